@@ -1,0 +1,158 @@
+package fuse
+
+import "github.com/millrace-go/millrace/wgsl/ir"
+
+// Kernel is one pass over memory. It is immutable and holds structure only:
+// lengths, offsets and numbers arrive with each window.
+//
+// Its domain is rows × columns, and a flat flow is one row. At each point it
+// evaluates Body and hands the results to Sinks. Each row is cut into leaves,
+// runs of a fixed number of columns of which only the last can be short. A sink
+// that summarises gives one summary for each leaf, and later kernels combine those.
+//
+// Sinks are any mix of Store and Fold, or several Compact, or one of another kind.
+// With a Term they are Store and Fold, or one Best.
+type Kernel struct {
+	// Key is the same for two kernels only if they can share compiled code.
+	Key string
+	// Buffers is the number of buffers read, by Load inputs and as the tables of Gather nodes.
+	Buffers int
+	// Inputs are what the Input nodes of all the kernel's functions read.
+	Inputs []Input
+	// Term, if not nil, adds an inner loop over a third axis, the depth. Each of its
+	// results is added up along that axis, in any fixed order and wrapping for a
+	// Word, and reaches Body as a TermSum input. Each Load that it reads stands
+	// still along the rows or along the columns.
+	Term *ir.Func
+	// Body has no parameters. Like all functions here it has no Guard nodes.
+	Body *ir.Func
+	// Faults says that the last result of Body is a Word of [ir.Fault] bits, to be
+	// reported from every point of the window and from no point outside it.
+	Faults bool
+	Sinks  []Sink
+
+	// Cost is the number of operations at each point, and TermCost at each step of the depth.
+	Cost, TermCost float64
+	// Unbounded says that a loop's length is not known, so that Cost is a guess.
+	Unbounded bool
+}
+
+// Input is a value that a kernel is given at each point.
+type Input struct {
+	Kind InputKind
+	Type ir.Type // Word or Float
+	// From is the buffer of a Load, or the result of Term behind a TermSum.
+	From int
+	// Row, Col and Depth say how the address of a Load or an Index moves along each axis.
+	Row, Col, Depth Stride
+}
+
+// InputKind says where an input comes from.
+type InputKind uint8
+
+// The kinds of input. Those that are the same at all points can be read by an Accumulator too.
+const (
+	Uniform InputKind = iota // a number that comes with the window
+	Load                     // the word at an address in a buffer
+	Index                    // the address itself, mod 2^32
+	TermSum                  // a result of Term, added up along the depth
+)
+
+// Stride is what a kernel knows of a step between addresses. Steps are never negative.
+type Stride uint8
+
+// The classes of step.
+const (
+	Still   Stride = iota // 0
+	Unit                  // 1
+	Strided               // any number
+)
+
+// Sink says what becomes of results of the body. It writes items, each of
+// [Sink.Words] adjacent words, to an output of its own.
+type Sink struct {
+	Kind SinkKind
+	// Values are positions in the results of Body. Only Compact's first and those
+	// handed to an Accumulator can be Bool.
+	Values []int
+	// Acc belongs to a Fold or a Scan.
+	Acc *Accumulator
+	// Words is the size of an item.
+	Words int
+
+	// Carried says that a Scan starts each leaf from a state that comes with the
+	// window, and not from the identity.
+	Carried bool
+	// Exclusive says that a Scan writes the state before each element, not after it.
+	Exclusive bool
+	// Signed says that a Tally's Word is to be sign-extended.
+	Signed bool
+	// Order says that a Sort writes the column that each key came from, not the key.
+	Order bool
+}
+
+// SinkKind is the operation of a sink.
+type SinkKind uint8
+
+// The kinds of sink. What each writes depends on the elements of a leaf alone,
+// never on the window, the number of threads or their timing.
+const (
+	// Store writes Values, one item for each column.
+	Store SinkKind = iota
+	// Fold feeds Values to Acc and writes its state, one item for each leaf.
+	Fold
+	// Scan feeds Values to Acc and writes the first Words of the running state of
+	// the leaf, one item for each column.
+	Scan
+	// Compact writes Values[1] for each point at which Values[0] holds, without gaps
+	// and in row-major order. All Compact sinks of a kernel have one condition,
+	// which is evaluated once for each point.
+	Compact
+	// Tally writes a table with an item for each group, for each leaf. Values[0] is
+	// the group, and a point whose group is past the last is left out. With no other
+	// value an item is a count. With a Word it is their 64-bit sum, low word first.
+	// With a Float it is their sum, within 4e-6 of the sum of their magnitudes, and
+	// infinite or NaN as IEEE 754 addition would make it.
+	Tally
+	// Best writes, for each leaf, the k points with the smallest unsigned Values[0],
+	// smallest first, as items of Values[0] and Values[1]. Among equals the lower
+	// column comes first. Items that a short leaf cannot fill have all bits set.
+	Best
+	// Sort writes the unsigned Values[0] of each row in ascending order, one item
+	// for each column. It is stable, and its leaf is the whole row.
+	Sort
+)
+
+func (k SinkKind) String() string {
+	return [...]string{"store", "fold", "scan", "compact", "tally", "best", "sort"}[k]
+}
+
+// Accumulator is a reduction, defined once for all backends. Its state is made
+// of Words and Floats.
+type Accumulator struct {
+	// Identity is the state that has seen nothing.
+	Identity []uint32
+	// Step takes a state and an element, and returns the next state. One state
+	// must meet its elements in ascending order of column.
+	Step *ir.Func
+	// Merge takes two states and returns that of all their elements.
+	Merge *ir.Func
+	// Commutes says that a state may skip columns, and that states may merge in any
+	// fixed order. Otherwise each state covers adjacent columns, and Merge takes
+	// neighbours, the earlier first.
+	Commutes bool
+	// Rounds says that error builds up along a chain of Step or Merge. A Fold then
+	// keeps each chain within [MaxChain] and merges chains as a tree. A Scan keeps
+	// each result within 100 roundings of every element.
+	Rounds bool
+}
+
+const (
+	// MaxChain is the most elements or states that a Fold adds one after another, if
+	// its accumulator rounds. Adding 0.1 in float32 is off by 2.4e-6 after 256 terms.
+	MaxChain = 16
+	// MaxBest is the largest k of a Best sink. Beyond it the planner sorts.
+	MaxBest = 256
+	// MaxDepthLeaf is the most terms that a kernel adds up along the depth.
+	MaxDepthLeaf = 8192
+)

@@ -1,0 +1,28 @@
+package fuse
+
+// Limits is what the planner knows of a backend.
+type Limits struct {
+	// Name tells rules for Leaf apart. Backends that agree in Name, Buffers and Nodes share plans.
+	Name string
+	// Buffers is how many buffers a kernel can read and write in all, counting a
+	// scan's carries and a compaction's count. It is at least 4.
+	Buffers int
+	// Nodes is the size at which a kernel's body is split.
+	Nodes int
+	// Leaf returns the number of columns in a leaf: a power of two, and at least
+	// twice the items that a Best writes for it. It can exceed the row. Windows hold
+	// whole leaves, and sinks share a kernel only if their leaves are equal.
+	Leaf func(Shape) int
+}
+
+// Shape describes the work of a Fold, Scan, Tally or Best, for [Limits.Leaf].
+// The Fold that gives a Scan its carries takes the leaf of the Scan.
+type Shape struct {
+	Sink       SinkKind
+	Rows, Cols int
+	Depth      int  // 0 without a Term
+	Items      int  // the groups of a Tally, or the k of a Best
+	Across     bool // neighbours in memory are in neighbouring rows, as in a column sum
+	Commutes   bool // the accumulator does, if there is one
+	Loops      bool // the body or the accumulator has a loop
+}

@@ -1,0 +1,83 @@
+package ir
+
+import "math/bits"
+
+// simplify returns a simpler node with the value of the primitive n, if there
+// is one. It may swap the operands of n. No rule changes the bits of a result.
+func (b *Builder) simplify(n *Node) (Ref, bool) {
+	p := n.Op.Primitive()
+	x, y := n.Args[0], n.Args[p.Arity-1]
+	xBits, xKnown := b.Constant(x)
+	yBits, yKnown := b.Constant(y)
+	switch {
+	case xKnown && yKnown:
+		return b.Const(p.Out, p.Eval(xBits, yBits)), true
+	case p.Arity == 1:
+		return b.cancel(n.Op, x)
+	case yKnown:
+		return b.withConstant(n.Op, x, yBits)
+	case xKnown && p.Commutes:
+		n.Args[0], n.Args[1] = y, x
+		return b.withConstant(n.Op, y, xBits)
+	}
+	return 0, false
+}
+
+var inverse = map[Op]Op{FNeg: FNeg, Not: Not, Bits: FromBits, FromBits: Bits}
+
+func (b *Builder) cancel(op Op, x Ref) (Ref, bool) {
+	undone, ok := inverse[op]
+	inner := b.Node(x)
+	return inner.Args[0], ok && inner.Op == undone
+}
+
+// neutral holds the second operand that leaves the first as it is.
+var neutral = map[Op]uint32{
+	FMul: bitsOf(1), FDiv: bitsOf(1), FSub: 0,
+	Add: 0, Sub: 0, Mul: 1, UDiv: 1, And: True, Or: 0, Xor: 0, Shl: 0, UShr: 0, SShr: 0,
+	Both: True, Either: 0,
+}
+
+// absorbing holds the second operand that is the result, whatever the first.
+var absorbing = map[Op]uint32{Mul: 0, And: 0, Both: 0, Either: True}
+
+func (b *Builder) withConstant(op Op, x Ref, c uint32) (Ref, bool) {
+	if want, ok := neutral[op]; ok && c == want {
+		return x, true
+	}
+	if want, ok := absorbing[op]; ok && c == want {
+		return b.Const(op.Primitive().Out, c), true
+	}
+	switch {
+	case op == UDiv && bits.OnesCount32(c) == 1:
+		return b.Op(UShr, x, b.Word(uint32(bits.TrailingZeros32(c)))), true
+	case op == FDiv && hasExactReciprocal(c):
+		return b.Op(FMul, x, b.Float(1/float(c))), true
+	}
+	return 0, false
+}
+
+func hasExactReciprocal(c uint32) bool {
+	const mantissa = 1<<23 - 1
+	magnitude := float(c &^ signBit)
+	return c&mantissa == 0 && magnitude >= 0x1p-126 && magnitude <= 0x1p126
+}
+
+func (b *Builder) simplifySelect(cond, yes, no Ref) (Ref, bool) {
+	isBool := b.Node(yes).Type == Bool
+	switch {
+	case yes == no || b.is(cond, True):
+		return yes, true
+	case b.is(cond, 0):
+		return no, true
+	case b.Node(cond).Op == Not:
+		return b.Select(b.Node(cond).Args[0], no, yes), true
+	case isBool && b.is(no, 0):
+		return b.Op(Both, cond, yes), true
+	case isBool && b.is(yes, True):
+		return b.Op(Either, cond, no), true
+	case isBool && b.is(yes, 0):
+		return b.Op(Both, b.Op(Not, cond), no), true
+	}
+	return 0, false
+}
