@@ -1,0 +1,49 @@
+package radix
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// maxNetwork is the length up to which comparing beats counting digits.
+const maxNetwork = 64
+
+// comparator puts the items at two positions in order.
+type comparator struct{ low, high uint8 }
+
+var networks = sync.OnceValue(func() *[maxNetwork + 1][]comparator {
+	var all [maxNetwork + 1][]comparator
+	for n := 2; n <= maxNetwork; n++ {
+		all[n] = mergeExchange(n)
+	}
+	return &all
+})
+
+// sortByNetwork has no branch that depends on the data. It need not be stable,
+// since items that differ only in position compare by position.
+func sortByNetwork[T Item](items []T) {
+	for _, c := range networks()[len(items)] {
+		a, b := items[c.low], items[c.high]
+		items[c.low], items[c.high] = min(a, b), max(a, b)
+	}
+}
+
+// mergeExchange returns Batcher's sorting network for n items.
+func mergeExchange(n int) []comparator {
+	var network []comparator
+	round := func(distance, bit, want int) {
+		for i := range n - distance {
+			if i&bit == want {
+				network = append(network, comparator{uint8(i), uint8(i + distance)})
+			}
+		}
+	}
+	top := 1 << (bits.Len(uint(n-1)) - 1)
+	for bit := top; bit > 0; bit /= 2 {
+		round(bit, bit, 0)
+		for reach := top; reach > bit; reach /= 2 {
+			round(reach-bit, bit, bit)
+		}
+	}
+	return network
+}

@@ -1,0 +1,98 @@
+package radix
+
+import "github.com/millrace-go/millrace/internal/scratch"
+
+// Parallel calls do for each task, in any order and on any threads. If it
+// returns an error it may have left tasks out.
+type Parallel func(tasks int, do func(task int)) error
+
+// Sort sorts fewer than 2^32 items, in tasks of at most [Short] each. It
+// overwrites spare, which is as long. Its only errors are those of parallel.
+func Sort[T Item](items, spare []T, parallel Parallel) error {
+	if len(items) <= Short {
+		SortShort(items, spare)
+		return nil
+	}
+	return part[T]{items: items, spare: spare, home: items}.sort(parallel)
+}
+
+// part is a run of items that are to end up, sorted, in home: the same memory as items or as spare.
+type part[T Item] struct{ items, spare, home []T }
+
+// bucket returns a part of p, once its items have been scattered.
+func (p part[T]) bucket(start, end uint32) part[T] {
+	return part[T]{items: p.spare[start:end], spare: p.items[start:end], home: p.home[start:end]}
+}
+
+func (p part[T]) chunks() int { return (len(p.items) + Short - 1) / Short }
+
+func chunk[T Item](items []T, k int) []T { return items[k*Short:][:min(Short, len(items)-k*Short)] }
+
+func (p part[T]) sort(parallel Parallel) error {
+	keys, err := p.span(parallel)
+	if err != nil {
+		return err
+	}
+	if keys.bits() == 0 {
+		return parallel(p.chunks(), func(k int) { moveTo(chunk(p.home, k), chunk(p.items, k)) })
+	}
+
+	borders := scratch.Get(maxBuckets + 1)
+	defer borders.Release()
+	leading := digit{base: keys.lowest, shift: uint32(max(keys.bits()-maxDigitBits, 0)), mask: maxBuckets - 1}
+	if err := p.split(leading, borders.Words, parallel); err != nil {
+		return err
+	}
+	bucket := func(k int) part[T] { return p.bucket(borders.Words[k], borders.Words[k+1]) }
+	err = parallel(maxBuckets, func(k int) {
+		if b := bucket(k); len(b.items) <= Short {
+			moveTo(b.home, sortInCache(b.items, b.spare))
+		}
+	})
+	for k := 0; k < maxBuckets && err == nil; k++ {
+		if b := bucket(k); len(b.items) > Short {
+			err = b.sort(parallel)
+		}
+	}
+	return err
+}
+
+func (p part[T]) span(parallel Parallel) (span, error) {
+	ends := scratch.Get(2 * p.chunks())
+	defer ends.Release()
+	err := parallel(p.chunks(), func(k int) {
+		keys := spanOf(chunk(p.items, k))
+		ends.Words[2*k], ends.Words[2*k+1] = keys.lowest, keys.highest
+	})
+	return spanOf(ends.Words), err
+}
+
+// split scatters the items into spare by d, and sets borders to where the buckets start and end.
+func (p part[T]) split(d digit, borders []uint32, parallel Parallel) error {
+	tables := scratch.Get(p.chunks() * maxBuckets)
+	defer tables.Release()
+	table := func(k int) *counters { return (*counters)(tables.Words[k*maxBuckets:]) }
+	if err := parallel(p.chunks(), func(k int) { count(table(k), chunk(p.items, k), d) }); err != nil {
+		return err
+	}
+
+	// Within a bucket each chunk's items follow those of the chunk before, which keeps the sort stable.
+	var sizes counters
+	for k := range p.chunks() {
+		for bucket, size := range table(k) {
+			table(k)[bucket] = sizes[bucket]
+			sizes[bucket] += size
+		}
+	}
+	borders[0] = 0
+	for bucket, size := range sizes {
+		borders[bucket+1] = borders[bucket] + size
+	}
+	return parallel(p.chunks(), func(k int) {
+		next := table(k)
+		for bucket := range next {
+			next[bucket] += borders[bucket]
+		}
+		scatter(p.spare, chunk(p.items, k), next, d)
+	})
+}
