@@ -1,12 +1,31 @@
 // Package wgsl checks expressions and libraries of functions written in WGSL,
 // and lowers them to the scalar programs of package [ir].
+//
+// Checking and lowering are one walk over the syntax tree. It inlines every call
+// and breaks vectors, matrices, structs and arrays into scalars as it goes.
+// Builtins are written in the language itself, in the prelude directory.
 package wgsl
 
 import (
-	"errors"
-
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
+
+// Limits on source text. Each lies well above what real shader code needs.
+const (
+	// MaxLength is the most bytes in an expression or a library.
+	MaxLength = syntax.MaxLength
+	// MaxNesting is how deeply brackets, blocks and prefix operators can nest.
+	MaxNesting = syntax.MaxNesting
+	// MaxNodes is the most operations in an expression or function once its calls
+	// are inlined. Shader compilers take many seconds for that many.
+	MaxNodes = 50_000
+	// MaxScalars is the most scalars in one array or struct.
+	MaxScalars = 4096
+)
+
+// Error is a fault in source text, with its line, its column and a caret.
+type Error = syntax.Error
 
 // Type is the type of a name or of an expression's result.
 type Type uint8
@@ -19,20 +38,22 @@ const (
 	Bool
 )
 
-func (t Type) String() string { return [...]string{"f32", "i32", "u32", "bool"}[t] }
+func (t Type) String() string { return t.typ().String() }
 
 // IR returns the type that holds t in a program.
-func (t Type) IR() ir.Type { return [...]ir.Type{ir.Float, ir.Word, ir.Word, ir.Bool}[t] }
+func (t Type) IR() ir.Type { return t.typ().ir() }
+
+func (t Type) typ() *typ { return [...]*typ{f32, i32, u32, boolean}[t] }
 
 // Kind says how an expression can use a name.
 type Kind uint8
 
 // The kinds.
 const (
-	Value Kind = iota
-	Integer
-	Array
-	ValueOrArray
+	Value        Kind = iota // a scalar of the name's Type
+	Integer                  // a whole number, each use of which takes the type of its context
+	Array                    // read as name[n]
+	ValueOrArray             // either of those
 )
 
 // Name is a name that an expression can use.
@@ -42,6 +63,9 @@ type Name struct {
 	Kind Kind
 }
 
+// IsName reports whether an expression can use text as a name.
+func IsName(text string) bool { return syntax.IsName(text) }
+
 // Env is what an expression can see, and what it must give.
 type Env struct {
 	Names  []Name
@@ -49,38 +73,49 @@ type Env struct {
 	Result Type
 }
 
-// Param is a name that an expression reads as a value.
+// Param is a name that an expression reads as a scalar. An Integer can be read as several types.
 type Param struct {
-	Name int // position in Env.Names
+	Name int // position in Env.Names, or Wanted
 	Type Type
 }
 
+// Wanted is the Name of a Bool parameter that says whether the result will be used.
+// Where it is false, loops of unknown length end at once.
+const Wanted = -1
+
 // Expr is a compiled expression.
 type Expr struct {
-	Func   *ir.Func
+	// Func has one result. Its Gather nodes do not check their index.
+	Func *ir.Func
+	// Params describes each parameter of Func.
 	Params []Param
+	// Tables holds the position in Env.Names of each table of Func.
 	Tables []int
 }
 
-// Lib is a checked set of declarations.
-type Lib struct{ id uint64 }
-
-// Error describes a fault in source text.
-type Error struct {
-	Line, Column int
-	Message      string
+// Compile checks an expression, which may start with lets, and lowers it. Its error is an [*Error].
+func Compile(source string, env Env) (e *Expr, err error) {
+	defer syntax.Catch(&err)
+	lets, result := syntax.Expression(source)
+	l := newLowerer(joined(env.Libs), new(int))
+	l.given = newGiven(env.Names)
+	l.scope = l.given.scope()
+	l.entered = l.param(Wanted, boolean).ref
+	l.statements(lets)
+	v := l.expr(result)
+	if !converts(v.t, env.Result.typ()) {
+		result.Pos.Fail("the expression gives %s where %s is needed%s", v.t, env.Result, resultAdvice(v.t, env.Result))
+	}
+	v = l.convert(v, env.Result.typ(), result.Pos)
+	return &Expr{Func: l.b.Func(v.ref), Params: l.given.params, Tables: l.given.tables}, nil
 }
 
-func (e *Error) Error() string { return e.Message }
-
-// Compile checks an expression and lowers it.
-func Compile(string, Env) (*Expr, error) { return nil, errors.ErrUnsupported }
-
-// Define checks declarations.
-func Define(string) (*Lib, error) { return nil, errors.ErrUnsupported }
-
-// ID is different for each Lib.
-func (l *Lib) ID() uint64 { return l.id }
-
-// Func lowers one function.
-func (l *Lib) Func(string) (*ir.Func, error) { return nil, errors.ErrUnsupported }
+func resultAdvice(got *typ, want Type) string {
+	switch {
+	case !got.isScalar():
+		return ""
+	case want == Bool:
+		return "; compare it with something, as in `x != 0`"
+	}
+	return "; wrap it in " + want.String() + "(...), or change the element type with MapTo"
+}

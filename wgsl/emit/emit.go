@@ -1,7 +1,195 @@
-// Package emit prints scalar programs as WGSL.
+// Package emit prints scalar programs as WGSL: flat lets with explicit types, and
+// none of the user's names. It also mends what drivers get wrong.
 package emit
 
-import "github.com/millrace-go/millrace/wgsl/ir"
+import (
+	_ "embed" // for Support
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
 
-// Function returns f as a WGSL function.
-func Function(name string, f *ir.Func) string { return name + "\n" + f.String() }
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Support holds the functions that printed code calls. The shader must define
+// `fn zero() -> u32`, whose result the compiler cannot know.
+//
+//go:embed support.wgsl
+var Support string
+
+// Frame connects a function to the shader around it. All that crosses it is u32: a Float is its bits, and a Bool is 0 or not.
+type Frame struct {
+	Name      string
+	Signature string // the parameter list
+	// Param, Input and Gather return expressions.
+	Param  func(k int) string
+	Input  func(k int) string
+	Gather func(table int, index string) string
+}
+
+var primitives = map[ir.Op]string{
+	ir.FAdd: "$a + $b", ir.FSub: "$a - $b", ir.FMul: "$a * $b", ir.FDiv: "divide($a, $b)",
+	ir.FSqrt: "root($a)", ir.FNeg: "-$a", ir.FAbs: "abs($a)",
+	ir.FMin: "lesser($a, $b)", ir.FMax: "greater($a, $b)", ir.Floor: "floor($a)", ir.Round: "round($a)",
+	ir.Exp2: "exp2($a)", ir.Log2: "logarithm($a)", ir.Pin: "pin($a)",
+
+	ir.FEq: "$a == $b", ir.FLt: "$a < $b", ir.FLe: "$a <= $b", ir.IsNaN: "is_nan($a)",
+
+	ir.Add: "$a + $b", ir.Sub: "$a - $b", ir.Mul: "$a * $b", ir.UDiv: "$a / $b",
+	ir.And: "$a & $b", ir.Or: "$a | $b", ir.Xor: "$a ^ $b",
+	ir.Shl: "$a << ($b & 31u)", ir.UShr: "$a >> ($b & 31u)", ir.SShr: "bitcast<u32>(bitcast<i32>($a) >> ($b & 31u))",
+	ir.UMin: "min($a, $b)", ir.UMax: "max($a, $b)",
+	ir.SMin: "bitcast<u32>(min(bitcast<i32>($a), bitcast<i32>($b)))",
+	ir.SMax: "bitcast<u32>(max(bitcast<i32>($a), bitcast<i32>($b)))",
+
+	ir.Eq: "$a == $b", ir.ULt: "$a < $b", ir.SLt: "bitcast<i32>($a) < bitcast<i32>($b)",
+	ir.Both: "$a && $b", ir.Either: "$a || $b", ir.Not: "!$a",
+
+	ir.FToS: "bitcast<u32>(i32($a))", ir.SToF: "f32(bitcast<i32>($a))", ir.UToF: "f32($a)",
+	ir.Bits: "bitcast<u32>($a)", ir.FromBits: "bitcast<f32>($a)",
+}
+
+var (
+	typeNames = [...]string{ir.Word: "u32", ir.Float: "f32", ir.Bool: "bool"}
+	fromWord  = [...]string{ir.Word: "%s", ir.Float: "bitcast<f32>(%s)", ir.Bool: "%s != 0u"}
+	toWord    = [...]string{ir.Word: "%s", ir.Float: "bitcast<u32>(%s)", ir.Bool: "u32(%s)"}
+)
+
+// Function returns f as a WGSL function that gives an array with a u32 for each result.
+func Function(f *ir.Func, frame Frame) string {
+	p := printer{Func: f, frame: frame}
+	result := fmt.Sprintf("array<u32, %d>", len(f.Results))
+	p.open("fn %s(%s) -> %s {", frame.Name, frame.Signature, result)
+	for r, n := range f.Nodes {
+		switch n.Op {
+		case ir.Param:
+			p.define(ir.Ref(r), fmt.Sprintf(fromWord[n.Type], frame.Param(int(n.Imm))))
+		case ir.Input:
+			p.define(ir.Ref(r), fmt.Sprintf(fromWord[n.Type], frame.Input(int(n.Imm))))
+		}
+	}
+	p.block(f.Schedule())
+	var words []string
+	for _, r := range f.Results {
+		words = append(words, fmt.Sprintf(toWord[f.Nodes[r].Type], p.operand(r)))
+	}
+	p.line("return %s(%s);", result, strings.Join(words, ", "))
+	p.close("}")
+	return p.text.String()
+}
+
+type printer struct {
+	*ir.Func
+	frame  Frame
+	text   strings.Builder
+	indent int
+}
+
+func (p *printer) line(format string, args ...any) {
+	p.text.WriteString(strings.Repeat("  ", p.indent))
+	fmt.Fprintf(&p.text, format+"\n", args...)
+}
+
+func (p *printer) open(format string, args ...any) {
+	p.line(format, args...)
+	p.indent++
+}
+
+func (p *printer) close(text string) {
+	p.indent--
+	p.line("%s", text)
+}
+
+func (p *printer) define(r ir.Ref, value string) {
+	p.line("let v%d: %s = %s;", r, typeNames[p.Nodes[r].Type], value)
+}
+
+func (p *printer) operand(r ir.Ref) string {
+	n := &p.Nodes[r]
+	number := float64(math.Float32frombits(n.Imm))
+	switch {
+	case n.Op != ir.Const:
+		return fmt.Sprintf("v%d", r)
+	case n.Type == ir.Bool:
+		return strconv.FormatBool(n.Imm != 0)
+	case n.Type == ir.Word:
+		return fmt.Sprintf("%du", n.Imm)
+	case n.Imm == 0 || math.Abs(number) >= 0x1p-126 && math.Abs(number) <= math.MaxFloat32:
+		return "(" + strconv.FormatFloat(number, 'e', -1, 32) + "f)"
+	}
+	// No literal spells the rest, and compilers assume that no constant is NaN or infinite.
+	return fmt.Sprintf("bitcast<f32>(%#xu ^ zero())", n.Imm)
+}
+
+func (p *printer) block(steps ir.Block) {
+	for _, step := range steps {
+		switch n := &p.Nodes[step.Ref]; n.Op {
+		case ir.If:
+			p.branch(step, &p.Controls[n.Imm])
+		case ir.Loop:
+			p.loop(step, &p.Controls[n.Imm])
+		default:
+			p.define(step.Ref, p.value(n))
+		}
+	}
+}
+
+func (p *printer) value(n *ir.Node) string {
+	a := p.operand(n.Args[0])
+	switch n.Op {
+	case ir.Gather:
+		return fmt.Sprintf(fromWord[n.Type], p.frame.Gather(int(n.Imm), a))
+	case ir.Select:
+		return fmt.Sprintf("select(%s, %s, %s)", p.operand(n.Args[2]), p.operand(n.Args[1]), a)
+	}
+	last := n.Args[n.Op.Arity()-1]
+	b := p.operand(last)
+	isZero := p.Nodes[last].Op == ir.Const && p.Nodes[last].Imm == 0
+	if n.Op == ir.FMul && isZero || n.Op == ir.FSub && n.Args[0] == last {
+		b = "pin(" + b + ")" // compilers make x * 0 and x - x zero, whatever x is
+	}
+	return strings.NewReplacer("$a", a, "$b", b).Replace(primitives[n.Op])
+}
+
+func (p *printer) declare(results []ir.Ref) {
+	for _, r := range results {
+		p.line("var v%d: %s;", r, typeNames[p.Nodes[r].Type])
+	}
+}
+
+func (p *printer) assign(prefix string, targets, values []ir.Ref) {
+	for k, r := range targets {
+		p.line("%s%d = %s;", prefix, r, p.operand(values[k]))
+	}
+}
+
+func (p *printer) branch(step ir.Step, c *ir.Control) {
+	p.declare(c.Results)
+	p.open("if %s {", p.operand(c.Cond))
+	p.block(step.Then)
+	p.assign("v", c.Results, c.Then)
+	p.close("} else {")
+	p.indent++
+	p.block(step.Else)
+	p.assign("v", c.Results, c.Else)
+	p.close("}")
+}
+
+func (p *printer) loop(step ir.Step, c *ir.Control) {
+	p.declare(c.Results)
+	p.assign("var next", c.Vars, c.Init)
+	p.open("loop {")
+	for _, r := range c.Vars {
+		p.define(r, fmt.Sprintf("next%d", r))
+	}
+	p.block(step.Head)
+	p.open("if %s {", p.operand(c.Cond))
+	p.block(step.Then)
+	p.assign("v", c.Results, c.Then)
+	p.line("break;")
+	p.close("}")
+	p.block(step.Else)
+	p.assign("next", c.Vars, c.Else)
+	p.close("}")
+}

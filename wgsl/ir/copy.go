@@ -2,14 +2,13 @@ package ir
 
 import "slices"
 
-// Env says what stands in for the free values of a function that is copied.
-// A nil field leaves those values as they are.
+// Env says what stands in for the free values and the primitives of a function
+// that is copied. A nil field leaves those as they are.
 type Env struct {
 	Params []Ref
 	Input  func(t Type, k int) Ref
 	Gather func(t Type, table int, index Ref) Ref
-	// Known holds nodes that are not copied, with what stands in for each.
-	Known map[Ref]Ref
+	Op     func(op Op, args ...Ref) Ref
 }
 
 // Call copies f into the program with args for its parameters, and returns its results.
@@ -55,12 +54,9 @@ func newCopier(to *Builder, from *Func, roots []Ref, env Env) *copier {
 		if _, seen := c.moved[r]; seen {
 			continue
 		}
-		standIn, known := env.Known[r]
-		c.moved[r] = standIn
-		if !known {
-			c.live = append(c.live, r)
-			pending = from.appendNeeds(pending, r)
-		}
+		c.moved[r] = 0
+		c.live = append(c.live, r)
+		pending = from.appendNeeds(pending, r)
 	}
 	slices.Sort(c.live)
 	return c
@@ -141,6 +137,8 @@ func (c *copier) value(n *Node) Ref {
 		return c.to.Guard(args[0], args[1])
 	case n.Op == Select:
 		return c.to.Select(args[0], args[1], args[2])
+	case c.env.Op != nil:
+		return c.env.Op(n.Op, args[:n.Op.Arity()]...)
 	}
 	return c.to.Op(n.Op, args[:n.Op.Arity()]...)
 }

@@ -162,3 +162,20 @@ func (f *Func) Cost(block Block, unknownTurns int) float64 {
 	}
 	return cost
 }
+
+// Turns is the most loop turns that a block of f can take, up to [MaxTurns], which also stands for a number that is not known.
+func (f *Func) Turns(block Block) int {
+	total := 0
+	for _, step := range block {
+		inner := f.Turns(step.Head) + f.Turns(step.Else)
+		if n := &f.Nodes[step.Ref]; n.Op == Loop {
+			turns := f.Controls[n.Imm].Turns
+			if turns == 0 || 1+inner > MaxTurns/turns {
+				return MaxTurns
+			}
+			inner = turns * (1 + inner)
+		}
+		total = min(total+inner+f.Turns(step.Then), MaxTurns)
+	}
+	return total
+}

@@ -14,11 +14,26 @@ func (b *Builder) simplify(n *Node) (Ref, bool) {
 		return b.Const(p.Out, p.Eval(xBits, yBits)), true
 	case p.Arity == 1:
 		return b.cancel(n.Op, x)
+	case x == y && (n.Op == FEq || n.Op == FLe): // shader compilers take these to be true
+		return b.Op(Not, b.Op(IsNaN, x)), true
 	case yKnown:
 		return b.withConstant(n.Op, x, yBits)
 	case xKnown && p.Commutes:
 		n.Args[0], n.Args[1] = y, x
 		return b.withConstant(n.Op, y, xBits)
+	case n.Op == Either:
+		return b.simplifyEither(x, y)
+	}
+	return 0, false
+}
+
+// simplifyEither undoes what a chain of early exits builds: a || (!a && c) is a || c.
+func (b *Builder) simplifyEither(x, y Ref) (Ref, bool) {
+	opposed := func(p, q Ref) bool {
+		return b.Node(p) == Node{Op: Not, Type: Bool, Args: [3]Ref{q}} || b.Node(q) == Node{Op: Not, Type: Bool, Args: [3]Ref{p}}
+	}
+	if second := b.Node(y); second.Op == Both && opposed(x, second.Args[0]) {
+		return b.Op(Either, x, second.Args[1]), true
 	}
 	return 0, false
 }
@@ -28,6 +43,9 @@ var inverse = map[Op]Op{FNeg: FNeg, Not: Not, Bits: FromBits, FromBits: Bits}
 func (b *Builder) cancel(op Op, x Ref) (Ref, bool) {
 	undone, ok := inverse[op]
 	inner := b.Node(x)
+	if op == Pin && (inner.Op == Pin || inner.Op == Input) {
+		return x, true
+	}
 	return inner.Args[0], ok && inner.Op == undone
 }
 

@@ -1,0 +1,152 @@
+package wgsl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// foreignFunctions says what to write for the functions of other languages.
+var foreignFunctions = map[string]string{
+	"ln": "log(x)", "mod": "a % b", "fmod": "a % b", "lerp": "mix(a, b, t)", "frac": "fract(x)",
+	"rsqrt": "inverseSqrt(x)", "fabs": "abs(x)", "power": "pow(a, b)", "clip": "clamp(x, lo, hi)",
+	"minimum": "min(a, b)", "maximum": "max(a, b)", "where": "select(ifFalse, ifTrue, condition)",
+	"arctan2": "atan2(y, x)", "square": "x * x",
+}
+
+// call returns nil for a function without a result.
+func (l *lowerer) call(e *syntax.Expr) *value {
+	d := l.module[e.Text]
+	if d == nil && e.Text == "select" {
+		return l.selection(e)
+	}
+	var args []*value
+	t := l.lookupType(e)
+	known := t != nil || d != nil || isBuiltin(e.Text)
+	if !known && !l.inPrelude {
+		l.failUnknownFunction(e)
+	}
+	for _, arg := range e.Args {
+		args = append(args, l.expr(arg))
+	}
+	switch {
+	case t != nil:
+		return l.construct(t, args, e.Pos)
+	case d != nil && d.Kind == syntax.Func:
+		return l.inline(l.module, d, args, e.Pos)
+	case d != nil:
+		e.Pos.Fail("`%s` is not a function", e.Text)
+	case !known:
+		return each(e.Text, e.Pos, args, func(args []*value) *value { return l.intrinsic(strings.TrimPrefix(e.Text, "op_"), args) })
+	}
+	return l.builtin(e, args)
+}
+
+func (l *lowerer) failUnknownFunction(e *syntax.Expr) {
+	l.refuseForeign(e)
+	if form := foreignFunctions[e.Text]; form != "" {
+		e.Pos.Fail("WGSL has no `%s`; write %s", e.Text, form)
+	}
+	candidates := builtinNames()
+	for name, d := range l.module {
+		if d.Kind != syntax.Const {
+			candidates = append(candidates, name)
+		}
+	}
+	slices.Sort(candidates)
+	if guess := nearest(e.Text, candidates); guess != "" {
+		e.Pos.Fail("unknown function `%s`; did you mean `%s`?", e.Text, guess)
+	}
+	e.Pos.Fail("unknown function `%s`; declare it in a library, with Define, and pass that along", e.Text)
+}
+
+func checkCount(name string, want, got int, pos syntax.Pos) {
+	if got != want {
+		pos.Fail("`%s` takes %d argument(s), not %d", name, want, got)
+	}
+}
+
+// inline lowers a call of d, a function of module m.
+func (l *lowerer) inline(m module, d *syntax.Stmt, args []*value, pos syntax.Pos) *value {
+	checkCount(d.Name, len(d.Params), len(args), pos)
+	defer l.enter(m, d, pos)()
+	defer l.nested()()
+	l.function = d
+	for k, p := range d.Params {
+		arg := args[k]
+		if !l.isAny(p.Type) {
+			arg = l.convert(arg, l.paramType(p.Type), pos)
+		}
+		l.scope.declare(p, binding{value: unfixed(arg)})
+	}
+	if d.Type != nil && !l.isAny(d.Type) {
+		l.result = l.valueType(d.Type)
+	}
+
+	outer := len(l.variables)
+	l.statements(d.Body)
+	if l.reached && d.Type != nil {
+		d.Pos.Fail("`%s` can reach its end without a return", d.Name)
+	}
+	l.leave(syntax.Return, nil)
+	returned := l.join(l.exits, outer)
+	l.variables = returned.variables
+	return returned.result
+}
+
+func (l *lowerer) isAny(t *syntax.Expr) bool { return l.inPrelude && t.Text == "any" }
+
+// selection lowers the condition first, so that loops in the arm that is not taken end at once.
+func (l *lowerer) selection(e *syntax.Expr) *value {
+	checkCount("select", 3, len(e.Args), e.Pos)
+	cond := l.expr(e.Args[2])
+	if cond.t.leaf() != boolean {
+		e.Args[2].Pos.Fail("the condition comes last, as in select(ifFalse, ifTrue, condition), and is bool, not %s", cond.t)
+	}
+	arms := make([]*value, 2)
+	for k := range arms {
+		outer := l.entered
+		if cond.t == boolean && !l.mayWrite(e.Args[k]) {
+			taken := []ir.Ref{l.b.Op(ir.Not, cond.ref), cond.ref}[k]
+			l.entered = l.b.Op(ir.Both, outer, taken)
+		}
+		arms[k] = l.expr(e.Args[k])
+		l.entered = outer
+	}
+	return each("select", e.Pos, append(l.unify("select", e.Pos, arms...), cond), func(args []*value) *value {
+		return l.selectScalar(args[0], args[1], args[2], e.Pos)
+	})
+}
+
+// mayWrite reports whether e hands out a pointer, and so could change a variable.
+func (l *lowerer) mayWrite(e *syntax.Expr) (found bool) {
+	e.Walk(func(inner *syntax.Expr) { found = found || l.pointsTo(inner) != noVariable })
+	return found
+}
+
+func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {
+	if taken, _ := l.b.Constant(cond.ref); allFixed(no, yes, cond) {
+		return []*value{no, yes}[taken&1]
+	}
+	if no.t == untyped {
+		return l.deferred(pos, []*value{no, yes}, func(arms []*value) *value { return l.selectScalar(arms[0], arms[1], cond, pos) })
+	}
+	return unfixed(l.choose(cond.ref, l.concrete(yes, pos), l.concrete(no, pos)))
+}
+
+// intrinsic is the prelude's way to a primitive. op_known says whether its argument is a constant.
+func (l *lowerer) intrinsic(name string, args []*value) *value {
+	refs := tuple(args).refs()
+	if name == "known" {
+		_, known := l.b.Constant(refs[0])
+		return l.truth(known)
+	}
+	for op := range ir.NumOps {
+		if p := op.Primitive(); p != nil && p.Name == name {
+			return scalar(map[ir.Type]*typ{ir.Float: f32, ir.Word: u32, ir.Bool: boolean}[p.Out], l.b.Op(op, refs...))
+		}
+	}
+	panic("wgsl: the prelude calls the unknown function " + name)
+}

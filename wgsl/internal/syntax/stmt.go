@@ -1,0 +1,268 @@
+package syntax
+
+import "strings"
+
+const (
+	noBindings    = "bindings and module-level variables are not supported: pass data as arguments, and use const for constants"
+	noEntryPoints = "entry points are not supported: write a plain fn and call it from an expression"
+)
+
+var refused = map[string]string{
+	"var": noBindings, "group": noBindings, "binding": noBindings,
+	"compute": noEntryPoints, "vertex": noEntryPoints, "fragment": noEntryPoints,
+	"workgroup_size": noEntryPoints, "builtin": noEntryPoints, "location": noEntryPoints,
+	"override": "override is not supported: use const, or pass the value as an argument",
+	"let":      "let belongs in a function: use const here",
+	"enable":   "extensions are not supported",
+}
+
+var compoundAssignments = setOf("+= -= *= /= %= &= |= ^= <<= >>=")
+
+func (p *parser) declaration() *Stmt {
+	p.attributes()
+	s := &Stmt{Pos: p.pos}
+	switch {
+	case p.accept("fn"):
+		p.function(s)
+		return s
+	case p.accept("struct"):
+		s.Kind, s.Pos = Struct, p.pos
+		s.Name = p.name()
+		p.expect("{")
+		p.list("}", func() { s.Params = append(s.Params, p.typedName()) })
+		return s
+	case p.accept("alias"):
+		s.Kind, s.Pos = Alias, p.pos
+		s.Name = p.name()
+		p.expect("=")
+		s.Type = p.typeName()
+	case p.is("const"):
+		s = p.variable()
+	case p.accept("const_assert"):
+		s.Kind, s.Value = Assert, p.expr()
+	case refused[p.text] != "":
+		p.pos.Fail("%s", refused[p.text])
+	default:
+		p.pos.Fail("expected fn, const, struct or alias, found %s", p.token)
+	}
+	p.expect(";")
+	return s
+}
+
+func (p *parser) function(s *Stmt) {
+	s.Kind, s.Pos = Func, p.pos
+	s.Name = p.name()
+	p.expect("(")
+	p.list(")", func() { s.Params = append(s.Params, p.typedName()) })
+	if p.accept("->") {
+		p.attributes()
+		s.Type = p.typeName()
+	}
+	s.Body = p.block()
+}
+
+// attributes skips those that change no result, such as @must_use and @align.
+func (p *parser) attributes() {
+	for pos := p.pos; p.accept("@"); pos = p.pos {
+		if reason := refused[p.name()]; reason != "" {
+			pos.Fail("%s", reason)
+		}
+		if p.accept("(") {
+			p.list(")", func() { p.expr() })
+		}
+	}
+}
+
+func (p *parser) typedName() *Stmt {
+	p.attributes()
+	s := &Stmt{Kind: Let, Pos: p.pos}
+	s.Name = p.name()
+	p.expect(":")
+	s.Type = p.typeName()
+	return s
+}
+
+func (p *parser) variable() *Stmt {
+	s := &Stmt{Kind: map[string]StmtKind{"let": Let, "var": Var, "const": Const}[p.advance().text]}
+	if s.Kind == Var && p.accept("<") {
+		p.expect("function")
+		p.expect(">")
+	}
+	s.Pos = p.pos
+	s.Name = p.name()
+	if p.accept(":") {
+		s.Type = p.typeName()
+	}
+	if s.Kind != Var || s.Type == nil || p.is("=") {
+		p.expect("=")
+		s.Value = p.expr()
+	}
+	return s
+}
+
+func (p *parser) block() []*Stmt {
+	p.expect("{")
+	stmts := p.statements()
+	p.expect("}")
+	return stmts
+}
+
+func (p *parser) statements() (stmts []*Stmt) {
+	defer p.nest()()
+	for p.kind != end && !p.is("}") && !p.is("continuing") {
+		if !p.accept(";") {
+			stmts = append(stmts, p.statement())
+		}
+	}
+	return stmts
+}
+
+func (p *parser) statement() *Stmt {
+	p.attributes()
+	switch pos := p.pos; {
+	case p.is("{"):
+		return &Stmt{Kind: Block, Pos: pos, Body: p.block()}
+	case p.is("if"):
+		return p.ifStatement()
+	case p.accept("switch"):
+		return p.switchStatement(pos)
+	case p.accept("loop"):
+		return p.loop(pos)
+	case p.accept("for"):
+		return p.forLoop(pos)
+	case p.accept("while"):
+		cond := p.expr()
+		return whileLoop(pos, cond, p.block(), nil)
+	}
+	s := p.jumpOrSimple()
+	p.expect(";")
+	return s
+}
+
+func (p *parser) jumpOrSimple() *Stmt {
+	s := &Stmt{Pos: p.pos}
+	switch {
+	case p.accept("break"):
+		s.Kind = Break
+		if p.accept("if") {
+			return &Stmt{Kind: If, Pos: s.Pos, Value: p.expr(), Body: []*Stmt{s}}
+		}
+	case p.accept("continue"):
+		s.Kind = Continue
+	case p.accept("return"):
+		s.Kind = Return
+		if !p.is(";") {
+			s.Value = p.expr()
+		}
+	case p.accept("const_assert"):
+		s.Kind, s.Value = Assert, p.expr()
+	case p.is("discard"):
+		p.pos.Fail("discard belongs to fragment shaders; to drop elements, use Filter")
+	default:
+		return p.simple()
+	}
+	return s
+}
+
+// simple parses what can stand in the head of a for loop.
+func (p *parser) simple() *Stmt {
+	if p.is("let") || p.is("var") || p.is("const") {
+		return p.variable()
+	}
+	if pos := p.pos; p.accept("_") {
+		p.expect("=")
+		return &Stmt{Kind: Evaluate, Pos: pos, Value: p.expr()}
+	}
+	target := p.unary()
+	s := &Stmt{Kind: Assign, Pos: p.pos, Target: target}
+	switch {
+	case p.is("=") || compoundAssignments[p.text]:
+		s.Name = strings.TrimSuffix(p.advance().text, "=")
+		s.Value = p.expr()
+	case p.is("++") || p.is("--"):
+		s.Name = p.advance().text[:1]
+		s.Value = &Expr{Kind: Number, Pos: s.Pos, Text: "1"}
+	case target.Kind == Call:
+		return &Stmt{Kind: Evaluate, Pos: target.Pos, Value: target}
+	case target.Kind == Name && p.kind == word:
+		target.Pos.Fail("WGSL declares a name with let or var, as in `var %s: f32 = 0.0;`", p.text)
+	default:
+		p.unexpected("an assignment or a call")
+	}
+	return s
+}
+
+func (p *parser) ifStatement() *Stmt {
+	s := &Stmt{Kind: If, Pos: p.advance().pos}
+	s.Value = p.expr()
+	s.Body = p.block()
+	switch {
+	case !p.accept("else"):
+	case p.is("if"):
+		defer p.nest()()
+		s.Else = []*Stmt{p.ifStatement()}
+	default:
+		s.Else = p.block()
+	}
+	return s
+}
+
+func (p *parser) switchStatement(pos Pos) *Stmt {
+	s := &Stmt{Kind: Switch, Pos: pos, Value: p.expr()}
+	p.expect("{")
+	for !p.accept("}") {
+		clause := &Stmt{Kind: Case, Pos: p.pos}
+		if !p.is("default") {
+			p.expect("case")
+		}
+		for more := true; more; more = p.accept(",") && !p.is(":") && !p.is("{") {
+			var label *Expr
+			if !p.accept("default") {
+				label = p.expr()
+			}
+			clause.Labels = append(clause.Labels, label)
+		}
+		p.accept(":")
+		clause.Body = p.block()
+		s.Body = append(s.Body, clause)
+	}
+	return s
+}
+
+func (p *parser) loop(pos Pos) *Stmt {
+	p.expect("{")
+	s := &Stmt{Kind: Loop, Pos: pos, Body: p.statements()}
+	if p.accept("continuing") {
+		s.Else = p.block()
+	}
+	p.expect("}")
+	return s
+}
+
+func (p *parser) forLoop(pos Pos) *Stmt {
+	var start, update []*Stmt
+	var cond *Expr
+	p.expect("(")
+	if !p.is(";") {
+		start = append(start, p.simple())
+	}
+	p.expect(";")
+	if !p.is(";") {
+		cond = p.expr()
+	}
+	p.expect(";")
+	if !p.is(")") {
+		update = append(update, p.simple())
+	}
+	p.expect(")")
+	return &Stmt{Kind: Block, Pos: pos, Body: append(start, whileLoop(pos, cond, p.block(), update))}
+}
+
+func whileLoop(pos Pos, cond *Expr, body, update []*Stmt) *Stmt {
+	s := &Stmt{Kind: Loop, Pos: pos, Else: update}
+	if cond != nil {
+		s.Body = append(s.Body, &Stmt{Kind: If, Pos: pos, Value: cond, Else: []*Stmt{{Kind: Break, Pos: pos}}})
+	}
+	s.Body = append(s.Body, &Stmt{Kind: Block, Pos: pos, Body: body})
+	return s
+}

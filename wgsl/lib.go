@@ -1,0 +1,127 @@
+package wgsl
+
+import (
+	"embed"
+	"fmt"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Lib is a checked set of declarations. It is immutable.
+type Lib struct {
+	id uint64
+	module
+}
+
+// module holds declarations by name.
+type module map[string]*syntax.Stmt
+
+var libCount atomic.Uint64
+
+// Define checks fn, const, struct and alias declarations, in any order. Its error is an [*Error].
+func Define(source string) (lib *Lib, err error) {
+	defer syntax.Catch(&err)
+	decls := syntax.Module(source)
+	m := module{}
+	m.add(decls)
+	work := new(int)
+	for _, d := range decls {
+		newLowerer(m, work).check(d)
+	}
+	return &Lib{id: libCount.Add(1), module: m}, nil
+}
+
+// ID is different for each Lib.
+func (lib *Lib) ID() uint64 { return lib.id }
+
+// Declares reports whether the library defines name.
+func (lib *Lib) Declares(name string) bool { return lib.module[name] != nil }
+
+// Func lowers one function. The scalars in its parameters and its result are those of the program, in order.
+func (lib *Lib) Func(name string) (f *ir.Func, err error) {
+	defer syntax.Catch(&err)
+	d := lib.module[name]
+	if d == nil || d.Kind != syntax.Func || d.Type == nil {
+		return nil, fmt.Errorf("wgsl: no function %q with a result", name)
+	}
+	l := newLowerer(lib.module, new(int))
+	return l.b.Func(l.callWithParams(d).refs()...), nil
+}
+
+func (m module) add(decls []*syntax.Stmt) {
+	for _, d := range decls {
+		if d.Kind == syntax.Assert {
+			continue
+		}
+		if m[d.Name] != nil {
+			d.Pos.Fail("`%s` is declared twice", d.Name)
+		}
+		m[d.Name] = d
+	}
+}
+
+func joined(libs []*Lib) module {
+	all := module{}
+	for _, lib := range libs {
+		var clash *syntax.Stmt
+		for name, d := range lib.module {
+			if all[name] != nil && all[name] != d && (clash == nil || name < clash.Name) {
+				clash = d
+			}
+		}
+		if clash != nil {
+			clash.Pos.Fail("two libraries define `%s`", clash.Name)
+		}
+		maps.Copy(all, lib.module)
+	}
+	return all
+}
+
+// check lowers a declaration for the sake of its errors.
+func (l *lowerer) check(d *syntax.Stmt) {
+	switch d.Kind {
+	case syntax.Func:
+		l.callWithParams(d)
+	case syntax.Assert:
+		l.statement(d)
+	default:
+		l.declared(d)
+	}
+}
+
+func (l *lowerer) callWithParams(d *syntax.Stmt) *value {
+	count := 0
+	param := func(t *typ) *value {
+		count++
+		return scalar(t, l.b.Param(t.ir(), count-1))
+	}
+	args := make([]*value, len(d.Params))
+	for k, p := range d.Params {
+		if t := l.paramType(p.Type); t.kind == pointerKind {
+			args[k] = l.newVariable(build(t.elem, param))
+		} else {
+			args[k] = build(t, param)
+		}
+	}
+	return l.inline(l.module, d, args, d.Pos)
+}
+
+//go:embed prelude/*.wgsl
+var preludeFiles embed.FS
+
+// prelude holds the builtins. A function name_T is the builtin name for scalars of
+// type T, and for vectors of them one component at a time. A function name_any
+// takes its arguments as they come. Users cannot call the others.
+var prelude = sync.OnceValue(func() module {
+	m := module{}
+	files, _ := preludeFiles.ReadDir("prelude")
+	for _, file := range files {
+		source, _ := preludeFiles.ReadFile("prelude/" + file.Name())
+		m.add(syntax.Module(string(source)))
+	}
+	return m
+})

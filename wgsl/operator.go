@@ -1,0 +1,180 @@
+package wgsl
+
+import (
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// operators holds the primitive behind each operator, by operand type. The other
+// comparisons are made of these, and the rest of / and % is in the prelude.
+var operators = map[string]map[*typ]ir.Op{
+	"+":  {f32: ir.FAdd, i32: ir.Add, u32: ir.Add},
+	"-":  {f32: ir.FSub, i32: ir.Sub, u32: ir.Sub},
+	"*":  {f32: ir.FMul, i32: ir.Mul, u32: ir.Mul},
+	"/":  {f32: ir.FDiv},
+	"&":  {i32: ir.And, u32: ir.And, boolean: ir.Both},
+	"|":  {i32: ir.Or, u32: ir.Or, boolean: ir.Either},
+	"^":  {i32: ir.Xor, u32: ir.Xor},
+	"<<": {i32: ir.Shl, u32: ir.Shl},
+	">>": {i32: ir.SShr, u32: ir.UShr},
+	"==": {f32: ir.FEq, i32: ir.Eq, u32: ir.Eq},
+	"<":  {f32: ir.FLt, i32: ir.SLt, u32: ir.ULt},
+	"<=": {f32: ir.FLe},
+}
+
+var (
+	divisions   = map[string]string{"/": "quotient", "%": "remainder"}
+	comparisons = map[string]bool{"==": true, "!=": true, "<": true, "<=": true, ">": true, ">=": true}
+)
+
+func (l *lowerer) unary(e *syntax.Expr) *value {
+	switch e.Text {
+	case "&":
+		return l.address(e.Args[0])
+	case "*":
+		return l.load(l.pointer(e.Args[0]).pointee)
+	}
+	return each(e.Text, e.Pos, []*value{l.expr(e.Args[0])}, func(args []*value) *value {
+		return l.scalarUnary(e.Text, args[0], e.Pos)
+	})
+}
+
+func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
+	switch {
+	case v.t == untyped && op != "!":
+		return l.deferred(pos, []*value{v}, func(args []*value) *value { return l.scalarUnary(op, args[0], pos) })
+	case op == "!" && v.t == boolean:
+		return l.derived(l.not(v), pos, v)
+	case op == "-" && v.t == f32:
+		return l.derived(scalar(f32, l.b.Op(ir.FNeg, v.ref)), pos, v)
+	case op == "-" && v.t == abstractFloat:
+		return realValue(-v.real, pos)
+	case op == "-" && v.t == u32:
+		pos.Fail("u32 has no negative; convert it with i32(...), or write 0u - x to wrap")
+	case op == "-" && v.t.isInteger():
+		return l.binary("-", wholeValue(0), v, pos)
+	case op == "~" && v.t == u32:
+		return l.binary("^", v, l.constant(u32, ir.True), pos)
+	case op == "~" && v.t.isInteger():
+		return l.binary("^", v, wholeValue(-1), pos)
+	}
+	pos.Fail("`%s` does not take %s", op, v.t)
+	return nil
+}
+
+func (l *lowerer) not(v *value) *value { return scalar(boolean, l.b.Op(ir.Not, v.ref)) }
+
+func (l *lowerer) binary(op string, a, b *value, pos syntax.Pos) *value {
+	switch {
+	case op == "<<" || op == ">>":
+		return each(op, pos, []*value{a, b}, func(args []*value) *value { return l.shift(op, args[0], args[1], pos) })
+	case a.t.kind == matrixKind || b.t.kind == matrixKind:
+		return l.matrixBinary(op, a, b, pos)
+	}
+	return each(op, pos, l.unify(op, pos, a, b), func(args []*value) *value {
+		return l.scalarBinary(op, args[0], args[1], pos)
+	})
+}
+
+// scalarBinary takes operands of one type.
+func (l *lowerer) scalarBinary(op string, a, b *value, pos syntax.Pos) *value {
+	switch {
+	case a.t == untyped && comparisons[op]:
+		a, b = l.concrete(a, pos), l.concrete(b, pos)
+	case a.t == untyped:
+		return l.deferred(pos, []*value{a, b}, func(args []*value) *value { return l.scalarBinary(op, args[0], args[1], pos) })
+	}
+	if n, known := l.constantInteger(b); known && n == 0 && divisions[op] != "" {
+		pos.Fail("division by a constant zero")
+	}
+	var result *value
+	if a.t.isAbstract() {
+		result = l.abstractBinary(op, a, b, pos)
+	} else {
+		result = l.concreteBinary(op, a, b, pos)
+	}
+	switch {
+	case result != nil:
+		return l.derived(result, pos, a, b)
+	case op == "^" && a.t.isFloat():
+		pos.Fail("`^` is exclusive or, for integers; for a power, write pow(a, b)")
+	}
+	pos.Fail("`%s` does not take %s", op, a.t)
+	return nil
+}
+
+// concreteBinary returns nil if op does not take the type.
+func (l *lowerer) concreteBinary(op string, a, b *value, pos syntax.Pos) *value {
+	if primitive, ok := operators[op][a.t]; ok {
+		t := a.t
+		if comparisons[op] {
+			t = boolean
+		}
+		return scalar(t, l.b.Op(primitive, a.ref, b.ref))
+	}
+	switch {
+	case op == "!=":
+		return l.not(l.concreteBinary("==", a, b, pos))
+	case op == "==" && a.t == boolean:
+		return l.choose(a.ref, b, l.not(b))
+	case a.t == boolean:
+		return nil
+	case op == "<=":
+		return l.not(l.concreteBinary("<", b, a, pos))
+	case op == ">" || op == ">=":
+		return l.concreteBinary("<"+op[1:], b, a, pos)
+	case op == "%" && a.t == f32 && allFixed(a, b):
+		return l.convert(l.abstractBinary(op, l.widened(a), l.widened(b), pos), f32, pos)
+	case divisions[op] != "":
+		return l.helper(divisions[op], a.t, pos, a, b)
+	}
+	return nil
+}
+
+func (l *lowerer) shift(op string, v, count *value, pos syntax.Pos) *value {
+	if !v.t.isInteger() {
+		pos.Fail("`%s` does not take %s", op, v.t)
+	}
+	count = l.convert(count, u32, pos)
+	n, known := l.constantInteger(count)
+	switch {
+	case v.t == abstractInt && known:
+		return abstractShift(op, v.whole, n, pos)
+	case known && n >= 32:
+		pos.Fail("a constant shift must be by less than 32, not %d", n)
+	}
+	v = l.concrete(v, pos)
+	return l.derived(scalar(v.t, l.b.Op(operators[op][v.t], v.ref, count.ref)), pos, v, count)
+}
+
+func (l *lowerer) matrixBinary(op string, a, b *value, pos syntax.Pos) *value {
+	at, bt := a.t, b.t
+	byColumn := func(m *value, column func(k int) *value) *value {
+		product := compose(m.t, column)
+		product.t = &typ{kind: matrixKind, count: m.t.count, elem: product.parts[0].t}
+		return product
+	}
+	switch {
+	case (op == "+" || op == "-") && converts(at, bt):
+		return byColumn(a, func(k int) *value { return l.binary(op, a.parts[k], b.parts[k], pos) })
+	case op != "*":
+	case bt.isScalar():
+		return byColumn(a, func(k int) *value { return l.binary(op, a.parts[k], b, pos) })
+	case at.isScalar(), at.kind == matrixKind && bt.kind == matrixKind && at.count == bt.elem.count:
+		return byColumn(b, func(k int) *value { return l.binary(op, a, b.parts[k], pos) })
+	case bt.kind == vectorKind && at.count == bt.count:
+		return l.sumOfProducts(a, b, pos)
+	case at.kind == vectorKind && at.count == bt.elem.count:
+		return compose(vectorOf(f32, bt.count), func(k int) *value { return l.sumOfProducts(a, b.parts[k], pos) })
+	}
+	pos.Fail("`%s` does not take %s and %s", op, at, bt)
+	return nil
+}
+
+func (l *lowerer) sumOfProducts(a, b *value, pos syntax.Pos) *value {
+	sum := l.binary("*", a.parts[0], b.parts[0], pos)
+	for k := 1; k < len(a.parts); k++ {
+		sum = l.binary("+", sum, l.binary("*", a.parts[k], b.parts[k], pos), pos)
+	}
+	return sum
+}

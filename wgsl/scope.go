@@ -1,0 +1,229 @@
+package wgsl
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+const (
+	// maxWork bounds the time of one Compile or Define, to about a second.
+	maxWork = 4_000_000
+	// maxCallDepth is how deeply calls and declarations can depend on each other.
+	maxCallDepth = 256
+)
+
+// lowerer checks syntax and builds its program.
+type lowerer struct {
+	b     ir.Builder
+	given *given
+	work  *int
+
+	frame
+	// variables holds the present value of each var in scope, in all open calls. The first is the fuel of loops.
+	variables []*value
+	// known holds the consts and types of modules, once they are needed.
+	known map[*syntax.Stmt]*value
+	// open lists the declarations that are being worked on, to find cycles.
+	open []*syntax.Stmt
+
+	loopDepth int
+	turns     int // taken by the loops of known length so far
+}
+
+// frame is the state of one call, or of the expression itself.
+type frame struct {
+	module    module
+	inPrelude bool
+	scope     *scope
+	function  *syntax.Stmt
+	result    *typ
+	region
+
+	canBreak, canContinue bool
+}
+
+func newLowerer(m module, work *int) *lowerer {
+	l := &lowerer{work: work, known: map[*syntax.Stmt]*value{}}
+	l.frame = frame{module: m, scope: &scope{}, region: l.newRegion(l.b.Bool(true))}
+	l.variables = []*value{l.zero(i32)}
+	return l
+}
+
+// spend counts work, and refuses a program that has grown too large.
+func (l *lowerer) spend(work int, pos syntax.Pos) {
+	*l.work += work
+	if l.inPrelude || l.b.Len() <= MaxNodes && *l.work <= maxWork {
+		return
+	}
+	if len(l.open) > 0 {
+		l.open[0].Pos.Fail("`%s` is too large once its calls are inlined: the limit is %d operations", l.open[0].Name, MaxNodes)
+	}
+	pos.Fail("the expression is too large once its calls are inlined: the limit is %d operations", MaxNodes)
+}
+
+// enter starts work on a declaration of module m, until the returned function is called.
+func (l *lowerer) enter(m module, d *syntax.Stmt, from syntax.Pos) (leave func()) {
+	switch {
+	case slices.Contains(l.open, d) && d.Kind == syntax.Func:
+		from.Fail("`%s` calls itself, and WGSL has no recursion; write a loop", d.Name)
+	case slices.Contains(l.open, d):
+		from.Fail("`%s` is defined in terms of itself", d.Name)
+	case len(l.open) >= maxCallDepth && !l.inPrelude:
+		from.Fail("declarations depend on each other more than %d deep", maxCallDepth)
+	}
+	outer := l.frame
+	l.open = append(l.open, d)
+	l.frame = frame{module: m, inPrelude: prelude()[d.Name] == d, scope: &scope{}, region: l.newRegion(l.running())}
+	return func() { l.frame, l.open = outer, l.open[:len(l.open)-1] }
+}
+
+// declared returns the value of a module's const. For a struct or an alias only the value's type is set.
+func (l *lowerer) declared(d *syntax.Stmt) *value {
+	if l.known[d] == nil {
+		defer l.enter(l.module, d, d.Pos)()
+		switch d.Kind {
+		case syntax.Const:
+			l.known[d] = l.initialValue(d)
+		case syntax.Struct:
+			l.known[d] = &value{t: l.structType(d)}
+		default:
+			l.known[d] = &value{t: l.paramType(d.Type)}
+		}
+	}
+	return l.known[d]
+}
+
+type scope struct {
+	parent *scope
+	names  map[string]binding
+}
+
+// binding is what a name stands for: a value, a var that value points to, or a given name.
+type binding struct {
+	value *value
+	isVar bool
+	given int // where value is nil
+}
+
+func (s *scope) find(name string) (binding, bool) {
+	for ; s != nil; s = s.parent {
+		if b, ok := s.names[name]; ok {
+			return b, true
+		}
+	}
+	return binding{}, false
+}
+
+func (s *scope) declare(d *syntax.Stmt, b binding) {
+	if _, taken := s.names[d.Name]; taken {
+		d.Pos.Fail("`%s` is declared twice", d.Name)
+	}
+	if s.names == nil {
+		s.names = map[string]binding{}
+	}
+	s.names[d.Name] = b
+}
+
+// nested opens a scope, until the returned function is called.
+func (l *lowerer) nested() (leave func()) {
+	outer, count := l.scope, len(l.variables)
+	l.scope = &scope{parent: outer}
+	return func() { l.scope, l.variables = outer, l.variables[:count] }
+}
+
+// given holds the names that come with an expression, and which of them it has used.
+type given struct {
+	names  []Name
+	params []Param
+	tables []int
+}
+
+func newGiven(names []Name) *given { return &given{names: names} }
+
+// scope returns a scope for the expression's lets, which may hide given names.
+func (g *given) scope() *scope {
+	names := map[string]binding{}
+	for k, n := range g.names {
+		names[n.Name] = binding{given: k}
+	}
+	return &scope{parent: &scope{names: names}}
+}
+
+func (l *lowerer) param(name int, t *typ) *value {
+	p := Param{name, map[*typ]Type{f32: F32, i32: I32, u32: U32, boolean: Bool}[t]}
+	return scalar(t, l.b.Param(t.ir(), position(&l.given.params, p)))
+}
+
+// position returns where item is in the list, to which it is added if it is new.
+func position[T comparable](list *[]T, item T) int {
+	if k := slices.Index(*list, item); k >= 0 {
+		return k
+	}
+	*list = append(*list, item)
+	return len(*list) - 1
+}
+
+func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {
+	name := l.given.names[k]
+	switch name.Kind {
+	case Integer:
+		return &value{t: untyped, typed: func(t *typ) *value { return l.param(k, t) }}
+	case Array:
+		pos.Fail("`%s` is an array here; read an element of it, as in %[1]s[0]", name.Name)
+	}
+	return l.param(k, name.Type.typ())
+}
+
+// visibleNames lists the values that can be named here, in order.
+func (l *lowerer) visibleNames() []string {
+	names := []string{"pi"}
+	for s := l.scope; s != nil; s = s.parent {
+		names = slices.AppendSeq(names, maps.Keys(s.names))
+	}
+	for name, d := range l.module {
+		if d.Kind == syntax.Const {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// nearest returns the candidate that name is most likely a slip for, or "".
+func nearest(name string, candidates []string) string {
+	const longestSlip = 64
+	best, bestDistance := "", (len(name)+4)/4+min(len(name)/3, 1)
+	for _, candidate := range candidates {
+		if len(name) > longestSlip || len(candidate) > longestSlip {
+			continue
+		}
+		if d := editDistance(strings.ToLower(name), strings.ToLower(candidate)); d < bestDistance {
+			best, bestDistance = candidate, d
+		}
+	}
+	return best
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			replace := diagonal
+			if a[i] != b[j] {
+				replace++
+			}
+			diagonal = row[j+1]
+			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

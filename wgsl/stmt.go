@@ -1,0 +1,178 @@
+package wgsl
+
+import (
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+func (l *lowerer) statements(stmts []*syntax.Stmt) {
+	for _, s := range stmts {
+		if l.reached {
+			l.statement(s)
+		}
+	}
+}
+
+func (l *lowerer) block(stmts []*syntax.Stmt) {
+	defer l.nested()()
+	l.statements(stmts)
+}
+
+func (l *lowerer) statement(s *syntax.Stmt) {
+	l.spend(1, s.Pos)
+	switch s.Kind {
+	case syntax.Let, syntax.Const:
+		l.scope.declare(s, binding{value: l.initialValue(s)})
+	case syntax.Var:
+		l.scope.declare(s, binding{value: l.newVariable(l.initialValue(s)), isVar: true})
+	case syntax.Assign:
+		l.assign(s)
+	case syntax.Evaluate:
+		l.exprOrNothing(s.Value)
+	case syntax.Assert:
+		if cond := l.condition(s.Value); !cond.fixed || cond.ref != l.b.Bool(true) {
+			s.Pos.Fail("this const_assert does not hold")
+		}
+	case syntax.Block:
+		l.block(s.Body)
+	case syntax.If:
+		l.branch(l.condition(s.Value).ref, func() { l.block(s.Body) }, func() { l.block(s.Else) })
+	case syntax.Switch:
+		l.switchStatement(s)
+	case syntax.Loop:
+		l.loop(s)
+	case syntax.Return:
+		l.leave(s.Kind, l.returnValue(s))
+	default:
+		if s.Kind == syntax.Break && !l.canBreak || s.Kind == syntax.Continue && !l.canContinue {
+			s.Pos.Fail("this jump is not inside the body of a loop")
+		}
+		l.leave(s.Kind, nil)
+	}
+}
+
+func (l *lowerer) initialValue(s *syntax.Stmt) *value {
+	if s.Value == nil {
+		return l.construct(l.valueType(s.Type), nil, s.Pos)
+	}
+	v := l.expr(s.Value)
+	if s.Type != nil {
+		v = l.convert(v, l.paramType(s.Type), s.Value.Pos)
+	}
+	l.spend(v.t.scalars(), s.Pos)
+	switch {
+	case s.Kind == syntax.Const && !allFixed(v):
+		s.Value.Pos.Fail("a const is made of literals, consts and builtins; use let for this value")
+	case s.Kind == syntax.Const:
+		return v
+	case s.Kind == syntax.Var && v.t.kind == pointerKind:
+		s.Pos.Fail("only a parameter or a let can be a pointer")
+	}
+	return unfixed(l.concrete(v, s.Value.Pos))
+}
+
+func (l *lowerer) assign(s *syntax.Stmt) {
+	targets := l.targets(s.Target)
+	current := func() *value {
+		if len(targets) == 1 {
+			return l.load(targets[0].pointee)
+		}
+		return compose(vectorOf(targets[0].t.elem, len(targets)), func(k int) *value { return l.load(targets[k].pointee) })
+	}
+	old := current()
+	v := l.expr(s.Value)
+	if s.Name != "" {
+		v = l.binary(s.Name, old, v, s.Pos)
+	}
+	v = l.convert(v, old.t, s.Value.Pos)
+	l.spend(v.t.scalars(), s.Pos)
+	if len(targets) == 1 {
+		l.store(targets[0].pointee, v)
+		return
+	}
+	for k, target := range targets {
+		l.store(target.pointee, v.parts[k])
+	}
+}
+
+// targets returns a pointer to what e names, or one to each component of a swizzle.
+func (l *lowerer) targets(e *syntax.Expr) (pointers []*value) {
+	if e.Kind != syntax.Member {
+		return []*value{l.address(e)}
+	}
+	outer := l.containerAddress(e)
+	for _, k := range members(outer.t.elem, e) {
+		pointers = append(pointers, l.memberAddress(outer, k))
+	}
+	return pointers
+}
+
+func (l *lowerer) returnValue(s *syntax.Stmt) *value {
+	switch f := l.function; {
+	case f.Type == nil && s.Value != nil:
+		s.Pos.Fail("`%s` has no result type; declare one with `->`", f.Name)
+	case f.Type == nil:
+		return nil
+	case s.Value == nil:
+		s.Pos.Fail("`%s` must return %s", f.Name, l.result)
+	case l.result == nil:
+		return l.expr(s.Value)
+	}
+	return unfixed(l.convert(l.expr(s.Value), l.result, s.Value.Pos))
+}
+
+func (l *lowerer) switchStatement(s *syntax.Stmt) {
+	selector := l.expr(s.Value)
+	if !selector.t.isInteger() {
+		s.Value.Pos.Fail("switch takes i32 or u32, not %s", selector.t)
+	}
+	conds, fallback := l.caseConditions(s, selector)
+	var from func(k int)
+	from = func(k int) {
+		switch {
+		case k == len(s.Body):
+			l.block(fallback.Body)
+		case s.Body[k] == fallback:
+			from(k + 1)
+		default:
+			l.branch(conds[k], func() { l.block(s.Body[k].Body) }, func() { from(k + 1) })
+		}
+	}
+	before, first, couldBreak := l.live, len(l.exits), l.canBreak
+	l.canBreak = true
+	from(0)
+	l.canBreak = couldBreak
+	l.land(syntax.Break, first)
+	if len(l.exits) == first {
+		l.live = before
+	}
+}
+
+// caseConditions returns where each case of s is taken, and the default case.
+func (l *lowerer) caseConditions(s *syntax.Stmt, selector *value) (conds []ir.Ref, fallback *syntax.Stmt) {
+	seen := map[int64]bool{}
+	for _, clause := range s.Body {
+		cond := l.b.Bool(false)
+		for _, label := range clause.Labels {
+			if label == nil && fallback != nil {
+				clause.Pos.Fail("a switch has one default")
+			}
+			if label == nil {
+				fallback = clause
+				continue
+			}
+			v := l.expr(label)
+			n, known := l.constantInteger(v)
+			if !known || seen[n] {
+				label.Pos.Fail("a case must be a constant whole number that no other case has")
+			}
+			seen[n] = true
+			cond = l.b.Op(ir.Either, cond, l.binary("==", selector, v, label.Pos).ref)
+		}
+		conds = append(conds, cond)
+	}
+	if fallback == nil {
+		s.Pos.Fail("a switch needs a default case")
+	}
+	return conds, fallback
+}

@@ -1,0 +1,161 @@
+package wgsl
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+)
+
+var (
+	vectorName = regexp.MustCompile(`^vec([2-4])([fiu]?)$`)
+	matrixName = regexp.MustCompile(`^mat([2-4])x([2-4])(f?)$`)
+	halfName   = regexp.MustCompile(`^(f16|vec[2-4]h|mat[2-4]x[2-4]h)$`)
+
+	suffixTypes = map[string]*typ{"f": f32, "i": i32, "u": u32}
+
+	// inferred is the leaf of a type that is written without one, as in vec2(1.0).
+	inferred = &typ{name: "T"}
+)
+
+// foreignTypes are what other languages call our types.
+var foreignTypes = map[string]string{
+	"float": "f32", "double": "f32", "f64": "f32", "float32": "f32", "float64": "f32",
+	"int": "i32", "int32": "i32", "i64": "i32", "uint": "u32", "uint32": "u32", "u64": "u32",
+	"float2": "vec2f", "float3": "vec3f", "float4": "vec4f", "ivec2": "vec2i", "ivec3": "vec3i",
+	"uvec2": "vec2u", "uvec3": "vec3u", "mat2": "mat2x2f", "mat3": "mat3x3f", "mat4": "mat4x4f",
+}
+
+// paramType resolves the type of a parameter, which alone can be a pointer.
+func (l *lowerer) paramType(e *syntax.Expr) *typ {
+	t := l.lookupType(e)
+	switch {
+	case t == nil:
+		l.refuseForeign(e)
+		e.Pos.Fail("`%s` is not a type", e.Text)
+	case t.leaf() == inferred:
+		e.Pos.Fail("`%s` needs its element type here, as in vec3<f32> or array<f32, 4>", e.Text)
+	}
+	return t
+}
+
+func (l *lowerer) valueType(e *syntax.Expr) *typ {
+	t := l.paramType(e)
+	if t.kind == pointerKind {
+		e.Pos.Fail("only a parameter or a let can be a pointer")
+	}
+	return t
+}
+
+// lookupType returns the type that e names, or nil.
+func (l *lowerer) lookupType(e *syntax.Expr) *typ {
+	if d := l.module[e.Text]; d != nil {
+		if d.Kind != syntax.Struct && d.Kind != syntax.Alias {
+			return nil
+		}
+		return l.declared(d).t
+	}
+	if t := scalarTypes[e.Text]; t != nil {
+		return t
+	}
+	if m := vectorName.FindStringSubmatch(e.Text); m != nil {
+		return vectorOf(l.componentType(e, m[2]), digit(m[1]))
+	}
+	if m := matrixName.FindStringSubmatch(e.Text); m != nil {
+		if leaf := l.componentType(e, m[3]); leaf != f32 && leaf != inferred {
+			e.Pos.Fail("a matrix holds f32, not %s", leaf)
+		}
+		return &typ{kind: matrixKind, count: digit(m[1]), elem: vectorOf(f32, digit(m[2]))}
+	}
+	switch e.Text {
+	case "array":
+		return l.arrayType(e)
+	case "ptr":
+		if len(e.Template) < 2 || e.Template[0].Text != "function" {
+			e.Pos.Fail("the only pointers are ptr<function, T>")
+		}
+		return &typ{kind: pointerKind, elem: l.valueType(e.Template[1])}
+	}
+	return nil
+}
+
+func digit(text string) int { return int(text[0] - '0') }
+
+func (l *lowerer) componentType(e *syntax.Expr, suffix string) *typ {
+	switch {
+	case suffix != "":
+		return suffixTypes[suffix]
+	case e.Template == nil:
+		return inferred
+	}
+	t := l.valueType(e.Template[0])
+	if len(e.Template) > 1 || !t.isScalar() {
+		e.Pos.Fail("`%s` takes one scalar type", e.Text)
+	}
+	return t
+}
+
+func (l *lowerer) arrayType(e *syntax.Expr) *typ {
+	if e.Template == nil {
+		return &typ{kind: arrayKind, elem: inferred}
+	}
+	if len(e.Template) != 2 {
+		e.Pos.Fail("an array needs a fixed size, as in array<f32, 4>")
+	}
+	count, known := l.constantInteger(l.expr(e.Template[1]))
+	if !known || count < 1 {
+		e.Template[1].Pos.Fail("the size of an array must be a constant whole number above 0")
+	}
+	return checkSize(&typ{kind: arrayKind, elem: l.valueType(e.Template[0]), count: int(min(count, MaxScalars+1))}, e.Pos)
+}
+
+func (l *lowerer) structType(d *syntax.Stmt) *typ {
+	t := &typ{kind: structKind, name: d.Name, count: len(d.Params)}
+	if t.count == 0 {
+		d.Pos.Fail("a struct needs at least one field")
+	}
+	for _, f := range d.Params {
+		if t.fieldIndex(f.Name) >= 0 {
+			f.Pos.Fail("`%s` is declared twice", f.Name)
+		}
+		t.fields = append(t.fields, field{f.Name, l.valueType(f.Type)})
+		l.spend(t.scalars(), f.Pos)
+		checkSize(t, f.Pos)
+	}
+	return t
+}
+
+func (t *typ) fieldIndex(name string) int {
+	for k, f := range t.fields {
+		if f.name == name {
+			return k
+		}
+	}
+	return -1
+}
+
+func checkSize(t *typ, pos syntax.Pos) *typ {
+	if t.scalars() > MaxScalars {
+		pos.Fail("an array or struct can hold at most %d scalars; pass a larger table as a slice", MaxScalars)
+	}
+	return t
+}
+
+// refuseForeign explains a name that belongs to another language, or to a part of WGSL that flows lack.
+func (l *lowerer) refuseForeign(e *syntax.Expr) {
+	name := e.Text
+	switch {
+	case foreignTypes[name] != "":
+		e.Pos.Fail("WGSL has no `%s`; write %s", name, foreignTypes[name])
+	case halfName.MatchString(name):
+		e.Pos.Fail("f16 is not supported; use f32")
+	case strings.HasPrefix(name, "texture"), strings.HasPrefix(name, "sampler"):
+		e.Pos.Fail("textures are not supported: pass the pixels as a slice and index it in the expression")
+	case strings.HasPrefix(name, "atomic"):
+		e.Pos.Fail("atomics are not supported: a function sees one element; use Bincount or SumBy")
+	case strings.HasSuffix(name, "Barrier"), name == "workgroupUniformLoad", strings.HasPrefix(name, "subgroup"):
+		e.Pos.Fail("barriers and workgroups are not supported: a function sees one element")
+	case strings.HasPrefix(name, "dpd"), strings.HasPrefix(name, "fwidth"):
+		e.Pos.Fail("derivatives belong to fragment shaders")
+	}
+}
