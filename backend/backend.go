@@ -59,6 +59,8 @@ type Queue interface {
 	Free(Buffer)
 	// Run runs k on w, which it does not keep. With Limits.Shared it is done on return.
 	Run(k *fuse.Kernel, w *Window) error
+	// Copy copies src to dst, which is as long and in another buffer.
+	Copy(dst, src View) error
 	// Fetch copies src to dst, which is as long. With Limits.Shared it is done on return.
 	Fetch(dst []uint32, src View) error
 	// Wait returns when all earlier calls have taken effect, with the faults that their kernels met.
@@ -84,11 +86,6 @@ type Stats struct {
 	BytesDownloaded int64
 	BytesHeld       int64 // in buffers now, pooled and staging ones included
 	PeakBytesHeld   int64
-}
-
-// Describer is a backend that can show the code it runs for a kernel.
-type Describer interface {
-	Describe(k *fuse.Kernel) string
 }
 
 // Chooser is a backend that hands each run to one of several others.

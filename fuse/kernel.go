@@ -11,7 +11,7 @@ import "github.com/millrace-go/millrace/wgsl/ir"
 // that summarises gives one summary for each leaf, and later kernels combine those.
 //
 // Sinks are any mix of Store and Fold, or several Compact, or one of another kind.
-// With a Term they are Store and Fold, or one Best.
+// With a Term they are Store and Fold that commutes, or one Best. A Scan or a Compact has one row.
 type Kernel struct {
 	// Key is the same for two kernels only if they can share compiled code.
 	Key string
@@ -33,8 +33,9 @@ type Kernel struct {
 
 	// Cost is the number of operations at each point, and TermCost at each step of the depth.
 	Cost, TermCost float64
-	// Unbounded says that a loop's length is not known, so that Cost is a guess.
-	Unbounded bool
+	// Turns is the most loop turns at one point, the depth aside. It is [ir.MaxTurns]
+	// or more if a loop's length is not known, and Cost is then a guess.
+	Turns int
 }
 
 // Input is a value that a kernel is given at each point.
@@ -105,7 +106,7 @@ const (
 	// the leaf, one item for each column.
 	Scan
 	// Compact writes Values[1] for each point at which Values[0] holds, without gaps
-	// and in row-major order. All Compact sinks of a kernel have one condition,
+	// and in order. All Compact sinks of a kernel have one condition,
 	// which is evaluated once for each point.
 	Compact
 	// Tally writes a table with an item for each group, for each leaf. Values[0] is

@@ -24,5 +24,5 @@ type Shape struct {
 	Items      int  // the groups of a Tally, or the k of a Best
 	Across     bool // neighbours in memory are in neighbouring rows, as in a column sum
 	Commutes   bool // the accumulator does, if there is one
-	Loops      bool // the body or the accumulator has a loop
+	Turns      int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
 }

@@ -1,0 +1,207 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// unknownTurns is the guess at a loop whose length is not known.
+const unknownTurns = 256
+
+// draft is a kernel without dead inputs, whose reads still name nodes.
+type draft struct {
+	kernel Kernel
+	inputs []input
+	tables []*Node
+	depth  int
+	why    map[*Node]string
+}
+
+// lower builds the kernel that a group of tasks share.
+func (p *planner) lower(group []*task) *draft {
+	l := &lowerer{
+		planner: p, extent: extent{group[0].rows, group[0].cols, 1},
+		known: map[element][]ir.Ref{}, slots: map[input]int{}, why: map[*Node]string{},
+	}
+	d := &draft{why: l.why}
+	var results []ir.Ref
+	for _, t := range group {
+		l.task = t
+		sink := t.sink
+		for _, r := range l.values(t) {
+			sink.Values = append(sink.Values, position(&results, r))
+		}
+		if sink.Kind == Fold || sink.Kind == Scan {
+			sink.Acc = l.accumulator(t.node)
+		}
+		d.kernel.Sinks = append(d.kernel.Sinks, sink)
+	}
+	results, faults := l.b.CallChecked(l.b.Func(results...))
+	if d.kernel.Faults = faults != l.b.Word(0); d.kernel.Faults {
+		results = append(results, faults)
+	}
+	d.kernel.Body = l.b.Func(results...)
+	d.keepLive(l)
+	d.measure()
+	return d
+}
+
+// values returns what the sink of t is handed.
+func (l *lowerer) values(t *task) (refs []ir.Ref) {
+	at := affine{offset: t.start, row: t.cols, col: 1}
+	if t.sink.Kind != Store {
+		for _, operand := range t.node.in[:t.node.operands] {
+			refs = append(refs, l.element(operand, at)...)
+		}
+		if t.sink.Kind == Compact { // the faults of what is dropped do not count
+			refs[1] = l.keptOnly(refs[0], refs[1])
+		}
+		return refs
+	}
+	for _, r := range l.element(t.node, at) {
+		if l.b.Node(r).Type == ir.Bool {
+			r = l.b.Select(r, l.b.Word(1), l.b.Word(0))
+		}
+		refs = append(refs, r)
+	}
+	return refs
+}
+
+func (l *lowerer) keptOnly(mask, value ir.Ref) ir.Ref {
+	if !l.b.Func(value).Has(ir.Guard) {
+		return value
+	}
+	return l.b.Select(mask, value, l.b.Const(l.b.Node(value).Type, 0))
+}
+
+// accumulator binds the extras and tables of a Fold or a Scan into its reducer.
+func (l *lowerer) accumulator(n *Node) *Accumulator {
+	r := n.reducer
+	firstTable := len(n.in) - r.Step.tables
+	var extras []ir.Ref
+	for _, extra := range n.in[n.operands:firstTable] {
+		if extra.op == opScalar {
+			extras = append(extras, l.words(Uniform, extra, affine{})...)
+		} else {
+			extras = append(extras, l.load(extra, affine{}, whyRepeats)...)
+		}
+	}
+	bind := func(fn *Fn, second []ir.Type) *ir.Func {
+		params := l.b.Params(0, slices.Concat(r.Merge.types, second))
+		checked := l.b.Func(l.call(fn, append(params, extras...), n.in[firstTable:], nil)...)
+		state, faults := l.b.CallChecked(checked, params...)
+		if last := len(state) - 1; r.Faults {
+			state[last] = l.b.Op(ir.Or, state[last], faults)
+		}
+		return l.b.Func(state...)
+	}
+	var elementTypes []ir.Type
+	for _, operand := range n.in[:n.operands] {
+		elementTypes = append(elementTypes, operand.Types...)
+	}
+	return &Accumulator{
+		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds,
+		Step: bind(r.Step, elementTypes), Merge: bind(r.Merge, r.Merge.types),
+	}
+}
+
+// rewrite replaces each function of k by a copy.
+func (k *Kernel) rewrite(env func(b *ir.Builder) ir.Env) {
+	copied := func(f *ir.Func) *ir.Func {
+		var b ir.Builder
+		return b.Func(b.Copy(f, f.Results, env(&b))...)
+	}
+	k.Body = copied(k.Body)
+	if k.Term != nil {
+		k.Term = copied(k.Term)
+	}
+	k.Sinks = slices.Clone(k.Sinks)
+	for i, s := range k.Sinks {
+		if s.Acc != nil {
+			acc := *s.Acc
+			acc.Step, acc.Merge = copied(acc.Step), copied(acc.Merge)
+			k.Sinks[i].Acc = &acc
+		}
+	}
+}
+
+// keepLive numbers the terms, inputs and tables that are really read.
+func (d *draft) keepLive(l *lowerer) {
+	var terms []ir.Ref
+	termOf := map[int]int{}
+	for _, n := range d.kernel.Body.Nodes {
+		if n.Op == ir.Input && l.inputs[n.Imm].kind == TermSum {
+			termOf[int(n.Imm)] = position(&terms, l.terms[l.inputs[n.Imm].word])
+		}
+	}
+	if terms != nil {
+		d.kernel.Term, d.depth = l.b.Func(terms...), l.termDepth
+	}
+	slots := map[int]int{}
+	d.kernel.rewrite(func(b *ir.Builder) ir.Env {
+		return ir.Env{
+			Input: func(t ir.Type, k int) ir.Ref {
+				if _, live := slots[k]; !live {
+					in := l.inputs[k]
+					if in.kind == TermSum {
+						in.word = termOf[k]
+					}
+					slots[k], d.inputs = len(d.inputs), append(d.inputs, in)
+				}
+				return b.Input(t, slots[k])
+			},
+			Gather: func(t ir.Type, table int, index ir.Ref) ir.Ref {
+				return b.Gather(t, position(&d.tables, l.tables[table]), index)
+			},
+		}
+	})
+}
+
+func (d *draft) measure() {
+	k := &d.kernel
+	add := func(f *ir.Func, cost *float64) {
+		schedule := f.Schedule()
+		*cost += f.Cost(schedule, unknownTurns)
+		k.Turns += f.Turns(schedule)
+	}
+	k.Cost = float64(len(d.inputs) + len(k.Sinks))
+	add(k.Body, &k.Cost)
+	if k.Term != nil {
+		k.TermCost = 1
+		add(k.Term, &k.TermCost)
+	}
+	for _, s := range k.Sinks {
+		if s.Acc != nil {
+			add(s.Acc.Step, &k.Cost)
+		}
+	}
+}
+
+// reads returns the loads, and an input for each table.
+func (d *draft) reads() (reads []input) {
+	for _, in := range d.inputs {
+		if in.kind == Load {
+			reads = append(reads, in)
+		}
+	}
+	for _, table := range d.tables {
+		reads = append(reads, input{node: table})
+	}
+	return reads
+}
+
+// across reports whether most loads find their neighbour in memory in the next row.
+func (d *draft) across() bool {
+	votes := 0
+	for _, in := range d.reads() {
+		switch {
+		case in.at.row == 0 || in.at.col == 0:
+		case in.at.row < in.at.col:
+			votes++
+		default:
+			votes--
+		}
+	}
+	return votes > 0
+}
