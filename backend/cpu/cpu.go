@@ -1,0 +1,134 @@
+// Package cpu runs flows on the vector units of all cores, without cgo.
+//
+// It is the backend of every flow that names none. It picks AVX-512, AVX2 or NEON
+// at start, and falls back to plain Go on other processors and under the purego
+// build tag. The bits of a result do not depend on the number of workers.
+package cpu
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/bits"
+	"os"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/cache"
+)
+
+// Options configures a backend. The zero value is right for most programs.
+type Options struct {
+	// Workers is the most threads in one run. With 0 it is GOMAXPROCS.
+	Workers int
+	// ISA is one of [ISAs]. If it is empty, the environment variable MILLRACE_CPU_ISA
+	// or else the processor decides. With another name every run gives an error.
+	ISA string
+}
+
+// ISAs returns the instruction sets that this processor has, the best first. The last is "go".
+func ISAs() (names []string) {
+	for _, isa := range tile.ISAs() {
+		names = append(names, isa.Name)
+	}
+	return names
+}
+
+// Backend runs kernels on the CPU. It holds no resources but memory, and is safe for concurrent use.
+type Backend struct {
+	isa     *tile.ISA
+	workers int
+	err     error
+	limits  backend.Limits
+	kernels *cache.Cache[*kernel]
+
+	compiled, run, hits, held, peak atomic.Int64
+}
+
+// New returns a backend.
+func New(o Options) *Backend {
+	b := &Backend{isa: tile.ISAs()[0], workers: o.Workers, kernels: cache.New[*kernel](1 << 16)}
+	name := cmp.Or(o.ISA, os.Getenv("MILLRACE_CPU_ISA"), b.isa.Name)
+	switch at := slices.Index(ISAs(), name); {
+	case at < 0:
+		b.err = fmt.Errorf("cpu: this processor has the instruction sets %v, not %.20q", ISAs(), name)
+	case o.Workers < 0:
+		b.err = fmt.Errorf("cpu: Workers is %d", o.Workers)
+	default:
+		b.isa = tile.ISAs()[at]
+	}
+	b.limits = backend.Limits{
+		Limits: fuse.Limits{Name: "cpu", Buffers: 256, Nodes: 2000, Leaf: leaf},
+		Shared: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,
+	}
+	return b
+}
+
+// leaf makes a leaf long enough that starting and ending it costs little, and short enough to share out.
+func leaf(s fuse.Shape) int {
+	const fewRows = 256
+	switch {
+	case s.Sink == fuse.Scan && s.Commutes && s.Cols > 1<<16: // the carry is rounded once for each tile
+		return 1 << 12
+	case s.Sink == fuse.Scan:
+		return 1 << 10
+	case s.Sink == fuse.Tally && s.Across:
+		return max(1<<14, 1<<bits.Len(uint(8*s.Items)))
+	case s.Sink == fuse.Tally:
+		return max(1<<18, 1<<bits.Len(uint(8*s.Items)))
+	case !s.Commutes && s.Rows < fewRows:
+		return 1 << 6
+	case s.Across && s.Sink == fuse.Fold && s.Rows >= 32:
+		return 1 << 10
+	case s.Turns > 0, s.Depth > 0 && s.Rows < 16*fewRows:
+		return 1 << 13
+	}
+	return 1 << 17
+}
+
+// Name names the instruction set.
+func (b *Backend) Name() string { return "cpu (" + b.isa.Name + ")" }
+
+// Limits is for the planner.
+func (b *Backend) Limits() backend.Limits { return b.limits }
+
+// Workers returns the most threads in one run.
+func (b *Backend) Workers() int { return cmp.Or(b.workers, runtime.GOMAXPROCS(0)) }
+
+// Lanes returns how many elements one instruction works on.
+func (b *Backend) Lanes() int { return b.isa.VectorLanes() }
+
+// Stats returns the counters. Nothing is ever uploaded or downloaded.
+func (b *Backend) Stats() backend.Stats {
+	return backend.Stats{
+		KernelsCompiled: b.compiled.Load(), KernelsRun: b.run.Load(), CacheHits: b.hits.Load(),
+		BytesHeld: b.held.Load(), PeakBytesHeld: b.peak.Load(),
+	}
+}
+
+// Begin starts a run.
+func (b *Backend) Begin(ctx context.Context) (backend.Queue, error) {
+	if b.err != nil {
+		return nil, b.err
+	}
+	q := queues.Get().(*queue)
+	q.backend, q.job.ctx = b, ctx
+	return q, nil
+}
+
+func (b *Backend) compile(k *fuse.Kernel) *kernel {
+	b.run.Add(1)
+	if compiled, ok := b.kernels.Get(k.Key); ok {
+		b.hits.Add(1)
+		return compiled
+	}
+	b.compiled.Add(1)
+	compiled := newKernel(b.isa, k)
+	b.kernels.Put(k.Key, compiled, 32+len(k.Key)/16)
+	return compiled
+}

@@ -1,0 +1,359 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// x86 writes AVX2 or AVX-512. While the machine runs, SI is the instruction, R10 the
+// first one, DI the operands, CX the tile, DX their number, R8 the call, R9 the turns
+// left and R11 the constants. AX and BX point to A and B.
+type x86 struct {
+	*file
+	wide bool
+}
+
+var x86Binary = map[ir.Op]string{
+	ir.FAdd: "VADDPS", ir.FSub: "VSUBPS", ir.FMul: "VMULPS", ir.FDiv: "VDIVPS", ir.FMin: "VMINPS", ir.FMax: "VMAXPS",
+	ir.Add: "VPADDD", ir.Sub: "VPSUBD", ir.Mul: "VPMULLD", ir.And: "VANDPS", ir.Or: "VORPS", ir.Xor: "VXORPS",
+	ir.Shl: "VPSLLVD", ir.UShr: "VPSRLVD", ir.SShr: "VPSRAVD", ir.Both: "VANDPS", ir.Either: "VORPS",
+	ir.UMin: "VPMINUD", ir.UMax: "VPMAXUD", ir.SMin: "VPMINSD", ir.SMax: "VPMAXSD",
+}
+
+const x86Unordered = "VCMPPS $3,"
+
+var x86Compare = map[ir.Op]string{ir.FEq: "VCMPPS $0,", ir.FLt: "VCMPPS $17,", ir.FLe: "VCMPPS $18,", ir.Eq: "VPCMPEQD"}
+
+func (x x86) pick(narrow, wide string) string {
+	if x.wide {
+		return wide
+	}
+	return narrow
+}
+
+func (x x86) vec(n int) string { return fmt.Sprint(x.pick("Y", "Z"), n) }
+
+func (x x86) spell(o operand) string {
+	switch o.where {
+	case register:
+		return x.vec(o.n)
+	case constant:
+		return fmt.Sprintf("%d(R11)", x.constantAt(o.bits))
+	}
+	return fmt.Sprintf("%d(%s)", o.n*x.bytes(), x86Pointer(o.where))
+}
+
+func x86Pointer(of place) string { return map[place]string{inA: "AX", inB: "BX"}[of] }
+
+// inRegister returns a register that holds o.
+func (x x86) inRegister(o operand) int {
+	if o.where == register {
+		return o.n
+	}
+	x.move(x.maxRegs-1, o)
+	return x.maxRegs - 1
+}
+
+func (x x86) enter() {
+	x.function("·run"+x.name, 8)
+	x.line("MOVQ c+0(FP), R8")
+	for k, r := range []string{"SI", "R10", "DI", "CX", "DX", "R9"} {
+		x.line("MOVQ %d(R8), %s", 8*k, r)
+	}
+	x.line("LEAQ constants<>(SB), R11")
+	x.line("STMXCSR 48(R8)")
+	x.line("MOVL 48(R8), AX")
+	x.line("ORL $0x8040, AX // subnormals count as zero, since they can take a hundred cycles")
+	x.line("MOVL AX, 52(R8)")
+	x.line("LDMXCSR 52(R8)")
+	x.line("JMP (SI)")
+}
+
+func (x x86) leave() {
+	x.line("MOVQ CX, 24(R8)")
+	x.line("SUBQ R10, SI")
+	x.line("MOVQ SI, 56(R8)")
+	x.line("LDMXCSR 48(R8)")
+	x.line("VZEROUPPER")
+	x.line("RET")
+}
+
+func (x x86) address(of place) {
+	x.line("MOVL %d(SI), R12", 4+4*int(of))
+	x.line("MOVQ 8(DI)(R12*1), %s", x86Pointer(of))
+	x.line("IMULQ CX, %s", x86Pointer(of))
+	x.line("ADDQ (DI)(R12*1), %s", x86Pointer(of))
+}
+
+func (x x86) dispatch() {
+	x.line("ADDQ $16, SI")
+	x.line("JMP (SI)")
+}
+
+func (x x86) move(dst int, src operand)  { x.line("VMOVUPS %s, %s", x.spell(src), x.vec(dst)) }
+func (x x86) store(dst operand, src int) { x.line("VMOVUPS %s, %s", x.vec(src), x.spell(dst)) }
+func (x x86) broadcast(dst int, from place) {
+	x.line("VBROADCASTSS (%s), %s", x86Pointer(from), x.vec(dst))
+}
+
+func (x x86) three(instruction string, dst int, a, b operand) {
+	first := x.inRegister(a)
+	x.line("%s %s, %s, %s", instruction, x.spell(b), x.vec(first), x.vec(dst))
+}
+
+func (x x86) compare(instruction string, dst int, a, b operand) {
+	if !x.wide {
+		x.three(instruction, dst, a, b)
+		return
+	}
+	first := x.inRegister(a)
+	x.line("%s %s, %s, K1", instruction, x.spell(b), x.vec(first))
+	x.line("VPMOVM2D K1, %s", x.vec(dst))
+}
+
+func (x x86) unary(op ir.Op, dst, src int) {
+	round := x.pick("VROUNDPS", "VRNDSCALEPS")
+	switch op {
+	case ir.FNeg:
+		x.binary(ir.Xor, dst, reg(src), splat(signBit))
+	case ir.FAbs:
+		x.binary(ir.And, dst, reg(src), splat(signBit-1))
+	case ir.Not:
+		x.binary(ir.Xor, dst, reg(src), splat(math.MaxUint32))
+	case ir.IsNaN:
+		x.compare(x86Unordered, dst, reg(src), reg(src))
+	default:
+		instructions := map[ir.Op]string{
+			ir.FSqrt: "VSQRTPS", ir.Floor: round + " $9,", ir.Round: round + " $8,", ir.FToS: "VCVTTPS2DQ", ir.SToF: "VCVTDQ2PS",
+		}
+		x.line("%s %s, %s", instructions[op], x.vec(src), x.vec(dst))
+	}
+}
+
+func (x x86) binary(op ir.Op, dst int, a, b operand) {
+	spare := x.maxRegs - 2
+	switch {
+	case x86Compare[op] != "":
+		x.compare(x86Compare[op], dst, a, b)
+	case op == ir.SLt:
+		x.compare("VPCMPGTD", dst, b, a)
+	case op == ir.ULt && x.wide:
+		x.compare("VPCMPUD $1,", dst, a, b)
+	case op == ir.ULt:
+		x.binary(ir.UMax, spare, a, b)
+		x.binary(ir.Eq, dst, reg(spare), a)
+		x.unary(ir.Not, dst, dst)
+	case op == ir.FMin || op == ir.FMax: // these give their second operand if either is NaN
+		x.compare(x86Unordered, spare, a, a)
+		x.three(x86Binary[op], dst, a, b)
+		x.binary(ir.Or, dst, reg(dst), reg(spare))
+	default:
+		x.three(x86Binary[op], dst, a, b)
+	}
+}
+
+func (x x86) limit(op ir.Op, dst, bound int) { x.three(x86Binary[op], dst, reg(bound), reg(dst)) }
+
+func (x x86) mulAdd(dst int, a, b operand) {
+	if a.where != register && b.where == register {
+		x.three("VFMADD132PS", dst, b, a)
+	} else {
+		x.three("VFMADD213PS", dst, a, b)
+	}
+}
+
+func (x x86) addMul(dst int, a, b operand) { x.three("VFMADD231PS", dst, b, a) }
+
+func (x x86) choose(mask int, yes, no operand) {
+	if x.wide {
+		x.three("VPTERNLOGD $0xac,", mask, no, yes)
+	} else {
+		x.three("VBLENDVPS "+x.vec(mask)+",", mask, no, yes)
+	}
+}
+
+func (x x86) shiftIn(dst, src, fill, lanes int) {
+	if x.wide {
+		x.three(fmt.Sprintf("VALIGND $%d,", x.lanes-lanes), dst, reg(src), reg(fill))
+		return
+	}
+	x.line("VINSERTF128 $1, X%d, Y%d, Y%d", src, fill, dst)
+	if lanes < x.lanes/2 {
+		x.three(fmt.Sprintf("VPALIGNR $%d,", 16-4*lanes), dst, reg(src), reg(dst))
+	}
+}
+
+func (x x86) lastLane(dst, src int) { x.three("VPERMPS", dst, splat(uint32(x.lanes-1)), reg(src)) }
+
+func (x x86) jumpIfAny(mask int, label string) {
+	if x.wide {
+		x.line("VPTESTMD Z%d, Z%[1]d, K1", mask)
+		x.line("KORTESTW K1, K1")
+	} else {
+		x.line("VTESTPS Y%d, Y%[1]d", mask)
+	}
+	x.line("JNE %s", label)
+}
+
+func (x x86) addWide(src int) {
+	half, low, high := x.pick("X", "Y"), x.vec(src), x.vec(src+1)
+	x.line("%s $1, %s, %s%d", x.pick("VEXTRACTF128", "VEXTRACTF64X4"), low, half, src+1)
+	x.line("VCVTPS2PD %s%d, %s", half, src, low)
+	x.line("VCVTPS2PD %s%d, %s", half, src+1, high)
+	x.line("VADDPD %s, %s, %[2]s", high, low)
+	x.line("VADDPD (AX), %s, %[1]s", low)
+	x.line("VMOVUPS %s, (AX)", low)
+}
+
+func (x x86) target() {
+	x.line("MOVL 8(SI), SI")
+	x.line("ADDQ R10, SI")
+}
+
+func (x x86) special(h handler.Handler) {
+	switch h.Kind {
+	case handler.Stream:
+		x.stream()
+	case handler.Gather:
+		x.gather()
+	case handler.Compress:
+		x.compress()
+	case handler.Count:
+		x.line("MOVL 4(AX), BX")
+		x.line("IMULL CX, BX")
+		x.line("ADDL (AX), BX")
+		x.line("VMOVD BX, X0")
+		x.line("VPBROADCASTD X0, %s", x.vec(0))
+		for v := 1; v < x.vectors; v++ {
+			x.move(v, reg(0))
+		}
+	case handler.Repeat:
+		x.target()
+		x.line("DECQ R9")
+		x.pauseOr("JEQ")
+	case handler.Next:
+		x.line("MOVQ R10, SI")
+		x.line("INCQ CX")
+		x.line("CMPQ CX, DX")
+		x.pauseOr("JGE")
+	default:
+		x.target()
+		x.line("JMP (SI)")
+	}
+}
+
+func (x x86) pauseOr(jump string) {
+	x.line("%s pause", jump)
+	x.line("JMP (SI)")
+	x.label("pause")
+	x.leave()
+}
+
+func (x x86) stream() {
+	x.line("TESTQ $%d, AX", x.bytes()-1)
+	x.line("JNE unaligned")
+	for v := range x.vectors {
+		x.line("VMOVNTPS %s, %s", x.vec(v), x.spell(operand{where: inA, n: v}))
+	}
+	x.line("LEAQ 1(CX), BX")
+	x.line("CMPQ BX, DX")
+	x.line("JLT more")
+	x.line("SFENCE")
+	x.label("more")
+	x.dispatch()
+	x.label("unaligned")
+	for v := range x.vectors {
+		x.store(operand{where: inA, n: v}, v)
+	}
+}
+
+func (x x86) gather() {
+	got, mask := x.vectors, x.vectors+1
+	for v := range x.vectors {
+		x.binary(ir.Xor, got, reg(got), reg(got))
+		if x.wide {
+			x.line("KXNORW K0, K0, K1")
+			x.line("VPGATHERDD (AX)(Z%d*4), K1, Z%d", v, got)
+		} else {
+			x.binary(ir.Eq, mask, reg(mask), reg(mask))
+			x.line("VPGATHERDD Y%d, (AX)(Y%d*4), Y%d", mask, v, got)
+		}
+		x.move(v, reg(got))
+	}
+}
+
+// compress keeps its place in the step of operand B, as a number of bytes.
+func (x x86) compress() {
+	packed := x.vec(x.vectors)
+	x.line("MOVL 12(SI), R12")
+	x.line("MOVQ 8(DI)(R12*1), BX")
+	x.line("ADDQ (DI)(R12*1), BX")
+	x.line("LEAQ ·laneOrders(SB), R15")
+	for v := range x.vectors {
+		values := x.spell(operand{where: inA, n: v})
+		if x.wide {
+			x.line("VPMOVD2M Z%d, K1", v)
+			x.line("VMOVUPS %s, %s", values, packed)
+			x.line("VPCOMPRESSD %s, K1, %[1]s", packed)
+			x.line("KMOVW K1, R13")
+		} else {
+			x.line("VMOVMSKPS Y%d, R13", v)
+			x.line("VPMOVZXBD (R15)(R13*8), %s", packed)
+			x.line("VPERMD %s, %s, %[2]s", values, packed)
+		}
+		x.line("VMOVUPS %s, (BX)", packed)
+		x.line("POPCNTL R13, R13")
+		x.line("LEAQ (BX)(R13*4), BX")
+	}
+	x.line("SUBQ (DI)(R12*1), BX")
+	x.line("MOVQ BX, 8(DI)(R12*1)")
+}
+
+// pairs holds a block of sums in registers: for each of PairRows rows, a quarter of a tile.
+func (x x86) pairs(name string, differences bool) {
+	width := x.vectors / 4
+	panel := handler.PairRows * width
+	word, gap := panel+width, panel+width+1
+	x.function(name, 8)
+	x.line("MOVQ p+0(FP), R8")
+	for k, r := range []string{"AX", "SI", "DX", "R9", "CX", "BX", "R10"} {
+		x.line("MOVQ %d(R8), %s", 8*k, r)
+	}
+	x.line("LEAQ (SI)(DX*2), DI")
+	x.line("ADDQ DX, DI")
+	for v := range panel {
+		x.binary(ir.Xor, v, reg(v), reg(v))
+	}
+	x.line("PCALIGN $32")
+	x.label("step")
+	for v := range width {
+		x.move(panel+v, operand{where: inA, n: v})
+	}
+	for row, at := range []string{"(SI)", "(SI)(DX*1)", "(SI)(DX*2)", "(DI)", "(DI)(DX*1)", "(DI)(DX*2)"} {
+		x.line("VBROADCASTSS %s, %s", at, x.vec(word))
+		for v := range width {
+			if differences {
+				x.binary(ir.FSub, gap, reg(panel+v), reg(word))
+				x.addMul(row*width+v, reg(gap), reg(gap))
+			} else {
+				x.addMul(row*width+v, reg(panel+v), reg(word))
+			}
+		}
+	}
+	x.line("ADDQ $%d, AX", width*x.bytes())
+	x.line("ADDQ R9, SI")
+	x.line("ADDQ R9, DI")
+	x.line("DECQ CX")
+	x.line("JNE step")
+	for row := range handler.PairRows {
+		for v := range width {
+			x.store(operand{where: inB, n: v}, row*width+v)
+		}
+		x.line("ADDQ R10, BX")
+	}
+	x.line("VZEROUPPER")
+	x.line("RET")
+}

@@ -1,0 +1,100 @@
+package tile
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
+)
+
+func (s *step) isJump() bool {
+	return s.Kind == handler.JumpIfNone || s.Kind == handler.JumpIfAll || s.Kind == handler.Repeat
+}
+
+// values returns the operands of s that need a slot.
+func (c *compiler) values(s *step) []value {
+	if s.isJump() {
+		return nil
+	}
+	return slices.DeleteFunc([]value{s.a, s.b}, func(v value) bool {
+		_, placed := c.inPlace[v]
+		return v == nothing || placed
+	})
+}
+
+// lifetimes returns the last step that needs each value, or 0 for one that is only stored.
+func (c *compiler) lifetimes() []int {
+	first, last := slices.Repeat([]int{-1}, len(c.same)), make([]int, len(c.same))
+	for at := range c.steps {
+		s := &c.steps[at]
+		for _, v := range c.values(s) {
+			if first[v] < 0 {
+				first[v] = at
+			}
+			if s.Kind != handler.Store {
+				last[v] = at
+			}
+		}
+		if s.Kind != handler.Repeat {
+			continue
+		}
+		for v := range last { // what a loop reads from before it lives through all its turns
+			if start := int(s.a); first[v] < start && last[v] >= start {
+				last[v] = at
+			}
+		}
+	}
+	return last
+}
+
+func (c *compiler) assemble(isa *ISA) *Program {
+	p := &Program{isa: isa, spec: c.Spec, fixed: c.fixed}
+	last := c.lifetimes()
+	slots := map[value]int{}
+	var free []int
+	ends := map[int][]int{} // the slots that become free after each step
+	number := func(v value) uint32 {
+		index, placed := c.inPlace[v]
+		if _, known := slots[v]; !placed && !known && v != nothing {
+			if len(free) == 0 {
+				free, p.slots = append(free, p.slots), p.slots+1
+			}
+			slots[v], free = free[len(free)-1], free[:len(free)-1]
+			ends[last[v]] = append(ends[last[v]], slots[v])
+		}
+		if !placed {
+			index = c.operands() + len(c.fixed) + slots[v]
+		}
+		return uint32(index) * uint32(unsafe.Sizeof(operand{}))
+	}
+
+	positions := make([]int, len(c.steps))
+	for at := range c.steps {
+		s := &c.steps[at]
+		positions[at] = len(p.code)
+		switch values := c.values(s); {
+		case s.isJump():
+			p.code = append(p.code, instruction{handler: isa.address(s.Handler)})
+		case s.Kind != handler.Store || len(values) == 0 || last[s.a] > at:
+			p.code = append(p.code, instruction{isa.address(s.Handler), number(s.a), number(s.b)})
+		}
+		free = append(free, ends[at]...)
+	}
+	for at := range c.steps {
+		if s := &c.steps[at]; s.isJump() {
+			p.code[positions[at]].a = uint32(positions[s.a]) * uint32(unsafe.Sizeof(instruction{}))
+		}
+	}
+	return p
+}
+
+func (isa *ISA) address(h handler.Handler) uint64 {
+	number, ok := numbers[h]
+	switch {
+	case !ok:
+		panic("tile: no handler " + h.String())
+	case isa.addresses == nil:
+		return uint64(number)
+	}
+	return uint64(isa.addresses[number])
+}

@@ -1,0 +1,300 @@
+package tile
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// value is a node of the program, or one past them that the compiler has made up.
+type value = ir.Ref
+
+const nothing value = -1
+
+// step is an instruction whose operands are still values. A jump has its target in a.
+type step struct {
+	handler.Handler
+	a, b value
+}
+
+// compiler stores every value that it computes. Assembling drops the stores that nothing reads.
+type compiler struct {
+	Spec
+	*ir.Func
+	steps []step
+	acc   value
+
+	same    []value // what holds the bits of each value
+	forms   []handler.Form
+	uses    []int
+	fixed   []ir.Ref
+	inPlace map[value]int // the operand of a value that needs no slot
+	fused   map[ir.Ref]bool
+	written []bool // for each output
+}
+
+// Compile translates spec for an instruction set.
+func Compile(isa *ISA, spec Spec) *Program {
+	spec = prepare(spec)
+	c := &compiler{Spec: spec, Func: spec.Func, acc: nothing, inPlace: map[value]int{}, fused: map[ir.Ref]bool{}}
+	c.written = make([]bool, len(spec.Outputs))
+	c.classify()
+	schedule := c.Schedule()
+	for r, n := range c.Nodes {
+		if n.Op == ir.Param && spec.Params[n.Imm] == Counter {
+			c.emit(handler.Count, 0, c.operand(int(n.Imm)), nothing)
+			c.computed(value(r))
+		}
+	}
+	c.block(schedule, true)
+	c.finish()
+	c.emit(handler.Next, 0, nothing, nothing)
+	return c.assemble(isa)
+}
+
+func (c *compiler) classify() {
+	for r := range c.Nodes {
+		c.uses = append(c.uses, 0)
+		c.Uses(value(r), func(used ir.Ref) { c.uses[used]++ })
+		v := c.newValue()
+		switch n := &c.Nodes[r]; {
+		case c.isFixed(n):
+			c.forms[v], c.inPlace[v] = handler.Word, c.operands()+len(c.fixed)
+			c.fixed = append(c.fixed, v)
+		case n.Op == ir.Param && c.Params[n.Imm] == Word:
+			c.forms[v], c.inPlace[v] = handler.Word, int(n.Imm)
+		case n.Op == ir.Param && c.Params[n.Imm] == Lanes:
+			c.inPlace[v] = int(n.Imm)
+		}
+	}
+	for _, r := range c.Results {
+		c.uses[r]++
+	}
+}
+
+func (c *compiler) isFixed(n *ir.Node) bool {
+	if n.Op.Primitive() == nil && n.Op != ir.Select {
+		return n.Op == ir.Const || n.Op == ir.Param && c.Params[n.Imm] == Fixed
+	}
+	return !slices.ContainsFunc(n.Operands(), func(r ir.Ref) bool { return c.inPlace[r] < c.operands() })
+}
+
+func (c *compiler) newValue() value {
+	v := value(len(c.same))
+	c.same, c.forms = append(c.same, v), append(c.forms, handler.Tile)
+	return v
+}
+
+// operand returns a value for an operand of the spec.
+func (c *compiler) operand(number int) value {
+	v := c.newValue()
+	c.inPlace[v] = number
+	return v
+}
+
+func (c *compiler) emit(kind handler.Kind, op ir.Op, a, b value) {
+	s := step{handler.Handler{Kind: kind, Op: op}, a, b}
+	if a != nothing {
+		s.a, s.A = c.same[a], c.forms[c.same[a]]
+	}
+	if b != nothing {
+		s.b, s.B = c.same[b], c.forms[c.same[b]]
+	}
+	c.steps = append(c.steps, s)
+}
+
+func (c *compiler) holds(v value) bool { return c.acc == c.same[v] }
+
+func (c *compiler) load(v value) {
+	if !c.holds(v) {
+		c.emit(handler.Load, 0, v, nothing)
+		c.acc = c.same[v]
+	}
+}
+
+func (c *compiler) computed(v value) {
+	c.emit(handler.Store, 0, v, nothing)
+	c.acc = v
+}
+
+// asTile returns a value with the bits of v that lies in a tile of its own.
+func (c *compiler) asTile(v value) value {
+	c.load(v)
+	copied := c.newValue()
+	c.computed(copied)
+	return copied
+}
+
+func (c *compiler) block(steps ir.Block, isTop bool) {
+	c.findFusions(steps)
+	for k, s := range steps {
+		n := &c.Nodes[s.Ref]
+		_, isFixed := c.inPlace[s.Ref]
+		switch {
+		case isFixed || c.fused[s.Ref]:
+			continue
+		case n.Op == ir.If:
+			c.branch(s, &c.Controls[n.Imm])
+		case n.Op == ir.Loop:
+			c.loop(s, &c.Controls[n.Imm])
+		case n.Op == ir.Pin || n.Op == ir.Bits || n.Op == ir.FromBits:
+			c.same[s.Ref] = c.same[n.Args[0]]
+		default:
+			c.compute(n)
+			c.computed(s.Ref)
+		}
+		if isTop {
+			c.writeEarly(s.Ref, steps[k+1:])
+		}
+	}
+}
+
+// findFusions marks the products whose one use is a sum in the same block.
+func (c *compiler) findFusions(steps ir.Block) {
+	products := map[ir.Ref]bool{}
+	for _, s := range steps {
+		n := &c.Nodes[s.Ref]
+		_, isFixed := c.inPlace[s.Ref]
+		products[s.Ref] = n.Op == ir.FMul && c.uses[s.Ref] == 1 && !isFixed
+		switch {
+		case n.Op != ir.FAdd:
+		case products[n.Args[1]]:
+			c.fused[n.Args[1]] = true
+		case products[n.Args[0]]:
+			c.fused[n.Args[0]] = true
+		}
+	}
+}
+
+func (c *compiler) compute(n *ir.Node) {
+	x, y := n.Args[0], n.Args[1]
+	switch {
+	case n.Op == ir.Select:
+		c.choose(x, y, n.Args[2])
+	case n.Op == ir.Gather:
+		c.load(x)
+		c.emit(handler.Gather, 0, c.operand(c.table(int(n.Imm))), nothing)
+	case n.Op.Arity() == 1:
+		c.load(x)
+		c.emit(handler.Unary, n.Op, nothing, nothing)
+	case c.fused[x]:
+		c.mulAdd(&c.Nodes[x], y)
+	case c.fused[y]:
+		c.mulAdd(&c.Nodes[y], x)
+	case n.Op == ir.FMul && x == y:
+		c.load(x)
+		c.emit(handler.Square, 0, nothing, nothing)
+	case c.holds(y) && n.Op.Primitive().Commutes:
+		c.emit(handler.Binary, n.Op, x, nothing)
+	case c.holds(y):
+		c.emit(handler.Reversed, n.Op, x, nothing)
+	default:
+		c.load(x)
+		c.emit(handler.Binary, n.Op, y, nothing)
+	}
+}
+
+func (c *compiler) choose(cond, yes, no value) {
+	c.load(cond)
+	c.emit(handler.Select, 0, yes, no)
+}
+
+func (c *compiler) mulAdd(product *ir.Node, addend value) {
+	x, y := product.Args[0], product.Args[1]
+	if c.holds(y) || !c.holds(x) && c.forms[c.same[x]] == handler.Word {
+		x, y = y, x
+	}
+	switch {
+	case c.holds(addend) && !c.holds(x) && c.forms[c.same[x]] == handler.Tile:
+		c.emit(handler.AddMul, 0, x, y)
+	case x == y:
+		c.load(x)
+		c.emit(handler.SquareAdd, 0, addend, nothing)
+	default:
+		c.load(x)
+		c.emit(handler.MulAdd, 0, y, addend)
+	}
+}
+
+// writeEarly writes the outputs of a value while the accumulator holds it.
+func (c *compiler) writeEarly(v value, later ir.Block) {
+	for k, out := range c.Outputs {
+		if c.Results[k] == v && out.Action != Compress && (out.Action != Overwrite || !c.isRead(out.Other, later)) {
+			c.write(k, v)
+		}
+	}
+}
+
+// isRead reports whether a parameter may still be needed, by later steps or as a result.
+func (c *compiler) isRead(param int, later ir.Block) bool {
+	const worthSearching = 64
+	found := len(later) > worthSearching
+	var visit func(r ir.Ref)
+	visit = func(r ir.Ref) {
+		if operand, ok := c.inPlace[c.same[r]]; ok && operand == param {
+			found = true
+		} else if c.fused[r] {
+			c.Uses(r, visit)
+		}
+	}
+	for _, s := range later[:min(len(later), worthSearching)] {
+		found = found || s.Head != nil || s.Then != nil || s.Else != nil
+		c.Uses(s.Ref, visit)
+	}
+	for _, r := range c.Results {
+		visit(r)
+	}
+	return found
+}
+
+// finish writes the outputs that are left. Results that are parameters are copied before any is overwritten.
+func (c *compiler) finish() {
+	results := slices.Clone(c.Results)
+	for k, r := range results {
+		if operand, isParam := c.inPlace[c.same[r]]; isParam && !c.written[k] && c.isOverwritten(operand) {
+			results[k] = c.asTile(r)
+		}
+	}
+	for k, r := range results {
+		if !c.written[k] {
+			c.write(k, r)
+		}
+	}
+}
+
+func (c *compiler) isOverwritten(param int) bool {
+	return slices.Contains(c.Outputs, Output{Action: Overwrite, Other: param})
+}
+
+func (c *compiler) write(k int, v value) {
+	out, target := c.Outputs[k], c.operand(c.output(k))
+	c.written[k] = true
+	if out.Action == Compress {
+		if c.forms[c.same[v]] == handler.Word {
+			v = c.asTile(v)
+		}
+		c.load(c.Results[out.Other])
+		c.emit(handler.Compress, 0, v, target)
+		c.steps[len(c.steps)-1].B = handler.None // it is moved, not addressed
+		return
+	}
+	if out.Action != Discard {
+		c.load(v)
+	}
+	switch out.Action {
+	case Store:
+		c.emit(handler.Store, 0, target, nothing)
+	case Stream:
+		c.emit(handler.Stream, 0, target, nothing)
+	case Overwrite:
+		c.emit(handler.Store, 0, c.operand(out.Other), nothing)
+	case Fold:
+		c.emit(handler.Fold, out.Op, c.operand(c.state(k)), nothing)
+		c.acc = nothing
+	case Prefix:
+		c.emit(handler.Prefix, out.Op, c.operand(c.state(k)), nothing)
+		c.emit(handler.Store, 0, target, nothing)
+		c.acc = nothing
+	}
+}

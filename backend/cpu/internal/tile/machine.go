@@ -1,0 +1,152 @@
+package tile
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Machine is a program with its operands, for one goroutine. It does not check
+// bounds while it runs, so each setter checks those of the tiles that it is told of.
+type Machine struct {
+	*Program
+	call     call
+	operands []operand
+	values   []uint32 // of fixed nodes
+	params   []uint32
+	states   []uint32
+}
+
+// stateWords is room for two vectors of any instruction set.
+const stateWords = 32
+
+// turnsPerCall keeps a call short, since assembly cannot be preempted.
+const turnsPerCall = 1 << 16
+
+// Aligned returns n words that start at a cache line.
+func Aligned(n int) []uint32 {
+	const line = 16
+	words := make([]uint32, n+line)
+	skip := -int(uintptr(unsafe.Pointer(&words[0]))/4) & (line - 1)
+	return words[skip : skip+n : skip+n]
+}
+
+// NewMachine returns a machine whose operands are yet to be set.
+func (p *Program) NewMachine() *Machine {
+	m := &Machine{Program: p, values: make([]uint32, len(p.spec.Func.Nodes)), params: make([]uint32, len(p.spec.Params))}
+	m.states = Aligned(len(p.spec.Outputs) * stateWords)
+	m.operands = make([]operand, p.spec.operands(), p.spec.operands()+len(p.fixed)+p.slots+1)
+	for k := range p.spec.Outputs {
+		m.operands[p.spec.state(k)].at = unsafe.Pointer(&m.states[k*stateWords])
+	}
+	for _, r := range p.fixed {
+		m.operands = append(m.operands, operand{at: unsafe.Pointer(&m.values[r])})
+	}
+	slots := Aligned((p.slots + 1) * p.isa.Lanes)
+	for slot := range p.slots + 1 {
+		m.operands = append(m.operands, operand{at: unsafe.Pointer(&slots[slot*p.isa.Lanes])})
+	}
+	m.call = call{first: &p.code[0], operands: &m.operands[0], accumulator: slots[p.slots*p.isa.Lanes:]}
+	return m
+}
+
+// Fix sets a Fixed parameter. Refresh must follow.
+func (m *Machine) Fix(param int, word uint32) { m.params[param] = word }
+
+// SetTable sets a table, which is not empty. Refresh must follow.
+func (m *Machine) SetTable(table int, words []uint32) {
+	m.operands[m.spec.table(table)].at = unsafe.Pointer(&words[0])
+	m.Fix(m.spec.lastOf(table), uint32(len(words)-1))
+}
+
+// Refresh computes what depends on Fixed parameters alone.
+func (m *Machine) Refresh() {
+	for _, r := range m.fixed {
+		n := &m.spec.Func.Nodes[r]
+		x, y, z := m.values[n.Args[0]], m.values[n.Args[1]], m.values[n.Args[2]]
+		switch n.Op {
+		case ir.Const:
+			m.values[r] = n.Imm
+		case ir.Param:
+			m.values[r] = m.params[n.Imm]
+		case ir.Select:
+			m.values[r] = x&y | ^x&z
+		default:
+			m.values[r] = n.Op.Primitive().Eval(x, y)
+		}
+	}
+}
+
+func (m *Machine) point(number int, words []uint32, width, step, tiles int) {
+	_ = words[step*(tiles-1)+width-1]
+	m.operands[number] = operand{unsafe.Pointer(&words[0]), 4 * step}
+}
+
+// SetParam points a parameter at words, and says how far it moves for each of some tiles.
+func (m *Machine) SetParam(param int, words []uint32, step, tiles int) {
+	widths := [...]int{Lanes: m.isa.Lanes, Word: 1, Counter: 2}
+	m.point(param, words, widths[m.spec.Params[param]], step, tiles)
+}
+
+// SetOutput is SetParam for an output that writes tiles.
+func (m *Machine) SetOutput(output int, words []uint32, step, tiles int) {
+	m.point(m.spec.output(output), words, m.isa.Lanes, step, tiles)
+}
+
+// StartAppending points a Compress at room for all lanes of some tiles.
+func (m *Machine) StartAppending(output int, words []uint32, tiles int) {
+	m.point(m.spec.output(output), words, tiles*m.isa.Lanes, 0, 1)
+}
+
+// Appended returns how many words a Compress has written.
+func (m *Machine) Appended(output int) int { return m.operands[m.spec.output(output)].step / 4 }
+
+func (m *Machine) state(output, vector int) []uint32 {
+	return m.states[output*stateWords+vector*m.isa.vector:][:m.isa.vector]
+}
+
+// StartFold makes a Fold forget what it has seen.
+func (m *Machine) StartFold(output int, identity uint32) { fill(m.state(output, 0), identity) }
+
+// TakeFolds goes on with the Folds of a machine that has the same outputs.
+func (m *Machine) TakeFolds(from *Machine) { copy(m.states, from.states) }
+
+// Forget drops the pointers to the caller's memory.
+func (m *Machine) Forget() { clear(m.operands[:m.spec.state(0)]) }
+
+// Folded returns the result of a Fold.
+func (m *Machine) Folded(output int) uint32 {
+	lanes, op := m.state(output, 0), m.spec.Outputs[output].Op
+	if op == ir.FAdd {
+		var sum float64
+		for _, x := range unsafe.Slice((*float64)(unsafe.Pointer(&lanes[0])), len(lanes)/2) {
+			sum += x
+		}
+		return math.Float32bits(float32(sum))
+	}
+	result, eval := lanes[0], op.Primitive().Eval
+	for _, x := range lanes[1:] {
+		result = eval(result, x)
+	}
+	return result
+}
+
+// StartPrefix makes a Prefix go on from carry.
+func (m *Machine) StartPrefix(output int, carry, identity uint32) {
+	fill(m.state(output, 0), carry)
+	fill(m.state(output, 1), identity)
+}
+
+// Run runs the program on some tiles. Now and then during long loops it asks whether to stop.
+func (m *Machine) Run(tiles int, stop interface{ Stopped() bool }) {
+	c := &m.call
+	c.tile, c.tiles, c.paused = 0, tiles, 0
+	for {
+		c.next = (*instruction)(unsafe.Add(unsafe.Pointer(c.first), c.paused))
+		c.turns = turnsPerCall/len(m.code) + 1
+		if m.isa.run(c); c.tile >= tiles || stop.Stopped() {
+			return
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package tile
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Spec is what a program is compiled from. Its operands are numbered: the parameters
+// of Func, then its tables, then the outputs.
+type Spec struct {
+	// Func has a result for each output, and no Input nodes.
+	Func    *ir.Func
+	Params  []Param
+	Tables  int
+	Outputs []Output
+}
+
+// Param says how a parameter varies.
+type Param uint8
+
+// The kinds of parameter.
+const (
+	Lanes   Param = iota // a tile in memory
+	Word                 // a word in memory, for all lanes
+	Fixed                // a word that [Machine.Fix] sets. What depends on such alone is computed once.
+	Counter              // two words in memory: the first plus the tile's number times the second, for all lanes
+)
+
+// Output says what becomes of a result.
+type Output struct {
+	Action Action
+	// Op is the primitive of a Fold or a Prefix.
+	Op ir.Op
+	// Other is the parameter that an Overwrite replaces, or the result that a Compress has for its mask.
+	Other int
+}
+
+// Action is a kind of output.
+type Action uint8
+
+// The actions.
+const (
+	Store     Action = iota // writes a tile
+	Stream                  // writes a tile that will not be read soon
+	Overwrite               // writes the tile of a parameter, once that has been read
+	Fold                    // combines all lanes: see [Machine.Folded]
+	Prefix                  // writes a tile of running results: see [Machine.StartPrefix]
+	Compress                // appends the lanes that a mask keeps: see [Machine.Appended]
+	Discard                 // for a result that is only a mask
+)
+
+// Program is compiled code. It is safe for concurrent use.
+type Program struct {
+	isa  *ISA
+	spec Spec
+	code []instruction
+	// After the spec's operands come the states of outputs, the fixed values and the slots for live tiles.
+	fixed []ir.Ref
+	slots int
+}
+
+// Size is the number of instructions.
+func (p *Program) Size() int { return len(p.code) }
+
+// Outputs is the number of outputs.
+func (p *Program) Outputs() int { return len(p.spec.Outputs) }
+
+// Reads reports whether the program needs a parameter.
+func (p *Program) Reads(param int) bool {
+	return slices.ContainsFunc(p.spec.Func.Nodes, func(n ir.Node) bool { return n.Op == ir.Param && int(n.Imm) == param })
+}
+
+func (s *Spec) table(k int) int  { return len(s.Params) + k }
+func (s *Spec) output(k int) int { return s.table(s.Tables) + k }
+func (s *Spec) state(k int) int  { return s.output(len(s.Outputs)) + k }
+func (s *Spec) operands() int    { return s.state(len(s.Outputs)) }
+
+// lastOf returns the parameter that holds the last index of a table. Compile adds one for each.
+func (s *Spec) lastOf(table int) int { return len(s.Params) - s.Tables + table }

@@ -1,0 +1,89 @@
+package cpu
+
+import (
+	"math/bits"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+)
+
+// stateStack holds tiles of states as the digits of a binary counter, so that chains are merged as a tree.
+// Each is a tile for each word of the states, and one more that merging lanes may read.
+type stateStack struct {
+	stack, free [][]uint32
+	identity    []uint32
+	chains      int
+}
+
+func (s *stateStack) newest() []uint32 { return s.stack[len(s.stack)-1] }
+
+func (s *stateStack) take(w *worker) (states []uint32) {
+	if len(s.free) == 0 {
+		return tile.Aligned((len(w.identity) + 1) * w.lanes)
+	}
+	states, s.free = s.free[len(s.free)-1], s.free[:len(s.free)-1]
+	return states
+}
+
+func (s *stateStack) start(w *worker) {
+	if s.identity == nil {
+		s.identity = make([]uint32, len(w.identity)*w.lanes)
+		for k, word := range w.identity {
+			fill(s.identity[k*w.lanes:][:w.lanes], word)
+		}
+	}
+	s.free, s.stack, s.chains = append(s.free, s.stack...), s.stack[:0], 0
+	s.push(w)
+}
+
+// push ends a chain and starts the next.
+func (s *stateStack) push(w *worker) {
+	for carries := s.chains; carries > 0 && carries%2 == 0; carries /= 2 {
+		s.mergeNewest(w)
+	}
+	s.chains++
+	s.stack = append(s.stack, s.take(w))
+	copy(s.newest(), s.identity)
+}
+
+func (s *stateStack) mergeNewest(w *worker) {
+	last := len(s.stack) - 1
+	merged := s.merged(w, s.stack[last-1], s.stack[last])
+	s.free = append(s.free, s.stack[last-1:]...)
+	s.stack = append(s.stack[:last-1], merged)
+}
+
+func (s *stateStack) merged(w *worker, earlier, later []uint32) []uint32 {
+	m, into := w.sweeper(merging, alongCols), s.take(w)
+	m.setStates(0, earlier)
+	m.setStates(1, later)
+	for word := range w.identity {
+		m.SetOutput(word, into[word*w.lanes:], 0, 1)
+	}
+	m.Run(1, w.job)
+	return into
+}
+
+func (s *stateStack) total(w *worker) []uint32 {
+	for len(s.stack) > 1 {
+		s.mergeNewest(w)
+	}
+	return s.newest()
+}
+
+// acrossLanes merges the first lanes of the total into its lane 0. The others hold the identity.
+func (s *stateStack) acrossLanes(w *worker, lanes int) []uint32 {
+	states := s.total(w)
+	for half := 1 << bits.Len(uint(lanes-1)) / 2; half > 0; half /= 2 {
+		s.stack[0] = s.merged(w, states, states[half:])
+		s.free, states = append(s.free, states), s.stack[0]
+	}
+	return states
+}
+
+// setStates points the program's states number k at one tile for each word.
+func (s *sweeper) setStates(k int, states []uint32) {
+	words := len(s.w.identity)
+	for word := range words {
+		s.SetParam(s.own+k*words+word, states[word*s.w.lanes:], 0, 1)
+	}
+}

@@ -1,0 +1,168 @@
+package exec
+
+import (
+	"math"
+	"math/bits"
+	"time"
+
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// box is a part of a pass's domain: a range of rows, of columns and of the depth.
+type box [3]struct{ start, len int }
+
+// The axes.
+const (
+	rows = iota
+	cols
+	depth
+)
+
+func (b box) points() float64 { return float64(b[rows].len) * float64(b[cols].len) }
+
+const (
+	// A kernel with a loop of unknown length starts with a small window, and goes on
+	// with windows that took about pacedTime.
+	firstPacedPoints = 1 << 14
+	pacedTime        = 8 * time.Millisecond
+
+	// smallWindow is the size below which it is better to spill a buffer than to halve the window again.
+	smallWindow = 1 << 16
+)
+
+func (r *run) isPaced() bool { return r.limits.Work > 0 && r.pass.Kernel.Turns >= ir.MaxTurns }
+
+func (r *run) firstBound() float64 {
+	if r.isPaced() {
+		return firstPacedPoints
+	}
+	if r.pass.Kernel.Sinks[0].Kind == fuse.Compact && r.limits.Shared {
+		return float64(r.limits.StagedWords) // so that room is not taken for what is dropped
+	}
+	return math.Inf(1)
+}
+
+// cover runs the pass on b, in as many windows as it takes. Windows hold whole
+// leaves, so how b is cut changes no bit of the result.
+func (r *run) cover(b box) error {
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	load, widest := r.load(b)
+	if load > 1 {
+		if low, high, ok := r.halve(b); ok && r.helps(b, low, load) {
+			return r.coverBoth(low, high)
+		}
+		if widest > r.limits.ViewWords {
+			return r.tooLarge(widest)
+		}
+	}
+	err := r.runPaced(b)
+	if !isMemory(err) || r.failed {
+		return err
+	}
+	if err := r.wait(); err != nil {
+		return err
+	}
+	low, high, canHalve := r.halve(b)
+	if !canHalve || b.points() <= smallWindow {
+		if evicted, err := r.evictOne(); err != nil {
+			return err
+		} else if evicted {
+			r.maxPoints = r.firstBound()
+			return r.cover(b)
+		}
+	}
+	if !canHalve {
+		return r.blame(err)
+	}
+	r.maxPoints = max(low.points(), 1)
+	return r.coverBoth(low, high)
+}
+
+func (r *run) coverBoth(low, high box) error {
+	if err := r.cover(low); err != nil {
+		return err
+	}
+	return r.cover(high)
+}
+
+// helps is false where the load comes from what every window needs, such as a table.
+func (r *run) helps(whole, half box, load float64) bool {
+	less, _ := r.load(half)
+	return less < load || whole.points() > r.maxPoints
+}
+
+func (r *run) runPaced(b box) error {
+	if !r.isPaced() {
+		return r.runWindow(b)
+	}
+	start := time.Now()
+	if err := r.runWindow(b); err != nil {
+		return err
+	}
+	if err := r.wait(); err != nil {
+		return err
+	}
+	const fastestGrowth = 4
+	speed := b.points() / max(time.Since(start).Seconds(), 1e-6)
+	r.maxPoints = max(min(2*speed*pacedTime.Seconds(), fastestGrowth*r.maxPoints), firstPacedPoints)
+	return nil
+}
+
+// load returns the largest share of any limit that a window over b takes, and its longest view.
+func (r *run) load(b box) (load float64, widest int) {
+	p, k := r.pass, r.pass.Kernel
+	r.measure(b)
+	staged := 0
+	for n, reach := range r.reads {
+		size := reach.span
+		if r.stores[p.Reads[n].Buffer].buffer == nil {
+			size = reach.packing().words
+			staged += size * (1 - min(p.Reads[n].Words, 1))
+		}
+		widest = max(widest, size)
+	}
+	for n := range k.Sinks {
+		out := r.outputOf(b, n)
+		size := out.span
+		if s := &r.stores[p.Writes[n].Buffer]; s.buffer == nil && (s.want == nil || !s.want.Keep) {
+			size = out.dense()
+			staged += size
+		}
+		widest = max(widest, size)
+	}
+	longest := max(b[rows].len, b[cols].len, b[depth].len)
+	load = max(float64(max(widest, longest))/float64(r.limits.ViewWords), float64(staged)/float64(r.limits.StagedWords))
+	if r.limits.Work > 0 {
+		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.limits.Work)
+	}
+	return max(load, b.points()/r.maxPoints), widest
+}
+
+// halve cuts b along the axis that lowers its load most.
+func (r *run) halve(b box) (low, high box, ok bool) {
+	best := math.Inf(1)
+	for axis, unit := range [3]int{1, r.pass.Leaf, max(r.pass.DepthLeaf, 1)} {
+		units := (b[axis].len + unit - 1) / unit
+		if units < 2 {
+			continue
+		}
+		first, second := b, b
+		first[axis].len = unit << (bits.Len(uint(units-1)) - 1)
+		second[axis].start += first[axis].len
+		second[axis].len -= first[axis].len
+
+		// Between equal loads, the shorter spans keep windows square and contiguous.
+		load, _ := r.load(first)
+		spans := 0
+		for _, reach := range r.reads {
+			spans += reach.span
+		}
+		if score := load * (1 + 1e-3*math.Log2(float64(1+spans))); score < best {
+			low, high, ok, best = first, second, true, score
+		}
+	}
+	return low, high, ok
+}

@@ -1,0 +1,115 @@
+package exec
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/millrace-go/millrace/backend"
+)
+
+// The data of a source is a Slice, a *Filler or a *Held.
+
+// Slice stands for words in host memory. Two are equal if they are the same memory.
+type Slice struct {
+	first *uint32
+	len   int
+}
+
+// SliceOf borrows words.
+func SliceOf(words []uint32) Slice { return Slice{unsafe.SliceData(words), len(words)} }
+
+// Words returns the memory.
+func (s Slice) Words() []uint32 { return unsafe.Slice(s.first, s.len) }
+
+// Filler makes words on demand, a window at a time.
+type Filler struct {
+	// Fill writes the words from start on.
+	Fill func(dst []uint32, start int) error
+	// From is the memory that Fill reads.
+	From []byte
+}
+
+// Held is a handle on data that a backend keeps between runs. It is safe for concurrent use.
+type Held struct {
+	*memory
+	cleanup runtime.Cleanup
+
+	mu     sync.Mutex
+	closed bool
+	runs   sync.WaitGroup
+	free   sync.Once
+}
+
+// memory is released when its last handle is closed or collected.
+type memory struct {
+	buffer  backend.Buffer
+	owner   backend.Backend
+	handles atomic.Int64
+}
+
+func (m *memory) handle() *Held {
+	m.handles.Add(1)
+	h := &Held{memory: m}
+	// Releasing may wait for the device, which a cleanup must not.
+	h.cleanup = runtime.AddCleanup(h, func(m *memory) { go m.drop() }, m)
+	return h
+}
+
+func (m *memory) drop() {
+	if m.handles.Add(-1) == 0 {
+		m.buffer.Release()
+	}
+}
+
+// HoldNothing returns a handle on no elements. It can be closed like any other.
+func HoldNothing() *Held { return &Held{} }
+
+// Share returns another handle on the data of h, which a session holds.
+func (h *Held) Share() *Held { return h.handle() }
+
+func (h *Held) acquire() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return fmt.Errorf("kept data is %w", backend.ErrClosed)
+	}
+	h.runs.Add(1)
+	return nil
+}
+
+func (h *Held) release() { h.runs.Done() }
+
+// Close waits for the runs that hold h, and frees it. It can be called twice.
+func (h *Held) Close() {
+	if h == nil {
+		return
+	}
+	h.mu.Lock()
+	h.closed = true
+	h.mu.Unlock()
+	h.runs.Wait()
+	if h.memory != nil {
+		h.free.Do(func() {
+			h.cleanup.Stop()
+			h.drop()
+		})
+	}
+}
+
+// fetch copies words out of h, for a run on another backend.
+func (h *Held) fetch(ctx context.Context, dst []uint32, start int) error {
+	q, err := h.owner.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer q.End()
+	if err := q.Fetch(dst, backend.View{Buffer: h.buffer, Offset: start, Len: len(dst)}); err != nil {
+		return err
+	}
+	_, err = q.Wait()
+	return err
+}
