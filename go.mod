@@ -7,3 +7,5 @@ require (
 	golang.org/x/exp v0.0.0-20261009195045-ca0d7ba23607
 	golang.org/x/sys v0.47.0
 )
+
+require github.com/cogentcore/webgpu v0.23.0 // indirect

@@ -5,6 +5,7 @@ package backend
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -92,7 +93,7 @@ type Stats struct {
 type Chooser interface {
 	Backend
 	// Choose returns the backend for a job, and the reason. It depends on nothing but the job.
-	Choose(Job) (b Backend, reason string)
+	Choose(Job) (b Backend, reason fmt.Stringer)
 	// Fallback returns the backend on which to repeat a run that failed on
 	// another, or nil if there is none. The error is the backend's own, not a fault in the data.
 	Fallback(failed Backend, err error) Backend

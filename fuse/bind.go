@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -118,5 +119,6 @@ func (k *Kernel) describe() string {
 		s.Acc = nil
 		key += fmt.Sprint(s)
 	}
-	return key
+	digest := sha256.Sum256([]byte(key))
+	return string(digest[:])
 }

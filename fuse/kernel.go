@@ -38,6 +38,20 @@ type Kernel struct {
 	Turns int
 }
 
+// IsAcross reports whether some load is contiguous along the rows, and none along the columns.
+func (k *Kernel) IsAcross() bool {
+	across := false
+	for _, in := range k.Inputs {
+		if in.Kind == Load && in.Row != Still && in.Col != Still {
+			if in.Col == Unit {
+				return false
+			}
+			across = across || in.Row == Unit
+		}
+	}
+	return across
+}
+
 // Input is a value that a kernel is given at each point.
 type Input struct {
 	Kind InputKind
@@ -117,7 +131,7 @@ const (
 	Tally
 	// Best writes, for each leaf, the k points with the smallest unsigned Values[0],
 	// smallest first, as items of Values[0] and Values[1]. Among equals the lower
-	// column comes first. Items that a short leaf cannot fill have all bits set.
+	// column comes first, and it has the lower Values[1]. Items that a short leaf cannot fill have all bits set.
 	Best
 	// Sort writes the unsigned Values[0] of each row in ascending order, one item
 	// for each column. It is stable, and its leaf is the whole row.

@@ -129,6 +129,6 @@ func (b *Backend) compile(k *fuse.Kernel) *kernel {
 	}
 	b.compiled.Add(1)
 	compiled := newKernel(b.isa, k)
-	b.kernels.Put(k.Key, compiled, 32+len(k.Key)/16)
+	b.kernels.Put(k.Key, compiled, 64+len(k.Body.Nodes))
 	return compiled
 }

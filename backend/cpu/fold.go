@@ -14,7 +14,7 @@ import (
 // The choice depends on the kernel and on the row's length alone, never on how
 // many rows or leaves a window has, since it decides how floats are rounded.
 func (j *job) fold() {
-	stripped := j.Term != nil || j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 || j.isAcross() && j.AllRows >= j.lanes/2
+	stripped := j.Term != nil || j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 || j.IsAcross() && j.AllRows >= j.lanes/2
 	switch {
 	case j.commutes && !stripped:
 		j.eachLeaf((*worker).foldLine)

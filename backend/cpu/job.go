@@ -102,7 +102,7 @@ func (j *job) taskPoints() int {
 // eachLeaf does each leaf of each row. Short ones share a task, and rows that are interleaved in memory run together.
 func (j *job) eachLeaf(do func(w *worker, row, leaf int)) {
 	count, perTask := j.Rows*j.leaves, max(j.taskPoints()/min(j.Leaf, j.Cols), 1)
-	interleaved := j.isAcross()
+	interleaved := j.IsAcross()
 	j.parallel(ceilDiv(count, perTask), func(w *worker, task int) {
 		for k := task * perTask; k < min((task+1)*perTask, count); k++ {
 			if interleaved {
@@ -116,20 +116,6 @@ func (j *job) eachLeaf(do func(w *worker, row, leaf int)) {
 
 // leafSpan returns the first column of a leaf and its length.
 func (j *job) leafSpan(leaf int) (col, n int) { return leaf * j.Leaf, min(j.Leaf, j.Cols-leaf*j.Leaf) }
-
-// isAcross reports whether some load is contiguous along the rows, and none along the columns.
-func (k *kernel) isAcross() bool {
-	across := false
-	for _, in := range k.Inputs {
-		if in.Kind == fuse.Load && in.Row != fuse.Still && in.Col != fuse.Still {
-			if in.Col == fuse.Unit {
-				return false
-			}
-			across = across || in.Row == fuse.Unit
-		}
-	}
-	return across
-}
 
 // output returns the words of a sink's output from the start of a row.
 func (j *job) output(sink, row int) []uint32 {

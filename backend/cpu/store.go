@@ -12,7 +12,7 @@ const streamedWords = 1 << 23
 // store writes the values of all sinks as items: along lines where rows are long and
 // contiguous, and otherwise in strips that are one tile wide.
 func (j *job) store() {
-	if j.Term == nil && (j.Rows == 1 || j.Cols >= 4*j.lanes && !j.isAcross()) {
+	if j.Term == nil && (j.Rows == 1 || j.Cols >= 4*j.lanes && !j.IsAcross()) {
 		width := min(j.taskPoints(), j.Cols)
 		across, height := ceilDiv(j.Cols, width), max(j.taskPoints()/width, 1)
 		j.parallel(across*ceilDiv(j.Rows, height), func(w *worker, task int) {

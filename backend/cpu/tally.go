@@ -14,7 +14,7 @@ func (j *job) tally() {
 	const fewRows, smallTables = 8, 1 << 22
 	isFloat := len(j.Sinks[0].Values) == 2 && j.Sinks[0].Words == 1
 	switch {
-	case isFloat && j.sharesKeys && j.isAcross() && j.Rows >= fewRows && j.Items*j.lanes <= smallTables:
+	case isFloat && j.sharesKeys && j.IsAcross() && j.Rows >= fewRows && j.Items*j.lanes <= smallTables:
 		strips := ceilDiv(j.Rows, j.lanes)
 		j.parallel(strips*j.leaves, func(w *worker, task int) { w.sumRows(task%strips, task/strips) })
 	case isFloat:

@@ -38,10 +38,8 @@ type Held struct {
 	*memory
 	cleanup runtime.Cleanup
 
-	mu     sync.Mutex
-	closed bool
-	runs   sync.WaitGroup
-	free   sync.Once
+	gate backend.Gate
+	free sync.Once
 }
 
 // memory is released when its last handle is closed or collected.
@@ -72,26 +70,20 @@ func HoldNothing() *Held { return &Held{} }
 func (h *Held) Share() *Held { return h.handle() }
 
 func (h *Held) acquire() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.closed {
+	if !h.gate.Enter() {
 		return fmt.Errorf("kept data is %w", backend.ErrClosed)
 	}
-	h.runs.Add(1)
 	return nil
 }
 
-func (h *Held) release() { h.runs.Done() }
+func (h *Held) release() { h.gate.Leave() }
 
 // Close waits for the runs that hold h, and frees it. It can be called twice.
 func (h *Held) Close() {
 	if h == nil {
 		return
 	}
-	h.mu.Lock()
-	h.closed = true
-	h.mu.Unlock()
-	h.runs.Wait()
+	h.gate.Close()
 	if h.memory != nil {
 		h.free.Do(func() {
 			h.cleanup.Stop()

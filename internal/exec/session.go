@@ -52,12 +52,12 @@ type Session struct {
 	// Weight is how many times the first plan is likely to run, for a backend that chooses.
 	Weight float64
 	// Report, if not nil, is given each plan in place of running it.
-	Report func(plan *fuse.Plan, on backend.Backend, reason string)
+	Report func(plan *fuse.Plan, on backend.Backend, reason fmt.Stringer)
 
 	ctx     context.Context
 	backend backend.Backend
 	limits  backend.Limits
-	reason  string
+	reason  fmt.Stringer
 	queue   backend.Queue
 	holds   map[*Held]bool
 	failed  bool
@@ -69,7 +69,7 @@ type Session struct {
 
 // Start prepares s, which may have been used before, for a run on b.
 func (s *Session) Start(ctx context.Context, b backend.Backend) {
-	s.ctx, s.Weight, s.Report, s.reason, s.failed = ctx, 1, nil, "", false
+	s.ctx, s.Weight, s.Report, s.reason, s.failed = ctx, 1, nil, nil, false
 	_, s.chooses = b.(backend.Chooser)
 	s.use(b)
 }
@@ -197,7 +197,7 @@ func (s *Session) estimate(plan *fuse.Plan, leaves []*fuse.Node, wants []Want) b
 		if b.Leaf < 0 {
 			continue
 		}
-		if held, ok := leaves[b.Leaf].Data().(*Held); ok && held != nil && !held.owner.Limits().Shared {
+		if held, ok := leaves[b.Leaf].Data().(*Held); ok && !held.owner.Limits().Shared {
 			job.Home = held.owner
 		} else {
 			job.InBytes += s.Weight * 4 * float64(b.Words)

@@ -166,8 +166,10 @@ type explanation struct {
 	passes, code strings.Builder
 }
 
-func (e *explanation) add(plan *fuse.Plan, on backend.Backend, reason string) {
-	e.on, e.reason = on.Name(), reason
+func (e *explanation) add(plan *fuse.Plan, on backend.Backend, reason fmt.Stringer) {
+	if e.on = on.Name(); reason != nil {
+		e.reason = reason.String()
+	}
 	for k := range plan.Passes {
 		pass := &plan.Passes[k]
 		w := pass.Work()

@@ -2,7 +2,8 @@
 fn is_nan(x: f32) -> bool { return (bitcast<u32>(x) << 1u) > 0xff000000u; }
 fn is_finite(x: f32) -> bool { return (bitcast<u32>(x) << 1u) < 0xff000000u; }
 
-fn pin(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ zero()); }
+// Adding, unlike xor, does not cancel when a value is pinned twice.
+fn pin(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) + zero()); }
 
 fn lesser(a: f32, b: f32) -> f32 { return select(select(min(a, b), b, is_nan(b)), a, is_nan(a)); }
 fn greater(a: f32, b: f32) -> f32 { return select(select(max(a, b), b, is_nan(b)), a, is_nan(a)); }

@@ -1,9 +1,8 @@
 package shader
 
 import (
-	"errors"
+	"math/bits"
 
-	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
 )
 
@@ -13,40 +12,77 @@ type Device struct {
 	AlignBytes     int // minStorageBufferOffsetAlignment
 	StorageBuffers int // maxStorageBuffersPerShaderStage
 	WorkgroupBytes int // maxComputeWorkgroupStorageSize
-	Invocations    int // the lesser of maxComputeInvocationsPerWorkgroup and maxComputeWorkgroupSizeX
+	// Software says that the device may end loops silently, as lavapipe does after 65,535 turns of an invocation.
+	Software bool
 }
 
 // Guaranteed is what WebGPU promises of every device.
-var Guaranteed = Device{
-	BindingBytes:   128 << 20,
-	AlignBytes:     256,
-	StorageBuffers: 8,
-	WorkgroupBytes: 16 << 10,
-	Invocations:    256,
-}
+var Guaranteed = Device{BindingBytes: 128 << 20, AlignBytes: 256, StorageBuffers: 8, WorkgroupBytes: 16 << 10}
 
-// Generator makes jobs for one device. It is safe for concurrent use.
-type Generator struct {
-	device Device
-}
-
-// New returns the generator for a device.
-func New(d Device) *Generator { return &Generator{device: d} }
+const (
+	// threads is the size of every workgroup, and the largest that WebGPU promises.
+	threads = 256
+	// groupsPerRow folds a dispatch into two dimensions, each within the limit of 65,535.
+	groupsPerRow = 1 << 15
+	// ownBindings is how many a dispatch can need beside those of its kernel: the faults and a temporary.
+	ownBindings = 2
+	// maxPerThread is the most elements that a thread folds: a chain of chains.
+	maxPerThread = fuse.MaxChain * fuse.MaxChain
+	// safeTurns is how many loop turns an invocation is given, with room to spare on a software device.
+	safeTurns = 20000
+)
 
 // Limits returns what the planner needs to know.
-func (g *Generator) Limits() fuse.Limits {
-	return fuse.Limits{Name: "wgpu", Buffers: g.device.StorageBuffers - 2, Nodes: 1000, Leaf: func(fuse.Shape) int { return 4096 }}
+func (d Device) Limits() fuse.Limits {
+	name := "wgpu"
+	if d.Software {
+		name = "wgpu in software"
+	}
+	return fuse.Limits{Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Leaf: d.leaf}
 }
 
 // ViewWords is the longest view that can be bound, wherever it starts.
-func (g *Generator) ViewWords() int {
-	return min(g.device.BindingBytes/4, 1<<30) - g.device.AlignBytes/4
+func (d Device) ViewWords() int { return min(d.BindingBytes/4, 1<<29) - d.AlignBytes/4 - Granule }
+
+// leaf makes leaves short enough to give a large GPU a million threads, and otherwise as long as it can.
+func (d Device) leaf(s fuse.Shape) int {
+	points := s.Rows * s.Cols
+	affordable := floorPow2(max(safeTurns/(1+s.Turns+s.Depth), 1)) // elements for one thread
+	switch {
+	case s.Depth > 0 && min(s.Rows, s.Cols) >= minTiled:
+		return d.pairLeaf(s)
+	case s.Sink == fuse.Scan:
+		return threads * min(scanPerThread, affordable)
+	case s.Sink == fuse.Tally:
+		const longest = 1 << 22 // see tally.wgsl
+		wanted := min(max(floorPow2(points/2048), 1<<13, ceilPow2(8*s.Items)), longest)
+		if d.Software {
+			return min(wanted, threads*affordable/2)
+		}
+		return wanted
+	case s.Sink == fuse.Best:
+		wanted := min(max(floorPow2(points/1024), 1<<14), 1<<18, threads*affordable)
+		if d.Software {
+			wanted = min(wanted, 1<<14)
+		}
+		return max(wanted, ceilPow2(2*s.Items))
+	}
+	perThread := min(max(floorPow2(points>>20), fuse.MaxChain), maxPerThread)
+	if points <= threads*maxPerThread/2 && s.Turns+s.Depth == 0 { // a second dispatch would cost more
+		perThread = maxPerThread
+	}
+	return widestTeam(s.Across, s.Rows) * min(perThread, affordable)
 }
 
-// Plan fills job with the dispatches that run k on w.
-func (g *Generator) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
-	return errors.ErrUnsupported
+// widestTeam is the most threads that share a leaf. Across the rows, neighbouring threads take neighbouring rows.
+func widestTeam(across bool, rows int) int {
+	if across {
+		return threads / min(ceilPow2(rows), 64)
+	}
+	return threads
 }
 
-// Describe returns the WGSL that runs k on a typical window.
-func (g *Generator) Describe(k *fuse.Kernel) string { return "" }
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+func ceilPow2(n int) int   { return 1 << bits.Len(uint(max(n, 1)-1)) }
+func floorPow2(n int) int  { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
+func log2(n int) int       { return bits.Len(uint(n)) - 1 }

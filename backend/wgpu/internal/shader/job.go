@@ -3,7 +3,10 @@
 package shader
 
 import (
+	"encoding/binary"
+
 	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/fuse"
 )
 
 // EntryPoint is the name of every program's compute function.
@@ -13,11 +16,9 @@ const EntryPoint = "main"
 // of. A binding is rounded out to it, so that it can be read as vectors.
 const Granule = 4
 
-// Job is the work of one kernel on one window. It can be filled again and again,
-// and then reuses its memory.
+// Job is the work of one kernel on one window.
 type Job struct {
-	// Scratch holds the size in words of each temporary buffer, a multiple of
-	// Granule. They can start with any contents and are free after the last dispatch.
+	// Scratch holds the size in words of each temporary buffer. They can start with any contents.
 	Scratch []int
 	// Dispatches run in order, and each sees what the earlier ones wrote.
 	Dispatches []Dispatch
@@ -25,36 +26,21 @@ type Job struct {
 
 // Dispatch is one launch of a program.
 type Dispatch struct {
-	Program *Program
-	// Groups counts the workgroups along x, y and z.
-	Groups [3]uint32
-	// Uniforms is the uniform buffer at @group(0) @binding(0). Its length is a
-	// multiple of 4, at most MaxUniforms, and the same whenever the program is.
+	Program Program
+	// Groups counts the workgroups along x and y.
+	Groups [2]uint32
+	// Uniforms is the uniform buffer at @group(0) @binding(0). Its length is the same whenever the program is.
 	Uniforms []uint32
 	// Bindings[n] is the storage buffer at @group(0) @binding(n+1).
 	Bindings []Binding
 }
 
-// MaxUniforms is the most words in the uniforms of a dispatch.
-const MaxUniforms = 4096
-
-// Program is the code of a dispatch.
-type Program struct {
-	// Key is the same for two programs only if their source and Writes are.
-	Key string
-	// Writes says for each storage binding whether it is read_write. The source
-	// need not use them all, so a pipeline's layout must come from here.
-	Writes []bool
-	// Source generates the WGSL, which takes time.
-	Source func() string
-}
-
 // Binding is a range of a buffer.
 type Binding struct {
-	Kind BindingKind
-	// Buffer is set for a WindowBuffer.
-	Buffer backend.Buffer
-	// Scratch is the position in [Job.Scratch] of a ScratchBuffer.
+	Kind   BindingKind
+	Writes bool
+	// Buffer is set for a WindowBuffer, and Scratch is the position in [Job.Scratch] of a ScratchBuffer.
+	Buffer  backend.Buffer
 	Scratch int
 	// Offset and Words are in words. Offset is aligned as the device demands.
 	Offset, Words int
@@ -67,5 +53,68 @@ type BindingKind uint8
 const (
 	WindowBuffer  BindingKind = iota // behind a view of the window
 	ScratchBuffer                    // a temporary of the job
-	FaultWord                        // the run's ir.Fault bits: one word, zero at first, bound whole
+	FaultWord                        // the run's ir.Fault bits, zero at first
 )
+
+// Program is the code of a dispatch. On one device it depends on nothing but its fields.
+type Program struct {
+	device   Device
+	kernel   *fuse.Kernel // nil for a program that serves all kernels
+	schedule schedule
+	// vectorLoads and vectorStores have a bit for each input and each sink that is moved four words at a time.
+	vectorLoads, vectorStores uint64
+	// options holds a few numbers whose meaning the schedule decides.
+	options [4]int
+}
+
+type schedule uint8
+
+const (
+	storing schedule = iota
+	folding
+	scanning
+	marking
+	compacting
+	tallyingLocally
+	tallyingGlobally
+	heaping
+	selecting
+	tiling
+	clearing
+	summingBlocks
+	scanningBlocks
+	countingDigits
+	scatteringDigits
+	ranking
+	unpacking
+)
+
+var writers = [...]func(*writer){
+	storing: (*writer).store, folding: (*writer).fold, scanning: (*writer).scan,
+	marking: (*writer).mark, compacting: (*writer).compact,
+	tallyingLocally: (*writer).tallyLocally, tallyingGlobally: (*writer).tallyGlobally,
+	heaping: (*writer).heap, selecting: (*writer).selectBest, tiling: (*writer).tiles,
+	clearing: fixed("clear"), summingBlocks: fixed("block_scan", "sum_blocks"), scanningBlocks: fixed("block_scan", "scan_blocks"),
+	countingDigits: fixed("count_digits"), scatteringDigits: fixed("block_scan", "scatter_digits"), ranking: fixed("rank"),
+	unpacking: fixed("tally", "unpack_tables"),
+}
+
+// AppendKey appends what tells the programs of one device apart.
+func (p *Program) AppendKey(key []byte) []byte {
+	key = append(key, byte(p.schedule))
+	key = binary.AppendUvarint(binary.AppendUvarint(key, p.vectorLoads), p.vectorStores)
+	for _, option := range p.options {
+		key = binary.AppendUvarint(key, uint64(option))
+	}
+	if p.kernel != nil {
+		key = append(key, p.kernel.Key...)
+	}
+	return key
+}
+
+// Source generates the WGSL, which takes time.
+func (p *Program) Source() string {
+	w := &writer{Program: p, Kernel: p.kernel}
+	writers[p.schedule](w)
+	return w.text.String()
+}

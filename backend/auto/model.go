@@ -1,0 +1,70 @@
+package auto
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/cpu"
+)
+
+// rates are how much a processor does in a second.
+type rates struct{ operations, termOperations, sortedWords, bytes float64 }
+
+// seconds takes computing to overlap with memory traffic.
+func (r rates) seconds(job backend.Job) float64 {
+	return max(job.Operations/r.operations+job.TermOperations/r.termOperations, job.TrafficBytes/r.bytes) + job.SortedWords/r.sortedWords
+}
+
+// model estimates times from fixed rates, which were fitted on a server with an NVIDIA H100.
+type model struct {
+	core, gpu rates
+	workers   float64
+}
+
+const (
+	hostBytes    = 100e9 // for all cores together
+	busBytes     = 20e9
+	gpuStart     = 60e-6
+	gpuKernel    = 8e-6
+	cpuKernel    = 1e-6
+	threadsStart = 60e-6
+	// reuses is how often data that is kept is taken to be read again, in a light pass.
+	reuses = 20
+)
+
+func newModel(host *cpu.Backend, integrated bool) model {
+	lanes := float64(host.Lanes())
+	m := model{
+		core:    rates{operations: 3e9 * lanes, termOperations: 8e9 * lanes, sortedWords: 1e8, bytes: 12e9},
+		gpu:     rates{operations: 15e12, termOperations: 35e12, sortedWords: 12e9, bytes: 2.5e12},
+		workers: float64(host.Workers()),
+	}
+	if integrated {
+		m.gpu = rates{operations: 5e11, termOperations: 1e12, sortedWords: 3e8, bytes: 50e9}
+	}
+	return m
+}
+
+// estimate is a reason for a choice.
+type estimate struct {
+	job      backend.Job
+	cpu, gpu float64
+}
+
+func (m model) estimate(job backend.Job) estimate {
+	withReuse := job
+	withReuse.TrafficBytes += reuses * job.KeepBytes
+	all := rates{m.workers * m.core.operations, m.workers * m.core.termOperations, m.workers * m.core.sortedWords, min(m.workers*m.core.bytes, hostBytes)}
+	e := estimate{job: job}
+	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(withReuse), threadsStart+all.seconds(withReuse))
+	e.gpu = gpuStart + float64(job.Kernels)*gpuKernel + m.gpu.seconds(withReuse) + (job.InBytes+job.OutBytes)/busBytes
+	if job.KeepBytes > 0 {
+		e.gpu += reuses * gpuStart
+	}
+	return e
+}
+
+func (e estimate) String() string {
+	return fmt.Sprintf("%.3g operations, with %.3g bytes to move to or from a GPU and %.3g to keep for reuse, should take %.3g s on the CPU and %.3g s on the GPU",
+		e.job.Operations+e.job.TermOperations, e.job.InBytes+e.job.OutBytes, e.job.KeepBytes, e.cpu, e.gpu)
+}

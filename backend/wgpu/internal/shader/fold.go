@@ -1,0 +1,114 @@
+package shader
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/fuse"
+)
+
+func (p *planner) planFold() {
+	p.launchKernel(p.teamFor(maxPerThread).launch(p, folding), p.w.Outputs...)
+}
+
+func (w *writer) eachFold(visit func(n int, acc *fuse.Accumulator)) {
+	for n, sink := range w.Sinks {
+		if sink.Kind == fuse.Fold {
+			visit(n, sink.Acc)
+		}
+	}
+}
+
+// widestState is the most words in the state of any sink.
+func widestState(k *fuse.Kernel) (words int) {
+	for _, sink := range k.Sinks {
+		if sink.Acc != nil {
+			words = max(words, len(sink.Acc.Identity))
+		}
+	}
+	return words
+}
+
+// declareExchange writes put_n and get_n, which pass states through slots in workgroup memory.
+func (w *writer) declareExchange(slots int) {
+	w.line("var<workgroup> exchange: array<array<u32, %d>, %d>;", slots, widestState(w.Kernel))
+	for n, sink := range w.Sinks {
+		if sink.Acc == nil {
+			continue
+		}
+		w.block(fmt.Sprintf("fn put%d(slot: u32, state: State%[1]d)", n), func() {
+			for k := range sink.Acc.Identity {
+				w.line("exchange[%d][slot] = state[%[1]d];", k)
+			}
+		})
+		w.block(fmt.Sprintf("fn get%d(slot: u32) -> State%[1]d", n), func() {
+			w.line("var state: State%d;", n)
+			for k := range sink.Acc.Identity {
+				w.line("state[%d] = exchange[%[1]d][slot];", k)
+			}
+			w.line("return state;")
+		})
+	}
+}
+
+// writeState writes the first words of a state as an item of sink n.
+func (w *writer) writeState(n int, row, item, state string) {
+	for k := range w.Sinks[n].Words {
+		w.line("write%d(row%[1]d(%s) + (%s) * %du + %du, %s[%[5]d]);", n, row, item, w.Sinks[n].Words, k, state)
+	}
+}
+
+// fold has a team for each leaf. Each member folds its share in short chains, and then the team merges as a tree.
+func (w *writer) fold() {
+	w.declare(len(w.Sinks))
+	w.include("team")
+	w.declareExchange(threads)
+	commutes := true
+	w.eachFold(func(_ int, acc *fuse.Accumulator) { commutes = commutes && acc.Commutes })
+	run := width(w.Kernel)
+
+	w.main(func() {
+		w.line("let place = place_of(group, thread);\nlet row = place.row;")
+		if commutes {
+			w.line("let stride = place.size * %du;\nvar col = place.start + place.member * %[1]du;\nlet end = place.end;", run)
+		} else {
+			w.line("let share = (place.end - place.start + place.size * %du - 1u) / (place.size * %[1]du) * %[1]du;", run)
+			w.line("let stride = %du;\nvar col = place.start + place.member * share;\nlet end = min(col + share, place.end);", run)
+		}
+		w.eachFold(func(n int, _ *fuse.Accumulator) { w.line("var total%d = start%[1]d();", n) })
+		w.block("while col < end", func() { w.chain(fuse.MaxChain / run) })
+		w.eachFold(func(n int, _ *fuse.Accumulator) { w.mergeTeam(n) })
+	})
+}
+
+func (w *writer) chain(runs int) {
+	w.eachFold(func(n int, acc *fuse.Accumulator) {
+		if acc.Rounds {
+			w.line("var chain%d = start%[1]d();", n)
+		}
+	})
+	step := func() {
+		w.columnsWithStores(func(int) {
+			w.eachFold(func(n int, acc *fuse.Accumulator) {
+				w.line("%s%d = step%[2]d(%[1]s%[2]d, values);", map[bool]string{false: "total", true: "chain"}[acc.Rounds], n)
+			})
+		})
+		w.line("col += stride;")
+	}
+	w.block(fmt.Sprintf("for (var turn = 0u; turn < %du && col < end; turn++)", runs), step)
+	w.eachFold(func(n int, acc *fuse.Accumulator) {
+		if acc.Rounds {
+			w.line("total%d = merge%[1]d(total%[1]d, chain%[1]d);", n)
+		}
+	})
+}
+
+// mergeTeam merges neighbours, which keeps the order.
+func (w *writer) mergeTeam(n int) {
+	w.block("for (var gap = 1u; gap < place.size; gap *= 2u)", func() {
+		w.line("let position = place.member & (2u * gap - 1u);")
+		w.line("if position == gap { put%d(thread, total%[1]d); }\nworkgroupBarrier();", n)
+		w.line("if position == 0u { total%d = merge%[1]d(total%[1]d, get%[1]d(thread + gap * place.spacing)); }", n)
+	})
+	w.block("if place.member == 0u && place.start < place.end", func() { w.writeState(n, "row", "place.leaf", fmt.Sprint("total", n)) })
+	w.line("workgroupBarrier();")
+}

@@ -1,0 +1,203 @@
+package shader
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/fuse"
+)
+
+// planner turns one window into dispatches.
+type planner struct {
+	Device
+	*fuse.Kernel
+	w      *backend.Window
+	job    Job
+	leaves int // in a row
+}
+
+// Plan returns the dispatches that run k on w. Its error is ErrMemory, for a temporary that no binding can hold.
+func (d Device) Plan(k *fuse.Kernel, w *backend.Window) (Job, error) {
+	p := &planner{Device: d, Kernel: k, w: w, leaves: ceilDiv(w.Cols, w.Leaf)}
+	switch kind := k.Sinks[0].Kind; {
+	case p.planTiles():
+	case hasFold(k):
+		p.planFold()
+	case kind == fuse.Store:
+		p.planStore()
+	case kind == fuse.Scan:
+		p.planScan()
+	case kind == fuse.Compact:
+		p.planCompact()
+	case kind == fuse.Tally:
+		p.planTally()
+	case kind == fuse.Best:
+		p.planBest()
+	default:
+		p.planSort()
+	}
+	for _, words := range p.job.Scratch {
+		if 4*words > d.BindingBytes {
+			return Job{}, fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d", backend.ErrMemory, 4*words, d.BindingBytes)
+		}
+	}
+	return p.job, nil
+}
+
+func hasFold(k *fuse.Kernel) bool {
+	for _, s := range k.Sinks {
+		if s.Kind == fuse.Fold {
+			return true
+		}
+	}
+	return false
+}
+
+// isLight reports whether the body is small enough to be written out many times, and so to be fed by vector loads.
+func isLight(k *fuse.Kernel) bool {
+	const mostOperations = 160
+	return k.Term == nil && k.Turns == 0 && k.Cost <= mostOperations
+}
+
+// width is how many adjacent columns a thread takes at a time.
+func width(k *fuse.Kernel) int {
+	if isLight(k) {
+		return 4
+	}
+	return 1
+}
+
+func (p *planner) scratch(words int) Binding {
+	words = ceilDiv(words, Granule) * Granule
+	p.job.Scratch = append(p.job.Scratch, words)
+	return Binding{Kind: ScratchBuffer, Scratch: len(p.job.Scratch) - 1, Words: words}
+}
+
+func writing(b Binding) Binding {
+	b.Writes = true
+	return b
+}
+
+// bind returns the binding around a view, and where in it the view starts.
+func (p *planner) bind(v backend.View) (b Binding, start int) {
+	start = v.Offset % (p.AlignBytes / 4)
+	return Binding{Buffer: v.Buffer, Offset: v.Offset - start, Words: ceilDiv(start+v.Len, Granule) * Granule}, start
+}
+
+// launch is a dispatch under construction.
+type launch struct {
+	schedule schedule
+	options  [4]int
+	groups   int
+	// args are numbers that the schedule reads as u.args.
+	args [4]int
+	// own are the schedule's own bindings.
+	own []Binding
+}
+
+func words(numbers ...int) (converted [4]uint32) {
+	for k, n := range numbers {
+		converted[k] = uint32(n)
+	}
+	return converted
+}
+
+// dispatch adds a dispatch, with the uniforms that every program has.
+func (p *planner) dispatch(l launch, uniforms int) *Dispatch {
+	d := Dispatch{Program: Program{device: p.Device, schedule: l.schedule, options: l.options}}
+	d.Groups = [2]uint32{uint32(min(l.groups, groupsPerRow)), uint32(ceilDiv(l.groups, groupsPerRow))}
+	d.Uniforms = make([]uint32, 0, 4*(4+uniforms))
+	d.add(0, l.groups, p.w.Rows, p.w.Cols)
+	d.add(p.w.Leaf, p.leaves, p.w.Depth, p.w.DepthLeaf)
+	d.add(p.w.Items)
+	d.add(l.args[:]...)
+	p.job.Dispatches = append(p.job.Dispatches, d)
+	return &p.job.Dispatches[len(p.job.Dispatches)-1]
+}
+
+func (d *Dispatch) add(numbers ...int) {
+	vector := words(numbers...)
+	d.Uniforms = append(d.Uniforms, vector[:]...)
+}
+
+// launchFixed adds a program that serves all kernels.
+func (p *planner) launchFixed(l launch) { p.dispatch(l, 0).Bindings = l.own }
+
+// launchKernel adds a program that evaluates the body. The bindings are the kernel's
+// buffers, the faults if it has any, the given outputs, and the schedule's own.
+func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
+	d := p.dispatch(l, len(p.Inputs)+p.Buffers+len(outputs))
+	d.Program.kernel = p.Kernel
+	d.Bindings = make([]Binding, 0, p.Buffers+1+len(outputs)+len(l.own))
+	for _, view := range p.w.Buffers {
+		binding, start := p.bind(view)
+		d.Bindings = append(d.Bindings, binding)
+		d.add(start, view.Len-1)
+	}
+	for k, in := range p.Inputs {
+		a := p.w.Inputs[k]
+		offset := int(a.Offset)
+		if in.Kind == fuse.Load {
+			_, start := p.bind(p.w.Buffers[in.From])
+			offset += start
+			if in.Col == fuse.Unit && isLight(p.Kernel) && p.isAligned(offset, int(a.Row)) {
+				d.Program.vectorLoads |= 1 << k
+			}
+		}
+		d.add(offset, int(a.Row), int(a.Col), int(a.Depth))
+	}
+	if raisesFaults(p.Device, p.Kernel) {
+		d.Bindings = append(d.Bindings, Binding{Kind: FaultWord, Writes: true, Words: Granule})
+	}
+	for n, out := range outputs {
+		d.Bindings = append(d.Bindings, p.bindOutput(d, n, out, l.schedule))
+	}
+	d.Bindings = append(d.Bindings, l.own...)
+	return d
+}
+
+func (p *planner) bindOutput(d *Dispatch, n int, out backend.Output, s schedule) Binding {
+	binding, start := p.bind(out.View)
+	kind := p.Sinks[n].Kind
+	writesQuads := (kind == fuse.Store || kind == fuse.Scan || kind == fuse.Sort) && (isLight(p.Kernel) || s == tiling)
+	if writesQuads && p.Sinks[n].Words == 1 && p.isAligned(start, out.Row) && (p.w.Depth <= p.w.DepthLeaf || out.Depth%4 == 0) {
+		d.Program.vectorStores |= 1 << n
+	}
+	d.add(start, out.Row, out.Depth)
+	return writing(binding)
+}
+
+func (p *planner) isAligned(offset, rowStride int) bool {
+	return offset%4 == 0 && (p.w.Rows == 1 || rowStride%4 == 0)
+}
+
+func raisesFaults(d Device, k *fuse.Kernel) bool {
+	return k.Faults || d.Software && (k.Turns > 0 || k.Term != nil)
+}
+
+// team says how the threads of a workgroup are divided among leaves.
+type team struct {
+	size   int
+	across bool // neighbouring threads are in different teams, and neighbouring teams in different rows
+}
+
+// launch returns one team for each leaf of the window.
+func (t team) launch(p *planner, s schedule) launch {
+	l := launch{schedule: s, groups: ceilDiv(p.w.Rows*p.leaves, threads/t.size), args: [4]int{log2(t.size)}}
+	if t.across {
+		l.args[1] = 1
+	}
+	return l
+}
+
+// teamFor gives each thread enough elements to be worth its start. It depends on the whole domain, not the window.
+func (p *planner) teamFor(most int) team {
+	length, least := ceilPow2(min(p.w.Leaf, p.w.RowCols)), 1
+	if p.Turns == 0 && p.Term == nil {
+		least = fuse.MaxChain
+	}
+	t := team{across: p.IsAcross()}
+	t.size = min(max(length/least, 1), widestTeam(t.across, p.w.AllRows))
+	t.size = min(max(t.size, length/most), threads)
+	return t
+}

@@ -1,0 +1,117 @@
+package shader
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/fuse"
+)
+
+// A tally uses integer atomics alone, so that no order of threads changes a bit.
+// Floats take two phases: one finds each group's largest magnitude, and one adds them
+// up as 64-bit fixed point on that scale. See tally.wgsl.
+
+type tallyKind int
+
+// The kinds. Each is also the number of words in an entry of its tables.
+const (
+	ofCounts tallyKind = 1 + iota
+	ofIntegers
+	ofFloats
+)
+
+func tallyKindOf(sink *fuse.Sink) tallyKind {
+	switch {
+	case len(sink.Values) == 1:
+		return ofCounts
+	case sink.Words == 2:
+		return ofIntegers
+	}
+	return ofFloats
+}
+
+// phases returns the functions of tally.wgsl that each point calls, in order.
+func (k tallyKind) phases(signed bool) []string {
+	switch {
+	case k == ofCounts:
+		return []string{"add_count"}
+	case k == ofFloats:
+		return []string{"raise_peak", "add_float"}
+	case signed:
+		return []string{"add_signed"}
+	}
+	return []string{"add_unsigned"}
+}
+
+// planTally keeps the tables in workgroup memory if they fit.
+func (p *planner) planTally() {
+	kind, room := tallyKindOf(&p.Sinks[0]), min(p.WorkgroupBytes, 48<<10)/4
+	size := p.w.Items * int(kind)
+	if size <= room {
+		t := p.teamFor(max(p.w.Leaf/threads*8, 1))
+		t.size = max(t.size, threads/floorPow2(room/size))
+		l := t.launch(p, tallyingLocally)
+		l.options[1] = min(max(ceilPow2(size*threads/t.size), 1024), room)
+		p.launchKernel(l, p.w.Outputs...)
+		return
+	}
+
+	entries := p.w.Rows * p.leaves * p.w.Items
+	tables := p.scratch(entries * int(kind))
+	p.launchFixed(launch{schedule: clearing, groups: ceilDiv(tables.Words, 4*threads), args: [4]int{tables.Words / 4}, own: []Binding{writing(tables)}})
+	for phase := range kind.phases(false) {
+		l := p.spread(tallyingGlobally)
+		l.options[1], l.own = phase, []Binding{writing(tables)}
+		p.launchKernel(l)
+	}
+	out, start := p.bind(p.w.Outputs[0].View)
+	p.launchFixed(launch{
+		schedule: unpacking, options: [4]int{2: int(kind)}, groups: ceilDiv(entries, threads),
+		args: [4]int{entries, start, p.w.Outputs[0].Row}, own: []Binding{writing(tables), writing(out)},
+	})
+}
+
+// tallyColumns calls a phase for each point that has a group. The table of its leaf starts at entry `base`.
+func (w *writer) tallyColumns(phase string) {
+	values := w.Sinks[0].Values
+	w.columns(func(int) {
+		w.line("if values[%d] < u.items { %s(base + values[%[1]d], values[%[3]d]); }", values[0], phase, values[len(values)-1])
+	})
+}
+
+func (w *writer) declareTally() (phases []string) {
+	kind := tallyKindOf(&w.Sinks[0])
+	w.line("const KIND = %du;", kind)
+	w.include("tally")
+	return kind.phases(w.Sinks[0].Signed)
+}
+
+func (w *writer) tallyLocally() {
+	w.declare(1)
+	w.include("team")
+	w.line("var<workgroup> tables: array<atomic<u32>, %d>;", w.options[1])
+	phases := w.declareTally()
+	w.main(func() {
+		w.line("let place = place_of(group, thread);\nlet row = place.row;\nlet end = place.end;\nlet base = place.team * u.items;")
+		for _, phase := range phases {
+			head := "for (var col = place.start + place.member * %du; col < end; col += place.size * %[1]du)"
+			w.block(fmt.Sprintf(head, width(w.Kernel)), func() { w.tallyColumns(phase) })
+			w.line("workgroupBarrier();")
+		}
+		w.block("for (var key = place.member; key < u.items && place.start < end; key += place.size)", func() {
+			w.line("let item = item_of(base + key);")
+			w.writeState(0, "row", "place.leaf * u.items + key", "item")
+		})
+	})
+}
+
+func (w *writer) tallyGlobally() {
+	w.declare(0)
+	w.storage("tables", "atomic<u32>", true)
+	phase := w.declareTally()[w.options[1]]
+	w.main(func() {
+		w.eachSpread(func() {
+			w.line("let base = (row * u.leaves + col / u.leaf) * u.items;")
+			w.tallyColumns(phase)
+		})
+	})
+}

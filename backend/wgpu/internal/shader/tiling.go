@@ -1,0 +1,91 @@
+package shader
+
+import "github.com/millrace-go/millrace/fuse"
+
+// Pairs are tiled twice. A workgroup of 16 × 16 threads takes a square of the result, and
+// passes its rows and columns through workgroup memory, a block of the depth at a time.
+// Each thread keeps the sums of some 4 × 4 squares in registers.
+
+const (
+	// minTiled is the fewest rows and columns that are worth a tile.
+	minTiled = 16
+	side     = 16
+)
+
+// tiles is the shape of a tiling. It is the options of its program.
+type tiles struct {
+	quads int // along each side of a thread's sums
+	block int // of the depth
+	pad   int // added to each line in workgroup memory, against bank conflicts
+	slots int // how many of a thread's rows are exchanged at once
+}
+
+func (t tiles) size() int { return 4 * side * t.quads }
+
+// exchanged is the number of slots for states or candidates.
+func (t tiles) exchanged() int { return t.slots * side * (side + t.pad) }
+
+func (t tiles) bytes(k *fuse.Kernel) int {
+	words := widestState(k)
+	if k.Sinks[0].Kind == fuse.Best {
+		words = 2
+	}
+	const buffers, vectorBytes = 2, 16
+	return len(termLoads(k))*buffers*t.block*(side*t.quads+t.pad)*vectorBytes + 4*words*t.exchanged()
+}
+
+// chooseTiles returns the largest tiling that suits the kernel and fits the device.
+func (p *planner) chooseTiles() (t tiles, ok bool) {
+	const lightTerm, lightBody, heavyTerm, heavyBody, deep = 6, 48, 200, 300, 32
+	narrowest := min(p.w.AllRows, p.w.RowCols)
+	if p.Term == nil || narrowest < minTiled || p.Turns > 0 || p.TermCost > heavyTerm || p.Cost > heavyBody || len(p.Term.Results) > 4 {
+		return t, false
+	}
+	quads, block := 2, 16
+	if p.TermCost > lightTerm || p.Cost > lightBody || len(p.Term.Results) > 1 || narrowest <= 4*side {
+		quads = 1
+	}
+	if p.w.DepthLeaf < deep {
+		block = 8
+	}
+	for ; quads > 0; quads-- {
+		for slots := 4 * quads; slots == 4*quads || slots > 0 && p.Sinks[0].Kind != fuse.Best; slots /= 2 {
+			for _, t := range []tiles{{quads, block, 1, slots}, {quads, 8, 1, slots}, {quads, 8, 0, slots}} {
+				if t.bytes(p.Kernel) <= p.WorkgroupBytes {
+					return t, true
+				}
+			}
+		}
+	}
+	return t, false
+}
+
+// pairLeaf gives a large GPU a few workgroups for each of its processors.
+func (d Device) pairLeaf(s fuse.Shape) int {
+	const tile, groups = 8 * side, 2048
+	longest := threads * maxPerThread / 8 // which bounds the chain of a thread's merges
+	if s.Sink == fuse.Best {
+		longest = 1 << 20
+	}
+	if d.Software || s.Turns > 0 {
+		longest = tile * floorPow2(min(safeTurns/(s.Turns+s.Depth+2000), 8))
+	}
+	return max(min(ceilPow2(s.Cols*ceilDiv(s.Rows, tile)/groups), longest), tile, ceilPow2(2*s.Items))
+}
+
+func (p *planner) planTiles() bool {
+	t, ok := p.chooseTiles()
+	if !ok {
+		return false
+	}
+	span := p.w.Leaf
+	if !hasFold(p.Kernel) && p.Sinks[0].Kind == fuse.Store {
+		span = t.size()
+	}
+	down, across := ceilDiv(p.w.Rows, t.size()), ceilDiv(p.w.Cols, span)
+	p.launchKernel(launch{
+		schedule: tiling, options: [4]int{t.quads, t.block, t.pad, t.slots},
+		groups: down * across * ceilDiv(p.w.Depth, p.w.DepthLeaf), args: [4]int{down, across, span},
+	}, p.w.Outputs...)
+	return true
+}

@@ -1,0 +1,18 @@
+// Sorts short rows: the place of a key is the number of keys that precede it.
+const WRITES_ORDER = OPTION_0 != 0u;
+
+@group(0) @binding(1) var<storage, read> keys: array<u32>;
+@group(0) @binding(2) var<storage, read_write> sorted: array<u32>;
+
+fn run(group: u32, thread: u32) {
+  let at = group * THREADS + thread;
+  if at >= u.rows * u.cols { return; }
+  let col = at % u.cols;
+  let key = keys[at];
+  var rank = 0u;
+  for (var k = 0u; k < u.cols; k++) {
+    let other = keys[at - col + k];
+    rank += u32(other < key || (other == key && k < col));
+  }
+  sorted[u.args.x + at - col + rank] = select(key, col, WRITES_ORDER);
+}

@@ -1,0 +1,123 @@
+// Package wgpu runs flows on a GPU through WebGPU: Vulkan on Linux, Metal on macOS,
+// and Vulkan or Direct3D 12 on Windows. It needs cgo.
+package wgpu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
+	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
+)
+
+var (
+	// ErrNoAdapter means that the machine has no adapter that the options allow.
+	ErrNoAdapter = errors.New("no WebGPU adapter")
+	// ErrLost means that the device has failed for good. Close the backend and Open a new one.
+	ErrLost = native.ErrLost
+)
+
+// Options configures a backend. The zero value takes the best real GPU.
+type Options struct {
+	// AllowSoftware accepts an adapter that runs on the CPU, such as lavapipe. Those
+	// give right results, and are far slower than the cpu backend.
+	AllowSoftware bool
+	// Adapter, if not empty, takes only an adapter whose name contains it, in any case.
+	Adapter string
+	// MemoryBudget, if not 0, is the most bytes of device memory to use, and at least
+	// [MinMemoryBudget]. Work that needs more runs in windows. Keeping more is ErrMemory.
+	MemoryBudget int64
+	// BaselineLimits uses no more of the device than WebGPU guarantees of all. Setting
+	// the environment variable MILLRACE_BASELINE_LIMITS does the same.
+	BaselineLimits bool
+}
+
+// MinMemoryBudget is the smallest memory budget.
+const MinMemoryBudget = 4 << 20
+
+// Adapter describes a GPU or its stand-in.
+type Adapter struct {
+	Name string
+	// API is Vulkan, Metal or the like.
+	API string
+	// Integrated says that it shares the host's memory, and Software that it runs on the CPU.
+	Integrated, Software bool
+}
+
+func describe(a *native.Adapter) Adapter {
+	return Adapter{Name: a.Name, API: a.API, Integrated: a.Kind == native.Integrated, Software: a.Kind == native.Software}
+}
+
+func bestFirst() []*native.Adapter {
+	return slices.SortedStableFunc(slices.Values(native.Adapters()), func(a, b *native.Adapter) int { return cmp.Compare(a.Kind, b.Kind) })
+}
+
+// Adapters lists those of the machine, in the order in which Open prefers them.
+func Adapters() (all []Adapter) {
+	for _, a := range bestFirst() {
+		all = append(all, describe(a))
+	}
+	return all
+}
+
+func choose(o Options) (*native.Adapter, error) {
+	reason := "no GPU driver was found (on Linux, install the Vulkan loader and your card's Vulkan driver)"
+	all := bestFirst()
+	if len(all) > 0 {
+		reason = fmt.Sprintf("none is named like %.40q; the first is %s", o.Adapter, all[0].Name)
+	}
+	for _, a := range all {
+		switch {
+		case !strings.Contains(strings.ToLower(a.Name), strings.ToLower(o.Adapter)):
+		case a.Kind == native.Software && !o.AllowSoftware:
+			reason = a.Name + " runs in software, and AllowSoftware is not set"
+		default:
+			return a, nil
+		}
+	}
+	return nil, fmt.Errorf("%w: %s", ErrNoAdapter, reason)
+}
+
+// Open returns a backend on the best adapter that the options allow, or [ErrNoAdapter].
+func Open(o Options) (*Backend, error) {
+	if o.MemoryBudget != 0 && o.MemoryBudget < MinMemoryBudget {
+		return nil, fmt.Errorf("wgpu: the memory budget is %d bytes, and the least is %d", o.MemoryBudget, MinMemoryBudget)
+	}
+	adapter, err := choose(o)
+	if err != nil {
+		return nil, err
+	}
+	want := adapter.Limits
+	if least := shader.Guaranteed; o.BaselineLimits || os.Getenv("MILLRACE_BASELINE_LIMITS") != "" {
+		want = native.Limits{
+			BufferBytes: 2 * least.BindingBytes, BindingBytes: least.BindingBytes, AlignBytes: least.AlignBytes,
+			StorageBuffers: least.StorageBuffers, WorkgroupBytes: least.WorkgroupBytes,
+		}
+	}
+	opened, err := adapter.Open(want)
+	if err != nil {
+		return nil, fmt.Errorf("wgpu: %w", err)
+	}
+	budget := int(cmp.Or(o.MemoryBudget, math.MaxInt64) / 4)
+	b := &Backend{adapter: describe(adapter), device: newDevice(opened, budget)}
+	got := opened.Limits
+	b.shaders = shader.Device{
+		BindingBytes: got.BindingBytes, AlignBytes: got.AlignBytes, StorageBuffers: got.StorageBuffers,
+		WorkgroupBytes: got.WorkgroupBytes, Software: b.adapter.Software,
+	}
+	b.limits = backend.Limits{
+		Limits: b.shaders.Limits(), ViewWords: b.shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),
+		Work: workPerWindow[adapter.Kind],
+	}
+	return b, nil
+}
+
+// workPerWindow keeps a submission to tens of milliseconds on a fast adapter of its kind,
+// and well short of a desktop's watchdog on a slow one.
+var workPerWindow = [...]float64{native.Discrete: 1e12, native.Integrated: 4e10, native.Other: 4e10, native.Software: 4e8}
