@@ -53,7 +53,8 @@ func (w *writer) selectBest() {
 			w.block("loop", func() {
 				w.block("if waiting != 0u", func() {
 					for k := range run * runs {
-						w.line("if (waiting & %du) != 0u && admit(found[%d], bar) { waiting ^= %[1]du; }", 1<<k, k)
+						// The shader compiler evaluates both sides of &&.
+						w.line("if (waiting & %du) != 0u { if admit(found[%d], bar) { waiting ^= %[1]du; } }", 1<<k, k)
 					}
 				})
 				w.line("if !overflowed(thread) { break; }\nbar = trim(thread);")

@@ -1,0 +1,230 @@
+// Package measure times workloads. No time is reported unless the answer is right.
+package measure
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/auto"
+	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/backend/wgpu"
+	"github.com/millrace-go/millrace/bench/internal/workload"
+)
+
+// Case is a workload at one size, with who runs it.
+type Case struct {
+	Workload string `json:"workload"`
+	N        int    `json:"n"`
+	// Runner is cpu, cpu-<instruction set>, gpu, auto, loop, a Go library of the workload, or a Python peer.
+	Runner  string `json:"runner"`
+	Threads int    `json:"threads"`
+	// Host says that inputs and results are in host memory, and not kept on the GPU.
+	Host bool `json:"host"`
+}
+
+// Result is the measurement of a case. Times are in seconds.
+type Result struct {
+	Case
+	// On names the hardware or the library.
+	On string `json:"on,omitempty"`
+	// Median is the steady time, and Spread the distance between its quartiles as a share of it.
+	Median float64 `json:"median"`
+	Spread float64 `json:"spread"`
+	Runs   int     `json:"runs"`
+	// First is the first call, which compiles. Upload and Download move the data that the steady runs leave on the GPU.
+	First    float64 `json:"first"`
+	Upload   float64 `json:"upload,omitempty"`
+	Download float64 `json:"download,omitempty"`
+	// Bytes is the size of the inputs, and Extra the most memory that the backend held beyond them.
+	Bytes   int   `json:"bytes"`
+	Extra   int64 `json:"extra,omitempty"`
+	Kernels int   `json:"kernels,omitempty"`
+	// Skipped says why the case could not run here, and Failed why it went wrong.
+	Skipped string `json:"skipped,omitempty"`
+	Failed  string `json:"failed,omitempty"`
+}
+
+// Timed reports whether the result has a time.
+func (r Result) Timed() bool { return r.Skipped == "" && r.Failed == "" && r.Runs > 0 }
+
+func (r *Result) summarise(seconds []float64) {
+	slices.Sort(seconds)
+	r.Runs, r.Median = len(seconds), seconds[len(seconds)/2]
+	r.Spread = (seconds[len(seconds)*3/4] - seconds[len(seconds)/4]) / r.Median
+}
+
+// Meter measures cases. It keeps the latest inputs, so cases that share them should follow each other.
+type Meter struct {
+	// Time is how long the steady runs of a case go on.
+	Time time.Duration
+	// Python is the interpreter for the peers.
+	Python string
+	// Custom is the workload called "expr".
+	Custom *workload.Workload
+	// Progress is told of each case before it runs.
+	Progress func(done, all int, c Case)
+
+	data       workload.Data
+	references map[Case]workload.Reference
+}
+
+func (m *Meter) workload(name string) *workload.Workload {
+	if m.Custom != nil && name == m.Custom.Name {
+		return m.Custom
+	}
+	return workload.Named(name)
+}
+
+// Measure returns a result for each case, in order.
+func (m *Meter) Measure(ctx context.Context, cases []Case) []Result {
+	results := make([]Result, len(cases))
+	var foreign []*Result
+	for k, c := range cases {
+		m.Progress(k, len(cases), c)
+		r, w := &results[k], m.workload(c.Workload)
+		m.data = w.Data(c.N, m.data)
+		*r = Result{Case: c, Bytes: m.data.Bytes()}
+		want := m.reference(c)
+		var err error
+		switch {
+		case slices.Contains(Peers, c.Runner):
+			foreign = append(foreign, r)
+		case c.Runner == "loop":
+			err = m.native(r, w.Loop, want)
+		case w.Libraries[c.Runner] != nil:
+			err = m.native(r, w.Libraries[c.Runner], want)
+		default:
+			err = m.flow(ctx, r, w, want)
+		}
+		if err != nil {
+			r.Failed = err.Error()
+		}
+	}
+	m.data = workload.Data{}
+	m.runPeers(ctx, foreign)
+	return results
+}
+
+func (m *Meter) reference(c Case) workload.Reference {
+	key := Case{Workload: c.Workload, N: c.N}
+	if _, known := m.references[key]; !known {
+		if m.references == nil {
+			m.references = map[Case]workload.Reference{}
+		}
+		m.references[key] = m.workload(c.Workload).Want(m.data)
+	}
+	return m.references[key]
+}
+
+func timed(work func() error) (seconds float64, err error) {
+	start := time.Now()
+	err = work()
+	return time.Since(start).Seconds(), err
+}
+
+// steady runs lap for the meter's time: at least once, and five times unless that takes ten times as long.
+func (m *Meter) steady(r *Result, lap func() (float64, error)) error {
+	const fewest, most = 5, 20000
+	runtime.GC()
+	var all []float64
+	for start := time.Now(); len(all) < most; {
+		seconds, err := lap()
+		if err != nil {
+			return err
+		}
+		all = append(all, seconds)
+		if spent := time.Since(start); spent > m.Time && len(all) >= fewest || spent > 10*m.Time {
+			break
+		}
+	}
+	r.summarise(all)
+	return nil
+}
+
+func (m *Meter) native(r *Result, setUp workload.Native, want workload.Reference) error {
+	if setUp == nil {
+		r.Skipped = "there is no Go loop for it"
+		return nil
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(r.Threads))
+	work := setUp(m.data, r.Threads)
+	var answer workload.Answer
+	lap := func() (float64, error) { return timed(func() error { answer = work(); return nil }) }
+	r.First, _ = lap()
+	if err := want.Check(want.Sample(answer), want.Peer); err != nil {
+		return err
+	}
+	return m.steady(r, lap)
+}
+
+// Open returns a new backend for a runner, and what closes it.
+func Open(runner string, threads int) (b backend.Backend, closeIt func() error, err error) {
+	name, isa, _ := strings.Cut(runner, "-")
+	switch {
+	case name == "cpu" && (isa == "" || slices.Contains(cpu.ISAs(), isa)):
+		return cpu.New(cpu.Options{Workers: threads, ISA: isa}), func() error { return nil }, nil
+	case runner == "gpu":
+		gpu, err := wgpu.Open(wgpu.Options{AllowSoftware: true})
+		return gpu, gpu.Close, err
+	case runner == "auto":
+		chooser, err := auto.Open(auto.Options{CPU: cpu.Options{Workers: threads}})
+		return chooser, chooser.Close, err
+	}
+	return nil, nil, fmt.Errorf("this machine has no backend %q: try cpu, gpu, auto, or cpu- with one of %v", runner, cpu.ISAs())
+}
+
+func (m *Meter) flow(ctx context.Context, r *Result, w *workload.Workload, want workload.Reference) error {
+	b, closeIt, err := Open(r.Runner, r.Threads)
+	if err != nil {
+		r.Skipped = err.Error()
+		return nil
+	}
+	defer closeIt() //nolint:errcheck // it is always nil
+	r.On = b.Name()
+	run := workload.NewRun(ctx, b, m.data)
+	defer run.Close()
+	if !r.Host {
+		if r.Upload, err = timed(run.Upload); err != nil {
+			return err
+		}
+	}
+	check := func() error {
+		var answer workload.Answer
+		seconds, err := timed(func() (err error) { answer, err = run.Answer(); return err })
+		if run.Downloads() {
+			r.Download = seconds
+		}
+		if err != nil {
+			return err
+		}
+		return want.Check(want.Sample(answer), want.Own)
+	}
+	lap := func() (float64, error) { return timed(func() error { return w.Flow(run) }) }
+	if r.First, err = lap(); err != nil {
+		return err
+	}
+	if err := check(); err != nil {
+		return err
+	}
+	if w.Lap != nil {
+		lap = func() (float64, error) { return w.Lap(run) }
+	}
+	if err := m.steady(r, lap); err != nil {
+		return err
+	}
+	r.Extra = b.Stats().PeakBytesHeld
+	if !r.Host {
+		r.Extra = max(r.Extra-int64(r.Bytes), 0)
+	}
+	run.Explain = true
+	if err := w.Flow(run); err != nil {
+		return err
+	}
+	_, _ = fmt.Sscan(run.Plan, &r.Kernels) // it stays 0 for work that is no single run
+	return check()
+}

@@ -1,0 +1,129 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/auto"
+	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/flow"
+)
+
+// stirred is a bijection, so that over any 2^16 numbers in a row its results have a known sum.
+var stirring = flow.MustDefine(`fn stirred(x: u32) -> u32 {
+	var h = x;
+	for (var n = 0u; n < 10000u; n++) { h = (h * 25173u + n) & 0xffffu; h ^= h >> 7u; }
+	return h;
+}`)
+
+func longJob(ctx context.Context, b backend.Backend) (string, error) {
+	job := func(ctx context.Context, periods int) error {
+		got, err := flow.Sum64(flow.Range(periods<<16).On(b).Map("stirred(x)", stirring)).Get(ctx)
+		if err != nil {
+			return err
+		}
+		return unless(got == int64(periods)*65535<<15, "the sum is %d", got)
+	}
+	periods, seconds := 1, 0.0
+	for seconds <= 5 {
+		if seconds > 0 {
+			periods = min(int(math.Ceil(float64(periods)*min(6.5/seconds, 16))), 1<<16)
+		}
+		var err error
+		if seconds, err = fastest(1, func() error { return job(ctx, periods) }); err != nil {
+			return "", err
+		}
+	}
+
+	const patience = time.Second
+	brief, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	small := make(chan float64, 1)
+	time.AfterFunc(patience/2, func() {
+		waited, _ := fastest(1, func() error { _, err := flow.Range(10).On(b).Max().Get(ctx); return err })
+		small <- waited
+	})
+	stopped, err := fastest(1, func() error { return job(brief, periods) })
+	late := stopped - patience.Seconds()
+	return fmt.Sprintf("a job of %.1f s was right; a small job beside it took %.0f ms; a cancel took %.1f ms", seconds, 1000*<-small, 1000*late),
+		errors.Join(unless(errors.Is(err, context.DeadlineExceeded), "the cancel gave %v", err), unless(late < 0.1, "the cancel was slow"), job(ctx, 1))
+}
+
+func soak(ctx context.Context, b backend.Backend) (string, error) {
+	x := flow.From(make([]float32, 1000)).On(b)
+	var lines []string
+	var errs []error
+	for _, c := range []struct {
+		what  string
+		count int
+		flow  func(k int) flow.Flow[float32]
+	}{
+		{"runs", 100000, func(k int) flow.Flow[float32] { return x.Map("x + k", flow.Vars{"k": k}) }},
+		{"expressions", 10000, func(k int) flow.Flow[float32] { return x.Map(fmt.Sprintf("x + %d.0", k)) }},
+	} {
+		var process, device [2]float64
+		for k := range c.count {
+			if got, err := c.flow(k).Max().Get(ctx); err != nil || got != float32(k) {
+				return "", errors.Join(err, fmt.Errorf("run %d gave %v", k, got))
+			}
+			if half := c.count / 2; (k+1)%half == 0 { // by the middle the caches have filled
+				process[k/half], device[k/half] = settledMiB(), float64(b.Stats().BytesHeld)/(1<<20)
+			}
+		}
+		lines = append(lines, fmt.Sprintf("%d %s, at the middle and the end: process %.0f MiB, backend %.2f MiB", c.count, c.what, process, device))
+		errs = append(errs, unless(process[1] < process[0]+16 && device[1] < device[0]+1, "memory grows with the %s", c.what))
+	}
+	return strings.Join(lines, "\n"), errors.Join(errs...)
+}
+
+func choices(ctx context.Context, gpu backend.Backend) (string, error) {
+	chooser, err := auto.Open(auto.Options{})
+	if err != nil {
+		return "", err
+	}
+	defer chooser.Close() //nolint:errcheck // it is always nil
+	xs := slices.Repeat([]float32{0.25, 0.5, 0.75, 1}, 25e7)
+	bodies := []string{"2.0 * x + 1.0", "let a = pow(sin(x) + 2.0, cos(x)); let b = erfc(tanh(a) * x); atan2(log1p(a), b) + asinh(a * b)"}
+	lines, worst := []string{"n, data, body: microseconds on cpu, gpu and auto"}, 0.0
+	for n := 100; n <= len(xs); n *= 10 {
+		for _, place := range []string{"host", "kept"} {
+			var seconds [2][3]float64
+			for k, b := range []backend.Backend{cpu.New(cpu.Options{}), gpu, chooser} {
+				if err := timeBodies(ctx, flow.From(xs[:n]).On(b), place == "kept", bodies, func(body int, s float64) { seconds[body][k] = 1e6 * s }); err != nil {
+					return "", err
+				}
+			}
+			for body, s := range seconds {
+				ratio := s[2] / min(s[0], s[1])
+				worst = max(worst, ratio)
+				lines = append(lines, fmt.Sprintf("%.0e, %s, %s: %.1f = %.2f×", float64(n), place, []string{"light", "heavy"}[body], s, ratio))
+			}
+		}
+	}
+	return strings.Join(lines, "\n"), unless(worst <= 1.25, "at worst it takes %.2f times as long", worst)
+}
+
+func timeBodies(ctx context.Context, x flow.Flow[float32], keep bool, bodies []string, report func(body int, seconds float64)) error {
+	if keep {
+		kept, err := x.Keep(ctx)
+		if err != nil {
+			return err
+		}
+		defer kept.Close() //nolint:errcheck // it is always nil
+		x = kept.Flow
+	}
+	for k, body := range bodies {
+		seconds, err := fastest(min(3+1e8/x.Len(), 300), func() error { _, err := x.Map(body).Sum().Get(ctx); return err })
+		if err != nil {
+			return err
+		}
+		report(k, seconds)
+	}
+	return nil
+}

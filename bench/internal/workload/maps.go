@@ -1,0 +1,231 @@
+package workload
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/millrace-go/millrace/flow"
+)
+
+// maps holds the chains of maps, and their reductions.
+var maps = []*Workload{
+	{
+		Name: "sum", About: "sum(2x+1) over n values", Main: true, Size: 1e7,
+		Inputs: vector(-2, 2),
+		Flow:   func(r *Run) error { return get(r, r.in(0).Map("2.0 * x + 1.0").Sum()) },
+		Loop: sumLoop(func(xs []float32) (sum float64) {
+			for _, x := range xs {
+				sum += float64(2*x + 1)
+			}
+			return sum
+		}),
+		Libraries: map[string]Native{"vek": vekSum},
+		Want:      sumOf(1e-6, func(x float64) float64 { return 2*x + 1 }),
+	},
+	{
+		Name: "chain", About: "eight arithmetic steps and a sum over n values", Main: true, Size: 1e7,
+		Inputs: vector(-2, 2),
+		Flow: func(r *Run) error {
+			first := r.in(0).Map("x * 1.5").Map("x + 0.25").Map("x * x").Map("x - 0.5")
+			return get(r, first.Map("x * 0.75").Map("x + 2.0").Map("x * x").Map("x * 0.125").Sum())
+		},
+		Loop: sumLoop(func(xs []float32) (sum float64) {
+			for _, x := range xs {
+				sum += float64(chain(x))
+			}
+			return sum
+		}),
+		Libraries: map[string]Native{"vek": vekChain},
+		Want:      sumOf(2e-6, chain[float64]),
+	},
+	{
+		Name: "explog", About: "sum(exp(-x²)·log(1+|x|)) over n values", Main: true, Size: 1e7,
+		Inputs:    vector(-2, 2),
+		Flow:      func(r *Run) error { return get(r, r.in(0).Map(expLogExpr).Sum()) },
+		Loop:      expLogLoop,
+		Libraries: map[string]Native{"vek": vekExpLog},
+		Want:      sumOf(1e-5, expLog),
+	},
+	{
+		Name: "new-expression", About: "explog with a text that no run has seen, so that each compiles", Size: 1024,
+		Inputs: vector(-2, 2),
+		Flow: func(r *Run) error {
+			// The bound changes no value. It is random to get past the driver's cache on disk too.
+			unseen := fmt.Sprintf("max(x, -%d.0)", 2+rand.IntN(1<<24))
+			return get(r, r.in(0).Map(unseen).Map(expLogExpr).Sum())
+		},
+		Loop: expLogLoop,
+		Want: sumOf(1e-5, expLog),
+	},
+	{
+		Name: "stats", About: "min, max, mean and standard deviation of n values", Main: true, Size: 1e7,
+		Inputs: vector(-2, 2),
+		Flow: func(r *Run) error {
+			x := r.in(0)
+			return get(r, x.Min(), x.Max(), x.Mean(), x.StdDev())
+		},
+		Loop: func(d Data, _ int) func() Answer {
+			return func() Answer { return statsLoop(d.Values[0]) }
+		},
+		Want: wantStats,
+	},
+	{
+		Name: "map", About: "2x+1 of n values, into a reused array", Main: true, Size: 1e7,
+		Inputs: vector(-2, 2),
+		Flow:   func(r *Run) error { return store(r, r.in(0).Map("2.0 * x + 1.0")) },
+		Loop: arrayLoop(func(d Data, out []float32) []float32 {
+			for i, x := range d.Values[0] {
+				out[i] = 2*x + 1
+			}
+			return out
+		}),
+		Want: mapOf(func(x float64) float64 { return 2*x + 1 }),
+	},
+	{
+		Name: "copy", About: "n values, into a reused array", Size: 1e7,
+		Inputs:    vector(-2, 2),
+		Flow:      func(r *Run) error { return store(r, r.in(0).Map("x")) },
+		Loop:      func(d Data, _ int) func() Answer { return copyOnThreads(d, 1) },
+		Libraries: map[string]Native{"copy": copyOnThreads},
+		Want:      mapOf(func(x float64) float64 { return x }),
+	},
+	{
+		Name: "black-scholes", About: "the prices of n call options, from three inputs", Main: true, Size: 4e6,
+		Inputs: func(n int) []Input {
+			return []Input{
+				{Seed: 1, Rows: n, Low: 5, High: 30},
+				{Seed: 2, Rows: n, Low: 1, High: 100},
+				{Seed: 3, Rows: n, Low: 0.25, High: 10},
+			}
+		},
+		Flow: func(r *Run) error {
+			vars := flow.Vars{"strike": r.in(1), "years": r.in(2), "rate": rate, "volatility": volatility}
+			return store(r, r.in(0).Map(callPriceExpr, vars))
+		},
+		Loop: arrayLoop(func(d Data, out []float32) []float32 {
+			strike, years := d.Values[1], d.Values[2]
+			for i, spot := range d.Values[0] {
+				out[i] = float32(callPrice(spot, strike[i], years[i]))
+			}
+			return out
+		}),
+		Want: func(d Data) Reference {
+			return sampled(d.N, manyProbes, within(1e-5), func(i int) (float64, float64) {
+				spot, strike := d.Values[0][i], d.Values[1][i]
+				return callPrice(spot, strike, d.Values[2][i]), float64(spot + strike)
+			})
+		},
+	},
+}
+
+// sumLoop times a sum over the first input. Loops add in float64, because a
+// running float32 sum of millions of terms would fail the check.
+func sumLoop(sum func(xs []float32) float64) Native {
+	return func(d Data, _ int) func() Answer {
+		return func() Answer { return List[float64]{sum(d.Values[0])} }
+	}
+}
+
+// arrayLoop times a loop that writes at most n values to out, and returns them.
+func arrayLoop[T number](fill func(d Data, out []T) []T) Native {
+	return func(d Data, _ int) func() Answer {
+		out := make([]T, d.N)
+		return func() Answer { return List[T](fill(d, out)) }
+	}
+}
+
+func sumOf(tolerance float64, term func(x float64) float64) func(Data) Reference {
+	return func(d Data) Reference {
+		xs := d.Values[0]
+		return summed(d.N, within(tolerance), func(i int) float64 { return term(float64(xs[i])) })
+	}
+}
+
+func mapOf(f func(x float64) float64) func(Data) Reference {
+	return func(d Data) Reference {
+		return sampled(d.N, manyProbes, within(1e-6), func(i int) (float64, float64) {
+			return f(float64(d.Values[0][i])), 1
+		})
+	}
+}
+
+func chain[T float32 | float64](x T) T {
+	x = x*1.5 + 0.25
+	x = (x*x-0.5)*0.75 + 2
+	return x * x * 0.125
+}
+
+const expLogExpr = "exp(-x * x) * log(1.0 + abs(x))"
+
+func expLog(x float64) float64 { return math.Exp(-x*x) * math.Log(1+math.Abs(x)) }
+
+var expLogLoop = sumLoop(func(xs []float32) (sum float64) {
+	for _, x := range xs {
+		sum += expLog(float64(x))
+	}
+	return sum
+})
+
+func statsLoop(xs []float32) Answer {
+	low, high := xs[0], xs[0]
+	var sum, squares float64
+	for _, x := range xs {
+		if x < low {
+			low = x
+		}
+		if x > high {
+			high = x
+		}
+		sum += float64(x)
+		squares += float64(x) * float64(x)
+	}
+	n := float64(len(xs))
+	return List[float64]{float64(low), float64(high), sum / n, math.Sqrt((squares - sum*sum/n) / (n - 1))}
+}
+
+func wantStats(d Data) Reference {
+	xs, n := d.Values[0], float64(d.N)
+	sum := sumOf(0, func(x float64) float64 { return x })(d).Probes[0]
+	mean := sum.Want / n
+	squares := sumOf(0, func(x float64) float64 { return (x - mean) * (x - mean) })(d).Probes[0]
+	deviation := math.Sqrt(squares.Want / (n - 1))
+	return Reference{Len: 4, Tolerance: within(1e-6), Probes: []Probe{
+		{At: 0, Want: float64(slices.Min(xs))},
+		{At: 1, Want: float64(slices.Max(xs))},
+		{At: 2, Want: mean, Scale: sum.Scale / n},
+		{At: 3, Want: deviation, Scale: 50 * deviation}, // the variance is promised to 1e-4
+	}}
+}
+
+func copyOnThreads(d Data, threads int) func() Answer {
+	out := make([]float32, d.N)
+	return func() Answer {
+		split(d.N, threads, func(lo, hi int) int { return copy(out[lo:hi], d.Values[0][lo:hi]) })
+		return List[float32](out)
+	}
+}
+
+const (
+	rate       = 0.02
+	volatility = 0.3
+
+	callPriceExpr = `
+		let spread = volatility * sqrt(years);
+		let d1 = (log(x / strike) + (rate + 0.5 * volatility * volatility) * years) / spread;
+		let d2 = d1 - spread;
+		let n1 = 0.5 + 0.5 * erf(d1 * 0.70710678);
+		let n2 = 0.5 + 0.5 * erf(d2 * 0.70710678);
+		x * n1 - strike * exp(-rate * years) * n2`
+)
+
+func callPrice(spot, strike, years float32) float64 {
+	s, k, t := float64(spot), float64(strike), float64(years)
+	spread := volatility * math.Sqrt(t)
+	d1 := (math.Log(s/k) + (rate+0.5*volatility*volatility)*t) / spread
+	d2 := d1 - spread
+	n1 := 0.5 + 0.5*math.Erf(d1*(1/math.Sqrt2))
+	n2 := 0.5 + 0.5*math.Erf(d2*(1/math.Sqrt2))
+	return s*n1 - k*math.Exp(-rate*t)*n2
+}

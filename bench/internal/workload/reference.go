@@ -1,0 +1,173 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Answer is a result as a flat list of numbers.
+type Answer interface {
+	Len() int
+	At(i int) float64
+}
+
+type number interface {
+	~float32 | ~float64 | ~int | ~int32 | ~uint32
+}
+
+// List is the Answer that a slice holds.
+type List[T number] []T
+
+// Len returns the length of the slice.
+func (l List[T]) Len() int { return len(l) }
+
+// At returns an element.
+func (l List[T]) At(i int) float64 { return float64(l[i]) }
+
+// Sample is as much of an answer as a Reference looks at.
+type Sample struct {
+	Len    int
+	Values []float64
+}
+
+// Reference is the right answer: its length, and its value at some or all places.
+type Reference struct {
+	Len    int
+	Probes []Probe
+	Tolerance
+}
+
+// Probe is the right value at one place. Errors are measured against Scale.
+type Probe struct {
+	At          int
+	Want, Scale float64
+}
+
+// Tolerance is the largest error, as a share of a probe's scale. millrace is held
+// to its own promises. Peers make none, and need only show that they did the same job.
+type Tolerance struct{ Own, Peer float64 }
+
+var exactly = Tolerance{}
+
+func within(own float64) Tolerance { return Tolerance{Own: own, Peer: 1e-3} }
+
+// Places returns where the probes look.
+func (r Reference) Places() []int {
+	places := make([]int, len(r.Probes))
+	for i, p := range r.Probes {
+		places[i] = p.At
+	}
+	return places
+}
+
+// Sample reads an answer at the probes.
+func (r Reference) Sample(a Answer) Sample {
+	s := Sample{Len: a.Len()}
+	if s.Len == r.Len {
+		for _, p := range r.Probes {
+			s.Values = append(s.Values, a.At(p.At))
+		}
+	}
+	return s
+}
+
+// Check returns an error unless the sample is right within the tolerance.
+func (r Reference) Check(s Sample, tolerance float64) error {
+	if s.Len != r.Len || len(s.Values) != len(r.Probes) {
+		return fmt.Errorf("wrong answer: %d values, want %d", s.Len, r.Len)
+	}
+	if r.Len > 0 && len(r.Probes) == 0 {
+		return errors.New("no value of the answer can be checked at this size")
+	}
+	for i, p := range r.Probes {
+		allowed := tolerance * math.Abs(p.Scale)
+		if got := s.Values[i]; !floatsClose(got, p.Want, allowed) {
+			return fmt.Errorf("wrong answer: value %d is %.9g, want %.9g within %.2g", p.At, got, p.Want, allowed)
+		}
+	}
+	return nil
+}
+
+func floatsClose(a, b, distance float64) bool {
+	return a == b || math.IsNaN(a) && math.IsNaN(b) || !math.IsInf(b, 0) && math.Abs(a-b) <= distance
+}
+
+// manyProbes is how many places are checked where each is cheap.
+const manyProbes = 1 << 14
+
+// spread returns all of 0..n if that is at most count places. Otherwise it returns
+// the first, the last and one from each stretch between, in order.
+func spread(n, count int) []int {
+	count = min(count, n)
+	places := make([]int, count)
+	for i := 1; i < count; i++ {
+		lo, hi := i*n/count, (i+1)*n/count
+		places[i] = lo + int(mix(uint32(i)))%(hi-lo)
+	}
+	if count > 1 {
+		places[count-1] = n - 1
+	}
+	return places
+}
+
+// probeEach gathers the probes of many places, on all cores.
+func probeEach(places []int, probes func(place int) []Probe) []Probe {
+	var all []Probe
+	parts := split(len(places), runtime.NumCPU(), func(lo, hi int) (part []Probe) {
+		for _, place := range places[lo:hi] {
+			part = append(part, probes(place)...)
+		}
+		return part
+	})
+	for _, part := range parts {
+		all = append(all, part...)
+	}
+	return all
+}
+
+// sampled is the reference for n values that can each be computed alone.
+func sampled(n, count int, t Tolerance, value func(i int) (want, scale float64)) Reference {
+	probes := probeEach(spread(n, count), func(i int) []Probe {
+		want, scale := value(i)
+		return []Probe{{i, want, scale}}
+	})
+	return Reference{n, probes, t}
+}
+
+// listed is the reference for a short answer, with errors relative to each value.
+func listed(t Tolerance, values ...float64) Reference {
+	return sampled(len(values), len(values), t, func(i int) (float64, float64) { return values[i], values[i] })
+}
+
+// summed is the reference for a sum of n terms, with errors relative to the sum of their sizes.
+func summed(n int, t Tolerance, term func(i int) float64) Reference {
+	return summedBy(n, t, func() func(int) float64 { return term })
+}
+
+// summedBy is summed with a function of its own for each thread.
+func summedBy(n int, t Tolerance, newTerm func() func(i int) float64) Reference {
+	var total Probe
+	parts := split(n, runtime.NumCPU(), func(lo, hi int) (part Probe) {
+		term := newTerm()
+		for i := lo; i < hi; i++ {
+			value := term(i)
+			part.Want += value
+			part.Scale += math.Abs(value)
+		}
+		return part
+	})
+	for _, part := range parts {
+		total.Want += part.Want
+		total.Scale += part.Scale
+	}
+	return Reference{1, []Probe{total}, t}
+}
+
+// sumRanges adds up what threads find in their ranges of 0..n.
+func sumRanges(n, threads int, part func(lo, hi int) float64) float64 {
+	return floats.Sum(split(n, threads, part))
+}

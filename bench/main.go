@@ -1,0 +1,140 @@
+// Command bench shows what millrace gains on this machine. It times workloads on each
+// backend beside a hand-written Go loop, and checks every answer before it shows a time.
+//
+//	go -C bench run .                              the main workloads
+//	go -C bench run . -expr 'exp(-x * x)'          your own expression, and where the GPU overtakes the CPU
+//	go -C bench run . -workloads sum,sort -n 1e7 -peers
+//	go -C bench run . -targets cpu -peers          the project's speed targets
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/millrace-go/millrace/bench/internal/measure"
+	"github.com/millrace-go/millrace/bench/internal/report"
+	"github.com/millrace-go/millrace/bench/internal/trial"
+	"github.com/millrace-go/millrace/bench/internal/workload"
+)
+
+type options struct {
+	workloads, sizes, backends, threads string
+	expr, targets, trials               string
+	format, jsonFile, charts, redraw    string
+	python                              string
+	peers, host, list                   bool
+	time                                time.Duration
+}
+
+func parse(args []string, complaints io.Writer) (o options, err error) {
+	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+	flags.SetOutput(complaints)
+	flags.BoolVar(&o.list, "list", false, "list the workloads and the trials")
+	flags.StringVar(&o.workloads, "workloads", "", "workloads, separated by commas, or all (default: the main ones)")
+	flags.StringVar(&o.sizes, "n", "", "sizes, such as 1000,1e6,2^24 (default: each workload's own)")
+	flags.StringVar(&o.backends, "backends", "", "any of cpu, cpu-avx2 and the like, gpu, auto, loop (default: cpu, gpu if there is one, loop)")
+	flags.StringVar(&o.threads, "threads", fmt.Sprint(runtime.GOMAXPROCS(0)), "numbers of CPU threads; the Go loop always has one")
+	flags.BoolVar(&o.host, "host", false, "leave inputs and results in Go slices, so that GPU times include the transfers")
+	flags.StringVar(&o.expr, "expr", "", "time the sum of this expression in x, at many sizes")
+	flags.BoolVar(&o.peers, "peers", false, "also run the peers: Go libraries, and NumPy, PyTorch and others in Python")
+	flags.StringVar(&o.python, "python", "python3", "the interpreter for the peers")
+	flags.StringVar(&o.targets, "targets", "", "measure the project's speed targets: cpu or gpu")
+	flags.StringVar(&o.trials, "trials", "", "run trials of size and load, separated by commas, or all")
+	flags.DurationVar(&o.time, "time", 200*time.Millisecond, "how long each case runs")
+	flags.StringVar(&o.format, "format", "table", "table, json, or bench for benchstat")
+	flags.StringVar(&o.jsonFile, "json", "", "also write JSON to this file")
+	flags.StringVar(&o.charts, "svg", "", "also write SVG charts to this folder")
+	flags.StringVar(&o.redraw, "from", "", "measure nothing, and report the results in this JSON file")
+	if err := flags.Parse(args); err != nil {
+		return o, err
+	}
+	if flags.NArg() > 0 {
+		return o, fmt.Errorf("unexpected argument %q; see -help", flags.Arg(0))
+	}
+	if report.Formats[o.format] == nil {
+		return o, fmt.Errorf("there is no format %q; try table, json or bench", o.format)
+	}
+	return o, nil
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, out, progress io.Writer) error {
+	o, err := parse(args, progress)
+	switch {
+	case err != nil:
+		return err
+	case o.list:
+		return list(out)
+	case o.trials != "":
+		return trial.Run(ctx, out, strings.Split(o.trials, ","), o.runners())
+	}
+	meter := &measure.Meter{Time: o.time, Python: o.python, Progress: func(done, all int, c measure.Case) {
+		_, _ = fmt.Fprintf(progress, "\r%-70s", fmt.Sprintf("[%d/%d] %s, n = %d, %s", done+1, all, c.Workload, c.N, c.Runner))
+	}}
+	targets, cases, err := o.plan(meter)
+	if err != nil {
+		return err
+	}
+	var results []measure.Result
+	if o.redraw != "" {
+		results, err = report.Load(o.redraw)
+	} else {
+		results, err = meter.Measure(ctx, cases), ctx.Err()
+		_, _ = fmt.Fprintf(progress, "\r%70s\r", "")
+	}
+	if err != nil {
+		return err
+	}
+	return o.report(out, targets, results)
+}
+
+func (o options) report(out io.Writer, targets []target, results []measure.Result) error {
+	errs := []error{report.Formats[o.format](out, results)}
+	if o.format == "table" && targets != nil {
+		errs = append(errs, printTargets(out, targets, results))
+	}
+	if o.format == "table" && o.expr != "" {
+		errs = append(errs, report.Crossover(out, results))
+	}
+	if o.jsonFile != "" {
+		errs = append(errs, report.Save(o.jsonFile, results))
+	}
+	if o.charts != "" {
+		errs = append(errs, report.Charts(o.charts, results))
+	}
+	if slices.ContainsFunc(results, func(r measure.Result) bool { return r.Failed != "" }) {
+		errs = append(errs, errors.New("some cases failed"))
+	}
+	return errors.Join(errs...)
+}
+
+func list(out io.Writer) error {
+	text := "workloads:\n"
+	for _, w := range workload.All() {
+		text += fmt.Sprintf("  %-20s %s\n", w.Name, w.About)
+	}
+	text += "trials:\n"
+	for _, t := range trial.All {
+		text += fmt.Sprintf("  %-20s %s\n", t.Name, t.About)
+	}
+	_, err := io.WriteString(out, text)
+	return err
+}

@@ -1,0 +1,53 @@
+"""Times the peers. Reads one request on each line of standard input, and writes one reply for each."""
+
+import importlib
+import json
+import sys
+import time
+from typing import Any
+
+from cases import Job
+
+MODULES = {"numpy": "on_cpu", "numexpr": "on_cpu", "numba": "on_cpu", "sklearn": "on_cpu"}
+FEWEST_RUNS, MOST_RUNS = 5, 20000
+
+
+def timed(job: Job) -> tuple[float, Any]:
+    start = time.perf_counter()
+    answer = job()
+    return time.perf_counter() - start, answer
+
+
+def measure(request: dict[str, Any]) -> dict[str, Any]:
+    module = importlib.import_module(MODULES.get(request["runner"], "on_gpu"))
+    prepared = module.prepare(request)
+    if prepared is None:
+        return {"skipped": "it has no form of this workload"}
+    job, name = prepared
+    first, answer = timed(job)
+    length, values = module.sample(answer, request["places"])
+    del answer
+    seconds: list[float] = []
+    start = time.perf_counter()
+    while len(seconds) < MOST_RUNS:
+        seconds.append(timed(job)[0])
+        spent = time.perf_counter() - start
+        if spent > request["time"] and len(seconds) >= FEWEST_RUNS or spent > 10 * request["time"]:
+            break
+    return {"on": name, "first": first, "seconds": seconds, "len": length, "values": values}
+
+
+def main() -> None:
+    replies, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin.readlines():
+        try:
+            reply = json.dumps(measure(json.loads(line)), allow_nan=False)
+        except ImportError as error:
+            reply = json.dumps({"skipped": f"{error.name or error} is not installed"})
+        except Exception as error:
+            reply = json.dumps({"failed": f"{type(error).__name__}: {error}"[:300]})
+        print(reply, file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()

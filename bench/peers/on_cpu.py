@@ -1,0 +1,135 @@
+"""NumPy, numexpr, numba and scikit-learn, each in its best form and with the threads that were asked for."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import cases
+import inputs
+from cases import Job
+
+
+def sample(answer: Any, places: list[int]) -> tuple[int, list[float]]:
+    flat = np.asarray(answer).reshape(-1)
+    return flat.size, flat[np.minimum(places, flat.size - 1)].astype(np.float64).tolist()
+
+
+def in_place(x: Any, steps: Callable[[Any, Any, Any], Any]) -> Job:
+    """NumPy is fastest without new temporaries."""
+    t, u = np.empty_like(x), np.empty_like(x)
+    return lambda: steps(x, t, u)
+
+
+def linear(x: Any, t: Any, _: Any) -> Any:
+    return np.add(np.multiply(x, 2.0, out=t), 1.0, out=t)
+
+
+def chain(x: Any, t: Any, _: Any) -> Any:
+    np.multiply(x, 1.5, out=t)
+    t += 0.25
+    t *= t
+    t -= 0.5
+    t *= 0.75
+    t += 2.0
+    t *= t
+    t *= 0.125
+    return t.sum()
+
+
+def exp_log(x: Any, t: Any, u: Any) -> Any:
+    np.exp(np.negative(np.multiply(x, x, out=t), out=t), out=t)
+    np.log(np.add(np.abs(x, out=u), 1.0, out=u), out=u)
+    return np.multiply(t, u, out=t).sum()
+
+
+def with_numpy(name: str, arrays: list[Any], _: int) -> Job | None:
+    reused = {"sum": lambda *all: linear(*all).sum(), "map": linear, "chain": chain, "explog": exp_log}
+    if name in reused:
+        return in_place(arrays[0], reused[name])
+    known = cases.common(np) | {
+        "stats": lambda x: [x.min(), x.max(), x.mean(), x.std(ddof=1)],
+        "compact": lambda x: np.compress(x > 0.5, x),
+        "running-sum": lambda x: np.cumsum(x, dtype=np.float64),  # in float32 it drifts past the check
+        "sort": np.sort,
+        "argsort": lambda x: np.argsort(x, kind="stable"),
+    }
+    if name in cases.BINS:
+        return lambda: np.histogram(arrays[0], cases.BINS[name], (0, 1))[0]
+    return (lambda: known[name](*arrays)) if name in known else None
+
+
+def with_numexpr(name: str, arrays: list[Any], threads: int) -> Job | None:
+    import numexpr
+
+    numexpr.set_num_threads(threads)
+    text = {"sum": "2 * x + 1", "chain": "(((x * a + b) ** 2 - c) * d + 2) ** 2 * e", "explog": "exp(-x * x) * log(1 + abs(x))"}
+    if name not in text:
+        return None
+    names = {"x": arrays[0]} | dict(zip("abcde", np.float32([1.5, 0.25, 0.5, 0.75, 0.125]), strict=True))
+    out = np.empty_like(arrays[0])
+    # Its own sum runs on one thread, and is slower than this.
+    return lambda: numexpr.evaluate(text[name], names, out=out, casting="same_kind").sum()
+
+
+def with_numba(name: str, arrays: list[Any], threads: int) -> Job | None:
+    import numba
+
+    numba.set_num_threads(threads)
+    f = np.float32
+
+    def chained(x: float) -> float:
+        x = x * f(1.5) + f(0.25)
+        x = (x * x - f(0.5)) * f(0.75) + f(2)
+        return x * x * f(0.125)
+
+    terms = {"sum": lambda x: f(2) * x + f(1), "chain": chained, "explog": lambda x: math.exp(-x * x) * math.log(f(1) + abs(x))}
+    if name not in terms:
+        return None
+    term = numba.njit(fastmath=True, inline="always")(terms[name])
+
+    @numba.njit(fastmath=True, parallel=threads > 1)
+    def total(x: Any) -> float:
+        block, whole = 8192, 0.0  # float32 within a block vectorises, and float64 across them keeps the sum right
+        for start in numba.prange((x.size + block - 1) // block):
+            values, part = x[start * block : (start + 1) * block], f(0)
+            for k in range(values.size):
+                part += term(values[k])
+            whole += part
+        return whole
+
+    return lambda: total(arrays[0])
+
+
+def with_sklearn(name: str, arrays: list[Any], threads: int) -> Job | None:
+    from sklearn.cluster._k_means_lloyd import lloyd_iter_chunked_dense
+    from threadpoolctl import threadpool_limits
+
+    k = {"kmeans": 1024, "kmeans-narrow": 256}.get(name)
+    if k is None:
+        return None
+    threadpool_limits(1, user_api="blas")  # as KMeans does around its iterations
+    x = arrays[0]
+    old, new, weights, labels = x[:k].copy(), np.empty_like(x[:k]), np.ones(len(x), np.float32), np.empty(len(x), np.int32)
+
+    def iterate() -> Any:
+        lloyd_iter_chunked_dense(x, weights, old, new, np.zeros(k, np.float32), labels, np.zeros(k, np.float32), threads)
+        return new
+
+    return iterate
+
+
+def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
+    from threadpoolctl import threadpool_limits
+
+    runner = request["runner"]
+    version = __import__(runner).__version__
+    threadpool_limits(request["threads"])
+    arrays = [
+        inputs.make(spec, np, np.arange(inputs.length(spec), dtype=np.int64), lambda a: a.astype(np.float32))
+        for spec in request["inputs"] or []
+    ]
+    set_up = {"numpy": with_numpy, "numexpr": with_numexpr, "numba": with_numba, "sklearn": with_sklearn}[runner]
+    job = set_up(request["workload"], arrays, request["threads"])
+    return None if job is None else (job, f"{runner} {version}")
