@@ -22,8 +22,8 @@ var (
 type Backend interface {
 	// Name says what the backend runs on, for people.
 	Name() string
-	// Limits never changes.
-	Limits() Limits
+	// Limits never changes, and callers must not change it.
+	Limits() *Limits
 	// Begin starts a run, whose waits ctx can cut short. After Close it returns ErrClosed.
 	Begin(ctx context.Context) (Queue, error)
 	// Stats returns the counters.

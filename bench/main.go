@@ -8,6 +8,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -16,6 +17,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +32,7 @@ type options struct {
 	workloads, sizes, backends, threads string
 	expr, targets, trials               string
 	format, jsonFile, charts, redraw    string
-	python                              string
+	python, profile                     string
 	peers, host, list                   bool
 	time                                time.Duration
 }
@@ -53,6 +55,7 @@ func parse(args []string, complaints io.Writer) (o options, err error) {
 	flags.StringVar(&o.format, "format", "table", "table, json, or bench for benchstat")
 	flags.StringVar(&o.jsonFile, "json", "", "also write JSON to this file")
 	flags.StringVar(&o.charts, "svg", "", "also write SVG charts to this folder")
+	flags.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this file")
 	flags.StringVar(&o.redraw, "from", "", "measure nothing, and report the results in this JSON file")
 	if err := flags.Parse(args); err != nil {
 		return o, err
@@ -76,7 +79,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, args []string, out, progress io.Writer) error {
+func run(ctx context.Context, args []string, out, progress io.Writer) (err error) {
 	o, err := parse(args, progress)
 	switch {
 	case err != nil:
@@ -92,6 +95,16 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	targets, cases, err := o.plan(meter)
 	if err != nil {
 		return err
+	}
+	if o.profile != "" {
+		var profile bytes.Buffer
+		if err := pprof.StartCPUProfile(&profile); err != nil {
+			return err
+		}
+		defer func() {
+			pprof.StopCPUProfile()
+			err = errors.Join(err, os.WriteFile(o.profile, profile.Bytes(), 0o644))
+		}()
 	}
 	var results []measure.Result
 	if o.redraw != "" {

@@ -15,6 +15,11 @@ type Graph struct {
 	visit    int
 	key      []byte
 	leaves   []*Node
+
+	// The first nodes of a run, and their lists of inputs, need no allocation.
+	nodes        [16]Node
+	inputs       [32]*Node
+	made, listed int
 }
 
 var (
@@ -33,6 +38,29 @@ func (g *Graph) Forget() {
 	clear(g.leaves[:cap(g.leaves)])
 }
 
+// Reset is Forget for a graph whose nodes are no longer used.
+func (g *Graph) Reset() {
+	g.Forget()
+	clear(g.nodes[:g.made])
+	clear(g.inputs[:g.listed])
+	g.made, g.listed = 0, 0
+}
+
+// place returns a copy of n with the given inputs.
+func (g *Graph) place(n *Node, in []*Node) (placed *Node) {
+	if g.made < len(g.nodes) {
+		placed, g.made = &g.nodes[g.made], g.made+1
+	} else {
+		placed = new(Node)
+	}
+	*placed = *n
+	if g.listed+len(in) <= len(g.inputs) {
+		placed.in, g.listed = g.inputs[g.listed:g.listed:g.listed+len(in)], g.listed+len(in)
+	}
+	placed.in = append(placed.in, in...)
+	return placed
+}
+
 // Source returns n elements that lie in memory.
 func (g *Graph) Source(types []ir.Type, n int, data Data) *Node {
 	return g.intern(&Node{Len: n, Types: types, data: data, hash: maphash.Comparable(seed, data)})
@@ -40,7 +68,7 @@ func (g *Graph) Source(types []ir.Type, n int, data Data) *Node {
 
 // Scalar returns one element that is passed as an argument, so that its value never changes a plan.
 func (g *Graph) Scalar(types []ir.Type, words ...uint32) *Node {
-	n := &Node{Len: 1, Types: types, form: form{op: opScalar}}
+	n := g.place(&Node{Len: 1, Types: types, form: form{op: opScalar}}, nil)
 	for k, w := range words {
 		n.words[k] = w
 		n.hash = mix(n.hash, uint64(w))
@@ -61,7 +89,7 @@ func (g *Graph) MapRows(fn *Fn, n, cols int, in ...*Node) *Node {
 	if fn.isIdentity() && in[0].Len == n && len(in[0].Types) == 1 {
 		return in[0]
 	}
-	return g.intern(&Node{Len: n, Types: fn.types, in: in, form: form{op: opMap, fn: fn, operands: len(in) - fn.tables, cols: cols}})
+	return g.intern(&Node{Len: n, Types: fn.types, form: form{op: opMap, fn: fn, operands: len(in) - fn.tables, cols: cols}}, in...)
 }
 
 // View returns the rows × cols matrix whose element (r, c) is in[offset + r*rowStride + c*colStride].
@@ -82,7 +110,7 @@ func (g *Graph) View(in *Node, rows, cols, offset, rowStride, colStride int) *No
 		return g.View(in.in[0], rows, cols, in.offset+offset*step, rowStride*step, colStride*step)
 	}
 	shape := form{op: opView, rows: rows, cols: cols, offset: offset, rowStride: rowStride, colStride: colStride}
-	return g.intern(&Node{Len: rows * cols, Types: in.Types, in: []*Node{in}, form: shape})
+	return g.intern(&Node{Len: rows * cols, Types: in.Types, form: shape}, in)
 }
 
 func (n *Node) isLinearView() bool { return n.op == opView && n.rows == 1 }
@@ -105,26 +133,27 @@ func (g *Graph) Transpose(in *Node, rows, cols int) *Node {
 // Concat returns the parts one after another. There is at least one.
 func (g *Graph) Concat(parts ...*Node) *Node {
 	n := &Node{Types: parts[0].Types, form: form{op: opConcat}}
+	var filled []*Node
 	for _, part := range parts {
 		if part.Len > 0 {
 			n.Len += part.Len
-			n.in, n.ends = append(n.in, part), append(n.ends, n.Len)
+			filled, n.ends = append(filled, part), append(n.ends, n.Len)
 		}
 	}
-	switch len(n.in) {
+	switch len(filled) {
 	case 0:
 		return parts[0]
 	case 1:
-		return n.in[0]
+		return filled[0]
 	}
-	return g.intern(n)
+	return g.intern(n, filled...)
 }
 
 // Pairs returns, for each run of depthLeaf terms, the rows × cols matrix of the sums of fn
 // over that run. Each operand has a walk. The tables follow the operands. The depth is not 0.
 func (g *Graph) Pairs(fn *Fn, rows, cols, depth, depthLeaf int, walks []Walk, in ...*Node) *Node {
 	shape := form{op: opPairs, fn: fn, operands: len(walks), rows: rows, cols: cols, depth: depth, depthLeaf: depthLeaf}
-	return g.intern(&Node{Len: ceilDiv(depth, depthLeaf) * rows * cols, Types: fn.types, in: in, walks: walks, form: shape})
+	return g.intern(&Node{Len: ceilDiv(depth, depthLeaf) * rows * cols, Types: fn.types, walks: walks, form: shape}, in...)
 }
 
 // Fold returns the state of r for each row. The first operands inputs make an element. Extras and tables follow.
@@ -168,16 +197,16 @@ func (g *Graph) Compact(mask, values *Node) *Node {
 
 func (g *Graph) sink(n int, types []ir.Type, in []*Node, shape form) *Node {
 	shape.op = opSink
-	return g.intern(&Node{Len: n, Types: types, in: in, form: shape})
+	return g.intern(&Node{Len: n, Types: types, form: shape}, in...)
 }
 
-func (g *Graph) intern(n *Node) *Node {
+func (g *Graph) intern(n *Node, inputs ...*Node) *Node {
 	if n.Len == 0 {
 		return &Node{Types: n.Types}
 	}
 	n.hash = mix(mix(n.hash, uint64(n.op)<<8|uint64(n.sink)), uint64(n.Len))
 	n.hash = mix(mix(n.hash, uint64(n.offset)^uint64(n.items)<<32^uint64(n.cols)<<16), n.definition())
-	for _, in := range n.in {
+	for _, in := range inputs {
 		n.hash = mix(n.hash, in.hash)
 	}
 	if g.interned == nil {
@@ -186,9 +215,10 @@ func (g *Graph) intern(n *Node) *Node {
 	for slot := n.hash; ; slot++ {
 		switch known := g.interned[slot]; {
 		case known == nil:
-			g.interned[slot] = n
-			return n
-		case known.equals(n):
+			known = g.place(n, inputs)
+			g.interned[slot] = known
+			return known
+		case known.equals(n, inputs):
 			return known
 		}
 	}
@@ -207,12 +237,12 @@ func (n *Node) definition() uint64 {
 
 // equals compares scalars by value. They are not interned themselves, or two
 // arguments that happened to be equal would make a new kernel.
-func (n *Node) equals(other *Node) bool {
+func (n *Node) equals(other *Node, inputs []*Node) bool {
 	sameInput := func(a, b *Node) bool {
 		return a == b || a.op == opScalar && b.op == opScalar && a.words == b.words
 	}
 	return n.form == other.form && n.Len == other.Len && n.data == other.data && slices.Equal(n.Types, other.Types) &&
-		slices.EqualFunc(n.in, other.in, sameInput) && slices.Equal(n.walks, other.walks)
+		slices.EqualFunc(n.in, inputs, sameInput) && slices.Equal(n.walks, other.walks)
 }
 
 func mix(hash, next uint64) uint64 {

@@ -142,12 +142,12 @@ func (l *lowerer) call(fn *Fn, args []ir.Ref, tables []*Node, locate func(table 
 		if locate != nil {
 			index = locate(table, index)
 		}
-		return l.gather(tables[table], index)
+		return l.gather(tables[table], index, fn.unchecked)
 	}})
 }
 
 // gather reads in step where it can: then the table need not be stored, nor be on a device all at once.
-func (l *lowerer) gather(table *Node, index ir.Ref) ir.Ref {
+func (l *lowerer) gather(table *Node, index ir.Ref, unchecked bool) ir.Ref {
 	const reach = 6
 	t := table.Types[0]
 	if at, ok := l.affineOf(index, reach); ok && l.last(at) < table.Len && (!l.inTerm || at.row == 0 || at.col == 0) {
@@ -158,6 +158,9 @@ func (l *lowerer) gather(table *Node, index ir.Ref) ir.Ref {
 	}
 	slot := position(&l.tables, table)
 	l.why[table] = whyTable
+	if unchecked {
+		return l.b.Gather(t, slot, index)
+	}
 	length := l.input(input{kind: Uniform, at: affine{offset: table.Len}})
 	return l.b.Require(l.b.Gather(t, slot, index), l.b.Op(ir.ULt, index, length), ir.FaultIndex)
 }

@@ -77,6 +77,8 @@ type Fn struct {
 	types   []ir.Type
 	tables  int
 	gathers int
+	// unchecked says that every index is known to be in range.
+	unchecked bool
 }
 
 var definitions atomic.Uint64
@@ -89,6 +91,12 @@ func NewFn(f *ir.Func, tables int) *Fn {
 			fn.gathers++
 		}
 	}
+	return fn
+}
+
+// Unchecked says that a new fn reads its tables only within their range, and returns it.
+func (fn *Fn) Unchecked() *Fn {
+	fn.unchecked = true
 	return fn
 }
 

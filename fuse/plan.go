@@ -71,7 +71,7 @@ func (g *Graph) Plan(limits *Limits, results ...*Node) (plan *Plan, leaves []*No
 	count := 0
 	for _, n := range results {
 		g.describe(n, &count)
-		g.write(-1, n.number)
+		g.write(endOfResult, n.number)
 	}
 	plan, ok := plans.GetBytes(g.key)
 	if !ok {
@@ -80,6 +80,12 @@ func (g *Graph) Plan(limits *Limits, results ...*Node) (plan *Plan, leaves []*No
 	}
 	return plan, g.leaves
 }
+
+// These marks in a key are no op.
+const (
+	endOfResult = 100 + iota
+	flagged
+)
 
 // describe adds the structure of n to the key, and numbers its nodes in that order.
 func (g *Graph) describe(n *Node, count *int) {
@@ -109,13 +115,17 @@ func (g *Graph) describe(n *Node, count *int) {
 		g.write(w.Row, w.Col, w.Depth)
 	}
 	if n.flag {
-		g.write(-2)
+		g.write(flagged)
 	}
 }
 
 func (g *Graph) write(numbers ...int) {
 	for _, n := range numbers {
-		g.key = binary.AppendVarint(g.key, int64(n))
+		if uint(n) < 0x80 {
+			g.key = append(g.key, byte(n))
+		} else {
+			g.key = binary.AppendUvarint(g.key, uint64(n))
+		}
 	}
 }
 

@@ -130,11 +130,15 @@ func (c *clustering) check() error {
 	largest := math.Sqrt(math.MaxFloat32/float64(c.rows)/float64(c.cols)) / 2
 	var bad int
 	var variance float32
-	err := flow.Run(c.ctx, c.x.Flat().Find("!(abs(x) <= largest)", flow.Vars{"largest": largest}).To(&bad), c.x.Transpose().Variance().Mean().To(&variance))
+	outs := []flow.Output{c.x.Flat().Find("!(abs(x) <= largest)", flow.Vars{"largest": largest}).To(&bad)}
+	if c.Tol > 0 && c.rows > 1 {
+		outs = append(outs, c.x.Transpose().Variance().Mean().To(&variance))
+	}
+	err := flow.Run(c.ctx, outs...)
 	if err == nil && bad >= 0 {
 		return fmt.Errorf("ml: the data has NaN, infinity or a value beyond %.2g, in row %d, column %d", largest, bad/c.cols, bad%c.cols)
 	}
-	if c.rows > 1 {
+	if variance > 0 {
 		c.settled = c.Tol * float64(variance)
 	}
 	return err
@@ -156,7 +160,8 @@ func (c *clustering) start(restart int) (m *KMeansModel, err error) {
 		}
 		shift := 0.0
 		for k, x := range moved {
-			shift += math.Pow(float64(x)-float64(m.Centroids[k]), 2)
+			step := float64(x) - float64(m.Centroids[k])
+			shift += step * step
 		}
 		m.Centroids, m.Converged = moved, shift <= c.settled
 		if m.Iterations++; c.Progress != nil {

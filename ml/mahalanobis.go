@@ -29,7 +29,7 @@ func Mahalanobis(ctx context.Context, x, sample M) (flow.Flow[float32], error) {
 		return flow.Fail[float32](err), err
 	}
 	centre := flow.Vars{"mean": mean, "rest": rest}
-	white := flow.Pairs(x.Map("(x - mean[j]) - rest[j]", centre), flow.From(whitening).Rows(len(mean)), "x * y")
+	white := flow.Pairs(x.Map("rounded(x - mean[j]) - rest[j]", centre), flow.From(whitening).Rows(len(mean)), "x * y")
 	distances := white.Map("x * x").Sum().Map("sqrt(x)")
 	return distances, distances.Err()
 }

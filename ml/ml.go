@@ -37,7 +37,7 @@ func Covariance(x M) M {
 	return flow.Pairs(columns, columns, "x * y").Map("x / (n - 1)", flow.Vars{"n": rowCount(x)})
 }
 
-func centred(x M) M { return x.Map("x - mean[j]", flow.Vars{"mean": x.Transpose().Mean()}) }
+func centred(x M) M { return x.Map("rounded(x - mean[j])", flow.Vars{"mean": x.Transpose().Mean()}) }
 
 func rowCount(x M) flow.Value[int] { return x.MapRows("0.0").Count() }
 

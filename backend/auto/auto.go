@@ -78,7 +78,7 @@ func (b *Backend) Name() string {
 }
 
 // Limits are those that a job is estimated with.
-func (b *Backend) Limits() backend.Limits { return b.cpu.Limits() }
+func (b *Backend) Limits() *backend.Limits { return b.cpu.Limits() }
 
 // Begin starts a run on the CPU. Flows ask [Backend.Choose] first.
 func (b *Backend) Begin(ctx context.Context) (backend.Queue, error) { return b.cpu.Begin(ctx) }

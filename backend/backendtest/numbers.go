@@ -208,6 +208,10 @@ func notANumber(s *suite) {
 	}
 	gives(s, x.Map("select(y, x, x < y)", y), 1, nan, nan, 1, 1)
 	gives(s, x.Map("select(x, y, x > y)", y), nan, 1, nan, 1, 1)
+	gives(s, x.Map("select(x, 1.5, x < 1.5)"), nan, 1.5, nan, 1.5, 2)
+	gives(s, x.Map("relu(x)", s.define("fn relu(x: f32) -> f32 { if x < 0.0 { return 0.0; } return x; }")), nan, 1, nan, 1, 2)
+	gives(s, x.Map("relu(x)", s.define("fn relu(x: f32) -> f32 { let y = x * 2.0; if y < 0.0 { return 0.0; } return y; }")), nan, 2, nan, 2, 4)
+	gives(s, x.Map("rounded(x + 1e8) - 1e8"), nan, 0, nan, 0, 0)
 
 	const places = 300
 	xs := generate(places*places, func(i int) float32 { return []float32{2, nan}[flag(i/places == i%places)] })

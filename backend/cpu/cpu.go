@@ -95,7 +95,7 @@ func leaf(s fuse.Shape) int {
 func (b *Backend) Name() string { return "cpu (" + b.isa.Name + ")" }
 
 // Limits is for the planner.
-func (b *Backend) Limits() backend.Limits { return b.limits }
+func (b *Backend) Limits() *backend.Limits { return &b.limits }
 
 // Workers returns the most threads in one run.
 func (b *Backend) Workers() int { return cmp.Or(b.workers, runtime.GOMAXPROCS(0)) }

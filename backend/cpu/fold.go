@@ -18,7 +18,7 @@ func (j *job) fold() {
 	switch {
 	case j.commutes && !stripped:
 		j.eachLeaf((*worker).foldLine)
-	case j.Rows >= j.leaves || j.Term != nil:
+	case j.Rows >= min(j.leaves, j.lanes/2) || j.Term != nil:
 		strips := ceilDiv(j.Rows, j.lanes)
 		perTask := max(j.taskPoints()/j.lanes/min(j.Leaf, j.Cols), 1)
 		j.parallel(ceilDiv(strips*j.leaves, perTask), func(w *worker, task int) {

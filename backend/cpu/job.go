@@ -102,6 +102,12 @@ func (j *job) taskPoints() int {
 // eachLeaf does each leaf of each row. Short ones share a task, and rows that are interleaved in memory run together.
 func (j *job) eachLeaf(do func(w *worker, row, leaf int)) {
 	count, perTask := j.Rows*j.leaves, max(j.taskPoints()/min(j.Leaf, j.Cols), 1)
+	if count == 1 { // most small runs, which should not pay for what follows
+		w := j.newWorker()
+		do(w, 0, 0)
+		w.release()
+		return
+	}
 	interleaved := j.IsAcross()
 	j.parallel(ceilDiv(count, perTask), func(w *worker, task int) {
 		for k := task * perTask; k < min((task+1)*perTask, count); k++ {

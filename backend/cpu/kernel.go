@@ -52,8 +52,9 @@ const (
 	gatheringTail
 	// starting writes the states that have seen one element.
 	starting
-	// prefixing writes the running results of a Scan that has Updates.
+	// prefixing writes the running results of a Scan that has Updates, and streamedPrefixing does so past the caches.
 	prefixing
+	streamedPrefixing
 	// compressing appends the values of Compact sinks.
 	compressing
 	// merging writes the merge of two tiles of states, and mergingFour that of four.
@@ -222,7 +223,7 @@ func (s *specifier) body(r role) {
 			s.accumulate(r, n, states[s.stateAt[n]:][:len(sink.Acc.Identity)], handed, counts)
 		default:
 			for _, v := range handed {
-				s.output(v, tile.Output{Action: map[role]tile.Action{streamedValues: tile.Stream}[r]})
+				s.output(v, tile.Output{Streamed: r == streamedValues})
 			}
 		}
 	}
@@ -248,10 +249,13 @@ func (s *specifier) accumulate(r role, n int, state, element []ir.Ref, counts ir
 			s.overwrite(state[k], s.b.Select(counts, word, state[k]))
 		}
 	default:
-		action := map[bool]tile.Action{false: tile.Fold, true: tile.Prefix}[r == prefixing]
+		action := tile.Fold
+		if s.Sinks[n].Kind == fuse.Scan {
+			action = tile.Prefix
+		}
 		for k, u := range s.updates[n] {
 			operand := s.copy(acc.Step, []ir.Ref{u.Operand}, slices.Concat(state, element))[0]
-			s.output(s.b.Select(counts, operand, identity[k]), tile.Output{Action: action, Op: u.Op})
+			s.output(s.b.Select(counts, operand, identity[k]), tile.Output{Action: action, Op: u.Op, Streamed: r == streamedPrefixing})
 		}
 	}
 }

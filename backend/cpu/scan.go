@@ -23,7 +23,11 @@ func (w *worker) scan(leaf int) {
 }
 
 func (w *worker) scanInRegisters(at point, n int, carry, out []uint32) {
-	s, words := w.sweeper(prefixing, alongCols), len(carry)
+	r := prefixing
+	if w.Cols >= streamedWords && len(carry) == 1 {
+		r = streamedPrefixing
+	}
+	s, words := w.sweeper(r, alongCols), len(carry)
 	for word := range words {
 		s.StartPrefix(word, carry[word], w.identity[word])
 		s.targets[word] = target{out[word:], words, words * w.lanes}

@@ -29,7 +29,7 @@ func (b *Backend) Name() string {
 func (b *Backend) Adapter() Adapter { return b.adapter }
 
 // Limits is for the planner.
-func (b *Backend) Limits() backend.Limits { return b.limits }
+func (b *Backend) Limits() *backend.Limits { return &b.limits }
 
 // Stats returns the counters.
 func (b *Backend) Stats() backend.Stats {

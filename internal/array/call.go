@@ -56,10 +56,10 @@ func (c *Call) constant(in Chunk, k int) *fuse.Node {
 	}
 }
 
-// nodes returns the arguments for a matrix of the given width, with room for a mask.
-func (c *Call) nodes(in Chunk, cols int) []*fuse.Node {
+// nodes returns the arguments for a matrix of the given width, in room if they fit.
+func (c *Call) nodes(room []*fuse.Node, in Chunk, cols int) []*fuse.Node {
 	rows := in.In[0].Rows
-	nodes := make([]*fuse.Node, len(c.Args), len(c.Args)+1)
+	nodes := slices.Grow(room, len(c.Args))[:len(c.Args)]
 	for k, a := range c.Args {
 		switch {
 		case a.From == InStep && (in.In[a.K].Cols == cols || k >= len(c.Params)):
@@ -79,7 +79,7 @@ func (c *Call) nodes(in Chunk, cols int) []*fuse.Node {
 
 func (c *Call) evaluate(in Chunk, masked bool) *fuse.Node {
 	x := in.In[0]
-	nodes, use := c.nodes(in, x.Cols), everywhere
+	nodes, use := c.nodes(make([]*fuse.Node, 0, 8), in, x.Cols), everywhere
 	if masked && x.Mask != nil {
 		nodes, use = slices.Insert(nodes, len(c.Params), x.Mask), whereKept
 	}
@@ -104,7 +104,7 @@ func (c *Call) Filter(in Chunk) Array {
 func (c *Call) MapRows(in Chunk) Array {
 	x := in.In[0]
 	row := slices.IndexFunc(c.Args[len(c.Params):], func(a Arg) bool { return a.From == InStep })
-	nodes := c.nodes(in, 1)
+	nodes := c.nodes(nil, in, 1)
 	if row < 0 {
 		return Column(in.Map(c.fn(everywhere), x.Rows, nodes...))
 	}

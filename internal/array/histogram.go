@@ -20,7 +20,11 @@ import (
 func Histogram(t wgsl.Type, bins int, lo, hi float64) *Summary {
 	edges := sync.OnceValue(func() []uint32 { return edgeKeys(t, bins, lo, hi) })
 	scale, reach := float64(bins)/(hi-lo), max(math.Abs(lo), math.Abs(hi))
-	doubt := 0x1p-21*float64(bins+1) + 0x1p-22*reach*scale // a few roundings of the guess, and one each of x and lo
+	// The guess is rounded three times, lo once, and a large integer once more.
+	doubt := 3.1*0x1p-24*float64(bins+1) + (math.Abs(float64(float32(lo))-lo)+0x1p-50*reach+0x1p-125)*scale
+	if t != wgsl.F32 && reach > 1<<23 {
+		doubt += 0x1p-23 * reach * scale
+	}
 	canGuess := doubt < 0.25 && scale > 1e-30 && scale < 1e30 && reach < 1e37
 
 	return counts(bins, func(in Chunk) *fuse.Node {
@@ -47,7 +51,7 @@ var guessingFn = memo(func(t wgsl.Type) *fuse.Fn {
 	guess := b.Call(routine{t: t, name: "guessBin"}.program(), params...)
 	bin, edge, isSure := guess[0], guess[1], guess[2]
 	exact := b.Call(routine{t: t, name: "binAtEdge"}.program(), params[0], edge, b.Gather(ir.Word, 0, edge))
-	return fuse.NewFn(b.Func(b.If(isSure, []ir.Ref{bin}, exact)...), 1)
+	return fuse.NewFn(b.Func(b.If(isSure, []ir.Ref{bin}, exact)...), 1).Unchecked()
 })
 
 type bisection struct {
@@ -64,7 +68,7 @@ var bisectingFn = memo(func(s bisection) *fuse.Fn {
 		edge := b.Gather(ir.Word, 0, b.Op(ir.Sub, further, b.Word(1)))
 		passed = b.Select(b.Op(ir.ULt, key, edge), passed, further)
 	}
-	return fuse.NewFn(b.Func(b.Op(ir.Sub, passed, b.Word(1))), 1)
+	return fuse.NewFn(b.Func(b.Op(ir.Sub, passed, b.Word(1))), 1).Unchecked()
 })
 
 // edgeKeys leaves out the edges that lie past every integer.

@@ -70,13 +70,21 @@ var libraryParts = [...][]string{
 
 // memo remembers the results of a function with few arguments.
 func memo[K comparable, V any](compute func(K) V) func(K) V {
-	var known sync.Map
+	var mu sync.RWMutex
+	known := map[K]func() V{}
 	return func(key K) V {
-		value, ok := known.Load(key)
-		if !ok {
-			value, _ = known.LoadOrStore(key, compute(key))
+		mu.RLock()
+		get := known[key]
+		mu.RUnlock()
+		if get == nil {
+			mu.Lock()
+			if known[key] == nil {
+				known[key] = sync.OnceValue(func() V { return compute(key) })
+			}
+			get = known[key]
+			mu.Unlock()
 		}
-		return value.(V)
+		return get()
 	}
 }
 

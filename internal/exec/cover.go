@@ -113,18 +113,31 @@ func (r *run) runPaced(b box) error {
 
 // load returns the largest share of any limit that a window over b takes, and its longest view.
 func (r *run) load(b box) (load float64, widest int) {
-	p, k := r.pass, r.pass.Kernel
+	k, staged := r.pass.Kernel, 0
+	if !r.isSmall {
+		staged, widest = r.footprint(b)
+	}
+	longest := max(widest, b[rows].len, b[cols].len, b[depth].len)
+	load = max(float64(longest)/float64(r.limits.ViewWords), float64(staged)/float64(r.limits.StagedWords))
+	if r.limits.Work > 0 {
+		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.limits.Work)
+	}
+	return max(load, b.points()/r.maxPoints), widest
+}
+
+// footprint returns how many words a window over b stages, tables aside, and its longest view.
+func (r *run) footprint(b box) (staged, widest int) {
+	p := r.pass
 	r.measure(b)
-	staged := 0
 	for n, reach := range r.reads {
-		size := reach.span
-		if r.stores[p.Reads[n].Buffer].buffer == nil {
+		size, isStaged := reach.span, r.stores[p.Reads[n].Buffer].buffer == nil
+		if isStaged && p.Reads[n].Words == 0 {
 			size = reach.packing().words
-			staged += size * (1 - min(p.Reads[n].Words, 1))
+			staged += size
 		}
 		widest = max(widest, size)
 	}
-	for n := range k.Sinks {
+	for n := range p.Writes {
 		out := r.outputOf(b, n)
 		size := out.span
 		if s := &r.stores[p.Writes[n].Buffer]; s.buffer == nil && (s.want == nil || !s.want.Keep) {
@@ -133,12 +146,7 @@ func (r *run) load(b box) (load float64, widest int) {
 		}
 		widest = max(widest, size)
 	}
-	longest := max(b[rows].len, b[cols].len, b[depth].len)
-	load = max(float64(max(widest, longest))/float64(r.limits.ViewWords), float64(staged)/float64(r.limits.StagedWords))
-	if r.limits.Work > 0 {
-		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.limits.Work)
-	}
-	return max(load, b.points()/r.maxPoints), widest
+	return staged, widest
 }
 
 // halve cuts b along the axis that lowers its load most.
@@ -157,6 +165,7 @@ func (r *run) halve(b box) (low, high box, ok bool) {
 		// Between equal loads, the shorter spans keep windows square and contiguous.
 		load, _ := r.load(first)
 		spans := 0
+		r.measure(first)
 		for _, reach := range r.reads {
 			spans += reach.span
 		}

@@ -135,6 +135,9 @@ func (r *run) evict(s *store) error {
 // evictScattered makes the host gather what even the smallest window finds spread over more than a binding.
 func (r *run) evictScattered() error {
 	p := r.pass
+	if r.isSmall {
+		return nil
+	}
 	r.measure(box{{0, 1}, {0, min(p.Leaf, p.Cols)}, {0, max(p.DepthLeaf, 1)}})
 	for k, reach := range r.reads {
 		s := &r.stores[p.Reads[k].Buffer]

@@ -17,6 +17,9 @@ type run struct {
 	leaves []*fuse.Node
 	stores []store
 
+	// isSmall says that all buffers together fit one window, so that no reach needs measuring.
+	isSmall bool
+
 	pass      *fuse.Pass
 	maxPoints float64 // of a window, where memory or time has set a bound
 	window    backend.Window
@@ -60,9 +63,10 @@ func (r *run) execute(s *Session, plan *fuse.Plan, leaves []*fuse.Node, wants []
 }
 
 func (r *run) prepare(wants []Want) error {
+	total := 0
 	for k, b := range r.plan.Buffers {
 		s := &r.stores[k]
-		s.words = b.Words
+		s.words, total = b.Words, total+b.Words
 		if b.Leaf < 0 {
 			continue
 		}
@@ -81,6 +85,7 @@ func (r *run) prepare(wants []Want) error {
 			s.fill = func(dst []uint32, start int) error { return data.fetch(r.ctx, dst, start) }
 		}
 	}
+	r.isSmall = total <= min(r.limits.StagedWords, r.limits.ViewWords)
 	if err := r.checkSizes(); err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ type Session struct {
 
 	ctx     context.Context
 	backend backend.Backend
-	limits  backend.Limits
+	limits  *backend.Limits
 	reason  fmt.Stringer
 	queue   backend.Queue
 	holds   map[*Held]bool

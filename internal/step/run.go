@@ -82,7 +82,7 @@ func (r *runner) reset() {
 	const worthKeeping = 256
 	r.discard(0)
 	r.session.Pause()
-	r.graph.Forget()
+	r.graph.Reset()
 	if len(r.built) > worthKeeping {
 		r.built, r.wants = map[*Step]array.Array{}, nil
 	}

@@ -6,6 +6,7 @@ import (
 	_ "embed" // for Support
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -141,7 +142,7 @@ func (p *printer) value(n *ir.Node) string {
 	case ir.Gather:
 		return fmt.Sprintf(fromWord[n.Type], p.frame.Gather(int(n.Imm), a))
 	case ir.Select:
-		return fmt.Sprintf("select(%s, %s, %s)", p.operand(n.Args[2]), p.operand(n.Args[1]), a)
+		return fmt.Sprintf("select(%s, %s, %s)", p.arm(n.Args[2], n.Args[0]), p.arm(n.Args[1], n.Args[0]), a)
 	}
 	last := n.Args[n.Op.Arity()-1]
 	b := p.operand(last)
@@ -150,6 +151,17 @@ func (p *printer) value(n *ir.Node) string {
 		b = "pin(" + b + ")" // compilers make x * 0 and x - x zero, whatever x is
 	}
 	return strings.NewReplacer("$a", a, "$b", b).Replace(primitives[n.Op])
+}
+
+// arm pins an arm of a select that its condition compares. Compilers would make a min or a max of it, and those drop NaN.
+func (p *printer) arm(r, cond ir.Ref) string {
+	if p.Nodes[cond].Op == ir.Not {
+		cond = p.Nodes[cond].Args[0]
+	}
+	if test := &p.Nodes[cond]; (test.Op == ir.FLt || test.Op == ir.FLe) && slices.Contains(test.Operands(), r) {
+		return "pin(" + p.operand(r) + ")"
+	}
+	return p.operand(r)
 }
 
 func (p *printer) declare(results []ir.Ref) {
@@ -165,14 +177,19 @@ func (p *printer) assign(prefix string, targets, values []ir.Ref) {
 }
 
 func (p *printer) branch(step ir.Step, c *ir.Control) {
+	choose := func(values []ir.Ref) {
+		for k, r := range c.Results {
+			p.line("v%d = %s;", r, p.arm(values[k], c.Cond))
+		}
+	}
 	p.declare(c.Results)
 	p.open("if %s {", p.operand(c.Cond))
 	p.block(step.Then)
-	p.assign("v", c.Results, c.Then)
+	choose(c.Then)
 	p.close("} else {")
 	p.indent++
 	p.block(step.Else)
-	p.assign("v", c.Results, c.Else)
+	choose(c.Else)
 	p.close("}")
 }
 

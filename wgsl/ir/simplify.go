@@ -23,6 +23,8 @@ func (b *Builder) simplify(n *Node) (Ref, bool) {
 		return b.withConstant(n.Op, y, xBits)
 	case n.Op == Either:
 		return b.simplifyEither(x, y)
+	case n.Op == Both && b.Node(x).Op == Not && b.Node(y).Op == Not: // a Select needs no Not at all
+		return b.Op(Not, b.Op(Either, b.Node(x).Args[0], b.Node(y).Args[0])), true
 	}
 	return 0, false
 }
@@ -32,8 +34,11 @@ func (b *Builder) simplifyEither(x, y Ref) (Ref, bool) {
 	opposed := func(p, q Ref) bool {
 		return b.Node(p) == Node{Op: Not, Type: Bool, Args: [3]Ref{q}} || b.Node(q) == Node{Op: Not, Type: Bool, Args: [3]Ref{p}}
 	}
-	if second := b.Node(y); second.Op == Both && opposed(x, second.Args[0]) {
+	switch second := b.Node(y); {
+	case second.Op == Both && opposed(x, second.Args[0]):
 		return b.Op(Either, x, second.Args[1]), true
+	case second.Op == Not && b.Node(second.Args[0]).Op == Either && b.Node(second.Args[0]).Args[0] == x:
+		return b.Op(Either, x, b.Op(Not, b.Node(second.Args[0]).Args[1])), true
 	}
 	return 0, false
 }

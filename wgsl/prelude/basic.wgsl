@@ -25,6 +25,9 @@ fn ceil_f32(x: f32) -> f32 { return -floor(-x); }
 fn trunc_f32(x: f32) -> f32 { return flipBy(floor(abs(x)), x); }
 fn fract_f32(x: f32) -> f32 { return x - floor(x); }
 
+// rounded is x, rounded to f32: no backend fuses, regroups or cancels across it.
+fn rounded_f32(x: f32) -> f32 { return op_pin(x); }
+
 fn sqrt_f32(x: f32) -> f32 { return op_fsqrt(x); }
 fn inverseSqrt_f32(x: f32) -> f32 { return 1.0 / sqrt(x); }
 fn fma_f32(a: f32, b: f32, c: f32) -> f32 { return a * b + c; }

@@ -5,8 +5,8 @@ fn highest() -> f32 { return ofBits(0x7f800000u); }
 fn lowest() -> f32 { return ofBits(0xff800000u); }
 fn lastOfAll() -> f32 { return ofBits(0x7fffffffu); }
 fn isMissing(x: f32) -> bool { return isNan(x); }
-fn gap(x: f32, origin: f32) -> f32 { return x - origin; }
-fn moved(x: f32, by: f32) -> f32 { return x + by; }
+fn gap(x: f32, origin: f32) -> f32 { return rounded(x - origin); }
+fn moved(x: f32, by: f32) -> f32 { return rounded(x + by); }
 
 // keyOf orders floats with NaN last, and ofKey undoes it. In ascending, equal floats have equal keys.
 fn keyOfBits(bits: u32) -> u32 { return bits ^ (signOf(bits) | 0x80000000u); }

@@ -108,6 +108,9 @@ func (a arm) store(dst operand, src int) {
 
 func (a arm) broadcast(dst int, from place) { a.line("VLD1R (%s), [V%d.S4]", armPointer(from), dst) }
 
+// prefetch is left to the processor, since its gain has not been measured here.
+func (a arm) prefetch(int) {}
+
 func (a arm) unary(op ir.Op, dst, src int) {
 	if op == ir.IsNaN {
 		a.three(armOps[ir.FEq], dst, src, src)

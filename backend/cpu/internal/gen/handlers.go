@@ -5,6 +5,11 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
+const (
+	cacheLine        = 64
+	prefetchDistance = 2048
+)
+
 // writer writes handlers for any instruction set.
 type writer struct {
 	isa
@@ -50,8 +55,11 @@ func (w *writer) handler(h handler.Handler) {
 func (w *writer) eachVector(h handler.Handler, a, b func(v int) operand) bool {
 	for v := range w.vectors {
 		switch h.Kind {
-		case handler.Load:
+		case handler.Load, handler.Fetch:
 			w.move(v, a(v))
+			if h.Kind == handler.Fetch && v*w.bytes()%cacheLine == 0 {
+				w.prefetch(v*w.bytes() + prefetchDistance)
+			}
 		case handler.Store:
 			w.store(a(v), v)
 		case handler.Unary:

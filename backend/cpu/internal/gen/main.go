@@ -44,6 +44,8 @@ type isa interface {
 
 	move(dst int, src operand)
 	store(dst operand, src int)
+	// prefetch asks for the line some bytes after A.
+	prefetch(offset int)
 	broadcast(dst int, from place)
 	unary(op ir.Op, dst, src int)
 	binary(op ir.Op, dst int, a, b operand)
@@ -82,12 +84,13 @@ func (f *file) function(symbol string, argBytes int) {
 	fmt.Fprintf(&f.text, "\nTEXT %s(SB), NOSPLIT|NOFRAME, $0-%d\n", symbol, argBytes)
 }
 
-// constantAt returns the offset of a constant vector in the table.
+// constantAt returns the offset of a constant vector in the table. Each is there twice over,
+// so that the table's address can be rounded up to a whole vector: the linker aligns less.
 func (f *file) constantAt(bits uint32) int {
 	if !slices.Contains(f.constants, bits) {
 		f.constants = append(f.constants, bits)
 	}
-	return slices.Index(f.constants, bits) * f.bytes()
+	return slices.Index(f.constants, bits) * 2 * f.bytes()
 }
 
 func (f *file) data(symbol string, values []string) {
@@ -110,7 +113,7 @@ func (f *file) write(set isa, arch string) error {
 	set.pairs("·products"+f.name, false)
 	set.pairs("·differences"+f.name, true)
 	for _, bits := range f.constants {
-		constants = append(constants, slices.Repeat([]string{fmt.Sprintf("0x%08x%08x", bits, bits)}, f.lanes/2)...)
+		constants = append(constants, slices.Repeat([]string{fmt.Sprintf("0x%08x%08x", bits, bits)}, f.lanes)...)
 	}
 	f.data("constants<>", constants)
 	f.data("·handlers"+f.name, addresses)

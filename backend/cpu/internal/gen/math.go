@@ -37,7 +37,7 @@ func (b batch) each(step func(l lane)) {
 }
 
 func (w *writer) batches() (all []batch) {
-	const size = 4
+	size := min(w.vectors/2, w.lanes) // NEON needs its last two registers for the constants
 	for first := 0; first < w.vectors; first += size {
 		var b batch
 		for k := range size {
@@ -57,6 +57,10 @@ func (w *writer) polynomial(b batch, terms []float32) {
 
 // exp2 builds 2^floor(x) from its bits. At the two limits that is 0 and infinity.
 func (w *writer) exp2() {
+	if x, ok := w.isa.(x86); ok && x.wide {
+		w.scaledExp2(x)
+		return
+	}
 	for _, b := range w.batches() {
 		lowest, highest := b[0].poly, b[1].poly
 		w.move(lowest, float(-127))
@@ -69,6 +73,19 @@ func (w *writer) exp2() {
 		b.each(func(l lane) { w.binary(ir.Shl, l.exponent, reg(l.exponent), splat(mantissaBits)) })
 		w.polynomial(b, append([]float32{1}, exp2Terms...))
 		b.each(func(l lane) { w.binary(ir.FMul, l.x, reg(l.poly), reg(l.exponent)) })
+	}
+}
+
+// scaledExp2 uses the instructions that AVX-512 has for the fraction and for the power of two.
+func (w *writer) scaledExp2(x x86) {
+	for _, b := range w.batches() {
+		fractions := slices.Clone(b)
+		for k, l := range b {
+			fractions[k].x = l.exponent
+			w.line("VREDUCEPS $9, %s, %s", x.vec(l.x), x.vec(l.exponent))
+		}
+		w.polynomial(fractions, append([]float32{1}, exp2Terms...))
+		b.each(func(l lane) { x.three("VSCALEFPS", l.x, reg(l.poly), reg(l.x)) })
 	}
 }
 

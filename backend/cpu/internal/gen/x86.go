@@ -23,6 +23,8 @@ var x86Binary = map[ir.Op]string{
 	ir.UMin: "VPMINUD", ir.UMax: "VPMAXUD", ir.SMin: "VPMINSD", ir.SMax: "VPMAXSD",
 }
 
+var x86Shifts = map[ir.Op]string{ir.Shl: "VPSLLD", ir.SShr: "VPSRAD"}
+
 const x86Unordered = "VCMPPS $3,"
 
 var x86Compare = map[ir.Op]string{ir.FEq: "VCMPPS $0,", ir.FLt: "VCMPPS $17,", ir.FLe: "VCMPPS $18,", ir.Eq: "VPCMPEQD"}
@@ -64,6 +66,8 @@ func (x x86) enter() {
 		x.line("MOVQ %d(R8), %s", 8*k, r)
 	}
 	x.line("LEAQ constants<>(SB), R11")
+	x.line("ADDQ $%d, R11", x.bytes()-1)
+	x.line("ANDQ $%d, R11", -x.bytes())
 	x.line("STMXCSR 48(R8)")
 	x.line("MOVL 48(R8), AX")
 	x.line("ORL $0x8040, AX // subnormals count as zero, since they can take a hundred cycles")
@@ -98,6 +102,8 @@ func (x x86) store(dst operand, src int) { x.line("VMOVUPS %s, %s", x.vec(src), 
 func (x x86) broadcast(dst int, from place) {
 	x.line("VBROADCASTSS (%s), %s", x86Pointer(from), x.vec(dst))
 }
+
+func (x x86) prefetch(offset int) { x.line("PREFETCHT0 %d(AX)", offset) }
 
 func (x x86) three(instruction string, dst int, a, b operand) {
 	first := x.inRegister(a)
@@ -138,6 +144,8 @@ func (x x86) binary(op ir.Op, dst int, a, b operand) {
 	switch {
 	case x86Compare[op] != "":
 		x.compare(x86Compare[op], dst, a, b)
+	case b.where == constant && x86Shifts[op] != "": // this form needs no load
+		x.line("%s $%d, %s, %s", x86Shifts[op], b.bits, x.spell(a), x.vec(dst))
 	case op == ir.SLt:
 		x.compare("VPCMPGTD", dst, b, a)
 	case op == ir.ULt && x.wide:

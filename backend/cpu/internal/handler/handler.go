@@ -35,6 +35,7 @@ type Kind uint8
 // The kinds. Those from Fold on leave anything in the accumulator.
 const (
 	Load      Kind = iota // acc = A
+	Fetch                 // Load that also asks for the memory ahead of A
 	Store                 // A = acc
 	Stream                // A = acc, past the caches if A is aligned
 	Unary                 // acc = Op(acc)
@@ -59,7 +60,7 @@ const (
 )
 
 var kindNames = [...]string{
-	"load", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "addmul", "squareadd", "select",
+	"load", "fetch", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "addmul", "squareadd", "select",
 	"update", "gather", "count", "compress", "prefix", "jumpifnone", "jumpifall", "fold", "repeat", "next",
 }
 
@@ -80,7 +81,7 @@ var absent = []ir.Op{ir.Pin, ir.Bits, ir.FromBits, ir.UDiv, ir.UToF}
 func All() []Handler {
 	forms := []Form{Tile, Word}
 	all := []Handler{
-		{Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Square}, {Kind: Update, A: Tile, B: Tile},
+		{Kind: Fetch, A: Tile}, {Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Square}, {Kind: Update, A: Tile, B: Tile},
 		{Kind: Gather, A: Tile}, {Kind: Count, A: Tile}, {Kind: Compress, A: Tile},
 		{Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Repeat}, {Kind: Next},
 	}

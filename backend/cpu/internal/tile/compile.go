@@ -31,13 +31,14 @@ type compiler struct {
 	fixed   []ir.Ref
 	inPlace map[value]int // the operand of a value that needs no slot
 	fused   map[ir.Ref]bool
-	written []bool // for each output
+	fetched map[int]bool // the parameters whose memory has been asked for
+	written []bool       // for each output
 }
 
 // Compile translates spec for an instruction set.
 func Compile(isa *ISA, spec Spec) *Program {
 	spec = prepare(spec)
-	c := &compiler{Spec: spec, Func: spec.Func, acc: nothing, inPlace: map[value]int{}, fused: map[ir.Ref]bool{}}
+	c := &compiler{Spec: spec, Func: spec.Func, acc: nothing, inPlace: map[value]int{}, fused: map[ir.Ref]bool{}, fetched: map[int]bool{}}
 	c.written = make([]bool, len(spec.Outputs))
 	c.classify()
 	schedule := c.Schedule()
@@ -107,10 +108,15 @@ func (c *compiler) emit(kind handler.Kind, op ir.Op, a, b value) {
 func (c *compiler) holds(v value) bool { return c.acc == c.same[v] }
 
 func (c *compiler) load(v value) {
-	if !c.holds(v) {
-		c.emit(handler.Load, 0, v, nothing)
-		c.acc = c.same[v]
+	if c.holds(v) {
+		return
 	}
+	kind := handler.Load
+	if param, placed := c.inPlace[c.same[v]]; placed && param < len(c.Params) && c.Params[param] == Lanes && !c.isOverwritten(param) && !c.fetched[param] {
+		kind, c.fetched[param] = handler.Fetch, true
+	}
+	c.emit(kind, 0, v, nothing)
+	c.acc = c.same[v]
 }
 
 func (c *compiler) computed(v value) {
@@ -188,6 +194,9 @@ func (c *compiler) compute(n *ir.Node) {
 	case c.holds(y) && n.Op.Primitive().Commutes:
 		c.emit(handler.Binary, n.Op, x, nothing)
 	case c.holds(y):
+		c.emit(handler.Reversed, n.Op, x, nothing)
+	case c.forms[c.same[x]] == handler.Word && !c.holds(x) && !n.Op.Primitive().Commutes:
+		c.load(y)
 		c.emit(handler.Reversed, n.Op, x, nothing)
 	default:
 		c.load(x)
@@ -282,11 +291,13 @@ func (c *compiler) write(k int, v value) {
 	if out.Action != Discard {
 		c.load(v)
 	}
+	store := handler.Store
+	if out.Streamed {
+		store = handler.Stream
+	}
 	switch out.Action {
 	case Store:
-		c.emit(handler.Store, 0, target, nothing)
-	case Stream:
-		c.emit(handler.Stream, 0, target, nothing)
+		c.emit(store, 0, target, nothing)
 	case Overwrite:
 		c.emit(handler.Store, 0, c.operand(out.Other), nothing)
 	case Fold:
@@ -294,7 +305,7 @@ func (c *compiler) write(k int, v value) {
 		c.acc = nothing
 	case Prefix:
 		c.emit(handler.Prefix, out.Op, c.operand(c.state(k)), nothing)
-		c.emit(handler.Store, 0, target, nothing)
+		c.emit(store, 0, target, nothing)
 		c.acc = nothing
 	}
 }

@@ -16,6 +16,31 @@ TEXT ·runNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT fetch_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F4
+	FMOVQ 80(R8), F5
+	FMOVQ 96(R8), F6
+	FMOVQ 112(R8), F7
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
+	FMOVQ 160(R8), F10
+	FMOVQ 176(R8), F11
+	FMOVQ 192(R8), F12
+	FMOVQ 208(R8), F13
+	FMOVQ 224(R8), F14
+	FMOVQ 240(R8), F15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT store_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -2869,7 +2894,7 @@ TEXT unary_round<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVQ 0(R6), F17
-	FMOVQ 16(R6), F19
+	FMOVQ 32(R6), F19
 	WORD $0x4e31f400 // fmax v0, v0, v17
 	WORD $0x4e31f421 // fmax v1, v1, v17
 	WORD $0x4e31f442 // fmax v2, v2, v17
@@ -2886,84 +2911,84 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d421 // fsub v1, v1, v18
 	WORD $0x4eb4d442 // fsub v2, v2, v20
 	WORD $0x4eb6d463 // fsub v3, v3, v22
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 64(R6), F17
-	FMOVQ 64(R6), F19
-	FMOVQ 64(R6), F21
-	FMOVQ 64(R6), F23
-	FMOVQ 80(R6), F30
+	FMOVQ 128(R6), F17
+	FMOVQ 128(R6), F19
+	FMOVQ 128(R6), F21
+	FMOVQ 128(R6), F23
+	FMOVQ 160(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de20 // fmul v0, v17, v16
@@ -2971,7 +2996,7 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x6e34dea2 // fmul v2, v21, v20
 	WORD $0x6e36dee3 // fmul v3, v23, v22
 	FMOVQ 0(R6), F17
-	FMOVQ 16(R6), F19
+	FMOVQ 32(R6), F19
 	WORD $0x4e31f484 // fmax v4, v4, v17
 	WORD $0x4e31f4a5 // fmax v5, v5, v17
 	WORD $0x4e31f4c6 // fmax v6, v6, v17
@@ -2988,84 +3013,84 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d4a5 // fsub v5, v5, v18
 	WORD $0x4eb4d4c6 // fsub v6, v6, v20
 	WORD $0x4eb6d4e7 // fsub v7, v7, v22
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 64(R6), F17
-	FMOVQ 64(R6), F19
-	FMOVQ 64(R6), F21
-	FMOVQ 64(R6), F23
-	FMOVQ 80(R6), F30
+	FMOVQ 128(R6), F17
+	FMOVQ 128(R6), F19
+	FMOVQ 128(R6), F21
+	FMOVQ 128(R6), F23
+	FMOVQ 160(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de24 // fmul v4, v17, v16
@@ -3073,7 +3098,7 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x6e34dea6 // fmul v6, v21, v20
 	WORD $0x6e36dee7 // fmul v7, v23, v22
 	FMOVQ 0(R6), F17
-	FMOVQ 16(R6), F19
+	FMOVQ 32(R6), F19
 	WORD $0x4e31f508 // fmax v8, v8, v17
 	WORD $0x4e31f529 // fmax v9, v9, v17
 	WORD $0x4e31f54a // fmax v10, v10, v17
@@ -3090,84 +3115,84 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d529 // fsub v9, v9, v18
 	WORD $0x4eb4d54a // fsub v10, v10, v20
 	WORD $0x4eb6d56b // fsub v11, v11, v22
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 64(R6), F17
-	FMOVQ 64(R6), F19
-	FMOVQ 64(R6), F21
-	FMOVQ 64(R6), F23
-	FMOVQ 80(R6), F30
+	FMOVQ 128(R6), F17
+	FMOVQ 128(R6), F19
+	FMOVQ 128(R6), F21
+	FMOVQ 128(R6), F23
+	FMOVQ 160(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de28 // fmul v8, v17, v16
@@ -3175,7 +3200,7 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x6e34deaa // fmul v10, v21, v20
 	WORD $0x6e36deeb // fmul v11, v23, v22
 	FMOVQ 0(R6), F17
-	FMOVQ 16(R6), F19
+	FMOVQ 32(R6), F19
 	WORD $0x4e31f58c // fmax v12, v12, v17
 	WORD $0x4e31f5ad // fmax v13, v13, v17
 	WORD $0x4e31f5ce // fmax v14, v14, v17
@@ -3192,84 +3217,84 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d5ad // fsub v13, v13, v18
 	WORD $0x4eb4d5ce // fsub v14, v14, v20
 	WORD $0x4eb6d5ef // fsub v15, v15, v22
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 32(R6), F30
+	FMOVQ 64(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 64(R6), F17
-	FMOVQ 64(R6), F19
-	FMOVQ 64(R6), F21
-	FMOVQ 64(R6), F23
-	FMOVQ 80(R6), F30
+	FMOVQ 128(R6), F17
+	FMOVQ 128(R6), F19
+	FMOVQ 128(R6), F21
+	FMOVQ 128(R6), F23
+	FMOVQ 160(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 80(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 192(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 112(R6), F30
+	FMOVQ 224(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 128(R6), F30
+	FMOVQ 256(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de2c // fmul v12, v17, v16
@@ -3311,144 +3336,144 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eae6631 // smax v17, v17, v14
 	WORD $0x4eaf6e10 // smin v16, v16, v15
 	WORD $0x4eaf6631 // smax v17, v17, v15
-	FMOVQ 160(R6), F30
+	FMOVQ 320(R6), F30
 	WORD $0x4eb037d0 // cmgt v16, v30, v16
-	FMOVQ 176(R6), F31
+	FMOVQ 352(R6), F31
 	WORD $0x4ebf3631 // cmgt v17, v17, v31
 	WORD $0x4eb11e10 // orr v16, v16, v17
 	WORD $0x6eb0aa10 // umaxv v16, v16
 	VMOV V16.S[0], R10
 	CBNZW R10, special
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8411 // sub v17, v0, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8433 // sub v19, v1, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8455 // sub v21, v2, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8477 // sub v23, v3, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb18400 // sub v0, v0, v17
 	WORD $0x6eb38421 // sub v1, v1, v19
 	WORD $0x6eb58442 // sub v2, v2, v21
 	WORD $0x6eb78463 // sub v3, v3, v23
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed400 // fsub v0, v0, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed421 // fsub v1, v1, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed442 // fsub v2, v2, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed463 // fsub v3, v3, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 224(R6), F17
-	FMOVQ 224(R6), F19
-	FMOVQ 224(R6), F21
-	FMOVQ 224(R6), F23
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 448(R6), F19
+	FMOVQ 448(R6), F21
+	FMOVQ 448(R6), F23
+	FMOVQ 480(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e21ce7e // fmla v30, v19, v1
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3463,136 +3488,136 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb61ede // orr v30, v22, v22
 	WORD $0x4e37cc7e // fmla v30, v3, v23
 	WORD $0x4ebe1fc3 // orr v3, v30, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8491 // sub v17, v4, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe84b3 // sub v19, v5, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe84d5 // sub v21, v6, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe84f7 // sub v23, v7, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb18484 // sub v4, v4, v17
 	WORD $0x6eb384a5 // sub v5, v5, v19
 	WORD $0x6eb584c6 // sub v6, v6, v21
 	WORD $0x6eb784e7 // sub v7, v7, v23
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed484 // fsub v4, v4, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed4a5 // fsub v5, v5, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed4c6 // fsub v6, v6, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed4e7 // fsub v7, v7, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 224(R6), F17
-	FMOVQ 224(R6), F19
-	FMOVQ 224(R6), F21
-	FMOVQ 224(R6), F23
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 448(R6), F19
+	FMOVQ 448(R6), F21
+	FMOVQ 448(R6), F23
+	FMOVQ 480(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e25ce7e // fmla v30, v19, v5
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3607,136 +3632,136 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb61ede // orr v30, v22, v22
 	WORD $0x4e37ccfe // fmla v30, v7, v23
 	WORD $0x4ebe1fc7 // orr v7, v30, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8511 // sub v17, v8, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8533 // sub v19, v9, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8555 // sub v21, v10, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8577 // sub v23, v11, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb18508 // sub v8, v8, v17
 	WORD $0x6eb38529 // sub v9, v9, v19
 	WORD $0x6eb5854a // sub v10, v10, v21
 	WORD $0x6eb7856b // sub v11, v11, v23
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed508 // fsub v8, v8, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed529 // fsub v9, v9, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed54a // fsub v10, v10, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed56b // fsub v11, v11, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 224(R6), F17
-	FMOVQ 224(R6), F19
-	FMOVQ 224(R6), F21
-	FMOVQ 224(R6), F23
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 448(R6), F19
+	FMOVQ 448(R6), F21
+	FMOVQ 448(R6), F23
+	FMOVQ 480(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e29ce7e // fmla v30, v19, v9
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3751,136 +3776,136 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb61ede // orr v30, v22, v22
 	WORD $0x4e37cd7e // fmla v30, v11, v23
 	WORD $0x4ebe1fcb // orr v11, v30, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8591 // sub v17, v12, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe85b3 // sub v19, v13, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe85d5 // sub v21, v14, v30
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe85f7 // sub v23, v15, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb1858c // sub v12, v12, v17
 	WORD $0x6eb385ad // sub v13, v13, v19
 	WORD $0x6eb585ce // sub v14, v14, v21
 	WORD $0x6eb785ef // sub v15, v15, v23
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed58c // fsub v12, v12, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed5ad // fsub v13, v13, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed5ce // fsub v14, v14, v30
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed5ef // fsub v15, v15, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 224(R6), F17
-	FMOVQ 224(R6), F19
-	FMOVQ 224(R6), F21
-	FMOVQ 224(R6), F23
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 448(R6), F19
+	FMOVQ 448(R6), F21
+	FMOVQ 448(R6), F23
+	FMOVQ 480(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 240(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2dce7e // fmla v30, v19, v13
 	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3900,835 +3925,835 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP (R10)
 special:
 	WORD $0x4ea01c12 // orr v18, v0, v0
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8411 // sub v17, v0, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18400 // sub v0, v0, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed400 // fsub v0, v0, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc1e // fmla v30, v0, v17
 	WORD $0x4ebe1fc0 // orr v0, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c00 // orr v0, v0, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e601ff3 // bsl v19, v31, v0
 	WORD $0x4eb31e60 // orr v0, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e601ff3 // bsl v19, v31, v0
 	WORD $0x4eb31e60 // orr v0, v19, v19
 	WORD $0x4ea11c32 // orr v18, v1, v1
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8431 // sub v17, v1, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18421 // sub v1, v1, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed421 // fsub v1, v1, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc3e // fmla v30, v1, v17
 	WORD $0x4ebe1fc1 // orr v1, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c21 // orr v1, v1, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e611ff3 // bsl v19, v31, v1
 	WORD $0x4eb31e61 // orr v1, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e611ff3 // bsl v19, v31, v1
 	WORD $0x4eb31e61 // orr v1, v19, v19
 	WORD $0x4ea21c52 // orr v18, v2, v2
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8451 // sub v17, v2, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18442 // sub v2, v2, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed442 // fsub v2, v2, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc5e // fmla v30, v2, v17
 	WORD $0x4ebe1fc2 // orr v2, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c42 // orr v2, v2, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e621ff3 // bsl v19, v31, v2
 	WORD $0x4eb31e62 // orr v2, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e621ff3 // bsl v19, v31, v2
 	WORD $0x4eb31e62 // orr v2, v19, v19
 	WORD $0x4ea31c72 // orr v18, v3, v3
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8471 // sub v17, v3, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18463 // sub v3, v3, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed463 // fsub v3, v3, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc7e // fmla v30, v3, v17
 	WORD $0x4ebe1fc3 // orr v3, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c63 // orr v3, v3, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e631ff3 // bsl v19, v31, v3
 	WORD $0x4eb31e63 // orr v3, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e631ff3 // bsl v19, v31, v3
 	WORD $0x4eb31e63 // orr v3, v19, v19
 	WORD $0x4ea41c92 // orr v18, v4, v4
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8491 // sub v17, v4, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18484 // sub v4, v4, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed484 // fsub v4, v4, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc9e // fmla v30, v4, v17
 	WORD $0x4ebe1fc4 // orr v4, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c84 // orr v4, v4, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e641ff3 // bsl v19, v31, v4
 	WORD $0x4eb31e64 // orr v4, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e641ff3 // bsl v19, v31, v4
 	WORD $0x4eb31e64 // orr v4, v19, v19
 	WORD $0x4ea51cb2 // orr v18, v5, v5
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe84b1 // sub v17, v5, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb184a5 // sub v5, v5, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed4a5 // fsub v5, v5, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31ccbe // fmla v30, v5, v17
 	WORD $0x4ebe1fc5 // orr v5, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31ca5 // orr v5, v5, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e651ff3 // bsl v19, v31, v5
 	WORD $0x4eb31e65 // orr v5, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e651ff3 // bsl v19, v31, v5
 	WORD $0x4eb31e65 // orr v5, v19, v19
 	WORD $0x4ea61cd2 // orr v18, v6, v6
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe84d1 // sub v17, v6, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb184c6 // sub v6, v6, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed4c6 // fsub v6, v6, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31ccde // fmla v30, v6, v17
 	WORD $0x4ebe1fc6 // orr v6, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31cc6 // orr v6, v6, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e661ff3 // bsl v19, v31, v6
 	WORD $0x4eb31e66 // orr v6, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e661ff3 // bsl v19, v31, v6
 	WORD $0x4eb31e66 // orr v6, v19, v19
 	WORD $0x4ea71cf2 // orr v18, v7, v7
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe84f1 // sub v17, v7, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb184e7 // sub v7, v7, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed4e7 // fsub v7, v7, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31ccfe // fmla v30, v7, v17
 	WORD $0x4ebe1fc7 // orr v7, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31ce7 // orr v7, v7, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e671ff3 // bsl v19, v31, v7
 	WORD $0x4eb31e67 // orr v7, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e671ff3 // bsl v19, v31, v7
 	WORD $0x4eb31e67 // orr v7, v19, v19
 	WORD $0x4ea81d12 // orr v18, v8, v8
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8511 // sub v17, v8, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18508 // sub v8, v8, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed508 // fsub v8, v8, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd1e // fmla v30, v8, v17
 	WORD $0x4ebe1fc8 // orr v8, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d08 // orr v8, v8, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e681ff3 // bsl v19, v31, v8
 	WORD $0x4eb31e68 // orr v8, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e681ff3 // bsl v19, v31, v8
 	WORD $0x4eb31e68 // orr v8, v19, v19
 	WORD $0x4ea91d32 // orr v18, v9, v9
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8531 // sub v17, v9, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18529 // sub v9, v9, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed529 // fsub v9, v9, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd3e // fmla v30, v9, v17
 	WORD $0x4ebe1fc9 // orr v9, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d29 // orr v9, v9, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e691ff3 // bsl v19, v31, v9
 	WORD $0x4eb31e69 // orr v9, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e691ff3 // bsl v19, v31, v9
 	WORD $0x4eb31e69 // orr v9, v19, v19
 	WORD $0x4eaa1d52 // orr v18, v10, v10
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8551 // sub v17, v10, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb1854a // sub v10, v10, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed54a // fsub v10, v10, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd5e // fmla v30, v10, v17
 	WORD $0x4ebe1fca // orr v10, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d4a // orr v10, v10, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e6a1ff3 // bsl v19, v31, v10
 	WORD $0x4eb31e6a // orr v10, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e6a1ff3 // bsl v19, v31, v10
 	WORD $0x4eb31e6a // orr v10, v19, v19
 	WORD $0x4eab1d72 // orr v18, v11, v11
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8571 // sub v17, v11, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb1856b // sub v11, v11, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed56b // fsub v11, v11, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd7e // fmla v30, v11, v17
 	WORD $0x4ebe1fcb // orr v11, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d6b // orr v11, v11, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e6b1ff3 // bsl v19, v31, v11
 	WORD $0x4eb31e6b // orr v11, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e6b1ff3 // bsl v19, v31, v11
 	WORD $0x4eb31e6b // orr v11, v19, v19
 	WORD $0x4eac1d92 // orr v18, v12, v12
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe8591 // sub v17, v12, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb1858c // sub v12, v12, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed58c // fsub v12, v12, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd9e // fmla v30, v12, v17
 	WORD $0x4ebe1fcc // orr v12, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d8c // orr v12, v12, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e6c1ff3 // bsl v19, v31, v12
 	WORD $0x4eb31e6c // orr v12, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e6c1ff3 // bsl v19, v31, v12
 	WORD $0x4eb31e6c // orr v12, v19, v19
 	WORD $0x4ead1db2 // orr v18, v13, v13
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe85b1 // sub v17, v13, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb185ad // sub v13, v13, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed5ad // fsub v13, v13, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cdbe // fmla v30, v13, v17
 	WORD $0x4ebe1fcd // orr v13, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31dad // orr v13, v13, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e6d1ff3 // bsl v19, v31, v13
 	WORD $0x4eb31e6d // orr v13, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e6d1ff3 // bsl v19, v31, v13
 	WORD $0x4eb31e6d // orr v13, v19, v19
 	WORD $0x4eae1dd2 // orr v18, v14, v14
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe85d1 // sub v17, v14, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb185ce // sub v14, v14, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed5ce // fsub v14, v14, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cdde // fmla v30, v14, v17
 	WORD $0x4ebe1fce // orr v14, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31dce // orr v14, v14, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e6e1ff3 // bsl v19, v31, v14
 	WORD $0x4eb31e6e // orr v14, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e6e1ff3 // bsl v19, v31, v14
 	WORD $0x4eb31e6e // orr v14, v19, v19
 	WORD $0x4eaf1df2 // orr v18, v15, v15
-	FMOVQ 192(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x6ebe85f1 // sub v17, v15, v30
-	FMOVQ 48(R6), F30
+	FMOVQ 96(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 208(R6), F30
+	FMOVQ 416(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb185ef // sub v15, v15, v17
-	FMOVQ 144(R6), F30
+	FMOVQ 288(R6), F30
 	WORD $0x4ebed5ef // fsub v15, v15, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 224(R6), F17
-	FMOVQ 240(R6), F30
+	FMOVQ 448(R6), F17
+	FMOVQ 480(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 256(R6), F30
+	FMOVQ 512(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 272(R6), F30
+	FMOVQ 544(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 576(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 304(R6), F30
+	FMOVQ 608(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 320(R6), F30
+	FMOVQ 640(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 336(R6), F30
+	FMOVQ 672(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cdfe // fmla v30, v15, v17
 	WORD $0x4ebe1fcf // orr v15, v30, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31def // orr v15, v15, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 352(R6), F31
+	FMOVQ 704(R6), F31
 	WORD $0x6e6f1ff3 // bsl v19, v31, v15
 	WORD $0x4eb31e6f // orr v15, v19, v19
-	FMOVQ 352(R6), F30
+	FMOVQ 704(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 368(R6), F30
+	FMOVQ 736(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 208(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x6e6f1ff3 // bsl v19, v31, v15
 	WORD $0x4eb31e6f // orr v15, v19, v19
 	ADD $16, R0
@@ -8666,188 +8691,237 @@ step:
 
 DATA constants<>+0(SB)/8, $0xc2fe0000c2fe0000
 DATA constants<>+8(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+16(SB)/8, $0x4300000043000000
-DATA constants<>+24(SB)/8, $0x4300000043000000
-DATA constants<>+32(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+40(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+48(SB)/8, $0x0000001700000017
-DATA constants<>+56(SB)/8, $0x0000001700000017
-DATA constants<>+64(SB)/8, $0x3af4ba7e3af4ba7e
-DATA constants<>+72(SB)/8, $0x3af4ba7e3af4ba7e
-DATA constants<>+80(SB)/8, $0x3c13bc2a3c13bc2a
-DATA constants<>+88(SB)/8, $0x3c13bc2a3c13bc2a
-DATA constants<>+96(SB)/8, $0x3d648e733d648e73
-DATA constants<>+104(SB)/8, $0x3d648e733d648e73
-DATA constants<>+112(SB)/8, $0x3e75edab3e75edab
-DATA constants<>+120(SB)/8, $0x3e75edab3e75edab
-DATA constants<>+128(SB)/8, $0x3f31725d3f31725d
-DATA constants<>+136(SB)/8, $0x3f31725d3f31725d
-DATA constants<>+144(SB)/8, $0x3f8000003f800000
-DATA constants<>+152(SB)/8, $0x3f8000003f800000
-DATA constants<>+160(SB)/8, $0x0080000000800000
-DATA constants<>+168(SB)/8, $0x0080000000800000
-DATA constants<>+176(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+184(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+192(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+200(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+208(SB)/8, $0xff800000ff800000
-DATA constants<>+216(SB)/8, $0xff800000ff800000
-DATA constants<>+224(SB)/8, $0xbe154f9dbe154f9d
-DATA constants<>+232(SB)/8, $0xbe154f9dbe154f9d
-DATA constants<>+240(SB)/8, $0x3e6fa8c93e6fa8c9
-DATA constants<>+248(SB)/8, $0x3e6fa8c93e6fa8c9
-DATA constants<>+256(SB)/8, $0xbe7ed995be7ed995
-DATA constants<>+264(SB)/8, $0xbe7ed995be7ed995
-DATA constants<>+272(SB)/8, $0x3e92fe9a3e92fe9a
-DATA constants<>+280(SB)/8, $0x3e92fe9a3e92fe9a
-DATA constants<>+288(SB)/8, $0xbeb87154beb87154
-DATA constants<>+296(SB)/8, $0xbeb87154beb87154
-DATA constants<>+304(SB)/8, $0x3ef63b923ef63b92
-DATA constants<>+312(SB)/8, $0x3ef63b923ef63b92
-DATA constants<>+320(SB)/8, $0xbf38aa94bf38aa94
-DATA constants<>+328(SB)/8, $0xbf38aa94bf38aa94
-DATA constants<>+336(SB)/8, $0x3fb8aa3a3fb8aa3a
-DATA constants<>+344(SB)/8, $0x3fb8aa3a3fb8aa3a
-DATA constants<>+352(SB)/8, $0x7f8000007f800000
-DATA constants<>+360(SB)/8, $0x7f8000007f800000
-DATA constants<>+368(SB)/8, $0x0000000000000000
-DATA constants<>+376(SB)/8, $0x0000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $384
+DATA constants<>+16(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+24(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+32(SB)/8, $0x4300000043000000
+DATA constants<>+40(SB)/8, $0x4300000043000000
+DATA constants<>+48(SB)/8, $0x4300000043000000
+DATA constants<>+56(SB)/8, $0x4300000043000000
+DATA constants<>+64(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+72(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+80(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+88(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+96(SB)/8, $0x0000001700000017
+DATA constants<>+104(SB)/8, $0x0000001700000017
+DATA constants<>+112(SB)/8, $0x0000001700000017
+DATA constants<>+120(SB)/8, $0x0000001700000017
+DATA constants<>+128(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+136(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+144(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+152(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+160(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+168(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+176(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+184(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+192(SB)/8, $0x3d648e733d648e73
+DATA constants<>+200(SB)/8, $0x3d648e733d648e73
+DATA constants<>+208(SB)/8, $0x3d648e733d648e73
+DATA constants<>+216(SB)/8, $0x3d648e733d648e73
+DATA constants<>+224(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+232(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+240(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+248(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+256(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+264(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+272(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+280(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+288(SB)/8, $0x3f8000003f800000
+DATA constants<>+296(SB)/8, $0x3f8000003f800000
+DATA constants<>+304(SB)/8, $0x3f8000003f800000
+DATA constants<>+312(SB)/8, $0x3f8000003f800000
+DATA constants<>+320(SB)/8, $0x0080000000800000
+DATA constants<>+328(SB)/8, $0x0080000000800000
+DATA constants<>+336(SB)/8, $0x0080000000800000
+DATA constants<>+344(SB)/8, $0x0080000000800000
+DATA constants<>+352(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+360(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+368(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+376(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+384(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+392(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+400(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+408(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+416(SB)/8, $0xff800000ff800000
+DATA constants<>+424(SB)/8, $0xff800000ff800000
+DATA constants<>+432(SB)/8, $0xff800000ff800000
+DATA constants<>+440(SB)/8, $0xff800000ff800000
+DATA constants<>+448(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+456(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+464(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+472(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+480(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+488(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+496(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+504(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+512(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+520(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+528(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+536(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+544(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+552(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+560(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+568(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+576(SB)/8, $0xbeb87154beb87154
+DATA constants<>+584(SB)/8, $0xbeb87154beb87154
+DATA constants<>+592(SB)/8, $0xbeb87154beb87154
+DATA constants<>+600(SB)/8, $0xbeb87154beb87154
+DATA constants<>+608(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+616(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+624(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+632(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+640(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+648(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+656(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+664(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+672(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+680(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+688(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+696(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+704(SB)/8, $0x7f8000007f800000
+DATA constants<>+712(SB)/8, $0x7f8000007f800000
+DATA constants<>+720(SB)/8, $0x7f8000007f800000
+DATA constants<>+728(SB)/8, $0x7f8000007f800000
+DATA constants<>+736(SB)/8, $0x0000000000000000
+DATA constants<>+744(SB)/8, $0x0000000000000000
+DATA constants<>+752(SB)/8, $0x0000000000000000
+DATA constants<>+760(SB)/8, $0x0000000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $768
 
-DATA ·handlersNEON+0(SB)/8, $store_t<>(SB)
-DATA ·handlersNEON+8(SB)/8, $stream_t<>(SB)
-DATA ·handlersNEON+16(SB)/8, $square<>(SB)
-DATA ·handlersNEON+24(SB)/8, $update_t_t<>(SB)
-DATA ·handlersNEON+32(SB)/8, $gather_t<>(SB)
-DATA ·handlersNEON+40(SB)/8, $count_t<>(SB)
-DATA ·handlersNEON+48(SB)/8, $compress_t<>(SB)
-DATA ·handlersNEON+56(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersNEON+64(SB)/8, $jumpifall<>(SB)
-DATA ·handlersNEON+72(SB)/8, $repeat<>(SB)
-DATA ·handlersNEON+80(SB)/8, $next<>(SB)
-DATA ·handlersNEON+88(SB)/8, $load_t<>(SB)
-DATA ·handlersNEON+96(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersNEON+104(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersNEON+112(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersNEON+120(SB)/8, $select_t_t<>(SB)
-DATA ·handlersNEON+128(SB)/8, $muladd_t_w<>(SB)
-DATA ·handlersNEON+136(SB)/8, $select_t_w<>(SB)
-DATA ·handlersNEON+144(SB)/8, $load_w<>(SB)
-DATA ·handlersNEON+152(SB)/8, $squareadd_w<>(SB)
-DATA ·handlersNEON+160(SB)/8, $addmul_t_w<>(SB)
-DATA ·handlersNEON+168(SB)/8, $muladd_w_t<>(SB)
-DATA ·handlersNEON+176(SB)/8, $select_w_t<>(SB)
-DATA ·handlersNEON+184(SB)/8, $muladd_w_w<>(SB)
-DATA ·handlersNEON+192(SB)/8, $select_w_w<>(SB)
-DATA ·handlersNEON+200(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersNEON+208(SB)/8, $binary_fadd_w<>(SB)
-DATA ·handlersNEON+216(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersNEON+224(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersNEON+232(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersNEON+240(SB)/8, $binary_fsub_w<>(SB)
-DATA ·handlersNEON+248(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersNEON+256(SB)/8, $reversed_fsub_w<>(SB)
-DATA ·handlersNEON+264(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersNEON+272(SB)/8, $binary_fmul_w<>(SB)
-DATA ·handlersNEON+280(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersNEON+288(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersNEON+296(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersNEON+304(SB)/8, $binary_fdiv_w<>(SB)
-DATA ·handlersNEON+312(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersNEON+320(SB)/8, $reversed_fdiv_w<>(SB)
-DATA ·handlersNEON+328(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersNEON+336(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersNEON+344(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersNEON+352(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersNEON+360(SB)/8, $binary_fmin_w<>(SB)
-DATA ·handlersNEON+368(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersNEON+376(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersNEON+384(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersNEON+392(SB)/8, $binary_fmax_w<>(SB)
-DATA ·handlersNEON+400(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersNEON+408(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersNEON+416(SB)/8, $unary_floor<>(SB)
-DATA ·handlersNEON+424(SB)/8, $unary_round<>(SB)
-DATA ·handlersNEON+432(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersNEON+440(SB)/8, $unary_log2<>(SB)
-DATA ·handlersNEON+448(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersNEON+456(SB)/8, $binary_feq_w<>(SB)
-DATA ·handlersNEON+464(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersNEON+472(SB)/8, $binary_flt_w<>(SB)
-DATA ·handlersNEON+480(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersNEON+488(SB)/8, $reversed_flt_w<>(SB)
-DATA ·handlersNEON+496(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersNEON+504(SB)/8, $binary_fle_w<>(SB)
-DATA ·handlersNEON+512(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersNEON+520(SB)/8, $reversed_fle_w<>(SB)
-DATA ·handlersNEON+528(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersNEON+536(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersNEON+544(SB)/8, $binary_add_w<>(SB)
-DATA ·handlersNEON+552(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersNEON+560(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersNEON+568(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersNEON+576(SB)/8, $binary_sub_w<>(SB)
-DATA ·handlersNEON+584(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersNEON+592(SB)/8, $reversed_sub_w<>(SB)
-DATA ·handlersNEON+600(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersNEON+608(SB)/8, $binary_mul_w<>(SB)
-DATA ·handlersNEON+616(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersNEON+624(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersNEON+632(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersNEON+640(SB)/8, $binary_and_w<>(SB)
-DATA ·handlersNEON+648(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersNEON+656(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersNEON+664(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersNEON+672(SB)/8, $binary_or_w<>(SB)
-DATA ·handlersNEON+680(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersNEON+688(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersNEON+696(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersNEON+704(SB)/8, $binary_xor_w<>(SB)
-DATA ·handlersNEON+712(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersNEON+720(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersNEON+728(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersNEON+736(SB)/8, $binary_shl_w<>(SB)
-DATA ·handlersNEON+744(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersNEON+752(SB)/8, $reversed_shl_w<>(SB)
-DATA ·handlersNEON+760(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersNEON+768(SB)/8, $binary_ushr_w<>(SB)
-DATA ·handlersNEON+776(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersNEON+784(SB)/8, $reversed_ushr_w<>(SB)
-DATA ·handlersNEON+792(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersNEON+800(SB)/8, $binary_sshr_w<>(SB)
-DATA ·handlersNEON+808(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersNEON+816(SB)/8, $reversed_sshr_w<>(SB)
-DATA ·handlersNEON+824(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersNEON+832(SB)/8, $binary_umin_w<>(SB)
-DATA ·handlersNEON+840(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersNEON+848(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersNEON+856(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersNEON+864(SB)/8, $binary_umax_w<>(SB)
-DATA ·handlersNEON+872(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersNEON+880(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersNEON+888(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersNEON+896(SB)/8, $binary_smin_w<>(SB)
-DATA ·handlersNEON+904(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersNEON+912(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersNEON+920(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersNEON+928(SB)/8, $binary_smax_w<>(SB)
-DATA ·handlersNEON+936(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersNEON+944(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersNEON+952(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersNEON+960(SB)/8, $binary_eq_w<>(SB)
-DATA ·handlersNEON+968(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersNEON+976(SB)/8, $binary_ult_w<>(SB)
-DATA ·handlersNEON+984(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersNEON+992(SB)/8, $reversed_ult_w<>(SB)
-DATA ·handlersNEON+1000(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersNEON+1008(SB)/8, $binary_slt_w<>(SB)
-DATA ·handlersNEON+1016(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersNEON+1024(SB)/8, $reversed_slt_w<>(SB)
-DATA ·handlersNEON+1032(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersNEON+1040(SB)/8, $binary_both_w<>(SB)
-DATA ·handlersNEON+1048(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersNEON+1056(SB)/8, $binary_either_w<>(SB)
-DATA ·handlersNEON+1064(SB)/8, $unary_not<>(SB)
-DATA ·handlersNEON+1072(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersNEON+1080(SB)/8, $unary_stof<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $1088
+DATA ·handlersNEON+0(SB)/8, $fetch_t<>(SB)
+DATA ·handlersNEON+8(SB)/8, $store_t<>(SB)
+DATA ·handlersNEON+16(SB)/8, $stream_t<>(SB)
+DATA ·handlersNEON+24(SB)/8, $square<>(SB)
+DATA ·handlersNEON+32(SB)/8, $update_t_t<>(SB)
+DATA ·handlersNEON+40(SB)/8, $gather_t<>(SB)
+DATA ·handlersNEON+48(SB)/8, $count_t<>(SB)
+DATA ·handlersNEON+56(SB)/8, $compress_t<>(SB)
+DATA ·handlersNEON+64(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersNEON+72(SB)/8, $jumpifall<>(SB)
+DATA ·handlersNEON+80(SB)/8, $repeat<>(SB)
+DATA ·handlersNEON+88(SB)/8, $next<>(SB)
+DATA ·handlersNEON+96(SB)/8, $load_t<>(SB)
+DATA ·handlersNEON+104(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersNEON+112(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersNEON+120(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersNEON+128(SB)/8, $select_t_t<>(SB)
+DATA ·handlersNEON+136(SB)/8, $muladd_t_w<>(SB)
+DATA ·handlersNEON+144(SB)/8, $select_t_w<>(SB)
+DATA ·handlersNEON+152(SB)/8, $load_w<>(SB)
+DATA ·handlersNEON+160(SB)/8, $squareadd_w<>(SB)
+DATA ·handlersNEON+168(SB)/8, $addmul_t_w<>(SB)
+DATA ·handlersNEON+176(SB)/8, $muladd_w_t<>(SB)
+DATA ·handlersNEON+184(SB)/8, $select_w_t<>(SB)
+DATA ·handlersNEON+192(SB)/8, $muladd_w_w<>(SB)
+DATA ·handlersNEON+200(SB)/8, $select_w_w<>(SB)
+DATA ·handlersNEON+208(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersNEON+216(SB)/8, $binary_fadd_w<>(SB)
+DATA ·handlersNEON+224(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersNEON+232(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersNEON+240(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersNEON+248(SB)/8, $binary_fsub_w<>(SB)
+DATA ·handlersNEON+256(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersNEON+264(SB)/8, $reversed_fsub_w<>(SB)
+DATA ·handlersNEON+272(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersNEON+280(SB)/8, $binary_fmul_w<>(SB)
+DATA ·handlersNEON+288(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersNEON+296(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersNEON+304(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersNEON+312(SB)/8, $binary_fdiv_w<>(SB)
+DATA ·handlersNEON+320(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersNEON+328(SB)/8, $reversed_fdiv_w<>(SB)
+DATA ·handlersNEON+336(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersNEON+344(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersNEON+352(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersNEON+360(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersNEON+368(SB)/8, $binary_fmin_w<>(SB)
+DATA ·handlersNEON+376(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersNEON+384(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersNEON+392(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersNEON+400(SB)/8, $binary_fmax_w<>(SB)
+DATA ·handlersNEON+408(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersNEON+416(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersNEON+424(SB)/8, $unary_floor<>(SB)
+DATA ·handlersNEON+432(SB)/8, $unary_round<>(SB)
+DATA ·handlersNEON+440(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersNEON+448(SB)/8, $unary_log2<>(SB)
+DATA ·handlersNEON+456(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersNEON+464(SB)/8, $binary_feq_w<>(SB)
+DATA ·handlersNEON+472(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersNEON+480(SB)/8, $binary_flt_w<>(SB)
+DATA ·handlersNEON+488(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersNEON+496(SB)/8, $reversed_flt_w<>(SB)
+DATA ·handlersNEON+504(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersNEON+512(SB)/8, $binary_fle_w<>(SB)
+DATA ·handlersNEON+520(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersNEON+528(SB)/8, $reversed_fle_w<>(SB)
+DATA ·handlersNEON+536(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersNEON+544(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersNEON+552(SB)/8, $binary_add_w<>(SB)
+DATA ·handlersNEON+560(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersNEON+568(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersNEON+576(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersNEON+584(SB)/8, $binary_sub_w<>(SB)
+DATA ·handlersNEON+592(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersNEON+600(SB)/8, $reversed_sub_w<>(SB)
+DATA ·handlersNEON+608(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersNEON+616(SB)/8, $binary_mul_w<>(SB)
+DATA ·handlersNEON+624(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersNEON+632(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersNEON+640(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersNEON+648(SB)/8, $binary_and_w<>(SB)
+DATA ·handlersNEON+656(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersNEON+664(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersNEON+672(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersNEON+680(SB)/8, $binary_or_w<>(SB)
+DATA ·handlersNEON+688(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersNEON+696(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersNEON+704(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersNEON+712(SB)/8, $binary_xor_w<>(SB)
+DATA ·handlersNEON+720(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersNEON+728(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersNEON+736(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersNEON+744(SB)/8, $binary_shl_w<>(SB)
+DATA ·handlersNEON+752(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersNEON+760(SB)/8, $reversed_shl_w<>(SB)
+DATA ·handlersNEON+768(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersNEON+776(SB)/8, $binary_ushr_w<>(SB)
+DATA ·handlersNEON+784(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersNEON+792(SB)/8, $reversed_ushr_w<>(SB)
+DATA ·handlersNEON+800(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersNEON+808(SB)/8, $binary_sshr_w<>(SB)
+DATA ·handlersNEON+816(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersNEON+824(SB)/8, $reversed_sshr_w<>(SB)
+DATA ·handlersNEON+832(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersNEON+840(SB)/8, $binary_umin_w<>(SB)
+DATA ·handlersNEON+848(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersNEON+856(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersNEON+864(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersNEON+872(SB)/8, $binary_umax_w<>(SB)
+DATA ·handlersNEON+880(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersNEON+888(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersNEON+896(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersNEON+904(SB)/8, $binary_smin_w<>(SB)
+DATA ·handlersNEON+912(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersNEON+920(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersNEON+928(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersNEON+936(SB)/8, $binary_smax_w<>(SB)
+DATA ·handlersNEON+944(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersNEON+952(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersNEON+960(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersNEON+968(SB)/8, $binary_eq_w<>(SB)
+DATA ·handlersNEON+976(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersNEON+984(SB)/8, $binary_ult_w<>(SB)
+DATA ·handlersNEON+992(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersNEON+1000(SB)/8, $reversed_ult_w<>(SB)
+DATA ·handlersNEON+1008(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersNEON+1016(SB)/8, $binary_slt_w<>(SB)
+DATA ·handlersNEON+1024(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersNEON+1032(SB)/8, $reversed_slt_w<>(SB)
+DATA ·handlersNEON+1040(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersNEON+1048(SB)/8, $binary_both_w<>(SB)
+DATA ·handlersNEON+1056(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersNEON+1064(SB)/8, $binary_either_w<>(SB)
+DATA ·handlersNEON+1072(SB)/8, $unary_not<>(SB)
+DATA ·handlersNEON+1080(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersNEON+1088(SB)/8, $unary_stof<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $1096

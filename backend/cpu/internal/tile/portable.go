@@ -89,7 +89,7 @@ func runPortable(c *call) {
 
 func eachLane(h handler.Handler, acc, a, b *words) {
 	switch h.Kind {
-	case handler.Load:
+	case handler.Load, handler.Fetch:
 		*acc = *a
 	case handler.Store, handler.Stream:
 		*a = *acc

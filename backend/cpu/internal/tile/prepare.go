@@ -21,17 +21,19 @@ func prepare(spec Spec) Spec {
 		},
 		Op: func(op ir.Op, args ...ir.Ref) ir.Ref {
 			x, y := args[0], args[len(args)-1]
-			switch product := b.Node(y); {
+			switch last := b.Node(y); {
 			case op == ir.Shl || op == ir.UShr || op == ir.SShr:
 				return b.Op(op, x, b.Op(ir.And, y, b.Word(31)))
+			case op == ir.Not && last.Op == ir.ULt && b.Node(last.Args[1]).Op == ir.Const && b.Node(last.Args[1]).Imm > 0:
+				return b.Op(ir.ULt, b.Word(b.Node(last.Args[1]).Imm-1), last.Args[0])
 			case op == ir.UToF:
 				return unsignedToFloat(&b, x)
 			case op == ir.UDiv:
 				return divide(&b, x, y)
 			case op == ir.FSub && isFixed(y): // so that a product before it can fuse
 				return b.Op(ir.FAdd, x, b.Op(ir.FNeg, y))
-			case op == ir.FSub && product.Op == ir.FMul && isFixed(product.Args[1]):
-				return b.Op(ir.FAdd, x, b.Op(ir.FMul, product.Args[0], b.Op(ir.FNeg, product.Args[1])))
+			case op == ir.FSub && last.Op == ir.FMul && isFixed(last.Args[1]):
+				return b.Op(ir.FAdd, x, b.Op(ir.FMul, last.Args[0], b.Op(ir.FNeg, last.Args[1])))
 			}
 			return b.Op(op, args...)
 		},

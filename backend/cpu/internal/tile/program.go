@@ -34,6 +34,8 @@ type Output struct {
 	Op ir.Op
 	// Other is the parameter that an Overwrite replaces, or the result that a Compress has for its mask.
 	Other int
+	// Streamed says that the tiles of a Store or a Prefix will not be read soon.
+	Streamed bool
 }
 
 // Action is a kind of output.
@@ -42,7 +44,6 @@ type Action uint8
 // The actions.
 const (
 	Store     Action = iota // writes a tile
-	Stream                  // writes a tile that will not be read soon
 	Overwrite               // writes the tile of a parameter, once that has been read
 	Fold                    // combines all lanes: see [Machine.Folded]
 	Prefix                  // writes a tile of running results: see [Machine.StartPrefix]

@@ -63,6 +63,9 @@ func (w *writer) declareInputs() {
 			value = fmt.Sprintf("read%d(%s)", in.From, address)
 		}
 		w.line("fn input%d(row: u32, col: u32, depth: u32) -> u32 { return %s; }", k, value)
+		if w.loadsVectors(k) && w.Term != nil {
+			w.line("fn vector%d(row: u32, col: u32, depth: u32) -> vec4u { return buffer%d[(%s) >> 2u]; }", k, in.From, address)
+		}
 		switch {
 		case !w.isQuad(k):
 		case w.loadsVectors(k):
@@ -150,7 +153,11 @@ func (w *writer) declareAccumulator(n int, sink fuse.Sink) {
 	size, state := len(sink.Acc.Identity), fmt.Sprint("State", n)
 	var identity []string
 	for _, bits := range sink.Acc.Identity {
-		identity = append(identity, fmt.Sprintf("%#xu ^ zero()", bits))
+		word := fmt.Sprintf("%#xu", bits)
+		if bits != 0 { // it may be a float that compilers take no constant to be
+			word += " ^ zero()"
+		}
+		identity = append(identity, word)
 	}
 	w.line("alias %s = %s;", state, wordArray(size))
 	w.line("fn start%d() -> %s { return %[2]s(%s); }", n, state, strings.Join(identity, ", "))

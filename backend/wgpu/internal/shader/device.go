@@ -44,7 +44,7 @@ func (d Device) Limits() fuse.Limits {
 // ViewWords is the longest view that can be bound, wherever it starts.
 func (d Device) ViewWords() int { return min(d.BindingBytes/4, 1<<29) - d.AlignBytes/4 - Granule }
 
-// leaf makes leaves short enough to give a large GPU a million threads, and otherwise as long as it can.
+// leaf makes leaves short enough to give a large GPU two million threads, and otherwise as long as it can.
 func (d Device) leaf(s fuse.Shape) int {
 	points := s.Rows * s.Cols
 	affordable := floorPow2(max(safeTurns/(1+s.Turns+s.Depth), 1)) // elements for one thread
@@ -52,10 +52,14 @@ func (d Device) leaf(s fuse.Shape) int {
 	case s.Depth > 0 && min(s.Rows, s.Cols) >= minTiled:
 		return d.pairLeaf(s)
 	case s.Sink == fuse.Scan:
-		return threads * min(scanPerThread, affordable)
+		return threads * min(Knob("SCAN", 4), floorPow2(max(affordable, 4)))
 	case s.Sink == fuse.Tally:
 		const longest = 1 << 22 // see tally.wgsl
-		wanted := min(max(floorPow2(points/2048), 1<<13, ceilPow2(8*s.Items)), longest)
+		groups := Knob("TALLYGROUPS", 1024)
+		if s.Across { // several rows share a workgroup
+			groups = Knob("ACROSSGROUPS", 4096)
+		}
+		wanted := min(max(floorPow2(points/groups), 1<<13, ceilPow2(8*s.Items)), longest)
 		if d.Software {
 			return min(wanted, threads*affordable/2)
 		}
@@ -67,7 +71,7 @@ func (d Device) leaf(s fuse.Shape) int {
 		}
 		return max(wanted, ceilPow2(2*s.Items))
 	}
-	perThread := min(max(floorPow2(points>>20), fuse.MaxChain), maxPerThread)
+	perThread := min(max(floorPow2(points>>21), fuse.MaxChain), maxPerThread)
 	if points <= threads*maxPerThread/2 && s.Turns+s.Depth == 0 { // a second dispatch would cost more
 		perThread = maxPerThread
 	}

@@ -2,6 +2,7 @@ package shader
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
 )
@@ -75,30 +76,39 @@ func (w *writer) fold() {
 			w.line("let stride = %du;\nvar col = place.start + place.member * share;\nlet end = min(col + share, place.end);", run)
 		}
 		w.eachFold(func(n int, _ *fuse.Accumulator) { w.line("var total%d = start%[1]d();", n) })
-		w.block("while col < end", func() { w.chain(fuse.MaxChain / run) })
+		if !slices.ContainsFunc(w.Sinks, func(s fuse.Sink) bool { return s.Kind == fuse.Store }) && w.bulkRuns() == fuse.MaxChain/4 {
+			w.bulk(fuse.MaxChain/4, w.step, w.chain)
+		}
+		w.block("while col < end", func() {
+			w.chain(func() {
+				w.block(fmt.Sprintf("for (var turn = 0u; turn < %du && col < end; turn++)", fuse.MaxChain/run), func() {
+					w.columnsWithStores(func(int) { w.step() })
+					w.line("col += stride;")
+				})
+			})
+		})
 		w.eachFold(func(n int, _ *fuse.Accumulator) { w.mergeTeam(n) })
 	})
 }
 
-func (w *writer) chain(runs int) {
+// chain gives each accumulator that rounds a fresh state for some steps, and merges that afterwards.
+func (w *writer) chain(steps func()) {
 	w.eachFold(func(n int, acc *fuse.Accumulator) {
 		if acc.Rounds {
 			w.line("var chain%d = start%[1]d();", n)
 		}
 	})
-	step := func() {
-		w.columnsWithStores(func(int) {
-			w.eachFold(func(n int, acc *fuse.Accumulator) {
-				w.line("%s%d = step%[2]d(%[1]s%[2]d, values);", map[bool]string{false: "total", true: "chain"}[acc.Rounds], n)
-			})
-		})
-		w.line("col += stride;")
-	}
-	w.block(fmt.Sprintf("for (var turn = 0u; turn < %du && col < end; turn++)", runs), step)
+	steps()
 	w.eachFold(func(n int, acc *fuse.Accumulator) {
 		if acc.Rounds {
 			w.line("total%d = merge%[1]d(total%[1]d, chain%[1]d);", n)
 		}
+	})
+}
+
+func (w *writer) step() {
+	w.eachFold(func(n int, acc *fuse.Accumulator) {
+		w.line("%s%d = step%[2]d(%[1]s%[2]d, values);", map[bool]string{false: "total", true: "chain"}[acc.Rounds], n)
 	})
 }
 

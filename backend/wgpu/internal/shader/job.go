@@ -64,8 +64,10 @@ type Program struct {
 	// vectorLoads and vectorStores have a bit for each input and each sink that is moved four words at a time.
 	vectorLoads, vectorStores uint64
 	// options holds a few numbers whose meaning the schedule decides.
-	options [4]int
+	options options
 }
+
+type options [5]int
 
 type schedule uint8
 

@@ -2,6 +2,7 @@ package shader
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
@@ -56,7 +57,9 @@ func hasFold(k *fuse.Kernel) bool {
 // isLight reports whether the body is small enough to be written out many times, and so to be fed by vector loads.
 func isLight(k *fuse.Kernel) bool {
 	const mostOperations = 160
-	return k.Term == nil && k.Turns == 0 && k.Cost <= mostOperations
+	// Where columns lie apart, a thread with several would spread its neighbours' loads over more cache lines.
+	isSpread := !k.IsAcross() && slices.ContainsFunc(k.Inputs, func(in fuse.Input) bool { return in.Kind == fuse.Load && in.Col == fuse.Strided })
+	return k.Term == nil && k.Turns == 0 && k.Cost <= mostOperations && !isSpread && len(k.Inputs) <= 64
 }
 
 // width is how many adjacent columns a thread takes at a time.
@@ -87,7 +90,7 @@ func (p *planner) bind(v backend.View) (b Binding, start int) {
 // launch is a dispatch under construction.
 type launch struct {
 	schedule schedule
-	options  [4]int
+	options  options
 	groups   int
 	// args are numbers that the schedule reads as u.args.
 	args [4]int
@@ -194,7 +197,7 @@ func (t team) launch(p *planner, s schedule) launch {
 func (p *planner) teamFor(most int) team {
 	length, least := ceilPow2(min(p.w.Leaf, p.w.RowCols)), 1
 	if p.Turns == 0 && p.Term == nil {
-		least = fuse.MaxChain
+		least = min(max(floorPow2(p.w.AllRows*p.w.RowCols>>21), fuse.MaxChain), Knob("LEAST", 32))
 	}
 	t := team{across: p.IsAcross()}
 	t.size = min(max(length/least, 1), widestTeam(t.across, p.w.AllRows))

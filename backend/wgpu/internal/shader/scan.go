@@ -2,11 +2,9 @@ package shader
 
 import "fmt"
 
-const scanPerThread = 16
-
 // planScan has a workgroup for each leaf. No workgroup waits for another: the carries come from earlier kernels.
 func (p *planner) planScan() {
-	l := launch{schedule: scanning, groups: p.leaves, options: [4]int{p.w.Leaf / threads}}
+	l := launch{schedule: scanning, groups: p.leaves, options: options{p.w.Leaf / threads}}
 	if p.Sinks[0].Carried {
 		carries, start := p.bind(p.w.Carries.View)
 		l.own, l.args[0] = []Binding{carries}, start
@@ -24,6 +22,10 @@ func (w *writer) scan() {
 	}
 	w.main(func() {
 		w.line("let row = 0u;\nlet end = u.cols;\nlet first = (group * THREADS + thread) * %du;", perThread)
+		w.line("var before = start0();")
+		for k := 0; sink.Carried && k < len(sink.Acc.Identity); k++ {
+			w.line("before[%d] = carries[u.args.x + group * %du + %[1]du];", k, len(sink.Acc.Identity))
+		}
 		w.line("var running: array<State0, %d>;\nvar total = start0();", perThread)
 		w.repeat("run", perThread/run, func(counter string) {
 			w.line("let col = first + %s * %du;", counter, run)
@@ -36,17 +38,19 @@ func (w *writer) scan() {
 			})
 		})
 
-		// Each round uses the other half of the exchange, so that one barrier is enough.
-		for round := range log2(threads) {
-			half, gap := round%2*threads, 1<<round
+		// Each round widens what a thread has merged fourfold. It uses the other half of the exchange, so one barrier is enough.
+		w.line("var prefix = start0();")
+		for round := range log2(threads) / 2 {
+			half, gap := round%2*threads, 1<<(2*round)
 			w.line("put0(%du + thread, total);\nworkgroupBarrier();", half)
-			w.line("if thread >= %du { total = merge0(get0(%du + thread - %[1]du), total); }", gap, half)
+			for back := gap; back < 4*gap; back += gap {
+				w.block(fmt.Sprintf("if thread >= %du", back), func() {
+					w.line("let earlier = get0(%du + thread - %du);", half, back)
+					w.line("total = merge0(earlier, total);\nprefix = merge0(earlier, prefix);")
+				})
+			}
 		}
-		w.line("put0(thread, total);\nworkgroupBarrier();\nvar before = start0();")
-		for k := 0; sink.Carried && k < len(sink.Acc.Identity); k++ {
-			w.line("before[%d] = carries[u.args.x + group * %du + %[1]du];", k, len(sink.Acc.Identity))
-		}
-		w.line("if thread > 0u { before = merge0(before, get0(thread - 1u)); }")
+		w.line("before = merge0(before, prefix);")
 
 		w.repeat("run", perThread/run, func(counter string) {
 			w.line("let col = first + %s * %du;", counter, run)

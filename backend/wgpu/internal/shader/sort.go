@@ -44,7 +44,7 @@ func (p *planner) planSort() {
 	orderWords := map[bool]int{false: 1, true: n}[order]
 	from, to := [2]Binding{keys, p.scratch(orderWords)}, [2]Binding{p.scratch(n), p.scratch(orderWords)}
 	for shift := 0; shift < 32; shift += digitBits {
-		l := launch{schedule: countingDigits, groups: groups, options: [4]int{perThread}, args: [4]int{shift, blocks}}
+		l := launch{schedule: countingDigits, groups: groups, options: options{perThread}, args: [4]int{shift, blocks}}
 		l.own = []Binding{from[0], writing(counts)}
 		p.launchFixed(l)
 		p.scanInPlace(counts, groups<<digitBits)

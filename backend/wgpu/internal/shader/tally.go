@@ -1,10 +1,6 @@
 package shader
 
-import (
-	"fmt"
-
-	"github.com/millrace-go/millrace/fuse"
-)
+import "github.com/millrace-go/millrace/fuse"
 
 // A tally uses integer atomics alone, so that no order of threads changes a bit.
 // Floats take two phases: one finds each group's largest magnitude, and one adds them
@@ -47,7 +43,7 @@ func (p *planner) planTally() {
 	kind, room := tallyKindOf(&p.Sinks[0]), min(p.WorkgroupBytes, 48<<10)/4
 	size := p.w.Items * int(kind)
 	if size <= room {
-		t := p.teamFor(max(p.w.Leaf/threads*8, 1))
+		t := p.teamFor(max(p.w.Leaf/threads*8, fuse.MaxChain))
 		t.size = max(t.size, threads/floorPow2(room/size))
 		l := t.launch(p, tallyingLocally)
 		l.options[1] = min(max(ceilPow2(size*threads/t.size), 1024), room)
@@ -65,17 +61,15 @@ func (p *planner) planTally() {
 	}
 	out, start := p.bind(p.w.Outputs[0].View)
 	p.launchFixed(launch{
-		schedule: unpacking, options: [4]int{2: int(kind)}, groups: ceilDiv(entries, threads),
+		schedule: unpacking, options: options{2: int(kind)}, groups: ceilDiv(entries, threads),
 		args: [4]int{entries, start, p.w.Outputs[0].Row}, own: []Binding{writing(tables), writing(out)},
 	})
 }
 
-// tallyColumns calls a phase for each point that has a group. The table of its leaf starts at entry `base`.
-func (w *writer) tallyColumns(phase string) {
+// tallyPoint calls a phase if the point has a group. The table of its leaf starts at entry `base`.
+func (w *writer) tallyPoint(phase string) {
 	values := w.Sinks[0].Values
-	w.columns(func(int) {
-		w.line("if values[%d] < u.items { %s(base + values[%[1]d], values[%[3]d]); }", values[0], phase, values[len(values)-1])
-	})
+	w.line("if values[%d] < u.items { %s(base + values[%[1]d], values[%[3]d]); }", values[0], phase, values[len(values)-1])
 }
 
 func (w *writer) declareTally() (phases []string) {
@@ -93,8 +87,11 @@ func (w *writer) tallyLocally() {
 	w.main(func() {
 		w.line("let place = place_of(group, thread);\nlet row = place.row;\nlet end = place.end;\nlet base = place.team * u.items;")
 		for _, phase := range phases {
-			head := "for (var col = place.start + place.member * %du; col < end; col += place.size * %[1]du)"
-			w.block(fmt.Sprintf(head, width(w.Kernel)), func() { w.tallyColumns(phase) })
+			w.block("", func() {
+				w.line("var col = place.start + place.member * %du;\nlet stride = place.size * %[1]du;", width(w.Kernel))
+				w.bulk(w.bulkRuns(), func() { w.tallyPoint(phase) }, func(body func()) { body() })
+				w.block("for (; col < end; col += stride)", func() { w.columns(func(int) { w.tallyPoint(phase) }) })
+			})
 			w.line("workgroupBarrier();")
 		}
 		w.block("for (var key = place.member; key < u.items && place.start < end; key += place.size)", func() {
@@ -111,7 +108,7 @@ func (w *writer) tallyGlobally() {
 	w.main(func() {
 		w.eachSpread(func() {
 			w.line("let base = (row * u.leaves + col / u.leaf) * u.items;")
-			w.tallyColumns(phase)
+			w.columns(func(int) { w.tallyPoint(phase) })
 		})
 	})
 }

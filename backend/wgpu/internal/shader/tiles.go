@@ -2,7 +2,6 @@ package shader
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -18,7 +17,7 @@ type tiler struct {
 }
 
 func (w *writer) tiles() {
-	t := tiler{w, tiles{w.options[0], w.options[1], w.options[2], w.options[3]}, termLoads(w.Kernel), sumTypes(w.Kernel)}
+	t := tiler{w, tiles{w.options[0], w.options[1], w.options[2], w.options[3], w.options[4] != 0}, termLoads(w.Kernel), sumTypes(w.Kernel)}
 	isBest := w.Sinks[0].Kind == fuse.Best
 	w.declare(len(w.Sinks))
 	for _, k := range t.loads {
@@ -29,7 +28,8 @@ func (w *writer) tiles() {
 	}
 	if isBest {
 		w.include("order", "heap")
-		w.line("var<workgroup> candidates: array<vec2u, %d>;", t.shape.exchanged())
+		w.line("const TILE = %du;\nconst QUEUE = %du;", t.shape.size(), queueLength)
+		w.include("queues")
 	}
 	w.main(func() {
 		t.locate()
@@ -38,7 +38,8 @@ func (w *writer) tiles() {
 		})
 		if isBest {
 			w.line("let keeps = thread < %du && top + thread < u.rows;\nlet heap = heap_of(top + thread, leaf);", t.shape.size())
-			w.line("var bar = vec2u();\nif keeps { bar = start_heap(heap); }")
+			w.line("var bar = vec2u();\nif keeps { bar = start_heap(heap); }\nif thread < TILE { bars[thread] = bar.x; }")
+			w.line("var overflows_seen = 0u;")
 		}
 		t.fetch("left", "first_depth")
 		t.stash("0u")
@@ -64,7 +65,9 @@ func (t tiler) locate() {
 	t.line("depth_part = group / u.args.x / u.args.y;")
 	t.line("let first_depth = depth_part * u.depth_leaf;\nlet end_depth = min(first_depth + u.depth_leaf, u.depth);")
 	t.line("var left = leaf * u.args.z;\nlet end = min(left + u.args.z, u.cols);")
-	t.line("let down = thread / %du;\nlet across = thread %% %[1]du;", side)
+	// Any 32 threads in a row cover 4 × 8 places, which needs the fewest reads of workgroup memory.
+	t.line("let down = (thread >> 6u) * 4u + ((thread >> 3u) & 3u);\nlet across = ((thread >> 5u) & 1u) * 8u + (thread & 7u);")
+
 }
 
 func (t tiler) eachRow(visit func(r int)) {
@@ -84,38 +87,69 @@ func clampedCol(c int) string { return "min(left + " + within("across", c) + ", 
 
 func (t tiler) followsRows(k int) bool { return t.Inputs[k].Col == fuse.Still }
 
-// eachShare visits the vectors that a thread moves of a block, with their place in it. Neighbouring threads read neighbouring memory.
-func (t tiler) eachShare(visit func(k int, name, depth, quad string)) {
-	quads := side * t.shape.quads
-	for _, k := range t.loads {
-		for share := range ceilDiv(quads*t.shape.block, threads) {
-			number := fmt.Sprintf("((thread + %du) %% %du)", share*threads, quads*t.shape.block)
-			depth, quad := fmt.Sprintf("%s / %du", number, quads), fmt.Sprintf("%s %% %du", number, quads)
+// A block is moved in patches of four rows or columns by four steps of the depth, one for each thread.
+// patches is how many a block of one load has, and each load has threads of its own as far as they go.
+func (t tiler) patches() int { return side * t.shape.quads * t.shape.block / 4 }
+
+func (t tiler) rounds() int { return ceilDiv(len(t.loads)*t.patches(), threads) }
+
+// eachPatch visits each load where the thread moves a patch of it, and declares the patch's place in the block.
+func (t tiler) eachPatch(visit func(k int, registers string)) {
+	quads, deep := side*t.shape.quads, t.shape.block/4
+	for n, k := range t.loads {
+		first := n * t.patches()
+		t.block(fmt.Sprintf("if thread / %du == %du", t.patches(), first%threads/t.patches()), func() {
+			// Neighbouring threads read neighbouring memory.
 			if t.Inputs[k].Depth == fuse.Unit {
-				depth, quad = fmt.Sprintf("%s %% %du", number, t.shape.block), fmt.Sprintf("%s / %du", number, t.shape.block)
+				t.line("let quad = thread %% %du / %du;\nlet step = thread %% %[2]du * 4u;", t.patches(), deep)
+			} else {
+				t.line("let quad = thread %% %du;\nlet step = thread %% %du / %[1]du * 4u;", quads, t.patches())
 			}
-			visit(k, fmt.Sprintf("next%d_%d", k, share), depth, quad)
-		}
+			visit(k, fmt.Sprint("patch", first/threads))
+		})
 	}
 }
 
 // fetch reads a block into registers, and stash puts it into one half of workgroup memory.
 func (t tiler) fetch(left, firstDepth string) {
-	t.eachShare(func(k int, name, depth, quad string) {
-		var four []string
-		for j := range 4 {
-			place := fmt.Sprintf("0u, min(%s + %s * 4u + %du, u.cols - 1u)", left, quad, j)
-			if t.followsRows(k) {
-				place = fmt.Sprintf("min(top + %s * 4u + %du, u.rows - 1u), 0u", quad, j)
-			}
-			four = append(four, fmt.Sprintf("input%d(%s, min(%s + %s, end_depth - 1u))", k, place, firstDepth, depth))
+	for round := range t.rounds() {
+		t.line("var patch%d: array<vec4u, 4>;", round)
+	}
+	t.eachPatch(func(k int, patch string) {
+		start, limit, place := left, "u.cols", "0u, %s, %s"
+		if t.followsRows(k) {
+			start, limit, place = "top", "u.rows", "%s, 0u, %s"
 		}
-		t.line("let %s = vec4u(%s);", name, strings.Join(four, ", "))
+		t.line("let line = %s + quad * 4u;\nlet deep = %s + step;", start, firstDepth)
+		read := func(function string, line, deep string) string {
+			return fmt.Sprintf("%s%d("+place+")", function, k, line, deep)
+		}
+		line := func(j int) string { return fmt.Sprintf("min(line + %du, %s - 1u)", j, limit) }
+		deep := func(j int) string { return fmt.Sprintf("min(deep + %du, end_depth - 1u)", j) }
+		for j := range 4 {
+			switch {
+			case !t.loadsVectors(k):
+				t.line("%s[%d] = vec4u(%s, %s, %s, %s);", patch, j,
+					read("input", line(0), deep(j)), read("input", line(1), deep(j)), read("input", line(2), deep(j)), read("input", line(3), deep(j)))
+			case t.Inputs[k].Depth == fuse.Unit:
+				t.line("%s[%d] = %s;", patch, j, read("vector", line(j), "min(deep, end_depth - 4u)"))
+			default:
+				t.line("%s[%d] = %s;", patch, j, read("vector", "min(line, "+limit+" - 4u)", deep(j)))
+			}
+		}
 	})
 }
 
 func (t tiler) stash(half string) {
-	t.eachShare(func(k int, name, depth, quad string) { t.line("block%d[%s][%s][%s] = %s;", k, half, depth, quad, name) })
+	t.eachPatch(func(k int, patch string) {
+		for j := range 4 {
+			vector := fmt.Sprintf("%s[%d]", patch, j)
+			if t.loadsVectors(k) && t.Inputs[k].Depth == fuse.Unit {
+				vector = fmt.Sprintf("vec4u(%s[0][%d], %[1]s[1][%[2]d], %[1]s[2][%[2]d], %[1]s[3][%[2]d])", patch, j)
+			}
+			t.line("block%d[%s][step + %du][quad] = %s;", k, half, j, vector)
+		}
+	})
 }
 
 // sumTile fetches the next block, of this tile or the next, while it adds up the present one.
@@ -137,6 +171,10 @@ func (t tiler) sumTile() {
 		const worthUnrolling = 6
 		if t.TermCost > worthUnrolling {
 			rolled()
+		} else if t.shape.even {
+			for k := range t.shape.block {
+				t.block("", func() { t.addTerms(fmt.Sprint(k, "u")) })
+			}
 		} else {
 			t.block(fmt.Sprintf("if depth + %du <= end_depth", t.shape.block), func() {
 				for k := range t.shape.block {
@@ -248,7 +286,7 @@ func (t tiler) mergeRows(n int) {
 		}
 		t.line("workgroupBarrier();")
 		t.block(fmt.Sprintf("if thread < %du", t.shape.slots*side), func() {
-			t.line("let r = %du + down;\nlet row = top + r / 4u * %du + across * 4u + r %% 4u;", first, 4*side)
+			t.line("let r = %du + thread / 16u;\nlet row = top + r / 4u * %du + thread %% 16u * 4u + r %% 4u;", first, 4*side)
 			t.line("let line = thread * %du;\nvar state = get%d(line);", side+t.shape.pad, n)
 			t.line("for (var k = 1u; k < %du; k++) { state = merge%d(state, get%[2]d(line + k)); }", side, n)
 			t.block("if row < u.rows", func() { t.writeState(n, "row", "leaf", "state") })
@@ -257,17 +295,30 @@ func (t tiler) mergeRows(n int) {
 	}
 }
 
-// offerTile shows the candidates of each row to the one thread that keeps its heap, a column of each thread at a time.
+// offerTile queues the points that may beat the bar of their row, for the one thread that keeps its heap.
+// Those that find the queue full wait for another round.
 func (t tiler) offerTile() {
-	for c := range 4 * t.shape.quads {
+	n := 4 * t.shape.quads
+	t.line("var waiting = vec2u(NONE); // a bit for each of the thread's points")
+	t.block("loop", func() {
 		t.eachRow(func(r int) {
 			t.block("", func() {
-				t.evaluate(r, c)
-				t.line("candidates[%s * %du + across] = select(vec2u(NONE), %s, left + %s < end);", within("down", r), side+t.shape.pad, t.candidate(), within("across", c))
+				t.line("let line = %s;\nlet limit = bars[line];", within("down", r))
+				for c := range n {
+					word, bit := (r*n+c)/32, uint32(1)<<((r*n+c)%32)
+					t.block("", func() {
+						t.evaluate(r, c)
+						t.line("let item = %s;", t.candidate())
+						t.block("if item.x <= limit", func() {
+							t.block(fmt.Sprintf("if (waiting[%d] & %du) != 0u && left + %s < end", word, bit, within("across", c)), func() {
+								t.line("if enqueue(line, item) { waiting[%d] ^= %du; }", word, bit)
+							})
+						})
+					})
+				}
 			})
 		})
-		t.line("workgroupBarrier();")
-		t.line("for (var k = 0u; k < %du && keeps; k++) { bar = offer(heap, bar, candidates[thread * %du + k]); }", side, side+t.shape.pad)
-		t.line("workgroupBarrier();")
-	}
+		t.line("let overflows_now = overflows_so_far(thread);\nif thread < TILE { bar = drain(thread, heap, bar, keeps); }\nworkgroupBarrier();")
+		t.line("if overflows_now == overflows_seen { break; }\noverflows_seen = overflows_now;")
+	})
 }

@@ -10,28 +10,31 @@ const (
 	// minTiled is the fewest rows and columns that are worth a tile.
 	minTiled = 16
 	side     = 16
+	// queueLength is how many candidates for the best k a row takes in one round.
+	queueLength = 8
 )
 
 // tiles is the shape of a tiling. It is the options of its program.
 type tiles struct {
-	quads int // along each side of a thread's sums
-	block int // of the depth
-	pad   int // added to each line in workgroup memory, against bank conflicts
-	slots int // how many of a thread's rows are exchanged at once
+	quads int  // along each side of a thread's sums
+	block int  // of the depth
+	pad   int  // added to each line in workgroup memory, against bank conflicts
+	slots int  // how many of a thread's rows are exchanged at once
+	even  bool // the depth is a whole number of blocks
 }
 
 func (t tiles) size() int { return 4 * side * t.quads }
 
-// exchanged is the number of slots for states or candidates.
+// exchanged is the number of slots for states.
 func (t tiles) exchanged() int { return t.slots * side * (side + t.pad) }
 
 func (t tiles) bytes(k *fuse.Kernel) int {
-	words := widestState(k)
+	words := widestState(k) * t.exchanged()
 	if k.Sinks[0].Kind == fuse.Best {
-		words = 2
+		words = (2*queueLength+2)*t.size() + 8
 	}
 	const buffers, vectorBytes = 2, 16
-	return len(termLoads(k))*buffers*t.block*(side*t.quads+t.pad)*vectorBytes + 4*words*t.exchanged()
+	return len(termLoads(k))*buffers*t.block*(side*t.quads+t.pad)*vectorBytes + 4*words
 }
 
 // chooseTiles returns the largest tiling that suits the kernel and fits the device.
@@ -47,10 +50,11 @@ func (p *planner) chooseTiles() (t tiles, ok bool) {
 	}
 	if p.w.DepthLeaf < deep {
 		block = 8
+		quads = min(quads, Knob("QUADS", 2))
 	}
 	for ; quads > 0; quads-- {
-		for slots := 4 * quads; slots == 4*quads || slots > 0 && p.Sinks[0].Kind != fuse.Best; slots /= 2 {
-			for _, t := range []tiles{{quads, block, 1, slots}, {quads, 8, 1, slots}, {quads, 8, 0, slots}} {
+		for slots := 4 * quads; slots > 0; slots /= 2 {
+			for _, t := range []tiles{{quads, block, 1, slots, false}, {quads, 8, 1, slots, false}, {quads, 8, 0, slots, false}} {
 				if t.bytes(p.Kernel) <= p.WorkgroupBytes {
 					return t, true
 				}
@@ -62,10 +66,11 @@ func (p *planner) chooseTiles() (t tiles, ok bool) {
 
 // pairLeaf gives a large GPU a few workgroups for each of its processors.
 func (d Device) pairLeaf(s fuse.Shape) int {
-	const tile, groups = 8 * side, 2048
+	const tile = 8 * side
+	groups := 2048
 	longest := threads * maxPerThread / 8 // which bounds the chain of a thread's merges
 	if s.Sink == fuse.Best {
-		longest = 1 << 20
+		longest, groups = 1<<20, 512 // each leaf has to fill its heaps anew
 	}
 	if d.Software || s.Turns > 0 {
 		longest = tile * floorPow2(min(safeTurns/(s.Turns+s.Depth+2000), 8))
@@ -83,9 +88,34 @@ func (p *planner) planTiles() bool {
 		span = t.size()
 	}
 	down, across := ceilDiv(p.w.Rows, t.size()), ceilDiv(p.w.Cols, span)
-	p.launchKernel(launch{
-		schedule: tiling, options: [4]int{t.quads, t.block, t.pad, t.slots},
+	shape := options{t.quads, t.block, t.pad, t.slots}
+	if p.w.Depth%t.block == 0 {
+		shape[4] = 1
+	}
+	d := p.launchKernel(launch{
+		schedule: tiling, options: shape,
 		groups: down * across * ceilDiv(p.w.Depth, p.w.DepthLeaf), args: [4]int{down, across, span},
 	}, p.w.Outputs...)
+	for _, k := range termLoads(p.Kernel) {
+		if k < 64 && p.fitsVectors(k) {
+			d.Program.vectorLoads |= 1 << k
+		}
+	}
 	return true
+}
+
+// fitsVectors reports whether a load of the term is made of whole, aligned vectors along one of its axes.
+func (p *planner) fitsVectors(k int) bool {
+	in, a := p.Inputs[k], p.w.Inputs[k]
+	_, start := p.bind(p.w.Buffers[in.From])
+	class, stride, length := in.Row, a.Row, p.w.Rows
+	if in.Col != fuse.Still {
+		class, stride, length = in.Col, a.Col, p.w.Cols
+	}
+	if in.Depth == fuse.Unit {
+		class, length = in.Depth, p.w.Depth
+	} else {
+		stride = a.Depth
+	}
+	return class == fuse.Unit && (start+int(a.Offset))%4 == 0 && stride%4 == 0 && length%4 == 0
 }

@@ -141,6 +141,41 @@ func (w *writer) columns(use func(j int)) {
 	}
 }
 
+// bulk writes a loop that takes several runs of a light kernel at a time, while they lie wholly before
+// end. It issues all their loads first and tests no column. The runs are stride apart.
+func (w *writer) bulk(runs int, use func(), around func(body func())) {
+	handed := w.handed()
+	if !isLight(w.Kernel) || runs == 0 {
+		return
+	}
+	w.block(fmt.Sprintf("while col + %du * stride + 3u < end", runs-1), func() {
+		for run := range runs {
+			for _, k := range handed {
+				w.line("let four%d_%d = quad%[1]d(row, col + %[2]du * stride);", k, run)
+			}
+		}
+		around(func() {
+			for n := range 4 * runs {
+				w.block("", func() {
+					loads := w.arguments(handed, func(k int) string { return fmt.Sprintf("four%d_%d[%d]", k, n/4, n%4) })
+					w.line("let values = point(row, col + %du * stride + %du%s);", n/4, n%4, loads)
+					use()
+				})
+			}
+		})
+		w.line("col += %du * stride;", runs)
+	})
+}
+
+// bulkRuns is how many runs are worth loading at once.
+func (w *writer) bulkRuns() int {
+	const smallBody = 64
+	if w.Cost > smallBody {
+		return 0
+	}
+	return fuse.MaxChain / 4
+}
+
 // repeat writes body n times with `name` counting: written out for a light kernel, so that arrays stay in registers.
 func (w *writer) repeat(name string, n int, body func(counter string)) {
 	if !isLight(w.Kernel) {

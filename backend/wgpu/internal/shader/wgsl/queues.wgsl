@@ -1,0 +1,29 @@
+// Each row of a tile has a short queue of candidates for its heap. The rows then drain theirs side by side.
+var<workgroup> queues: array<array<vec2u, TILE>, QUEUE>;
+var<workgroup> queued: array<atomic<u32>, TILE>;
+var<workgroup> bars: array<u32, TILE>;
+var<workgroup> overflows: atomic<u32>;
+var<workgroup> verdict: u32;
+
+// enqueue returns false if the item has to wait for room.
+fn enqueue(line: u32, item: vec2u) -> bool {
+  let slot = atomicAdd(&queued[line], 1u);
+  if slot < QUEUE { queues[slot][line] = item; }
+  if slot == QUEUE { atomicAdd(&overflows, 1u); }
+  return slot < QUEUE;
+}
+
+fn overflows_so_far(thread: u32) -> u32 {
+  workgroupBarrier();
+  if thread == 0u { verdict = atomicLoad(&overflows); }
+  return workgroupUniformLoad(&verdict);
+}
+
+// drain returns the new bar. A row past the last keeps no heap.
+fn drain(line: u32, heap: u32, old_bar: vec2u, keeps: bool) -> vec2u {
+  var bar = old_bar;
+  let count = select(0u, min(atomicExchange(&queued[line], 0u), QUEUE), keeps);
+  for (var slot = 0u; slot < count; slot++) { bar = offer(heap, bar, queues[slot][line]); }
+  bars[line] = bar.x;
+  return bar;
+}
