@@ -79,7 +79,7 @@ func (s *Session) use(b backend.Backend) { s.backend, s.limits = b, b.Limits() }
 // Backend returns where the session runs, which a chooser decides at the first plan.
 func (s *Session) Backend() backend.Backend { return s.backend }
 
-// Failed reports whether an error came from the backend, and not from the data or the caller.
+// Failed reports whether the last error came from the backend, and not from the data or the caller.
 func (s *Session) Failed() bool { return s.failed }
 
 // Pause lets go of the backend and of kept data, so that they can be closed. The session can go on afterwards.
@@ -128,7 +128,7 @@ func (s *Session) Evaluate(g *fuse.Graph, wants []Want) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	s.nodes = s.nodes[:0]
+	s.nodes, s.failed = s.nodes[:0], false
 	for k := range wants {
 		if needsKernel(&wants[k]) {
 			s.nodes = append(s.nodes, wants[k].Node)

@@ -2,6 +2,7 @@ package native
 
 import (
 	"errors"
+	"fmt"
 	"unsafe"
 
 	"github.com/cogentcore/webgpu/wgpu"
@@ -17,6 +18,8 @@ const (
 	Upload   // starts mapped
 	Download // starts unmapped
 )
+
+var useNames = [...]string{Storage: "storage", Uniform: "uniforms", Upload: "an upload", Download: "a download"}
 
 var usages = [...]wgpu.BufferUsage{
 	Storage:  wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst,
@@ -43,7 +46,7 @@ func (d *Device) NewBuffer(use Use, words int) (*Buffer, error) {
 		return nil, ErrMemory
 	}
 	b := &Buffer{Use: use, Words: words, device: d}
-	err := d.try("create buffer", func() (err error) {
+	err := d.try(fmt.Sprintf("create %s of %d words", useNames[use], words), func() (err error) {
 		b.buffer, err = d.device.CreateBuffer(&wgpu.BufferDescriptor{Usage: usages[use], Size: 4 * uint64(words), MappedAtCreation: use == Upload})
 		return err
 	})

@@ -1,0 +1,24 @@
+package native
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/cogentcore/webgpu/wgpu"
+)
+
+func TestHandlesAreWhereWeLookForThem(t *testing.T) {
+	own := reflect.TypeFor[handles]().Field(1)
+	for _, wrapper := range []reflect.Type{reflect.TypeFor[wgpu.Buffer](), reflect.TypeFor[wgpu.Queue]()} {
+		if field := wrapper.Field(1); field.Offset != own.Offset || !strings.HasSuffix(field.Type.Name(), "WGPU"+wrapper.Name()) {
+			t.Errorf("the second field of %v is %+v", wrapper, field)
+		}
+	}
+}
+
+func TestLargestLimitsAreClamped(t *testing.T) {
+	if got := limitsOf(wgpu.Limits{MaxBufferSize: wgpu.LimitU64Undefined}).BufferBytes; got != 1<<40 {
+		t.Errorf("2^64-1 becomes %d", got)
+	}
+}

@@ -1,0 +1,152 @@
+package wgpu
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/millrace-go/millrace/flow"
+)
+
+// collecting forces collections until the test ends.
+func collecting(t *testing.T) {
+	var done sync.WaitGroup
+	done.Go(func() {
+		for t.Context().Err() == nil {
+			runtime.GC()
+			time.Sleep(time.Millisecond)
+		}
+	})
+	t.Cleanup(done.Wait)
+}
+
+func TestReadbackDuringCollections(t *testing.T) {
+	b := open(t, Options{})
+	collecting(t)
+	runs := 10000
+	if testing.Short() {
+		runs = 500
+	}
+	for k := range runs {
+		if got, err := flow.From([]int32{0, int32(k)}).On(b).Max().Get(t.Context()); err != nil || int(got) != k {
+			t.Fatalf("run %d gives %d and the error %v", k, got, err)
+		}
+	}
+	if held := b.Stats().PeakBytesHeld; held > 1<<20 {
+		t.Errorf("%d tiny runs have held %d bytes", runs, held)
+	}
+}
+
+func TestCloseInMidFlight(t *testing.T) {
+	b := open(t, Options{})
+	collecting(t)
+	kept, err := flow.Range(3000).On(b).Keep(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var finished atomic.Int64
+	var group sync.WaitGroup
+	for worker := range uint32(64) {
+		group.Go(func() {
+			for {
+				got, err := kept.Map("x + y", flow.Vars{"y": slices.Repeat([]uint32{worker}, 3000)}).Filter("i > 2997u").Collect(t.Context())
+				if errors.Is(err, flow.ErrClosed) {
+					return
+				}
+				if err != nil || !slices.Equal(got, []uint32{2998 + worker, 2999 + worker}) {
+					t.Errorf("worker %d got %v and the error %v", worker, got, err)
+					return
+				}
+				if finished.Add(1) == 500 {
+					_ = b.Close()
+				}
+			}
+		})
+	}
+	group.Wait()
+	if err := errors.Join(b.Close(), kept.Close()); err != nil || b.Stats().BytesHeld != 0 {
+		t.Errorf("%d bytes are held after Close, and the error is %v", b.Stats().BytesHeld, err)
+	}
+}
+
+// mixed makes every kind of call into the binding.
+func mixed(ctx context.Context, b *Backend) error {
+	x := flow.From([]uint32{2, 0, 1}).On(b)
+	got, err := x.Map("t[x]", flow.Vars{"t": x}).Filter("x > 0u").Collect(ctx)
+	if err == nil && !slices.Equal(got, []uint32{1, 2}) {
+		panic("a wrong result")
+	}
+	return err
+}
+
+func TestAFailureAtEachCall(t *testing.T) {
+	injected := errors.New("injected")
+	for failing, reached := 0, true; reached; failing++ {
+		b, calls, name := open(t, Options{}), 0, ""
+		device := b.device.native
+		b.inject(func(call string) error {
+			if call == "poll" && name == "poll" { // their number is a matter of timing
+				return nil
+			}
+			if calls++; calls <= failing+1 {
+				name = call
+			}
+			if calls == failing+1 {
+				return injected
+			}
+			return nil
+		})
+		first := mixed(t.Context(), b)
+		reached = calls > failing
+		b.inject(nil)
+		if err := mixed(t.Context(), b); err != nil || b.inUse() != 0 {
+			t.Errorf("after %s failed with %v, the next run gives %v and %d words are in use", name, first, err, b.inUse())
+		}
+		if err := b.Close(); err != nil || device.Objects != 0 {
+			t.Errorf("after %s failed, Close gives %v and leaves %d objects", name, err, device.Objects)
+		}
+	}
+}
+
+func TestLostDevice(t *testing.T) {
+	b := open(t, Options{})
+	b.inject(func(string) error { return errors.New("parent device is lost") })
+	for range 2 {
+		if err := mixed(t.Context(), b); !errors.Is(err, ErrLost) {
+			t.Error(err)
+		}
+		b.inject(nil)
+	}
+	if err := errors.Join(b.Close(), mixed(t.Context(), open(t, Options{}))); err != nil {
+		t.Error(err)
+	}
+}
+
+// The binding's own wait gives up after five seconds and hands back stale data.
+func TestOneSubmissionOfOverFiveSeconds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes over five seconds")
+	}
+	b := open(t, Options{})
+	if !b.adapter.Software {
+		t.Skip("it would trip a desktop's watchdog; the harness has a long job for real GPUs")
+	}
+	b.limits.Work = 1e30
+	lib := flow.MustDefine(`fn stirred(x: u32) -> u32 {
+		var h = x;
+		for (var n = 0u; n < 9000u; n++) { h = (h * 25173u + n) & 0xffffu; h ^= h >> 7u; }
+		return h;
+	}`)
+	for periods, took := 1, time.Duration(0); took < 6*time.Second; periods = int(float64(periods)*min(7/took.Seconds(), 8)) + 1 {
+		start := time.Now()
+		got, err := flow.Sum64(flow.Range(periods<<16).On(b).Map("stirred(x)", lib)).Get(t.Context())
+		if took = time.Since(start); err != nil || got != int64(periods)*65535<<15 { // it permutes each 2^16 numbers
+			t.Fatalf("after %v the sum is %d, and the error %v", took, got, err)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package wgpu
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/ml"
+)
+
+func uniform(n int) []float32 {
+	r, xs := rand.New(rand.NewPCG(1, 2)), make([]float32, n)
+	for i := range xs {
+		xs[i] = r.Float32()
+	}
+	return xs
+}
+
+// everything runs each kind of step that can work in windows.
+func everything(t *testing.T, b *Backend, xs []float32) []float32 {
+	t.Helper()
+	x := flow.From(xs).On(b)
+	z, rows := x.Map("x - mean", flow.Vars{"mean": x.Mean()}), x.Rows(256)
+	largest, _ := z.Largest(20)
+	var all []float32
+	for _, f := range []flow.Flow[float32]{
+		z.Scan("a + b").Rows(4096).Max(), z.Filter("x > 0.0").Map("x * f32(i % 3u)"), largest, rows.Transpose().Variance(),
+		x.Rows(len(xs) / 16).Transpose().Flat().Rows(1024).Sum(), z.SumBy(flow.MapTo[uint32](x, "u32(x * 9.0)"), 9),
+		rows.Sort().Cols(0, 2).Flat(), flow.Pairs(rows, rows.Take(20), "(x - y) * (x - y)").Sum(),
+	} {
+		got, err := f.Collect(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, got...)
+	}
+	return all
+}
+
+// inUse returns the words of storage that are not idle.
+func (b *Backend) inUse() int {
+	b.device.mu.Lock()
+	defer b.device.mu.Unlock()
+	return b.device.storage - b.device.idleStorage
+}
+
+func (b *Backend) inject(fault func(call string) error) {
+	b.device.mu.Lock()
+	defer b.device.mu.Unlock()
+	b.device.native.Inject = fault
+}
+
+func TestWindowsChangeNoBit(t *testing.T) {
+	xs := uniform(MinMemoryBudget) // four times the budget
+	want := everything(t, open(t, Options{}), xs)
+
+	tight := open(t, Options{MemoryBudget: MinMemoryBudget})
+	if !slices.Equal(everything(t, tight, xs), want) {
+		t.Error("a memory budget changes the result")
+	}
+	if _, err := flow.From(xs).On(tight).Keep(t.Context()); !errors.Is(err, flow.ErrMemory) || tight.inUse() != 0 {
+		t.Errorf("keeping too much gives %v, and leaves %d words in use", err, tight.inUse())
+	}
+
+	// This device says that it is out of memory, and has no budget to warn of it.
+	full, refusals := open(t, Options{}), 0
+	full.inject(func(call string) error {
+		var words int
+		if _, err := fmt.Sscanf(call, "create storage of %d words", &words); err == nil && full.device.storage+words > 1<<20 {
+			refusals++
+			return errors.New("the driver says: Not enough memory left")
+		}
+		return nil
+	})
+	if !slices.Equal(everything(t, full, xs), want) || refusals == 0 {
+		t.Errorf("%d refusals of memory change the result", refusals)
+	}
+}
+
+func TestKMeansOverBudget(t *testing.T) {
+	xs := uniform(MinMemoryBudget)
+	var models []*ml.KMeansModel
+	for _, budget := range []int64{0, MinMemoryBudget} {
+		model, err := ml.KMeans(t.Context(), flow.From(xs).On(open(t, Options{MemoryBudget: budget})).Rows(32), ml.KMeansOptions{K: 3, MaxIter: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		models = append(models, model)
+	}
+	if !cmp.Equal(models[0], models[1]) {
+		t.Errorf("a memory budget changes the inertia from %v to %v", models[0].Inertia, models[1].Inertia)
+	}
+}
+
+func TestWholeInputPastABinding(t *testing.T) {
+	x := flow.Range(1 << 26).On(open(t, Options{BaselineLimits: true}))
+	if _, err := x.Sort().Max().Get(t.Context()); !errors.Is(err, flow.ErrMemory) || !strings.Contains(err.Error(), "largest binding") {
+		t.Error(err)
+	}
+}
+
+func TestDroppedKeptIsFreed(t *testing.T) {
+	b := open(t, Options{})
+	kept, err := flow.Range(1000).On(b).Keep(t.Context())
+	if err != nil || b.inUse() == 0 {
+		t.Fatalf("%d words are in use, and the error is %v", b.inUse(), err)
+	}
+	runtime.KeepAlive(kept)
+	for deadline := time.Now().Add(time.Minute); b.inUse() > 0; time.Sleep(time.Millisecond) {
+		if runtime.GC(); time.Now().After(deadline) {
+			t.Fatalf("%d words are still in use", b.inUse())
+		}
+	}
+}
+
+func TestCachesAreBounded(t *testing.T) {
+	b := open(t, Options{})
+	count := 2000
+	if testing.Short() || b.adapter.Software {
+		count = maxPipelines + 50
+	}
+	for k := range count {
+		got, err := flow.Range(1).On(b).Map(fmt.Sprintf("x + %du", k)).Collect(t.Context())
+		if err != nil || int(got[0]) != k {
+			t.Fatalf("expression %d gives %v and the error %v", k, got, err)
+		}
+	}
+	if objects := b.device.native.Objects; objects > maxPipelines+2*maxGroups+10 || b.device.pipelines.Len() != maxPipelines {
+		t.Errorf("%d objects are alive, %d of them pipelines", objects, b.device.pipelines.Len())
+	}
+}

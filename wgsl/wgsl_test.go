@@ -1,0 +1,263 @@
+package wgsl
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+var testNames = []Name{
+	{"x", F32, Value}, {"n", I32, Value}, {"u", U32, Value}, {"gain", F32, Value}, {"count", I32, Integer}, {"table", F32, Array},
+}
+
+func message(err error) string {
+	var fault *Error
+	if !errors.As(err, &fault) {
+		return fmt.Sprint("not a *wgsl.Error: ", err)
+	}
+	return fmt.Sprintf("%d:%d: %s", fault.Line, fault.Column, fault.Message)
+}
+
+func TestConstants(t *testing.T) {
+	for text, want := range map[string]float64{
+		"1/2": 0, "1/2.": 0.5, "7 % -3": 1, "-7 / 2": -3, "0x1f": 31, "0x1.8": 1.5, "0x1p4f": 16, "1e3": 1000, ".5f": 0.5, "0xef": 239,
+		"f32(-2147483648i + 0)": math.NaN(), "f32(1 << 40)": 1 << 40, "1e39 / 1e30": 1e9, "exp(100.0) / exp(99.0)": math.E,
+		"f32(i32(3e9))": 1 << 31, "f32(u32(-1.0f))": 0, "f32(~0u)": 1 << 32, "f32(0xffffffffu + 2u)": 1, "f32(-8 >> 1u)": -4,
+		"round(2.5) + round(3.5f)": 6, "7.5f % 2f": 1.5, "select(1, 2.5, 1 < 2)": 2.5, "f32(max(1, 2) * clamp(9, 0, 3))": 6,
+		"2 + 3 * 4 - -1": 15, "1 /* a /* b */ c */ + 1 // d": 2, "const a = 1; let b = a * 0.5; b;": 0.5, "pi": math.Pi,
+		"f32(select(1 < 2, 3 > 4, true))": 0, "f32(true != false)": 1, "vec3(1, 2, 3).zy.x": 3, "array(1, 2.5)[1]": 2.5,
+		"f32(bitcast<u32>(1f))": 0x3f800000, "\ufeff1\r\n+\u00a01": 2, "sin(1e30f)": math.Sin(float64(float32(1e30))),
+	} {
+		e, err := Compile(text, Env{})
+		switch {
+		case math.IsNaN(want) != (err != nil):
+			t.Errorf("%s: %v", text, err)
+		case err != nil:
+		case len(e.Func.Nodes) != 1 || math.Abs(float64(math.Float32frombits(e.Func.Nodes[0].Imm))-want) > 1e-6*math.Abs(want):
+			t.Errorf("%s gives\n%v want the constant %v", text, e.Func, want)
+		}
+	}
+}
+
+func TestExpressionErrors(t *testing.T) {
+	for text, want := range map[string]string{
+		"x ** 2":               "1:3: WGSL has no `**`; write pow(a, b)",
+		"x**gain":              "1:4: `*` needs a pointer, not f32; for a power, write pow(a, b)",
+		"x ^ 2":                "1:3: `^` is exclusive or, for integers; for a power, write pow(a, b)",
+		"x > 0 ? x : 0":        "1:7: WGSL has no `c ? a : b`; write select(b, a, c)",
+		"n * 2.0":              "1:3: `*` cannot mix i32 and a float literal; write the number without its point, or convert the integer with f32(...)",
+		"x * n":                "1:3: `*` cannot mix f32 and i32; convert one of them with f32(...), i32(...) or u32(...)",
+		"x * gian":             "1:5: unknown name `gian`; did you mean `gain`?",
+		"x * threshold":        "1:5: unknown name `threshold`; give it a value with Vars{\"threshold\": ...}",
+		"sqr(x)":               "1:1: unknown function `sqr`; did you mean `sqrt`?",
+		"isnan(x)":             "1:1: unknown function `isnan`; did you mean `isNan`?",
+		"ln(x)":                "1:1: WGSL has no `ln`; write log(x)",
+		"float(n)":             "1:1: WGSL has no `float`; write f32",
+		"op_pin(x)":            "1:1: unknown function `op_pin`; declare it in a library, with Define, and pass that along",
+		"n":                    "1:1: the expression gives i32 where f32 is needed; wrap it in f32(...), or change the element type with MapTo",
+		"sqrt(n)":              "1:1: `sqrt` does not take (i32); it takes (f32)",
+		"pow(x)":               "1:1: `pow` takes 2 argument(s), not 1",
+		"select(x > 0, 1, 2)":  "1:18: the condition comes last, as in select(ifFalse, ifTrue, condition), and is bool, not a whole number",
+		"n + 1 << 2":           "1:7: `<<` needs parentheses when it is mixed with `+`",
+		"n & 1 == 0":           "1:7: `==` needs parentheses when it is mixed with `&`",
+		"n & 1 | 2":            "1:7: `|` needs parentheses when it is mixed with `&`",
+		"0 < x < 1":            "1:7: comparisons do not chain; write a < b && b < c, or add parentheses",
+		"true && true || true": "1:14: `||` needs parentheses when it is mixed with `&&`",
+		"x > 0 and x < 1":      "1:7: write `&&` for `and`",
+		"x = 1":                "1:3: `=` assigns; to compare, write `==`",
+		"+x":                   "1:1: WGSL has no unary `+`; leave it out",
+		"-u":                   "1:1: u32 has no negative; convert it with i32(...), or write 0u - x to wrap",
+		"u + -1":               "1:3: -1 does not fit in u32",
+		"n / 0":                "1:3: division by a constant zero",
+		"u << 32u":             "1:3: a constant shift must be by less than 32, not 32",
+		"x + 1.0 / 0.0":        "1:9: this constant is +Inf; constants must be finite, so pass it in Vars if you mean it",
+		"sqrt(-1f)":            "1:1: this constant is NaN; constants must be finite, so pass it in Vars if you mean it",
+		"x + 1e39":             "1:3: 1e+39 does not fit in f32",
+		"012":                  "1:1: `012` is not a number: WGSL has no leading zeros, binary or `_`, and its suffixes are f, i and u",
+		"table + x":            "1:1: `table` is an array here; read an element of it, as in table[0]",
+		"table[x]":             "1:7: an index must be i32 or u32, not f32",
+		"x[0]":                 "1:2: f32 cannot be indexed",
+		"let a = x;\n(a":       "2:3: expected `)`, found the end of the text",
+		"":                     "1:1: expected a value, found the end of the text",
+		"x − 1":                "1:3: unexpected character U+2212 '−'",
+		"x /* 1":               "1:3: this comment is never closed",
+	} {
+		if _, err := Compile(text, Env{Names: testNames}); message(err) != want {
+			t.Errorf("%s\n got %s\nwant %s", text, message(err), want)
+		}
+	}
+}
+
+func TestErrorHasACaret(t *testing.T) {
+	_, err := Compile("let a = x;\r\n\ta ** 2", Env{Names: testNames})
+	if want := "wgsl:2:4: WGSL has no `**`; write pow(a, b)\n     a ** 2\n       ^"; err == nil || err.Error() != want {
+		t.Errorf("got\n%v\nwant\n%s", err, want)
+	}
+}
+
+var badLibraries = map[string]string{
+	"fn f() -> f32 { return g(); } fn g() -> f32 { return f(); }": "1:54: `f` calls itself, and WGSL has no recursion; write a loop",
+	"@group(0) @binding(0) var<storage> data: array<f32>;":        "1:1: bindings and module-level variables are not supported: pass data as arguments, and use const for constants",
+	"@compute @workgroup_size(64) fn main() {}":                   "1:1: entry points are not supported: write a plain fn and call it from an expression",
+	"fn f(t: texture_2d<f32>) {}":                                 "1:9: textures are not supported: pass the pixels as a slice and index it in the expression",
+	"struct S { n: atomic<u32> }":                                 "1:15: atomics are not supported: a function sees one element; use Bincount or SumBy",
+	"fn f() { workgroupBarrier(); }":                              "1:10: barriers and workgroups are not supported: a function sees one element",
+	"fn f(x: f32) -> f32 { if x > 0.0 { return x; } }":            "1:4: `f` can reach its end without a return",
+	"fn f(x: f32) { x = 1.0; }":                                   "1:16: `x` cannot be changed; declare it with var",
+	"fn f() { loop { } }":                                         "1:10: this loop never ends: it has no break or return",
+	"fn f() { break; }":                                           "1:10: this jump is not inside the body of a loop",
+	"fn f(n: i32) { switch n { case 1: {} } }":                    "1:16: a switch needs a default case",
+	"fn f() -> f32 { return vec2f().z; }":                         "1:32: vec2<f32> has no member `z`",
+	"fn f() -> f32 { return array(1., 2.)[2]; }":                  "1:38: index 2 is out of range for array<f32, 2>",
+	"fn f() { var a: array<f32, 100000>; }":                       "1:17: an array or struct can hold at most 4096 scalars; pass a larger table as a slice",
+	"fn f() { float y = 1.0; }":                                   "1:10: WGSL declares a name with let or var, as in `var y: f32 = 0.0;`",
+	"fn f() -> f32 { return x; }":                                 "1:24: unknown name `x`; a library sees only its own declarations and parameters",
+	"const a = b; const b = a;":                                   "1:7: `a` is defined in terms of itself",
+	"const a = 1; fn a() {}":                                      "1:17: `a` is declared twice",
+	"\xff\xfef\x00n\x00":                                          "1:1: the text is not UTF-8; if it is a file, save it as UTF-8, not UTF-16",
+}
+
+func TestLibraryErrors(t *testing.T) {
+	for source, want := range badLibraries {
+		if _, err := Define(source); message(err) != want {
+			t.Errorf("%s\n got %s\nwant %s", source, message(err), want)
+		}
+	}
+}
+
+func define(t *testing.T, source string) *Lib {
+	t.Helper()
+	lib, err := Define(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lib
+}
+
+func TestTwoLibrariesWithOneName(t *testing.T) {
+	a, b := define(t, "const c = 1;"), define(t, "fn c() {}")
+	if _, err := Compile("1.0", Env{Libs: []*Lib{a, b}}); message(err) != "1:4: two libraries define `c`" {
+		t.Error(err)
+	}
+	if _, err := Compile("c", Env{Libs: []*Lib{a, a}}); err != nil {
+		t.Errorf("one library, given twice: %v", err)
+	}
+}
+
+func TestUsersNamesNeverReachThePrelude(t *testing.T) {
+	lib := define(t, "fn exp2(x: f32) -> f32 { return 0.0; } const log2e = 5; fn flipBy() {} fn min(a: f32) -> f32 { return a; }")
+	e, err := Compile("min(exp(1f)) + exp2(9.0)", Env{Libs: []*Lib{lib}})
+	if err != nil || math.Abs(float64(math.Float32frombits(ir.NewEvaluator(e.Func).Eval()[0]))-math.E) > 1e-6 {
+		t.Errorf("got %v and the error %v", e, err)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	doubling := "fn g0(x: f32) -> f32 { return sin(x); }"
+	constants := "const c0 = array(1.0, 2.0);"
+	for k := 1; k < 100; k++ {
+		doubling += fmt.Sprintf("fn g%d(x: f32) -> f32 { return g%d(g%[2]d(x)); }", k, k-1)
+		constants += fmt.Sprintf("const c%d = array(c%d, c%[2]d);", k, k-1)
+	}
+	inFunction := func(text string) string { return "fn f(x: f32) -> f32 { return " + text + "; }" }
+	for source, want := range map[string]string{
+		doubling:  "too large once its calls are inlined",
+		constants: "at most 4096 scalars",
+		inFunction(strings.Repeat("(", 5000) + "x" + strings.Repeat(")", 5000)): "nested more than 256 deep",
+		inFunction(strings.Repeat("- ", 5000) + "x"):                            "nested more than 256 deep",
+		inFunction("x" + strings.Repeat("+x", 400000)):                          "too large",
+		strings.Repeat(" ", MaxLength+1):                                        "the limit is 1048576",
+	} {
+		if _, err := Define(source); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 600 {
+			t.Errorf("%.40s: got %.700v, want a short error with %q", source, err, want)
+		}
+	}
+}
+
+func TestLoopLengths(t *testing.T) {
+	for loop, want := range map[string]int{
+		"for (var k = 0; k < 10; k++) { s += x; }":                                          11,
+		"for (var k = 1.0; k < 9.0; k *= 2.0) { if s > 5.0 { break; } s += x; }":            5,
+		"for (var k = 0; k < 9; k++) { for (var j = 3u; j != 0u; j--) { s = s * x + x; } }": 50,
+		"while s < x { s += 1.0; }":                                                         ir.MaxTurns,
+		"for (var k = 0; k < 10; k++) { if x > s { k--; } s += x; }":                        ir.MaxTurns,
+	} {
+		f, err := define(t, "fn f(x: f32) -> f32 { var s = 0.0; "+loop+" return s; }").Func("f")
+		if err != nil || f.Turns(f.Schedule()) != want || f.Has(ir.Guard) != (want == ir.MaxTurns) {
+			t.Errorf("%s: %d turns, want %d; the error is %v", loop, f.Turns(f.Schedule()), want, err)
+		}
+	}
+}
+
+func TestEveryPreludeFunctionChecks(t *testing.T) {
+	for name, d := range prelude() {
+		takesAny := false
+		for _, p := range d.Params {
+			takesAny = takesAny || p.Type.Text == "any"
+		}
+		if d.Kind != syntax.Func || takesAny { // the shared suite calls the others
+			continue
+		}
+		lib := Lib{module: prelude()}
+		if _, err := lib.Func(name); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// evaluate runs an accepted program, which must end and must not panic.
+func evaluate(f *ir.Func) {
+	var b ir.Builder
+	results, faults := b.CallChecked(f)
+	f = b.Func(append(results, faults)...)
+	if f.Cost(f.Schedule(), ir.MaxTurns) < 3e7 {
+		evaluator := ir.NewEvaluator(f)
+		evaluator.Tables = [][]uint32{{1, 2}}
+		evaluator.Eval(make([]uint32, 1<<16)...)
+	}
+}
+
+func FuzzCompile(f *testing.F) {
+	for _, seed := range []string{
+		"x * gain + 1.0", "let d = table[u + 1u] - x; select(d, f32(n >> 2u), d < count / 2)", "pow(sin(x), 3) % erf(x)",
+		"(mat2x2f(x, 1, 2, 3) * vec2(x).yx)[u]", "bitcast<f32>(extractBits(u, 3u, 4u)) + frexp(x).fract", "array<f32, 2>(x, count)[n]",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		e, err := Compile(text, Env{Names: testNames})
+		if err == nil {
+			evaluate(e.Func)
+		} else if !errors.As(err, new(*Error)) {
+			t.Errorf("%v is not a *wgsl.Error", err)
+		}
+	})
+}
+
+func FuzzDefine(f *testing.F) {
+	for source := range badLibraries {
+		f.Add(source)
+	}
+	f.Add(`struct S { v: vec2f, a: array<u32, N> } const N = 3; alias A = S;
+		fn g(p: ptr<function, A>, k: u32) { (*p).a[k] += 1u; p.v.yx = p.v; }
+		fn f(x: u32) -> f32 { var s: A; var n = 0u;
+			loop { switch n % 3u { case 0u, 1u: { g(&s, n); continue; } default { if x > n { return 1.0; } } } continuing { n++; break if n > x; } }
+			for (var k = 0; k < 4; k++) { while s.v.x < 2.0 { s.v += 1.0; } }
+			return length(s.v); }`)
+	f.Fuzz(func(t *testing.T, source string) {
+		lib, err := Define(source)
+		if err != nil && !errors.As(err, new(*Error)) {
+			t.Errorf("%v is not a *wgsl.Error", err)
+		}
+		if err == nil {
+			if program, err := lib.Func("f"); err == nil {
+				evaluate(program)
+			}
+		}
+	})
+}
