@@ -8,4 +8,4 @@ require (
 	golang.org/x/sys v0.47.0
 )
 
-require github.com/cogentcore/webgpu v0.23.0 // indirect
+require github.com/cogentcore/webgpu v0.23.0

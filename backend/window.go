@@ -18,11 +18,11 @@ type Window struct {
 	// Items is the number of groups of a Tally, or the k of a Best.
 	Items int
 
-	// Buffers holds what the kernel reads. Views may overlap each other, but share
+	// Views holds the buffers that the kernel reads. They may overlap each other, but share
 	// no buffer with an output.
-	Buffers []View
-	// Inputs has an entry for each input of the kernel.
-	Inputs []Access
+	Views []View
+	// Accesses has an entry for each input of the kernel.
+	Accesses []Access
 	// Outputs has an entry for each sink.
 	Outputs []Output
 	// Carries holds a whole state for each leaf of a carried Scan, laid out as a Fold writes them.

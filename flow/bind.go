@@ -57,6 +57,11 @@ type bound struct {
 	inStep, side []*step.Step
 	rows         int
 	matrices     []int // the positions in inStep of other Rows
+
+	// Most steps need no more memory than this.
+	op    step.Local
+	steps [2]*step.Step
+	args  [2]array.Arg
 }
 
 // bind compiles an expression for a step whose first inputs are those of b.
@@ -80,7 +85,7 @@ func (b *bound) bind(f *form, element, result wgsl.Type, text string, args []Arg
 		return err
 	}
 	b.Expr, b.rows = s.streamedByRow(expr), b.inStep[0].Rows
-	b.Args = make([]array.Arg, len(b.Params)+len(b.Tables))
+	b.Args = append(b.args[:0], make([]array.Arg, len(b.Params)+len(b.Tables))...)
 	for k, p := range b.Params {
 		if b.Args[k], err = b.valueArg(s, p); err != nil {
 			return err
@@ -206,17 +211,19 @@ func (b *bound) step(op step.Op, rows, cols int) *step.Step {
 }
 
 // local returns the step that makes each row from the same row of its inputs.
-func (b *bound) local(op *step.Local, rows, cols int) *step.Step {
+func (b *bound) local(op step.Local, rows, cols int) *step.Step {
 	if op.Indexes = b.Uses(array.Row); op.Indexes {
 		if err := step.CheckIndexes(b.rows); err != nil {
 			return step.Failed(err)
 		}
 	}
-	return b.step(op, rows, cols)
+	b.op = op
+	return b.step(&b.op, rows, cols)
 }
 
 // compile is bind for a step with one input.
 func compile(f *form, in *step.Step, element, result wgsl.Type, text string, args []Arg) (*bound, error) {
-	b := &bound{inStep: []*step.Step{in}}
+	b := new(bound)
+	b.inStep = append(b.steps[:0], in)
 	return b, b.bind(f, element, result, text, args)
 }

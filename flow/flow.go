@@ -51,7 +51,7 @@ func (f Flow[T]) evaluate(result wgsl.Type, expr string, args []Arg) *step.Step 
 	if err != nil {
 		return step.Failed(err)
 	}
-	return b.local(&step.Local{Build: b.Map}, b.rows, 1)
+	return b.local(step.Local{Build: b.Map}, b.rows, 1)
 }
 
 // Filter keeps the elements for which cond holds, in order. What it drops raises no error in later steps.
@@ -61,7 +61,7 @@ func (f Flow[T]) Filter(cond string, args ...Arg) Flow[T] {
 	if err != nil {
 		return Fail[T](err)
 	}
-	return Flow[T]{b.local(&step.Local{Build: b.Filter, Masks: true}, step.Unknown, 1)}
+	return Flow[T]{b.local(step.Local{Build: b.Filter, Masks: true}, step.Unknown, 1)}
 }
 
 // Scan gives, for each element, op over all elements up to and including it. The

@@ -52,5 +52,5 @@ func (f Flow[T]) ReduceBy(keys Flow[uint32], groups int, op string, whenEmpty T,
 	if err != nil {
 		return Fail[T](err)
 	}
-	return Flow[T]{b.step(&step.Reduce{Summary: b.ReduceBy(t, groups, bitsOf(whenEmpty))}, groups, 1)}
+	return Flow[T]{b.step(step.Reduce{Summary: b.ReduceBy(t, groups, bitsOf(whenEmpty))}, groups, 1)}
 }

@@ -41,7 +41,7 @@ func reduce(s *array.Summary, rows int, in ...*step.Step) *step.Step {
 			return step.Failed(err)
 		}
 	}
-	return step.New(&step.Reduce{Summary: s}, rows, 1, len(in), in...)
+	return step.New(step.Reduce{Summary: s}, rows, 1, len(in), in...)
 }
 
 func valueOf[U, T Scalar](f Flow[T], by array.ByType) Value[U] {
@@ -60,7 +60,7 @@ func (f Flow[T]) Reduce(op string, args ...Arg) Value[T] {
 	if err != nil {
 		return Value[T]{s: step.Failed(err)}
 	}
-	return Value[T]{s: b.step(&step.Reduce{Summary: b.Reduce(t)}, 1, 1), t: t}
+	return Value[T]{s: b.step(step.Reduce{Summary: b.Reduce(t)}, 1, 1), t: t}
 }
 
 // Sum adds the elements, and is 0 for none. A float sum is within 1e-6 of the sum of

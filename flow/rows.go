@@ -89,7 +89,7 @@ func (r Rows[T]) Map(expr string, args ...Arg) Rows[T] {
 		return Rows[T]{s: step.Failed(err)}
 	}
 	check := func(in array.Chunk) error { return sameWidths(func(k int) int { return in.In[k].Cols }) }
-	return Rows[T]{s: b.local(&step.Local{Build: b.Map, Check: check, Dense: true}, b.rows, r.step().Cols)}
+	return Rows[T]{s: b.local(step.Local{Build: b.Map, Check: check, Dense: true}, b.rows, r.step().Cols)}
 }
 
 // MapRows evaluates expr once for each row i, whose elements are x[0], x[1] and so on.
@@ -102,7 +102,7 @@ func MapRowsTo[U, T Scalar](r Rows[T], expr string, args ...Arg) Flow[U] {
 	if err != nil {
 		return Fail[U](err)
 	}
-	return Flow[U]{b.local(&step.Local{Build: b.MapRows, Dense: true}, b.rows, 1)}
+	return Flow[U]{b.local(step.Local{Build: b.MapRows, Dense: true}, b.rows, 1)}
 }
 
 // Pairs gives the matrix whose element (i, j) is the sum over k of term, with x = a[i][k]
@@ -128,7 +128,7 @@ func Pairs[T Scalar](a, b Rows[T], term string, args ...Arg) Rows[T] {
 	if err != nil {
 		return Rows[T]{s: step.Failed(err)}
 	}
-	return matrix[T](call.local(&step.Local{
+	return matrix[T](call.local(step.Local{
 		Build: func(in array.Chunk) array.Array { return call.Pairs(t, in) },
 		Check: func(in array.Chunk) error { return sameDepth(in.In[0].Cols, in.Side[0].Cols) },
 		Dense: true,

@@ -18,7 +18,7 @@ func (r Rows[T]) reduced() *step.Step {
 func (r Rows[T]) eachRow(s *array.Summary, in ...*step.Step) *step.Step {
 	rows, _ := r.Dims()
 	if r.transposeOf != nil {
-		return step.New(&step.Reduce{Summary: s}, rows, 1, 1, in...)
+		return step.New(step.Reduce{Summary: s}, rows, 1, 1, in...)
 	}
 	build := func(in array.Chunk) array.Array { return array.Column(s.EachRow(in)) }
 	return step.New(&step.Local{Build: build, Dense: true}, rows, 1, 1, in...)

@@ -67,7 +67,7 @@ func Run(ctx context.Context, outs ...Output) error {
 
 // Explain describes how [Run] would compute outs, without reading any data: the number
 // of kernels, the backend, the bytes moved, why a pass was split, and the WGSL of each.
-// Small passes that only merge partial results are listed but not counted. It takes a
+// Passes that only merge or finish the results of a reduction are listed but not counted. It takes a
 // Filter to keep everything, and a stream to be one chunk. The text is for people.
 func Explain(outs ...Output) string {
 	wants, named, err := wantsOf(outs)

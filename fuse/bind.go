@@ -36,7 +36,7 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 		if t.sink.Kind != Store && t.sink.Kind != Compact {
 			pass.Leaf = t.leaf
 		}
-		pass.Merges = pass.Merges && (t.merges || t.sink.Kind == Store && t.rows*t.cols == 1)
+		pass.Merges = pass.Merges && t.merges
 		if t.why != "" && t.rows*t.cols > 1 {
 			pass.Why = t.why
 		}

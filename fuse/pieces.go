@@ -50,28 +50,34 @@ func window(pieces []piece, lo, hi, shift int) (parts []piece) {
 	return parts
 }
 
+// piecesOf returns the pieces in which to read n. Where they would be many and small, it is cheaper to store n.
 func (p *planner) piecesOf(n *Node) []piece {
-	if known := p.pieces[n]; known != nil {
-		return known
+	const few, most, large = 64, 1 << 16, 1 << 16
+	if p.pieces[n] == nil {
+		pieces := p.allPiecesOf(n)
+		if len(pieces) > min(max(n.Len/large, few), most) {
+			pieces = []piece{{0, n.Len, 0}}
+		}
+		p.pieces[n] = pieces
 	}
-	pieces := []piece{{0, n.Len, 0}}
+	return p.pieces[n]
+}
+
+func (p *planner) allPiecesOf(n *Node) (pieces []piece) {
 	switch {
 	case n.op == opMap:
-		pieces = p.commonPieces(n.Len, n.in[:n.operands])
+		return p.commonPieces(n.Len, n.in[:n.operands])
 	case n.op == opConcat:
-		pieces = nil
-		start := 0
-		for _, part := range n.in {
-			pieces = append(pieces, window(p.piecesOf(part), 0, part.Len, start)...)
-			start += part.Len
+		for k, part := range n.in {
+			pieces = append(pieces, window(p.piecesOf(part), 0, part.Len, n.ends[k]-part.Len)...)
 		}
+		return pieces
 	case n.isLinearView() && n.colStride == 1:
-		pieces = window(p.piecesOf(n.in[0]), n.offset, n.offset+n.Len, -n.offset)
+		return window(p.piecesOf(n.in[0]), n.offset, n.offset+n.Len, -n.offset)
 	case n.op == opView && n.rows > 1, n.op == opPairs:
-		pieces[0].cols = n.cols
+		return []piece{{0, n.Len, n.cols}}
 	}
-	p.pieces[n] = pieces
-	return pieces
+	return []piece{{0, n.Len, 0}}
 }
 
 // commonPieces returns pieces that suit all operands as far as they can: the first to have rows decides.

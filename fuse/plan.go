@@ -35,7 +35,7 @@ type Pass struct {
 	Writes  []Write  // for each of its sinks
 	Carries Write
 
-	// Merges says that the pass only combines the partial results of another.
+	// Merges says that the pass only combines or finishes the results of a reduction.
 	Merges bool
 	// Why says why the pass stores what could have been fused, if it does.
 	Why string

@@ -14,7 +14,9 @@ type planner struct {
 	homes  map[*Node]home
 	levels []int // for each buffer, how many passes in a row it takes to fill it
 	widths []int // for each buffer, the words in an element
-	tasks  []*task
+	// summaries marks the buffers that hold what a reduction has given.
+	summaries map[int]bool
+	tasks     []*task
 }
 
 // home is where a node is stored: word w of element i is at offset + i*stride + w.
@@ -41,7 +43,7 @@ type task struct {
 type domain struct{ rows, cols int }
 
 func newPlanner(limits *Limits, leaves []*Node) *planner {
-	p := &planner{limits: limits, leaves: map[*Node]int{}, pieces: map[*Node][]piece{}, homes: map[*Node]home{}}
+	p := &planner{limits: limits, leaves: map[*Node]int{}, pieces: map[*Node][]piece{}, homes: map[*Node]home{}, summaries: map[int]bool{}}
 	for k, n := range leaves {
 		p.leaves[n] = k
 	}
@@ -113,7 +115,7 @@ func (p *planner) homeOf(n *Node, why string) home {
 // store plans to write n to a new buffer.
 func (p *planner) store(n *Node, why string) home {
 	h := p.newBuffer(n.Len, len(n.Types))
-	pieces := p.piecesOf(n)
+	pieces := p.allPiecesOf(n)
 	if n.op == opPairs {
 		pieces = []piece{{0, n.rows * n.cols, n.cols}}
 	}
@@ -150,9 +152,14 @@ func (p *planner) trial(t *task) *draft {
 // add files t after the tasks that fill what it reads.
 func (p *planner) add(t *task, d *draft) {
 	needs := func(buffer int) { t.level = max(t.level, p.levels[buffer]) }
+	finishes, longest := t.sink.Kind == Store, 0
 	for _, in := range d.reads() {
-		needs(p.homeOf(in.node, d.why[in.node]).buffer)
+		buffer := p.homeOf(in.node, d.why[in.node]).buffer
+		needs(buffer)
+		finishes, longest = finishes && p.summaries[buffer], max(longest, in.node.Len)
 	}
+	t.merges = t.merges || finishes && t.rows*t.cols <= max(longest, 1)
+	p.summaries[t.write.Buffer] = t.merges || t.sink.Kind == Fold || t.sink.Kind == Tally || t.sink.Kind == Best
 	if t.sink.Carried {
 		needs(t.carries.Buffer)
 	}

@@ -153,8 +153,9 @@ func (c *clustering) start(restart int) (m *KMeansModel, err error) {
 			return nil, err
 		}
 	}
+	spare := slices.Clone(m.Centroids)
 	for !m.Converged && m.Iterations < cmp.Or(c.MaxIter, 300) {
-		moved, err := c.iterate(m.Centroids)
+		moved, err := c.iterate(m.Centroids, spare)
 		if err != nil {
 			return nil, err
 		}
@@ -163,7 +164,7 @@ func (c *clustering) start(restart int) (m *KMeansModel, err error) {
 			step := float64(x) - float64(m.Centroids[k])
 			shift += step * step
 		}
-		m.Centroids, m.Converged = moved, shift <= c.settled
+		m.Centroids, spare, m.Converged = moved, m.Centroids, shift <= c.settled
 		if m.Iterations++; c.Progress != nil {
 			c.Progress(Progress{restart, m.Iterations, shift})
 		}
@@ -171,10 +172,9 @@ func (c *clustering) start(restart int) (m *KMeansModel, err error) {
 	return m, c.finish(m)
 }
 
-// iterate returns the centroids after one assignment and one update.
-func (c *clustering) iterate(centroids []float32) ([]float32, error) {
+// iterate returns the centroids after one assignment and one update, in the memory of sums.
+func (c *clustering) iterate(centroids, sums []float32) ([]float32, error) {
 	labels := SqDist(c.x, c.matrix(centroids)).ArgMin()
-	var sums []float32
 	var sizes []uint32
 	if err := flow.Run(c.ctx, c.x.SumBy(labels, c.K).To(&sums), flow.Bincount(labels, c.K).To(&sizes)); err != nil {
 		return nil, err
@@ -186,8 +186,9 @@ func (c *clustering) iterate(centroids []float32) ([]float32, error) {
 			copy(centroid, centroids[cluster*c.cols:])
 			empty = append(empty, cluster)
 		}
-		for k := range centroid {
-			centroid[k] = float32(float64(centroid[k]) / float64(max(size, 1)))
+		share := 1 / float64(max(size, 1))
+		for k, sum := range centroid {
+			centroid[k] = float32(float64(sum) * share)
 		}
 	}
 	if empty == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,11 @@ func (g *fakeGPU) Begin(ctx context.Context) (backend.Queue, error) {
 	return fakeQueue{q, g}, err
 }
 
+// Borrow copies, as a GPU does.
+func (q fakeQueue) Borrow(host []uint32) (backend.Buffer, error) {
+	return q.Queue.Borrow(slices.Clone(host))
+}
+
 func (q fakeQueue) Run(k *fuse.Kernel, w *backend.Window) error {
 	if q.gpu.failure != nil {
 		return q.gpu.failure
@@ -90,6 +96,23 @@ func TestChoice(t *testing.T) {
 		if text := c.x.Sum().Explain(); !strings.HasPrefix(text, "1 kernel on "+c.on) || !strings.Contains(text, c.says) {
 			t.Errorf("%s: %.300s", name, text)
 		}
+	}
+}
+
+func TestSmallKeptDataServesBothBackends(t *testing.T) {
+	b, gpu, _ := withFakeGPU(t)
+	kept, err := flow.MapTo[float32](flow.Range(100000).On(b), "f32(x % 2u)").Keep(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for body, on := range map[string]string{"x + 1.0": "cpu", heavy: "fake gpu"} {
+		lowest := kept.Map(body).Min()
+		if got, err := lowest.Get(t.Context()); err != nil || got < 1 || got > 3 || !strings.HasPrefix(lowest.Explain(), "1 kernel on "+on) {
+			t.Errorf("%s gives %v and the error %v: %.200s", body, got, err, lowest.Explain())
+		}
+	}
+	if err := kept.Close(); err != nil || gpu.Stats().BytesHeld != 0 || gpu.Stats().KernelsRun == 0 {
+		t.Errorf("the GPU has %+v, and the error is %v", gpu.Stats(), err)
 	}
 }
 

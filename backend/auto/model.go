@@ -22,12 +22,12 @@ type model struct {
 }
 
 const (
-	hostBytes    = 100e9 // for all cores together
-	busBytes     = 20e9
-	gpuStart     = 60e-6
+	hostBytes    = 150e9 // for all cores together
+	busBytes     = 25e9
+	gpuStart     = 50e-6
 	gpuKernel    = 8e-6
 	cpuKernel    = 1e-6
-	threadsStart = 60e-6
+	threadsStart = 100e-6
 	// reuses is how often data that is kept is taken to be read again, in a light pass.
 	reuses = 20
 )
@@ -35,7 +35,7 @@ const (
 func newModel(host *cpu.Backend, integrated bool) model {
 	lanes := float64(host.Lanes())
 	m := model{
-		core:    rates{operations: 3e9 * lanes, termOperations: 8e9 * lanes, sortedWords: 1e8, bytes: 12e9},
+		core:    rates{operations: 3e9 * lanes, termOperations: 8e9 * lanes, sortedWords: 1e8, bytes: 20e9},
 		gpu:     rates{operations: 15e12, termOperations: 35e12, sortedWords: 12e9, bytes: 2.5e12},
 		workers: float64(host.Workers()),
 	}

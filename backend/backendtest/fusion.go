@@ -9,7 +9,7 @@ import (
 
 var fusionTests = []test{
 	{"LongChain", longChain}, {"Diamonds", diamonds}, {"ManyInputs", manyInputs}, {"ManyOutputs", manyOutputs},
-	{"Stencils", stencils}, {"LazyScalars", lazyScalars}, {"ValuesNeverRecompile", valuesNeverRecompile},
+	{"Stencils", stencils}, {"ManyConcats", manyConcats}, {"LazyScalars", lazyScalars}, {"ValuesNeverRecompile", valuesNeverRecompile},
 }
 
 func longChain(s *suite) {
@@ -73,6 +73,18 @@ func stencils(s *suite) {
 		want = generate(len(want)-2, func(i int) uint32 { return want[i] + 2*want[i+1] + want[i+2] })
 	}
 	gives(s, x, want...)
+}
+
+func manyConcats(s *suite) {
+	grown, doubled := s.count(1), s.count(2)
+	for k := range uint32(3000) {
+		grown = grown.Concat(of(s, k+1))
+	}
+	for range 18 {
+		doubled = doubled.Concat(doubled)
+	}
+	gives(s, grown.Map("x + i"), generate(3001, func(i int) uint32 { return 2 * uint32(i) })...)
+	is(s, doubled.Sum(), 1<<18)
 }
 
 func lazyScalars(s *suite) {

@@ -63,18 +63,18 @@ func New(o Options) *Backend {
 		b.isa = tile.ISAs()[at]
 	}
 	b.limits = backend.Limits{
-		Limits: fuse.Limits{Name: "cpu", Buffers: 256, Nodes: 2000, Leaf: leaf},
+		Limits: fuse.Limits{Name: b.Name(), Buffers: 256, Nodes: 2000, Leaf: b.leaf},
 		Shared: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,
 	}
 	return b
 }
 
 // leaf makes a leaf long enough that starting and ending it costs little, and short enough to share out.
-func leaf(s fuse.Shape) int {
+func (b *Backend) leaf(s fuse.Shape) int {
 	const fewRows = 256
 	switch {
 	case s.Sink == fuse.Scan && s.Commutes && s.Cols > 1<<16: // the carry is rounded once for each tile
-		return 1 << 12
+		return 64 * b.isa.Lanes
 	case s.Sink == fuse.Scan:
 		return 1 << 10
 	case s.Sink == fuse.Tally && s.Across:

@@ -68,7 +68,7 @@ type ramp struct {
 }
 
 func newSweeper(w *worker, r role, a axis) *sweeper {
-	program, inputs := w.programs[r][a](), w.Kernel.Inputs
+	program, inputs := w.programs[r][a](), w.Inputs
 	s := &sweeper{
 		Machine: program.NewMachine(), w: w, axis: a, own: len(inputs), faults: -1,
 		stages: make([][]uint32, len(inputs)), counters: make([][2]uint32, len(inputs)), ramps: make([]ramp, len(inputs)),
@@ -118,8 +118,8 @@ func (s *sweeper) run(all sweep, first int) {
 
 func (s *sweeper) isStaged(sw sweep) bool {
 	for _, k := range s.reads {
-		in := &s.w.Kernel.Inputs[k]
-		if in.Kind == fuse.TermSum || in.Kind == fuse.Load && distance(&s.w.Window.Inputs[k], sw.laneStep) > 1 {
+		in := &s.w.Inputs[k]
+		if in.Kind == fuse.TermSum || in.Kind == fuse.Load && distance(&s.w.Accesses[k], sw.laneStep) > 1 {
 			return true
 		}
 	}
@@ -172,7 +172,7 @@ func (s *sweeper) stage(block *[]uint32) []uint32 {
 }
 
 func (s *sweeper) bind(k int, sw sweep) {
-	in, a, lanes := &s.w.Kernel.Inputs[k], &s.w.Window.Inputs[k], s.w.lanes
+	in, a, lanes := &s.w.Inputs[k], &s.w.Accesses[k], s.w.lanes
 	start, laneStride, tileStride := address(a, sw.origin), distance(a, sw.laneStep), distance(a, sw.tileStep)
 	switch {
 	case in.Kind == fuse.TermSum:
@@ -182,10 +182,10 @@ func (s *sweeper) bind(k int, sw sweep) {
 		s.SetParam(k, s.counters[k][:], 0, 1)
 		s.SetParam(s.ramps[k].param, s.ramps[k].fill(laneStride, sw.lanes), 0, 1)
 	case along(in, s.axis) == fuse.Still || laneStride == 1 && sw.lanes == lanes:
-		s.SetParam(k, wordsOf(s.w.Window.Buffers[in.From])[start:], tileStride, sw.tiles)
+		s.SetParam(k, wordsOf(s.w.Views[in.From])[start:], tileStride, sw.tiles)
 	default:
 		stage := s.stage(&s.stages[k])
-		gatherTiles(stage, lanes, wordsOf(s.w.Window.Buffers[in.From])[start:], laneStride, tileStride, sw.lanes, sw.tiles)
+		gatherTiles(stage, lanes, wordsOf(s.w.Views[in.From])[start:], laneStride, tileStride, sw.lanes, sw.tiles)
 		s.SetParam(k, stage, lanes, sw.tiles)
 	}
 }

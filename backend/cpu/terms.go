@@ -52,7 +52,7 @@ func (k *kernel) patternOf(a axis) (p pattern, ok bool) {
 func (w *worker) sumTerms(a axis, sw sweep) {
 	t := &w.terms
 	if t.sums == nil {
-		t.panels = make([][]uint32, len(w.Kernel.Inputs))
+		t.panels = make([][]uint32, len(w.Inputs))
 		for range w.Term.Results {
 			block := tile.Aligned((tile.PairRows + stagedTiles) * w.lanes)
 			t.blocks, t.sums = append(t.blocks, block), append(t.sums, block[tile.PairRows*w.lanes:])
@@ -76,11 +76,11 @@ func (w *worker) sumTerms(a axis, sw sweep) {
 
 // pack copies an input to its panel, in parts that are width lanes wide.
 func (w *worker) pack(k int, sw sweep, width int) {
-	a, t := &w.Window.Inputs[k], &w.terms
+	a, t := &w.Accesses[k], &w.terms
 	if len(t.panels[k]) < sw.tiles*w.lanes {
 		t.panels[k] = tile.Aligned(sw.tiles * w.lanes)
 	}
-	src := wordsOf(w.Window.Buffers[w.Kernel.Inputs[k].From])
+	src := wordsOf(w.Views[w.Inputs[k].From])
 	for first := 0; first < sw.lanes; first += width {
 		from := src[address(a, sw.origin.plus(sw.laneStep, first)):]
 		gatherTiles(t.panels[k][first*sw.tiles:], width, from, distance(a, sw.laneStep), int(a.Depth), min(width, sw.lanes-first), sw.tiles)
@@ -88,8 +88,8 @@ func (w *worker) pack(k int, sw sweep, width int) {
 }
 
 func (w *worker) sumPattern(p pattern, sw sweep, depth, position int) {
-	t, a, width := &w.terms, &w.Window.Inputs[p.row], w.isa.PanelLanes()
-	src := wordsOf(w.Window.Buffers[w.Kernel.Inputs[p.row].From])
+	t, a, width := &w.terms, &w.Accesses[p.row], w.isa.PanelLanes()
+	src := wordsOf(w.Views[w.Inputs[p.row].From])
 	start, step := address(a, sw.origin), distance(a, sw.tileStep)
 	_ = src[start+(sw.tiles-1)*step+(depth-1)*int(a.Depth)]
 	for first := 0; first < sw.lanes; first += width {
@@ -115,7 +115,7 @@ func (w *worker) sumPattern(p pattern, sw sweep, depth, position int) {
 func (w *worker) sumAny(s *sweeper, sw, panel sweep, isPacked bool) {
 	t := &w.terms
 	isPanel := func(k int) bool {
-		in := &w.Kernel.Inputs[k]
+		in := &w.Inputs[k]
 		return in.Kind == fuse.Load && along(in, s.axis) != fuse.Still
 	}
 	for _, k := range s.reads {

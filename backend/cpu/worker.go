@@ -62,16 +62,16 @@ func (w *worker) sweeper(r role, a axis) *sweeper {
 		return s
 	}
 	s.isBound = true
-	for k := range w.Kernel.Inputs {
-		switch in, offset := &w.Kernel.Inputs[k], w.Window.Inputs[k].Offset; {
+	for k := range w.Inputs {
+		switch in, offset := &w.Inputs[k], w.Accesses[k].Offset; {
 		case !isFixed(in):
 		case in.Kind == fuse.Load:
-			s.Fix(k, wordsOf(w.Window.Buffers[in.From])[offset])
+			s.Fix(k, wordsOf(w.Views[in.From])[offset])
 		default:
 			s.Fix(k, offset)
 		}
 	}
-	for table, view := range w.Window.Buffers {
+	for table, view := range w.Views {
 		s.SetTable(table, wordsOf(view))
 	}
 	s.Refresh()

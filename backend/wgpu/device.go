@@ -8,7 +8,6 @@ import (
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
 	"github.com/millrace-go/millrace/internal/cache"
 )
 
@@ -62,7 +61,7 @@ func (d *device) await(ctx context.Context, spin time.Duration, done func() bool
 			return err
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case time.Since(start) < time.Duration(shader.Knob("NOYIELD", 500))*time.Microsecond && spin > time.Millisecond:
+		case time.Since(start) < min(spin/8, 500*time.Microsecond): // yielding wakes other threads, which takes as long as a small job
 		case time.Since(start) < spin:
 			runtime.Gosched()
 		default:

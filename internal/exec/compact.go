@@ -99,8 +99,5 @@ func (r *run) trim(s *store) error {
 	if s.want.Len == 0 || s.want.Len*wasteful > s.words {
 		return nil
 	}
-	if err := r.resize(s, s.want.Len); !isMemory(err) {
-		return r.blame(err)
-	}
-	return nil
+	return r.unlessFull(r.resize(s, s.want.Len))
 }

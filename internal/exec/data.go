@@ -47,6 +47,11 @@ type memory struct {
 	buffer  backend.Buffer
 	owner   backend.Backend
 	handles atomic.Int64
+
+	// A small result that a chooser keeps in host memory is mirrored on its GPU, once a run needs it there.
+	mirrored  bool
+	mirroring sync.Mutex
+	mirror    backend.Buffer
 }
 
 func (m *memory) handle() *Held {
@@ -60,6 +65,9 @@ func (m *memory) handle() *Held {
 func (m *memory) drop() {
 	if m.handles.Add(-1) == 0 {
 		m.buffer.Release()
+		if m.mirror != nil {
+			m.mirror.Release()
+		}
 	}
 }
 
@@ -90,6 +98,33 @@ func (h *Held) Close() {
 			h.drop()
 		})
 	}
+}
+
+// maxMirrored is the most words that are kept both in host memory and on a GPU. In that range
+// a light body is faster on the one and a heavy body on the other.
+const maxMirrored = 1 << 23
+
+// mirrorOn returns the copy of h, which has the given size, on the backend of r. It is nil if there is no room.
+func (h *Held) mirrorOn(r *run, words int) (backend.Buffer, error) {
+	h.mirroring.Lock()
+	defer h.mirroring.Unlock()
+	if h.mirror != nil {
+		return h.mirror, nil
+	}
+	host := make([]uint32, words)
+	if err := h.fetch(r.ctx, host, 0); err != nil {
+		return nil, err
+	}
+	uploaded, err := r.queue.Borrow(host)
+	if err != nil {
+		return nil, r.unlessFull(err)
+	}
+	if err := r.wait(); err != nil {
+		r.queue.Free(uploaded)
+		return nil, err
+	}
+	h.mirror = uploaded
+	return uploaded, nil
 }
 
 // fetch copies words out of h, for a run on another backend.

@@ -58,10 +58,8 @@ func (r *run) placeRead(buffer int, reread bool) error {
 	whole, err := r.queue.Borrow(s.host)
 	if err == nil {
 		s.buffer = whole
-	} else if !isMemory(err) {
-		return r.blame(err)
 	}
-	return nil
+	return r.unlessFull(err)
 }
 
 func (r *run) placeWrite(buffer int) (err error) {

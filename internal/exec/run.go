@@ -76,37 +76,57 @@ func (r *run) prepare(wants []Want) error {
 		case *Filler:
 			s.fill = data.Fill
 		case *Held:
-			if err := r.Hold(data); err != nil {
+			if err := r.useHeld(s, data); err != nil {
 				return err
 			}
-			if data.owner == r.backend {
-				s.buffer, s.foreign = data.buffer, true
-			}
-			s.fill = func(dst []uint32, start int) error { return data.fetch(r.ctx, dst, start) }
 		}
 	}
 	r.isSmall = total <= min(r.limits.StagedWords, r.limits.ViewWords)
-	if err := r.checkSizes(); err != nil {
-		return err
-	}
 	results := r.plan.Results
 	for k := range wants {
 		if needsKernel(&wants[k]) {
 			r.stores[results[0]].want, results = &wants[k], results[1:]
 		}
 	}
+	if err := r.checkSizes(); err != nil {
+		return err
+	}
 	r.placeResults()
 	return nil
 }
 
+func (r *run) useHeld(s *store, h *Held) (err error) {
+	if err := r.Hold(h); err != nil {
+		return err
+	}
+	switch {
+	case h.owner == r.backend:
+		s.buffer = h.buffer
+	case h.mirrored && !r.limits.Shared:
+		s.buffer, err = h.mirrorOn(r, s.words)
+	}
+	s.foreign = s.buffer != nil
+	s.fill = func(dst []uint32, start int) error { return h.fetch(r.ctx, dst, start) }
+	return err
+}
+
+// unlessFull returns an error of the backend, unless it only says that there is no room.
+func (r *run) unlessFull(err error) error {
+	if isMemory(err) {
+		return nil
+	}
+	return r.blame(err)
+}
+
 // checkSizes refuses a plan that stores more than the host could take over from the backend.
 func (r *run) checkSizes() error {
-	for k := range r.plan.Passes {
-		pass := &r.plan.Passes[k]
-		for _, w := range pass.Writes {
-			if err := scratch.Check(r.stores[w.Buffer].words); err != nil && pass.Kernel.Sinks[0].Kind != fuse.Compact {
-				return fmt.Errorf("%w: %w", backend.ErrMemory, err)
-			}
+	for k := range r.stores {
+		s := &r.stores[k]
+		if r.plan.Buffers[k].Leaf >= 0 || s.want != nil && (s.want.Keep || s.want.Node.IsCompact()) {
+			continue
+		}
+		if err := scratch.Check(s.words); err != nil {
+			return fmt.Errorf("%w: %w", backend.ErrMemory, err)
 		}
 	}
 	return nil
@@ -212,7 +232,8 @@ func (r *run) deliver(wants []Want) {
 		switch {
 		case w.Keep && w.Len == 0 && w.Node.IsCompact():
 		case w.Keep:
-			w.Held, s.buffer = (&memory{buffer: s.buffer, owner: r.backend}).handle(), nil
+			kept := &memory{buffer: s.buffer, owner: r.backend, mirrored: r.chooses && r.limits.Shared && s.words <= maxMirrored}
+			w.Held, s.buffer = kept.handle(), nil
 		case s.block != nil, cap(w.Words) >= len(s.host) && len(s.host) > 0 && &w.Words[:1][0] != &s.host[0]:
 			w.Words = append(w.Words[:0], s.host...)
 		default:

@@ -197,9 +197,10 @@ func (s *Session) estimate(plan *fuse.Plan, leaves []*fuse.Node, wants []Want) b
 		if b.Leaf < 0 {
 			continue
 		}
-		if held, ok := leaves[b.Leaf].Data().(*Held); ok && !held.owner.Limits().Shared {
+		switch held, isHeld := leaves[b.Leaf].Data().(*Held); {
+		case isHeld && !held.owner.Limits().Shared:
 			job.Home = held.owner
-		} else {
+		case !isHeld || !held.mirrored:
 			job.InBytes += s.Weight * 4 * float64(b.Words)
 		}
 	}

@@ -12,7 +12,7 @@ func (r *run) runWindow(b box) error {
 	*w = backend.Window{
 		Rows: b[rows].len, Cols: b[cols].len, AllRows: p.Rows, RowCols: p.Cols,
 		Leaf: p.Leaf, Depth: min(p.Depth, b[depth].len), DepthLeaf: p.DepthLeaf,
-		Items: p.Items, Buffers: w.Buffers[:0], Inputs: w.Inputs[:0], Outputs: w.Outputs[:0],
+		Items: p.Items, Views: w.Views[:0], Accesses: w.Accesses[:0], Outputs: w.Outputs[:0],
 	}
 	defer r.endWindow()
 	if err := r.bindReads(b); err != nil {
@@ -55,7 +55,7 @@ func (r *run) endWindow() {
 	}
 	clear(r.lent)
 	r.lent = r.lent[:0]
-	clear(r.window.Buffers)
+	clear(r.window.Views)
 	clear(r.window.Outputs)
 }
 
@@ -86,7 +86,7 @@ func (r *run) bindReads(b box) error {
 		if err != nil {
 			return err
 		}
-		w.Buffers = append(w.Buffers, view)
+		w.Views = append(w.Views, view)
 	}
 	for k, in := range p.Kernel.Inputs {
 		a := p.Inputs[k]
@@ -102,7 +102,7 @@ func (r *run) bindReads(b box) error {
 				steps = reach.packing().strides
 			}
 		}
-		w.Inputs = append(w.Inputs, backend.Access{
+		w.Accesses = append(w.Accesses, backend.Access{
 			Offset: uint32(offset), Row: uint32(steps[rows]), Col: uint32(steps[cols]), Depth: uint32(steps[depth]),
 		})
 	}

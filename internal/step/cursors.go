@@ -149,7 +149,7 @@ func (c *scanning) advance(s *streamer, in []chunk) chunk {
 
 type reducing struct {
 	aligner
-	op            *Reduce
+	op            Reduce
 	parts, counts tree
 	latest        array.Chunk
 }
@@ -234,7 +234,7 @@ type joining struct{ current int }
 
 func (c *joining) wants(k int) bool { return k == c.current }
 
-func (c *joining) advance(s *streamer, in []chunk) chunk {
+func (c *joining) advance(_ *streamer, in []chunk) chunk {
 	for _, early := range in[c.current+1:] {
 		if early.Value != nil {
 			check(fmt.Errorf("a later part of a Concat comes from a stream that is needed sooner: %w", errTwoPasses))

@@ -89,7 +89,7 @@ type Reduce struct{ *array.Summary }
 // worthStopping is the length from which a search runs in chunks, so that it can stop early.
 const worthStopping = 1 << 18
 
-func (op *Reduce) build(r *runner, s *Step) array.Array {
+func (op Reduce) build(r *runner, s *Step) array.Array {
 	rows := s.in[0].Rows
 	if op.Decided != nil && (rows == Unknown || rows > worthStopping) && !r.explains() {
 		r.stream(searchPace, []*Step{s}, nil)

@@ -61,7 +61,7 @@ type filling struct {
 func (c *reading) advance(s *streamer, _ []chunk) chunk {
 	types := array.Types(c.op.Type)
 	if s.explains() {
-		return chunk{array.Column(s.graph.Source(types, s.pace.last, new(exec.Filler))), true}
+		return chunk{array.Column(s.graph.Source(types, s.last, new(exec.Filler))), true}
 	}
 	if c.filled == nil {
 		c.start(s)

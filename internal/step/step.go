@@ -32,6 +32,7 @@ type Step struct {
 	// The rows of the first inStep inputs can arrive in chunks. The others are read whole.
 	in     []*Step
 	inStep int
+	few    [2]*Step // behind in, where that is enough
 
 	streams     bool // its rows come from a stream
 	afterStream bool // it depends on one in any way
@@ -47,7 +48,8 @@ type Op interface {
 
 // New returns a step, which takes on the first error and the backend of its inputs.
 func New(op Op, rows, cols, inStep int, in ...*Step) *Step {
-	s := &Step{Rows: rows, Cols: cols, op: op, in: in, inStep: inStep}
+	s := &Step{Rows: rows, Cols: cols, op: op, inStep: inStep}
+	s.in = append(s.few[:0], in...)
 	for k, input := range in {
 		switch {
 		case input.Err != nil:
@@ -70,7 +72,7 @@ func New(op Op, rows, cols, inStep int, in ...*Step) *Step {
 	switch op := op.(type) {
 	case *Stream:
 		s.streams, s.afterStream = true, true
-	case *Reduce:
+	case Reduce:
 		s.streams, s.carried = false, false
 	case *Scan:
 		s.carried = true
@@ -90,7 +92,7 @@ func (s *Step) On(b backend.Backend) *Step {
 		return s
 	case s.Backend != nil:
 		return Failed(errTwoBackends(s.Backend, b))
-	case s.in == nil: // a source is the same data however many steps name it
+	case len(s.in) == 0: // a source is the same data however many steps name it
 		tied := *s
 		tied.Backend = b
 		return &tied

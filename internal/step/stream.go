@@ -72,7 +72,7 @@ func (r *runner) stream(p pace, reductions []*Step, collectors []*collector) {
 	shared := map[*Step]*tap{}
 	var reducers []*reducing
 	for _, step := range reductions {
-		c := &reducing{aligner: s.newAligner(step), op: step.op.(*Reduce)}
+		c := &reducing{aligner: s.newAligner(step), op: step.op.(Reduce)}
 		s.add(c, s.inputs(step, shared)).isRoot = true
 		reducers = append(reducers, c)
 	}

@@ -45,7 +45,7 @@ func (p Pos) Fail(format string, args ...any) {
 	})
 }
 
-// Catch, when deferred, turns a [Pos.Fail] into an error.
+// Catch turns a [Pos.Fail] into an error. It must be deferred.
 func Catch(err *error) {
 	switch caught := recover().(type) {
 	case nil:

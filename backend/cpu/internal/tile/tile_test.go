@@ -41,7 +41,7 @@ func trials() (all []trial) {
 			})
 		}
 		if op == ir.Shl || op == ir.UShr || op == ir.SShr { // the second finds its count already masked
-			add(ir.Word, Output{}, func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, b.Op(op, x, y), y) })
+			add(ir.Word, Output{}, func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, b.Op(op, b.Op(op, x, y), y), b.Word(3)) })
 		}
 		if _, ok := numbers[handler.Handler{Kind: handler.Fold, Op: op, A: handler.Tile}]; ok {
 			add(op.Primitive().In, Output{Action: Fold, Op: op}, first)

@@ -52,12 +52,12 @@ func (d Device) leaf(s fuse.Shape) int {
 	case s.Depth > 0 && min(s.Rows, s.Cols) >= minTiled:
 		return d.pairLeaf(s)
 	case s.Sink == fuse.Scan:
-		return threads * min(Knob("SCAN", 4), floorPow2(max(affordable, 4)))
+		return threads * scanPerThread
 	case s.Sink == fuse.Tally:
 		const longest = 1 << 22 // see tally.wgsl
-		groups := Knob("TALLYGROUPS", 1024)
+		groups := 1024
 		if s.Across { // several rows share a workgroup
-			groups = Knob("ACROSSGROUPS", 4096)
+			groups = 4096
 		}
 		wanted := min(max(floorPow2(points/groups), 1<<13, ceilPow2(8*s.Items)), longest)
 		if d.Software {

@@ -76,8 +76,8 @@ func (w *writer) fold() {
 			w.line("let stride = %du;\nvar col = place.start + place.member * share;\nlet end = min(col + share, place.end);", run)
 		}
 		w.eachFold(func(n int, _ *fuse.Accumulator) { w.line("var total%d = start%[1]d();", n) })
-		if !slices.ContainsFunc(w.Sinks, func(s fuse.Sink) bool { return s.Kind == fuse.Store }) && w.bulkRuns() == fuse.MaxChain/4 {
-			w.bulk(fuse.MaxChain/4, w.step, w.chain)
+		if !slices.ContainsFunc(w.Sinks, func(s fuse.Sink) bool { return s.Kind == fuse.Store }) {
+			w.bulk(w.step, w.chain)
 		}
 		w.block("while col < end", func() {
 			w.chain(func() {

@@ -132,16 +132,16 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	d := p.dispatch(l, len(p.Inputs)+p.Buffers+len(outputs))
 	d.Program.kernel = p.Kernel
 	d.Bindings = make([]Binding, 0, p.Buffers+1+len(outputs)+len(l.own))
-	for _, view := range p.w.Buffers {
+	for _, view := range p.w.Views {
 		binding, start := p.bind(view)
 		d.Bindings = append(d.Bindings, binding)
 		d.add(start, view.Len-1)
 	}
 	for k, in := range p.Inputs {
-		a := p.w.Inputs[k]
+		a := p.w.Accesses[k]
 		offset := int(a.Offset)
 		if in.Kind == fuse.Load {
-			_, start := p.bind(p.w.Buffers[in.From])
+			_, start := p.bind(p.w.Views[in.From])
 			offset += start
 			if in.Col == fuse.Unit && isLight(p.Kernel) && p.isAligned(offset, int(a.Row)) {
 				d.Program.vectorLoads |= 1 << k
@@ -197,7 +197,7 @@ func (t team) launch(p *planner, s schedule) launch {
 func (p *planner) teamFor(most int) team {
 	length, least := ceilPow2(min(p.w.Leaf, p.w.RowCols)), 1
 	if p.Turns == 0 && p.Term == nil {
-		least = min(max(floorPow2(p.w.AllRows*p.w.RowCols>>21), fuse.MaxChain), Knob("LEAST", 32))
+		least = min(max(floorPow2(p.w.AllRows*p.w.RowCols>>21), fuse.MaxChain), 2*fuse.MaxChain)
 	}
 	t := team{across: p.IsAcross()}
 	t.size = min(max(length/least, 1), widestTeam(t.across, p.w.AllRows))

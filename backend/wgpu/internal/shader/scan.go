@@ -2,9 +2,12 @@ package shader
 
 import "fmt"
 
+// scanPerThread is one vector, so that neighbouring threads read and write neighbouring memory.
+const scanPerThread = 4
+
 // planScan has a workgroup for each leaf. No workgroup waits for another: the carries come from earlier kernels.
 func (p *planner) planScan() {
-	l := launch{schedule: scanning, groups: p.leaves, options: options{p.w.Leaf / threads}}
+	l := launch{schedule: scanning, groups: p.leaves}
 	if p.Sinks[0].Carried {
 		carries, start := p.bind(p.w.Carries.View)
 		l.own, l.args[0] = []Binding{carries}, start
@@ -14,20 +17,19 @@ func (p *planner) planScan() {
 
 func (w *writer) scan() {
 	sink, run := w.Sinks[0], width(w.Kernel)
-	perThread := w.options[0]
 	w.declare(1)
 	w.declareExchange(2 * threads)
 	if sink.Carried {
 		w.storage("carries", "u32", false)
 	}
 	w.main(func() {
-		w.line("let row = 0u;\nlet end = u.cols;\nlet first = (group * THREADS + thread) * %du;", perThread)
+		w.line("let row = 0u;\nlet end = u.cols;\nlet first = (group * THREADS + thread) * %du;", scanPerThread)
 		w.line("var before = start0();")
 		for k := 0; sink.Carried && k < len(sink.Acc.Identity); k++ {
 			w.line("before[%d] = carries[u.args.x + group * %du + %[1]du];", k, len(sink.Acc.Identity))
 		}
-		w.line("var running: array<State0, %d>;\nvar total = start0();", perThread)
-		w.repeat("run", perThread/run, func(counter string) {
+		w.line("var running: array<State0, %d>;\nvar total = start0();", scanPerThread)
+		w.repeat("run", scanPerThread/run, func(counter string) {
 			w.line("let col = first + %s * %du;", counter, run)
 			w.columns(func(j int) {
 				steps := []string{"total = step0(total, values);", fmt.Sprintf("running[%s * %du + %du] = total;", counter, run, j)}
@@ -52,7 +54,7 @@ func (w *writer) scan() {
 		}
 		w.line("before = merge0(before, prefix);")
 
-		w.repeat("run", perThread/run, func(counter string) {
+		w.repeat("run", scanPerThread/run, func(counter string) {
 			w.line("let col = first + %s * %du;", counter, run)
 			for j := range run {
 				w.line("let state%d = merge0(before, running[%s * %du + %[1]du]);", j, counter, run)

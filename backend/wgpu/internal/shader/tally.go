@@ -89,7 +89,7 @@ func (w *writer) tallyLocally() {
 		for _, phase := range phases {
 			w.block("", func() {
 				w.line("var col = place.start + place.member * %du;\nlet stride = place.size * %[1]du;", width(w.Kernel))
-				w.bulk(w.bulkRuns(), func() { w.tallyPoint(phase) }, func(body func()) { body() })
+				w.bulk(func() { w.tallyPoint(phase) }, func(body func()) { body() })
 				w.block("for (; col < end; col += stride)", func() { w.columns(func(int) { w.tallyPoint(phase) }) })
 			})
 			w.line("workgroupBarrier();")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // tiler writes a tiled program. A thread's rows are numbered r and its columns c. Its
@@ -87,142 +86,6 @@ func clampedCol(c int) string { return "min(left + " + within("across", c) + ", 
 
 func (t tiler) followsRows(k int) bool { return t.Inputs[k].Col == fuse.Still }
 
-// A block is moved in patches of four rows or columns by four steps of the depth, one for each thread.
-// patches is how many a block of one load has, and each load has threads of its own as far as they go.
-func (t tiler) patches() int { return side * t.shape.quads * t.shape.block / 4 }
-
-func (t tiler) rounds() int { return ceilDiv(len(t.loads)*t.patches(), threads) }
-
-// eachPatch visits each load where the thread moves a patch of it, and declares the patch's place in the block.
-func (t tiler) eachPatch(visit func(k int, registers string)) {
-	quads, deep := side*t.shape.quads, t.shape.block/4
-	for n, k := range t.loads {
-		first := n * t.patches()
-		t.block(fmt.Sprintf("if thread / %du == %du", t.patches(), first%threads/t.patches()), func() {
-			// Neighbouring threads read neighbouring memory.
-			if t.Inputs[k].Depth == fuse.Unit {
-				t.line("let quad = thread %% %du / %du;\nlet step = thread %% %[2]du * 4u;", t.patches(), deep)
-			} else {
-				t.line("let quad = thread %% %du;\nlet step = thread %% %du / %[1]du * 4u;", quads, t.patches())
-			}
-			visit(k, fmt.Sprint("patch", first/threads))
-		})
-	}
-}
-
-// fetch reads a block into registers, and stash puts it into one half of workgroup memory.
-func (t tiler) fetch(left, firstDepth string) {
-	for round := range t.rounds() {
-		t.line("var patch%d: array<vec4u, 4>;", round)
-	}
-	t.eachPatch(func(k int, patch string) {
-		start, limit, place := left, "u.cols", "0u, %s, %s"
-		if t.followsRows(k) {
-			start, limit, place = "top", "u.rows", "%s, 0u, %s"
-		}
-		t.line("let line = %s + quad * 4u;\nlet deep = %s + step;", start, firstDepth)
-		read := func(function string, line, deep string) string {
-			return fmt.Sprintf("%s%d("+place+")", function, k, line, deep)
-		}
-		line := func(j int) string { return fmt.Sprintf("min(line + %du, %s - 1u)", j, limit) }
-		deep := func(j int) string { return fmt.Sprintf("min(deep + %du, end_depth - 1u)", j) }
-		for j := range 4 {
-			switch {
-			case !t.loadsVectors(k):
-				t.line("%s[%d] = vec4u(%s, %s, %s, %s);", patch, j,
-					read("input", line(0), deep(j)), read("input", line(1), deep(j)), read("input", line(2), deep(j)), read("input", line(3), deep(j)))
-			case t.Inputs[k].Depth == fuse.Unit:
-				t.line("%s[%d] = %s;", patch, j, read("vector", line(j), "min(deep, end_depth - 4u)"))
-			default:
-				t.line("%s[%d] = %s;", patch, j, read("vector", "min(line, "+limit+" - 4u)", deep(j)))
-			}
-		}
-	})
-}
-
-func (t tiler) stash(half string) {
-	t.eachPatch(func(k int, patch string) {
-		for j := range 4 {
-			vector := fmt.Sprintf("%s[%d]", patch, j)
-			if t.loadsVectors(k) && t.Inputs[k].Depth == fuse.Unit {
-				vector = fmt.Sprintf("vec4u(%s[0][%d], %[1]s[1][%[2]d], %[1]s[2][%[2]d], %[1]s[3][%[2]d])", patch, j)
-			}
-			t.line("block%d[%s][step + %du][quad] = %s;", k, half, j, vector)
-		}
-	})
-}
-
-// sumTile fetches the next block, of this tile or the next, while it adds up the present one.
-func (t tiler) sumTile() {
-	t.eachRow(func(r int) {
-		for q := range t.shape.quads {
-			for n, typeName := range t.types {
-				t.line("var sum%d_%d_%d = vec4<%s>();", n, r, q, typeName)
-			}
-		}
-	})
-	t.block(fmt.Sprintf("for (var depth = first_depth; depth < end_depth; depth += %du)", t.shape.block), func() {
-		t.line("let is_last = depth + %du >= end_depth;", t.shape.block)
-		t.line("let next_left = select(left, left + %du, is_last);\nlet next_depth = select(depth + %du, first_depth, is_last);", t.shape.size(), t.shape.block)
-		t.fetch("next_left", "next_depth")
-		rolled := func() {
-			t.block(fmt.Sprintf("for (var k = 0u; k < min(end_depth - depth, %du); k++)", t.shape.block), func() { t.addTerms("k") })
-		}
-		const worthUnrolling = 6
-		if t.TermCost > worthUnrolling {
-			rolled()
-		} else if t.shape.even {
-			for k := range t.shape.block {
-				t.block("", func() { t.addTerms(fmt.Sprint(k, "u")) })
-			}
-		} else {
-			t.block(fmt.Sprintf("if depth + %du <= end_depth", t.shape.block), func() {
-				for k := range t.shape.block {
-					t.block("", func() { t.addTerms(fmt.Sprint(k, "u")) })
-				}
-			})
-			t.block("else", rolled)
-		}
-		t.line("half ^= 1u;")
-		t.stash("half")
-		t.line("workgroupBarrier();")
-	})
-}
-
-func (t tiler) addTerms(k string) {
-	for _, load := range t.loads {
-		for q := range t.shape.quads {
-			thread := map[bool]string{true: "down", false: "across"}[t.followsRows(load)]
-			t.line("let quad%d_%d = block%[1]d[half][%[3]s][%s + %du];", load, q, k, thread, q*side)
-		}
-	}
-	t.eachRow(func(r int) {
-		for q := range t.shape.quads {
-			for j := range 4 {
-				c := 4*q + j
-				t.line("let terms%d_%d = term(%s, %s, depth + %s%s);", r, c, t.termPlace(clampedRow(r)), t.termPlace(clampedCol(c)), k, t.arguments(t.loads, func(load int) string {
-					n := map[bool]int{true: r, false: c}[t.followsRows(load)]
-					return fmt.Sprintf("quad%d_%d[%d]", load, n/4, n%4)
-				}))
-			}
-			for n, typeName := range t.types {
-				t.line("sum%[1]d_%[2]d_%[3]d += bitcast<vec4<%[4]s>>(vec4u(terms%[2]d_%[5]d[%[1]d], terms%[2]d_%[6]d[%[1]d], terms%[2]d_%[7]d[%[1]d], terms%[2]d_%[8]d[%[1]d]));",
-					n, r, q, typeName, 4*q, 4*q+1, 4*q+2, 4*q+3)
-			}
-		}
-	})
-}
-
-// termPlace leaves out a row or column that the term does not read, which saves the compiler much time.
-func (t tiler) termPlace(place string) string {
-	for _, n := range t.Term.Nodes {
-		if n.Op == ir.Input && t.Inputs[n.Imm].Kind == fuse.Index {
-			return place
-		}
-	}
-	return "0u"
-}
-
 // evaluate declares `values` for one of the thread's points.
 func (t tiler) evaluate(r, c int) {
 	t.line("let values = point(%s, %s%s);", clampedRow(r), clampedCol(c), t.arguments(t.handed(), func(k int) string {
@@ -251,7 +114,7 @@ func (t tiler) useRow(r int, guarded bool) {
 		return fmt.Sprintf("total%d_%d", n, r)
 	}
 	t.line("let row = top + %s;", within("down", r))
-	t.eachFold(func(n int, acc *fuse.Accumulator) { t.line("var chain%d = start%[1]d();", n) })
+	t.eachFold(func(n int, _ *fuse.Accumulator) { t.line("var chain%d = start%[1]d();", n) })
 	for q := range t.shape.quads {
 		t.block("", func() {
 			t.line("let col = left + %s;", within("across", 4*q))

@@ -50,7 +50,6 @@ func (p *planner) chooseTiles() (t tiles, ok bool) {
 	}
 	if p.w.DepthLeaf < deep {
 		block = 8
-		quads = min(quads, Knob("QUADS", 2))
 	}
 	for ; quads > 0; quads-- {
 		for slots := 4 * quads; slots > 0; slots /= 2 {
@@ -106,8 +105,8 @@ func (p *planner) planTiles() bool {
 
 // fitsVectors reports whether a load of the term is made of whole, aligned vectors along one of its axes.
 func (p *planner) fitsVectors(k int) bool {
-	in, a := p.Inputs[k], p.w.Inputs[k]
-	_, start := p.bind(p.w.Buffers[in.From])
+	in, a := p.Inputs[k], p.w.Accesses[k]
+	_, start := p.bind(p.w.Views[in.From])
 	class, stride, length := in.Row, a.Row, p.w.Rows
 	if in.Col != fuse.Still {
 		class, stride, length = in.Col, a.Col, p.w.Cols

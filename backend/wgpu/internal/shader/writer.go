@@ -141,11 +141,12 @@ func (w *writer) columns(use func(j int)) {
 	}
 }
 
-// bulk writes a loop that takes several runs of a light kernel at a time, while they lie wholly before
+// bulk writes a loop that takes a chain of runs of a small kernel at a time, while they lie wholly before
 // end. It issues all their loads first and tests no column. The runs are stride apart.
-func (w *writer) bulk(runs int, use func(), around func(body func())) {
+func (w *writer) bulk(use func(), around func(body func())) {
+	const runs, smallBody = fuse.MaxChain / 4, 64
 	handed := w.handed()
-	if !isLight(w.Kernel) || runs == 0 {
+	if !isLight(w.Kernel) || w.Cost > smallBody {
 		return
 	}
 	w.block(fmt.Sprintf("while col + %du * stride + 3u < end", runs-1), func() {
@@ -165,15 +166,6 @@ func (w *writer) bulk(runs int, use func(), around func(body func())) {
 		})
 		w.line("col += %du * stride;", runs)
 	})
-}
-
-// bulkRuns is how many runs are worth loading at once.
-func (w *writer) bulkRuns() int {
-	const smallBody = 64
-	if w.Cost > smallBody {
-		return 0
-	}
-	return fuse.MaxChain / 4
 }
 
 // repeat writes body n times with `name` counting: written out for a light kernel, so that arrays stay in registers.

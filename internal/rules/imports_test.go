@@ -1,0 +1,77 @@
+package rules
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	module  = "github.com/millrace-go/millrace/"
+	binding = "github.com/cogentcore/webgpu"
+	root    = "../.."
+)
+
+// mayImport says what each part of the module can import beside itself. A part includes the packages beneath it that are not listed.
+var mayImport = map[string]string{
+	"wgsl":                "",
+	"fuse":                "wgsl internal/cache",
+	"backend":             "fuse wgsl",
+	"backend/cpu":         "backend fuse wgsl internal/cache internal/scratch",
+	"backend/wgpu":        "backend fuse wgsl internal/cache",
+	"backend/auto":        "backend backend/cpu backend/wgpu",
+	"backend/backendtest": "backend flow ml ml/eml internal/dataset",
+	"internal/exec":       "backend fuse wgsl internal/scratch",
+	"internal/array":      "fuse wgsl internal/cache internal/exec",
+	"internal/step":       "backend fuse wgsl internal/array internal/exec internal/scratch",
+	"flow":                "backend backend/cpu fuse wgsl internal/array internal/exec internal/step",
+	"ml":                  "flow",
+	"ml/eml":              "flow",
+	"examples":            "flow ml backend/auto",
+	"internal":            "",
+}
+
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...)
+	command.Dir = root
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("go list %v: %v", args, err)
+	}
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+func partOf(path string) string {
+	part := strings.TrimPrefix(path, module)
+	for _, listed := mayImport[part]; !listed && strings.Contains(part, "/"); _, listed = mayImport[part] {
+		part = part[:strings.LastIndex(part, "/")]
+	}
+	return part
+}
+
+func TestImports(t *testing.T) {
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		paths := strings.Fields(line)
+		part := partOf(paths[0])
+		allowed := strings.Fields(mayImport[part])
+		for _, path := range paths[1:] {
+			isAllowed := partOf(path) == part || slices.Contains(allowed, partOf(path)) || slices.Contains(allowed, strings.TrimPrefix(path, module))
+			if strings.HasPrefix(path, module) && !isAllowed {
+				t.Errorf("%s imports %s", paths[0], path)
+			}
+			if strings.HasPrefix(path, binding) && paths[0] != module+"backend/wgpu/internal/native" {
+				t.Errorf("%s imports the binding", paths[0])
+			}
+		}
+	}
+}
+
+func TestCPUOnlyUsersNeverMeetTheBinding(t *testing.T) {
+	for _, path := range goList(t, "-deps", "-test", "./flow", "./ml/...", "./backend/cpu", "./wgsl", "./fuse") {
+		if strings.HasPrefix(path, binding) {
+			t.Errorf("they or their tests depend on %s", path)
+		}
+	}
+}
