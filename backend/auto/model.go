@@ -24,7 +24,8 @@ type model struct {
 const (
 	hostBytes    = 150e9 // for all cores together
 	busBytes     = 25e9
-	gpuStart     = 50e-6
+	gpuStart     = 80e-6
+	uploadStart  = 40e-6
 	gpuKernel    = 8e-6
 	cpuKernel    = 1e-6
 	threadsStart = 100e-6
@@ -35,7 +36,7 @@ const (
 func newModel(host *cpu.Backend, integrated bool) model {
 	lanes := float64(host.Lanes())
 	m := model{
-		core:    rates{operations: 3e9 * lanes, termOperations: 8e9 * lanes, sortedWords: 1e8, bytes: 20e9},
+		core:    rates{operations: 4.5e9 * lanes, termOperations: 8e9 * lanes, sortedWords: 1e8, bytes: 20e9},
 		gpu:     rates{operations: 15e12, termOperations: 35e12, sortedWords: 12e9, bytes: 2.5e12},
 		workers: float64(host.Workers()),
 	}
@@ -58,6 +59,9 @@ func (m model) estimate(job backend.Job) estimate {
 	e := estimate{job: job}
 	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(withReuse), threadsStart+all.seconds(withReuse))
 	e.gpu = gpuStart + float64(job.Kernels)*gpuKernel + m.gpu.seconds(withReuse) + (job.InBytes+job.OutBytes)/busBytes
+	if job.InBytes > 0 {
+		e.gpu += uploadStart
+	}
 	if job.KeepBytes > 0 {
 		e.gpu += reuses * gpuStart
 	}

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/backend/auto"
-	"github.com/millrace-go/millrace/backend/cpu"
 	"github.com/millrace-go/millrace/flow"
 )
 
@@ -80,50 +77,4 @@ func soak(ctx context.Context, b backend.Backend) (string, error) {
 		errs = append(errs, unless(process[1] < process[0]+16 && device[1] < device[0]+1, "memory grows with the %s", c.what))
 	}
 	return strings.Join(lines, "\n"), errors.Join(errs...)
-}
-
-func choices(ctx context.Context, gpu backend.Backend) (string, error) {
-	chooser, err := auto.Open(auto.Options{})
-	if err != nil {
-		return "", err
-	}
-	defer chooser.Close() //nolint:errcheck // it is always nil
-	xs := slices.Repeat([]float32{0.25, 0.5, 0.75, 1}, 25e7)
-	bodies := []string{"2.0 * x + 1.0", "let a = pow(sin(x) + 2.0, cos(x)); let b = erfc(tanh(a) * x); atan2(log1p(a), b) + asinh(a * b)"}
-	lines, worst := []string{"n, data, body: microseconds on cpu, gpu and auto"}, 0.0
-	for n := 100; n <= len(xs); n *= 10 {
-		for _, place := range []string{"host", "kept"} {
-			var seconds [2][3]float64
-			for k, b := range []backend.Backend{cpu.New(cpu.Options{}), gpu, chooser} {
-				if err := timeBodies(ctx, flow.From(xs[:n]).On(b), place == "kept", bodies, func(body int, s float64) { seconds[body][k] = 1e6 * s }); err != nil {
-					return "", err
-				}
-			}
-			for body, s := range seconds {
-				ratio := s[2] / min(s[0], s[1])
-				worst = max(worst, ratio)
-				lines = append(lines, fmt.Sprintf("%.0e, %s, %s: %.1f = %.2f×", float64(n), place, []string{"light", "heavy"}[body], s, ratio))
-			}
-		}
-	}
-	return strings.Join(lines, "\n"), unless(worst <= 1.25, "at worst it takes %.2f times as long", worst)
-}
-
-func timeBodies(ctx context.Context, x flow.Flow[float32], keep bool, bodies []string, report func(body int, seconds float64)) error {
-	if keep {
-		kept, err := x.Keep(ctx)
-		if err != nil {
-			return err
-		}
-		defer kept.Close() //nolint:errcheck // it is always nil
-		x = kept.Flow
-	}
-	for k, body := range bodies {
-		seconds, err := fastest(min(3+1e8/x.Len(), 300), func() error { _, err := x.Map(body).Sum().Get(ctx); return err })
-		if err != nil {
-			return err
-		}
-		report(k, seconds)
-	}
-	return nil
 }

@@ -78,7 +78,15 @@ func scaling(ctx context.Context, b backend.Backend) (string, error) {
 		for k, n := range []int{c.size, 10 * c.size} {
 			var before, after runtime.MemStats
 			var err error
-			seconds[k], err = fastest(9, func() error { return c.work(n) })
+			// Each lap does as much in all, so that the collector has the same share in both.
+			repeats := 10 * c.size / n
+			seconds[k], err = fastest(9, func() (err error) {
+				for range repeats {
+					err = errors.Join(err, c.work(n))
+				}
+				return err
+			})
+			seconds[k] /= float64(repeats)
 			runtime.ReadMemStats(&before)
 			errs = append(errs, err, c.work(n))
 			runtime.ReadMemStats(&after)
