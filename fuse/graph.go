@@ -102,7 +102,7 @@ func (g *Graph) View(in *Node, rows, cols, offset, rowStride, colStride int) *No
 	}
 	switch {
 	case cols == 0:
-		return g.Source(in.Types, 0, nil)
+		return g.Source(in.Types, 0, noData{})
 	case rows == 1 && cols == in.Len && offset == 0 && (colStride == 1 || cols == 1):
 		return in
 	case in.isLinearView():

@@ -58,7 +58,11 @@ const (
 )
 
 // Data stands for the elements of a source. Equal values stand for the same elements.
+// It is never nil, which maphash cannot take under the purego build tag.
 type Data any
+
+// noData is the data of an empty view.
+type noData struct{}
 
 // Data returns what stands for the elements of a source, and nil for any other node.
 func (n *Node) Data() Data { return n.data }

@@ -130,8 +130,8 @@ func (g *Graph) write(numbers ...int) {
 }
 
 func (p *Plan) weight() int {
-	const perPass = 32
-	weight := 0
+	const perPlan, perPass = 128, 32
+	weight := perPlan
 	for i := range p.Passes {
 		weight += perPass + len(p.Passes[i].Kernel.Body.Nodes)
 	}

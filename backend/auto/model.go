@@ -29,6 +29,8 @@ const (
 	gpuKernel    = 8e-6
 	cpuKernel    = 1e-6
 	threadsStart = 100e-6
+	// pointsPerThread is the least share of a reduction that the CPU backend gives a thread.
+	pointsPerThread = 1 << 17
 	// reuses is how often data that is kept is taken to be read again, in a light pass.
 	reuses = 20
 )
@@ -55,7 +57,8 @@ type estimate struct {
 func (m model) estimate(job backend.Job) estimate {
 	withReuse := job
 	withReuse.TrafficBytes += reuses * job.KeepBytes
-	all := rates{m.workers * m.core.operations, m.workers * m.core.termOperations, m.workers * m.core.sortedWords, min(m.workers*m.core.bytes, hostBytes)}
+	threads := min(m.workers, max(job.Points/pointsPerThread, 1))
+	all := rates{threads * m.core.operations, m.workers * m.core.termOperations, m.workers * m.core.sortedWords, min(threads*m.core.bytes, hostBytes)}
 	e := estimate{job: job}
 	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(withReuse), threadsStart+all.seconds(withReuse))
 	e.gpu = gpuStart + float64(job.Kernels)*gpuKernel + m.gpu.seconds(withReuse) + (job.InBytes+job.OutBytes)/busBytes

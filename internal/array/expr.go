@@ -59,7 +59,7 @@ func Compile(text string, env wgsl.Env) (*Expr, error) {
 	return e, nil
 }
 
-func (p *program) weight() int { return 32 + 4*len(p.f.Nodes) }
+func (p *program) weight() int { return 192 + 4*len(p.f.Nodes) }
 
 // trim numbers the live parameters and tables. The tables in asValues become parameters.
 func trim(compiled *wgsl.Expr, asValues map[int]wgsl.Type) *Expr {

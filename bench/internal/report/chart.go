@@ -67,7 +67,7 @@ func speedups(file, whom string, results []measure.Result, peers ...string) erro
 		bar.Color = map[bool]color.RGBA{true: {R: 0x2b, G: 0x7b, B: 0xba, A: 0xff}, false: {R: 0xd9, G: 0x6b, B: 0x2b, A: 0xff}}[least >= 1]
 		p.Add(bar)
 		labels.XYs = append(labels.XYs, plotter.XY{X: max(math.Log2(least), 0), Y: bar.XMin})
-		labels.Labels = append(labels.Labels, fmt.Sprintf("%.3g×", least))
+		labels.Labels = append(labels.Labels, timesAsFast(least))
 		names = append(names, fmt.Sprintf("%s, n = %d, %s", r.Workload, r.N, Label(r.Case)))
 	}
 	if names == nil {

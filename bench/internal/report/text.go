@@ -63,9 +63,16 @@ func versus(results []measure.Result, r measure.Result, runner string) (float64,
 	return other.Median / r.Median, ok
 }
 
+func timesAsFast(times float64) string {
+	if times >= 100 {
+		return fmt.Sprintf("%.0f×", times)
+	}
+	return fmt.Sprintf("%.3g×", times)
+}
+
 func ratios(results []measure.Result, r measure.Result) (speedup, share string) {
 	if times, ok := versus(results, r, "loop"); ok {
-		speedup = fmt.Sprintf("%.3g×", times)
+		speedup = timesAsFast(times)
 	}
 	reader := map[bool]string{true: "gpu", false: "search"}[isOnGPU(r.Case) && !r.Host]
 	if read, ok := find(results, func(c measure.Case) bool { return c.Workload == "read" && c.Runner == reader }); ok && r.Bytes > 0 {

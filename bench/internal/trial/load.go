@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/millrace-go/millrace/backend"
@@ -52,29 +51,27 @@ func longJob(ctx context.Context, b backend.Backend) (string, error) {
 		errors.Join(unless(errors.Is(err, context.DeadlineExceeded), "the cancel gave %v", err), unless(late < 0.1, "the cancel was slow"), job(ctx, 1))
 }
 
-func soak(ctx context.Context, b backend.Backend) (string, error) {
-	x := flow.From(make([]float32, 1000)).On(b)
-	var lines []string
-	var errs []error
-	for _, c := range []struct {
-		what  string
-		count int
-		flow  func(k int) flow.Flow[float32]
-	}{
-		{"runs", 100000, func(k int) flow.Flow[float32] { return x.Map("x + k", flow.Vars{"k": k}) }},
-		{"expressions", 10000, func(k int) flow.Flow[float32] { return x.Map(fmt.Sprintf("x + %d.0", k)) }},
-	} {
-		var process, device [2]float64
-		for k := range c.count {
-			if got, err := c.flow(k).Max().Get(ctx); err != nil || got != float32(k) {
-				return "", errors.Join(err, fmt.Errorf("run %d gave %v", k, got))
-			}
-			if half := c.count / 2; (k+1)%half == 0 { // by the middle the caches have filled
-				process[k/half], device[k/half] = settledMiB(), float64(b.Stats().BytesHeld)/(1<<20)
-			}
+func manyRuns(ctx context.Context, b backend.Backend) (string, error) {
+	return soak(ctx, b, 100000, func(x flow.Flow[float32], k int) flow.Flow[float32] { return x.Map("x + k", flow.Vars{"k": k}) })
+}
+
+func manyExpressions(ctx context.Context, b backend.Backend) (string, error) {
+	return soak(ctx, b, 10000, func(x flow.Flow[float32], k int) flow.Flow[float32] { return x.Map(fmt.Sprintf("x + %d.0", k)) })
+}
+
+// soak compares the memory at the end with that in the middle, when the caches have filled.
+func soak(ctx context.Context, b backend.Backend, count int, add func(x flow.Flow[float32], k int) flow.Flow[float32]) (string, error) {
+	zeros := flow.From(make([]float32, 1000)).On(b)
+	var process, device []float64
+	for k := range count {
+		if got, err := add(zeros, k).Max().Get(ctx); err != nil || got != float32(k) {
+			return "", errors.Join(err, fmt.Errorf("run %d gave %v", k, got))
 		}
-		lines = append(lines, fmt.Sprintf("%d %s, at the middle and the end: process %.0f MiB, backend %.2f MiB", c.count, c.what, process, device))
-		errs = append(errs, unless(process[1] < process[0]+16 && device[1] < device[0]+1, "memory grows with the %s", c.what))
+		if (k+1)%(count/2) == 0 {
+			process = append(process, settledMiB())
+			device = append(device, float64(b.Stats().BytesHeld)/(1<<20))
+		}
 	}
-	return strings.Join(lines, "\n"), errors.Join(errs...)
+	return fmt.Sprintf("at the middle and the end: process %.0f MiB, backend %.2f MiB", process, device),
+		unless(process[1] < process[0]+16 && device[1] < device[0]+1, "memory grows")
 }

@@ -30,7 +30,8 @@ var All = []Trial{
 	{"past-2^32", "Count, Sum64, ArgMax and Find on a stream of over 2^32 elements", pastFourBillion},
 	{"scaling", "ten times the elements, steps or outputs take at most 12 times the time and memory", scaling},
 	{"long", "a job of over 5 s is right, and a cancel in the middle of one returns within 100 ms", longJob},
-	{"soak", "memory stays flat over 100,000 runs and 10,000 distinct expressions", soak},
+	{"runs", "memory stays flat over 100,000 runs", manyRuns},
+	{"expressions", "memory stays flat over 10,000 distinct expressions", manyExpressions},
 	{"auto", "auto is within 1.25 times the better backend (runs once, on a real GPU)", choices},
 }
 
