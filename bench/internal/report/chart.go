@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image/color"
@@ -13,6 +14,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/plotutil"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/millrace-go/millrace/bench/internal/measure"
 )
@@ -36,12 +39,27 @@ func Charts(folder string, results []measure.Result) error {
 
 func newPlot(title string) *plot.Plot {
 	p := plot.New()
-	p.Title.Text = title
+	p.Title.Text, p.Title.Padding = title, vg.Points(10)
 	for _, style := range []*plot.Axis{&p.X, &p.Y} {
 		style.Label.TextStyle.Font.Variant, style.Tick.Label.Font.Variant = "Sans", "Sans"
 	}
 	p.Title.TextStyle.Font.Variant, p.Legend.TextStyle.Font.Variant = "Sans", "Sans"
 	return p
+}
+
+// save leaves a margin, since a viewer's font can be wider than the one that the text was laid out in.
+func save(p *plot.Plot, width, height vg.Length, file string) error {
+	const margin = 18
+	canvas := vgsvg.New(width+2*margin, height+2*margin)
+	page := draw.New(canvas)
+	page.SetColor(color.White)
+	page.Fill(page.Path())
+	p.Draw(draw.Crop(page, margin, -margin, margin, -margin))
+	var text bytes.Buffer
+	if _, err := canvas.WriteTo(&text); err != nil {
+		return err
+	}
+	return os.WriteFile(file, text.Bytes(), 0o644)
 }
 
 // speedups draws a bar for each result of a backend that has a peer, on a logarithmic scale.
@@ -89,7 +107,7 @@ func speedups(file, whom string, results []measure.Result, peers ...string) erro
 		ticks = append(ticks, plot.Tick{Value: power, Label: fmt.Sprintf("%g×", math.Exp2(power))})
 	}
 	p.X.Tick.Marker = ticks
-	return p.Save(8*vg.Inch, vg.Points(float64(60+17*len(names))), file)
+	return save(p, 8*vg.Inch, vg.Points(float64(60+17*len(names))), file)
 }
 
 func bySize(file, name string, results []measure.Result) error {
@@ -116,5 +134,5 @@ func bySize(file, name string, results []measure.Result) error {
 	if err := plotutil.AddLinePoints(p, lines...); err != nil {
 		return err
 	}
-	return p.Save(7*vg.Inch, 4*vg.Inch, file)
+	return save(p, 7*vg.Inch, 4*vg.Inch, file)
 }
