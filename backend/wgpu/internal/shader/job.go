@@ -4,7 +4,6 @@ package shader
 
 import (
 	"encoding/binary"
-	"strconv"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
@@ -64,8 +63,6 @@ type Program struct {
 	schedule schedule
 	// vectorLoads and vectorStores have a bit for each input and each sink that is moved four words at a time.
 	vectorLoads, vectorStores uint64
-	// isLarge says that the domain repays the time that a driver takes to compile unrolled code.
-	isLarge bool
 	// options holds a few numbers whose meaning the schedule decides.
 	options options
 }
@@ -106,7 +103,7 @@ var writers = [...]func(*writer){
 
 // AppendKey appends what tells the programs of one device apart.
 func (p *Program) AppendKey(key []byte) []byte {
-	key = strconv.AppendBool(append(key, byte(p.schedule)), p.isLarge)
+	key = append(key, byte(p.schedule))
 	key = binary.AppendUvarint(binary.AppendUvarint(key, p.vectorLoads), p.vectorStores)
 	for _, option := range p.options {
 		key = binary.AppendUvarint(key, uint64(option))

@@ -131,7 +131,6 @@ func (p *planner) launchFixed(l launch) { p.dispatch(l, 0).Bindings = l.own }
 func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	d := p.dispatch(l, len(p.Inputs)+p.Buffers+len(outputs))
 	d.Program.kernel = p.Kernel
-	d.Program.isLarge = (l.schedule == folding || l.schedule == tallyingLocally) && p.w.AllRows*p.w.RowCols >= 1<<17
 	d.Bindings = make([]Binding, 0, p.Buffers+1+len(outputs)+len(l.own))
 	for _, view := range p.w.Views {
 		binding, start := p.bind(view)
