@@ -123,17 +123,7 @@ func (s *suite) equal(what string, got, want any) {
 // gives checks the elements of a flow exactly.
 func gives[T flow.Scalar](s *suite, f flow.Flow[T], want ...T) {
 	s.Helper()
-	got := collect(s, f)
-	if len(got) != len(want) {
-		s.Errorf("got %d elements, want %d", len(got), len(want))
-		return
-	}
-	for i := range want {
-		if got[i] != want[i] && !(math.IsNaN(float64(got[i])) && math.IsNaN(float64(want[i]))) {
-			s.Errorf("element %d of %d is %v, want %v", i, len(want), got[i], want[i])
-			return
-		}
-	}
+	s.within(widen(collect(s, f)), widen(want), 0, 0)
 }
 
 func is[T any](s *suite, v flow.Value[T], want T) {
@@ -155,14 +145,18 @@ func (s *suite) near(what string, got float32, want, allowed float64) {
 // nearAll allows each element an error of tolerance × (floor + its size).
 func (s *suite) nearAll(f flow.Flow[float32], want []float64, tolerance, floor float64) {
 	s.Helper()
-	got := collect(s, f)
+	s.within(widen(collect(s, f)), want, tolerance, floor)
+}
+
+func (s *suite) within(got, want []float64, tolerance, floor float64) {
+	s.Helper()
 	if len(got) != len(want) {
 		s.Errorf("got %d elements, want %d", len(got), len(want))
 		return
 	}
 	for i := range want {
-		if !isClose(float64(got[i]), want[i], tolerance*(floor+math.Abs(want[i]))) {
-			s.Errorf("element %d of %d is %.9g, want %.9g", i, len(want), got[i], want[i])
+		if !isClose(got[i], want[i], tolerance*(floor+math.Abs(want[i]))) {
+			s.Errorf("element %d of %d is %.10g, want %.10g", i, len(want), got[i], want[i])
 			return
 		}
 	}

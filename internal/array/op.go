@@ -180,7 +180,7 @@ func (c *Call) Reduce(t wgsl.Type) *Summary {
 			return c.mergeStates(in, c.reducer(c.form()), earlier, later)
 		},
 	}
-	unlessEmpty := s.thenUnlessEmpty(t, "unlessEmpty").Finish
+	unlessEmpty := s.unlessEmpty(t).Finish
 	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
 		return unlessEmpty(in, c.values(in.Graph, all), count)
 	}

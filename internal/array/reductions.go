@@ -30,8 +30,8 @@ var (
 		return folding(t, "product").then(t, "product", ir.FaultOverflow)
 	})
 
-	Min = byType(func(t wgsl.Type) *Summary { return folding(t, "min").thenUnlessEmpty(t, "unlessEmpty") })
-	Max = byType(func(t wgsl.Type) *Summary { return folding(t, "max").thenUnlessEmpty(t, "unlessEmpty") })
+	Min = byType(func(t wgsl.Type) *Summary { return folding(t, "min").unlessEmpty(t) })
+	Max = byType(func(t wgsl.Type) *Summary { return folding(t, "max").unlessEmpty(t) })
 
 	Mean = byType(func(t wgsl.Type) *Summary {
 		if t == wgsl.F32 {

@@ -176,10 +176,18 @@ func (s *Summary) then(t wgsl.Type, name string, fault ir.Fault) *Summary {
 // thenUnlessEmpty sets Finish to a function of the library that takes the count too.
 func (s *Summary) thenUnlessEmpty(t wgsl.Type, name string) *Summary {
 	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
-		if words, known := count.Scalar(); known && words[0] != 0 && name == "unlessEmpty" {
+		return checked(in.Graph, t, name, ir.FaultEmpty, all, count)
+	}
+	return s
+}
+
+// unlessEmpty makes the summary itself the result. Only a count that may be 0 costs a check.
+func (s *Summary) unlessEmpty(t wgsl.Type) *Summary {
+	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
+		if words, known := count.Scalar(); known && words[0] != 0 {
 			return all
 		}
-		return checked(in.Graph, t, name, ir.FaultEmpty, all, count)
+		return checked(in.Graph, t, "unlessEmpty", ir.FaultEmpty, all, count)
 	}
 	return s
 }
