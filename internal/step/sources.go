@@ -45,14 +45,13 @@ func (c *slicing) advance(s *streamer, _ []chunk) chunk {
 // reading cuts a stream anew. A goroutine fills the next chunk while a round computes this one.
 type reading struct {
 	eager
-	op      *Stream
-	filled  chan filling
-	current *scratch.Block
+	op     *Stream
+	filled chan filling
 }
 
-// filling is a chunk. The last says how the stream ended.
+// filling is a chunk, which lasts until the next is received. The last says how the stream ended.
 type filling struct {
-	block    *scratch.Block
+	words    []uint32
 	last     bool
 	err      error
 	panicked any
@@ -66,9 +65,6 @@ func (c *reading) advance(s *streamer, _ []chunk) chunk {
 	if c.filled == nil {
 		c.start(s)
 	}
-	if c.current != nil {
-		c.current.Release()
-	}
 	var f filling
 	select {
 	case f = <-c.filled:
@@ -79,8 +75,7 @@ func (c *reading) advance(s *streamer, _ []chunk) chunk {
 		panic(f.panicked)
 	}
 	check(f.err)
-	c.current = f.block
-	return chunk{array.Column(s.graph.Source(types, len(f.block.Words), exec.SliceOf(f.block.Words))), f.last}
+	return chunk{array.Column(s.graph.Source(types, len(f.words), exec.SliceOf(f.words))), f.last}
 }
 
 func (c *reading) start(s *streamer) {
@@ -109,11 +104,12 @@ func (c *reading) fill(sizes pace, stop <-chan struct{}) {
 			return false
 		}
 	}
+	// Two blocks take turns. A shared pool would keep one for each processor.
 	block, used := scratch.Get(sizes.next()), 0
+	var inUse *scratch.Block
 	end := filling{last: true}
 	defer func() {
-		block.Words = block.Words[:used]
-		end.block, end.panicked = block, recover()
+		end.words, end.panicked = block.Words[:used], recover()
 		send(end)
 	}()
 	for words, err := range c.op.Chunks {
@@ -125,12 +121,22 @@ func (c *reading) fill(sizes pace, stop <-chan struct{}) {
 			if words, used = words[n:], used+n; used < len(block.Words) {
 				continue
 			}
-			if !send(filling{block: block}) {
+			if !send(filling{words: block.Words}) {
 				return
 			}
-			block, used = scratch.Get(sizes.next()), 0
+			block, inUse, used = resized(inUse, sizes.next()), block, 0
 		}
 	}
+}
+
+func resized(block *scratch.Block, words int) *scratch.Block {
+	if block != nil && len(block.Words) == words {
+		return block
+	}
+	if block != nil {
+		block.Release()
+	}
+	return scratch.Get(words)
 }
 
 func isClosed(signal <-chan struct{}) bool {
