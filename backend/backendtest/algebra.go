@@ -109,6 +109,10 @@ func histogram(s *suite) {
 		lo, hi float64
 	}{{1, 0, 1}, {10, 0, 1}, {256, -3.3, 7.1}, {4096, 0, 1}, {1000, 1e6, 1e6 + 10}, {100000, -1, 1}, {7, -1e39, 1e39}} {
 		xs := s.uniform(50000, max(c.lo-0.1, -3e38), min(c.hi+0.1, 3e38))
+		for power := range 120 { // outliers, at which the arithmetic of a guess wraps or overflows
+			far := (c.hi - c.lo) / float64(c.bins) * math.Ldexp(3, power)
+			xs = append(xs, float32(c.lo-far), float32(c.lo+far))
+		}
 		for k := range c.bins + 1 {
 			edge := float32(c.lo + (c.hi-c.lo)*float64(k)/float64(c.bins))
 			if edge != 0 { // whose neighbours are subnormal

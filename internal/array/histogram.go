@@ -34,7 +34,7 @@ func Histogram(t wgsl.Type, bins int, lo, hi float64) *Summary {
 		table := g.Source(oneWord, count, exec.SliceOf(edges()))
 		var keys *fuse.Node
 		if canGuess && count == bins+1 {
-			keys = g.Map(guessingFn(t), values.Len, values, float(lo), float(scale), float(float64(bins)), float(doubt), table)
+			keys = g.Map(guessingFn(t), values.Len, values, float(lo), float(scale), float(doubt), word(g, bins), table)
 		} else {
 			keys = g.Map(bisectingFn(bisection{t, bits.Len(uint(count))}), values.Len, values, word(g, count), table)
 		}
@@ -47,10 +47,12 @@ func Histogram(t wgsl.Type, bins int, lo, hi float64) *Summary {
 
 var guessingFn = memo(func(t wgsl.Type) *fuse.Fn {
 	var b ir.Builder
-	params := b.Params(0, []ir.Type{t.IR(), ir.Float, ir.Float, ir.Float, ir.Float})
+	params := b.Params(0, []ir.Type{t.IR(), ir.Float, ir.Float, ir.Float})
 	guess := b.Call(routine{t: t, name: "guessBin"}.program(), params...)
 	bin, edge, isSure := guess[0], guess[1], guess[2]
-	exact := b.Call(routine{t: t, name: "binAtEdge"}.program(), params[0], edge, b.Gather(ir.Word, 0, edge))
+	// An edge past the table gives no bin, whatever it is compared with.
+	least := b.Gather(ir.Word, 0, b.Op(ir.UMin, edge, b.Param(ir.Word, len(params))))
+	exact := b.Call(routine{t: t, name: "binAtEdge"}.program(), params[0], edge, least)
 	return fuse.NewFn(b.Func(b.If(isSure, []ir.Ref{bin}, exact)...), 1).Unchecked()
 })
 

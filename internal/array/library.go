@@ -111,6 +111,9 @@ type routine struct {
 	fault ir.Fault
 }
 
+// noCheck takes the place of a fault that is known not to occur. On a GPU a check costs two more commands.
+const noCheck = ^ir.Fault(0)
+
 func (r routine) program() *ir.Func {
 	f := must(library(r.t).Func(r.name))
 	if r.fault == 0 {
@@ -119,7 +122,7 @@ func (r routine) program() *ir.Func {
 	var b ir.Builder
 	results := b.Copy(f, f.Results, ir.Env{})
 	values, good := results[:len(results)-1], results[len(results)-1]
-	for k := range values {
+	for k := 0; k < len(values) && r.fault != noCheck; k++ {
 		values[k] = b.Require(values[k], good, r.fault)
 	}
 	return b.Func(values...)

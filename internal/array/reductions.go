@@ -39,8 +39,8 @@ var (
 		}
 		return exactSum(t).thenUnlessEmpty(t, "mean")
 	})
-	Variance  = byType(func(t wgsl.Type) *Summary { return folding(t, "spread").then(t, "variance", ir.FaultEmpty) })
-	StdDev    = byType(func(t wgsl.Type) *Summary { return folding(t, "spread").then(t, "deviation", ir.FaultEmpty) })
+	Variance  = byType(func(t wgsl.Type) *Summary { return spread(t, "variance") })
+	StdDev    = byType(func(t wgsl.Type) *Summary { return spread(t, "deviation") })
 	LogSumExp = byType(func(t wgsl.Type) *Summary { return folding(t, "soft").then(t, "logSumExp", 0) })
 
 	ArgMin       = byType(func(t wgsl.Type) *Summary { return extremeIndex(t, "argMin") })
@@ -83,6 +83,15 @@ func search(hit func(in Chunk, holds *fuse.Node) *fuse.Node) *Summary {
 	return s
 }
 
+// spread holds a count of its own, so that a filtered flow needs no second one.
+func spread(t wgsl.Type, finish string) *Summary {
+	s := folding(t, "spread")
+	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
+		return checked(in.Graph, t, finish, ifEmpty(count), all)
+	}
+	return s
+}
+
 func exactSum(t wgsl.Type) *Summary {
 	return &Summary{
 		Part:  func(in Chunk) *fuse.Node { return apply(in.Graph, t, "totalOfWide", foldColumns(in, t, "sum")) },
@@ -110,7 +119,7 @@ func extremeIndex(t wgsl.Type, name string) *Summary {
 func narrowed(s *Summary) *Summary {
 	wide := s.Finish
 	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
-		return checked(in.Graph, wgsl.U32, "narrowIndex", ir.FaultOverflow, wide(in, all, count))
+		return checked(in.Graph, wgsl.U32, "narrowIndex", ifWide(count), wide(in, all, count))
 	}
 	return s
 }

@@ -173,21 +173,37 @@ func (s *Summary) then(t wgsl.Type, name string, fault ir.Fault) *Summary {
 	return s
 }
 
-// thenUnlessEmpty sets Finish to a function of the library that takes the count too.
+// thenUnlessEmpty sets Finish to a function of the library that fails for no rows.
 func (s *Summary) thenUnlessEmpty(t wgsl.Type, name string) *Summary {
 	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
-		return checked(in.Graph, t, name, ir.FaultEmpty, all, count)
+		return checked(in.Graph, t, name, ifEmpty(count), all, count)
 	}
 	return s
 }
 
-// unlessEmpty makes the summary itself the result. Only a count that may be 0 costs a check.
+// unlessEmpty makes the summary itself the result.
 func (s *Summary) unlessEmpty(t wgsl.Type) *Summary {
 	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
-		if words, known := count.Scalar(); known && words[0] != 0 {
+		if ifEmpty(count) == noCheck {
 			return all
 		}
 		return checked(in.Graph, t, "unlessEmpty", ir.FaultEmpty, all, count)
 	}
 	return s
+}
+
+// ifEmpty returns the fault of a result that needs a row.
+func ifEmpty(count *fuse.Node) ir.Fault {
+	if words, known := count.Scalar(); known && words[0]|words[1] != 0 {
+		return noCheck
+	}
+	return ir.FaultEmpty
+}
+
+// ifWide returns the fault of a 32-bit result that is at most the number of rows.
+func ifWide(count *fuse.Node) ir.Fault {
+	if words, known := count.Scalar(); known && words[1] == 0 {
+		return noCheck
+	}
+	return ir.FaultOverflow
 }

@@ -223,15 +223,16 @@ fn quantile(s: Search, a: Around, rank: u32, lowShare: f32, highShare: f32) -> f
 }
 
 // Guess is a bin, the nearest edge, and whether that is far enough to trust the bin.
+// For NaN and for values far outside, both are past the last as unsigned numbers.
 struct Guess { bin: u32, edge: u32, isSure: bool }
 
-fn guessBin(x: T, low: f32, scale: f32, bins: f32, doubt: f32) -> Guess {
+fn guessBin(x: T, low: f32, scale: f32, doubt: f32) -> Guess {
     const shift = 0x1.8p23f; // adding it leaves the nearest whole number in the low bits
-    let t = clamp(rounded(f32(x) - low) * scale, -0.375, bins + 0.375);
+    let t = rounded(f32(x) - low) * scale;
     let shifted = rounded(t + shift);
     let gap = t - rounded(shifted - shift);
     let edge = bitcast<u32>(shifted) - bitcast<u32>(shift);
     return Guess(edge + signOf(bitcast<u32>(gap)), edge, abs(gap) > doubt);
 }
 
-fn binAtEdge(x: T, edge: u32, least: u32) -> u32 { return select(edge - u32(ascending(x) < least), none, isMissing(x)); }
+fn binAtEdge(x: T, edge: u32, least: u32) -> u32 { return edge - u32(ascending(x) < least); }
