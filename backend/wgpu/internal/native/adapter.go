@@ -41,12 +41,11 @@ var opening sync.Mutex
 // Adapters returns those of the machine. They are found once, and live as long as the process.
 var Adapters = sync.OnceValue(func() (all []*Adapter) {
 	wgpu.SetLogLevel(wgpu.LogLevelOff)
-	instance := wgpu.CreateInstance(&wgpu.InstanceDescriptor{Backends: wgpu.InstanceBackendPrimary})
 	kinds := map[wgpu.AdapterType]Kind{
 		wgpu.AdapterTypeDiscreteGPU: Discrete, wgpu.AdapterTypeIntegratedGPU: Integrated,
 		wgpu.AdapterTypeUnknown: Other, wgpu.AdapterTypeCPU: Software,
 	}
-	for _, a := range instance.EnumerateAdapters(nil) {
+	for _, a := range newInstance().EnumerateAdapters(nil) {
 		info := a.GetInfo()
 		// The binding's Name is a number. The name is in the description.
 		all = append(all, &Adapter{info.DriverDescription, info.BackendType.String(), kinds[info.AdapterType], limitsOf(a.GetLimits().Limits), a})

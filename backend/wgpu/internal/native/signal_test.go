@@ -17,6 +17,12 @@ func TestHandlesAreWhereWeLookForThem(t *testing.T) {
 	}
 }
 
+func TestAnInstanceIsOnlyItsHandle(t *testing.T) {
+	if instance := reflect.TypeFor[wgpu.Instance](); instance.NumField() != 1 || !strings.HasSuffix(instance.Field(0).Type.Name(), "WGPUInstance") {
+		t.Errorf("%v has %d fields, and the first is %+v", instance, instance.NumField(), instance.Field(0))
+	}
+}
+
 func TestLargestLimitsAreClamped(t *testing.T) {
 	if got := limitsOf(wgpu.Limits{MaxBufferSize: wgpu.LimitU64Undefined}).BufferBytes; got != 1<<40 {
 		t.Errorf("2^64-1 becomes %d", got)
