@@ -9,6 +9,7 @@ import (
 
 var pairTests = []test{
 	{"PairShapes", pairShapes}, {"PairTerms", pairTerms}, {"LongLoops", longLoops}, {"LargePairs", largePairs},
+	{"NarrowPairs", narrowPairs},
 }
 
 const squaredGap = "(x - y) * (x - y)"
@@ -46,6 +47,33 @@ func pairShapes(s *suite) {
 		_, nearest := gaps.Smallest(4)
 		gives(s, nearest.Flat(), slices.Concat(eachRow(narrow(want), m, func(row []float32) []uint32 { return ranking(row, 1)[:min(4, m)] })...)...)
 	}
+}
+
+// Many short rows have a schedule of their own.
+func narrowPairs(s *suite) {
+	s.needsTime()
+	for _, shape := range [][3]int{{140001, 3, 1}, {131075, 70, 3}, {70001, 131, 8}, {131073, 17, 13}, {1500, 12001, 2}} {
+		n, m, depth := shape[0], shape[1], shape[2]
+		as, bs := whole[float32](s, n*depth, -40, 50), whole[float32](s, m*depth, -40, 50)
+		want := paired(widen(as), widen(bs), depth, func(x, y float64) float64 { return (x - y) * (x - y) })
+		for _, b := range layouts(s, bs, depth) {
+			gaps := flow.Pairs(s.floats(as...).Rows(depth), b, squaredGap)
+			gives(s, gaps.ArgMin(), eachRow(want, m, func(row []float64) uint32 { return uint32(slices.Index(row, slices.Min(row))) })...)
+		}
+	}
+
+	const n, m, depth = 131100, 5, 6
+	as, bs, weights := whole[int32](s, n*depth, -900, 900), whole[int32](s, m*depth, -900, 900), whole[int32](s, depth, 0, 5)
+	a, b := of(s, as...).Rows(depth), of(s, bs...).Rows(depth)
+	want := generate(n*m, func(at int) (total float64) {
+		for k := range depth {
+			total += float64(weights[k]*(as[at/m*depth+k]-bs[at%m*depth+k])) + float64(at/m-2*(at%m)+k)
+		}
+		return total
+	})
+	vars := flow.Vars{"w": weights}
+	s.nearAll(flow.MapTo[float32](flow.Pairs(a, b, "w[k] * (x - y) + i32(i) - 2 * i32(j) + i32(k)", vars).Max(), "f32(x)"), eachRow(want, m, slices.Max), 0, 0)
+	fails(s, flow.Pairs(a, b, "w[k + j]", vars).Max(), flow.ErrIndex)
 }
 
 func pairTerms(s *suite) {

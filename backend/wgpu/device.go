@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/millrace-go/millrace/backend"
@@ -22,6 +23,7 @@ type device struct {
 	groups    *cache.Cache[*group]
 	key       []byte
 	closing   sync.Once
+	waiters   atomic.Int32
 }
 
 // The caches are bounded by their entries.
@@ -47,6 +49,8 @@ func (d *device) locked(f func() error) error {
 // await polls until done, which is called with the lock held. It spins at first, since
 // sleeping takes a millisecond however little is asked for.
 func (d *device) await(ctx context.Context, spin time.Duration, done func() bool) error {
+	d.waiters.Add(1)
+	defer d.waiters.Add(-1)
 	for start := time.Now(); ; {
 		isDone := false
 		err := d.locked(func() (err error) {
@@ -61,11 +65,10 @@ func (d *device) await(ctx context.Context, spin time.Duration, done func() bool
 			return err
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case time.Since(start) < min(spin/8, 500*time.Microsecond): // yielding wakes other threads, which takes as long as a small job
-		case time.Since(start) < spin:
-			runtime.Gosched()
-		default:
+		case time.Since(start) > spin:
 			time.Sleep(100 * time.Microsecond)
+		case d.waiters.Load() > 1: // alone it does not yield: that wakes other threads, which takes as long as a small job
+			runtime.Gosched()
 		}
 	}
 }

@@ -28,6 +28,8 @@ const (
 	ownBindings = 2
 	// maxPerThread is the most elements that a thread folds: a chain of chains.
 	maxPerThread = fuse.MaxChain * fuse.MaxChain
+	// smallDomain is the most points that take less time than a round trip to the device, however they are scheduled.
+	smallDomain = 1 << 12
 	// safeTurns is how many loop turns an invocation is given, with room to spare on a software device.
 	safeTurns = 20000
 )

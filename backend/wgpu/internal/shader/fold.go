@@ -87,7 +87,7 @@ func (w *writer) fold() {
 				})
 			})
 		})
-		w.eachFold(func(n int, _ *fuse.Accumulator) { w.mergeTeam(n) })
+		w.eachFold(func(n int, _ *fuse.Accumulator) { w.mergeTeam(n, commutes) })
 	})
 }
 
@@ -112,10 +112,14 @@ func (w *writer) step() {
 	})
 }
 
-// mergeTeam merges neighbours, which keeps the order.
-func (w *writer) mergeTeam(n int) {
-	w.block("for (var gap = 1u; gap < place.size; gap *= 2u)", func() {
-		w.line("let position = place.member & (2u * gap - 1u);")
+// mergeTeam merges neighbours, which keeps the order. Where that is of no concern it merges halves, which lets whole warps rest.
+func (w *writer) mergeTeam(n int, commutes bool) {
+	loop, position := "for (var gap = 1u; gap < place.size; gap *= 2u)", "place.member & (2u * gap - 1u)"
+	if commutes {
+		loop, position = "for (var gap = place.size / 2u; gap > 0u; gap /= 2u)", "place.member & ~(gap - 1u)"
+	}
+	w.block(loop, func() {
+		w.line("let position = %s;", position)
 		w.line("if position == gap { put%d(thread, total%[1]d); }\nworkgroupBarrier();", n)
 		w.line("if position == 0u { total%d = merge%[1]d(total%[1]d, get%[1]d(thread + gap * place.spacing)); }", n)
 	})

@@ -4,6 +4,7 @@ package shader
 
 import (
 	"encoding/binary"
+	"strconv"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
@@ -63,6 +64,8 @@ type Program struct {
 	schedule schedule
 	// vectorLoads and vectorStores have a bit for each input and each sink that is moved four words at a time.
 	vectorLoads, vectorStores uint64
+	// isLarge says that the domain repays a loop that is written out, which takes longer to compile.
+	isLarge bool
 	// options holds a few numbers whose meaning the schedule decides.
 	options options
 }
@@ -82,6 +85,7 @@ const (
 	heaping
 	selecting
 	tiling
+	sweeping
 	clearing
 	summingBlocks
 	scanningBlocks
@@ -95,7 +99,7 @@ var writers = [...]func(*writer){
 	storing: (*writer).store, folding: (*writer).fold, scanning: (*writer).scan,
 	marking: (*writer).mark, compacting: (*writer).compact,
 	tallyingLocally: (*writer).tallyLocally, tallyingGlobally: (*writer).tallyGlobally,
-	heaping: (*writer).heap, selecting: (*writer).selectBest, tiling: (*writer).tiles,
+	heaping: (*writer).heap, selecting: (*writer).selectBest, tiling: (*writer).tiles, sweeping: (*writer).sweep,
 	clearing: fixed("clear"), summingBlocks: fixed("block_scan", "sum_blocks"), scanningBlocks: fixed("block_scan", "scan_blocks"),
 	countingDigits: fixed("count_digits"), scatteringDigits: fixed("block_scan", "scatter_digits"), ranking: fixed("rank"),
 	unpacking: fixed("tally", "unpack_tables"),
@@ -103,7 +107,7 @@ var writers = [...]func(*writer){
 
 // AppendKey appends what tells the programs of one device apart.
 func (p *Program) AppendKey(key []byte) []byte {
-	key = append(key, byte(p.schedule))
+	key = strconv.AppendBool(append(key, byte(p.schedule)), p.isLarge)
 	key = binary.AppendUvarint(binary.AppendUvarint(key, p.vectorLoads), p.vectorStores)
 	for _, option := range p.options {
 		key = binary.AppendUvarint(key, uint64(option))

@@ -21,7 +21,7 @@ type planner struct {
 func (d Device) Plan(k *fuse.Kernel, w *backend.Window) (Job, error) {
 	p := &planner{Device: d, Kernel: k, w: w, leaves: ceilDiv(w.Cols, w.Leaf)}
 	switch kind := k.Sinks[0].Kind; {
-	case p.planTiles():
+	case p.planSweep(), p.planTiles():
 	case hasFold(k):
 		p.planFold()
 	case kind == fuse.Store:
@@ -131,6 +131,7 @@ func (p *planner) launchFixed(l launch) { p.dispatch(l, 0).Bindings = l.own }
 func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	d := p.dispatch(l, len(p.Inputs)+p.Buffers+len(outputs))
 	d.Program.kernel = p.Kernel
+	d.Program.isLarge = (l.schedule == folding || l.schedule == tallyingLocally) && p.w.AllRows*p.w.RowCols > smallDomain
 	d.Bindings = make([]Binding, 0, p.Buffers+1+len(outputs)+len(l.own))
 	for _, view := range p.w.Views {
 		binding, start := p.bind(view)

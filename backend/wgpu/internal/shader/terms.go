@@ -22,6 +22,9 @@ func termLoads(k *fuse.Kernel) (loads []int) {
 	return loads
 }
 
+// followsRows reports whether a load of the term is the same for all columns.
+func (w *writer) followsRows(k int) bool { return w.Inputs[k].Col == fuse.Still }
+
 // sumTypes returns the WGSL type of each sum.
 func sumTypes(k *fuse.Kernel) (types []string) {
 	for _, t := range k.Term.ResultTypes() {

@@ -66,7 +66,6 @@ func (t tiler) locate() {
 	t.line("var left = leaf * u.args.z;\nlet end = min(left + u.args.z, u.cols);")
 	// Any 32 threads in a row cover 4 × 8 places, which needs the fewest reads of workgroup memory.
 	t.line("let down = (thread >> 6u) * 4u + ((thread >> 3u) & 3u);\nlet across = ((thread >> 5u) & 1u) * 8u + (thread & 7u);")
-
 }
 
 func (t tiler) eachRow(visit func(r int)) {
@@ -83,8 +82,6 @@ func within(thread string, n int) string {
 // Past the edge, rows and columns repeat the last, so that they raise no new fault.
 func clampedRow(r int) string { return "min(top + " + within("down", r) + ", u.rows - 1u)" }
 func clampedCol(c int) string { return "min(left + " + within("across", c) + ", u.cols - 1u)" }
-
-func (t tiler) followsRows(k int) bool { return t.Inputs[k].Col == fuse.Still }
 
 // evaluate declares `values` for one of the thread's points.
 func (t tiler) evaluate(r, c int) {

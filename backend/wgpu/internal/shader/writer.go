@@ -146,7 +146,7 @@ func (w *writer) columns(use func(j int)) {
 func (w *writer) bulk(use func(), around func(body func())) {
 	const runs, smallBody = fuse.MaxChain / 4, 64
 	handed := w.handed()
-	if !isLight(w.Kernel) || w.Cost > smallBody {
+	if !w.isLarge || !isLight(w.Kernel) || w.Cost > smallBody {
 		return
 	}
 	w.block(fmt.Sprintf("while col + %du * stride + 3u < end", runs-1), func() {
