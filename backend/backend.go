@@ -102,8 +102,8 @@ type Chooser interface {
 // Job is an estimate of a run, for a [Chooser].
 type Job struct {
 	Kernels int
-	// Points is the size of the largest kernel's domain.
-	Points float64
+	// Leaves is the most leaves in a kernel, and so how many threads could share it.
+	Leaves float64
 	// Operations counts scalar operations, outside and TermOperations inside the inner loops of pairs.
 	Operations, TermOperations float64
 	// SortedWords counts the keys that are sorted.

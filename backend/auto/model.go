@@ -29,8 +29,6 @@ const (
 	gpuKernel    = 8e-6
 	cpuKernel    = 1e-6
 	threadsStart = 100e-6
-	// pointsPerThread is the least share of a reduction that the CPU backend gives a thread.
-	pointsPerThread = 1 << 17
 	// reuses is how often data that is kept is taken to be read again, in a light pass.
 	reuses = 20
 )
@@ -57,7 +55,7 @@ type estimate struct {
 func (m model) estimate(job backend.Job) estimate {
 	withReuse := job
 	withReuse.TrafficBytes += reuses * job.KeepBytes
-	threads := min(m.workers, max(job.Points/pointsPerThread, 1))
+	threads := min(m.workers, max(job.Leaves, 1))
 	all := rates{threads * m.core.operations, m.workers * m.core.termOperations, m.workers * m.core.sortedWords, min(threads*m.core.bytes, hostBytes)}
 	e := estimate{job: job}
 	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(withReuse), threadsStart+all.seconds(withReuse))

@@ -188,7 +188,7 @@ func (s *Session) estimate(plan *fuse.Plan, leaves []*fuse.Node, wants []Want) b
 	job := backend.Job{Kernels: int(s.Weight) * len(plan.Passes)}
 	for k := range plan.Passes {
 		w := plan.Passes[k].Work()
-		job.Points = max(job.Points, s.Weight*float64(plan.Passes[k].Rows)*float64(plan.Passes[k].Cols))
+		job.Leaves = max(job.Leaves, s.Weight*float64(plan.Passes[k].Rows)*float64(plan.Passes[k].Leaves()))
 		job.Operations += s.Weight * w.Operations
 		job.TermOperations += s.Weight * w.TermOperations
 		job.SortedWords += s.Weight * w.SortedWords

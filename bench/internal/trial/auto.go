@@ -75,7 +75,7 @@ func timeBodies(ctx context.Context, x flow.Flow[float32], keep bool) (seconds [
 		var got float32
 		least := math.Inf(1)
 		// An idle GPU is slow at first.
-		for start := time.Now(); time.Since(start) < 250*time.Millisecond; {
+		for start, pairs := time.Now(), 0; pairs < 2 || time.Since(start) < 250*time.Millisecond; pairs++ {
 			lap, err := fastest(2, func() (err error) { got, err = x.Map(body.expr).Sum().Get(ctx); return err })
 			if err != nil || math.Abs(float64(got)-want) > 1e-4*want {
 				return nil, errors.Join(err, fmt.Errorf("the %s sum is %v, not %v", body.name, got, want))
