@@ -1,33 +1,44 @@
 package cpu
 
-// compact lets each task write where its first point would go, and then closes the gaps.
-// One thread alone leaves none.
+import "github.com/millrace-go/millrace/internal/scratch"
+
+// compact lets each task write where its first point would go, in scratch memory, and
+// then move that to its place. One thread alone knows the place at once.
 func (j *job) compact() {
 	size := j.taskPoints()
-	tasks, total := ceilDiv(j.Cols, size), 0
-	defer func() { wordsOf(j.Count)[0] = uint32(total) }()
+	tasks := ceilDiv(j.Cols, size)
 	if j.threads(tasks) == 1 {
-		j.parallel(tasks, func(w *worker, task int) { total += w.compress(task*size, min(size, w.Cols-task*size), total) })
+		total := 0
+		j.parallel(tasks, func(w *worker, task int) {
+			total += w.compress(task*size, min(size, w.Cols-task*size), func(sink int) []uint32 { return w.output(sink, 0)[total:] })
+		})
+		wordsOf(j.Count)[0] = uint32(total)
 		return
 	}
-	counts := make([]int, tasks)
+	spread := scratch.Get(len(j.Sinks) * j.Cols)
+	defer spread.Release()
+	partOf := func(sink, task int) []uint32 { return spread.Words[sink*j.Cols+task*size:] }
+	starts := make([]int, tasks+1)
 	j.parallel(tasks, func(w *worker, task int) {
-		counts[task] = w.compress(task*size, min(size, w.Cols-task*size), task*size)
+		starts[task+1] = w.compress(task*size, min(size, w.Cols-task*size), func(sink int) []uint32 { return partOf(sink, task) })
 	})
-	for task, count := range counts {
-		for sink := range j.Sinks {
-			copy(j.output(sink, 0)[total:], j.output(sink, 0)[task*size:][:count])
-		}
-		total += count
+	for task := range tasks {
+		starts[task+1] += starts[task]
 	}
+	j.parallel(tasks, func(w *worker, task int) {
+		for sink := range w.Sinks {
+			copy(w.output(sink, 0)[starts[task]:starts[task+1]], partOf(sink, task))
+		}
+	})
+	wordsOf(j.Count)[0] = uint32(starts[tasks])
 }
 
-// compress writes what is kept of n columns from position at on, and returns how much that is.
-func (w *worker) compress(col, n, at int) (count int) {
+// compress writes what is kept of n columns to the room of each sink, and returns how much that is.
+func (w *worker) compress(col, n int, room func(sink int) []uint32) (count int) {
 	if tiles := n / w.lanes; tiles > 0 {
 		s := w.sweeper(compressing, alongCols)
 		for sink := range w.Sinks {
-			s.StartAppending(2*sink+1, w.output(sink, 0)[at:], tiles)
+			s.StartAppending(2*sink+1, room(sink), tiles)
 		}
 		s.line(point{col: col}, tiles*w.lanes)
 		count = s.Appended(1)
@@ -44,7 +55,7 @@ func (w *worker) compress(col, n, at int) (count int) {
 	s.line(point{col: col + n - rest}, rest)
 	for lane, kept := range block[:rest] {
 		for sink := range w.Sinks {
-			w.output(sink, 0)[at+count] = block[(2*sink+1)*w.lanes+lane]
+			room(sink)[count] = block[(2*sink+1)*w.lanes+lane]
 		}
 		count += int(kept & 1)
 	}

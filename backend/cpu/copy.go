@@ -1,8 +1,12 @@
 package cpu
 
 func fill(dst []uint32, word uint32) {
-	for k := range dst {
+	const byHand = 16
+	for k := range dst[:min(len(dst), byHand)] {
 		dst[k] = word
+	}
+	for done := byHand; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
 	}
 }
 

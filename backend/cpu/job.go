@@ -2,11 +2,11 @@ package cpu
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/crew"
 )
 
 // job is one kernel on one window. It is cut into tasks whose borders do not depend on the number of workers.
@@ -70,7 +70,7 @@ func (j *job) parallel(tasks int, do func(w *worker, task int)) {
 		return
 	}
 	var claimed atomic.Int64
-	work := func() {
+	crew.Do(threads, func(int) {
 		w := j.newWorker()
 		defer w.release()
 		for !j.Stopped() {
@@ -84,13 +84,7 @@ func (j *job) parallel(tasks int, do func(w *worker, task int)) {
 				do(w, task)
 			}
 		}
-	}
-	var helpers sync.WaitGroup
-	for range threads - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
+	})
 }
 
 // taskPoints is how many points a task should have, where it is free to choose.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/crew"
 	"github.com/millrace-go/millrace/internal/scratch"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -70,7 +71,7 @@ func (q *queue) Free(b backend.Buffer) {
 func (q *queue) Copy(dst, src backend.View) error { return q.Fetch(wordsOf(dst), src) }
 
 func (q *queue) Fetch(dst []uint32, src backend.View) error {
-	copy(dst, wordsOf(src))
+	crew.Copy(dst, wordsOf(src), q.backend.Workers())
 	return nil
 }
 

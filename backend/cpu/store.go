@@ -28,11 +28,9 @@ func (j *job) store() {
 	if j.Cols < j.lanes/2 && j.Rows > j.Cols {
 		a, breadth, length = alongRows, j.Rows, j.Cols
 	}
-	height := ceilDiv(j.taskPoints()/j.lanes, stagedTiles) * stagedTiles
-	if j.Term != nil {
-		height = 32 * stagedTiles // which repays packing the strip
-	}
-	strips, blocks := ceilDiv(breadth, j.lanes), ceilDiv(length, height)
+	strips := ceilDiv(breadth, j.lanes)
+	height := ceilDiv(j.stripHeight(strips, length), stagedTiles) * stagedTiles
+	blocks := ceilDiv(length, height)
 	j.parallel(strips*blocks*ceilDiv(max(j.Depth, 1), max(j.DepthLeaf, 1)), func(w *worker, task int) {
 		strip, block, depthLeaf := task%strips, task/strips%blocks, task/strips/blocks
 		if w.Term != nil {
@@ -44,6 +42,18 @@ func (j *job) store() {
 		s.aimStores(sw)
 		s.run(sw, 0)
 	})
+}
+
+// stripHeight is how far a task goes along a strip. A task of pairs should be long, to repay
+// packing the strip. There are then few, so they are cut to give each thread as many.
+func (j *job) stripHeight(strips, length int) int {
+	const longest = 48 * stagedTiles
+	if j.Term == nil {
+		return j.taskPoints() / j.lanes
+	}
+	threads := j.threads(strips * ceilDiv(length, 4*stagedTiles))
+	tasks := ceilDiv(strips*ceilDiv(length, longest), threads) * threads
+	return ceilDiv(length, tasks/strips)
 }
 
 // strip returns the sweep over tile number k of the breadth along a, for n steps from start on the other axis.

@@ -92,16 +92,19 @@ func (w *worker) sumPattern(p pattern, sw sweep, depth, position int) {
 	src := wordsOf(w.Views[w.Inputs[p.row].From])
 	start, step := address(a, sw.origin), distance(a, sw.tileStep)
 	_ = src[start+(sw.tiles-1)*step+(depth-1)*int(a.Depth)]
+	call := &t.call
+	call.DepthStep, call.Depth = 4*int(a.Depth), depth
 	for first := 0; first < sw.lanes; first += width {
+		call.Panel = &t.panels[p.lanes][first*depth]
 		for done := 0; done < sw.tiles; {
 			// A short last block starts earlier if there are rows before it, and otherwise takes one row at a time.
 			from, rows := min(done, sw.tiles-tile.PairRows), tile.PairRows
-			t.call = tile.Pairs{Panel: &t.panels[p.lanes][first*depth], RowStep: 4 * step, DepthStep: 4 * int(a.Depth), Depth: depth, SumStep: 4 * w.lanes}
+			call.RowStep, call.SumStep = 4*step, 4*w.lanes
 			if position+from < 0 {
-				from, rows, t.call.RowStep, t.call.SumStep = done, 1, 0, 0
+				from, rows, call.RowStep, call.SumStep = done, 1, 0, 0
 			}
-			t.call.Rows, t.call.Sums = &src[start+from*step], &t.blocks[0][(tile.PairRows+from)*w.lanes+first]
-			p.run(w.isa, &t.call)
+			call.Rows, call.Sums = &src[start+from*step], &t.blocks[0][(tile.PairRows+from)*w.lanes+first]
+			p.run(w.isa, call)
 			done = from + rows
 		}
 	}

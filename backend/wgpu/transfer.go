@@ -3,10 +3,10 @@ package wgpu
 import (
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
+	"github.com/millrace-go/millrace/internal/crew"
 )
 
 // Data crosses in mapped buffers. The host fills or empties one while the GPU copies another.
@@ -173,16 +173,6 @@ func (q *queue) land() error {
 
 // copyOnThreads is copy on several threads, since one cannot keep up with the bus.
 func copyOnThreads(dst, src []uint32) {
-	const wordsPerThread, mostThreads = 1 << 18, 8
-	threads := min(len(src)/wordsPerThread, mostThreads, runtime.GOMAXPROCS(0))
-	if threads < 2 {
-		copy(dst, src)
-		return
-	}
-	var group sync.WaitGroup
-	for t := range threads {
-		from, to := t*len(src)/threads, (t+1)*len(src)/threads
-		group.Go(func() { copy(dst[from:to], src[from:to]) })
-	}
-	group.Wait()
+	const mostThreads = 8
+	crew.Copy(dst, src, min(mostThreads, runtime.GOMAXPROCS(0)))
 }
