@@ -24,11 +24,11 @@ type model struct {
 const (
 	hostBytes    = 150e9 // for all cores together
 	busBytes     = 25e9
-	gpuStart     = 80e-6
+	gpuStart     = 60e-6
 	uploadStart  = 40e-6
 	gpuKernel    = 8e-6
 	cpuKernel    = 1e-6
-	threadsStart = 100e-6
+	threadsStart = 40e-6
 	// reuses is how often data that is kept is taken to be read again, in a light pass.
 	reuses = 20
 )

@@ -44,9 +44,9 @@ func (j *job) run(k *kernel, w *backend.Window, b *Backend) {
 // Stopped reports whether going on is of no use.
 func (j *job) Stopped() bool { return j.faults.Load() != 0 || j.ctx.Err() != nil }
 
-// threads returns how many are worth waking. That takes tens of microseconds.
+// threads returns how many are worth waking. That can take tens of microseconds.
 func (j *job) threads(tasks int) int {
-	const operationsPerThread = 4e6
+	const operationsPerThread = 2e6
 	perPoint := j.Cost + j.TermCost*float64(j.Depth)/8
 	if kind := j.Sinks[0].Kind; kind != fuse.Store && kind != fuse.Fold {
 		perPoint += 32 // these sinks take each element by itself

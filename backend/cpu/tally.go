@@ -95,15 +95,41 @@ func (w *worker) sumRows(strip, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sw := w.strip(alongRows, strip, w.Rows, col, n)
 	sums := cleared(&w.floats, (w.Items+1)*sw.lanes)
-	w.eachStep(sw, func(_ int, keys, values []uint32) {
-		group := sums[int(min(keys[0], uint32(w.Items)))*len(values):][:len(values)]
-		for lane, value := range values {
-			group[lane] += float64(math.Float32frombits(value))
+	add := func(_ int, keys, values []uint32) {
+		addFloats(sums[int(min(keys[0], uint32(w.Items)))*len(values):], values)
+	}
+	if keys, values := w.plainLoad(0), w.plainLoad(1); keys >= 0 && values >= 0 && w.Accesses[values].Row == 1 {
+		for step := range n { // rows that are narrower than a tile would cost as much as a whole one
+			at := sw.origin.plus(nextCol, step)
+			add(at.col, w.loadedAt(keys, at), w.loadedAt(values, at)[:sw.lanes])
 		}
-	})
+	} else {
+		w.eachStep(sw, add)
+	}
 	for lane := range sw.lanes {
 		for group, table := 0, w.table(sw.origin.row+lane, leaf); group < w.Items; group++ {
 			table[group] = math.Float32bits(float32(sums[group*sw.lanes+lane]))
 		}
 	}
+}
+
+func addFloats(sums []float64, values []uint32) {
+	sums = sums[:len(values)]
+	for lane, value := range values {
+		sums[lane] += float64(math.Float32frombits(value))
+	}
+}
+
+// plainLoad returns the input that a value of the sink is, or -1 if it has to be computed.
+func (k *kernel) plainLoad(value int) int {
+	n := &k.Body.Nodes[k.Body.Results[k.Sinks[0].Values[value]]]
+	if k.Faults || n.Op != ir.Input || k.Inputs[n.Imm].Kind != fuse.Load {
+		return -1
+	}
+	return int(n.Imm)
+}
+
+// loadedAt returns the memory of a load from a point on.
+func (j *job) loadedAt(input int, at point) []uint32 {
+	return wordsOf(j.Views[j.Inputs[input].From])[address(&j.Accesses[input], at):]
 }
