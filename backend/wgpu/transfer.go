@@ -173,6 +173,6 @@ func (q *queue) land() error {
 
 // copyOnThreads is copy on several threads, since one cannot keep up with the bus.
 func copyOnThreads(dst, src []uint32) {
-	const mostThreads = 8
+	const mostThreads = 16
 	crew.Copy(dst, src, min(mostThreads, runtime.GOMAXPROCS(0)))
 }

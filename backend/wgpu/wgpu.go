@@ -97,7 +97,7 @@ func Open(o Options) (*Backend, error) {
 	if least := shader.Guaranteed; o.BaselineLimits || os.Getenv("MILLRACE_BASELINE_LIMITS") != "" {
 		want = native.Limits{
 			BufferBytes: 2 * least.BindingBytes, BindingBytes: least.BindingBytes, AlignBytes: least.AlignBytes,
-			StorageBuffers: least.StorageBuffers, WorkgroupBytes: least.WorkgroupBytes,
+			StorageBuffers: least.StorageBuffers, WorkgroupBytes: least.WorkgroupBytes, Threads: least.Threads,
 		}
 	}
 	opened, err := adapter.Open(want)
@@ -109,7 +109,7 @@ func Open(o Options) (*Backend, error) {
 	got := opened.Limits
 	b.shaders = shader.Device{
 		BindingBytes: got.BindingBytes, AlignBytes: got.AlignBytes, StorageBuffers: got.StorageBuffers,
-		WorkgroupBytes: got.WorkgroupBytes, Software: b.adapter.Software,
+		WorkgroupBytes: got.WorkgroupBytes, Threads: got.Threads, Software: b.adapter.Software,
 	}
 	b.limits = backend.Limits{
 		Limits: b.shaders.Limits(), ViewWords: b.shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),

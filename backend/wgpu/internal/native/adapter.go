@@ -24,7 +24,7 @@ const (
 
 // Limits are those of an adapter or a device.
 type Limits struct {
-	BufferBytes, BindingBytes, AlignBytes, StorageBuffers, WorkgroupBytes int
+	BufferBytes, BindingBytes, AlignBytes, StorageBuffers, WorkgroupBytes, Threads int
 }
 
 // Adapter is a GPU or its stand-in.
@@ -61,6 +61,7 @@ func limitsOf(l wgpu.Limits) Limits {
 		AlignBytes:     int(max(l.MinStorageBufferOffsetAlignment, 16)),
 		StorageBuffers: int(min(l.MaxStorageBuffersPerShaderStage, 30)),
 		WorkgroupBytes: int(min(l.MaxComputeWorkgroupStorageSize, 48<<10)),
+		Threads:        int(min(l.MaxComputeInvocationsPerWorkgroup, l.MaxComputeWorkgroupSizeX, 1024)),
 	}
 }
 
@@ -73,6 +74,8 @@ func (a *Adapter) Open(want Limits) (*Device, error) {
 	limits.MinStorageBufferOffsetAlignment = uint32(want.AlignBytes)
 	limits.MaxStorageBuffersPerShaderStage = uint32(want.StorageBuffers)
 	limits.MaxComputeWorkgroupStorageSize = uint32(want.WorkgroupBytes)
+	limits.MaxComputeInvocationsPerWorkgroup = uint32(want.Threads)
+	limits.MaxComputeWorkgroupSizeX = uint32(want.Threads)
 
 	opening.Lock()
 	defer opening.Unlock()

@@ -12,15 +12,16 @@ type Device struct {
 	AlignBytes     int // minStorageBufferOffsetAlignment
 	StorageBuffers int // maxStorageBuffersPerShaderStage
 	WorkgroupBytes int // maxComputeWorkgroupStorageSize
+	Threads        int // the least of maxComputeInvocationsPerWorkgroup and maxComputeWorkgroupSizeX
 	// Software says that the device may end loops silently, as lavapipe does after 65,535 turns of an invocation.
 	Software bool
 }
 
 // Guaranteed is what WebGPU promises of every device.
-var Guaranteed = Device{BindingBytes: 128 << 20, AlignBytes: 256, StorageBuffers: 8, WorkgroupBytes: 16 << 10}
+var Guaranteed = Device{BindingBytes: 128 << 20, AlignBytes: 256, StorageBuffers: 8, WorkgroupBytes: 16 << 10, Threads: threads}
 
 const (
-	// threads is the size of every workgroup, and the largest that WebGPU promises.
+	// threads is the usual size of a workgroup, and the largest that WebGPU promises.
 	threads = 256
 	// groupsPerRow folds a dispatch into two dimensions, each within the limit of 65,535.
 	groupsPerRow = 1 << 15

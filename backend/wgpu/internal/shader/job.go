@@ -64,6 +64,8 @@ type Program struct {
 	schedule schedule
 	// vectorLoads and vectorStores have a bit for each input and each sink that is moved four words at a time.
 	vectorLoads, vectorStores uint64
+	// groupSize is the number of threads in a workgroup.
+	groupSize int
 	// isLarge says that the domain repays a loop that is written out, which takes longer to compile.
 	isLarge bool
 	// options holds a few numbers whose meaning the schedule decides.
@@ -109,6 +111,7 @@ var writers = [...]func(*writer){
 func (p *Program) AppendKey(key []byte) []byte {
 	key = strconv.AppendBool(append(key, byte(p.schedule)), p.isLarge)
 	key = binary.AppendUvarint(binary.AppendUvarint(key, p.vectorLoads), p.vectorStores)
+	key = binary.AppendUvarint(key, uint64(p.groupSize))
 	for _, option := range p.options {
 		key = binary.AppendUvarint(key, uint64(option))
 	}

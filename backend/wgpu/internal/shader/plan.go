@@ -92,6 +92,8 @@ type launch struct {
 	schedule schedule
 	options  options
 	groups   int
+	// doublings makes a workgroup larger than usual.
+	doublings int
 	// args are numbers that the schedule reads as u.args.
 	args [4]int
 	// own are the schedule's own bindings.
@@ -107,7 +109,7 @@ func words(numbers ...int) (converted [4]uint32) {
 
 // dispatch adds a dispatch, with the uniforms that every program has.
 func (p *planner) dispatch(l launch, uniforms int) *Dispatch {
-	d := Dispatch{Program: Program{device: p.Device, schedule: l.schedule, options: l.options}}
+	d := Dispatch{Program: Program{device: p.Device, schedule: l.schedule, options: l.options, groupSize: threads << l.doublings}}
 	d.Groups = [2]uint32{uint32(min(l.groups, groupsPerRow)), uint32(ceilDiv(l.groups, groupsPerRow))}
 	d.Uniforms = make([]uint32, 0, 4*(4+uniforms))
 	d.add(0, l.groups, p.w.Rows, p.w.Cols)
@@ -198,10 +200,25 @@ func (t team) launch(p *planner, s schedule) launch {
 func (p *planner) teamFor(most int) team {
 	length, least := ceilPow2(min(p.w.Leaf, p.w.RowCols)), 1
 	if p.Turns == 0 && p.Term == nil {
-		least = min(max(floorPow2(p.w.AllRows*p.w.RowCols>>21), fuse.MaxChain), 2*fuse.MaxChain)
+		least = p.leastPerThread()
 	}
 	t := team{across: p.IsAcross()}
 	t.size = min(max(length/least, 1), widestTeam(t.across, p.w.AllRows))
 	t.size = min(max(t.size, length/most), threads)
 	return t
+}
+
+// leastPerThread is larger where a team has much to merge at its end, as long as that leaves a large GPU enough threads.
+func (p *planner) leastPerThread() int {
+	const cheapWords = 2
+	points, words := p.w.AllRows*p.w.RowCols, 0
+	for _, sink := range p.Sinks {
+		if sink.Acc != nil {
+			words += len(sink.Acc.Identity)
+		}
+	}
+	if words > cheapWords {
+		return min(max(floorPow2(points>>18), fuse.MaxChain), maxPerThread)
+	}
+	return min(max(floorPow2(points>>21), fuse.MaxChain), 2*fuse.MaxChain)
 }

@@ -74,7 +74,7 @@ func (w *writer) uniforms(more []string) {
 		w.line("  %s: vec4u,", name)
 	}
 	w.line("}\n@group(0) @binding(0) var<uniform> u: Uniforms;")
-	w.line("const THREADS = %du;\nconst NONE = 0xffffffffu;\nfn zero() -> u32 { return u.zero; }", threads)
+	w.line("const THREADS = %du;\nconst NONE = 0xffffffffu;\nfn zero() -> u32 { return u.zero; }", w.groupSize)
 }
 
 // storage declares the next binding.
@@ -85,7 +85,7 @@ func (w *writer) storage(name, element string, writes bool) {
 }
 
 func (w *writer) main(body func()) {
-	w.line("@compute @workgroup_size(%d)", threads)
+	w.line("@compute @workgroup_size(%d)", w.groupSize)
 	w.block("fn "+EntryPoint+"(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32)", func() {
 		w.line("let group = id.y * %du + id.x;\nif group >= u.groups { return; }", groupsPerRow)
 		body()

@@ -16,7 +16,7 @@ fn place_of(group: u32, thread: u32) -> Place {
   let size = 1u << u.args.x;
   let teams = THREADS >> u.args.x;
   let team = select(thread >> u.args.x, thread & (teams - 1u), across);
-  let member = select(thread & (size - 1u), thread >> (8u - u.args.x), across);
+  let member = select(thread & (size - 1u), thread >> firstTrailingBit(teams), across);
 
   let number = group * teams + team;
   let inner = select(u.leaves, u.rows, across);
