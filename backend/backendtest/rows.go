@@ -138,6 +138,7 @@ func rowGroups(s *suite) {
 		}
 		r := s.floats(xs...).Rows(cols)
 		gives(s, r.SumBy(of(s, keys...), groups).Flat(), sums...)
+		gives(s, r.Map("abs(x)").SumBy(of(s, keys...), groups).Flat(), sums...)
 		counts := eachRow(widen(xs), cols, func(row []float64) []uint32 { return binned(row, groups, 5, 40) })
 		gives(s, r.Histogram(groups, 5, 40).Flat(), slices.Concat(counts...)...)
 	}
