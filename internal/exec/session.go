@@ -138,9 +138,11 @@ func (s *Session) Evaluate(g *fuse.Graph, wants []Want) error {
 	plan, leaves := g.Plan(&s.limits.Limits, s.nodes...)
 	if chooser, ok := s.backend.(backend.Chooser); ok && len(s.nodes) > 0 {
 		chosen, reason := chooser.Choose(s.estimate(plan, leaves, wants))
+		if chosen.Limits() != s.limits {
+			plan, leaves = g.Plan(&chosen.Limits().Limits, s.nodes...)
+		}
 		s.use(chosen)
 		s.reason = reason
-		plan, leaves = g.Plan(&s.limits.Limits, s.nodes...)
 	}
 	if s.Report != nil {
 		s.Report(plan, s.backend, s.reason)

@@ -64,8 +64,8 @@ func soak(ctx context.Context, b backend.Backend, count int, add func(x flow.Flo
 	zeros := flow.From(make([]float32, 1000)).On(b)
 	var process, device []float64
 	for k := range count {
-		if got, err := add(zeros, k).Max().Get(ctx); err != nil || got != float32(k) {
-			return "", errors.Join(err, fmt.Errorf("run %d gave %v", k, got))
+		if got, err := add(zeros, k).Collect(ctx); err != nil || got[len(got)-1] != float32(k) {
+			return "", errors.Join(err, fmt.Errorf("run %d did not give that number", k))
 		}
 		if (k+1)%(count/2) == 0 {
 			process = append(process, settledMiB())
