@@ -48,8 +48,8 @@ func (j *job) Stopped() bool { return j.faults.Load() != 0 || j.ctx.Err() != nil
 func (j *job) threads(tasks int) int {
 	const operationsPerThread = 2e6
 	perPoint := j.Cost + j.TermCost*float64(j.Depth)/8
-	if kind := j.Sinks[0].Kind; kind != fuse.Store && kind != fuse.Fold {
-		perPoint += 32 // these sinks take each element by itself
+	if kind := j.Sinks[0].Kind; kind != fuse.Fold && (kind != fuse.Store || j.IsAcross()) {
+		perPoint += 32 // these sinks, and a transposition, take each element by itself
 	}
 	worthwhile := float64(j.Rows) * float64(j.Cols) * perPoint / operationsPerThread
 	if tasks < 2 || worthwhile < 2 {

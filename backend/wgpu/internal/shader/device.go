@@ -58,9 +58,9 @@ func (d Device) leaf(s fuse.Shape) int {
 		return threads * scanPerThread
 	case s.Sink == fuse.Tally:
 		const longest = 1 << 22 // see tally.wgsl
-		groups := 1024
+		groups := 512
 		if s.Across { // several rows share a workgroup
-			groups = 4096
+			groups = 1024
 		}
 		wanted := min(max(floorPow2(points/groups), 1<<13, ceilPow2(8*s.Items)), longest)
 		if d.Software {

@@ -8,7 +8,15 @@ import (
 )
 
 func (p *planner) planFold() {
-	p.launchKernel(p.teamFor(maxPerThread).launch(p, folding), p.w.Outputs...)
+	const fewGroups = 32
+	t := p.teamFor(maxPerThread)
+	l := t.launch(p, folding)
+	// With so few workgroups, the time is that of one thread.
+	isSparse := p.w.AllRows*ceilDiv(p.w.RowCols, p.w.Leaf) <= fewGroups && t.size == threads
+	if isSparse && !isLight(p.Kernel) && 4*widestState(p.Kernel)*p.Threads <= p.WorkgroupBytes {
+		p.widen(&l, t, 2)
+	}
+	p.launchKernel(l, p.w.Outputs...)
 }
 
 func (w *writer) eachFold(visit func(n int, acc *fuse.Accumulator)) {
@@ -62,7 +70,7 @@ func (w *writer) writeState(n int, row, item, state string) {
 func (w *writer) fold() {
 	w.declare(len(w.Sinks))
 	w.include("team")
-	w.declareExchange(threads)
+	w.declareExchange(w.groupSize)
 	commutes := true
 	w.eachFold(func(_ int, acc *fuse.Accumulator) { commutes = commutes && acc.Commutes })
 	run := width(w.Kernel)

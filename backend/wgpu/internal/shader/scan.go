@@ -9,7 +9,7 @@ const scanPerThread = 4
 func (p *planner) planScan() {
 	together := 1
 	if isLight(p.Kernel) && widestState(p.Kernel) == 1 && p.w.RowCols > smallDomain { // so that more loads are in flight
-		together = 4
+		together = 2
 	}
 	l := launch{schedule: scanning, options: options{together}, groups: ceilDiv(p.leaves, together)}
 	if p.Sinks[0].Carried {

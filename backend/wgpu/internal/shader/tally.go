@@ -47,10 +47,8 @@ func (p *planner) planTally() {
 		t.size = max(t.size, threads/floorPow2(room/size))
 		l := t.launch(p, tallyingLocally)
 		l.options[1] = min(max(ceilPow2(size*threads/t.size), 1024), room)
-		// Few workgroups with large tables fit a processor, so each needs more threads to keep it busy.
-		const wordsPerThread = 4
-		l.doublings = log2(min(max(l.options[1]/wordsPerThread, threads), p.Threads) / threads)
-		l.args[0] += l.doublings
+		// Few workgroups with tables fit a processor, so each needs more threads to keep it busy.
+		p.widen(&l, t, fuse.MaxChain)
 		p.launchKernel(l, p.w.Outputs...)
 		return
 	}
