@@ -32,7 +32,7 @@ func streamSixteen(ctx context.Context, b backend.Backend) (string, error) {
 	got, err := repeated(block, 1<<12, nil, func() { peak = max(peak, residentMiB()) }).On(b).Map("2.0 * x + 1.0").Sum().Get(ctx)
 	const want = 1.5 * (1 << 32)
 	return fmt.Sprintf("%.1f s; the process grew from %.0f to at most %.0f MiB", time.Since(start).Seconds(), before, peak),
-		errors.Join(err, unless(math.Abs(float64(got)-want) <= 1e-6*want, "the sum is %v, not %v", got, want), unless(peak-before < 512, "too much memory"))
+		errors.Join(err, unless(math.Abs(float64(got)-want) <= 1e-6*want, "the sum is %v, not %v", got, want), unless(peak < 512, "too much memory"))
 }
 
 func pastFourBillion(ctx context.Context, b backend.Backend) (string, error) {

@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -62,18 +59,6 @@ func Run(ctx context.Context, out io.Writer, names, runners []string) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// residentMiB is the memory of the process, Go's and C's. It is 0 on systems other than Linux.
-func residentMiB() float64 {
-	text, _ := os.ReadFile("/proc/self/statm")
-	pages, _ := strconv.ParseFloat(append(strings.Fields(string(text)), "0", "0")[1], 64)
-	return pages * float64(os.Getpagesize()) / (1 << 20)
-}
-
-func settledMiB() float64 {
-	debug.FreeOSMemory()
-	return residentMiB()
 }
 
 // fastest returns the least time of a few runs.
