@@ -9,15 +9,20 @@ import (
 	"time"
 )
 
-// linger is how long a goroutine looks for more work. It yields to others all the while.
-const linger = 200 * time.Microsecond
+const (
+	// linger is how long a goroutine looks for more work. It yields to others all the while.
+	linger = 200 * time.Microsecond
+	// mostYields ends that where the clock stands still, as it does under testing/synctest.
+	mostYields = 1 << 13
+)
 
 // job is one call of Do.
 type job struct {
 	work    func(member int)
 	started atomic.Int32
 	pending atomic.Int32
-	ended   sync.WaitGroup
+	// running is held until the last helper has finished. A WaitGroup could not be shared with goroutines outside a synctest bubble.
+	running sync.Mutex
 }
 
 var (
@@ -26,11 +31,11 @@ var (
 	offers = make(chan *job, 256)
 )
 
-// Do calls work with each number below members, all at once, and returns when all have. The caller is member 0.
+// Do calls work with each number below members, and returns when all calls have. The caller is member 0, of at least two.
 func Do(members int, work func(member int)) {
 	j := &job{work: work}
 	j.pending.Store(int32(members - 1))
-	j.ended.Add(members - 1)
+	j.running.Lock()
 	for range members - 1 {
 		if claim() {
 			offers <- j
@@ -39,10 +44,20 @@ func Do(members int, work func(member int)) {
 		}
 	}
 	work(0)
-	for start := time.Now(); j.pending.Load() > 0 && time.Since(start) < linger; {
+	if !spin(j.running.TryLock) {
+		j.running.Lock()
+	}
+}
+
+// spin reports whether done came true while it lingered.
+func spin(done func() bool) bool {
+	for start, yields := time.Now(), 0; yields < mostYields && time.Since(start) < linger; yields++ {
+		if done() {
+			return true
+		}
 		runtime.Gosched()
 	}
-	j.ended.Wait()
+	return false
 }
 
 func claim() bool {
@@ -58,21 +73,27 @@ func serve(j *job) {
 	for ; j != nil; j = nextOffer() {
 		j.work(int(j.started.Add(1)))
 		idle.Add(1) // before the caller goes on, so that its next job finds this goroutine
-		j.ended.Done()
-		j.pending.Add(-1)
+		if j.pending.Add(-1) == 0 {
+			j.running.Unlock()
+		}
 	}
 }
 
 // nextOffer returns nil once the goroutine has lingered, and has claimed itself.
-func nextOffer() *job {
-	for start := time.Now(); time.Since(start) < linger || !claim(); runtime.Gosched() {
+func nextOffer() (j *job) {
+	isOffered := func() bool {
 		select {
-		case j := <-offers:
-			return j
+		case j = <-offers:
 		default:
 		}
+		return j != nil
 	}
-	return nil
+	for !spin(isOffered) {
+		if claim() { // if not, an offer is on its way
+			return nil
+		}
+	}
+	return j
 }
 
 // Copy is copy for slices that do not overlap, on at most the given number of threads.

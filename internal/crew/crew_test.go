@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -12,7 +13,7 @@ func TestEachMemberWorksOnce(t *testing.T) {
 	for caller := range 8 {
 		callers.Go(func() {
 			for round := range 300 {
-				calls := make([]int, 1+(caller+round)%9)
+				calls := make([]int, 2+(caller+round)%9)
 				Do(len(calls), func(member int) { calls[member]++ })
 				if slices.Min(calls) != 1 || slices.Max(calls) != 1 {
 					t.Errorf("the members were called %v times", calls)
@@ -28,6 +29,19 @@ func TestEachMemberWorksOnce(t *testing.T) {
 		if time.Since(start) > 10*time.Second {
 			t.Fatalf("%d goroutines are left", idle.Load())
 		}
+	}
+}
+
+// A bubble ends only when its goroutines have, and its clock waits for them.
+func TestUnderAFakeClock(t *testing.T) {
+	for range 20 {
+		Do(4, func(int) {})
+		synctest.Test(t, func(t *testing.T) {
+			calls := make([]int, 8)
+			if Do(len(calls), func(member int) { calls[member]++ }); slices.Min(calls) != 1 {
+				t.Errorf("the members were called %v times", calls)
+			}
+		})
 	}
 }
 
