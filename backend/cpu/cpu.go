@@ -87,6 +87,8 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return 1 << 10
 	case s.Turns > 0, s.Depth > 0 && s.Rows < 16*fewRows:
 		return 1 << 13
+	case s.Cols > 1<<17: // there is a merge anyway
+		return 1 << 16
 	}
 	return 1 << 17
 }

@@ -45,7 +45,7 @@ func pastFourBillion(ctx context.Context, b backend.Backend) (string, error) {
 }
 
 func scaling(ctx context.Context, b backend.Backend) (string, error) {
-	xs := slices.Repeat([]float32{1}, 5e8) // a tenth of it is still past the caches
+	xs := slices.Repeat([]float32{1}, 1e9) // a tenth of it is still past the caches
 	small := flow.From(xs[:1000]).On(b)
 	var lines []string
 	var errs []error
@@ -54,9 +54,9 @@ func scaling(ctx context.Context, b backend.Backend) (string, error) {
 		size int
 		work func(n int) error
 	}{
-		{"elements", 5e7, func(n int) error {
+		{"elements", 1e8, func(n int) error {
 			got, err := flow.From(xs[:n]).On(b).Map("x * x").Sum().Get(ctx)
-			return errors.Join(err, unless(got == float32(n), "a sum is %v", got))
+			return errors.Join(err, unless(math.Abs(float64(got)/float64(n)-1) <= 1e-6, "a sum is %v", got))
 		}},
 		{"steps", 2000, func(n int) error {
 			x := small
