@@ -53,6 +53,8 @@ type Limits struct {
 type Queue interface {
 	// Alloc returns a buffer of at least one word, with any contents.
 	Alloc(words int) (Buffer, error)
+	// AllocToFetch is Alloc for the output of one Store or Fold, which is then fetched once, whole, and freed.
+	AllocToFetch(words int) (Buffer, error)
 	// Borrow returns a buffer that holds host, which is not empty. With Limits.Shared
 	// it is that very memory, and can be written. Otherwise host is free on return.
 	Borrow(host []uint32) (Buffer, error)

@@ -58,6 +58,8 @@ func (q *queue) Alloc(words int) (backend.Buffer, error) {
 	return q.newBuffer(block.Words, block), nil
 }
 
+func (q *queue) AllocToFetch(words int) (backend.Buffer, error) { return q.Alloc(words) }
+
 func (q *queue) Borrow(host []uint32) (backend.Buffer, error) { return q.newBuffer(host, nil), nil }
 
 func (q *queue) Free(b backend.Buffer) {

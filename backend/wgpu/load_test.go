@@ -81,6 +81,13 @@ func mixed(ctx context.Context, b *Backend) error {
 	if err == nil && !slices.Equal(got, []uint32{1, 2}) {
 		panic("a wrong result")
 	}
+	if err != nil {
+		return err
+	}
+	var least, most uint32
+	if err = flow.Run(ctx, x.Min().To(&least), x.Max().To(&most)); err == nil && (least != 0 || most != 2) {
+		panic("a wrong result")
+	}
 	return err
 }
 
@@ -110,6 +117,15 @@ func TestAFailureAtEachCall(t *testing.T) {
 		if err := b.Close(); err != nil || device.Objects != 0 {
 			t.Errorf("after %s failed, Close gives %v and leaves %d objects", name, err, device.Objects)
 		}
+	}
+}
+
+func TestFetchAfterItsKernelWasSubmitted(t *testing.T) {
+	b := open(t, Options{})
+	b.limits.Work = 1 // so that each kernel is submitted at once
+	got, err := flow.Range(3).On(b).Map("x + 7u").Collect(t.Context())
+	if err != nil || !slices.Equal(got, []uint32{7, 8, 9}) {
+		t.Errorf("got %v and the error %v", got, err)
 	}
 }
 

@@ -45,11 +45,15 @@ func everything(t *testing.T, b *Backend, xs []float32) []float32 {
 	return all
 }
 
-// inUse returns the words of storage that are not idle.
+// inUse returns the words of all buffers that are not idle.
 func (b *Backend) inUse() int {
 	b.device.mu.Lock()
 	defer b.device.mu.Unlock()
-	return b.device.storage - b.device.idleStorage
+	words := 0
+	for class, count := range b.device.counts {
+		words += class.words * (count - len(b.device.idle[class]))
+	}
+	return words
 }
 
 func (b *Backend) inject(fault func(call string) error) {

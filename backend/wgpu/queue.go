@@ -72,9 +72,13 @@ func (q *queue) Alloc(words int) (backend.Buffer, error) {
 	return b, nil
 }
 
-func (q *queue) Free(b backend.Buffer) {
-	q.freed = append(q.freed, b.(*buffer))
-	q.freedWords += b.(*buffer).Words
+func (q *queue) Free(freed backend.Buffer) {
+	b := freed.(*buffer)
+	if b.Use == native.Download && !q.takeUnfetched(b) { // it belongs to a download by now
+		return
+	}
+	q.freed = append(q.freed, b)
+	q.freedWords += b.Words
 }
 
 func rangeOf(v backend.View) native.Range {
@@ -152,17 +156,16 @@ func (q *queue) faultWord() (b *buffer, err error) {
 
 // flush submits what is recorded. Its error is never ErrMemory, since what was recorded is gone.
 func (q *queue) flush() error {
-	err := q.device.locked(func() (err error) {
+	err := q.device.locked(func() error {
 		defer q.release()
-		if len(q.commands) == 0 {
-			return nil
-		}
-		if err = q.device.submit(q.commands); err == nil {
+		if len(q.commands) > 0 {
+			if err := q.device.submit(q.commands); err != nil {
+				return err
+			}
 			q.previous, q.latest = q.latest, q.device.native.Submitted()
 			q.device.stats.KernelsRun += q.kernels
-			err = q.mapDownloads()
 		}
-		return err
+		return q.mapDownloads()
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", q.Name(), err)

@@ -105,8 +105,8 @@ func Open(o Options) (*Backend, error) {
 		return nil, fmt.Errorf("wgpu: %w", err)
 	}
 	budget := int(cmp.Or(o.MemoryBudget, math.MaxInt64) / 4)
-	b := &Backend{adapter: describe(adapter), device: newDevice(opened, budget)}
 	got := opened.Limits
+	b := &Backend{adapter: describe(adapter), device: newDevice(opened, budget), writesToHost: got.WritesToHost}
 	b.shaders = shader.Device{
 		BindingBytes: got.BindingBytes, AlignBytes: got.AlignBytes, StorageBuffers: got.StorageBuffers,
 		WorkgroupBytes: got.WorkgroupBytes, Threads: got.Threads, Software: b.adapter.Software,

@@ -73,6 +73,15 @@ func (r *run) alloc(words int) (backend.View, error) {
 	return r.forWindow(buffer, err, words)
 }
 
+// allocOutput is alloc for what a sink writes. Those that go over their output again need it on the backend.
+func (r *run) allocOutput(kind fuse.SinkKind, words int) (backend.View, error) {
+	if kind != fuse.Store && kind != fuse.Fold {
+		return r.alloc(words)
+	}
+	buffer, err := r.queue.AllocToFetch(words)
+	return r.forWindow(buffer, err, words)
+}
+
 func (r *run) borrow(host []uint32) (backend.View, error) {
 	buffer, err := r.queue.Borrow(host)
 	return r.forWindow(buffer, err, len(host))
@@ -142,7 +151,7 @@ func (r *run) bindWrites(b box) (err error) {
 		if s.buffer == nil {
 			packed := part.pack(1)
 			out.Row, out.Depth = packed.strides[rows], packed.strides[depth]
-			if out.View, err = r.alloc(packed.words); err != nil {
+			if out.View, err = r.allocOutput(p.Kernel.Sinks[n].Kind, packed.words); err != nil {
 				return err
 			}
 		}

@@ -25,7 +25,12 @@ const (
 // Limits are those of an adapter or a device.
 type Limits struct {
 	BufferBytes, BindingBytes, AlignBytes, StorageBuffers, WorkgroupBytes, Threads int
+	// WritesToHost says that a Download buffer can be bound as storage, which goes beyond WebGPU.
+	WritesToHost bool
 }
+
+// mappablePrimaryBuffers is the feature behind WritesToHost. The binding has no name for it.
+const mappablePrimaryBuffers wgpu.FeatureName = 0x0003000e
 
 // Adapter is a GPU or its stand-in.
 type Adapter struct {
@@ -48,13 +53,13 @@ var Adapters = sync.OnceValue(func() (all []*Adapter) {
 	for _, a := range newInstance().EnumerateAdapters(nil) {
 		info := a.GetInfo()
 		// The binding's Name is a number. The name is in the description.
-		all = append(all, &Adapter{info.DriverDescription, info.BackendType.String(), kinds[info.AdapterType], limitsOf(a.GetLimits().Limits), a})
+		all = append(all, &Adapter{info.DriverDescription, info.BackendType.String(), kinds[info.AdapterType], limitsOf(a.GetLimits().Limits, a.HasFeature(mappablePrimaryBuffers)), a})
 	}
 	return all
 })
 
 // limitsOf clamps what some drivers report as 2^64-1, which in a request would mean the default.
-func limitsOf(l wgpu.Limits) Limits {
+func limitsOf(l wgpu.Limits, writesToHost bool) Limits {
 	return Limits{
 		BufferBytes:    int(min(l.MaxBufferSize, 1<<40)),
 		BindingBytes:   int(min(l.MaxStorageBufferBindingSize, 1<<31)),
@@ -62,6 +67,7 @@ func limitsOf(l wgpu.Limits) Limits {
 		StorageBuffers: int(min(l.MaxStorageBuffersPerShaderStage, 30)),
 		WorkgroupBytes: int(min(l.MaxComputeWorkgroupStorageSize, 48<<10)),
 		Threads:        int(min(l.MaxComputeInvocationsPerWorkgroup, l.MaxComputeWorkgroupSizeX, 1024)),
+		WritesToHost:   writesToHost,
 	}
 }
 
@@ -77,14 +83,19 @@ func (a *Adapter) Open(want Limits) (*Device, error) {
 	limits.MaxComputeInvocationsPerWorkgroup = uint32(want.Threads)
 	limits.MaxComputeWorkgroupSizeX = uint32(want.Threads)
 
+	request := wgpu.DeviceDescriptor{RequiredLimits: &wgpu.RequiredLimits{Limits: limits}}
+	if want.WritesToHost {
+		request.RequiredFeatures = []wgpu.FeatureName{mappablePrimaryBuffers}
+	}
+
 	opening.Lock()
 	defer opening.Unlock()
-	device, err := a.adapter.RequestDevice(&wgpu.DeviceDescriptor{RequiredLimits: &wgpu.RequiredLimits{Limits: limits}})
+	device, err := a.adapter.RequestDevice(&request)
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", a.Name, err)
 	}
 	return &Device{
-		Limits: limitsOf(device.GetLimits().Limits), device: device, queue: device.GetQueue(), done: newSignal(),
-		layouts: map[string]*layout{},
+		Limits: limitsOf(device.GetLimits().Limits, device.HasFeature(mappablePrimaryBuffers)),
+		device: device, queue: device.GetQueue(), done: newSignal(), layouts: map[string]*layout{},
 	}, nil
 }

@@ -45,9 +45,12 @@ func (d *Device) NewBuffer(use Use, words int) (*Buffer, error) {
 	if 4*words > d.Limits.BufferBytes {
 		return nil, ErrMemory
 	}
-	b := &Buffer{Use: use, Words: words, device: d}
+	b, usage := &Buffer{Use: use, Words: words, device: d}, usages[use]
+	if use == Download && d.Limits.WritesToHost {
+		usage |= wgpu.BufferUsageStorage
+	}
 	err := d.try(fmt.Sprintf("create %s of %d words", useNames[use], words), func() (err error) {
-		b.buffer, err = d.device.CreateBuffer(&wgpu.BufferDescriptor{Usage: usages[use], Size: 4 * uint64(words), MappedAtCreation: use == Upload})
+		b.buffer, err = d.device.CreateBuffer(&wgpu.BufferDescriptor{Usage: usage, Size: 4 * uint64(words), MappedAtCreation: use == Upload})
 		return err
 	})
 	if err != nil {

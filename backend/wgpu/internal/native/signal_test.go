@@ -24,7 +24,7 @@ func TestAnInstanceIsOnlyItsHandle(t *testing.T) {
 }
 
 func TestLargestLimitsAreClamped(t *testing.T) {
-	if got := limitsOf(wgpu.Limits{MaxBufferSize: wgpu.LimitU64Undefined}).BufferBytes; got != 1<<40 {
+	if got := limitsOf(wgpu.Limits{MaxBufferSize: wgpu.LimitU64Undefined}, false).BufferBytes; got != 1<<40 {
 		t.Errorf("2^64-1 becomes %d", got)
 	}
 }

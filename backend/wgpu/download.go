@@ -1,0 +1,126 @@
+package wgpu
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
+)
+
+// download is a buffer that fetches are copied to, one after another.
+type download struct {
+	*buffer
+	targets     [][]uint32
+	used        int
+	isSubmitted bool
+}
+
+// AllocToFetch lets kernels write a few small results straight to host memory. A copy takes as long as a small kernel.
+func (q *queue) AllocToFetch(words int) (backend.Buffer, error) {
+	const mostWords, mostBuffers = 1024, 8
+	if !q.writesToHost || words > mostWords || len(q.downloads)+len(q.unfetched) >= mostBuffers {
+		return q.Alloc(words)
+	}
+	b, err := q.getDownload(words)
+	if err != nil {
+		return nil, err
+	}
+	q.unfetched = append(q.unfetched, b)
+	return b, nil
+}
+
+// takeUnfetched reports whether b was in that list.
+func (q *queue) takeUnfetched(b *buffer) bool {
+	at := slices.Index(q.unfetched, b)
+	if at >= 0 {
+		q.unfetched = slices.Delete(q.unfetched, at, at+1)
+	}
+	return at >= 0
+}
+
+func (q *queue) Fetch(dst []uint32, src backend.View) error {
+	if b := src.Buffer.(*buffer); q.takeUnfetched(b) {
+		q.downloads = append(q.downloads, &download{buffer: b, targets: [][]uint32{dst}, used: len(dst)})
+		return nil
+	}
+	for part := range slices.Chunk(dst, stagingWords) {
+		d, err := q.roomFor(len(part))
+		if err != nil {
+			return err
+		}
+		q.commands = append(q.commands, command{from: rangeOf(src), to: native.Range{Buffer: d.Buffer, Offset: d.used, Words: len(part)}})
+		d.targets, d.used = append(d.targets, part), d.used+len(part)
+		src.Offset += len(part)
+	}
+	return nil
+}
+
+func (q *queue) roomFor(words int) (*download, error) {
+	if n := len(q.downloads); n > 0 && !q.downloads[n-1].isSubmitted && q.downloads[n-1].used+words <= q.downloads[n-1].Words {
+		return q.downloads[n-1], nil
+	}
+	for len(q.downloads) >= ringSize {
+		if err := q.flush(); err != nil {
+			return nil, err
+		}
+		if err := q.land(); err != nil {
+			return nil, err
+		}
+	}
+	b, err := q.getDownload(words)
+	if err != nil {
+		return nil, err
+	}
+	q.downloads = append(q.downloads, &download{buffer: b})
+	return q.downloads[len(q.downloads)-1], nil
+}
+
+func (q *queue) getDownload(words int) (*buffer, error) {
+	b, err := q.get(native.Download, words)
+	if err != nil || !b.IsMapped() { // a run that was cancelled leaves it mapped
+		return b, err
+	}
+	return b, q.device.locked(func() (err error) {
+		if err = b.Unmap(); err != nil {
+			q.device.destroy(b)
+		}
+		return err
+	})
+}
+
+// mapDownloads is called when nothing is left to submit. The lock is held.
+func (q *queue) mapDownloads() error {
+	for _, d := range q.downloads {
+		if !d.isSubmitted {
+			d.isSubmitted = true
+			q.device.stats.BytesDownloaded += 4 * int64(d.used)
+			if err := d.Map(d.used); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// land waits for the oldest download, which has been submitted, and copies it out.
+func (q *queue) land() error {
+	d := q.downloads[0]
+	if err := q.await(func() bool { return !d.IsBusy() }); err != nil {
+		return err
+	}
+	err := q.access(d.buffer, func(mapped []uint32) {
+		for _, target := range d.targets {
+			copyOnThreads(target, mapped[:len(target)])
+			mapped = mapped[len(target):]
+		}
+	})
+	q.downloads = q.downloads[1:]
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	if err != nil {
+		q.device.destroy(d.buffer)
+	} else {
+		q.device.put(d.buffer)
+	}
+	return err
+}
