@@ -38,6 +38,12 @@ func (g *Graph) Forget() {
 	clear(g.leaves[:cap(g.leaves)])
 }
 
+// Reserve makes room for some nodes in an empty graph.
+func (g *Graph) Reserve(nodes int) {
+	const keyBytes = 24
+	g.interned, g.key = make(map[uint64]*Node, nodes), make([]byte, 0, keyBytes*nodes)
+}
+
 // Reset is Forget for a graph whose nodes are no longer used.
 func (g *Graph) Reset() {
 	g.Forget()

@@ -93,6 +93,11 @@ func (r *runner) reset() {
 }
 
 func (r *runner) run(outs []Output) {
+	depth := 0
+	for k := range outs {
+		depth = max(depth, outs[k].Step.depth)
+	}
+	r.reserve(depth)
 	r.collectStreams(outs)
 	for k := range outs {
 		out := &outs[k]

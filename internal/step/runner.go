@@ -50,13 +50,40 @@ func catch(err *error) {
 
 func (r *runner) explains() bool { return r.session.Report != nil }
 
+// longChain is the depth from which growing the stack and the maps would cost more than the steps do.
+const longChain = 256
+
 func (r *runner) build(s *Step) array.Array {
 	a, ok := r.built[s]
 	if !ok {
+		r.buildChainBefore(s)
 		a = s.op.build(r, s)
 		r.built[s] = a
 	}
 	return a
+}
+
+// buildChainBefore builds a long run of Local steps that leads to s from its start, and not by recursion.
+func (r *runner) buildChainBefore(s *Step) {
+	var chain []*Step
+	for ; s.depth >= longChain; s = s.in[0] {
+		_, isLocal := s.op.(*Local)
+		if _, isBuilt := r.built[s.in[0]]; isBuilt || !isLocal {
+			break
+		}
+		chain = append(chain, s.in[0])
+	}
+	for _, link := range slices.Backward(chain) {
+		r.build(link)
+	}
+}
+
+// reserve makes room for a chain, before anything is built.
+func (r *runner) reserve(depth int) {
+	if depth >= longChain {
+		r.built = make(map[*Step]array.Array, depth)
+		r.graph.Reserve(depth)
+	}
 }
 
 func (r *runner) all(steps []*Step) []array.Array {
