@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -99,9 +100,11 @@ func (w *worker) sumRows(strip, leaf int) {
 		addFloats(sums[int(min(keys[0], uint32(w.Items)))*len(values):], values)
 	}
 	if keys, values := w.plainLoad(0), w.plainLoad(1); keys >= 0 && values >= 0 && w.Accesses[values].Row == 1 {
-		for step := range n { // rows that are narrower than a tile would cost as much as a whole one
-			at := sw.origin.plus(nextCol, step)
-			add(at.col, w.loadedAt(keys, at), w.loadedAt(values, at)[:sw.lanes])
+		// Read in place, a narrow row does not cost as much as a whole tile.
+		keyWords, keyStep := w.loadedAt(keys, sw.origin), int(w.Accesses[keys].Col)
+		valueWords, valueStep := w.loadedAt(values, sw.origin), int(w.Accesses[values].Col)
+		for step := range n {
+			add(col+step, keyWords[step*keyStep:], valueWords[step*valueStep:][:sw.lanes])
 		}
 	} else {
 		w.eachStep(sw, add)
@@ -113,10 +116,18 @@ func (w *worker) sumRows(strip, leaf int) {
 	}
 }
 
-func addFloats(sums []float64, values []uint32) {
-	sums = sums[:len(values)]
-	for lane, value := range values {
-		sums[lane] += float64(math.Float32frombits(value))
+func addFloats(sums []float64, words []uint32) {
+	values := unsafe.Slice((*float32)(unsafe.Pointer(&words[0])), len(words))
+	lane := 0
+	for ; lane+4 <= len(values); lane += 4 {
+		to, from := (*[4]float64)(sums[lane:lane+4]), (*[4]float32)(values[lane:lane+4])
+		to[0] += float64(from[0])
+		to[1] += float64(from[1])
+		to[2] += float64(from[2])
+		to[3] += float64(from[3])
+	}
+	for ; lane < len(values); lane++ {
+		sums[lane] += float64(values[lane])
 	}
 }
 
