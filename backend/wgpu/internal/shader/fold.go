@@ -5,24 +5,18 @@ import (
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 func (p *planner) planFold() {
+	const fewGroups = 32
 	t := p.teamFor(maxPerThread)
 	l := t.launch(p, folding)
-	if p.isSparseMerge() && t.size == threads && 4*widestState(p.Kernel)*p.Threads <= p.WorkgroupBytes {
+	// With so few workgroups, the time is that of one thread.
+	isSparse := p.w.AllRows*ceilDiv(p.w.RowCols, p.w.Leaf) <= fewGroups && t.size == threads
+	if isSparse && !isLight(p.Kernel) && 4*widestState(p.Kernel)*p.Threads <= p.WorkgroupBytes {
 		p.widen(&l, t, 2)
 	}
 	p.launchKernel(l, p.w.Outputs...)
-}
-
-// isSparseMerge reports whether a few workgroups merge wide states, which takes as long as one thread's loads do.
-// A body that computes would lose more, since a wide workgroup has few registers for each thread.
-func (p *planner) isSparseMerge() bool {
-	const fewGroups = 32
-	computes := slices.ContainsFunc(p.Body.Nodes, func(n ir.Node) bool { return !n.Op.IsLeaf() })
-	return !computes && !isLight(p.Kernel) && p.Term == nil && p.w.AllRows*ceilDiv(p.w.RowCols, p.w.Leaf) <= fewGroups
 }
 
 func (w *writer) eachFold(visit func(n int, acc *fuse.Accumulator)) {
