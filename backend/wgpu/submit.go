@@ -95,7 +95,10 @@ func (b *batch) pipeline(d *shader.Dispatch) (*native.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.stats.KernelsCompiled++
+	const compilesPerTrim = 32
+	if b.stats.KernelsCompiled++; b.stats.KernelsCompiled%compilesPerTrim == 0 {
+		native.TrimHeap()
+	}
 	for _, old := range b.pipelines.Put(string(b.key), made, 1) {
 		b.retired = append(b.retired, old.Release)
 	}

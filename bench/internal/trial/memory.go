@@ -1,16 +1,5 @@
 package trial
 
-/*
-#include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-static void trim(void) { malloc_trim(0); }
-#else
-static void trim(void) {}
-#endif
-*/
-import "C"
-
 import (
 	"os"
 	"runtime/debug"
@@ -25,9 +14,7 @@ func residentMiB() float64 {
 	return pages * float64(os.Getpagesize()) / (1 << 20)
 }
 
-// settledMiB first has both heaps give back their free pages, which are no leak.
 func settledMiB() float64 {
 	debug.FreeOSMemory()
-	C.trim()
 	return residentMiB()
 }
