@@ -101,6 +101,7 @@ func speedups(file, whom string, results []measure.Result, peers ...string) erro
 	}
 	p.Add(text)
 	p.NominalY(names...)
+	p.Y.Padding = vg.Points(32) // names in a wider font grow towards the bars
 	p.X.Min, p.X.Max = math.Floor(min(p.X.Min, 0)), math.Ceil(p.X.Max+0.3)
 	var ticks plot.ConstantTicks
 	for power := p.X.Min; power <= p.X.Max; power++ {
