@@ -74,6 +74,35 @@ func TestCloseInMidFlight(t *testing.T) {
 	}
 }
 
+// A cancelled run leaves its buffers mapped, or about to be, for the next.
+func TestResultsAfterCancels(t *testing.T) {
+	b := open(t, Options{})
+	run := func(ctx context.Context, first int) error {
+		got := make([]uint32, 1+first%12)
+		outs := make([]flow.Output, len(got))
+		for k := range outs {
+			outs[k] = flow.Range(100).On(b).Map("x + k", flow.Vars{"k": first + k}).Min().To(&got[k])
+		}
+		err := flow.Run(ctx, outs...)
+		for k := 0; err == nil && k < len(got); k++ {
+			if int(got[k]) != first+k {
+				t.Errorf("the results from %d on are %v", first, got)
+			}
+		}
+		return err
+	}
+	for k := range 300 {
+		brief, cancel := context.WithTimeout(t.Context(), time.Duration(k)*time.Microsecond)
+		err := run(brief, k)
+		if cancel(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+			t.Fatal(err)
+		}
+		if err := run(t.Context(), 1000+k); err != nil || b.inUse() != 0 {
+			t.Fatalf("the next run gives %v, and leaves %d words in use", err, b.inUse())
+		}
+	}
+}
+
 // mixed makes every kind of call into the binding.
 func mixed(ctx context.Context, b *Backend) error {
 	x := flow.From([]uint32{2, 0, 1}).On(b)
