@@ -10,6 +10,7 @@ import (
 	"github.com/millrace-go/millrace/internal/array"
 	"github.com/millrace-go/millrace/internal/step"
 	"github.com/millrace-go/millrace/wgsl"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // form describes the expressions of one kind of step.
@@ -93,7 +94,7 @@ func (b *bound) bind(f *form, element, result wgsl.Type, text string, args []Arg
 	}
 	for k, name := range b.Tables {
 		if name >= len(f.own) {
-			b.Args[len(b.Params)+k] = array.Arg{From: array.Side, K: position(&b.side, s.givenAt(name).step)}
+			b.Args[len(b.Params)+k] = array.Arg{From: array.Side, K: ir.Position(&b.side, s.givenAt(name).step)}
 		}
 	}
 	return nil
@@ -181,28 +182,19 @@ func (b *bound) valueArg(s *scope, p wgsl.Param) (array.Arg, error) {
 		bits, err := g.bitsAs(p.Type)
 		return array.Arg{From: array.Number, Bits: bits}, err
 	case g.isInteger:
-		return array.Arg{From: array.Integer, K: position(&b.side, g.step)}, nil
+		return array.Arg{From: array.Integer, K: ir.Position(&b.side, g.step)}, nil
 	case g.shape == lazyScalar:
-		return array.Arg{From: array.Side, K: position(&b.side, g.step)}, nil
+		return array.Arg{From: array.Side, K: ir.Position(&b.side, g.step)}, nil
 	default:
 		if err := step.CheckLengths(b.rows, g.step.Rows); err != nil {
 			return array.Arg{}, fmt.Errorf("%.40q: %w", g.name, err)
 		}
 		b.rows = max(b.rows, g.step.Rows)
 		if g.shape == lazyRows {
-			b.matrices = append(b.matrices, position(&b.inStep, g.step))
+			b.matrices = append(b.matrices, ir.Position(&b.inStep, g.step))
 		}
-		return array.Arg{From: array.InStep, K: position(&b.inStep, g.step)}, nil
+		return array.Arg{From: array.InStep, K: ir.Position(&b.inStep, g.step)}, nil
 	}
-}
-
-// position returns where s is in the list, to which it is added if it is new.
-func position(list *[]*step.Step, s *step.Step) int {
-	if k := slices.Index(*list, s); k >= 0 {
-		return k
-	}
-	*list = append(*list, s)
-	return len(*list) - 1
 }
 
 // step returns the step that does op on the bound inputs.

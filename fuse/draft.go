@@ -30,7 +30,7 @@ func (p *planner) lower(group []*task) *draft {
 		l.task = t
 		sink := t.sink
 		for _, r := range l.values(t) {
-			sink.Values = append(sink.Values, position(&results, r))
+			sink.Values = append(sink.Values, ir.Position(&results, r))
 		}
 		if sink.Kind == Fold || sink.Kind == Scan {
 			sink.Acc = l.accumulator(t.node)
@@ -132,7 +132,7 @@ func (d *draft) keepLive(l *lowerer) {
 	termOf := map[int]int{}
 	for _, n := range d.kernel.Body.Nodes {
 		if n.Op == ir.Input && l.inputs[n.Imm].kind == TermSum {
-			termOf[int(n.Imm)] = position(&terms, l.terms[l.inputs[n.Imm].word])
+			termOf[int(n.Imm)] = ir.Position(&terms, l.terms[l.inputs[n.Imm].word])
 		}
 	}
 	if terms != nil {
@@ -152,7 +152,7 @@ func (d *draft) keepLive(l *lowerer) {
 				return b.Input(t, slots[k])
 			},
 			Gather: func(t ir.Type, table int, index ir.Ref) ir.Ref {
-				return b.Gather(t, position(&d.tables, l.tables[table]), index)
+				return b.Gather(t, ir.Position(&d.tables, l.tables[table]), index)
 			},
 		}
 	})

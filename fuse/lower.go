@@ -156,7 +156,7 @@ func (l *lowerer) gather(table *Node, index ir.Ref, unchecked bool) ir.Ref {
 	if table.Len == 0 {
 		return l.b.Require(l.b.Const(t, 0), l.b.Bool(false), ir.FaultIndex)
 	}
-	slot := position(&l.tables, table)
+	slot := ir.Position(&l.tables, table)
 	l.why[table] = whyTable
 	if unchecked {
 		return l.b.Gather(t, slot, index)
@@ -202,7 +202,7 @@ func (l *lowerer) sum(term ir.Ref) ir.Ref {
 	if l.b.Node(term).Op == ir.Const && l.b.Node(term).Imm == 0 {
 		return term
 	}
-	return l.input(input{kind: TermSum, t: l.b.Node(term).Type, word: position(&l.terms, term)})
+	return l.input(input{kind: TermSum, t: l.b.Node(term).Type, word: ir.Position(&l.terms, term)})
 }
 
 // anyOf returns the faults of any term. Terms can only be added up, so each fault is counted.
@@ -214,13 +214,4 @@ func (l *lowerer) anyOf(faults ir.Ref) ir.Ref {
 		all = l.b.Op(ir.Or, all, l.b.Select(none, l.b.Word(0), bit))
 	}
 	return all
-}
-
-// position returns where item is in the list, to which it is added if it is new.
-func position[T comparable](list *[]T, item T) int {
-	if k := slices.Index(*list, item); k >= 0 {
-		return k
-	}
-	*list = append(*list, item)
-	return len(*list) - 1
 }

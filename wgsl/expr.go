@@ -134,7 +134,7 @@ func (l *lowerer) container(e *syntax.Expr) *value {
 func (l *lowerer) index(e *syntax.Expr) *value {
 	if b, found := l.scope.find(e.Args[0].Text); found && b.value == nil && e.Args[0].Kind == syntax.Name {
 		if name := l.given.names[b.given]; name.Kind == Array || name.Kind == ValueOrArray {
-			table := position(&l.given.tables, b.given)
+			table := ir.Position(&l.given.tables, b.given)
 			return scalar(name.Type.typ(), l.b.Gather(name.Type.IR(), table, l.subscript(e.Args[1]).ref))
 		}
 	}

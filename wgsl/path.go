@@ -1,6 +1,7 @@
 package wgsl
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
@@ -73,7 +74,7 @@ func (l *lowerer) merge(cond ir.Ref, yes, no []*value) []*value {
 	merged := make([]*value, len(yes))
 	for k := range merged {
 		if yes[k] == nil || no[k] == nil {
-			merged[k] = firstOf(yes[k], no[k])
+			merged[k] = cmp.Or(yes[k], no[k])
 			continue
 		}
 		merged[k] = zipLeaves(yes[k], no[k], func(a, b *value) *value {
@@ -87,13 +88,6 @@ func (l *lowerer) merge(cond ir.Ref, yes, no []*value) []*value {
 		open[k].ref = ref
 	}
 	return merged
-}
-
-func firstOf(a, b *value) *value {
-	if a != nil {
-		return a
-	}
-	return b
 }
 
 // join merges exits into one that has the first count variables.

@@ -155,16 +155,7 @@ func (g *given) scope() *scope {
 
 func (l *lowerer) param(name int, t *typ) *value {
 	p := Param{name, map[*typ]Type{f32: F32, i32: I32, u32: U32, boolean: Bool}[t]}
-	return scalar(t, l.b.Param(t.ir(), position(&l.given.params, p)))
-}
-
-// position returns where item is in the list, to which it is added if it is new.
-func position[T comparable](list *[]T, item T) int {
-	if k := slices.Index(*list, item); k >= 0 {
-		return k
-	}
-	*list = append(*list, item)
-	return len(*list) - 1
+	return scalar(t, l.b.Param(t.ir(), ir.Position(&l.given.params, p)))
 }
 
 func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {

@@ -81,8 +81,8 @@ func trim(compiled *wgsl.Expr, asValues map[int]wgsl.Type) *Expr {
 			name := compiled.Tables[n.Imm]
 			if t, ok := asValues[name]; ok {
 				param(wgsl.Param{Name: name, Type: t})
-			} else if !slices.Contains(e.Tables, name) {
-				e.Tables = append(e.Tables, name)
+			} else {
+				ir.Position(&e.Tables, name)
 			}
 		}
 	}
