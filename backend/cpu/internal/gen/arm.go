@@ -239,42 +239,27 @@ func (a arm) compress() {
 }
 
 func (a arm) pairs(name string, differences bool) {
-	width := a.vectors / 4
-	panel := handler.PairRows * width
-	word, gap := panel+width, panel+width+1
+	b := newBlock(a, a.vectors, differences)
 	a.function(name, 8)
 	a.line("MOVD p+0(FP), R7")
 	for k, r := range []string{"R8", "R0", "R1", "R2", "R3", "R9", "R4"} {
 		a.line("MOVD %d(R7), %s", 8*k, r)
 	}
-	for v := range panel {
-		a.three(armOps[ir.Xor], v, v, v)
-	}
+	b.clearSums()
 	a.label("step")
-	for v := range width {
-		a.move(panel+v, operand{where: inA, n: v})
-	}
+	b.loadPanel()
 	a.line("MOVD R0, R5")
 	for row := range handler.PairRows {
-		a.line("VLD1R (R5), [V%d.S4]", word)
+		a.line("VLD1R (R5), [V%d.S4]", b.word)
 		a.line("ADD R1, R5")
-		for v := range width {
-			if differences {
-				a.three(armOps[ir.FSub], gap, panel+v, word)
-				a.three(armMulAdd, row*width+v, gap, gap)
-			} else {
-				a.three(armMulAdd, row*width+v, panel+v, word)
-			}
-		}
+		b.addTerms(row)
 	}
-	a.line("ADD $%d, R8", width*a.bytes())
+	a.line("ADD $%d, R8", b.width*a.bytes())
 	a.line("ADD R2, R0")
 	a.line("SUBS $1, R3")
 	a.line("BNE step")
 	for row := range handler.PairRows {
-		for v := range width {
-			a.store(operand{where: inB, n: v}, row*width+v)
-		}
+		b.storeSums(row)
 		a.line("ADD R4, R9")
 	}
 	a.line("RET")

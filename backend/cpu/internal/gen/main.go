@@ -86,12 +86,7 @@ func (f *file) function(symbol string, argBytes int) {
 
 // constantAt returns the offset of a constant vector in the table. Each is there twice over,
 // so that the table's address can be rounded up to a whole vector: the linker aligns less.
-func (f *file) constantAt(bits uint32) int {
-	if !slices.Contains(f.constants, bits) {
-		f.constants = append(f.constants, bits)
-	}
-	return slices.Index(f.constants, bits) * 2 * f.bytes()
-}
+func (f *file) constantAt(bits uint32) int { return ir.Position(&f.constants, bits) * 2 * f.bytes() }
 
 func (f *file) data(symbol string, values []string) {
 	f.text.WriteString("\n")

@@ -320,11 +320,8 @@ func (x x86) compress() {
 	x.line("MOVQ BX, 8(DI)(R12*1)")
 }
 
-// pairs holds a block of sums in registers: for each of PairRows rows, a quarter of a tile.
 func (x x86) pairs(name string, differences bool) {
-	width := x.vectors / 4
-	panel := handler.PairRows * width
-	word, gap := panel+width, panel+width+1
+	b := newBlock(x, x.vectors, differences)
 	x.function(name, 8)
 	x.line("MOVQ p+0(FP), R8")
 	for k, r := range []string{"AX", "SI", "DX", "R9", "CX", "BX", "R10"} {
@@ -332,34 +329,21 @@ func (x x86) pairs(name string, differences bool) {
 	}
 	x.line("LEAQ (SI)(DX*2), DI")
 	x.line("ADDQ DX, DI")
-	for v := range panel {
-		x.binary(ir.Xor, v, reg(v), reg(v))
-	}
+	b.clearSums()
 	x.line("PCALIGN $32")
 	x.label("step")
-	for v := range width {
-		x.move(panel+v, operand{where: inA, n: v})
-	}
+	b.loadPanel()
 	for row, at := range []string{"(SI)", "(SI)(DX*1)", "(SI)(DX*2)", "(DI)", "(DI)(DX*1)", "(DI)(DX*2)"} {
-		x.line("VBROADCASTSS %s, %s", at, x.vec(word))
-		for v := range width {
-			if differences {
-				x.binary(ir.FSub, gap, reg(panel+v), reg(word))
-				x.addMul(row*width+v, reg(gap), reg(gap))
-			} else {
-				x.addMul(row*width+v, reg(panel+v), reg(word))
-			}
-		}
+		x.line("VBROADCASTSS %s, %s", at, x.vec(b.word))
+		b.addTerms(row)
 	}
-	x.line("ADDQ $%d, AX", width*x.bytes())
+	x.line("ADDQ $%d, AX", b.width*x.bytes())
 	x.line("ADDQ R9, SI")
 	x.line("ADDQ R9, DI")
 	x.line("DECQ CX")
 	x.line("JNE step")
 	for row := range handler.PairRows {
-		for v := range width {
-			x.store(operand{where: inB, n: v}, row*width+v)
-		}
+		b.storeSums(row)
 		x.line("ADDQ R10, BX")
 	}
 	x.line("VZEROUPPER")
