@@ -3,6 +3,8 @@ package cpu
 import (
 	"math"
 	"slices"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 )
 
 func (j *job) best() {
@@ -53,7 +55,7 @@ func (k *keeper) trim(want int) {
 
 func (k *keeper) write(items []uint32) {
 	k.trim(len(items) / 2)
-	fill(items, math.MaxUint32)
+	tile.Fill(items, math.MaxUint32)
 	for rank, entry := range k.order {
 		items[2*rank], items[2*rank+1] = uint32(entry>>32), k.payloads[rank]
 	}
@@ -62,7 +64,7 @@ func (k *keeper) write(items []uint32) {
 func (w *worker) bestOfLine(row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	k := &w.startKeepers(1)[0]
-	w.eachBlock(point{row: row, col: col}, n, func(_ int, keys, payloads []uint32) {
+	w.eachBlock(point{row: row, col: col}, n, func(keys, payloads []uint32) {
 		for at, key := range keys {
 			if uint64(key) < k.bar {
 				k.add(key, payloads[at], w.Items)
@@ -76,7 +78,7 @@ func (w *worker) bestOfStrip(strip, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sw := w.strip(alongRows, strip, w.Rows, col, n)
 	keepers := w.startKeepers(sw.lanes)
-	w.eachStep(sw, func(_ int, keys, payloads []uint32) {
+	w.eachStep(sw, func(keys, payloads []uint32) {
 		for lane, key := range keys {
 			if k := &keepers[lane]; uint64(key) < k.bar {
 				k.add(key, payloads[lane], w.Items)

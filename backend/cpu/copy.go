@@ -1,14 +1,6 @@
 package cpu
 
-func fill(dst []uint32, word uint32) {
-	const byHand = 16
-	for k := range dst[:min(len(dst), byHand)] {
-		dst[k] = word
-	}
-	for done := byHand; done < len(dst); done *= 2 {
-		copy(dst[done:], dst[:done])
-	}
-}
+import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 
 func scatter(dst []uint32, stride int, src []uint32) {
 	if stride == 1 {
@@ -39,7 +31,7 @@ func gatherTiles(dst []uint32, width int, src []uint32, laneStride, tileStride, 
 				to[l] = from[l*laneStride]
 			}
 		}
-		fill(to[lanes:], to[lanes-1])
+		tile.Fill(to[lanes:], to[lanes-1])
 	}
 }
 

@@ -1,5 +1,7 @@
 package cpu
 
+import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
+
 // scan writes the running states of one leaf.
 func (w *worker) scan(leaf int) {
 	sink := &w.Sinks[0]
@@ -45,9 +47,9 @@ func (w *worker) scanByWindows(at point, n int, carry, out []uint32) {
 
 	first := w.sweeper(starting, alongCols)
 	for word, identity := range w.identity {
-		fill(from[word*size:][:size], identity)
-		fill(to[word*size:][:lanes], identity)
-		fill(carried[word*lanes:][:lanes], carry[word])
+		tile.Fill(from[word*size:][:size], identity)
+		tile.Fill(to[word*size:][:lanes], identity)
+		tile.Fill(carried[word*lanes:][:lanes], carry[word])
 		first.targets[word] = target{from[word*size+lanes:], 1, lanes}
 	}
 	first.line(at, n)

@@ -28,7 +28,7 @@ func (s *stateStack) start(w *worker) {
 	if s.identity == nil {
 		s.identity = make([]uint32, len(w.identity)*w.lanes)
 		for k, word := range w.identity {
-			fill(s.identity[k*w.lanes:][:w.lanes], word)
+			tile.Fill(s.identity[k*w.lanes:][:w.lanes], word)
 		}
 	}
 	s.free, s.stack, s.chains = append(s.free, s.stack...), s.stack[:0], 0

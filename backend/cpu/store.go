@@ -113,7 +113,7 @@ func (s *sweeper) aimStores(sw sweep) {
 const blockPoints = 1 << 11
 
 // eachBlock hands visit the values of the kernel's one sink for n columns of a row, a block at a time.
-func (w *worker) eachBlock(at point, n int, visit func(col int, first, second []uint32)) {
+func (w *worker) eachBlock(at point, n int, visit func(first, second []uint32)) {
 	s, block := w.sweeper(values, alongCols), w.scratch(2*blockPoints)
 	for k := range w.Sinks[0].Values {
 		s.targets[k] = target{block[k*blockPoints:], 1, w.lanes}
@@ -121,12 +121,12 @@ func (w *worker) eachBlock(at point, n int, visit func(col int, first, second []
 	for done := 0; done < n; done += blockPoints {
 		count := min(blockPoints, n-done)
 		s.line(at.plus(nextCol, done), count)
-		visit(at.col+done, block[:count], block[blockPoints:][:count])
+		visit(block[:count], block[blockPoints:][:count])
 	}
 }
 
 // eachStep is eachBlock for a strip along the rows. visit is given the lanes of one column at a time.
-func (w *worker) eachStep(sw sweep, visit func(col int, first, second []uint32)) {
+func (w *worker) eachStep(sw sweep, visit func(first, second []uint32)) {
 	size := stagedTiles * w.lanes
 	s, block := w.sweeper(values, alongRows), w.scratch(2*size)
 	for k := range w.Sinks[0].Values {
@@ -136,7 +136,7 @@ func (w *worker) eachStep(sw sweep, visit func(col int, first, second []uint32))
 		sw.tiles = min(stagedTiles, end-sw.origin.col)
 		s.run(sw, 0)
 		for t := range sw.tiles {
-			visit(sw.origin.col+t, block[t*w.lanes:][:sw.lanes], block[size+t*w.lanes:][:sw.lanes])
+			visit(block[t*w.lanes:][:sw.lanes], block[size+t*w.lanes:][:sw.lanes])
 		}
 	}
 }

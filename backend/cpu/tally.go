@@ -48,7 +48,7 @@ func (w *worker) table(row, leaf int) []uint32 {
 func (w *worker) count(row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	counts := cleared(&w.counts, w.Items+1)
-	w.eachBlock(point{row: row, col: col}, n, func(_ int, keys, _ []uint32) { countKeys(counts, keys) })
+	w.eachBlock(point{row: row, col: col}, n, func(keys, _ []uint32) { countKeys(counts, keys) })
 	copy(w.table(row, leaf), counts)
 }
 
@@ -64,7 +64,7 @@ func countKeys(counts, keys []uint32) {
 func (w *worker) sumIntegers(row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sums, signed := cleared(&w.integers, w.Items+1), w.Sinks[0].Signed
-	w.eachBlock(point{row: row, col: col}, n, func(_ int, keys, values []uint32) {
+	w.eachBlock(point{row: row, col: col}, n, func(keys, values []uint32) {
 		for k, key := range keys {
 			value := int64(values[k])
 			if signed {
@@ -81,7 +81,7 @@ func (w *worker) sumIntegers(row, leaf int) {
 func (w *worker) sumFloats(row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sums := cleared(&w.floats, w.Items+1)
-	w.eachBlock(point{row: row, col: col}, n, func(_ int, keys, values []uint32) {
+	w.eachBlock(point{row: row, col: col}, n, func(keys, values []uint32) {
 		for k, key := range keys {
 			sums[min(key, uint32(len(sums)-1))] += float64(math.Float32frombits(values[k]))
 		}
@@ -96,7 +96,7 @@ func (w *worker) sumRows(strip, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sw := w.strip(alongRows, strip, w.Rows, col, n)
 	sums := cleared(&w.floats, (w.Items+1)*sw.lanes)
-	add := func(_ int, keys, values []uint32) {
+	add := func(keys, values []uint32) {
 		addFloats(sums[int(min(keys[0], uint32(w.Items)))*len(values):], values)
 	}
 	if keys, values := w.plainLoad(0), w.plainLoad(1); keys >= 0 && values >= 0 && w.Accesses[values].Row == 1 {
@@ -104,7 +104,7 @@ func (w *worker) sumRows(strip, leaf int) {
 		keyWords, keyStep := w.loadedAt(keys, sw.origin), int(w.Accesses[keys].Col)
 		valueWords, valueStep := w.loadedAt(values, sw.origin), int(w.Accesses[values].Col)
 		for step := range n {
-			add(col+step, keyWords[step*keyStep:], valueWords[step*valueStep:][:sw.lanes])
+			add(keyWords[step*keyStep:], valueWords[step*valueStep:][:sw.lanes])
 		}
 	} else {
 		w.eachStep(sw, add)

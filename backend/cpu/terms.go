@@ -110,7 +110,7 @@ func (w *worker) sumPattern(p pattern, sw sweep, depth, position int) {
 	}
 	for step := 0; step < sw.tiles && sw.lanes < w.lanes && (w.Faults || w.Turns > 0); step++ {
 		sums := t.sums[0][step*w.lanes:][:w.lanes]
-		fill(sums[sw.lanes:], sums[sw.lanes-1])
+		tile.Fill(sums[sw.lanes:], sums[sw.lanes-1])
 	}
 }
 

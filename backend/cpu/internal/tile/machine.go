@@ -32,6 +32,17 @@ func Aligned(n int) []uint32 {
 	return words[skip : skip+n : skip+n]
 }
 
+// Fill sets every word of dst.
+func Fill(dst []uint32, word uint32) {
+	const byHand = 16
+	for k := range dst[:min(len(dst), byHand)] {
+		dst[k] = word
+	}
+	for done := byHand; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
+	}
+}
+
 // NewMachine returns a machine whose operands are yet to be set.
 func (p *Program) NewMachine() *Machine {
 	m := &Machine{Program: p, values: make([]uint32, len(p.spec.Func.Nodes)), params: make([]uint32, len(p.spec.Params))}
@@ -107,7 +118,7 @@ func (m *Machine) state(output, vector int) []uint32 {
 }
 
 // StartFold makes a Fold forget what it has seen.
-func (m *Machine) StartFold(output int, identity uint32) { fill(m.state(output, 0), identity) }
+func (m *Machine) StartFold(output int, identity uint32) { Fill(m.state(output, 0), identity) }
 
 // TakeFolds goes on with the Folds of a machine that has the same outputs.
 func (m *Machine) TakeFolds(from *Machine) { copy(m.states, from.states) }
@@ -134,8 +145,8 @@ func (m *Machine) Folded(output int) uint32 {
 
 // StartPrefix makes a Prefix go on from carry.
 func (m *Machine) StartPrefix(output int, carry, identity uint32) {
-	fill(m.state(output, 0), carry)
-	fill(m.state(output, 1), identity)
+	Fill(m.state(output, 0), carry)
+	Fill(m.state(output, 1), identity)
 }
 
 // Run runs the program on some tiles. Now and then during long loops it asks whether to stop.

@@ -43,15 +43,9 @@ func (c *call) lanes(form handler.Form, offset uint32, spare *words) *words {
 	case handler.Tile:
 		return (*words)(c.address(offset))
 	case handler.Word:
-		fill(spare[:], *(*uint32)(c.address(offset)))
+		Fill(spare[:], *(*uint32)(c.address(offset)))
 	}
 	return spare
-}
-
-func fill(dst []uint32, word uint32) {
-	for k := range dst {
-		dst[k] = word
-	}
 }
 
 func runPortable(c *call) {
@@ -157,7 +151,7 @@ func (c *call) acrossLanes(h handler.Handler, in *instruction, acc *words) {
 			acc[k] = *(*uint32)(unsafe.Add(a, 4*uintptr(index)))
 		}
 	case h.Kind == handler.Count:
-		fill(acc[:], pair(a)[0]+pair(a)[1]*uint32(c.tile))
+		Fill(acc[:], pair(a)[0]+pair(a)[1]*uint32(c.tile))
 	case h.Kind == handler.Compress:
 		out := c.entry(in.b)
 		for k, value := range (*words)(a) {
@@ -170,7 +164,7 @@ func (c *call) acrossLanes(h handler.Handler, in *instruction, acc *words) {
 			total = eval(total, acc[k])
 			acc[k] = eval(carry, total)
 		}
-		fill(pair(a)[:], acc[len(acc)-1])
+		Fill(pair(a)[:], acc[len(acc)-1])
 	case h.Op == ir.FAdd:
 		for _, x := range asFloats(acc) {
 			*(*float64)(a) += float64(x)
