@@ -31,15 +31,13 @@ func runningCount(g *fuse.Graph, counts *fuse.Node) *fuse.Node {
 
 // counts is the summary that counts the keys of each column.
 func counts(groups int, keys func(in Chunk) *fuse.Node) *Summary {
-	return &Summary{
+	s := &Summary{
 		Part: func(in Chunk) *fuse.Node {
 			return apply(in.Graph, wgsl.U32, "totalOfCount", tallyCounts(in.Graph, keys(in), in.In[0].Cols, groups))
 		},
 		Merge: mergeBy(wgsl.U32, "totalMerge"),
-		Finish: func(in Chunk, all, count *fuse.Node) *fuse.Node {
-			return checked(in.Graph, wgsl.U32, "totalAs", ifWide(count), all)
-		},
 	}
+	return s.thenByCount(wgsl.U32, "totalAs", ifWide)
 }
 
 // Bincount counts how often each key occurs.

@@ -39,8 +39,8 @@ var (
 		}
 		return exactSum(t).thenUnlessEmpty(t, "mean")
 	})
-	Variance  = byType(func(t wgsl.Type) *Summary { return spread(t, "variance") })
-	StdDev    = byType(func(t wgsl.Type) *Summary { return spread(t, "deviation") })
+	Variance  = byType(func(t wgsl.Type) *Summary { return folding(t, "spread").thenByCount(t, "variance", ifEmpty) })
+	StdDev    = byType(func(t wgsl.Type) *Summary { return folding(t, "spread").thenByCount(t, "deviation", ifEmpty) })
 	LogSumExp = byType(func(t wgsl.Type) *Summary { return folding(t, "soft").then(t, "logSumExp", 0) })
 
 	ArgMin       = byType(func(t wgsl.Type) *Summary { return extremeIndex(t, "argMin") })
@@ -80,15 +80,6 @@ func search(hit func(in Chunk, holds *fuse.Node) *fuse.Node) *Summary {
 		return foldColumns(in, wgsl.U32, "any")
 	}
 	s.Decided = func(found []uint32) bool { return found[0] != 0 }
-	return s
-}
-
-// spread holds a count of its own, so that a filtered flow needs no second one.
-func spread(t wgsl.Type, finish string) *Summary {
-	s := folding(t, "spread")
-	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
-		return checked(in.Graph, t, finish, ifEmpty(count), all)
-	}
 	return s
 }
 

@@ -169,11 +169,16 @@ func folding(t wgsl.Type, name string) *Summary {
 
 // then sets Finish to a function of the library that takes the summary alone.
 func (s *Summary) then(t wgsl.Type, name string, fault ir.Fault) *Summary {
-	s.Finish = func(in Chunk, all, _ *fuse.Node) *fuse.Node { return checked(in.Graph, t, name, fault, all) }
+	return s.thenByCount(t, name, func(*fuse.Node) ir.Fault { return fault })
+}
+
+// thenByCount is then, for a fault that some numbers of rows rule out.
+func (s *Summary) thenByCount(t wgsl.Type, name string, fault func(count *fuse.Node) ir.Fault) *Summary {
+	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node { return checked(in.Graph, t, name, fault(count), all) }
 	return s
 }
 
-// thenUnlessEmpty sets Finish to a function of the library that fails for no rows.
+// thenUnlessEmpty sets Finish to a function of the library that takes the count too, and fails if it is 0.
 func (s *Summary) thenUnlessEmpty(t wgsl.Type, name string) *Summary {
 	s.Finish = func(in Chunk, all, count *fuse.Node) *fuse.Node {
 		return checked(in.Graph, t, name, ifEmpty(count), all, count)
