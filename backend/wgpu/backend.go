@@ -15,8 +15,6 @@ type Backend struct {
 	limits  backend.Limits
 	device  *device
 	gate    backend.Gate
-	// writesToHost says that kernels can write to download buffers.
-	writesToHost bool
 }
 
 // Name names the adapter, and says so if it runs in software.

@@ -18,7 +18,7 @@ type download struct {
 // AllocToFetch lets kernels write a few small results straight to host memory. A copy takes as long as a small kernel.
 func (q *queue) AllocToFetch(words int) (backend.Buffer, error) {
 	const mostWords, mostBuffers = 1024, 8
-	if !q.writesToHost || words > mostWords || len(q.downloads)+len(q.unfetched) >= mostBuffers {
+	if !q.device.native.Limits.WritesToHost || words > mostWords || len(q.downloads)+len(q.unfetched) >= mostBuffers {
 		return q.Alloc(words)
 	}
 	b, err := q.getDownload(words)

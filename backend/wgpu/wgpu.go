@@ -106,7 +106,7 @@ func Open(o Options) (*Backend, error) {
 	}
 	budget := int(cmp.Or(o.MemoryBudget, math.MaxInt64) / 4)
 	got := opened.Limits
-	b := &Backend{adapter: describe(adapter), device: newDevice(opened, budget), writesToHost: got.WritesToHost}
+	b := &Backend{adapter: describe(adapter), device: newDevice(opened, budget)}
 	b.shaders = shader.Device{
 		BindingBytes: got.BindingBytes, AlignBytes: got.AlignBytes, StorageBuffers: got.StorageBuffers,
 		WorkgroupBytes: got.WorkgroupBytes, Threads: got.Threads, Software: b.adapter.Software,
