@@ -120,7 +120,7 @@ func (o options) variants(c measure.Case, threads []int) (cases []measure.Case) 
 	switch {
 	case c.Runner == "loop":
 		return []measure.Case{c}
-	case c.Runner == "gpu" || slices.Contains(measure.GPUPeers, c.Runner):
+	case c.OnGPU():
 		kept := c
 		if kept.Host = o.host; o.expr != "" && !o.host {
 			return []measure.Case{kept, c}

@@ -27,6 +27,9 @@ type Case struct {
 	Host bool `json:"host"`
 }
 
+// OnGPU reports whether the runner is our GPU backend or a peer on the GPU.
+func (c Case) OnGPU() bool { return c.Runner == "gpu" || slices.Contains(GPUPeers, c.Runner) }
+
 // Result is the measurement of a case. Times are in seconds.
 type Result struct {
 	Case

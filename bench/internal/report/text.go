@@ -30,18 +30,14 @@ func Duration(seconds float64) string {
 	return fmt.Sprintf("%.3g ns", seconds)
 }
 
-func isOnGPU(c measure.Case) bool {
-	return c.Runner == "gpu" || slices.Contains(measure.GPUPeers, c.Runner)
-}
-
 // Label names who runs a case, and how.
 func Label(c measure.Case) string {
 	switch {
 	case c.Runner == "loop":
 		return "Go loop"
-	case isOnGPU(c) && c.Host:
+	case c.OnGPU() && c.Host:
 		return c.Runner + " from host"
-	case isOnGPU(c):
+	case c.OnGPU():
 		return c.Runner
 	}
 	return fmt.Sprintf("%s ×%d", c.Runner, c.Threads)
@@ -58,7 +54,7 @@ func find(results []measure.Result, is func(measure.Case) bool) (measure.Result,
 // versus returns how many times as fast r is as another runner on the same work.
 func versus(results []measure.Result, r measure.Result, runner string) (float64, bool) {
 	other, ok := find(results, func(c measure.Case) bool {
-		return c.Runner == runner && c.Workload == r.Workload && c.N == r.N && (c.Host == r.Host || !isOnGPU(c))
+		return c.Runner == runner && c.Workload == r.Workload && c.N == r.N && (c.Host == r.Host || !c.OnGPU())
 	})
 	return other.Median / r.Median, ok
 }
@@ -74,7 +70,7 @@ func ratios(results []measure.Result, r measure.Result) (speedup, share string) 
 	if times, ok := versus(results, r, "loop"); ok {
 		speedup = timesAsFast(times)
 	}
-	reader := map[bool]string{true: "gpu", false: "search"}[isOnGPU(r.Case) && !r.Host]
+	reader := map[bool]string{true: "gpu", false: "search"}[r.OnGPU() && !r.Host]
 	if read, ok := find(results, func(c measure.Case) bool { return c.Workload == "read" && c.Runner == reader }); ok && r.Bytes > 0 {
 		share = fmt.Sprintf("%.0f%%", 100*float64(r.Bytes)/r.Median/(float64(read.Bytes)/read.Median))
 	}
