@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/backend/backendtest"
 	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/conformance"
 	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/fuse"
 )
@@ -20,7 +20,7 @@ func TestSuite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	backendtest.Run(t, b)
+	conformance.Run(t, b)
 	if err := errors.Join(b.Close(), b.Close()); err != nil {
 		t.Error(err)
 	}

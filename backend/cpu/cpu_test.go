@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/millrace-go/millrace/backend/backendtest"
 	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/conformance"
 	"github.com/millrace-go/millrace/flow"
 )
 
-func TestSuite(t *testing.T) { backendtest.Run(t, cpu.New(cpu.Options{})) }
+func TestSuite(t *testing.T) { conformance.Run(t, cpu.New(cpu.Options{})) }
 
 func normal(n int) []float32 {
 	r, xs := rand.New(rand.NewPCG(1, 2)), make([]float32, n)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/millrace-go/millrace/backend/backendtest"
+	"github.com/millrace-go/millrace/conformance"
 	"github.com/millrace-go/millrace/flow"
 )
 
@@ -29,7 +29,7 @@ func open(t testing.TB, o Options) *Backend {
 func TestSuite(t *testing.T) {
 	b := open(t, Options{})
 	t.Log(b.Name())
-	backendtest.Run(t, b)
+	conformance.Run(t, b)
 }
 
 func TestAdapters(t *testing.T) {

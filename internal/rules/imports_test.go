@@ -15,21 +15,21 @@ const (
 
 // mayImport says what each part of the module can import beside itself. A part includes the packages beneath it that are not listed.
 var mayImport = map[string]string{
-	"wgsl":                "",
-	"fuse":                "wgsl internal/cache",
-	"backend":             "fuse wgsl",
-	"backend/cpu":         "backend fuse wgsl internal/cache internal/crew internal/scratch",
-	"backend/wgpu":        "backend fuse wgsl internal/cache internal/crew",
-	"backend/auto":        "backend backend/cpu backend/wgpu",
-	"backend/backendtest": "backend flow ml ml/eml internal/dataset",
-	"internal/exec":       "backend fuse wgsl internal/scratch",
-	"internal/array":      "fuse wgsl internal/cache internal/exec",
-	"internal/step":       "backend fuse wgsl internal/array internal/exec internal/scratch",
-	"flow":                "backend backend/cpu fuse wgsl internal/array internal/exec internal/step",
-	"ml":                  "flow",
-	"ml/eml":              "flow",
-	"examples":            "flow ml backend/auto",
-	"internal":            "",
+	"wgsl":           "",
+	"fuse":           "wgsl internal/cache",
+	"backend":        "fuse wgsl",
+	"backend/cpu":    "backend fuse wgsl internal/cache internal/crew internal/scratch",
+	"backend/wgpu":   "backend fuse wgsl internal/cache internal/crew",
+	"backend/auto":   "backend backend/cpu backend/wgpu",
+	"conformance":    "backend flow ml ml/eml internal/dataset",
+	"internal/exec":  "backend fuse wgsl internal/scratch",
+	"internal/array": "fuse wgsl internal/cache internal/exec",
+	"internal/step":  "backend fuse wgsl internal/array internal/exec internal/scratch",
+	"flow":           "backend backend/cpu fuse wgsl internal/array internal/exec internal/step",
+	"ml":             "flow",
+	"ml/eml":         "flow",
+	"examples":       "flow ml backend/auto",
+	"internal":       "",
 }
 
 func goList(t *testing.T, args ...string) []string {

@@ -1,6 +1,6 @@
-// Package backendtest is the one suite that every backend passes. Its expected
+// Package conformance is the one suite that every backend passes. Its expected
 // values come from plain Go, mostly in float64, or from published answers.
-package backendtest
+package conformance
 
 import (
 	"errors"
