@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -128,7 +129,10 @@ func exactDivision(s *suite) {
 	products := generate(len(factors), func(i int) float32 { return factors[i] * divisors[i] })
 	gives(s, s.floats(products...).Map("x / y", flow.Vars{"y": divisors}), factors...)
 	gives(s, keep(s, x.Map("x * x")).Map("sqrt(x)"), factors...)
-	gives(s, s.floats(41, 1e38).Map("x / y", flow.Vars{"y": []float32{41, 2e38}}), 1, 0.5)
+	gives(s, s.floats(products...).Map("x / y", flow.Vars{"y": factors}), divisors...)
+	by := flow.Vars{"y": []float32{41, 41, 2e38, 3, 0x1p73}}
+	gives(s, s.floats(41, 287, 1e38, math.MaxFloat32, 0x1.758334p-43).Map("x / y", by),
+		1, 7, 0.5, math.MaxFloat32/3, 0x1.758334p-116)
 	gives(s, s.floats(41, 82, 123).Map("floor(x / 41.0)"), 1, 2, 3)
 	gives(s, s.floats(1e10, -7.5).Map("x % 3.0"), 1, -1.5)
 	gives(s, s.floats(-2, 0).Map("pow(x, y)", flow.Vars{"y": []float32{3, 0}}), -8, 1)
@@ -229,6 +233,10 @@ func constants(s *suite) {
 	gives(s, s.floats(0).Map("round(4.5) + x"), 4)
 	gives(s, s.floats(4.5).Map("round(x)"), 4)
 	gives(s, s.floats(0).Map("x + 3.4028234663852886e38"), math.MaxFloat32)
+	for _, bits := range []uint32{1, 0x7fffff, 0x800000, 0x3dcccccd, 0x7f7fffff, 0x80000000, 0x80000001, 0xff7fffff} {
+		expr := fmt.Sprintf("bitcast<u32>(select(%xf, 1.0, x > 0u))", math.Float32frombits(bits))
+		gives(s, of[uint32](s, 0, 1).Map(expr), bits, math.Float32bits(1))
+	}
 	gives(s, of[int32](s, 0).Map("x + -2147483648"), math.MinInt32)
 	gives(s, s.floats(1, -1, 0).Map("x / 0.0"), inf, -inf, nan)
 	for _, special := range []float32{inf, -inf, nan, math.MaxFloat32} {

@@ -117,7 +117,8 @@ func (p *printer) operand(r ir.Ref) string {
 	case n.Type == ir.Word:
 		return fmt.Sprintf("%du", n.Imm)
 	case n.Imm == 0 || math.Abs(number) >= 0x1p-126 && math.Abs(number) <= math.MaxFloat32:
-		return "(" + strconv.FormatFloat(number, 'e', -1, 32) + "f)"
+		// The shortest decimal for the largest float32 lies above it, and strict compilers refuse that.
+		return "(" + strconv.FormatFloat(number, 'x', -1, 32) + "f)"
 	}
 	// No literal spells the rest, and compilers assume that no constant is NaN or infinite.
 	return fmt.Sprintf("bitcast<f32>(%#xu ^ zero())", n.Imm)

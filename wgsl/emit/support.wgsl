@@ -9,20 +9,32 @@ fn lesser(a: f32, b: f32) -> f32 { return select(a, pin(b), b < a || is_nan(b));
 fn greater(a: f32, b: f32) -> f32 { return select(a, pin(b), b > a || is_nan(b)); }
 
 // Hardware multiplies by an estimate of 1 / b. One step on the residual makes an exact quotient exact.
-fn refined(guess: f32, a: f32, b: f32) -> f32 { return fma(fma(-guess, b, a), 1f / b, guess); }
-
-fn divide(a: f32, b: f32) -> f32 {
-  let quotient = refined(pin(a / b), a, b);
-  if abs(a) > 1e-25f && abs(quotient) > 1e-25f && is_finite(quotient) { return quotient; }
-  // Scaling keeps the estimate and the residual in range.
-  let scale = select(select(1f, 0x1p40f, abs(a) < 1e-25f && abs(b) < 1e20f), 0.25f, abs(b) > 1e37f);
-  let top = pin(a * scale);
-  let bottom = pin(b * scale);
-  let guess = pin(top / bottom);
-  let better = refined(guess, top, bottom);
-  return select(guess, better, is_finite(better) && guess != 0f);
+// The step starts from 12 bits, so that fma need not be fused: where the quotient is exact, either b has
+// at most 12 bits too, or the quotient has and is the head. Both ways head * b is a float32.
+fn refined_quotient(a: f32, b: f32) -> f32 {
+  let inverse = 1f / b;
+  let head = bitcast<f32>((bitcast<u32>(a * inverse) + 0x800u) & 0xfffff000u);
+  return fma(pin(fma(-head, b, a)), inverse, head);
 }
 
+fn power_of_two(n: i32) -> f32 { return bitcast<f32>((n + 127) << 23u); }
+
+// Dividing x twice by two to this power brings it within 2^44 of 1.
+fn half_excess(x: f32) -> i32 { return select(select(0, -42, abs(x) < 0x1p-42f), 42, abs(x) > 0x1p42f); }
+
+fn divide(a: f32, b: f32) -> f32 {
+  let quotient = refined_quotient(a, b);
+  if abs(a) > 1e-25f && abs(quotient) > 1e-25f && is_finite(quotient) { return quotient; }
+  // Scaling keeps the estimate, the residual and the step in range.
+  let top = pin(a * power_of_two(-2 * half_excess(a)));
+  let bottom = pin(b * power_of_two(-2 * half_excess(b)));
+  let guess = pin(top / bottom);
+  let better = refined_quotient(top, bottom);
+  let scale = power_of_two(half_excess(a) - half_excess(b));
+  return pin(select(guess, better, is_finite(better) && guess != 0f) * scale) * scale;
+}
+
+// The square of an estimate rounds by too little to move an exact root, so here too fma need not be fused.
 fn root(x: f32) -> f32 {
   let tiny = x < 1e-25f;
   let square = select(x, x * 0x1p48f, tiny);
