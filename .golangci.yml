@@ -9,6 +9,10 @@ linters:
     - revive
     - unconvert
     - unparam
+  exclusions:
+    rules:
+      - path: backend/wgpu/internal/native/
+        text: dupSubExpr # cgo writes 0 == 0 into a call that is given an address
 formatters:
   enable:
     - gofmt

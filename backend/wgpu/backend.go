@@ -31,6 +31,10 @@ func (b *Backend) Adapter() Adapter { return b.adapter }
 // Limits is for the planner.
 func (b *Backend) Limits() *backend.Limits { return &b.limits }
 
+// Work is how many operations a window should hold for now. It starts small, and grows
+// to Limits.Work as far as the device is seen to be fast.
+func (b *Backend) Work() float64 { return b.device.pace.work() }
+
 // Stats returns the counters.
 func (b *Backend) Stats() backend.Stats {
 	b.device.mu.Lock()
@@ -43,7 +47,7 @@ func (b *Backend) Begin(ctx context.Context) (backend.Queue, error) {
 	if !b.gate.Enter() {
 		return nil, fmt.Errorf("the backend %s is %w", b.Name(), backend.ErrClosed)
 	}
-	return &queue{Backend: b, ctx: ctx}, nil
+	return &queue{Backend: b, ctx: ctx, recording: recordings.Get().(*recording)}, nil
 }
 
 // Close waits for the runs in flight and frees the device, with all data that is kept

@@ -12,18 +12,24 @@ import (
 	"github.com/millrace-go/millrace/internal/cache"
 )
 
-// device is what the runs of a backend share. Its lock guards all of it, and is never held while waiting for the GPU.
+// device is what the runs of a backend share. Its lock guards all of it, and is never held
+// while waiting for the GPU or for its compiler.
 type device struct {
 	mu     sync.Mutex
 	native *native.Device // nil once closed
 	stats  backend.Stats
 	pool
 
-	pipelines *cache.Cache[*native.Pipeline]
-	groups    *cache.Cache[*group]
-	key       []byte
-	closing   sync.Once
-	waiters   atomic.Int32
+	pipelines pipelines
+	groups    *cache.Cache[*native.Group]
+	uniforms  uniforms
+	pace      pace
+	// key and encoded are memory to work in.
+	key     []byte
+	encoded []native.Command
+
+	closing sync.Once
+	waiters atomic.Int32
 }
 
 // The caches are bounded by their entries.
@@ -34,8 +40,10 @@ const (
 
 func newDevice(opened *native.Device, budgetWords int) *device {
 	return &device{
-		native: opened, pool: newPool(budgetWords),
-		pipelines: cache.New[*native.Pipeline](maxPipelines), groups: cache.New[*group](maxGroups),
+		native:    opened,
+		pool:      newPool(budgetWords),
+		pipelines: newPipelines(),
+		groups:    cache.New[*native.Group](maxGroups),
 	}
 }
 
@@ -58,6 +66,7 @@ func (d *device) await(ctx context.Context, spin time.Duration, done func() bool
 				err = d.native.Poll()
 				isDone = done()
 			}
+			d.pace.observe(d.native.Finished(), time.Now())
 			return err
 		})
 		switch {
@@ -67,7 +76,7 @@ func (d *device) await(ctx context.Context, spin time.Duration, done func() bool
 			return ctx.Err()
 		case time.Since(start) > spin:
 			time.Sleep(100 * time.Microsecond)
-		case d.waiters.Load() > 1: // alone it does not yield: that wakes other threads, which takes as long as a small job
+		case d.waiters.Load() > 1: // a yield wakes other threads, which takes as long as a small job
 			runtime.Gosched()
 		}
 	}
@@ -75,16 +84,18 @@ func (d *device) await(ctx context.Context, spin time.Duration, done func() bool
 
 func (d *device) close() {
 	d.closing.Do(func() {
+		d.pipelines.compiles.Wait()
 		// A device that fails here has no work left that could touch what is freed.
 		_ = d.await(context.Background(), 0, func() bool { return d.native.Finished() == d.native.Submitted() })
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		for _, g := range d.groups.Drain() {
-			g.release()
+			g.Release()
 		}
-		for _, p := range d.pipelines.Drain() {
-			p.Release()
+		for _, p := range d.pipelines.ready.Drain() {
+			p.drop()
 		}
+		d.uniforms.release()
 		d.destroyAll()
 		d.native.Release()
 		d.native = nil

@@ -48,7 +48,7 @@ func (q *queue) Fetch(dst []uint32, src backend.View) error {
 		if err != nil {
 			return err
 		}
-		q.commands = append(q.commands, command{from: rangeOf(src), to: native.Range{Buffer: d.Buffer, Offset: d.used, Words: len(part)}})
+		q.recordCopy(native.Range{Buffer: d.Buffer, Offset: d.used, Words: len(part)}, rangeOf(src))
 		d.targets, d.used = append(d.targets, part), d.used+len(part)
 		src.Offset += len(part)
 	}
@@ -56,8 +56,10 @@ func (q *queue) Fetch(dst []uint32, src backend.View) error {
 }
 
 func (q *queue) roomFor(words int) (*download, error) {
-	if n := len(q.downloads); n > 0 && !q.downloads[n-1].isSubmitted && q.downloads[n-1].used+words <= q.downloads[n-1].Words {
-		return q.downloads[n-1], nil
+	if n := len(q.downloads); n > 0 {
+		if last := q.downloads[n-1]; !last.isSubmitted && last.used+words <= last.Words {
+			return last, nil
+		}
 	}
 	for len(q.downloads) >= ringSize {
 		if err := q.flush(); err != nil {

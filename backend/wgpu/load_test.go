@@ -138,20 +138,21 @@ func TestAFailureAtEachCall(t *testing.T) {
 			return nil
 		})
 		first := mixed(t.Context(), b)
+		b.device.pipelines.compiles.Wait()
 		reached = calls > failing
 		b.inject(nil)
 		if err := mixed(t.Context(), b); err != nil || b.inUse() != 0 {
 			t.Errorf("after %s failed with %v, the next run gives %v and %d words are in use", name, first, err, b.inUse())
 		}
-		if err := b.Close(); err != nil || device.Objects != 0 {
-			t.Errorf("after %s failed, Close gives %v and leaves %d objects", name, err, device.Objects)
+		if err := b.Close(); err != nil || device.Objects.Load() != 0 {
+			t.Errorf("after %s failed, Close gives %v and leaves %d objects", name, err, device.Objects.Load())
 		}
 	}
 }
 
 func TestFetchAfterItsKernelWasSubmitted(t *testing.T) {
 	b := open(t, Options{})
-	b.limits.Work = 1 // so that each kernel is submitted at once
+	b.setWork(1) // so that each kernel is submitted at once
 	got, err := flow.Range(3).On(b).Map("x + 7u").Collect(t.Context())
 	if err != nil || !slices.Equal(got, []uint32{7, 8, 9}) {
 		t.Errorf("got %v and the error %v", got, err)
@@ -181,7 +182,7 @@ func TestOneSubmissionOfOverFiveSeconds(t *testing.T) {
 	if !b.adapter.Software {
 		t.Skip("it would trip a desktop's watchdog; the harness has a long job for real GPUs")
 	}
-	b.limits.Work = 1e30
+	b.setWork(1e18)
 	lib := flow.MustDefine(`fn stirred(x: u32) -> u32 {
 		var h = x;
 		for (var n = 0u; n < 9000u; n++) { h = (h * 25173u + n) & 0xffffu; h ^= h >> 7u; }

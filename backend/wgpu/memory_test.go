@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -56,10 +57,24 @@ func (b *Backend) inUse() int {
 	return words
 }
 
+// inject has fault asked about one call at a time.
 func (b *Backend) inject(fault func(call string) error) {
-	b.device.mu.Lock()
-	defer b.device.mu.Unlock()
-	b.device.native.Inject = fault
+	if fault == nil {
+		b.device.native.Inject(nil)
+		return
+	}
+	var asking sync.Mutex
+	b.device.native.Inject(func(call string) error {
+		asking.Lock()
+		defer asking.Unlock()
+		return fault(call)
+	})
+}
+
+// setWork fixes the operations in a window.
+func (b *Backend) setWork(work float64) {
+	b.limits.Work = work
+	b.device.pace.start(workRange{least: work, most: work})
 }
 
 func TestWindowsChangeNoBit(t *testing.T) {
@@ -137,7 +152,8 @@ func TestCachesAreBounded(t *testing.T) {
 			t.Fatalf("expression %d gives %v and the error %v", k, got, err)
 		}
 	}
-	if objects := b.device.native.Objects; objects > maxPipelines+2*maxGroups+10 || b.device.pipelines.Len() != maxPipelines {
-		t.Errorf("%d objects are alive, %d of them pipelines", objects, b.device.pipelines.Len())
+	objects, pipelines := b.device.native.Objects.Load(), b.device.pipelines.ready.Len()
+	if objects > maxPipelines+maxGroups+10 || pipelines != maxPipelines {
+		t.Errorf("%d objects are alive, %d of them pipelines", objects, pipelines)
 	}
 }

@@ -105,7 +105,8 @@ func (d *device) get(use native.Use, words int) (*buffer, error) {
 
 func (d *device) create(c class) (*buffer, error) {
 	if c.use == native.Storage && c.words > d.budget-d.storage {
-		return nil, fmt.Errorf("%w: %d more bytes would pass the memory budget of %d", backend.ErrMemory, 4*c.words, 4*d.budget)
+		return nil, fmt.Errorf("%w: %d more bytes would pass the memory budget of %d",
+			backend.ErrMemory, 4*c.words, 4*d.budget)
 	}
 	made, err := d.native.NewBuffer(c.use, c.words)
 	if errors.Is(err, native.ErrMemory) {

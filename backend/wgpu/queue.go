@@ -19,10 +19,8 @@ type queue struct {
 	*Backend
 	ctx context.Context
 
-	commands []command
-	work     float64
-	kernels  int64
-	// freed goes back to the pool with the next submission.
+	*recording
+	// freed goes back to the pool with the next submission, unless the run has taken it again.
 	freed      []*buffer
 	freedWords int
 	// previous and latest are the run's last two submissions.
@@ -35,7 +33,7 @@ type queue struct {
 
 // A submission is made once it has this many commands, or once this much memory waits for it.
 const (
-	maxCommands   = 128
+	maxCommands   = 64
 	maxFreedWords = 1 << 18
 )
 
@@ -47,7 +45,16 @@ func (q *queue) await(done func() bool) error {
 	return q.device.await(q.ctx, spin, done)
 }
 
+func (q *queue) awaitSubmission(number uint64) error {
+	return q.await(func() bool { return q.device.native.Finished() >= number })
+}
+
 func (q *queue) get(use native.Use, words int) (b *buffer, err error) {
+	if use == native.Storage {
+		if b := q.takeFreed(classOf(use, words)); b != nil {
+			return b, nil
+		}
+	}
 	get := func() (err error) {
 		b, err = q.device.get(use, words)
 		return err
@@ -62,6 +69,19 @@ func (q *queue) get(use native.Use, words int) (b *buffer, err error) {
 	}
 	err = q.device.locked(get)
 	return b, err
+}
+
+// takeFreed returns a buffer that the run has freed, or nil. Its commands run in order, so it can write
+// the buffer at once, and the turns of a loop alternate between the same buffers and bind groups.
+func (q *queue) takeFreed(c class) *buffer {
+	for k, b := range slices.Backward(q.freed) {
+		if b.class() == c {
+			q.freed = slices.Delete(q.freed, k, k+1)
+			q.freedWords -= b.Words
+			return b
+		}
+	}
+	return nil
 }
 
 func (q *queue) Alloc(words int) (backend.Buffer, error) {
@@ -86,89 +106,119 @@ func rangeOf(v backend.View) native.Range {
 }
 
 func (q *queue) Copy(dst, src backend.View) error {
-	q.commands = append(q.commands, command{from: rangeOf(src), to: rangeOf(dst)})
-	return nil
+	q.recordCopy(rangeOf(dst), rangeOf(src))
+	return q.submitIfDue()
 }
 
 func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
-	job, err := q.shaders.Plan(k, w)
-	if err != nil {
+	if err := q.shaders.Plan(&q.job, k, w); err != nil {
 		return err
 	}
-	temporaries := make([]*buffer, 0, len(job.Scratch))
-	defer func() {
-		for _, b := range slices.Backward(temporaries) {
-			q.Free(b)
-		}
-	}()
-	for _, words := range job.Scratch {
+	if err := q.recordJob(); err != nil {
+		return err
+	}
+	q.kernels++
+	return q.submitIfDue()
+}
+
+func (q *queue) recordJob() error {
+	defer q.freeScratch()
+	for _, words := range q.job.Scratch {
 		b, err := q.get(native.Storage, words)
 		if err != nil {
 			return err
 		}
-		temporaries = append(temporaries, b)
+		q.scratch = append(q.scratch, b)
 	}
-	if err := q.record(job, temporaries); err != nil {
-		return err
-	}
-	q.kernels++
-	q.work += float64(w.Rows) * float64(w.Cols) * (k.Cost + k.TermCost*float64(w.Depth))
-	if q.work < q.limits.Work/8 && len(q.commands) < maxCommands {
-		return nil
-	}
-	// With two submissions in flight the GPU is never idle, and another run never waits long.
-	if err := q.flush(); err != nil {
-		return err
-	}
-	return q.await(func() bool { return q.device.native.Finished() >= q.previous })
-}
-
-func (q *queue) record(job shader.Job, temporaries []*buffer) (err error) {
-	for n := range job.Dispatches {
-		d := &job.Dispatches[n]
-		buffers := make([]*buffer, len(d.Bindings))
-		for k, binding := range d.Bindings {
-			switch binding.Kind {
-			case shader.WindowBuffer:
-				buffers[k] = binding.Buffer.(*buffer)
-			case shader.ScratchBuffer:
-				buffers[k] = temporaries[binding.Scratch]
-			default:
-				if buffers[k], err = q.faultWord(); err != nil {
-					return err
-				}
-			}
+	if q.job.HasFaults && q.faults == nil {
+		b, err := q.get(native.Storage, shader.Granule)
+		if err != nil {
+			return err
 		}
-		q.commands = append(q.commands, command{dispatch: d, buffers: buffers})
+		q.faults = b
+		q.recordCopy(native.Range{Buffer: b.Buffer, Words: shader.Granule}, native.Range{})
+	}
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	for n := range q.job.Dispatches {
+		if err := q.recordDispatch(&q.job.Dispatches[n]); err != nil {
+			return q.failure(err)
+		}
 	}
 	return nil
 }
 
-func (q *queue) faultWord() (b *buffer, err error) {
-	if q.faults == nil {
-		if q.faults, err = q.get(native.Storage, shader.Granule); err != nil {
-			return nil, err
-		}
-		q.commands = append(q.commands, command{to: native.Range{Buffer: q.faults.Buffer, Words: shader.Granule}})
+func (q *queue) freeScratch() {
+	for _, b := range slices.Backward(q.scratch) {
+		q.Free(b)
 	}
-	return q.faults, nil
+	q.scratch = emptied(q.scratch)
 }
 
-// flush submits what is recorded. Its error is never ErrMemory, since what was recorded is gone.
+// submitIfDue keeps two submissions in flight, so that the GPU is never idle and another run never waits long.
+func (q *queue) submitIfDue() error {
+	if q.work < q.Work()/8 && len(q.commands) < maxCommands {
+		return nil
+	}
+	if err := q.flush(); err != nil {
+		return err
+	}
+	return q.awaitSubmission(q.previous)
+}
+
+// failure names the backend in an error. It is never ErrMemory, which says that a call has had no effect.
+func (q *queue) failure(err error) error {
+	if err == nil || errors.Is(err, q.ctx.Err()) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", q.Name(), err)
+}
+
+// flush submits what is recorded. After an error that is gone all the same.
 func (q *queue) flush() error {
-	err := q.device.locked(func() error {
-		defer q.release()
-		if len(q.commands) > 0 {
-			if err := q.device.submit(q.commands); err != nil {
-				return err
-			}
+	err := q.submitRecorded()
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	if err == nil {
+		q.device.stats.KernelsRun += q.kernels
+		err = q.mapDownloads()
+	}
+	q.release()
+	return q.failure(err)
+}
+
+// submitRecorded makes several submissions of what is too long for one, such as a large sort.
+func (q *queue) submitRecorded() error {
+	if err := q.awaitPipelines(); err != nil {
+		return err
+	}
+	for rest := q.commands; len(rest) > 0; {
+		batch := firstBatch(rest, q.Work())
+		err := q.device.locked(func() error {
+			err := q.device.submit(batch)
 			q.previous, q.latest = q.latest, q.device.native.Submitted()
-			q.device.stats.KernelsRun += q.kernels
+			return err
+		})
+		if rest = rest[len(batch):]; err == nil && len(rest) > 0 {
+			err = q.awaitSubmission(q.previous)
 		}
-		return q.mapDownloads()
-	})
-	if err != nil {
-		return fmt.Errorf("%s: %w", q.Name(), err)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *queue) awaitPipelines() error {
+	for _, p := range q.awaited {
+		select {
+		case <-q.ctx.Done():
+			return q.ctx.Err()
+		case <-p.done:
+		}
+		if p.err != nil {
+			return p.err
+		}
 	}
 	return nil
 }
@@ -178,9 +228,9 @@ func (q *queue) release() {
 	for _, b := range slices.Backward(q.freed) {
 		q.device.put(b)
 	}
+	q.freed, q.freedWords = q.freed[:0], 0
 	q.releaseUploads()
-	clear(q.commands)
-	q.commands, q.freed, q.work, q.kernels, q.freedWords = q.commands[:0], q.freed[:0], 0, 0, 0
+	q.reset()
 }
 
 func (q *queue) Wait() (ir.Fault, error) {
@@ -197,7 +247,7 @@ func (q *queue) Wait() (ir.Fault, error) {
 		err = q.land()
 	}
 	if err == nil {
-		err = q.await(func() bool { return q.device.native.Finished() >= q.latest })
+		err = q.awaitSubmission(q.latest)
 	}
 	return ir.Fault(q.faultBits[0]), err
 }
@@ -212,5 +262,7 @@ func (q *queue) End() {
 	}
 	q.release()
 	q.device.mu.Unlock()
+	recordings.Put(q.recording)
+	q.recording = nil
 	q.gate.Leave()
 }

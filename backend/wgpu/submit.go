@@ -2,136 +2,92 @@ package wgpu
 
 import (
 	"encoding/binary"
-	"slices"
+	"time"
 
 	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
 	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
 )
 
-// command is recorded work: a dispatch with the buffer behind each binding, or else a copy.
-type command struct {
-	dispatch *shader.Dispatch
-	buffers  []*buffer
-	from, to native.Range
-}
-
-// group is a bind group with a uniform buffer of its own. A repeated run finds both as it needs them.
-type group struct {
-	*native.Group
-	uniforms *native.Buffer
-	values   []uint32
-	// usedIn is the submission that last named it.
-	usedIn uint64
-}
-
-func (g *group) release() {
-	g.Release()
-	g.uniforms.Release()
-}
-
-// batch is the commands of a submission that is being made.
-type batch struct {
-	*device
-	commands []native.Command
-	// retired is released once nothing that is only recorded names it.
-	retired []func()
-}
-
-// submit compiles what commands need and hands them to the GPU. The lock is held.
-func (d *device) submit(commands []command) error {
-	b := batch{device: d, commands: make([]native.Command, 0, len(commands))}
-	defer func() {
-		for _, release := range b.retired {
-			release()
+// firstBatch returns as many of commands as make one submission: about a window's work, with
+// uniforms and bind groups that fit.
+func firstBatch(commands []command, windowWork float64) []command {
+	work, words := 0.0, 0
+	for k := range commands {
+		words += alignedWords(commands[k].uniforms)
+		if work > windowWork && commands[k].work > 0 || words > uniformWords || k == maxGroups {
+			return commands[:k]
 		}
-	}()
-	for _, c := range commands {
-		if c.dispatch == nil {
-			b.commands = append(b.commands, native.Command{From: c.from, To: c.to})
-		} else if err := b.addDispatch(c); err != nil {
-			return err
+		work += commands[k].work
+	}
+	return commands
+}
+
+// submit hands the GPU a batch whose pipelines have compiled. The lock is held.
+func (d *device) submit(batch []command) error {
+	words, work := 0, 0.0
+	for k := range batch {
+		words += alignedWords(batch[k].uniforms)
+		if !batch[k].isGuess {
+			work += batch[k].work
 		}
 	}
-	return d.native.Submit(b.commands)
-}
-
-func (b *batch) addDispatch(c command) error {
-	b.key = c.dispatch.Program.AppendKey(b.key[:0])
-	pipeline, err := b.pipeline(c.dispatch)
-	if err != nil {
+	if err := d.uniforms.reserve(d.native, words); err != nil {
 		return err
 	}
-	for k, binding := range c.dispatch.Bindings {
-		for _, n := range []uint64{c.buffers[k].id, uint64(binding.Offset), uint64(binding.Words)} {
-			b.key = binary.AppendUvarint(b.key, n)
-		}
-	}
-	g, err := b.group(pipeline, c)
-	if err != nil {
-		return err
-	}
-	if !slices.Equal(g.values, c.dispatch.Uniforms) {
-		g.values = nil
-		if err := g.uniforms.Write(c.dispatch.Uniforms); err != nil {
+	defer func() { d.encoded = emptied(d.encoded) }()
+	for k := range batch {
+		encoded, err := d.encode(&batch[k])
+		if err != nil {
 			return err
 		}
-		g.values = c.dispatch.Uniforms
+		d.encoded = append(d.encoded, encoded)
 	}
-	g.usedIn = b.native.Submitted() + 1
-	b.commands = append(b.commands, native.Command{Pipeline: pipeline, Group: g.Group, Groups: c.dispatch.Groups})
+	if err := d.uniforms.write(); err != nil {
+		return err
+	}
+	madeAt := time.Now()
+	if err := d.native.Submit(d.encoded); err != nil {
+		return err
+	}
+	d.pace.inFlight = append(d.pace.inFlight, submission{number: d.native.Submitted(), work: work, madeAt: madeAt})
 	return nil
 }
 
-func (b *batch) pipeline(d *shader.Dispatch) (*native.Pipeline, error) {
-	if known, ok := b.pipelines.GetBytes(b.key); ok {
-		b.stats.CacheHits++
-		return known, nil
+func (d *device) encode(c *command) (native.Command, error) {
+	if c.pipeline == nil {
+		return native.Command{From: c.from, To: c.to}, nil
 	}
-	writes := make([]bool, len(d.Bindings))
-	for k, binding := range d.Bindings {
-		writes[k] = binding.Writes
-	}
-	made, err := b.native.NewPipeline(d.Program.Source(), shader.EntryPoint, len(d.Uniforms), writes)
-	if err != nil {
-		return nil, err
-	}
-	const compilesPerTrim = 32
-	if b.stats.KernelsCompiled++; b.stats.KernelsCompiled%compilesPerTrim == 0 {
-		native.TrimHeap()
-	}
-	for _, old := range b.pipelines.Put(string(b.key), made, 1) {
-		b.retired = append(b.retired, old.Release)
-	}
-	return made, nil
+	group, err := d.groupOf(c)
+	return native.Command{
+		Pipeline:   c.pipeline.compiled,
+		Group:      group,
+		UniformsAt: d.uniforms.place(c.uniforms),
+		Workgroups: c.workgroups,
+	}, err
 }
 
-// group returns a group whose uniforms are free to be set: writes land before the whole submission.
-func (b *batch) group(p *native.Pipeline, c command) (*group, error) {
-	for {
-		g, ok := b.groups.GetBytes(b.key)
-		if !ok {
-			break
-		}
-		if g.usedIn <= b.native.Submitted() || slices.Equal(g.values, c.dispatch.Uniforms) {
-			return g, nil
-		}
-		b.key = append(b.key, 0)
+// groupOf returns the bind group of a dispatch. The cache has room for those of a whole
+// batch, so those that it forgets belong to batches that have been submitted.
+func (d *device) groupOf(c *command) (*native.Group, error) {
+	d.key = binary.AppendUvarint(d.key[:0], uint64(c.pipeline.layout.ID))
+	for _, b := range c.bindings {
+		d.key = binary.AppendUvarint(binary.AppendUvarint(d.key, b.buffer.id), uint64(b.offset))
 	}
-	uniforms, err := b.native.NewBuffer(native.Uniform, len(c.dispatch.Uniforms))
+	if known, ok := d.groups.GetBytes(d.key); ok {
+		return known, nil
+	}
+	longest := d.native.Limits.BindingBytes / 4 / shader.Granule * shader.Granule
+	ranges := []native.Range{{Buffer: d.uniforms.buffer, Words: len(c.uniforms)}}
+	for _, b := range c.bindings {
+		words := min(b.buffer.Words-b.offset, longest)
+		ranges = append(ranges, native.Range{Buffer: b.buffer.Buffer, Offset: b.offset, Words: words})
+	}
+	made, err := c.pipeline.layout.NewGroup(ranges)
 	if err != nil {
 		return nil, err
 	}
-	ranges := []native.Range{{Buffer: uniforms, Words: uniforms.Words}}
-	for k, binding := range c.dispatch.Bindings {
-		ranges = append(ranges, native.Range{Buffer: c.buffers[k].Buffer, Offset: binding.Offset, Words: binding.Words})
+	for _, old := range d.groups.Put(string(d.key), made, 1) {
+		old.Release()
 	}
-	g := &group{uniforms: uniforms}
-	if g.Group, err = p.NewGroup(ranges); err != nil {
-		uniforms.Release()
-		return nil, err
-	}
-	for _, old := range b.groups.Put(string(b.key), g, 1) {
-		b.retired = append(b.retired, old.release)
-	}
-	return g, nil
+	return made, nil
 }

@@ -43,7 +43,7 @@ func (q *queue) upload(to native.Range, host []uint32) error {
 	if err := q.access(staging, func(mapped []uint32) { copyOnThreads(mapped, host) }); err != nil {
 		return err
 	}
-	q.commands = append(q.commands, command{from: native.Range{Buffer: staging.Buffer}, to: to})
+	q.recordCopy(to, native.Range{Buffer: staging.Buffer})
 	return d.locked(func() error {
 		d.stats.BytesUploaded += 4 * int64(len(host))
 		return nil

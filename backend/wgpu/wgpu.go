@@ -113,11 +113,8 @@ func Open(o Options) (*Backend, error) {
 	}
 	b.limits = backend.Limits{
 		Limits: b.shaders.Limits(), ViewWords: b.shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),
-		Work: workPerWindow[adapter.Kind],
+		Work: workPerWindow[adapter.Kind].most,
 	}
+	b.device.pace.start(workPerWindow[adapter.Kind])
 	return b, nil
 }
-
-// workPerWindow keeps a submission to tens of milliseconds on a fast adapter of its kind,
-// and well short of a desktop's watchdog on a slow one.
-var workPerWindow = [...]float64{native.Discrete: 1e12, native.Integrated: 4e10, native.Other: 4e10, native.Software: 4e8}

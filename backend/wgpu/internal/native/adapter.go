@@ -1,12 +1,26 @@
-// Package native holds every call into the WebGPU binding, so that the binding can be swapped.
+// Package native holds every call into wgpu-native, so that the library can be swapped. The Go binding
+// supplies the library and its constants. Its functions are not used: they leave fields unset, hand C
+// pointers that the collector can free, and report errors on one stack for all of a device's threads.
 //
-// The binding reports errors on one stack for each device, so a Device and all that
-// it makes must be used by one goroutine at a time. No call here waits for the GPU.
+// A Device and all that it makes must be used by one goroutine at a time, except where a method says
+// otherwise. No call here waits for the GPU.
 package native
 
+/*
+#include "api.h"
+
+static WGPUInstance create_instance(uint32_t backends) {
+	const uint32_t extras_type = 0x00030006, discard_labels = 4;
+	WGPUInstanceExtras extras = {.chain.sType = extras_type, .backends = backends, .flags = discard_labels};
+	return wgpuCreateInstance(&(WGPUInstanceDescriptor){&extras});
+}
+*/
+import "C"
+
 import (
-	"fmt"
+	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/cogentcore/webgpu/wgpu"
 )
@@ -22,6 +36,13 @@ const (
 	Software
 )
 
+var kinds = map[wgpu.AdapterType]Kind{
+	wgpu.AdapterTypeDiscreteGPU:   Discrete,
+	wgpu.AdapterTypeIntegratedGPU: Integrated,
+	wgpu.AdapterTypeUnknown:       Other,
+	wgpu.AdapterTypeCPU:           Software,
+}
+
 // Limits are those of an adapter or a device.
 type Limits struct {
 	BufferBytes, BindingBytes, AlignBytes, StorageBuffers, WorkgroupBytes, Threads int
@@ -30,72 +51,75 @@ type Limits struct {
 }
 
 // mappablePrimaryBuffers is the feature behind WritesToHost. The binding has no name for it.
-const mappablePrimaryBuffers wgpu.FeatureName = 0x0003000e
+const mappablePrimaryBuffers = 0x0003000e
 
 // Adapter is a GPU or its stand-in.
 type Adapter struct {
 	Name, API string
 	Kind      Kind
 	Limits    Limits
-	adapter   *wgpu.Adapter
+	handle    C.WGPUAdapter
 }
-
-// opening keeps two goroutines from opening devices at once.
-var opening sync.Mutex
 
 // Adapters returns those of the machine. They are found once, and live as long as the process.
 var Adapters = sync.OnceValue(func() (all []*Adapter) {
 	wgpu.SetLogLevel(wgpu.LogLevelOff)
-	kinds := map[wgpu.AdapterType]Kind{
-		wgpu.AdapterTypeDiscreteGPU: Discrete, wgpu.AdapterTypeIntegratedGPU: Integrated,
-		wgpu.AdapterTypeUnknown: Other, wgpu.AdapterTypeCPU: Software,
-	}
-	for _, a := range newInstance().EnumerateAdapters(nil) {
-		info := a.GetInfo()
-		// The binding's Name is a number. The name is in the description.
-		all = append(all, &Adapter{info.DriverDescription, info.BackendType.String(), kinds[info.AdapterType], limitsOf(a.GetLimits().Limits, a.HasFeature(mappablePrimaryBuffers)), a})
+	instance := C.create_instance(C.uint32_t(wgpu.InstanceBackendPrimary))
+	handles := make([]C.WGPUAdapter, C.wgpuInstanceEnumerateAdapters(instance, nil, nil))
+	C.wgpuInstanceEnumerateAdapters(instance, nil, unsafe.SliceData(handles))
+	for _, handle := range handles {
+		all = append(all, newAdapter(handle))
 	}
 	return all
 })
 
+func newAdapter(handle C.WGPUAdapter) *Adapter {
+	var info C.WGPUAdapterInfo
+	var supported C.WGPUSupportedLimits
+	C.wgpuAdapterGetInfo(handle, &info)
+	C.wgpuAdapterGetLimits(handle, &supported)
+	return &Adapter{
+		Name:   nameOf(C.GoString(info.device), C.GoString(info.description)),
+		API:    wgpu.BackendType(info.backendType).String(),
+		Kind:   kinds[wgpu.AdapterType(info.adapterType)],
+		Limits: limitsOf(supported.limits, C.wgpuAdapterHasFeature(handle, mappablePrimaryBuffers) != 0),
+		handle: handle,
+	}
+}
+
+// nameOf finds an adapter's name. wgpu 22 has it in device, where wgpu 0.19 has a number.
+func nameOf(device, description string) string {
+	if strings.HasPrefix(device, "0x") {
+		return description
+	}
+	return device
+}
+
 // limitsOf clamps what some drivers report as 2^64-1, which in a request would mean the default.
-func limitsOf(l wgpu.Limits, writesToHost bool) Limits {
+func limitsOf(l C.WGPULimits, writesToHost bool) Limits {
 	return Limits{
-		BufferBytes:    int(min(l.MaxBufferSize, 1<<40)),
-		BindingBytes:   int(min(l.MaxStorageBufferBindingSize, 1<<31)),
-		AlignBytes:     int(max(l.MinStorageBufferOffsetAlignment, 16)),
-		StorageBuffers: int(min(l.MaxStorageBuffersPerShaderStage, 30)),
-		WorkgroupBytes: int(min(l.MaxComputeWorkgroupStorageSize, 48<<10)),
-		Threads:        int(min(l.MaxComputeInvocationsPerWorkgroup, l.MaxComputeWorkgroupSizeX, 1024)),
+		BufferBytes:    int(min(l.maxBufferSize, 1<<40)),
+		BindingBytes:   int(min(l.maxStorageBufferBindingSize, 1<<31)),
+		AlignBytes:     int(max(l.minStorageBufferOffsetAlignment, 16)),
+		StorageBuffers: int(min(l.maxStorageBuffersPerShaderStage, 30)),
+		WorkgroupBytes: int(min(l.maxComputeWorkgroupStorageSize, 48<<10)),
+		Threads:        int(min(l.maxComputeInvocationsPerWorkgroup, l.maxComputeWorkgroupSizeX, 1024)),
 		WritesToHost:   writesToHost,
 	}
 }
 
-// Open returns a device with the given limits, which the adapter must have.
-func (a *Adapter) Open(want Limits) (*Device, error) {
-	limits := wgpu.DefaultLimits()
-	limits.MaxPushConstantSize = 0 // the binding reads it from memory that nothing has set
-	limits.MaxBufferSize = uint64(want.BufferBytes)
-	limits.MaxStorageBufferBindingSize = uint64(want.BindingBytes)
-	limits.MinStorageBufferOffsetAlignment = uint32(want.AlignBytes)
-	limits.MaxStorageBuffersPerShaderStage = uint32(want.StorageBuffers)
-	limits.MaxComputeWorkgroupStorageSize = uint32(want.WorkgroupBytes)
-	limits.MaxComputeInvocationsPerWorkgroup = uint32(want.Threads)
-	limits.MaxComputeWorkgroupSizeX = uint32(want.Threads)
-
-	request := wgpu.DeviceDescriptor{RequiredLimits: &wgpu.RequiredLimits{Limits: limits}}
-	if want.WritesToHost {
-		request.RequiredFeatures = []wgpu.FeatureName{mappablePrimaryBuffers}
+// request returns the limits to ask for. The others are undefined, which means their defaults.
+func (l Limits) request() (r C.WGPULimits) {
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&r)), unsafe.Sizeof(r))
+	for k := range bytes {
+		bytes[k] = 0xff
 	}
-
-	opening.Lock()
-	defer opening.Unlock()
-	device, err := a.adapter.RequestDevice(&request)
-	if err != nil {
-		return nil, fmt.Errorf("opening %s: %w", a.Name, err)
-	}
-	return &Device{
-		Limits: limitsOf(device.GetLimits().Limits, device.HasFeature(mappablePrimaryBuffers)),
-		device: device, queue: device.GetQueue(), done: newSignal(), layouts: map[string]*layout{},
-	}, nil
+	r.maxBufferSize = C.uint64_t(l.BufferBytes)
+	r.maxStorageBufferBindingSize = C.uint64_t(l.BindingBytes)
+	r.minStorageBufferOffsetAlignment = C.uint32_t(l.AlignBytes)
+	r.maxStorageBuffersPerShaderStage = C.uint32_t(l.StorageBuffers)
+	r.maxComputeWorkgroupStorageSize = C.uint32_t(l.WorkgroupBytes)
+	r.maxComputeInvocationsPerWorkgroup = C.uint32_t(l.Threads)
+	r.maxComputeWorkgroupSizeX = C.uint32_t(l.Threads)
+	return r
 }

@@ -1,5 +1,8 @@
 package native
 
+// #include "api.h"
+import "C"
+
 import (
 	"errors"
 	"fmt"
@@ -19,13 +22,15 @@ const (
 	Download // starts unmapped
 )
 
-var useNames = [...]string{Storage: "storage", Uniform: "uniforms", Upload: "an upload", Download: "a download"}
-
-var usages = [...]wgpu.BufferUsage{
-	Storage:  wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst,
-	Uniform:  wgpu.BufferUsageUniform | wgpu.BufferUsageCopyDst,
-	Upload:   wgpu.BufferUsageMapWrite | wgpu.BufferUsageCopySrc,
-	Download: wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst,
+var uses = [...]struct {
+	name  string
+	usage wgpu.BufferUsage
+	mode  wgpu.MapMode
+}{
+	Storage:  {name: "storage", usage: wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst},
+	Uniform:  {name: "uniforms", usage: wgpu.BufferUsageUniform | wgpu.BufferUsageCopyDst},
+	Upload:   {name: "an upload", usage: wgpu.BufferUsageMapWrite | wgpu.BufferUsageCopySrc, mode: wgpu.MapModeWrite},
+	Download: {name: "a download", usage: wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst, mode: wgpu.MapModeRead},
 }
 
 // Buffer is memory of a device.
@@ -34,49 +39,58 @@ type Buffer struct {
 	Words int
 
 	device *Device
-	buffer *wgpu.Buffer
+	handle C.WGPUBuffer
 	mapped signal
 	// mappedWords is how much is mapped, or is about to be.
 	mappedWords int
 }
+
+// Range is a part of a buffer, in words.
+type Range struct {
+	Buffer        *Buffer
+	Offset, Words int
+}
+
+func bytesOf(words int) C.uint64_t { return 4 * C.uint64_t(words) }
 
 // NewBuffer makes a buffer.
 func (d *Device) NewBuffer(use Use, words int) (*Buffer, error) {
 	if 4*words > d.Limits.BufferBytes {
 		return nil, ErrMemory
 	}
-	b, usage := &Buffer{Use: use, Words: words, device: d}, usages[use]
+	b := &Buffer{Use: use, Words: words, device: d}
+	descriptor := C.WGPUBufferDescriptor{usage: C.uint32_t(uses[use].usage), size: bytesOf(words)}
 	if use == Download && d.Limits.WritesToHost {
-		usage |= wgpu.BufferUsageStorage
+		descriptor.usage |= C.uint32_t(wgpu.BufferUsageStorage)
 	}
-	err := d.try(fmt.Sprintf("create %s of %d words", useNames[use], words), func() (err error) {
-		b.buffer, err = d.device.CreateBuffer(&wgpu.BufferDescriptor{Usage: usage, Size: 4 * uint64(words), MappedAtCreation: use == Upload})
-		return err
-	})
+	if use == Upload {
+		descriptor.mappedAtCreation, b.mappedWords = 1, words
+	}
+	handle, err := create(d, fmt.Sprintf("create %s of %d words", uses[use].name, words),
+		func() C.WGPUBuffer { return C.wgpuDeviceCreateBuffer(d.handle, &descriptor) },
+		func(failed C.WGPUBuffer) { C.wgpuBufferRelease(failed) })
 	if err != nil {
 		return nil, err
 	}
-	if b.mapped = newSignal(); use == Upload {
-		b.mappedWords = words
-	}
-	d.Objects++
+	b.handle, b.mapped = handle, newSignal()
+	d.Objects.Add(1)
 	return b, nil
 }
 
 // Release frees b once the submitted work is done with it. Work that is only recorded must not name it.
 func (b *Buffer) Release() {
-	b.buffer.Destroy()
-	b.buffer.Release()
+	C.wgpuBufferDestroy(b.handle)
+	C.wgpuBufferRelease(b.handle)
 	b.mapped.free()
-	b.device.Objects--
+	b.device.Objects.Add(-1)
 }
 
 // Map starts to map the first words of an unmapped buffer, for when the submitted work is done with it.
 func (b *Buffer) Map(words int) error {
-	return b.device.try("map", func() error {
+	return b.device.try("map", func() {
 		b.mappedWords = words
-		b.mapped.onMapped(b.buffer, map[Use]wgpu.MapMode{Upload: wgpu.MapModeWrite, Download: wgpu.MapModeRead}[b.Use], 4*words)
-		return nil
+		callback, userdata := b.mapped.ask()
+		C.wgpuBufferMapAsync(b.handle, C.uint32_t(uses[b.Use].mode), 0, C.size_t(4*words), callback, userdata)
 	})
 }
 
@@ -91,26 +105,28 @@ func (b *Buffer) IsMapped() bool { return b.mappedWords > 0 }
 
 // Contents returns the mapped memory of a buffer that is not busy. It lasts until Unmap.
 func (b *Buffer) Contents() (words []uint32, err error) {
-	err = b.device.try("get mapped range", func() error {
-		if _, failed := b.mapped.fired(); failed {
-			return errors.New("the buffer could not be mapped")
-		}
-		bytes := b.buffer.GetMappedRange(0, uint(4*b.mappedWords))
-		words = unsafe.Slice((*uint32)(unsafe.Pointer(&bytes[0])), b.mappedWords)
-		return nil
+	if _, failed := b.mapped.fired(); failed {
+		return nil, errors.New("a buffer could not be mapped")
+	}
+	err = b.device.try("get mapped range", func() {
+		first := C.wgpuBufferGetMappedRange(b.handle, 0, C.size_t(4*b.mappedWords))
+		words = unsafe.Slice((*uint32)(first), b.mappedWords)
 	})
 	return words, err
 }
 
 // Unmap hands the buffer back to the device.
 func (b *Buffer) Unmap() error {
-	return b.device.try("unmap", func() error {
+	return b.device.try("unmap", func() {
 		b.mappedWords = 0
-		return b.buffer.Unmap()
+		C.wgpuBufferUnmap(b.handle)
 	})
 }
 
-// Write sets the first words of b, before the next submission runs.
-func (b *Buffer) Write(words []uint32) error {
-	return b.device.try("write buffer", func() error { return b.device.queue.WriteBuffer(b.buffer, 0, wgpu.ToBytes(words)) })
+// Write sets words of b from an offset on, after the work that has been submitted and before the next.
+func (b *Buffer) Write(offset int, words []uint32) error {
+	return b.device.try("write buffer", func() {
+		size := C.size_t(4 * len(words))
+		C.wgpuQueueWriteBuffer(b.device.queue, b.handle, bytesOf(offset), unsafe.Pointer(&words[0]), size)
+	})
 }

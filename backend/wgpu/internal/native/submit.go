@@ -1,64 +1,90 @@
 package native
 
-import "github.com/cogentcore/webgpu/wgpu"
+/*
+#include "api.h"
+
+// dispatch leaves the pipeline as it is if given none.
+static void dispatch(
+	WGPUComputePassEncoder pass, WGPUComputePipeline pipeline, WGPUBindGroup group, uint32_t uniforms_at,
+	uint32_t x, uint32_t y) {
+	if (pipeline) wgpuComputePassEncoderSetPipeline(pass, pipeline);
+	wgpuComputePassEncoderSetBindGroup(pass, 0, group, 1, &uniforms_at);
+	wgpuComputePassEncoderDispatchWorkgroups(pass, x, y, 1);
+}
+
+static void submit(WGPUQueue queue, WGPUCommandBuffer commands, WGPUStatusCallback done, void *userdata) {
+	wgpuQueueSubmit(queue, 1, &commands);
+	wgpuQueueOnSubmittedWorkDone(queue, done, userdata);
+}
+*/
+import "C"
 
 // Command is a dispatch if it has a Pipeline. Otherwise it copies From to To, or clears To if there is no From.
 type Command struct {
 	Pipeline *Pipeline
 	Group    *Group
-	Groups   [2]uint32
-	From, To Range
+	// UniformsAt is the offset of the dispatch's uniforms in the group's first buffer, in words.
+	UniformsAt int
+	Workgroups [2]uint32
+	From, To   Range
 }
 
 // Submit hands commands to the device. An error in a submission would end the process,
 // so nothing is submitted unless every call before it has succeeded.
 func (d *Device) Submit(commands []Command) error {
-	var encoder *wgpu.CommandEncoder
-	err := d.try("create encoder", func() (err error) {
-		encoder, err = d.device.CreateCommandEncoder(nil)
-		return err
-	})
+	release := func(encoder C.WGPUCommandEncoder) { C.wgpuCommandEncoderRelease(encoder) }
+	encoder, err := create(d, "create encoder",
+		func() C.WGPUCommandEncoder { return C.wgpuDeviceCreateCommandEncoder(d.handle, nil) }, release)
 	if err != nil {
 		return err
 	}
-	defer encoder.Release()
-	for len(commands) > 0 && err == nil {
-		err = d.try("encode", func() (err error) {
-			commands, err = encode(encoder, commands)
-			return err
-		})
-	}
-	if err != nil {
-		return err
-	}
-	return d.try("submit", func() error {
-		finished, err := encoder.Finish(nil)
-		if err != nil {
+	defer release(encoder)
+	for len(commands) > 0 {
+		if err := d.try("encode", func() { commands = encode(encoder, commands) }); err != nil {
 			return err
 		}
-		defer finished.Release()
-		d.queue.Submit(finished)
-		d.done.onDone(d.queue)
-		return nil
+	}
+	discard := func(encoded C.WGPUCommandBuffer) { C.wgpuCommandBufferRelease(encoded) }
+	encoded, err := create(d, "finish encoding",
+		func() C.WGPUCommandBuffer { return C.wgpuCommandEncoderFinish(encoder, nil) }, discard)
+	if err != nil {
+		return err
+	}
+	defer discard(encoded)
+	return d.try("submit", func() {
+		callback, userdata := d.done.ask()
+		C.submit(d.queue, encoded, callback, userdata)
 	})
 }
 
 // encode records one copy or a run of dispatches, and returns the commands that are left.
-func encode(encoder *wgpu.CommandEncoder, commands []Command) ([]Command, error) {
-	if c := commands[0]; c.Pipeline == nil {
-		to, offset, size := c.To.Buffer.buffer, 4*uint64(c.To.Offset), 4*uint64(c.To.Words)
-		if c.From.Buffer == nil {
-			return commands[1:], encoder.ClearBuffer(to, offset, size)
-		}
-		return commands[1:], encoder.CopyBufferToBuffer(c.From.Buffer.buffer, 4*uint64(c.From.Offset), to, offset, size)
+func encode(encoder C.WGPUCommandEncoder, commands []Command) []Command {
+	if commands[0].Pipeline != nil {
+		return encodePass(encoder, commands)
 	}
-	pass := encoder.BeginComputePass(nil)
-	defer pass.Release()
+	from, to := commands[0].From, commands[0].To
+	if from.Buffer == nil {
+		C.wgpuCommandEncoderClearBuffer(encoder, to.Buffer.handle, bytesOf(to.Offset), bytesOf(to.Words))
+	} else {
+		C.wgpuCommandEncoderCopyBufferToBuffer(encoder,
+			from.Buffer.handle, bytesOf(from.Offset), to.Buffer.handle, bytesOf(to.Offset), bytesOf(to.Words))
+	}
+	return commands[1:]
+}
+
+func encodePass(encoder C.WGPUCommandEncoder, commands []Command) []Command {
+	pass := C.wgpuCommandEncoderBeginComputePass(encoder, nil)
+	var current *Pipeline
 	for ; len(commands) > 0 && commands[0].Pipeline != nil; commands = commands[1:] {
 		c := &commands[0]
-		pass.SetPipeline(c.Pipeline.pipeline)
-		pass.SetBindGroup(0, c.Group.group, nil)
-		pass.DispatchWorkgroups(c.Groups[0], c.Groups[1], 1)
+		var next C.WGPUComputePipeline
+		if c.Pipeline != current {
+			current, next = c.Pipeline, c.Pipeline.handle
+		}
+		x, y := C.uint32_t(c.Workgroups[0]), C.uint32_t(c.Workgroups[1])
+		C.dispatch(pass, next, c.Group.handle, C.uint32_t(bytesOf(c.UniformsAt)), x, y)
 	}
-	return commands, pass.End()
+	C.wgpuComputePassEncoderEnd(pass)
+	C.wgpuComputePassEncoderRelease(pass)
+	return commands
 }

@@ -4,6 +4,7 @@ package shader
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 
 	"github.com/millrace-go/millrace/backend"
@@ -23,6 +24,17 @@ type Job struct {
 	Scratch []int
 	// Dispatches run in order, and each sees what the earlier ones wrote.
 	Dispatches []Dispatch
+	// HasFaults says that some dispatch binds the FaultWord.
+	HasFaults bool
+}
+
+// addDispatch adds an empty dispatch, in the memory of the one that last stood there.
+func (j *Job) addDispatch() *Dispatch {
+	n := len(j.Dispatches)
+	j.Dispatches = slices.Grow(j.Dispatches, 1)[:n+1]
+	d := &j.Dispatches[n]
+	*d = Dispatch{Uniforms: d.Uniforms[:0], Bindings: d.Bindings[:0]}
+	return d
 }
 
 // Dispatch is one launch of a program.
@@ -34,6 +46,10 @@ type Dispatch struct {
 	Uniforms []uint32
 	// Bindings[n] is the storage buffer at @group(0) @binding(n+1).
 	Bindings []Binding
+	// Work is about how many operations it takes, in the unit of a kernel's Cost.
+	Work float64
+	// IsGuess says that Work counts loops whose length is not known.
+	IsGuess bool
 }
 
 // Binding is a range of a buffer.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // planner turns one window into dispatches.
@@ -13,13 +14,15 @@ type planner struct {
 	Device
 	*fuse.Kernel
 	w      *backend.Window
-	job    Job
+	job    *Job
 	leaves int // in a row
 }
 
-// Plan returns the dispatches that run k on w. Its error is ErrMemory, for a temporary that no binding can hold.
-func (d Device) Plan(k *fuse.Kernel, w *backend.Window) (Job, error) {
-	p := &planner{Device: d, Kernel: k, w: w, leaves: ceilDiv(w.Cols, w.Leaf)}
+// Plan sets job to the dispatches that run k on w, and reuses its memory. The error
+// is ErrMemory, for a temporary that no binding can hold.
+func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
+	*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: raisesFaults(d, k)}
+	p := &planner{Device: d, Kernel: k, w: w, job: job, leaves: ceilDiv(w.Cols, w.Leaf)}
 	switch kind := k.Sinks[0].Kind; {
 	case p.planSweep(), p.planTiles():
 	case hasFold(k):
@@ -39,11 +42,14 @@ func (d Device) Plan(k *fuse.Kernel, w *backend.Window) (Job, error) {
 	}
 	for _, words := range p.job.Scratch {
 		if 4*words > d.BindingBytes {
-			return Job{}, fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d", backend.ErrMemory, 4*words, d.BindingBytes)
+			return fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d",
+				backend.ErrMemory, 4*words, d.BindingBytes)
 		}
 	}
-	return p.job, nil
+	return nil
 }
+
+func (p *planner) points() float64 { return float64(p.w.Rows) * float64(p.w.Cols) }
 
 func hasFold(k *fuse.Kernel) bool {
 	for _, s := range k.Sinks {
@@ -108,16 +114,15 @@ func words(numbers ...int) (converted [4]uint32) {
 }
 
 // dispatch adds a dispatch, with the uniforms that every program has.
-func (p *planner) dispatch(l launch, uniforms int) *Dispatch {
-	d := Dispatch{Program: Program{device: p.Device, schedule: l.schedule, options: l.options, groupSize: threads << l.doublings}}
+func (p *planner) dispatch(l launch) *Dispatch {
+	d := p.job.addDispatch()
+	d.Program = Program{device: p.Device, schedule: l.schedule, options: l.options, groupSize: threads << l.doublings}
 	d.Groups = [2]uint32{uint32(min(l.groups, groupsPerRow)), uint32(ceilDiv(l.groups, groupsPerRow))}
-	d.Uniforms = make([]uint32, 0, 4*(4+uniforms))
 	d.add(0, l.groups, p.w.Rows, p.w.Cols)
 	d.add(p.w.Leaf, p.leaves, p.w.Depth, p.w.DepthLeaf)
 	d.add(p.w.Items)
 	d.add(l.args[:]...)
-	p.job.Dispatches = append(p.job.Dispatches, d)
-	return &p.job.Dispatches[len(p.job.Dispatches)-1]
+	return d
 }
 
 func (d *Dispatch) add(numbers ...int) {
@@ -126,15 +131,20 @@ func (d *Dispatch) add(numbers ...int) {
 }
 
 // launchFixed adds a program that serves all kernels.
-func (p *planner) launchFixed(l launch) { p.dispatch(l, 0).Bindings = l.own }
+func (p *planner) launchFixed(l launch) *Dispatch {
+	d := p.dispatch(l)
+	d.Bindings = append(d.Bindings, l.own...)
+	return d
+}
 
 // launchKernel adds a program that evaluates the body. The bindings are the kernel's
 // buffers, the faults if it has any, the given outputs, and the schedule's own.
 func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
-	d := p.dispatch(l, len(p.Inputs)+p.Buffers+len(outputs))
+	d := p.dispatch(l)
 	d.Program.kernel = p.Kernel
+	d.Work = p.points() * (p.Cost + p.TermCost*float64(p.w.Depth))
+	d.IsGuess = p.Turns >= ir.MaxTurns
 	d.Program.isLarge = (l.schedule == folding || l.schedule == tallyingLocally) && p.w.AllRows*p.w.RowCols > smallDomain
-	d.Bindings = make([]Binding, 0, p.Buffers+1+len(outputs)+len(l.own))
 	for _, view := range p.w.Views {
 		binding, start := p.bind(view)
 		d.Bindings = append(d.Bindings, binding)
@@ -152,7 +162,7 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 		}
 		d.add(offset, int(a.Row), int(a.Col), int(a.Depth))
 	}
-	if raisesFaults(p.Device, p.Kernel) {
+	if p.job.HasFaults {
 		d.Bindings = append(d.Bindings, Binding{Kind: FaultWord, Writes: true, Words: Granule})
 	}
 	for n, out := range outputs {

@@ -6,6 +6,8 @@ const (
 	// rankedCols is the longest row in which each key finds its place by counting the others.
 	rankedCols = 256
 	digitBits  = 8
+	// digitCost is about as many operations as take the time of sorting a key by one digit.
+	digitCost = 64
 )
 
 // The bits of option 1 of scatter_digits.wgsl.
@@ -29,7 +31,7 @@ func (p *planner) planSort() {
 		if order {
 			l.options[0] = 1
 		}
-		p.launchFixed(l)
+		p.launchFixed(l).Work = p.points() * float64(p.w.Cols)
 		return
 	}
 
@@ -60,7 +62,7 @@ func (p *planner) planSort() {
 			to[0], l.args[2] = out, start
 		}
 		l.schedule, l.options[1], l.own = scatteringDigits, moves, []Binding{counts, from[0], from[1], writing(to[0]), writing(to[1])}
-		p.launchFixed(l)
+		p.launchFixed(l).Work = p.points() * digitCost
 		from, to = to, from
 	}
 }
