@@ -11,7 +11,6 @@ import (
 type Block struct {
 	// Words has the length that was asked for, and any contents.
 	Words []uint32
-	class int
 }
 
 // stepsPerDoubling bounds the waste of rounding a size up to its class.
@@ -19,18 +18,62 @@ const stepsPerDoubling = 4
 
 var pools [bits.UintSize * stepsPerDoubling]sync.Pool
 
-// Get borrows a block of n words.
+// Get borrows a block of n words, where n is bounded or has passed [Check].
 func Get(n int) *Block {
-	class, size := classOf(n)
-	if b, ok := pools[class].Get().(*Block); ok {
-		b.Words = b.Words[:n]
+	if b := reuse(n); b != nil {
 		return b
 	}
-	return &Block{Words: make([]uint32, n, size), class: class}
+	if b, err := allocate(n); err == nil {
+		return b
+	}
+	return newBlock(n, n)
+}
+
+// TryGet is [Check] and then Get. But an idle block needs no check, and no other call can take the memory in between.
+func TryGet(n int) (*Block, error) {
+	if b := reuse(n); b != nil {
+		return b, nil
+	}
+	return allocate(n)
 }
 
 // Release gives the block back. Its words must not be used again.
-func (b *Block) Release() { pools[b.class].Put(b) }
+func (b *Block) Release() {
+	if class, size := classOf(cap(b.Words)); size == cap(b.Words) {
+		pools[class].Put(b)
+	}
+}
+
+func reuse(n int) *Block {
+	if uint(n) > mostWords {
+		return nil
+	}
+	class, _ := classOf(n)
+	b, ok := pools[class].Get().(*Block)
+	if ok {
+		b.Words = b.Words[:n]
+	}
+	return b
+}
+
+// allocate rounds n up to its class, so that the block can be lent again, unless only n itself fits.
+func allocate(n int) (*Block, error) {
+	_, size := classOf(min(n, mostWords))
+	if isSmall(n) {
+		return newBlock(n, size), nil
+	}
+	process.Lock()
+	defer process.Unlock()
+	if uint(n) <= mostWords && process.grant(size) == nil {
+		return newBlock(n, size), nil
+	}
+	if err := process.grant(n); err != nil {
+		return nil, err
+	}
+	return newBlock(n, n), nil
+}
+
+func newBlock(n, size int) *Block { return &Block{Words: make([]uint32, n, size)} }
 
 func classOf(n int) (class, size int) {
 	const smallest = 16
