@@ -1,26 +1,25 @@
 package cpu
 
-import "github.com/millrace-go/millrace/internal/scratch"
-
 // compact lets each task write where its first point would go, in scratch memory, and
-// then move that to its place. One thread alone knows the place at once.
+// then move that to its place.
 func (j *job) compact() {
 	size := j.taskPoints()
 	tasks := ceilDiv(j.Cols, size)
 	if j.threads(tasks) == 1 {
-		total := 0
-		j.parallel(tasks, func(w *worker, task int) {
-			total += w.compress(task*size, min(size, w.Cols-task*size), func(sink int) []uint32 { return w.output(sink, 0)[total:] })
-		})
-		wordsOf(j.Count)[0] = uint32(total)
+		j.compactAlone(tasks, size)
 		return
 	}
-	spread := scratch.Get(len(j.Sinks) * j.Cols)
+	spread, err := borrow(product(len(j.Sinks), j.Cols))
+	if err != nil {
+		j.compactAlone(tasks, size)
+		return
+	}
 	defer spread.Release()
 	partOf := func(sink, task int) []uint32 { return spread.Words[sink*j.Cols+task*size:] }
 	starts := make([]int, tasks+1)
 	j.parallel(tasks, func(w *worker, task int) {
-		starts[task+1] = w.compress(task*size, min(size, w.Cols-task*size), func(sink int) []uint32 { return partOf(sink, task) })
+		room := func(sink int) []uint32 { return partOf(sink, task) }
+		starts[task+1] = w.compress(task*size, min(size, w.Cols-task*size), room)
 	})
 	for task := range tasks {
 		starts[task+1] += starts[task]
@@ -31,6 +30,16 @@ func (j *job) compact() {
 		}
 	})
 	wordsOf(j.Count)[0] = uint32(starts[tasks])
+}
+
+// compactAlone needs no scratch memory, since one thread knows the place of each point at once.
+func (j *job) compactAlone(tasks, size int) {
+	total := 0
+	room := func(sink int) []uint32 { return j.output(sink, 0)[total:] }
+	for task := 0; task < tasks && !j.Stopped(); task++ {
+		total += j.caller.compress(task*size, min(size, j.Cols-task*size), room)
+	}
+	wordsOf(j.Count)[0] = uint32(total)
 }
 
 // compress writes what is kept of n columns to the room of each sink, and returns how much that is.

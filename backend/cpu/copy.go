@@ -13,7 +13,7 @@ func scatter(dst []uint32, stride int, src []uint32) {
 }
 
 // gatherTiles copies src[l*laneStride + t*tileStride] to lane l of tile t in dst, whose
-// tiles have width lanes. Lanes past the given ones repeat the last.
+// tiles have width lanes.
 func gatherTiles(dst []uint32, width int, src []uint32, laneStride, tileStride, lanes, tiles int) {
 	done := 0
 	if tileStride == 1 && laneStride > 1 {
@@ -22,7 +22,7 @@ func gatherTiles(dst []uint32, width int, src []uint32, laneStride, tileStride, 
 			transposeFour(dst[l:], width, src[l*laneStride:], laneStride, tiles)
 		}
 	}
-	for t := 0; t < tiles && done < width; t++ {
+	for t := 0; t < tiles && done < lanes; t++ {
 		to, from := dst[t*width:][:width], src[t*tileStride:]
 		if laneStride == 1 {
 			copy(to[:lanes], from)
@@ -31,7 +31,14 @@ func gatherTiles(dst []uint32, width int, src []uint32, laneStride, tileStride, 
 				to[l] = from[l*laneStride]
 			}
 		}
-		tile.Fill(to[lanes:], to[lanes-1])
+	}
+}
+
+// padTiles repeats the last of the given lanes through the rest of each tile.
+func padTiles(block []uint32, width, lanes, tiles int) {
+	for t := 0; t < tiles && lanes < width; t++ {
+		words := block[t*width:][:width]
+		tile.Fill(words[lanes:], words[lanes-1])
 	}
 }
 

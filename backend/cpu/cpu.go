@@ -47,7 +47,7 @@ type Backend struct {
 	limits  backend.Limits
 	kernels *cache.Cache[*kernel]
 
-	compiled, run, hits, held, peak atomic.Int64
+	compiled, run, held, peak atomic.Int64
 }
 
 // New returns a backend.
@@ -107,8 +107,10 @@ func (b *Backend) Lanes() int { return b.isa.VectorLanes() }
 
 // Stats returns the counters. Nothing is ever uploaded or downloaded.
 func (b *Backend) Stats() backend.Stats {
+	compiled := b.compiled.Load() // first, since a kernel is counted as run before it is compiled
+	run := b.run.Load()
 	return backend.Stats{
-		KernelsCompiled: b.compiled.Load(), KernelsRun: b.run.Load(), CacheHits: b.hits.Load(),
+		KernelsCompiled: compiled, KernelsRun: run, CacheHits: run - compiled,
 		BytesHeld: b.held.Load(), PeakBytesHeld: b.peak.Load(),
 	}
 }
@@ -119,18 +121,16 @@ func (b *Backend) Begin(ctx context.Context) (backend.Queue, error) {
 		return nil, b.err
 	}
 	q := queues.Get().(*queue)
-	q.backend, q.job.ctx = b, ctx
+	q.job.backend, q.job.ctx = b, ctx
 	return q, nil
 }
 
 func (b *Backend) compile(k *fuse.Kernel) *kernel {
-	b.run.Add(1)
 	if compiled, ok := b.kernels.Get(k.Key); ok {
-		b.hits.Add(1)
 		return compiled
 	}
 	b.compiled.Add(1)
 	compiled := newKernel(b.isa, k)
-	b.kernels.Put(k.Key, compiled, 64+len(k.Body.Nodes))
+	b.kernels.Put(k.Key, compiled, 64+nodesOf(k))
 	return compiled
 }

@@ -1,15 +1,19 @@
 package cpu_test
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/cpu"
 	"github.com/millrace-go/millrace/conformance"
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/fuse"
 )
 
 func TestSuite(t *testing.T) { conformance.Run(t, cpu.New(cpu.Options{})) }
@@ -69,6 +73,64 @@ func TestWarmRunsAllocateNothingThatGrows(t *testing.T) {
 	}
 	if least > 64<<10 {
 		t.Errorf("a warm run over %d bytes allocates %d", 4*len(xs), least)
+	}
+}
+
+func TestCountsNeedNoSecondTable(t *testing.T) {
+	const groups = 1 << 22
+	b, counts := cpu.New(cpu.Options{}), make([]uint32, groups)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err := flow.Run(t.Context(), flow.Bincount(flow.Range(100).On(b), groups).To(&counts))
+	runtime.ReadMemStats(&after)
+	if err != nil || counts[99] != 1 || counts[100] != 0 {
+		t.Fatalf("got %v and %v", counts[99:101], err)
+	}
+	if bytes := int64(after.TotalAlloc-before.TotalAlloc) - b.Stats().PeakBytesHeld; bytes > 2*groups {
+		t.Errorf("counting into %d bytes allocates %d beside its buffers", 4*groups, bytes)
+	}
+}
+
+// cancelOnRun is a backend whose runs are cancelled as they are handed their first kernel.
+type cancelOnRun struct {
+	backend.Backend
+	cancel func()
+}
+
+type cancellingQueue struct {
+	backend.Queue
+	cancel func()
+}
+
+func (b cancelOnRun) Begin(ctx context.Context) (backend.Queue, error) {
+	q, err := b.Backend.Begin(ctx)
+	return cancellingQueue{q, b.cancel}, err
+}
+
+func (q cancellingQueue) Run(k *fuse.Kernel, w *backend.Window) error {
+	q.cancel()
+	return q.Queue.Run(k, w)
+}
+
+func TestAKernelThatWasAbandonedRunsLater(t *testing.T) {
+	const steps, n = 3000, 600
+	body := strings.Repeat("a = a * 3u + x; ", steps)
+	lib := flow.MustDefine("fn f(x: u32) -> u32 { var a = x; " + body + "return a; }")
+	var want uint32
+	for x := range uint32(n) {
+		a := x
+		for range steps {
+			a = a*3 + x
+		}
+		want = max(want, a)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	largest := flow.Range(n).On(&cancelOnRun{cpu.New(cpu.Options{}), cancel}).Map("f(x)", lib).Max()
+	if _, err := largest.Get(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("the cancelled run gives %v", err)
+	}
+	if got, err := largest.Get(t.Context()); got != want || err != nil {
+		t.Errorf("the next run gives %d and %v, want %d", got, err, want)
 	}
 }
 

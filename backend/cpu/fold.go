@@ -14,7 +14,8 @@ import (
 // The choice depends on the kernel and on the row's length alone, never on how
 // many rows or leaves a window has, since it decides how floats are rounded.
 func (j *job) fold() {
-	stripped := j.Term != nil || j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 || j.IsAcross() && j.AllRows >= j.lanes/2
+	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8
+	stripped := j.Term != nil || manyShortRows || j.across && j.AllRows >= j.lanes/2
 	switch {
 	case j.commutes && !stripped:
 		j.eachLeaf((*worker).foldLine)
@@ -41,9 +42,9 @@ func (j *job) fold() {
 
 func (w *worker) foldStrip(a axis, sw sweep) {
 	s := w.sweeper(stepping, a)
-	s.aimStores(sw)
+	s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
 	w.states.start(w)
-	w.accumulate(s, sw, 0, w.rounds)
+	w.accumulate(s, &sw, w.rounds)
 	states := w.states.total(w)
 	for n, sink := range w.Sinks {
 		if sink.Acc == nil {
@@ -58,7 +59,7 @@ func (w *worker) foldStrip(a axis, sw sweep) {
 }
 
 // accumulate steps the newest states through a sweep. If they round, it starts afresh after each short chain.
-func (w *worker) accumulate(s *sweeper, sw sweep, first int, rounds bool) {
+func (w *worker) accumulate(s *sweeper, sw *sweep, rounds bool) {
 	chain := sw.tiles
 	if rounds {
 		chain = min(fuse.MaxChain, stagedTiles)
@@ -68,71 +69,74 @@ func (w *worker) accumulate(s *sweeper, sw sweep, first int, rounds bool) {
 			w.states.push(w)
 		}
 		s.setStates(0, w.states.newest())
-		part := sw
-		part.origin, part.tiles = sw.origin.plus(sw.tileStep, done), min(chain, sw.tiles-done)
-		s.run(part, first+done)
+		s.runTiles(sw, done, min(done+chain, sw.tiles))
 	}
 }
 
 func (w *worker) foldLine(row, leaf int) {
 	col, n := w.leafSpan(leaf)
-	hasStates, rounds := false, false
-	for k, sink := range w.Sinks {
-		if sink.Acc != nil && w.updates[k] == nil {
-			hasStates, rounds = true, rounds || sink.Acc.Rounds
-		}
-	}
-	if hasStates {
+	if w.steps {
 		w.states.start(w)
 	}
-	line := sweep{point{row: row, col: col}, nextCol, point{col: w.lanes}, w.lanes, n / w.lanes}
-	run := func(s *sweeper, sw sweep, first int) {
-		s.aimStores(line)
-		if hasStates {
-			w.accumulate(s, sw, first, rounds)
+	var last *sweeper
+	rest := n & (w.lanes - 1)
+	if n > rest {
+		last = w.sweeper(gathering, alongCols)
+		w.startFolds(last)
+		w.foldTiles(last, point{row: row, col: col}, w.lanes, n/w.lanes)
+	}
+	if rest > 0 {
+		// Where it can, the last tile overlaps the one before, so that it need not be staged.
+		tail, lanes := w.sweeper(gatheringTail, alongCols), min(n, w.lanes)
+		tail.SetParam(tail.own+len(w.identity), laneMask(lanes-rest, lanes), 0, 1)
+		if last == nil {
+			w.startFolds(tail)
 		} else {
-			s.run(sw, first)
+			tail.TakeFolds(last.Machine)
 		}
+		w.foldTiles(tail, point{row: row, col: col + n - lanes}, lanes, 1)
+		last = tail
 	}
 
-	body := w.sweeper(gathering, alongCols)
-	w.eachUpdate(func(output, _, word int) { body.StartFold(output, w.identity[word]) })
-	run(body, line, 0)
-	last := body
-	if rest := n % w.lanes; rest > 0 {
-		last = w.sweeper(gatheringTail, alongCols)
-		last.SetParam(last.own+len(w.identity), laneMasks[len(laneMasks)/2-rest:], 0, 1)
-		last.TakeFolds(body.Machine)
-		run(last, sweep{line.origin.plus(nextCol, n-rest), nextCol, point{}, rest, 1}, line.tiles)
-	}
-
-	if hasStates {
+	if w.steps {
 		states := w.states.acrossLanes(w, min(n, w.lanes))
-		for k, sink := range w.Sinks {
-			for word := 0; sink.Acc != nil && word < sink.Words; word++ {
+		for k := range w.Sinks {
+			for sink, word := &w.Sinks[k], 0; sink.Acc != nil && word < sink.Words; word++ {
 				w.output(k, row)[leaf*sink.Words+word] = states[(w.stateAt[k]+word)*w.lanes]
 			}
 		}
 	}
-	w.eachUpdate(func(output, sink, word int) {
-		w.output(sink, row)[leaf*w.Sinks[sink].Words+word-w.stateAt[sink]] = last.Folded(output)
-	})
+	for _, o := range w.updated {
+		w.output(o.sink, row)[leaf*w.Sinks[o.sink].Words+o.word] = last.Folded(o.output)
+	}
 }
 
-// laneMasks is true in its first half, so that a part of it is true in any number of leading lanes.
-var laneMasks = slices.Concat(slices.Repeat([]uint32{ir.True}, tile.MaxLanes), make([]uint32, tile.MaxLanes))
-
-// eachUpdate visits each word of the states that has an Update, with its output.
-func (k *kernel) eachUpdate(visit func(output, sink, word int)) {
-	output := 0
-	for n := range k.Sinks {
-		for word := range k.updates[n] {
-			visit(output+word, n, k.stateAt[n]+word)
-		}
-		if acc := k.Sinks[n].Acc; acc != nil {
-			output += len(acc.Identity)
-		} else {
-			output += len(k.Sinks[n].Values)
-		}
+func (w *worker) startFolds(s *sweeper) {
+	for _, o := range w.updated {
+		s.StartFold(o.output, w.identity[w.stateAt[o.sink]+o.word])
 	}
+}
+
+// foldTiles folds tiles that follow each other along a row.
+func (w *worker) foldTiles(s *sweeper, origin point, lanes, tiles int) {
+	sw := &sweep{origin: origin, laneStep: nextCol, tileStep: point{col: w.lanes}, lanes: lanes, tiles: tiles}
+	s.aimStores(origin, nextCol, sw.tileStep)
+	if w.steps {
+		w.accumulate(s, sw, w.stepsRound)
+	} else {
+		s.run(sw)
+	}
+}
+
+// laneMasks is true in its middle third.
+var laneMasks = slices.Concat(
+	make([]uint32, tile.MaxLanes), slices.Repeat([]uint32{ir.True}, tile.MaxLanes), make([]uint32, tile.MaxLanes),
+)
+
+// laneMask returns a tile that is true from one lane up to another. They must include the first lane or the last.
+func laneMask(from, to int) []uint32 {
+	if from == 0 {
+		return laneMasks[2*tile.MaxLanes-to:]
+	}
+	return laneMasks[tile.MaxLanes-from:]
 }

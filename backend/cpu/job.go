@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
 
 	"github.com/millrace-go/millrace/backend"
@@ -11,19 +12,34 @@ import (
 
 // job is one kernel on one window. It is cut into tasks whose borders do not depend on the number of workers.
 type job struct {
-	ctx    context.Context
-	faults atomic.Uint32
+	ctx     context.Context
+	faults  atomic.Uint32
+	failure atomic.Pointer[error]
 
 	*kernel
 	*backend.Window
 	backend *Backend
-	leaves  int // in a row
+	caller  *worker // of the goroutine that runs the queue
+	leaves  int     // in a row
 }
 
-func (j *job) run(k *kernel, w *backend.Window, b *Backend) {
-	j.kernel, j.Window, j.backend, j.leaves = k, w, b, ceilDiv(w.Cols, w.Leaf)
-	switch kind := k.Sinks[0].Kind; {
-	case k.folds:
+func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
+	j.kernel, j.caller, j.Window, j.leaves = k, caller, w, ceilDiv(w.Cols, w.Leaf)
+	j.schedule()
+	caller.leaveWindow()
+	j.Window = nil
+	if j.failure.Load() == nil {
+		return nil
+	}
+	return *j.failure.Swap(nil)
+}
+
+func (j *job) schedule() {
+	if j.isLarge {
+		defer catchAbandoned()
+	}
+	switch kind := j.Sinks[0].Kind; {
+	case j.folds:
 		j.fold()
 	case kind == fuse.Store:
 		j.store()
@@ -38,21 +54,28 @@ func (j *job) run(k *kernel, w *backend.Window, b *Backend) {
 	default:
 		j.sort()
 	}
-	j.kernel, j.Window = nil, nil
 }
 
+// fail stops the job, for any thread, and makes run return err.
+func (j *job) fail(err error) { j.failure.Store(&err) }
+
 // Stopped reports whether going on is of no use.
-func (j *job) Stopped() bool { return j.faults.Load() != 0 || j.ctx.Err() != nil }
+func (j *job) Stopped() bool {
+	return j.faults.Load() != 0 || j.failure.Load() != nil || j.ctx.Err() != nil
+}
 
 // threads returns how many are worth waking. That can take tens of microseconds.
 func (j *job) threads(tasks int) int {
 	const operationsPerThread = 2e6
+	if tasks < 2 {
+		return 1
+	}
 	perPoint := j.Cost + j.TermCost*float64(j.Depth)/8
-	if kind := j.Sinks[0].Kind; kind != fuse.Fold && (kind != fuse.Store || j.IsAcross()) {
+	if kind := j.Sinks[0].Kind; kind != fuse.Fold && (kind != fuse.Store || j.across) {
 		perPoint += 32 // these sinks, and a transposition, take each element by itself
 	}
 	worthwhile := float64(j.Rows) * float64(j.Cols) * perPoint / operationsPerThread
-	if tasks < 2 || worthwhile < 2 {
+	if worthwhile < 2 {
 		return 1
 	}
 	return min(tasks, int(min(worthwhile, 1<<16)), j.backend.Workers())
@@ -62,17 +85,19 @@ func (j *job) threads(tasks int) int {
 func (j *job) parallel(tasks int, do func(w *worker, task int)) {
 	threads := j.threads(tasks)
 	if threads == 1 {
-		w := j.newWorker()
 		for task := 0; task < tasks && !j.Stopped(); task++ {
-			do(w, task)
+			do(j.caller, task)
 		}
-		w.release()
 		return
 	}
 	var claimed atomic.Int64
-	crew.Do(threads, func(int) {
-		w := j.newWorker()
-		defer w.release()
+	crew.Do(threads, func(member int) {
+		defer catchAbandoned()
+		w := j.caller
+		if member > 0 {
+			w = j.hire(j)
+			defer j.dismiss(w)
+		}
 		for !j.Stopped() {
 			// Runs of tasks keep memory streaming, and shrink so that all threads end together.
 			run := max((tasks-int(claimed.Load()))/(8*threads), 1)
@@ -89,20 +114,21 @@ func (j *job) parallel(tasks int, do func(w *worker, task int)) {
 
 // taskPoints is how many points a task should have, where it is free to choose.
 func (j *job) taskPoints() int {
-	const operationsPerTask, fewest, most = 1 << 22, 1 << 10, 1 << 16
-	return int(min(max(operationsPerTask/(j.Cost+j.TermCost*float64(j.Depth)/8), fewest), most)) &^ (fewest - 1)
+	const operationsPerTask, most = 1 << 22, 1 << 16
+	perPoint := j.Cost + j.TermCost*float64(j.Depth)/8
+	return int(min(max(operationsPerTask/perPoint, leastTaskPoints), most)) &^ (leastTaskPoints - 1)
 }
+
+const leastTaskPoints = 1 << 10
 
 // eachLeaf does each leaf of each row. Short ones share a task, and rows that are interleaved in memory run together.
 func (j *job) eachLeaf(do func(w *worker, row, leaf int)) {
-	count, perTask := j.Rows*j.leaves, max(j.taskPoints()/min(j.Leaf, j.Cols), 1)
+	count := j.Rows * j.leaves
 	if count == 1 { // most small runs, which should not pay for what follows
-		w := j.newWorker()
-		do(w, 0, 0)
-		w.release()
+		do(j.caller, 0, 0)
 		return
 	}
-	interleaved := j.IsAcross()
+	perTask, interleaved := max(j.taskPoints()/min(j.Leaf, j.Cols), 1), j.across
 	j.parallel(ceilDiv(count, perTask), func(w *worker, task int) {
 		for k := task * perTask; k < min((task+1)*perTask, count); k++ {
 			if interleaved {
@@ -114,6 +140,14 @@ func (j *job) eachLeaf(do func(w *worker, row, leaf int)) {
 	})
 }
 
+// inChunks calls do for short runs of n items, one after another, until the job is stopped.
+func (j *job) inChunks(n int, do func(from, to int)) {
+	const chunk = 1 << 18
+	for from := 0; from < n && (from == 0 || !j.Stopped()); from += chunk {
+		do(from, from+min(chunk, n-from))
+	}
+}
+
 // leafSpan returns the first column of a leaf and its length.
 func (j *job) leafSpan(leaf int) (col, n int) { return leaf * j.Leaf, min(j.Leaf, j.Cols-leaf*j.Leaf) }
 
@@ -123,4 +157,18 @@ func (j *job) output(sink, row int) []uint32 {
 	return wordsOf(out.View)[row*out.Row:]
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+// product is that of two positive sizes, or MaxInt if it is more.
+func product(a, b int) int {
+	if a > math.MaxInt/b {
+		return math.MaxInt
+	}
+	return a * b
+}
+
+// ceilDiv is for a that is not negative. It spares small runs the division.
+func ceilDiv(a, b int) int {
+	if a <= b {
+		return min(a, 1)
+	}
+	return (a-1)/b + 1
+}

@@ -16,16 +16,27 @@ type kernel struct {
 	lanes int
 
 	folds, commutes, rounds bool
-	sharesKeys              bool // of a Tally
+	sharesKeys              bool // of a Tally that lies across
+	across                  bool // see [fuse.Kernel.IsAcross]
+	isLarge                 bool // see [largeKernel]
+	// pads says that the spare lanes of a short tile must repeat a real one, lest they raise a fault or loop on.
+	pads bool
+	// steps says that some accumulator has no Updates, and stepsRound that such a one rounds.
+	steps, stepsRound bool
 	// updates holds the Updates of each sink that has them.
 	updates [][]fuse.Update
 	// identity is the states of all accumulators together. That of a sink starts at stateAt.
 	identity []uint32
 	stateAt  []int
+	// stored and updated list the outputs that write items, and those that fold by an Update.
+	stored, updated []outputWord
 
 	programs [roles][axes]func() *tile.Program
-	workers  sync.Pool
+	idle     sync.Pool // of *worker
 }
+
+// outputWord is an output of the kernel's programs, and the word of a sink's items that it gives.
+type outputWord struct{ output, sink, word int }
 
 // axis is the way in which the lanes of a tile lie.
 type axis uint8
@@ -67,25 +78,45 @@ const (
 
 func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	k := &kernel{Kernel: source, isa: isa, lanes: isa.Lanes, commutes: true}
-	for _, s := range k.Sinks {
-		k.stateAt = append(k.stateAt, len(k.identity))
-		k.updates = append(k.updates, nil)
-		if s.Acc != nil {
-			k.folds = k.folds || s.Kind == fuse.Fold
-			k.commutes, k.rounds = k.commutes && s.Acc.Commutes, k.rounds || s.Acc.Rounds
-			k.identity = append(k.identity, s.Acc.Identity...)
-		}
-		if s.Acc != nil && s.Acc.Commutes {
-			k.updates[len(k.updates)-1] = fuse.UpdatesOf(s.Acc.Step)
-		}
+	k.across, k.pads = k.IsAcross(), k.Faults || k.Turns > 0
+	k.isLarge = nodesOf(source) >= largeKernel
+	outputs := 0
+	for n := range k.Sinks {
+		outputs += k.addSink(n, outputs)
 	}
-	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && keysIgnoreRows(source)
+	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && keysIgnoreRows(source)
 	for r := range roles {
 		for a := range axes {
 			k.programs[r][a] = sync.OnceValue(func() *tile.Program { return tile.Compile(isa, k.specify(r, a)) })
 		}
 	}
 	return k
+}
+
+// addSink notes what the schedules need of sink n, and returns how many outputs it has from the first on.
+func (k *kernel) addSink(n, first int) (outputs int) {
+	sink := &k.Sinks[n]
+	k.stateAt, k.updates = append(k.stateAt, len(k.identity)), append(k.updates, nil)
+	acc := sink.Acc
+	if acc == nil {
+		for word := range sink.Values {
+			k.stored = append(k.stored, outputWord{output: first + word, sink: n, word: word})
+		}
+		return len(sink.Values)
+	}
+	k.folds = k.folds || sink.Kind == fuse.Fold
+	k.commutes, k.rounds = k.commutes && acc.Commutes, k.rounds || acc.Rounds
+	k.identity = append(k.identity, acc.Identity...)
+	if acc.Commutes {
+		k.updates[n] = fuse.UpdatesOf(acc.Step)
+	}
+	if k.updates[n] == nil {
+		k.steps, k.stepsRound = true, k.stepsRound || acc.Rounds
+	}
+	for word := range k.updates[n] {
+		k.updated = append(k.updated, outputWord{output: first + word, sink: n, word: word})
+	}
+	return len(acc.Identity)
 }
 
 // along returns how an input moves from lane to lane.

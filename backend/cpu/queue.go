@@ -13,9 +13,9 @@ import (
 
 // queue does everything at once.
 type queue struct {
-	backend *Backend
-	job     job
-	spare   []*buffer
+	job    job
+	recent recentKernels
+	spare  []*buffer
 }
 
 var queues = sync.Pool{New: func() any { return new(queue) }}
@@ -31,7 +31,7 @@ func (b *buffer) Release() {
 		b.owner.held.Add(-4 * int64(len(b.words)))
 		b.block.Release()
 	}
-	*b = buffer{}
+	b.words, b.block, b.owner = nil, nil, nil
 }
 
 func wordsOf(v backend.View) []uint32 { return v.Buffer.(*buffer).words[v.Offset:][:v.Len] }
@@ -42,19 +42,28 @@ func (q *queue) newBuffer(words []uint32, block *scratch.Block) (b *buffer) {
 	} else {
 		b = new(buffer)
 	}
-	*b = buffer{words, block, q.backend}
+	b.words, b.block, b.owner = words, block, q.job.backend
 	return b
 }
 
-func (q *queue) Alloc(words int) (backend.Buffer, error) {
-	if err := scratch.Check(words); err != nil {
+// borrow returns scratch memory of a size that grows with the data, or ErrMemory.
+func borrow(words int) (*scratch.Block, error) {
+	block, err := scratch.TryGet(words)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", backend.ErrMemory, err)
 	}
-	held := q.backend.held.Add(4 * int64(words))
-	for peak := &q.backend.peak; held > peak.Load(); {
+	return block, nil
+}
+
+func (q *queue) Alloc(words int) (backend.Buffer, error) {
+	block, err := borrow(words)
+	if err != nil {
+		return nil, err
+	}
+	held := q.job.backend.held.Add(4 * int64(words))
+	for peak := &q.job.backend.peak; held > peak.Load(); {
 		peak.CompareAndSwap(peak.Load(), held)
 	}
-	block := scratch.Get(words)
 	return q.newBuffer(block.Words, block), nil
 }
 
@@ -62,32 +71,53 @@ func (q *queue) AllocToFetch(words int) (backend.Buffer, error) { return q.Alloc
 
 func (q *queue) Borrow(host []uint32) (backend.Buffer, error) { return q.newBuffer(host, nil), nil }
 
-func (q *queue) Free(b backend.Buffer) {
+func (q *queue) Free(freed backend.Buffer) {
 	const worthKeeping = 16
+	b := freed.(*buffer)
 	b.Release()
 	if len(q.spare) < worthKeeping {
-		q.spare = append(q.spare, b.(*buffer))
+		q.spare = append(q.spare, b)
 	}
 }
 
 func (q *queue) Copy(dst, src backend.View) error { return q.Fetch(wordsOf(dst), src) }
 
 func (q *queue) Fetch(dst []uint32, src backend.View) error {
-	crew.Copy(dst, wordsOf(src), q.backend.Workers())
+	const wordsPerCopy = 1 << 23 // few enough that a cancel does not wait long
+	words := wordsOf(src)
+	for ; len(words) > wordsPerCopy; dst, words = dst[wordsPerCopy:], words[wordsPerCopy:] {
+		crew.Copy(dst, words[:wordsPerCopy], q.job.backend.Workers())
+		if err := q.job.ctx.Err(); err != nil {
+			return err
+		}
+	}
+	crew.Copy(dst, words, q.job.backend.Workers())
 	return nil
 }
 
 func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
-	if q.job.faults.Load() == 0 {
-		q.job.run(q.backend.compile(k), w, q.backend)
+	j := &q.job
+	if j.faults.Load() == 0 {
+		j.backend.run.Add(1)
+		found := q.recent.find(k, j)
+		if err := j.run(found.compiled, found.worker, w); err != nil {
+			return err
+		}
 	}
-	return q.job.ctx.Err()
+	return j.ctx.Err()
 }
 
-func (q *queue) Wait() (ir.Fault, error) { return ir.Fault(q.job.faults.Swap(0)), q.job.ctx.Err() }
+func (q *queue) Wait() (ir.Fault, error) { return q.takeFaults(), q.job.ctx.Err() }
+
+func (q *queue) takeFaults() ir.Fault {
+	if q.job.faults.Load() == 0 { // far cheaper than a swap
+		return 0
+	}
+	return ir.Fault(q.job.faults.Swap(0))
+}
 
 func (q *queue) End() {
-	q.job.faults.Store(0)
-	q.backend, q.job.ctx = nil, nil
+	q.takeFaults()
+	q.job.backend, q.job.ctx = nil, nil
 	queues.Put(q)
 }

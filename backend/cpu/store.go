@@ -12,18 +12,28 @@ const streamedWords = 1 << 23
 // store writes the values of all sinks as items: along lines where rows are long and
 // contiguous, and otherwise in strips that are one tile wide.
 func (j *job) store() {
-	if j.Term == nil && (j.Rows == 1 || j.Cols >= 4*j.lanes && !j.IsAcross()) {
-		width := min(j.taskPoints(), j.Cols)
-		across, height := ceilDiv(j.Cols, width), max(j.taskPoints()/width, 1)
-		j.parallel(across*ceilDiv(j.Rows, height), func(w *worker, task int) {
-			first, col := task/across*height, task%across*width
-			for row := first; row < min(first+height, w.Rows); row++ {
-				w.storeLine(point{row: row, col: col}, min(width, w.Cols-col))
-			}
-		})
-		return
+	switch {
+	case j.Term != nil || j.Rows > 1 && (j.Cols < 4*j.lanes || j.across):
+		j.storeStrips()
+	case j.Rows == 1 && j.Cols <= leastTaskPoints:
+		j.caller.storeLine(point{}, j.Cols)
+	default:
+		j.storeLines()
 	}
+}
 
+func (j *job) storeLines() {
+	width := min(j.taskPoints(), j.Cols)
+	across, height := ceilDiv(j.Cols, width), max(j.taskPoints()/width, 1)
+	j.parallel(across*ceilDiv(j.Rows, height), func(w *worker, task int) {
+		first, col := task/across*height, task%across*width
+		for row := first; row < min(first+height, w.Rows); row++ {
+			w.storeLine(point{row: row, col: col}, min(width, w.Cols-col))
+		}
+	})
+}
+
+func (j *job) storeStrips() {
 	a, breadth, length := alongCols, j.Cols, j.Rows
 	if j.Cols < j.lanes/2 && j.Rows > j.Cols {
 		a, breadth, length = alongRows, j.Rows, j.Cols
@@ -39,8 +49,8 @@ func (j *job) store() {
 		sw := w.strip(a, strip, breadth, block*height, min(height, length-block*height))
 		sw.origin.depth = depthLeaf * w.DepthLeaf
 		s := w.sweeper(values, a)
-		s.aimStores(sw)
-		s.run(sw, 0)
+		s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
+		s.run(&sw)
 	})
 }
 
@@ -66,46 +76,50 @@ func (j *job) strip(a axis, k, breadth, start, n int) sweep {
 	return sw
 }
 
+// storeLine lets tiles overlap, since a store can be done twice. So the ends of a line
+// need no staging, and the middle of a long one can be aligned.
 func (w *worker) storeLine(at point, n int) {
+	const cacheLine, worthAligning = 16, 1 << 11
 	s := w.sweeper(values, alongCols)
-	line := func(s *sweeper, start, n int) {
-		s.aimStores(sweep{origin: at.plus(nextCol, start), laneStep: nextCol, tileStep: point{col: w.lanes}})
-		s.line(at.plus(nextCol, start), n)
-	}
-	if n < 2*w.lanes {
-		line(s, 0, n)
+	if n < w.lanes {
+		s.storeTiles(at, n, 1)
 		return
 	}
-	// Tiles may overlap, since a store can be done twice. So the ends need no staging, and the rest can be aligned.
-	const cacheLine = 16
-	head, middle := -int(uintptr(unsafe.Pointer(&w.output(0, at.row)[at.col]))/4)&(cacheLine-1), s
-	if w.Rows*w.Cols >= streamedWords && w.Sinks[0].Kind == fuse.Store {
+	head, middle := 0, s
+	if w.Rows*w.Cols >= streamedWords && w.Sinks[0].Kind == fuse.Store && n >= 2*w.lanes {
 		middle = w.sweeper(streamedValues, alongCols)
 	}
-	if head > 0 {
-		line(s, 0, w.lanes)
+	if n >= worthAligning || middle != s {
+		head = -int(uintptr(unsafe.Pointer(&w.output(0, at.row)[at.col]))/4) & (cacheLine - 1)
 	}
-	line(middle, head, (n-head)/w.lanes*w.lanes)
+	if head > 0 {
+		s.storeTiles(at, w.lanes, 1)
+	}
+	middle.storeTiles(at.plus(nextCol, head), w.lanes, (n-head)/w.lanes)
 	if (n-head)%w.lanes > 0 {
-		line(s, n-w.lanes, w.lanes)
+		s.storeTiles(at.plus(nextCol, n-w.lanes), w.lanes, 1)
 	}
 }
 
+// storeTiles stores tiles that follow each other along a row.
+func (s *sweeper) storeTiles(origin point, lanes, tiles int) {
+	sw := &sweep{origin: origin, laneStep: nextCol, tileStep: point{col: s.w.lanes}, lanes: lanes, tiles: tiles}
+	s.aimStores(origin, nextCol, sw.tileStep)
+	s.run(sw)
+}
+
 // aimStores points the outputs of sinks without an accumulator at the items for a sweep.
-func (s *sweeper) aimStores(sw sweep) {
-	w, k := s.w, 0
-	for n, sink := range w.Sinks {
-		if sink.Acc != nil {
-			k += len(sink.Acc.Identity)
-			continue
+func (s *sweeper) aimStores(origin, laneStep, tileStep point) {
+	w := s.w
+	for _, o := range w.stored {
+		out, words := &w.Outputs[o.sink], w.Sinks[o.sink].Words
+		stride := func(step point) int { return step.row*out.Row + step.col*words }
+		start := stride(origin) + o.word
+		if origin.depth > 0 {
+			start += origin.depth / w.DepthLeaf * out.Depth
 		}
-		out := &w.Outputs[n]
-		stride := func(step point) int { return step.row*out.Row + step.col*sink.Words }
-		items := wordsOf(out.View)[stride(sw.origin)+sw.origin.depth/max(w.DepthLeaf, 1)*out.Depth:]
-		for word := range sink.Values {
-			s.targets[k] = target{items[word:], stride(sw.laneStep), stride(sw.tileStep)}
-			k++
-		}
+		t := &s.targets[o.output]
+		t.words, t.laneStride, t.tileStride = wordsOf(out.View)[start:], stride(laneStep), stride(tileStep)
 	}
 }
 
@@ -118,7 +132,7 @@ func (w *worker) eachBlock(at point, n int, visit func(first, second []uint32)) 
 	for k := range w.Sinks[0].Values {
 		s.targets[k] = target{block[k*blockPoints:], 1, w.lanes}
 	}
-	for done := 0; done < n; done += blockPoints {
+	for done := 0; done < n && !w.Stopped(); done += blockPoints {
 		count := min(blockPoints, n-done)
 		s.line(at.plus(nextCol, done), count)
 		visit(block[:count], block[blockPoints:][:count])
@@ -134,7 +148,7 @@ func (w *worker) eachStep(sw sweep, visit func(first, second []uint32)) {
 	}
 	for end := sw.origin.col + sw.tiles; sw.origin.col < end && !w.Stopped(); sw.origin.col += stagedTiles {
 		sw.tiles = min(stagedTiles, end-sw.origin.col)
-		s.run(sw, 0)
+		s.run(&sw)
 		for t := range sw.tiles {
 			visit(block[t*w.lanes:][:sw.lanes], block[size+t*w.lanes:][:sw.lanes])
 		}

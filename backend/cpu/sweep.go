@@ -26,7 +26,7 @@ var (
 )
 
 // sweep is a run of tiles. Lane l of tile t is at origin + l*laneStep + t*tileStep.
-// Where there are fewer lanes than a tile has, the rest repeat the last, so they raise no new fault.
+// There can be fewer lanes than a tile has. It is passed by pointer, since copying it stalls the processor.
 type sweep struct {
 	origin, laneStep, tileStep point
 	lanes, tiles               int
@@ -47,12 +47,15 @@ type sweeper struct {
 	w       *worker
 	axis    axis
 	isBound bool
+	// mostTiles keeps a call short, since assembly cannot be preempted.
+	mostTiles int
 
-	reads    []int // the inputs that the program reads and that are not fixed
-	stages   [][]uint32
-	counters [][2]uint32
-	ramps    []ramp
-	own      int // the first of the program's own parameters
+	fixed, reads []int // the inputs that the program reads: those that are the same at all points, and the others
+	tables       []int // the views that it gathers from
+	stages       [][]uint32
+	counters     [][2]uint32
+	ramps        []ramp
+	own          int // the first of the program's own parameters
 
 	// targets has an entry for each output. Those of outputs that write no tiles stay empty.
 	targets   []target
@@ -68,14 +71,21 @@ type ramp struct {
 }
 
 func newSweeper(w *worker, r role, a axis) *sweeper {
-	program, inputs := w.programs[r][a](), w.Inputs
+	const operationsPerCall = 1 << 12 // for each lane
+	program, inputs := w.program(r, a), w.Inputs
 	s := &sweeper{
 		Machine: program.NewMachine(), w: w, axis: a, own: len(inputs), faults: -1,
+		mostTiles: max(operationsPerCall/program.Size(), 1), tables: program.Tables(),
 		stages: make([][]uint32, len(inputs)), counters: make([][2]uint32, len(inputs)), ramps: make([]ramp, len(inputs)),
 		targets: make([]target, program.Outputs()), outStages: make([][]uint32, program.Outputs()),
 	}
+	isRead := program.Reads()
 	for k := range inputs {
-		if program.Reads(k) && !isFixed(&inputs[k]) {
+		switch {
+		case !isRead[k]:
+		case isFixed(&inputs[k]):
+			s.fixed = append(s.fixed, k)
+		default:
 			s.reads = append(s.reads, k)
 		}
 		if inputs[k].Kind == fuse.Index {
@@ -89,37 +99,64 @@ func newSweeper(w *worker, r role, a axis) *sweeper {
 	return s
 }
 
+// enterWindow sets what is fixed in the worker's window.
+func (s *sweeper) enterWindow() {
+	w := s.w
+	for _, k := range s.fixed {
+		word := w.Accesses[k].Offset
+		if in := &w.Inputs[k]; in.Kind == fuse.Load {
+			word = wordsOf(w.Views[in.From])[word]
+		}
+		s.Fix(k, word)
+	}
+	for _, table := range s.tables {
+		s.SetTable(table, wordsOf(w.Views[table]))
+	}
+	s.Refresh()
+	s.isBound = true
+}
+
+func (s *sweeper) leaveWindow() {
+	s.Forget()
+	for k := range s.targets {
+		s.targets[k].words = nil
+	}
+	s.isBound = false
+}
+
 // line runs n points that lie side by side. The caller has set targets as for its first tile.
 func (s *sweeper) line(origin point, n int) {
 	lanes := s.w.lanes
-	whole := sweep{origin, nextCol, point{col: lanes}, lanes, n / lanes}
-	s.run(whole, 0)
-	if n%lanes > 0 {
-		s.run(sweep{origin.plus(nextCol, n-n%lanes), nextCol, point{}, n % lanes, 1}, whole.tiles)
+	sw := &sweep{origin: origin, laneStep: nextCol, tileStep: point{col: lanes}, lanes: lanes, tiles: n / lanes}
+	s.run(sw)
+	if sw.lanes = n % lanes; sw.lanes > 0 {
+		s.runOnce(sw, sw.tiles, 1)
 	}
 }
 
-// run runs a sweep, whose first tile is number first of the targets.
-func (s *sweeper) run(all sweep, first int) {
-	const operationsPerCall = 1 << 12 // for each lane. Assembly cannot be preempted.
-	most := max(operationsPerCall/s.Size(), 1)
-	if s.isStaged(all) {
-		most = stagedTiles
+// run runs a sweep. The caller has set targets as for its first tile.
+func (s *sweeper) run(sw *sweep) { s.runTiles(sw, 0, sw.tiles) }
+
+// runTiles is run for the tiles from one up to another.
+func (s *sweeper) runTiles(sw *sweep, from, to int) {
+	most := s.mostTiles
+	if to-from > stagedTiles && s.isStaged(sw) {
+		most = min(most, stagedTiles)
 	}
-	for done := 0; done < all.tiles; done += most {
-		part := all
-		part.origin, part.tiles = all.origin.plus(all.tileStep, done), min(most, all.tiles-done)
-		s.runPart(part, first+done)
-		if s.w.Turns+s.w.Depth > 0 && s.w.Stopped() {
+	if s.w.Term != nil {
+		most = stagedTiles // whole blocks of pairs
+	}
+	for ; from < to; from += most {
+		s.runOnce(sw, from, min(most, to-from))
+		if from+most < to && s.w.Stopped() {
 			return
 		}
 	}
 }
 
-func (s *sweeper) isStaged(sw sweep) bool {
+func (s *sweeper) isStaged(sw *sweep) bool {
 	for _, k := range s.reads {
-		in := &s.w.Inputs[k]
-		if in.Kind == fuse.TermSum || in.Kind == fuse.Load && distance(&s.w.Accesses[k], sw.laneStep) > 1 {
+		if s.w.Inputs[k].Kind == fuse.Load && distance(&s.w.Accesses[k], sw.laneStep) > 1 {
 			return true
 		}
 	}
@@ -131,34 +168,38 @@ func (s *sweeper) isStaged(sw sweep) bool {
 	return sw.lanes < s.w.lanes
 }
 
-func (s *sweeper) runPart(sw sweep, first int) {
-	if s.w.Term != nil {
-		s.w.sumTerms(s.axis, sw)
+// runOnce runs some tiles of a sweep, from the first on, in one call of the machine.
+func (s *sweeper) runOnce(sw *sweep, first, tiles int) {
+	w, origin := s.w, sw.origin.plus(sw.tileStep, first)
+	if w.Term != nil {
+		w.sumTerms(s.axis, sweep{origin, sw.laneStep, sw.tileStep, sw.lanes, tiles})
 	}
 	for _, k := range s.reads {
-		s.bind(k, sw)
+		s.bind(k, sw, origin, tiles)
 	}
-	isDirect := func(t *target) bool { return t.laneStride == 1 && sw.lanes == s.w.lanes }
+	isDirect := func(t *target) bool { return t.laneStride == 1 && sw.lanes == w.lanes }
 	for k := range s.targets {
 		switch t := &s.targets[k]; {
 		case t.words == nil:
 		case isDirect(t):
-			s.SetOutput(k, t.words[first*t.tileStride:], t.tileStride, sw.tiles)
+			s.SetOutput(k, t.words[first*t.tileStride:], t.tileStride, tiles)
 		default:
-			s.SetOutput(k, s.stage(&s.outStages[k]), s.w.lanes, sw.tiles)
+			s.SetOutput(k, s.stage(&s.outStages[k]), w.lanes, tiles)
 		}
 	}
 	if s.faults >= 0 {
 		s.StartFold(s.faults, 0)
 	}
-	s.Run(sw.tiles, s.w.job)
-	if s.faults >= 0 && s.Folded(s.faults) != 0 {
-		s.w.faults.Or(s.Folded(s.faults))
+	s.Run(tiles, w.job)
+	if s.faults >= 0 {
+		if faults := s.Folded(s.faults); faults != 0 {
+			w.faults.Or(faults)
+		}
 	}
 	for k := range s.targets {
 		if t := &s.targets[k]; t.words != nil && !isDirect(t) {
-			for n := range sw.tiles {
-				scatter(t.words[(first+n)*t.tileStride:], t.laneStride, s.outStages[k][n*s.w.lanes:][:sw.lanes])
+			for n := range tiles {
+				scatter(t.words[(first+n)*t.tileStride:], t.laneStride, s.outStages[k][n*w.lanes:][:sw.lanes])
 			}
 		}
 	}
@@ -171,22 +212,26 @@ func (s *sweeper) stage(block *[]uint32) []uint32 {
 	return *block
 }
 
-func (s *sweeper) bind(k int, sw sweep) {
+// bind points input k at some tiles of a sweep, the first of which is at origin.
+func (s *sweeper) bind(k int, sw *sweep, origin point, tiles int) {
 	in, a, lanes := &s.w.Inputs[k], &s.w.Accesses[k], s.w.lanes
-	start, laneStride, tileStride := address(a, sw.origin), distance(a, sw.laneStep), distance(a, sw.tileStep)
+	start, laneStride, tileStride := address(a, origin), distance(a, sw.laneStep), distance(a, sw.tileStep)
 	switch {
 	case in.Kind == fuse.TermSum:
-		s.SetParam(k, s.w.terms.sums[in.From], lanes, sw.tiles)
+		s.SetParam(k, s.w.terms.sums[in.From], lanes, tiles)
 	case in.Kind == fuse.Index:
 		s.counters[k] = [2]uint32{uint32(start), uint32(tileStride)}
 		s.SetParam(k, s.counters[k][:], 0, 1)
 		s.SetParam(s.ramps[k].param, s.ramps[k].fill(laneStride, sw.lanes), 0, 1)
 	case along(in, s.axis) == fuse.Still || laneStride == 1 && sw.lanes == lanes:
-		s.SetParam(k, wordsOf(s.w.Views[in.From])[start:], tileStride, sw.tiles)
+		s.SetParam(k, wordsOf(s.w.Views[in.From])[start:], tileStride, tiles)
 	default:
 		stage := s.stage(&s.stages[k])
-		gatherTiles(stage, lanes, wordsOf(s.w.Views[in.From])[start:], laneStride, tileStride, sw.lanes, sw.tiles)
-		s.SetParam(k, stage, lanes, sw.tiles)
+		gatherTiles(stage, lanes, wordsOf(s.w.Views[in.From])[start:], laneStride, tileStride, sw.lanes, tiles)
+		if s.w.pads {
+			padTiles(stage, lanes, sw.lanes, tiles)
+		}
+		s.SetParam(k, stage, lanes, tiles)
 	}
 }
 

@@ -83,7 +83,9 @@ func (w *worker) pack(k int, sw sweep, width int) {
 	src := wordsOf(w.Views[w.Inputs[k].From])
 	for first := 0; first < sw.lanes; first += width {
 		from := src[address(a, sw.origin.plus(sw.laneStep, first)):]
-		gatherTiles(t.panels[k][first*sw.tiles:], width, from, distance(a, sw.laneStep), int(a.Depth), min(width, sw.lanes-first), sw.tiles)
+		part, lanes := t.panels[k][first*sw.tiles:], min(width, sw.lanes-first)
+		gatherTiles(part, width, from, distance(a, sw.laneStep), int(a.Depth), lanes, sw.tiles)
+		padTiles(part, width, lanes, sw.tiles)
 	}
 }
 
@@ -108,9 +110,8 @@ func (w *worker) sumPattern(p pattern, sw sweep, depth, position int) {
 			done = from + rows
 		}
 	}
-	for step := 0; step < sw.tiles && sw.lanes < w.lanes && (w.Faults || w.Turns > 0); step++ {
-		sums := t.sums[0][step*w.lanes:][:w.lanes]
-		tile.Fill(sums[sw.lanes:], sums[sw.lanes-1])
+	if w.pads {
+		padTiles(t.sums[0], w.lanes, sw.lanes, sw.tiles)
 	}
 }
 
@@ -132,7 +133,7 @@ func (w *worker) sumAny(s *sweeper, sw, panel sweep, isPacked bool) {
 			if isPanel(k) {
 				s.SetParam(k, t.panels[k], w.lanes, panel.tiles)
 			} else {
-				s.bind(k, panel)
+				s.bind(k, &panel, panel.origin, panel.tiles)
 			}
 		}
 		for n, sums := range t.sums {

@@ -1,46 +1,45 @@
 package cpu
 
 import (
+	"unsafe"
+
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
-	"github.com/millrace-go/millrace/fuse"
 )
 
 // worker is one thread's machines and scratch memory for a kernel.
 type worker struct {
 	*job
 	sweepers [roles][axes]*sweeper
+	bound    []*sweeper // those that point into the window
 	states   stateStack
 	block    []uint32
 	terms    terms
-	counts   []uint32
-	integers []int64
-	floats   []float64
 	keepers  []keeper
 }
 
-func (j *job) newWorker() *worker {
-	w, ok := j.workers.Get().(*worker)
+// hire returns a worker for a job. It can go back by dismiss.
+func (k *kernel) hire(j *job) *worker {
+	w, ok := k.idle.Get().(*worker)
 	if !ok {
 		w = new(worker)
 	}
 	w.job = j
-	w.terms.packed = false
 	return w
 }
 
-func (w *worker) release() {
-	for r := range w.sweepers {
-		for _, s := range w.sweepers[r] {
-			if s != nil && s.isBound {
-				s.isBound = false
-				s.Forget()
-				clear(s.targets)
-			}
-		}
-	}
-	pool := &w.workers
+func (k *kernel) dismiss(w *worker) {
+	w.leaveWindow()
 	w.job = nil
-	pool.Put(w)
+	k.idle.Put(w)
+}
+
+// leaveWindow forgets the window, so that its memory can be collected.
+func (w *worker) leaveWindow() {
+	for _, s := range w.bound {
+		s.leaveWindow()
+	}
+	w.bound, w.terms.packed = w.bound[:0], false
+	w.terms.call.Rows = nil
 }
 
 // scratch returns n words that last until the next call.
@@ -51,6 +50,12 @@ func (w *worker) scratch(n int) []uint32 {
 	return w.block[:n]
 }
 
+// asWide returns words as n 64-bit numbers. It needs a word to spare, in order to align them.
+func asWide[T uint64 | float64](words []uint32, n int) []T {
+	words = words[uintptr(unsafe.Pointer(&words[0]))/4%2:][:2*n]
+	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), n)
+}
+
 // sweeper returns the machine for a program, with what is fixed in this window set.
 func (w *worker) sweeper(r role, a axis) *sweeper {
 	s := w.sweepers[r][a]
@@ -58,22 +63,9 @@ func (w *worker) sweeper(r role, a axis) *sweeper {
 		s = newSweeper(w, r, a)
 		w.sweepers[r][a] = s
 	}
-	if s.isBound {
-		return s
+	if !s.isBound {
+		s.enterWindow()
+		w.bound = append(w.bound, s)
 	}
-	s.isBound = true
-	for k := range w.Inputs {
-		switch in, offset := &w.Inputs[k], w.Accesses[k].Offset; {
-		case !isFixed(in):
-		case in.Kind == fuse.Load:
-			s.Fix(k, wordsOf(w.Views[in.From])[offset])
-		default:
-			s.Fix(k, offset)
-		}
-	}
-	for table, view := range w.Views {
-		s.SetTable(table, wordsOf(view))
-	}
-	s.Refresh()
 	return s
 }

@@ -13,7 +13,20 @@ func Sort[T Item](items, spare []T, parallel Parallel) error {
 		SortShort(items, spare)
 		return nil
 	}
-	return part[T]{items: items, spare: spare, home: items}.sort(parallel)
+	whole := part[T]{items: items, spare: spare, home: items}
+	if err := parallel(whole.chunks(), func(k int) { touch(chunk(spare, k)) }); err != nil {
+		return err
+	}
+	return whole.sort(parallel)
+}
+
+// touch has the system supply the pages of fresh memory. A task that scatters
+// would otherwise wait for a huge page in each bucket, and could not be stopped.
+func touch[T Item](items []T) {
+	const stride = 1 << 14
+	for k := 0; k < len(items); k += stride {
+		items[k] = 0
+	}
 }
 
 // part is a run of items that are to end up, sorted, in home: the same memory as items or as spare.

@@ -38,9 +38,12 @@ func (c *compiler) lifetimes() []int {
 		if s.Kind != handler.Repeat {
 			continue
 		}
-		for v := range last { // what a loop reads from before it lives through all its turns
-			if start := int(s.a); first[v] < start && last[v] >= start {
-				last[v] = at
+		start := int(s.a)
+		for inside := start; inside < at; inside++ { // what a loop reads from before it lives through all its turns
+			for _, v := range c.values(&c.steps[inside]) {
+				if first[v] < start && last[v] >= start {
+					last[v] = at
+				}
 			}
 		}
 	}

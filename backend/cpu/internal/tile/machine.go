@@ -2,6 +2,7 @@ package tile
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -15,6 +16,8 @@ type Machine struct {
 	operands []operand
 	values   []uint32 // of fixed nodes
 	params   []uint32
+	widths   [Counter + 1]int // the words that each kind of parameter reads
+	isFresh  bool             // whether values follow from params
 	states   []uint32
 }
 
@@ -46,6 +49,7 @@ func Fill(dst []uint32, word uint32) {
 // NewMachine returns a machine whose operands are yet to be set.
 func (p *Program) NewMachine() *Machine {
 	m := &Machine{Program: p, values: make([]uint32, len(p.spec.Func.Nodes)), params: make([]uint32, len(p.spec.Params))}
+	m.widths = [...]int{Lanes: p.isa.Lanes, Word: 1, Counter: 2}
 	m.states = Aligned(len(p.spec.Outputs) * stateWords)
 	m.operands = make([]operand, p.spec.operands(), p.spec.operands()+len(p.fixed)+p.slots+1)
 	for k := range p.spec.Outputs {
@@ -63,7 +67,11 @@ func (p *Program) NewMachine() *Machine {
 }
 
 // Fix sets a Fixed parameter. Refresh must follow.
-func (m *Machine) Fix(param int, word uint32) { m.params[param] = word }
+func (m *Machine) Fix(param int, word uint32) {
+	if m.params[param] != word {
+		m.params[param], m.isFresh = word, false
+	}
+}
 
 // SetTable sets a table, which is not empty. Refresh must follow.
 func (m *Machine) SetTable(table int, words []uint32) {
@@ -73,6 +81,13 @@ func (m *Machine) SetTable(table int, words []uint32) {
 
 // Refresh computes what depends on Fixed parameters alone.
 func (m *Machine) Refresh() {
+	if !m.isFresh {
+		m.computeFixed()
+		m.isFresh = true
+	}
+}
+
+func (m *Machine) computeFixed() {
 	for _, r := range m.fixed {
 		n := &m.spec.Func.Nodes[r]
 		x, y, z := m.values[n.Args[0]], m.values[n.Args[1]], m.values[n.Args[2]]
@@ -96,8 +111,7 @@ func (m *Machine) point(number int, words []uint32, width, step, tiles int) {
 
 // SetParam points a parameter at words, and says how far it moves for each of some tiles.
 func (m *Machine) SetParam(param int, words []uint32, step, tiles int) {
-	widths := [...]int{Lanes: m.isa.Lanes, Word: 1, Counter: 2}
-	m.point(param, words, widths[m.spec.Params[param]], step, tiles)
+	m.point(param, words, m.widths[m.spec.Params[param]], step, tiles)
 }
 
 // SetOutput is SetParam for an output that writes tiles.
@@ -124,9 +138,13 @@ func (m *Machine) StartFold(output int, identity uint32) { Fill(m.state(output, 
 func (m *Machine) TakeFolds(from *Machine) { copy(m.states, from.states) }
 
 // Forget drops the pointers to the caller's memory.
-func (m *Machine) Forget() { clear(m.operands[:m.spec.state(0)]) }
+func (m *Machine) Forget() {
+	for k := range m.spec.state(0) {
+		m.operands[k].at = nil
+	}
+}
 
-// Folded returns the result of a Fold.
+// Folded ends a Fold and returns its result.
 func (m *Machine) Folded(output int) uint32 {
 	lanes, op := m.state(output, 0), m.spec.Outputs[output].Op
 	if op == ir.FAdd {
@@ -136,11 +154,16 @@ func (m *Machine) Folded(output int) uint32 {
 		}
 		return math.Float32bits(float32(sum))
 	}
-	result, eval := lanes[0], op.Primitive().Eval
-	for _, x := range lanes[1:] {
-		result = eval(result, x)
+	if !slices.ContainsFunc(lanes, func(x uint32) bool { return x != 0 }) { // as with most folds of faults
+		return 0
 	}
-	return result
+	eval := op.Primitive().Eval
+	for half := len(lanes) / 2; half > 0; half /= 2 { // as a tree, whose steps need not wait for each other
+		for l := range half {
+			lanes[l] = eval(lanes[l], lanes[l+half])
+		}
+	}
+	return lanes[0]
 }
 
 // StartPrefix makes a Prefix go on from carry.

@@ -67,9 +67,25 @@ func (p *Program) Size() int { return len(p.code) }
 // Outputs is the number of outputs.
 func (p *Program) Outputs() int { return len(p.spec.Outputs) }
 
-// Reads reports whether the program needs a parameter.
-func (p *Program) Reads(param int) bool {
-	return slices.ContainsFunc(p.spec.Func.Nodes, func(n ir.Node) bool { return n.Op == ir.Param && int(n.Imm) == param })
+// Reads reports, for each parameter, whether the program needs it.
+func (p *Program) Reads() []bool {
+	reads := make([]bool, len(p.spec.Params))
+	for _, n := range p.spec.Func.Nodes {
+		if n.Op == ir.Param {
+			reads[n.Imm] = true
+		}
+	}
+	return reads
+}
+
+// Tables returns the tables that the program gathers from.
+func (p *Program) Tables() (tables []int) {
+	for _, n := range p.spec.Func.Nodes {
+		if n.Op == ir.Gather && !slices.Contains(tables, int(n.Imm)) {
+			tables = append(tables, int(n.Imm))
+		}
+	}
+	return tables
 }
 
 func (s *Spec) table(k int) int  { return len(s.Params) + k }

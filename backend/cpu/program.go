@@ -1,0 +1,48 @@
+package cpu
+
+import (
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+)
+
+// largeKernel is the number of nodes from which compiling takes several milliseconds.
+const largeKernel = 1 << 12
+
+// program returns one of the kernel's programs. A cancel does not wait for a large one: that
+// is finished aside, for later runs, and the thread leaves its task by way of [catchAbandoned].
+func (j *job) program(r role, a axis) *tile.Program {
+	compile := j.programs[r][a]
+	if !j.isLarge {
+		return compile()
+	}
+	compiled := make(chan *tile.Program, 1)
+	go func() { compiled <- compile() }()
+	select {
+	case program := <-compiled:
+		return program
+	case <-j.ctx.Done():
+		panic(abandoned{})
+	}
+}
+
+type abandoned struct{}
+
+// catchAbandoned is deferred by each thread of a job. The queue then reports the context's error.
+func catchAbandoned() {
+	if r := recover(); r != nil && r != (abandoned{}) {
+		panic(r)
+	}
+}
+
+func nodesOf(k *fuse.Kernel) int {
+	nodes := len(k.Body.Nodes)
+	if k.Term != nil {
+		nodes += len(k.Term.Nodes)
+	}
+	for _, sink := range k.Sinks {
+		if sink.Acc != nil {
+			nodes += len(sink.Acc.Step.Nodes) + len(sink.Acc.Merge.Nodes)
+		}
+	}
+	return nodes
+}
