@@ -27,6 +27,8 @@ type Frame struct {
 	Param  func(k int) string
 	Input  func(k int) string
 	Gather func(table int, index string) string
+	// Software says that the driver may be lavapipe, whose loops need care that would slow a GPU.
+	Software bool
 }
 
 var primitives = map[ir.Op]string{
@@ -70,7 +72,7 @@ func Function(f *ir.Func, frame Frame) string {
 			p.define(ir.Ref(r), fmt.Sprintf(fromWord[n.Type], frame.Input(int(n.Imm))))
 		}
 	}
-	p.block(f.Schedule())
+	p.block(f.Schedule(), everywhere)
 	var words []string
 	for _, r := range f.Results {
 		words = append(words, fmt.Sprintf(toWord[f.Nodes[r].Type], p.operand(r)))
@@ -124,19 +126,6 @@ func (p *printer) operand(r ir.Ref) string {
 	return fmt.Sprintf("bitcast<f32>(%#xu ^ zero())", n.Imm)
 }
 
-func (p *printer) block(steps ir.Block) {
-	for _, step := range steps {
-		switch n := &p.Nodes[step.Ref]; n.Op {
-		case ir.If:
-			p.branch(step, &p.Controls[n.Imm])
-		case ir.Loop:
-			p.loop(step, &p.Controls[n.Imm])
-		default:
-			p.define(step.Ref, p.value(n))
-		}
-	}
-}
-
 func (p *printer) value(n *ir.Node) string {
 	a := p.operand(n.Args[0])
 	switch n.Op {
@@ -163,51 +152,4 @@ func (p *printer) arm(r, cond ir.Ref) string {
 		return "pin(" + p.operand(r) + ")"
 	}
 	return p.operand(r)
-}
-
-func (p *printer) declare(results []ir.Ref) {
-	for _, r := range results {
-		p.line("var v%d: %s;", r, typeNames[p.Nodes[r].Type])
-	}
-}
-
-func (p *printer) assign(prefix string, targets, values []ir.Ref) {
-	for k, r := range targets {
-		p.line("%s%d = %s;", prefix, r, p.operand(values[k]))
-	}
-}
-
-func (p *printer) branch(step ir.Step, c *ir.Control) {
-	choose := func(values []ir.Ref) {
-		for k, r := range c.Results {
-			p.line("v%d = %s;", r, p.arm(values[k], c.Cond))
-		}
-	}
-	p.declare(c.Results)
-	p.open("if %s {", p.operand(c.Cond))
-	p.block(step.Then)
-	choose(c.Then)
-	p.close("} else {")
-	p.indent++
-	p.block(step.Else)
-	choose(c.Else)
-	p.close("}")
-}
-
-func (p *printer) loop(step ir.Step, c *ir.Control) {
-	p.declare(c.Results)
-	p.assign("var next", c.Vars, c.Init)
-	p.open("loop {")
-	for _, r := range c.Vars {
-		p.define(r, fmt.Sprintf("next%d", r))
-	}
-	p.block(step.Head)
-	p.open("if %s {", p.operand(c.Cond))
-	p.block(step.Then)
-	p.assign("v", c.Results, c.Then)
-	p.line("break;")
-	p.close("}")
-	p.block(step.Else)
-	p.assign("next", c.Vars, c.Else)
-	p.close("}")
 }

@@ -98,7 +98,7 @@ func (w *writer) function(f *ir.Func, name string, params []string, handed []int
 		params = append(params, fmt.Sprintf("in%d: u32", k))
 	}
 	w.line("%s", emit.Function(f, emit.Frame{
-		Name: name, Signature: strings.Join(params, ", "), Param: param,
+		Name: name, Signature: strings.Join(params, ", "), Param: param, Software: w.device.Software,
 		Input: func(k int) string {
 			if slices.Contains(handed, k) {
 				return fmt.Sprint("in", k)
