@@ -77,7 +77,8 @@ func (t tainter) branch(c Control) {
 	}
 }
 
-// loop gathers the faults of every turn in one more variable, the last of open.
+// loop gathers the faults of every turn in one more variable, the last of open. What only the last turn
+// computes taints one result each, since the others may come from a path that did not compute it.
 func (t tainter) loop(open OpenLoop, c Control) {
 	init, turn := t.union(c.Init...), t.or(t.union(c.Cond), t.union(c.Else...))
 	gathered := open.Vars[len(open.Vars)-1]
@@ -88,13 +89,15 @@ func (t tainter) loop(open OpenLoop, c Control) {
 	copied := t.translate(c)
 	copied.Init = append(copied.Init, init)
 	copied.Else = append(copied.Else, t.or(gathered, turn))
-	last := t.or(soFar, t.or(t.union(c.Cond), t.union(c.Then...)))
-	copied.Then = append(copied.Then, last)
+	slots := make([]int, len(c.Then))
+	for k, value := range c.Then {
+		slots[k] = Position(&copied.Then, t.or(t.or(soFar, t.union(c.Cond)), t.union(value)))
+	}
 	results := t.to.Close(open, copied)
 	t.bind(c.Results, results)
-	if !t.to.is(last, 0) {
-		for _, r := range c.Results {
-			t.faults[r] = results[len(c.Results)]
+	for k, r := range c.Results {
+		if !t.to.is(copied.Then[slots[k]], 0) {
+			t.faults[r] = results[slots[k]]
 		}
 	}
 }
