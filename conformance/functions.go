@@ -12,6 +12,8 @@ import (
 var functionTests = []test{
 	{"ControlFlow", controlFlow}, {"Composites", composites}, {"VectorBuiltins", vectorBuiltins},
 	{"ShaderIdioms", shaderIdioms}, {"LoopsThatDoNotEnd", endlessLoops}, {"FaultsInFunctions", faultsInFunctions},
+	{"CodeThatDoesNotRun", codeThatDoesNotRun}, {"OrderOfEvaluation", orderOfEvaluation},
+	{"DeepBranches", deepBranches}, {"LoopsThatDiverge", loopsThatDiverge},
 }
 
 func (s *suite) define(source string) *flow.Lib {

@@ -11,7 +11,8 @@ import (
 
 var numberTests = []test{
 	{"UnaryBuiltins", unaryBuiltins}, {"BinaryBuiltins", binaryBuiltins}, {"ExactDivision", exactDivision},
-	{"Integers", integers}, {"Conversions", conversions}, {"NaN", notANumber}, {"Constants", constants}, {"GoIntegers", goIntegers},
+	{"Integers", integers}, {"Conversions", conversions}, {"NaN", notANumber}, {"Constants", constants},
+	{"GoIntegers", goIntegers}, {"CastsOfGoIntegers", castsOfGoIntegers},
 }
 
 const smallestNormal = 0x1p-126
@@ -256,4 +257,29 @@ func goIntegers(s *suite) {
 	lazy := flow.Vars{"n": x.Count(), "none": x.Find("x > 9.0"), "any": x.Any("x > 2.0")}
 	gives(s, x.Map("select(0.0, x * (n / 2) + none, any)", lazy), 0.5, 2, 3.5)
 	fails(s, of[uint32](s, 1).Map("x + none", lazy), flow.ErrOverflow)
+}
+
+func castsOfGoIntegers(s *suite) {
+	const n, side, now, then, big = 7, 100_001, 1_700_000_003, 1_700_000_000, 3_000_000_000
+	given := flow.Vars{"n": n, "side": side, "now": now, "then": then, "big": int64(big), "count": s.count(n).Count()}
+	for expr, want := range map[string]float64{
+		"f32(n / 2)":                           n / 2,
+		"f32(-count / 2)":                      -n / 2,
+		"f32(max(n, 1) / 2 * 2)":               n / 2 * 2,
+		"f32(select(n / 2, n, x > 0.0))":       n / 2,
+		"f32(n / (count - 7))":                 n,
+		"f32(n) / 2":                           3.5,
+		"f32(now % 4) + f32(now & 1)":          now%4 + now&1,
+		"f32(now - then)":                      now - then,
+		"f32(side * (side - 1) / 2)":           side * (side - 1) / 2,
+		"f32(max(-now - then, -side * side))":  -now - then,
+		"f32(big)":                             big,
+		"f32(u32(big + 1) - 3000000000u)":      1,
+		"f32(u32(max(n - 10, 0)))":             0,
+		"f32(u32(abs(n - 10)) + u32(n / 2))":   3 + n/2,
+		"f32(i32(n / 2)) + f32(bool(n / 100))": n / 2,
+	} {
+		s.near(expr, collect(s, s.floats(0).Map(expr, given))[0], want, 0x1p-22*math.Abs(want))
+	}
+	fails(s, s.floats(0).Map("f32(big / 2)", given), flow.ErrOverflow)
 }

@@ -32,6 +32,7 @@ var (
 		"floor": math.Floor, "log": math.Log, "log10": math.Log10, "log1p": math.Log1p, "log2": math.Log2,
 		"round": math.RoundToEven, "sin": math.Sin, "sinh": math.Sinh, "sqrt": math.Sqrt, "tan": math.Tan,
 		"tanh": math.Tanh, "trunc": math.Trunc,
+		"sign": func(x float64) float64 { return float64(cmp.Compare(x, 0)) },
 	}
 	realBinaryBuiltins = map[string]func(a, b float64) float64{
 		"atan2": math.Atan2, "max": math.Max, "min": math.Min, "pow": math.Pow,
@@ -90,6 +91,8 @@ func (l *lowerer) abstractBuiltin(name string, args []*value, pos syntax.Pos) *v
 	switch allWhole := len(wholes) == len(args); {
 	case allWhole && name == "abs" && len(args) == 1:
 		return narrowed(new(big.Int).Abs(big.NewInt(wholes[0])), pos)
+	case allWhole && name == "sign" && len(args) == 1:
+		return wholeValue(int64(cmp.Compare(wholes[0], 0)))
 	case allWhole && name == "min" && len(args) == 2:
 		return wholeValue(min(wholes[0], wholes[1]))
 	case allWhole && name == "max" && len(args) == 2:

@@ -76,7 +76,7 @@ func (l *lowerer) scalarBuiltin(name string, args []*value, pos syntax.Pos) *val
 	}
 	candidates := overloads(name)
 	if len(candidates) > 1 && mayStayUntyped(args) {
-		return l.deferred(pos, args, func(args []*value) *value { return l.scalarBuiltin(name, args, pos) })
+		return l.deferred(name, pos, args, func(args []*value) *value { return l.scalarBuiltin(name, args, pos) })
 	}
 	for _, d := range candidates {
 		accepts := func(p *syntax.Stmt, arg *value) bool { return converts(arg.t, scalarTypes[p.Type.Text]) }
@@ -179,7 +179,7 @@ func (l *lowerer) determinant(columns []*value, pos syntax.Pos) *value {
 
 // split builds the struct that frexp or modf gives. The prelude has a function for each field.
 func (l *lowerer) split(name string, v *value, pos syntax.Pos, fields ...field) *value {
-	result := &value{t: &typ{kind: structKind, name: "the result of " + name, count: len(fields)}}
+	result := &value{t: &typ{kind: structKind, name: "the result of " + name, count: len(fields), predeclared: true}}
 	for _, f := range fields {
 		part := each(name, pos, []*value{v}, func(args []*value) *value {
 			return l.helper(name+strings.ToUpper(f.name[:1])+f.name[1:], f32, pos, args...)

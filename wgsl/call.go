@@ -10,7 +10,7 @@ import (
 
 // foreignFunctions says what to write for the functions of other languages.
 var foreignFunctions = map[string]string{
-	"ln": "log(x)", "mod": "a % b", "fmod": "a % b", "lerp": "mix(a, b, t)", "frac": "fract(x)",
+	"ln": "log(x)", "mod": "a - b * floor(a / b)", "fmod": "a % b", "lerp": "mix(a, b, t)", "frac": "fract(x)",
 	"rsqrt": "inverseSqrt(x)", "fabs": "abs(x)", "power": "pow(a, b)", "clip": "clamp(x, lo, hi)",
 	"minimum": "min(a, b)", "maximum": "max(a, b)", "where": "select(ifFalse, ifTrue, condition)",
 	"arctan2": "atan2(y, x)", "square": "x * x",
@@ -98,31 +98,41 @@ func (l *lowerer) inline(m module, d *syntax.Stmt, args []*value, pos syntax.Pos
 
 func (l *lowerer) isAny(t *syntax.Expr) bool { return l.inPrelude && t.Text == "any" }
 
-// selection lowers the condition first, so that loops in the arm that is not taken end at once.
 func (l *lowerer) selection(e *syntax.Expr) *value {
 	checkCount("select", 3, len(e.Args), e.Pos)
-	cond := l.expr(e.Args[2])
-	if cond.t.leaf() != boolean {
-		e.Args[2].Pos.Fail("the condition comes last, as in select(ifFalse, ifTrue, condition), and is bool, not %s", cond.t)
-	}
-	arms := make([]*value, 2)
-	for k := range arms {
-		outer := l.entered
-		if cond.t == boolean && !l.mayWrite(e.Args[k]) {
-			taken := []ir.Ref{l.b.Op(ir.Not, cond.ref), cond.ref}[k]
-			l.entered = l.b.Op(ir.Both, outer, taken)
+	var no, yes, cond *value
+	if l.mayWrite(e) {
+		no, yes, cond = l.expr(e.Args[0]), l.expr(e.Args[1]), l.selectCondition(e.Args[2])
+	} else {
+		// The order cannot be told, so the condition comes first, and loops in the arm that is not taken end at once.
+		cond = l.selectCondition(e.Args[2])
+		lowerNo, lowerYes := func() { no = l.expr(e.Args[0]) }, func() { yes = l.expr(e.Args[1]) }
+		if cond.t == boolean {
+			l.branch(l.not(cond).ref, lowerNo, lowerYes)
+		} else {
+			lowerNo()
+			lowerYes()
 		}
-		arms[k] = l.expr(e.Args[k])
-		l.entered = outer
 	}
-	return each("select", e.Pos, append(l.unify("select", e.Pos, arms...), cond), func(args []*value) *value {
+	return each("select", e.Pos, append(l.unify("select", e.Pos, no, yes), cond), func(args []*value) *value {
 		return l.selectScalar(args[0], args[1], args[2], e.Pos)
 	})
 }
 
-// mayWrite reports whether e hands out a pointer, and so could change a variable.
+func (l *lowerer) selectCondition(e *syntax.Expr) *value {
+	cond := l.expr(e)
+	if cond.t.leaf() != boolean {
+		e.Pos.Fail("the condition comes last, as in select(ifFalse, ifTrue, condition), and is bool, not %s", cond.t)
+	}
+	return cond
+}
+
+// mayWrite reports whether e hands a pointer to a function, and so could change a variable.
 func (l *lowerer) mayWrite(e *syntax.Expr) (found bool) {
-	e.Walk(func(inner *syntax.Expr) { found = found || l.pointsTo(inner) != noVariable })
+	isPointer := func(arg *syntax.Expr) bool { return l.pointsTo(arg) != noVariable }
+	e.Walk(func(inner *syntax.Expr) {
+		found = found || inner.Kind == syntax.Call && slices.ContainsFunc(inner.Args, isPointer)
+	})
 	return found
 }
 
@@ -131,7 +141,9 @@ func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {
 		return []*value{no, yes}[taken&1]
 	}
 	if no.t == untyped {
-		return l.deferred(pos, []*value{no, yes}, func(arms []*value) *value { return l.selectScalar(arms[0], arms[1], cond, pos) })
+		return l.deferred("select", pos, []*value{no, yes}, func(arms []*value) *value {
+			return l.selectScalar(arms[0], arms[1], cond, pos)
+		})
 	}
 	return unfixed(l.choose(cond.ref, l.concrete(yes, pos), l.concrete(no, pos)))
 }

@@ -86,6 +86,8 @@ func (l *lowerer) constructVector(t *typ, args []*value, pos syntax.Pos) *value 
 // cast converts a scalar on request, as in f32(n).
 func (l *lowerer) cast(v *value, to *typ, pos syntax.Pos) *value {
 	switch {
+	case v.formula != nil:
+		return l.castFormula(v, to, pos)
 	case converts(v.t, to):
 		return l.convert(v, to, pos)
 	case to == boolean:

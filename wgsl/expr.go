@@ -33,10 +33,8 @@ func (l *lowerer) exprOrNothing(e *syntax.Expr) *value {
 		return l.binary(e.Text, l.expr(e.Args[0]), l.expr(e.Args[1]), e.Pos)
 	case syntax.Call:
 		return l.call(e)
-	case syntax.Index:
-		return l.index(e)
 	}
-	return l.member(e)
+	return l.read(l.access(e))
 }
 
 func (l *lowerer) number(e *syntax.Expr) *value {
@@ -120,86 +118,4 @@ func (l *lowerer) shortCircuit(e *syntax.Expr) *value {
 	var right *value
 	l.branch(needed, func() { right = l.condition(e.Args[1]) }, func() {})
 	return l.derived(scalar(boolean, l.b.Op(op, left.ref, right.ref)), e.Pos, left, right)
-}
-
-// container returns the value that e, an Index or a Member, picks a part of.
-func (l *lowerer) container(e *syntax.Expr) *value {
-	v := l.expr(e.Args[0])
-	if v.t.kind == pointerKind {
-		return l.load(v.pointee)
-	}
-	return v
-}
-
-func (l *lowerer) index(e *syntax.Expr) *value {
-	if b, found := l.scope.find(e.Args[0].Text); found && b.value == nil && e.Args[0].Kind == syntax.Name {
-		if name := l.given.names[b.given]; name.Kind == Array || name.Kind == ValueOrArray {
-			table := ir.Position(&l.given.tables, b.given)
-			return scalar(name.Type.typ(), l.b.Gather(name.Type.IR(), table, l.subscript(e.Args[1]).ref))
-		}
-	}
-	v := l.container(e)
-	at := l.subscriptOf(v.t, e)
-	if !at.fixed {
-		v = l.concrete(v, e.Pos)
-		l.spend(v.t.scalars(), e.Pos)
-	}
-	return l.element(v, at)
-}
-
-func (l *lowerer) subscript(e *syntax.Expr) *value {
-	at := l.expr(e)
-	if !at.t.isInteger() {
-		e.Pos.Fail("an index must be i32 or u32, not %s", at.t)
-	}
-	if n, known := l.constantInteger(at); known && n < 0 {
-		e.Pos.Fail("index %d is negative", n)
-	}
-	if at.t == abstractInt {
-		return l.convert(at, u32, e.Pos)
-	}
-	return l.concrete(at, e.Pos)
-}
-
-// subscriptOf returns the index in e, which picks from a value of type t.
-func (l *lowerer) subscriptOf(t *typ, e *syntax.Expr) *value {
-	if t.isScalar() || t.kind == structKind {
-		e.Pos.Fail("%s cannot be indexed", t)
-	}
-	at := l.subscript(e.Args[1])
-	if n, known := l.constantInteger(at); known && n >= int64(t.count) {
-		e.Args[1].Pos.Fail("index %d is out of range for %s", n, t)
-	}
-	return at
-}
-
-func (l *lowerer) member(e *syntax.Expr) *value {
-	v := l.container(e)
-	var picked []*value
-	for _, k := range members(v.t, e) {
-		picked = append(picked, v.parts[k])
-	}
-	if len(picked) == 1 {
-		return picked[0]
-	}
-	return vector(picked)
-}
-
-// members returns the parts of a t that e names: one field, or the components of a swizzle.
-func members(t *typ, e *syntax.Expr) []int {
-	if k := t.fieldIndex(e.Text); k >= 0 {
-		return []int{k}
-	}
-	for _, letters := range []string{"xyzw", "rgba"} {
-		if t.kind != vectorKind || len(e.Text) > 4 || strings.Trim(e.Text, letters[:t.count]) != "" {
-			continue
-		}
-		var picked []int
-		for _, letter := range e.Text {
-			picked = append(picked, strings.IndexRune(letters, letter))
-		}
-		return picked
-	}
-	e.Pos.Fail("%s has no member `%s`", t, e.Text)
-	return nil
 }

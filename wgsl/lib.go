@@ -28,9 +28,13 @@ func Define(source string) (lib *Lib, err error) {
 	decls := syntax.Module(source)
 	m := module{}
 	m.add(decls)
-	work := new(int)
+	work := 0
 	for _, d := range decls {
-		newLowerer(m, work).check(d)
+		l := newLowerer(m)
+		l.check(d)
+		if work += l.work; work > maxLibraryWork {
+			d.Pos.Fail("the library takes too long to check by here, with all calls inlined; split it into several")
+		}
 	}
 	return &Lib{id: libCount.Add(1), module: m}, nil
 }
@@ -48,7 +52,7 @@ func (lib *Lib) Func(name string) (f *ir.Func, err error) {
 	if d == nil || d.Kind != syntax.Func || d.Type == nil {
 		return nil, fmt.Errorf("wgsl: no function %q with a result", name)
 	}
-	l := newLowerer(lib.module, new(int))
+	l := newLowerer(lib.module)
 	return l.b.Func(l.callWithParams(d).refs()...), nil
 }
 

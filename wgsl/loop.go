@@ -133,7 +133,7 @@ func (l *lowerer) countTurns(stop ir.Ref, vars []ir.Ref, c ir.Control) int {
 		for ; turns <= maxCountedTurns && test(count) == 0; turns++ {
 			count = next(count)
 		}
-		*l.work += turns / 16
+		l.work += turns / 16
 		if turns <= maxCountedTurns {
 			return turns
 		}

@@ -42,7 +42,7 @@ func (l *lowerer) unary(e *syntax.Expr) *value {
 func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 	switch {
 	case v.t == untyped && op != "!":
-		return l.deferred(pos, []*value{v}, func(args []*value) *value { return l.scalarUnary(op, args[0], pos) })
+		return l.deferred(op, pos, []*value{v}, func(args []*value) *value { return l.scalarUnary(op, args[0], pos) })
 	case op == "!" && v.t == boolean:
 		return l.derived(l.not(v), pos, v)
 	case op == "-" && v.t == f32:
@@ -82,7 +82,9 @@ func (l *lowerer) scalarBinary(op string, a, b *value, pos syntax.Pos) *value {
 	case a.t == untyped && comparisons[op]:
 		a, b = l.concrete(a, pos), l.concrete(b, pos)
 	case a.t == untyped:
-		return l.deferred(pos, []*value{a, b}, func(args []*value) *value { return l.scalarBinary(op, args[0], args[1], pos) })
+		return l.deferred(op, pos, []*value{a, b}, func(args []*value) *value {
+			return l.scalarBinary(op, args[0], args[1], pos)
+		})
 	}
 	if n, known := l.constantInteger(b); known && n == 0 && divisions[op] != "" {
 		pos.Fail("division by a constant zero")

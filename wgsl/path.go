@@ -38,7 +38,7 @@ func (l *lowerer) running() ir.Ref { return l.b.Op(ir.Both, l.entered, l.live) }
 // leave ends the present path with a jump.
 func (l *lowerer) leave(kind syntax.StmtKind, result *value) {
 	if l.reached {
-		*l.work += len(l.variables)
+		l.work += len(l.variables)
 		l.exits = append(l.exits, exit{kind, l.live, slices.Clone(l.variables), result})
 		l.reached = false
 	}
@@ -46,7 +46,7 @@ func (l *lowerer) leave(kind syntax.StmtKind, result *value) {
 
 // branch lowers two alternatives and merges what they leave behind.
 func (l *lowerer) branch(cond ir.Ref, yes, no func()) {
-	*l.work += len(l.variables)
+	l.work += len(l.variables)
 	before, start, exits := l.live, slices.Clone(l.variables), len(l.exits)
 	l.live = l.b.Op(ir.Both, before, cond)
 	yes()
@@ -58,12 +58,11 @@ func (l *lowerer) branch(cond ir.Ref, yes, no func()) {
 	case !yesReached:
 	case !l.reached:
 		l.live, l.variables, l.reached = afterYes.when, afterYes.variables, true
+	case len(l.exits) == exits:
+		l.live, l.variables = before, l.merge(cond, afterYes.variables, l.variables)
 	default:
 		l.variables = l.merge(cond, afterYes.variables, l.variables)
 		l.live = l.b.Op(ir.Either, afterYes.when, l.live)
-	}
-	if len(l.exits) == exits {
-		l.live = before
 	}
 }
 
@@ -83,7 +82,7 @@ func (l *lowerer) merge(cond ir.Ref, yes, no []*value) []*value {
 			return open[len(open)-1]
 		})
 	}
-	*l.work += len(open)
+	l.work += len(open)
 	for k, ref := range l.b.If(cond, then, otherwise) {
 		open[k].ref = ref
 	}

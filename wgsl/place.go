@@ -24,25 +24,15 @@ func pointerTo(t *typ, p place) *value {
 }
 
 // address returns a pointer to what e names.
-func (l *lowerer) address(e *syntax.Expr) *value {
-	switch {
-	case e.Kind == syntax.Name:
-		b, _ := l.scope.find(e.Text)
-		if b.isVar {
-			return b.value
-		}
-		l.name(e)
-		e.Pos.Fail("`%s` cannot be changed; declare it with var", e.Text)
-	case e.Kind == syntax.Unary && e.Text == "*":
-		return l.pointer(e.Args[0])
-	case e.Kind == syntax.Index:
-		outer := l.containerAddress(e)
-		return partAddress(outer, outer.t.elem.elem, l.subscriptOf(outer.t.elem, e))
-	case e.Kind == syntax.Member:
-		outer := l.containerAddress(e)
-		if picked := members(outer.t.elem, e); len(picked) == 1 {
-			return l.memberAddress(outer, picked[0])
-		}
+func (l *lowerer) address(e *syntax.Expr) *value { return l.changeable(l.access(e), e) }
+
+// changeable returns the pointer in o, which e gave.
+func (l *lowerer) changeable(o operand, e *syntax.Expr) *value {
+	if o.isReference {
+		return o.value
+	}
+	if name := root(e); name.Kind == syntax.Name && l.rootVariable(name) == noVariable {
+		name.Pos.Fail("`%s` cannot be changed; declare it with var", name.Text)
 	}
 	e.Pos.Fail("this is not a variable or a part of one")
 	return nil
@@ -54,15 +44,6 @@ func (l *lowerer) pointer(e *syntax.Expr) *value {
 		e.Pos.Fail("`*` needs a pointer, not %s; for a power, write pow(a, b)", v.t)
 	}
 	return v
-}
-
-// containerAddress is container for an assignment.
-func (l *lowerer) containerAddress(e *syntax.Expr) *value {
-	outer := e.Args[0]
-	if b, _ := l.scope.find(outer.Text); outer.Kind == syntax.Name && b.value != nil && b.value.t.kind == pointerKind {
-		return b.value
-	}
-	return l.address(outer)
 }
 
 func (l *lowerer) memberAddress(outer *value, k int) *value {
@@ -116,7 +97,7 @@ func (l *lowerer) replaced(outer *value, path []*value, v *value) *value {
 		return v
 	}
 	at := path[0]
-	*l.work += len(outer.parts)
+	l.work += len(outer.parts)
 	if k, known := l.b.Constant(at.ref); known && int64(k) < int64(len(outer.parts)) {
 		parts := slices.Clone(outer.parts)
 		parts[k] = l.replaced(parts[k], path[1:], v)
@@ -133,7 +114,7 @@ const noVariable = -1
 
 // pointsTo returns the variable in scope that e is a pointer into, going by its syntax alone.
 func (l *lowerer) pointsTo(e *syntax.Expr) int {
-	*l.work++
+	l.work++
 	if b, _ := l.scope.find(e.Text); e.Kind == syntax.Name && !b.isVar || e.Kind == syntax.Unary && e.Text == "&" {
 		return l.rootVariable(e)
 	}
@@ -142,11 +123,16 @@ func (l *lowerer) pointsTo(e *syntax.Expr) int {
 
 // rootVariable returns the variable in scope that e is a part of or points into.
 func (l *lowerer) rootVariable(e *syntax.Expr) int {
-	for e.Args != nil {
-		e = e.Args[0]
-	}
-	if b, _ := l.scope.find(e.Text); b.value != nil && b.value.t.kind == pointerKind {
+	if b, _ := l.scope.find(root(e).Text); b.value != nil && b.value.t.kind == pointerKind {
 		return b.value.pointee.variable
 	}
 	return noVariable
+}
+
+// root returns what e picks a part of, points into or is.
+func root(e *syntax.Expr) *syntax.Expr {
+	for e.Kind == syntax.Index || e.Kind == syntax.Member || e.Kind == syntax.Unary {
+		e = e.Args[0]
+	}
+	return e
 }

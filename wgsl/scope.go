@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	// maxWork bounds the time of one Compile or Define, to about a second.
+	// maxWork bounds the time that one expression or declaration takes, to about a second.
 	maxWork = 4_000_000
+	// maxLibraryWork bounds the time of one Define.
+	maxLibraryWork = 8 * maxWork
 	// maxCallDepth is how deeply calls and declarations can depend on each other.
 	maxCallDepth = 256
 )
@@ -20,7 +22,7 @@ const (
 type lowerer struct {
 	b     ir.Builder
 	given *given
-	work  *int
+	work  int
 
 	frame
 	// variables holds the present value of each var in scope, in all open calls. The first is the fuel of loops.
@@ -46,8 +48,8 @@ type frame struct {
 	canBreak, canContinue bool
 }
 
-func newLowerer(m module, work *int) *lowerer {
-	l := &lowerer{work: work, known: map[*syntax.Stmt]*value{}}
+func newLowerer(m module) *lowerer {
+	l := &lowerer{known: map[*syntax.Stmt]*value{}}
 	l.frame = frame{module: m, scope: &scope{}, region: l.newRegion(l.b.Bool(true))}
 	l.variables = []*value{l.zero(i32)}
 	return l
@@ -55,8 +57,8 @@ func newLowerer(m module, work *int) *lowerer {
 
 // spend counts work, and refuses a program that has grown too large.
 func (l *lowerer) spend(work int, pos syntax.Pos) {
-	*l.work += work
-	if l.inPrelude || l.b.Len() <= MaxNodes && *l.work <= maxWork {
+	l.work += work
+	if l.inPrelude || l.b.Len() <= MaxNodes && l.work <= maxWork {
 		return
 	}
 	if len(l.open) > 0 {
@@ -156,6 +158,14 @@ func (g *given) scope() *scope {
 func (l *lowerer) param(name int, t *typ) *value {
 	p := Param{name, map[*typ]Type{f32: F32, i32: I32, u32: U32, boolean: Bool}[t]}
 	return scalar(t, l.b.Param(t.ir(), ir.Position(&l.given.params, p)))
+}
+
+// givenName returns the position and the description of the given name that e is, or else a zero Name.
+func (l *lowerer) givenName(e *syntax.Expr) (int, Name) {
+	if b, found := l.scope.find(e.Text); found && b.value == nil && e.Kind == syntax.Name {
+		return b.given, l.given.names[b.given]
+	}
+	return 0, Name{}
 }
 
 func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {

@@ -100,7 +100,7 @@ func (l *lowerer) targets(e *syntax.Expr) (pointers []*value) {
 	if e.Kind != syntax.Member {
 		return []*value{l.address(e)}
 	}
-	outer := l.containerAddress(e)
+	outer := l.changeable(l.container(e), e)
 	for _, k := range members(outer.t.elem, e) {
 		pointers = append(pointers, l.memberAddress(outer, k))
 	}

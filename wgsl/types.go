@@ -13,6 +13,8 @@ type typ struct {
 	elem   *typ   // a component, a column, an element, or what is pointed to
 	count  int    // of parts
 	fields []field
+	// predeclared marks what frexp or modf gives. Each call makes a typ of its own.
+	predeclared bool
 }
 
 type field struct {
@@ -134,6 +136,8 @@ func converts(from, to *typ) bool {
 		return true
 	case from.kind != to.kind || from.count != to.count:
 		return false
+	case from.predeclared:
+		return from.name == to.name && converts(from.fields[0].t, to.fields[0].t)
 	case from.elem != nil:
 		return converts(from.elem, to.elem)
 	case from == abstractInt:

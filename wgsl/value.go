@@ -14,6 +14,7 @@ type value struct {
 	whole   int64             // abstractInt
 	real    float64           // abstractFloat
 	typed   func(*typ) *value // untyped
+	formula *formula          // untyped, unless it is a name or a literal
 	parts   []*value
 	pointee place
 
@@ -151,7 +152,7 @@ func (l *lowerer) convert(v *value, to *typ, pos syntax.Pos) *value {
 	switch {
 	case !converts(v.t, to):
 		pos.Fail("expected %s, found %s%s", to, v.t, conversionAdvice(v.t, to))
-	case v.t.leaf() == to.leaf() || to.kind == pointerKind:
+	case v.t.leaf() == to.leaf() || to.kind == pointerKind || to.leaf().predeclared:
 		return v
 	case v.parts != nil:
 		return compose(to, func(k int) *value { return l.convert(v.parts[k], to.elem, pos) })
@@ -210,17 +211,6 @@ func mixingAdvice(a, b *typ) string {
 		return "; write the number without its point, or convert the integer with f32(...)"
 	}
 	return "; convert one of them with f32(...), i32(...) or u32(...)"
-}
-
-// deferred puts off work on Go integers until the context has given them a type.
-func (l *lowerer) deferred(pos syntax.Pos, args []*value, work func(args []*value) *value) *value {
-	return &value{t: untyped, typed: func(t *typ) *value {
-		typed := make([]*value, len(args))
-		for k, arg := range args {
-			typed[k] = l.convert(arg, t, pos)
-		}
-		return work(typed)
-	}}
 }
 
 // each applies f to scalars, or to the components of vectors. A scalar among vectors stands for all components.

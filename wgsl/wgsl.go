@@ -7,6 +7,8 @@
 package wgsl
 
 import (
+	"fmt"
+
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -54,6 +56,7 @@ const (
 	Integer                  // a whole number, each use of which takes the type of its context
 	Array                    // read as name[n]
 	ValueOrArray             // either of those
+	Element                  // a Value that is an element of Rows, which errors then explain
 )
 
 // Name is a name that an expression can use.
@@ -71,6 +74,9 @@ type Env struct {
 	Names  []Name
 	Libs   []*Lib
 	Result Type
+	// Retype is how to get another type of result from the step, such as "change the element type with MapTo".
+	// An error for a result of the wrong type offers it.
+	Retype string
 }
 
 // Param is a name that an expression reads as a scalar. An Integer can be read as several types.
@@ -97,25 +103,27 @@ type Expr struct {
 func Compile(source string, env Env) (e *Expr, err error) {
 	defer syntax.Catch(&err)
 	lets, result := syntax.Expression(source)
-	l := newLowerer(joined(env.Libs), new(int))
+	l := newLowerer(joined(env.Libs))
 	l.given = newGiven(env.Names)
 	l.scope = l.given.scope()
 	l.entered = l.param(Wanted, boolean).ref
 	l.statements(lets)
 	v := l.expr(result)
 	if !converts(v.t, env.Result.typ()) {
-		result.Pos.Fail("the expression gives %s where %s is needed%s", v.t, env.Result, resultAdvice(v.t, env.Result))
+		result.Pos.Fail("the expression gives %s where %s is needed%s", v.t, env.Result, env.resultAdvice(v.t))
 	}
 	v = l.convert(v, env.Result.typ(), result.Pos)
 	return &Expr{Func: l.b.Func(v.ref), Params: l.given.params, Tables: l.given.tables}, nil
 }
 
-func resultAdvice(got *typ, want Type) string {
+func (env Env) resultAdvice(got *typ) string {
 	switch {
 	case !got.isScalar():
 		return ""
-	case want == Bool:
+	case env.Result == Bool:
 		return "; compare it with something, as in `x != 0`"
+	case env.Retype == "":
+		return fmt.Sprintf("; wrap it in %s(...)", env.Result)
 	}
-	return "; wrap it in " + want.String() + "(...), or change the element type with MapTo"
+	return fmt.Sprintf("; wrap it in %s(...), or %s", env.Result, env.Retype)
 }

@@ -32,6 +32,7 @@ func TestConstants(t *testing.T) {
 		"2 + 3 * 4 - -1": 15, "1 /* a /* b */ c */ + 1 // d": 2, "const a = 1; let b = a * 0.5; b;": 0.5, "pi": math.Pi,
 		"f32(select(1 < 2, 3 > 4, true))": 0, "f32(true != false)": 1, "vec3(1, 2, 3).zy.x": 3, "array(1, 2.5)[1]": 2.5,
 		"f32(bitcast<u32>(1f))": 0x3f800000, "\ufeff1\r\n+\u00a01": 2, "sin(1e30f)": math.Sin(float64(float32(1e30))),
+		"sign(-2) + 1.5": 0.5, "sign(1e-300)": 1, "3--2": 5, "--3 * 2---1": 5,
 	} {
 		e, err := Compile(text, Env{})
 		switch {
@@ -57,9 +58,10 @@ func TestExpressionErrors(t *testing.T) {
 		"sqr(x)":               "1:1: unknown function `sqr`; did you mean `sqrt`?",
 		"isnan(x)":             "1:1: unknown function `isnan`; did you mean `isNan`?",
 		"ln(x)":                "1:1: WGSL has no `ln`; write log(x)",
+		"mod(x, 2)":            "1:1: WGSL has no `mod`; write a - b * floor(a / b)",
 		"float(n)":             "1:1: WGSL has no `float`; write f32",
 		"op_pin(x)":            "1:1: unknown function `op_pin`; declare it in a library, with Define, and pass that along",
-		"n":                    "1:1: the expression gives i32 where f32 is needed; wrap it in f32(...), or change the element type with MapTo",
+		"n":                    "1:1: the expression gives i32 where f32 is needed; wrap it in f32(...)",
 		"sqrt(n)":              "1:1: `sqrt` does not take (i32); it takes (f32)",
 		"pow(x)":               "1:1: `pow` takes 2 argument(s), not 1",
 		"select(x > 0, 1, 2)":  "1:18: the condition comes last, as in select(ifFalse, ifTrue, condition), and is bool, not a whole number",
@@ -93,6 +95,21 @@ func TestExpressionErrors(t *testing.T) {
 	}
 }
 
+func TestAdviceFitsTheStep(t *testing.T) {
+	names := []Name{{"m", F32, Element}, {"flat", F32, Array}, {"i", U32, Value}}
+	for _, c := range []struct{ text, retype, want string }{
+		{"m[i][i]", "", "`m` is the element of its Rows at i and j; to read others, " +
+			"pass the Flat() of those Rows and write m[row * columns + column]"},
+		{"flat[i][i]", "", "`flat` takes one index, as in flat[row * columns + column]"},
+		{"i", "", "wrap it in f32(...)"},
+		{"i", "call MapTo", "wrap it in f32(...), or call MapTo"},
+	} {
+		if _, err := Compile(c.text, Env{Names: names, Retype: c.retype}); !strings.HasSuffix(message(err), c.want) {
+			t.Errorf("%s\n got %s\nwant %s", c.text, message(err), c.want)
+		}
+	}
+}
+
 func TestErrorHasACaret(t *testing.T) {
 	_, err := Compile("let a = x;\r\n\ta ** 2", Env{Names: testNames})
 	if want := "wgsl:2:4: WGSL has no `**`; write pow(a, b)\n     a ** 2\n       ^"; err == nil || err.Error() != want {
@@ -118,8 +135,13 @@ var badLibraries = map[string]string{
 	"fn f() { float y = 1.0; }":                                   "1:10: WGSL declares a name with let or var, as in `var y: f32 = 0.0;`",
 	"fn f() -> f32 { return x; }":                                 "1:24: unknown name `x`; a library sees only its own declarations and parameters",
 	"const a = b; const b = a;":                                   "1:7: `a` is defined in terms of itself",
+	"enable f16; fn f(x: f16) {}":                                 "1:21: f16 is not supported; use f32",
+	"fn f(v: vec2f) { v.x = 1.0; }":                               "1:18: `v` cannot be changed; declare it with var",
+	"fn f() { var v = vec3f(); v.xy[0] = 1.0; }":                  "1:31: this is not a variable or a part of one",
 	"const a = 1; fn a() {}":                                      "1:17: `a` is declared twice",
 	"\xff\xfef\x00n\x00":                                          "1:1: the text is not UTF-8; if it is a file, save it as UTF-8, not UTF-16",
+
+	"fn f() { @if(A) {} @else {} }": "1:10: unknown attribute `@if`; if it is meant for a preprocessor, run that first",
 }
 
 func TestLibraryErrors(t *testing.T) {
@@ -137,6 +159,51 @@ func define(t *testing.T, source string) *Lib {
 		t.Fatal(err)
 	}
 	return lib
+}
+
+func TestValidLibraries(t *testing.T) {
+	for _, source := range []string{
+		"diagnostic(off, derivative_uniformity); diagnostic(warning, chromium.unreachable_code,);",
+		"enable f16, subgroups; requires pointer_composite_access, packed_4x8_integer_dot_product;",
+		"struct S { @builtin(position) at: vec4f, @location(0) @interpolate(flat) n: u32, @size(16) @align(16) x: f32 }",
+		"fn f(n: i32) @diagnostic(off, a) { if n > 0 @diagnostic(off, a) {} loop @diagnostic(off, a) { break; } }",
+		"fn f(n: i32) { switch n @diagnostic(off, a) { case 1, @diagnostic(off, a) {} default {} } }",
+		"fn f(x: i32) -> i32 { var y = x--x; y--; for (; y > 0; y--) {} return y-- - --x; }",
+		"fn f(p: ptr<function, f32>) -> f32 { var a = 1.0; return a**(p) + a**&a; }",
+		"const N = 5; alias A = array<array<f32, 1 << 2>, N & 3>;",
+		"fn f() -> f32 { var v = vec2f(); (&v).x = 1.0; (&v)[1] += 2.0; return (&v).y; }",
+		"fn f(x: f32) -> f32 { var m = modf(x); if x > 1.0 { m = modf(-x); } return array(m, modf(1.5f))[1].whole; }",
+	} {
+		if _, err := Define(source); err != nil {
+			t.Errorf("%s: %v", source, err)
+		}
+	}
+}
+
+// doublings returns the functions g0 to gn, each of which calls the one before it twice.
+func doublings(n int) string {
+	source := "fn g0(x: f32) -> f32 { return x * 1.5; }"
+	for k := 1; k <= n; k++ {
+		source += fmt.Sprintf("fn g%d(x: f32) -> f32 { return g%d(g%[2]d(x)); }", k, k-1)
+	}
+	return source
+}
+
+func TestManyLargeFunctions(t *testing.T) {
+	library := func(functions int) string {
+		source := doublings(14)
+		for k := range functions {
+			source += fmt.Sprintf("fn h%d(x: f32) -> f32 { return g14(x); }", k)
+		}
+		return source
+	}
+	define(t, library(40))
+	if testing.Short() {
+		return
+	}
+	if _, err := Define(library(1000)); err == nil || !strings.Contains(err.Error(), "split it") {
+		t.Errorf("got the error %v, want advice to split the library", err)
+	}
 }
 
 func TestTwoLibrariesWithOneName(t *testing.T) {

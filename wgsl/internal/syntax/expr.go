@@ -51,10 +51,10 @@ func (p *parser) binary(left *Expr, right func() *Expr) *Expr {
 	return &Expr{Kind: Binary, Pos: op.pos, Text: op.text, Args: []*Expr{left, right()}}
 }
 
-// dereferences reports whether the `*` in hand touches a name, as in `2**p`.
+// dereferences reports whether the `*` in hand touches what could be a pointer, as in `2**p`.
 func (p *parser) dereferences() bool {
 	rest := p.rest()
-	return nameLength(rest) > 0 && !isDigit(rest[0])
+	return nameLength(rest) > 0 && !isDigit(rest[0]) || strings.IndexAny(rest, "(&") == 0
 }
 
 // comparison and the levels below it are given the unary expression that they start with.
@@ -75,10 +75,17 @@ func (p *parser) shift(first *Expr) *Expr {
 
 func (p *parser) sum(first *Expr) *Expr {
 	e := p.product(first)
-	for sums[p.text] {
+	for p.splitDecrement(); sums[p.text]; p.splitDecrement() {
 		e = p.binary(e, func() *Expr { return p.product(p.unary()) })
 	}
 	return e
+}
+
+// splitDecrement reads `--` as two signs, which is all that it can be inside an expression.
+func (p *parser) splitDecrement() {
+	if p.is("--") {
+		p.split("-")
+	}
 }
 
 func (p *parser) product(e *Expr) *Expr {
@@ -89,6 +96,7 @@ func (p *parser) product(e *Expr) *Expr {
 }
 
 func (p *parser) unary() *Expr {
+	p.splitDecrement()
 	if !prefixes[p.text] {
 		return p.postfix(p.primary())
 	}
@@ -144,11 +152,21 @@ func (p *parser) typeName() *Expr {
 	}
 	defer p.nest()()
 	for more := true; more; more = p.accept(",") && !strings.HasPrefix(p.text, ">") {
-		e.Template = append(e.Template, p.sum(p.unary()))
+		e.Template = append(e.Template, p.templateArgument())
 	}
-	if strings.HasPrefix(p.text, ">") { // it may be the start of `>>` or `>=`
-		p.text, p.at.Offset = ">", p.pos.Offset+1
-	}
+	p.split(">")
 	p.expect(">")
+	return e
+}
+
+// templateArgument is an expression without an operator that starts with `>`, or that gives a bool.
+func (p *parser) templateArgument() *Expr {
+	e := p.unary()
+	if !bitwise[p.text] && !p.is("<<") {
+		return p.sum(e)
+	}
+	for op := p.text; p.is(op); {
+		e = p.binary(e, p.unary)
+	}
 	return e
 }

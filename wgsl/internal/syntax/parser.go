@@ -55,7 +55,7 @@ func Expression(text string) (lets []*Stmt, result *Expr) {
 // Module parses declarations. It reports faults by [Pos.Fail].
 func Module(text string) (decls []*Stmt) {
 	for p := newParser(text); p.kind != end; {
-		if !p.accept(";") {
+		if !p.accept(";") && !p.directive() {
 			decls = append(decls, p.declaration())
 		}
 	}
@@ -66,6 +66,13 @@ func (p *parser) advance() token {
 	passed := p.token
 	p.token = p.next()
 	return passed
+}
+
+// split makes a token of the first character, if that is the given one, as in `x--y` and `array<vec2<f32>>`.
+func (p *parser) split(first string) {
+	if strings.HasPrefix(p.text, first) {
+		p.text, p.at.Offset = first, p.pos.Offset+len(first)
+	}
 }
 
 func (p *parser) is(text string) bool { return p.text == text }

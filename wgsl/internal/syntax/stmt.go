@@ -10,13 +10,34 @@ const (
 var refused = map[string]string{
 	"var": noBindings, "group": noBindings, "binding": noBindings,
 	"compute": noEntryPoints, "vertex": noEntryPoints, "fragment": noEntryPoints,
-	"workgroup_size": noEntryPoints, "builtin": noEntryPoints, "location": noEntryPoints,
-	"override": "override is not supported: use const, or pass the value as an argument",
-	"let":      "let belongs in a function: use const here",
-	"enable":   "extensions are not supported",
+	"workgroup_size": noEntryPoints,
+	"override":       "override is not supported: use const, or pass the value as an argument",
+	"let":            "let belongs in a function: use const here",
 }
 
+// harmless attributes change no result.
+var harmless = setOf("align blend_src builtin diagnostic id interpolate invariant location must_use size")
+
 var compoundAssignments = setOf("+= -= *= /= %= &= |= ^= <<= >>=")
+
+// directive skips a directive, if one is next. What needs an extension is refused where it is used.
+func (p *parser) directive() bool {
+	switch {
+	case p.accept("enable") || p.accept("requires"):
+		p.list(";", func() { p.name() })
+	case p.accept("diagnostic"):
+		p.skipArguments()
+		p.expect(";")
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *parser) skipArguments() {
+	p.expect("(")
+	p.list(")", func() { p.expr() })
+}
 
 func (p *parser) declaration() *Stmt {
 	p.attributes()
@@ -61,14 +82,17 @@ func (p *parser) function(s *Stmt) {
 	s.Body = p.block()
 }
 
-// attributes skips those that change no result, such as @must_use and @align.
+// attributes skips those that are harmless, and refuses the rest.
 func (p *parser) attributes() {
 	for pos := p.pos; p.accept("@"); pos = p.pos {
-		if reason := refused[p.name()]; reason != "" {
-			pos.Fail("%s", reason)
+		switch name := p.advance().text; {
+		case refused[name] != "":
+			pos.Fail("%s", refused[name])
+		case !harmless[name]:
+			pos.Fail("unknown attribute `@%s`; if it is meant for a preprocessor, run that first", name)
 		}
-		if p.accept("(") {
-			p.list(")", func() { p.expr() })
+		if p.is("(") {
+			p.skipArguments()
 		}
 	}
 }
@@ -100,8 +124,14 @@ func (p *parser) variable() *Stmt {
 	return s
 }
 
-func (p *parser) block() []*Stmt {
+// openBrace takes the brace of a body, which attributes can precede.
+func (p *parser) openBrace() {
+	p.attributes()
 	p.expect("{")
+}
+
+func (p *parser) block() []*Stmt {
+	p.openBrace()
 	stmts := p.statements()
 	p.expect("}")
 	return stmts
@@ -209,13 +239,14 @@ func (p *parser) ifStatement() *Stmt {
 
 func (p *parser) switchStatement(pos Pos) *Stmt {
 	s := &Stmt{Kind: Switch, Pos: pos, Value: p.expr()}
-	p.expect("{")
+	p.openBrace()
 	for !p.accept("}") {
+		p.attributes()
 		clause := &Stmt{Kind: Case, Pos: p.pos}
 		if !p.is("default") {
 			p.expect("case")
 		}
-		for more := true; more; more = p.accept(",") && !p.is(":") && !p.is("{") {
+		for more := true; more; more = p.accept(",") && !p.is(":") && !p.is("{") && !p.is("@") {
 			var label *Expr
 			if !p.accept("default") {
 				label = p.expr()
@@ -230,7 +261,7 @@ func (p *parser) switchStatement(pos Pos) *Stmt {
 }
 
 func (p *parser) loop(pos Pos) *Stmt {
-	p.expect("{")
+	p.openBrace()
 	s := &Stmt{Kind: Loop, Pos: pos, Body: p.statements()}
 	if p.accept("continuing") {
 		s.Else = p.block()

@@ -1,0 +1,144 @@
+package wgsl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/millrace-go/millrace/wgsl/internal/syntax"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// operand is a value, or what WGSL calls a reference: a place that is not read until all its indices are known.
+type operand struct {
+	*value      // for a reference, the pointer to its place
+	isReference bool
+}
+
+func reference(pointer *value) operand { return operand{pointer, true} }
+
+// typ is the type that reading o gives.
+func (o operand) typ() *typ {
+	if o.isReference {
+		return o.t.elem
+	}
+	return o.t
+}
+
+func (l *lowerer) read(o operand) *value {
+	if o.isReference {
+		return l.load(o.pointee)
+	}
+	return o.value
+}
+
+// access is expr, but it does not read a variable, or a part of one, that e names.
+func (l *lowerer) access(e *syntax.Expr) operand {
+	switch b, _ := l.scope.find(e.Text); {
+	case e.Kind == syntax.Name && b.isVar:
+		return reference(b.value)
+	case e.Kind == syntax.Unary && e.Text == "*":
+		return reference(l.pointer(e.Args[0]))
+	case e.Kind == syntax.Index:
+		return l.index(e)
+	case e.Kind == syntax.Member:
+		return l.member(e)
+	}
+	return operand{value: l.expr(e)}
+}
+
+// container returns what e, an Index or a Member, picks a part of. It follows a pointer.
+func (l *lowerer) container(e *syntax.Expr) operand {
+	l.spend(1, e.Pos)
+	outer := l.access(e.Args[0])
+	outer.isReference = outer.t.kind == pointerKind
+	return outer
+}
+
+func (l *lowerer) index(e *syntax.Expr) operand {
+	if k, name := l.givenName(e.Args[0]); name.Kind == Array || name.Kind == ValueOrArray {
+		table := ir.Position(&l.given.tables, k)
+		return operand{value: scalar(name.Type.typ(), l.b.Gather(name.Type.IR(), table, l.subscript(e.Args[1]).ref))}
+	}
+	outer := l.container(e)
+	t := outer.typ()
+	if t.isScalar() || t.kind == structKind {
+		e.Pos.Fail("%s cannot be indexed%s", t, l.indexAdvice(e.Args[0]))
+	}
+	at := l.subscript(e.Args[1])
+	if n, known := l.constantInteger(at); known && n >= int64(t.count) {
+		e.Args[1].Pos.Fail("index %d is out of range for %s", n, t)
+	}
+	if outer.isReference {
+		return reference(partAddress(outer.value, t.elem, at))
+	}
+	if at.fixed {
+		return operand{value: l.element(outer.value, at)}
+	}
+	l.spend(t.scalars(), e.Pos)
+	return operand{value: l.element(l.concrete(outer.value, e.Pos), at)}
+}
+
+// indexAdvice explains why e, which is indexed, is a scalar, if it comes from a given name.
+func (l *lowerer) indexAdvice(e *syntax.Expr) string {
+	if _, name := l.givenName(e); name.Kind == Element {
+		const advice = "; `%s` is the element of its Rows at i and j; to read others, " +
+			"pass the Flat() of those Rows and write %[1]s[row * columns + column]"
+		return fmt.Sprintf(advice, name.Name)
+	}
+	if e.Kind == syntax.Index {
+		if _, name := l.givenName(e.Args[0]); name.Name != "" {
+			return fmt.Sprintf("; `%s` takes one index, as in %[1]s[row * columns + column]", name.Name)
+		}
+	}
+	return ""
+}
+
+func (l *lowerer) member(e *syntax.Expr) operand {
+	outer := l.container(e)
+	positions := members(outer.typ(), e)
+	if outer.isReference && len(positions) == 1 {
+		return reference(l.memberAddress(outer.value, positions[0]))
+	}
+	whole := l.read(outer)
+	var picked []*value
+	for _, k := range positions {
+		picked = append(picked, whole.parts[k])
+	}
+	if len(picked) == 1 {
+		return operand{value: picked[0]}
+	}
+	return operand{value: vector(picked)}
+}
+
+func (l *lowerer) subscript(e *syntax.Expr) *value {
+	at := l.expr(e)
+	if !at.t.isInteger() {
+		e.Pos.Fail("an index must be i32 or u32, not %s", at.t)
+	}
+	if n, known := l.constantInteger(at); known && n < 0 {
+		e.Pos.Fail("index %d is negative", n)
+	}
+	if at.t == abstractInt {
+		return l.convert(at, u32, e.Pos)
+	}
+	return l.concrete(at, e.Pos)
+}
+
+// members returns the parts of a t that e names: one field, or the components of a swizzle.
+func members(t *typ, e *syntax.Expr) []int {
+	if k := t.fieldIndex(e.Text); k >= 0 {
+		return []int{k}
+	}
+	for _, letters := range []string{"xyzw", "rgba"} {
+		if t.kind != vectorKind || len(e.Text) > 4 || strings.Trim(e.Text, letters[:t.count]) != "" {
+			continue
+		}
+		var picked []int
+		for _, letter := range e.Text {
+			picked = append(picked, strings.IndexRune(letters, letter))
+		}
+		return picked
+	}
+	e.Pos.Fail("%s has no member `%s`", t, e.Text)
+	return nil
+}
