@@ -43,6 +43,8 @@ type Limits struct {
 	// Work is how many operations a window should hold, by its kernel's Cost. It is
 	// 0 for a backend whose Run watches the context by itself.
 	Work float64
+	// Turnstile, if not nil, lets a run that finds no memory wait until it has the backend to itself.
+	Turnstile *Turnstile
 }
 
 // Queue is one run's use of a backend, by one goroutine. Its calls take effect in

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"unsafe"
 
-	"github.com/millrace-go/millrace/internal/exec"
-	"github.com/millrace-go/millrace/internal/step"
+	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl"
 )
 
@@ -84,7 +82,7 @@ type given struct {
 
 	bits    uint32
 	integer int64
-	step    *step.Step
+	node    *graph.Node
 }
 
 type shape uint8
@@ -99,7 +97,7 @@ const (
 // lazy is a Flow, Rows or Value, or embeds one.
 type lazy interface{ asGiven() given }
 
-var elementTypes = map[reflect.Kind]wgsl.Type{reflect.Float32: wgsl.F32, reflect.Int32: wgsl.I32, reflect.Uint32: wgsl.U32}
+var elementTypes = map[reflect.Kind]graph.Scalar{reflect.Float32: graph.F32, reflect.Int32: graph.I32, reflect.Uint32: graph.U32}
 
 func describe(x any) (given, error) {
 	v := reflect.ValueOf(x)
@@ -133,8 +131,7 @@ func describe(x any) (given, error) {
 		if !ok {
 			return given{}, fmt.Errorf("a %T cannot be read as it is; wrap it in flow.Convert", x)
 		}
-		words := unsafe.Slice((*uint32)(v.UnsafePointer()), v.Len())
-		return given{shape: lazyFlow, t: t, step: source(t, len(words), exec.SliceOf(words))}, nil
+		return given{shape: lazyFlow, t: t.WGSL(), node: source(t, v.Len(), (*uint32)(v.UnsafePointer()))}, nil
 	}
 	return given{}, fmt.Errorf("an expression cannot use this %T; pass a number, a bool, a slice, a Flow, Rows or a Value", x)
 }

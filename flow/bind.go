@@ -7,14 +7,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/millrace-go/millrace/internal/array"
-	"github.com/millrace-go/millrace/internal/step"
+	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// form describes the expressions of one kind of step.
-type form struct {
+// stepKind describes the expressions of one kind of step.
+type stepKind struct {
 	own []ownName
 	// inStep is the shape of Vars that can be read in step, if there is one.
 	inStep shape
@@ -23,79 +21,103 @@ type form struct {
 // ownName is a name that the step itself defines. If it is no index it has the element type.
 type ownName struct {
 	name string
-	from array.Origin
+	from graph.Origin
 	kind wgsl.Kind
 }
 
 var (
-	element = ownName{name: "x", from: array.InStep}
-	rowName = ownName{name: "i", from: array.Row}
-	colName = ownName{name: "j", from: array.Col}
+	element = ownName{name: "x", from: graph.FromElement}
+	rowName = ownName{name: "i", from: graph.FromRow}
+	colName = ownName{name: "j", from: graph.FromCol}
 
-	flowForm = &form{own: []ownName{element, rowName}, inStep: lazyFlow}
-	rowsForm = &form{own: []ownName{element, rowName, colName}, inStep: lazyRows}
-	rowForm  = &form{own: []ownName{{"x", array.InStep, wgsl.Array}, rowName}}
-	pairForm = &form{own: []ownName{element, rowName, colName, {name: "y", from: array.Other}, {name: "k", from: array.Depth}}}
-	opForm   = &form{own: []ownName{{name: "a", from: array.Left}, {name: "b", from: array.Right}}}
+	inFlow = &stepKind{own: []ownName{element, rowName}, inStep: lazyFlow}
+	inRows = &stepKind{own: []ownName{element, rowName, colName}, inStep: lazyRows}
+	perRow = &stepKind{own: []ownName{{"x", graph.FromElement, wgsl.Array}, rowName}}
+	inOp   = &stepKind{own: []ownName{{name: "a", from: graph.FromLeft}, {name: "b", from: graph.FromRight}}}
+	inPair = &stepKind{own: []ownName{
+		element, rowName, colName, {name: "y", from: graph.FromOther}, {name: "k", from: graph.FromDepth},
+	}}
 )
 
-// rowIndex is the position of i in the forms that have it.
-const rowIndex = 1
+// call is an expression as the user has given it to a step.
+type call struct {
+	kind   *stepKind
+	result graph.Scalar
+	text   string
+	args   []Arg
+	// keys, if not nil, is one more input in step, and other one more side input.
+	keys, other *graph.Node
+}
 
 // scope is what one expression can see.
 type scope struct {
-	*form
-	given []given
-	libs  []*wgsl.Lib
-	names []wgsl.Name // the form's own, then the given
+	kind   *stepKind
+	given  []given
+	libs   []*wgsl.Lib
+	names  []graph.Name // the step's own, then the given
+	inputs []*graph.Node
 }
 
 var scopes = sync.Pool{New: func() any { return new(scope) }}
 
-// bound is a compiled expression with the inputs of its step.
-type bound struct {
-	array.Call
-	inStep, side []*step.Step
-	rows         int
-	matrices     []int // the positions in inStep of other Rows
-
-	// Most steps need no more memory than this.
-	op    step.Local
-	steps [2]*step.Step
-	args  [2]array.Arg
-}
-
-// bind compiles an expression for a step whose first inputs are those of b.
-func (b *bound) bind(f *form, element, result wgsl.Type, text string, args []Arg) error {
-	for _, inputs := range [][]*step.Step{b.inStep, b.side} {
-		for _, in := range inputs {
-			if in.Err != nil {
-				return in.Err
-			}
+// bind checks the expression for the elements of in, and completes n with it and its inputs.
+// The rows of n are those of the inputs that it reads in step.
+func (c *call) bind(n, in *graph.Node) *graph.Node {
+	for _, input := range [...]*graph.Node{in, c.keys, c.other} {
+		if input != nil && input.Op == graph.Failed {
+			return input
 		}
 	}
 	s := scopes.Get().(*scope)
 	defer s.release()
-	s.form = f
-	if err := s.gather(args); err != nil {
-		return err
+	s.kind, s.inputs = c.kind, append(s.inputs, in)
+	if err := s.gather(c.args); err != nil {
+		return graph.Fail(err)
 	}
-	s.declare(element)
-	expr, err := array.Compile(text, wgsl.Env{Names: s.names, Libs: s.libs, Result: result})
+	s.declare(in.Type.Scalar().WGSL())
+	expr, err := graph.Check(c.text, graph.Scope{Names: s.names, Libs: s.libs, Result: c.result.WGSL()})
 	if err != nil {
-		return err
+		return graph.Fail(err)
 	}
-	b.Expr, b.rows = s.streamedByRow(expr), b.inStep[0].Rows
-	b.Args = append(b.args[:0], make([]array.Arg, len(b.Params)+len(b.Tables))...)
-	for k, p := range b.Params {
-		if b.Args[k], err = b.valueArg(s, p); err != nil {
+	n.Expr, n.Type, n.Rows = expr, c.result.Type(), in.Rows
+	if err := s.supply(n, c); err != nil {
+		return graph.Fail(err)
+	}
+	return n.Of(s.inputs...)
+}
+
+// supply sets the numbers of n, and lists its inputs.
+func (s *scope) supply(n *graph.Node, c *call) error {
+	for _, p := range n.Expr.Numbers {
+		bits, err := s.givenAt(p.Name).bitsAs(p.Type)
+		if err != nil {
 			return err
 		}
+		n.Numbers = append(n.Numbers, bits)
 	}
-	for k, name := range b.Tables {
-		if name >= len(f.own) {
-			b.Args[len(b.Params)+k] = array.Arg{From: array.Side, K: ir.Position(&b.side, s.givenAt(name).step)}
+	for _, name := range n.Expr.InStep {
+		g := s.givenAt(name)
+		err := graph.SameLength(n.Rows, g.node.Rows)
+		if err == nil && g.shape == lazyRows {
+			err = graph.SameWidth(s.inputs[0].Cols, g.node.Cols)
 		}
+		if err != nil {
+			return fmt.Errorf("%.40q: %w", g.name, err)
+		}
+		n.Rows, s.inputs = max(n.Rows, g.node.Rows), append(s.inputs, g.node)
+	}
+	if c.keys != nil {
+		s.inputs = append(s.inputs, c.keys)
+	}
+	n.InStep = int32(len(s.inputs))
+	for _, name := range n.Expr.Sides {
+		s.inputs = append(s.inputs, s.givenAt(name).node)
+	}
+	if c.other != nil {
+		s.inputs = append(s.inputs, c.other)
+	}
+	if graph.Indexable(0, n.Rows) != nil && n.Expr.Uses(graph.FromRow) {
+		return graph.Indexable(0, n.Rows)
 	}
 	return nil
 }
@@ -103,11 +125,12 @@ func (b *bound) bind(f *form, element, result wgsl.Type, text string, args []Arg
 func (s *scope) release() {
 	clear(s.given)
 	clear(s.libs)
-	s.given, s.libs, s.names = s.given[:0], s.libs[:0], s.names[:0]
+	clear(s.inputs)
+	s.given, s.libs, s.names, s.inputs = s.given[:0], s.libs[:0], s.names[:0], s.inputs[:0]
 	scopes.Put(s)
 }
 
-func (s *scope) givenAt(name int) *given { return &s.given[name-len(s.own)] }
+func (s *scope) givenAt(name int) *given { return &s.given[name-len(s.kind.own)] }
 
 func (s *scope) gather(args []Arg) error {
 	for _, arg := range args {
@@ -121,101 +144,50 @@ func (s *scope) gather(args []Arg) error {
 	slices.SortFunc(s.given, func(a, b given) int { return strings.Compare(a.name, b.name) })
 	for k, g := range s.given {
 		switch {
-		case slices.ContainsFunc(s.own, func(own ownName) bool { return own.name == g.name }):
+		case slices.ContainsFunc(s.kind.own, func(own ownName) bool { return own.name == g.name }):
 			return fmt.Errorf("%q in Vars is a name that this step defines itself; pick another", g.name)
 		case k > 0 && s.given[k-1].name == g.name:
 			return fmt.Errorf("%.40q is given twice in Vars", g.name)
 		case slices.ContainsFunc(s.libs, func(lib *wgsl.Lib) bool { return lib.Declares(g.name) }):
 			return fmt.Errorf("%.40q is given twice: in Vars and by a library", g.name)
-		case g.shape == lazyRows && s.inStep != lazyRows:
-			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map reads in step; pass its Flat() and index that", g.name)
+		case g.shape == lazyRows && s.kind.inStep != lazyRows:
+			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map reads in step; pass its Flat() and index that",
+				g.name)
 		}
 	}
 	return nil
 }
 
 func (s *scope) declare(element wgsl.Type) {
-	for _, own := range s.own {
+	for _, own := range s.kind.own {
 		name := wgsl.Name{Name: own.name, Type: element, Kind: own.kind}
-		if own.from == array.Row || own.from == array.Col || own.from == array.Depth {
+		if own.from == graph.FromRow || own.from == graph.FromCol || own.from == graph.FromDepth {
 			name.Type = wgsl.U32
 		}
-		s.names = append(s.names, name)
+		s.names = append(s.names, graph.Name{Name: name, From: own.from})
 	}
-	for _, g := range s.given {
-		name := wgsl.Name{Name: g.name, Type: g.t}
-		switch {
-		case g.isInteger:
-			name.Kind = wgsl.Integer
-		case g.shape == lazyFlow && s.inStep == lazyFlow:
-			name.Kind = wgsl.ValueOrArray
-		case g.shape == lazyFlow:
-			name.Kind = wgsl.Array
-		}
-		s.names = append(s.names, name)
+	for k := range s.given {
+		s.names = append(s.names, s.given[k].declared(s.kind))
 	}
 }
 
-// streamedByRow reads in step each stream that is read only as v[i], since a stream cannot be a table.
-func (s *scope) streamedByRow(expr *array.Expr) *array.Expr {
-	var streamed map[int]wgsl.Type
-	for _, name := range expr.Tables {
-		if name >= len(s.own) && s.givenAt(name).step.Streams() && s.form != opForm && expr.ReadsOnlyAt(name, rowIndex) {
-			if streamed == nil {
-				streamed = map[int]wgsl.Type{}
-			}
-			streamed[name] = s.names[name].Type
-		}
+// declared returns the name by which an expression knows g.
+func (g *given) declared(kind *stepKind) graph.Name {
+	name := graph.Name{Name: wgsl.Name{Name: g.name, Type: g.t}, From: graph.FromInStep}
+	if g.isInteger {
+		name.Kind = wgsl.Integer
 	}
-	if streamed == nil {
-		return expr
-	}
-	return expr.WithValues(streamed)
-}
-
-func (b *bound) valueArg(s *scope, p wgsl.Param) (array.Arg, error) {
-	if p.Name < len(s.own) {
-		return array.Arg{From: s.own[p.Name].from}, nil
-	}
-	switch g := s.givenAt(p.Name); {
+	switch {
 	case g.shape == number:
-		bits, err := g.bitsAs(p.Type)
-		return array.Arg{From: array.Number, Bits: bits}, err
-	case g.isInteger:
-		return array.Arg{From: array.Integer, K: ir.Position(&b.side, g.step)}, nil
+		name.From = graph.FromNumber
+	case g.shape == lazyScalar && g.isInteger:
+		name.From = graph.FromWide
 	case g.shape == lazyScalar:
-		return array.Arg{From: array.Side, K: ir.Position(&b.side, g.step)}, nil
-	default:
-		if err := step.CheckLengths(b.rows, g.step.Rows); err != nil {
-			return array.Arg{}, fmt.Errorf("%.40q: %w", g.name, err)
-		}
-		b.rows = max(b.rows, g.step.Rows)
-		if g.shape == lazyRows {
-			b.matrices = append(b.matrices, ir.Position(&b.inStep, g.step))
-		}
-		return array.Arg{From: array.InStep, K: ir.Position(&b.inStep, g.step)}, nil
+		name.From = graph.FromSide
+	case g.shape == lazyFlow && kind.inStep == lazyFlow:
+		name.Kind, name.Streams = wgsl.ValueOrArray, g.node.Is(graph.Streams)
+	case g.shape == lazyFlow:
+		name.Kind, name.Streams = wgsl.Array, g.node.Is(graph.Streams)
 	}
-}
-
-// step returns the step that does op on the bound inputs.
-func (b *bound) step(op step.Op, rows, cols int) *step.Step {
-	return step.New(op, rows, cols, len(b.inStep), append(b.inStep, b.side...)...)
-}
-
-// local returns the step that makes each row from the same row of its inputs.
-func (b *bound) local(op step.Local, rows, cols int) *step.Step {
-	if op.Indexes = b.Uses(array.Row); op.Indexes {
-		if err := step.CheckIndexes(b.rows); err != nil {
-			return step.Failed(err)
-		}
-	}
-	b.op = op
-	return b.step(&b.op, rows, cols)
-}
-
-// compile is bind for a step with one input.
-func compile(f *form, in *step.Step, element, result wgsl.Type, text string, args []Arg) (*bound, error) {
-	b := new(bound)
-	b.inStep = append(b.steps[:0], in)
-	return b, b.bind(f, element, result, text, args)
+	return name
 }

@@ -3,38 +3,50 @@ package flow
 import (
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/internal/array"
-	"github.com/millrace-go/millrace/internal/step"
-	"github.com/millrace-go/millrace/wgsl"
+	"github.com/millrace-go/millrace/internal/graph"
 )
 
 // Flow is a lazy array. It is immutable, owns nothing, and is safe to share between goroutines.
-type Flow[T Scalar] struct{ s *step.Step }
+type Flow[T Scalar] struct{ n *graph.Node }
 
-func (f Flow[T]) step() *step.Step { return orUnset(f.s) }
+func (f Flow[T]) node() *graph.Node { return orUnset(f.n) }
 
-func (f Flow[T]) asGiven() given { return given{shape: lazyFlow, t: typeOf[T](), step: f.step()} }
+func (f Flow[T]) asGiven() given {
+	return given{shape: lazyFlow, t: typeOf[T]().WGSL(), node: f.node()}
+}
 
 // Len returns the number of elements, or -1 where only running tells.
-func (f Flow[T]) Len() int { return f.step().Rows }
+func (f Flow[T]) Len() int { return f.node().Rows }
 
 // Err returns the first error in the chain so far. Running can find more.
-func (f Flow[T]) Err() error { return f.step().Err }
+func (f Flow[T]) Err() error { return f.node().Err() }
 
 // Backend returns the backend that the flow or one of its inputs names, or nil.
-func (f Flow[T]) Backend() backend.Backend { return f.step().Backend }
+func (f Flow[T]) Backend() backend.Backend { return asBackend(f.node().Backend) }
+
+func asBackend(named graph.Backend) backend.Backend {
+	b, _ := named.(backend.Backend)
+	return b
+}
 
 // On names the backend for the whole computation: inputs that name none follow it,
 // and two different ones are an error. Without On, a flow runs on the CPU.
-func (f Flow[T]) On(b backend.Backend) Flow[T] { return Flow[T]{on(f.step(), b)} }
+func (f Flow[T]) On(b backend.Backend) Flow[T] { return Flow[T]{on(f.node(), b)} }
 
-func on(s *step.Step, b backend.Backend) *step.Step {
+func on(n *graph.Node, b backend.Backend) *graph.Node {
 	if v := reflect.ValueOf(b); b == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return step.Failed(errors.New("the backend given to On is nil"))
+		return graph.Fail(errors.New("the backend given to On is nil"))
 	}
-	return s.On(b)
+	return n.On(b)
+}
+
+// newNode returns a node that has the element type of its first input, and reads all inputs in step.
+func newNode(op graph.Op, traits graph.Traits, rows, cols int, in ...*graph.Node) *graph.Node {
+	form := graph.Form{Op: op, Traits: traits, Type: in[0].Type, InStep: int32(len(in))}
+	return (&graph.Node{Form: form, Rows: rows, Cols: cols}).Of(in...)
 }
 
 // Map evaluates expr for each element x, at index i. An expression may start with
@@ -43,103 +55,97 @@ func (f Flow[T]) Map(expr string, args ...Arg) Flow[T] { return MapTo[T](f, expr
 
 // MapTo is [Flow.Map] with another element type for the result.
 func MapTo[U, T Scalar](f Flow[T], expr string, args ...Arg) Flow[U] {
-	return Flow[U]{f.evaluate(typeOf[U](), expr, args)}
+	return Flow[U]{evaluate(f.node(), typeOf[U](), expr, args)}
 }
 
-func (f Flow[T]) evaluate(result wgsl.Type, expr string, args []Arg) *step.Step {
-	b, err := compile(flowForm, f.step(), typeOf[T](), result, expr, args)
-	if err != nil {
-		return step.Failed(err)
-	}
-	return b.local(step.Local{Build: b.Map}, b.rows, 1)
+func evaluate(in *graph.Node, result graph.Scalar, expr string, args []Arg) *graph.Node {
+	c := call{kind: inFlow, result: result, text: expr, args: args}
+	return c.bind(&graph.Node{Form: graph.Form{Op: graph.Map}, Cols: 1}, in)
 }
 
 // Filter keeps the elements for which cond holds, in order. What it drops raises no error in later steps.
 // Before a reduction it costs no pass of its own, and flows that are filtered by one condition stay fused.
 func (f Flow[T]) Filter(cond string, args ...Arg) Flow[T] {
-	b, err := compile(flowForm, f.step(), typeOf[T](), wgsl.Bool, cond, args)
-	if err != nil {
-		return Fail[T](err)
+	mask := independent(evaluate(f.node(), graph.Bool, cond, args))
+	return Flow[T]{newNode(graph.Filter, 0, graph.Unknown, 1, f.node(), mask)}
+}
+
+// independent frees a condition from the element if it does not use that, so that several flows can share it.
+func independent(cond *graph.Node) *graph.Node {
+	if cond.Op == graph.Failed || cond.Expr.Uses(graph.FromElement) {
+		return cond
 	}
-	return Flow[T]{b.local(step.Local{Build: b.Filter, Masks: true}, step.Unknown, 1)}
+	inputs := slices.Clone(cond.In)
+	switch {
+	case cond.InStep > 1:
+		inputs[0] = inputs[1]
+	case cond.Rows != graph.Unknown && !cond.Is(graph.Streams):
+		inputs[0] = counting(cond.Rows)
+	}
+	n := &graph.Node{Form: cond.Form, Rows: inputs[0].Rows, Cols: 1, Numbers: cond.Numbers}
+	n.Traits &^= graph.Streams
+	return n.Of(inputs...)
 }
 
 // Scan gives, for each element, op over all elements up to and including it. The
 // operands are a and b. The op must be associative and need not commute.
 func (f Flow[T]) Scan(op string, args ...Arg) Flow[T] {
-	b, err := compile(opForm, f.step(), typeOf[T](), typeOf[T](), op, args)
-	if err != nil {
-		return Fail[T](err)
-	}
-	return Flow[T]{b.step(&step.Scan{Call: &b.Call}, f.Len(), 1)}
+	c := call{kind: inOp, result: typeOf[T](), text: op, args: args}
+	return Flow[T]{c.bind(&graph.Node{Form: graph.Form{Op: graph.Scan}, Cols: 1}, f.node())}
 }
 
 // Take is a view of the first n elements, or of all if there are fewer.
-func (f Flow[T]) Take(n int) Flow[T] { return Flow[T]{slice(f.step(), 0, n)} }
+func (f Flow[T]) Take(n int) Flow[T] { return Flow[T]{slice(f.node(), 0, n)} }
 
 // Skip is a view without the first n elements. It is empty if there are no more.
-func (f Flow[T]) Skip(n int) Flow[T] { return Flow[T]{slice(f.step(), n, step.All)} }
+func (f Flow[T]) Skip(n int) Flow[T] { return Flow[T]{slice(f.node(), n, graph.All)} }
 
-func slice(s *step.Step, skip, take int) *step.Step {
-	if s.Err == nil && min(skip, take) < 0 {
-		return shapeError("Take or Skip of %d", min(skip, take))
+func slice(in *graph.Node, skip, take int) *graph.Node {
+	if min(skip, take) < 0 {
+		return unless(shapeError("Take or Skip of %d", min(skip, take)), in)
 	}
-	rows := s.Rows
-	if rows != step.Unknown {
-		rows = min(max(rows-skip, 0), take)
-	}
-	return step.New(&step.Slice{Skip: skip, Take: take}, rows, s.Cols, 1, s)
+	form := graph.Form{Op: graph.Slice, Type: in.Type, InStep: 1}
+	rows := known(min(max(in.Rows-skip, 0), take), in.Rows)
+	return (&graph.Node{Form: form, Rows: rows, Cols: in.Cols, Offset: skip, Count: take}).Of(in)
 }
 
 // Concat is a view of f followed by more.
 func (f Flow[T]) Concat(more ...Flow[T]) Flow[T] {
-	parts, total := []*step.Step{f.step()}, f.Len()
+	parts, total := []*graph.Node{f.node()}, f.Len()
 	for _, part := range more {
-		parts = append(parts, part.step())
-		total = known(total+part.Len(), total, part.Len())
+		parts = append(parts, part.node())
+		total = known(min(total+part.Len(), graph.MaxLen+1), total, part.Len())
 	}
-	if total > maxLen {
-		return Flow[T]{shapeError("a flow can have 2^%d elements", lenBits)}
-	}
-	return Flow[T]{step.New(step.Concat{}, total, 1, len(parts), parts...)}
+	return Flow[T]{unless(graph.Fits(total, 1), newNode(graph.Concat, 0, total, 1, parts...))}
 }
-
-// maxLen keeps the arithmetic of addresses from overflowing.
-const (
-	lenBits = 30 + 20*(^uint(0)>>63)
-	maxLen  = 1 << lenBits
-)
 
 // known returns n, unless one of the dimensions that it comes from is unknown.
 func known(n int, from ...int) int {
-	for _, dim := range from {
-		if dim == step.Unknown {
-			return step.Unknown
-		}
+	if slices.Contains(from, graph.Unknown) {
+		return graph.Unknown
 	}
 	return n
 }
 
 // Rows is a view of f as a row-major matrix. Elements that fill no row are [ErrShape].
-func (f Flow[T]) Rows(cols int) Rows[T] { return f.regroup(&step.Regroup{Width: cols, Stride: cols}) }
+func (f Flow[T]) Rows(cols int) Rows[T] { return Rows[T]{n: reshape(f.node(), cols, cols)} }
 
 // Windows is a view whose row i holds the elements i to i+w-1. It has no rows if f is shorter than w.
-func (f Flow[T]) Windows(w int) Rows[T] { return f.regroup(&step.Regroup{Width: w, Stride: 1}) }
+func (f Flow[T]) Windows(w int) Rows[T] { return Rows[T]{n: reshape(f.node(), w, 1)} }
 
-func (f Flow[T]) regroup(op *step.Regroup) Rows[T] {
-	switch n := f.Len(); {
-	case f.Err() != nil:
-		return Rows[T]{s: f.step()}
-	case op.Width < 1 || op.Width > MaxCols:
-		return Rows[T]{s: shapeError("a row has from 1 to %d elements, not %d", MaxCols, op.Width)}
-	case op.CheckLeft(max(n, 0)) != nil:
-		return Rows[T]{s: step.Failed(op.CheckLeft(n))}
-	default:
-		return matrix[T](step.New(op, known(op.RowsIn(n), n), op.Width, 1, f.step()))
+// reshape starts a row of width elements at every stride elements.
+func reshape(in *graph.Node, width, stride int) *graph.Node {
+	if width < 1 || width > MaxCols {
+		return unless(shapeError("a row has from 1 to %d elements, not %d", MaxCols, width), in)
 	}
-}
-
-// local returns a step that has one input and takes no mask.
-func local(in *step.Step, rows, cols int, build func(in array.Chunk) array.Array) *step.Step {
-	return step.New(&step.Local{Build: build, Dense: true}, rows, cols, 1, in)
+	elements, rows := known(in.Rows*in.Cols, in.Rows, in.Cols), 0
+	if elements >= width {
+		rows = (elements-width)/stride + 1
+	}
+	err := graph.Fits(rows, width)
+	if stride == width {
+		err = graph.FillsRows(elements, width)
+	}
+	form := graph.Form{Op: graph.Reshape, Type: in.Type, InStep: 1, Width: width, Stride: stride}
+	return unless(err, (&graph.Node{Form: form, Rows: known(rows, elements), Cols: width}).Of(in))
 }

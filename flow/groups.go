@@ -1,56 +1,71 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
-	"github.com/millrace-go/millrace/internal/array"
-	"github.com/millrace-go/millrace/internal/step"
+	"github.com/millrace-go/millrace/internal/graph"
 )
 
-func checkGroups(in *step.Step, groups int) *step.Step {
-	if in.Err == nil && (groups < 1 || groups > MaxGroups) {
+func checkGroups(groups int) error {
+	if groups < 1 || groups > MaxGroups {
 		return shapeError("there can be from 1 to %d groups or bins, not %d", MaxGroups, groups)
 	}
-	return in
+	return nil
 }
 
-func checkBins(in *step.Step, bins int, lo, hi float64) *step.Step {
-	if in.Err == nil && (!(lo < hi) || math.IsInf((hi-lo)*MaxGroups, 0)) {
-		return step.Failed(fmt.Errorf("a histogram needs a finite range with lo below hi, not %v to %v", lo, hi))
-	}
-	return checkGroups(in, bins)
+// grouping returns a Reduce into groups, for each column of its first input. Keys are the last.
+func grouping(r graph.Reduction, result graph.Scalar, groups int, in ...*graph.Node) *graph.Node {
+	n := reduction(r, result, int32(len(in)))
+	n.Items, n.Rows = groups, known(groups*in[0].Cols, in[0].Cols)
+	err := cmp.Or(checkGroups(groups), graph.SameLength(in[0].Rows, in[len(in)-1].Rows))
+	return unless(err, n.Of(in...))
 }
 
 // Histogram counts the elements in each of bins equal steps from lo to hi. As in NumPy, hi
 // is in the last bin, and NaN and what lies outside are left out. The choice of bin is exact.
 func (f Flow[T]) Histogram(bins int, lo, hi float64) Flow[uint32] {
-	return Flow[uint32]{reduce(array.Histogram(typeOf[T](), bins, lo, hi), bins, checkBins(f.step(), bins, lo, hi))}
+	n := reduction(graph.Histogram, graph.U32, 1)
+	n.Rows = bins
+	return Flow[uint32]{histogram(n, f.node(), bins, lo, hi)}
+}
+
+// histogram completes n with its bins.
+func histogram(n, in *graph.Node, count int, lo, hi float64) *graph.Node {
+	err := checkGroups(count)
+	if isRange := lo < hi && !math.IsInf((hi-lo)*MaxGroups, 0); !isRange {
+		err = fmt.Errorf("a histogram needs a finite range with lo below hi, not %v to %v", lo, hi)
+	}
+	if in = unless(err, in); in.Op == graph.Failed {
+		return in
+	}
+	bins := graph.NewBins(in.Type.Scalar(), count, lo, hi)
+	n.Items, n.Numbers = count, bins.Guess
+	return n.Of(in, From(bins.Edges).n)
 }
 
 // Bincount counts how often each key from 0 to groups-1 occurs. Another key is [ErrIndex].
 func Bincount(keys Flow[uint32], groups int) Flow[uint32] {
-	return Flow[uint32]{reduce(array.Bincount(groups), groups, checkGroups(keys.step(), groups))}
+	return Flow[uint32]{grouping(graph.Bincount, graph.U32, groups, keys.node())}
 }
 
 // SumBy adds up the elements that share a key, and gives 0 for a group with none. A key of
 // groups or more is [ErrIndex]. Float sums are repeatable bit for bit and within 1e-5 of the
 // sum of their magnitudes. Integer sums are exact, or [ErrOverflow].
 func (f Flow[T]) SumBy(keys Flow[uint32], groups int) Flow[T] {
-	return Flow[T]{reduce(array.SumBy(typeOf[T](), groups), groups, checkGroups(f.step(), groups), keys.step())}
+	return Flow[T]{grouping(graph.SumBy, typeOf[T](), groups, f.node(), keys.node())}
 }
 
 // ReduceBy is [Flow.Reduce] within each group, in the order of the elements. A group with
 // none gives whenEmpty, and a key of groups or more is [ErrIndex].
 func (f Flow[T]) ReduceBy(keys Flow[uint32], groups int, op string, whenEmpty T, args ...Arg) Flow[T] {
-	t := typeOf[T]()
-	b := &bound{inStep: []*step.Step{checkGroups(f.step(), groups), keys.step()}}
-	err := b.bind(opForm, t, t, op, args)
-	if err == nil {
-		err = step.CheckLengths(f.Len(), keys.Len())
+	c := call{kind: inOp, result: typeOf[T](), text: op, args: args, keys: keys.node()}
+	n := reduction(graph.CombineBy, c.result, 2)
+	n.Items = groups
+	if bound := c.combine(n, unless(checkGroups(groups), f.node()), groups); bound != n {
+		return Flow[T]{bound}
 	}
-	if err != nil {
-		return Fail[T](err)
-	}
-	return Flow[T]{b.step(step.Reduce{Summary: b.ReduceBy(t, groups, bitsOf(whenEmpty))}, groups, 1)}
+	n.Numbers = append(n.Numbers, bitsOf(whenEmpty))
+	return Flow[T]{unless(graph.SameLength(f.Len(), keys.Len()), n)}
 }

@@ -3,28 +3,28 @@ package flow
 import (
 	"context"
 
-	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/internal/exec"
-	"github.com/millrace-go/millrace/internal/step"
+	"github.com/millrace-go/millrace/internal/graph"
 )
 
 // Kept is a flow whose elements stay in the memory of its backend. It is safe for
 // concurrent use. One that is dropped without Close is freed by the collector in the end.
 type Kept[T Scalar] struct {
 	Flow[T]
-	held *exec.Held
+	handle *exec.Kept
 }
 
 // KeptRows is [Kept] for a matrix.
 type KeptRows[T Scalar] struct {
 	Rows[T]
-	held *exec.Held
+	handle *exec.Kept
 }
 
-// Close waits for the runs that use the data, and frees it. Later runs give [ErrClosed]. It can be called twice.
+// Close frees the data, as soon as the runs that use it have ended. Later runs give [ErrClosed].
+// It does not wait, so it can be called from within such a run. It can be called twice.
 func (k *Kept[T]) Close() error {
 	if k != nil {
-		k.held.Close()
+		k.handle.Close()
 	}
 	return nil
 }
@@ -32,21 +32,15 @@ func (k *Kept[T]) Close() error {
 // Close is as [Kept.Close].
 func (k *KeptRows[T]) Close() error {
 	if k != nil {
-		k.held.Close()
+		k.handle.Close()
 	}
 	return nil
 }
 
-// keep returns an output that hands the step for the kept data to deliver.
-func keep[T Scalar](s *step.Step, deliver func(*step.Step, *exec.Held)) Output {
-	return Output{step.Output{Step: s, Keep: true}, func(got step.Output, named backend.Backend) {
-		if got.Held == nil {
-			got.Held = exec.HoldNothing()
-		}
-		kept := step.New(&step.Source{Type: typeOf[T](), Data: got.Held}, got.Rows, got.Cols, 0)
-		kept.Backend = named
-		deliver(kept, got.Held)
-	}}
+// keptNode returns the node for an output that has been kept.
+func keptNode(got *exec.Output, named graph.Backend) *graph.Node {
+	form := graph.Form{Op: graph.Source, Type: got.Node.Type, Width: got.Cols}
+	return &graph.Node{Form: form, Rows: got.Rows, Cols: got.Cols, Data: got.Kept, Backend: named}
 }
 
 // KeepTo names the variable that [Run] sets to the kept flow. What it held before is not closed.
@@ -54,7 +48,8 @@ func (f Flow[T]) KeepTo(dst **Kept[T]) Output {
 	if dst == nil {
 		return nowhere
 	}
-	return keep[T](f.step(), func(s *step.Step, held *exec.Held) { *dst = &Kept[T]{Flow[T]{s}, held} })
+	deliver := func(got *exec.Output, named graph.Backend) { *dst = &Kept[T]{Flow[T]{keptNode(got, named)}, got.Kept} }
+	return Output{exec.Output{Node: f.node(), Want: graph.ToKeep}, deliver}
 }
 
 // KeepTo is as [Flow.KeepTo].
@@ -62,7 +57,10 @@ func (r Rows[T]) KeepTo(dst **KeptRows[T]) Output {
 	if dst == nil {
 		return nowhere
 	}
-	return keep[T](r.step(), func(s *step.Step, held *exec.Held) { *dst = &KeptRows[T]{Rows[T]{s: s}, held} })
+	deliver := func(got *exec.Output, named graph.Backend) {
+		*dst = &KeptRows[T]{Rows[T]{n: keptNode(got, named)}, got.Kept}
+	}
+	return Output{exec.Output{Node: r.node(), Want: graph.ToKeep}, deliver}
 }
 
 // Keep computes the elements and leaves them with the backend. Data that is kept already

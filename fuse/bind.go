@@ -5,30 +5,34 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // sharing says whether two loads from one buffer can be bound as one range.
-type sharing func(a, b Access) bool
+type sharing func(a, b affine) bool
 
 // nearby lets loads share where the range of a window hardly grows by it.
-func nearby(a, b Access) bool {
+func nearby(a, b affine) bool {
 	const slack = 1 << 12
-	distance := max(a.Offset-b.Offset, b.Offset-a.Offset)
-	return a.Row == b.Row && a.Col == b.Col && a.Depth == b.Depth && distance <= max(slack, a.Col)
+	if !a.row.Is(b.row) || !a.col.Is(b.col) || !a.depth.Is(b.depth) {
+		return false
+	}
+	distance := a.offset.Minus(b.offset).Max(b.offset.Minus(a.offset))
+	return !a.col.Max(slot.Const(slack)).Less(distance)
 }
 
-func anywhere(Access, Access) bool { return true }
+func anywhere(affine, affine) bool { return true }
 
 // bind turns a draft into a pass that reads nodes where they lie.
 func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	first := group[0]
 	kernel := d.kernel
 	pass := Pass{
-		Kernel: &kernel, Rows: first.rows, Cols: first.cols, Leaf: 1, Items: first.items,
-		Depth: d.depth, DepthLeaf: d.depth, Carries: first.carries, Merges: true,
+		Kernel: &kernel, Rows: first.Rows, Cols: first.Cols, AllRows: first.Rows, RowCols: first.Cols,
+		Leaf: slot.One, Items: first.items, Depth: d.depth, DepthLeaf: d.depth, Carries: first.carries, Merges: true,
 	}
-	if first.splitsDepth() {
+	if first.node.splitsDepth() {
 		pass.DepthLeaf = first.node.depthLeaf
 	}
 	for _, t := range group {
@@ -36,89 +40,94 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 		if t.sink.Kind != Store && t.sink.Kind != Compact {
 			pass.Leaf = t.leaf
 		}
+		if t.Whole != (Extent{}) {
+			pass.AllRows, pass.RowCols = t.Whole.Rows, t.Whole.Cols
+		}
 		pass.Merges = pass.Merges && t.merges
-		if t.why != "" && t.rows*t.cols > 1 {
+		if t.why != "" && t.points().Exceeds(1) {
 			pass.Why = t.why
 		}
 	}
-	p.bindTables(&pass, d)
-	p.bindInputs(&pass, d, share)
+	p.bindInputs(&pass, p.bindTables(&pass, d), share)
 	kernel.Buffers = len(pass.Reads)
 	kernel.Key = kernel.describe()
 	return pass
 }
 
 // bindTables binds each buffer with tables once, from the first word that any of them needs.
-func (p *planner) bindTables(pass *Pass, d *draft) {
+// It returns the inputs of d, and then one for each table that starts elsewhere in its binding.
+func (p *planner) bindTables(pass *Pass, d *draft) []input {
+	if d.tables == nil {
+		return d.inputs
+	}
 	bindings := make([]int, len(d.tables))
 	for k, table := range d.tables {
 		h := p.homes[table]
-		end := h.offset + (table.Len-1)*h.stride + 1
-		at := slices.IndexFunc(pass.Reads, func(r Read) bool { return r.Buffer == h.buffer })
-		if at < 0 {
-			at, pass.Reads = len(pass.Reads), append(pass.Reads, Read{h.buffer, h.offset, 1})
+		words := table.Len.Minus(slot.One).Scaled(h.stride).Plus(slot.One)
+		bindings[k] = slices.IndexFunc(pass.Reads, func(r Read[slot.Int]) bool { return r.Buffer == h.buffer })
+		if bindings[k] < 0 {
+			bindings[k], pass.Reads = len(pass.Reads), append(pass.Reads, Read[slot.Int]{h.buffer, h.offset, words})
+			continue
 		}
-		r := &pass.Reads[at]
-		start := min(r.Offset, h.offset)
-		r.Offset, r.Words, bindings[k] = start, max(r.Offset+r.Words, end)-start, at
+		r := &pass.Reads[bindings[k]]
+		start, end := r.Offset.Min(h.offset), r.Offset.Plus(r.Words).Max(h.offset.Plus(words))
+		r.Offset, r.Words = start, end.Minus(start)
 	}
-	if d.tables == nil {
-		return
-	}
+
+	inputs := slices.Clone(d.inputs)
 	pass.Kernel.rewrite(func(b *ir.Builder) ir.Env {
 		return ir.Env{Gather: func(t ir.Type, table int, index ir.Ref) ir.Ref {
 			h := p.homes[d.tables[table]]
-			first := b.Word(uint32(h.offset - pass.Reads[bindings[table]].Offset))
-			return b.Gather(t, bindings[table], b.Op(ir.Add, b.Op(ir.Mul, index, b.Word(uint32(h.stride))), first))
+			index = b.Op(ir.Mul, index, b.Word(uint32(h.stride)))
+			if start := h.offset.Minus(pass.Reads[bindings[table]].Offset); start != slot.Zero {
+				uniform := input{kind: Uniform, t: ir.Word, at: affine{offset: start}}
+				index = b.Op(ir.Add, index, b.Input(ir.Word, ir.Position(&inputs, uniform)))
+			}
+			return b.Gather(t, bindings[table], index)
 		}}
 	})
+	return inputs
 }
 
-func (p *planner) bindInputs(pass *Pass, d *draft, share sharing) {
-	firstLoads := make([]Access, len(pass.Reads))
-	for _, in := range d.inputs {
-		bound := Input{Kind: in.kind, Type: in.t}
-		at := in.at
-		if in.kind == Load {
-			h := p.homes[in.node]
-			at = at.times(h.stride).plus(affine{offset: h.offset + in.word})
-		}
-		access := Access{Offset: at.offset, Row: at.row, Col: at.col, Depth: at.depth, Leaf: -1}
-		bound.Row, bound.Col, bound.Depth = classOf(at.row), classOf(at.col), classOf(at.depth)
-
-		switch {
-		case in.kind == TermSum:
+func (p *planner) bindInputs(pass *Pass, inputs []input, share sharing) {
+	firstLoads := make([]affine, len(pass.Reads)) // of each binding
+	for _, in := range inputs {
+		bound, at := Input{Kind: in.kind, Type: in.t}, in.at
+		switch in.kind {
+		case TermSum:
 			bound.From = in.word
-		case in.kind == Uniform && in.node != nil:
-			access.Leaf, access.Offset = p.leaves[in.node], in.word
-		case in.kind == Load:
-			want := Read{Buffer: p.homes[in.node].buffer}
-			for bound.From < len(pass.Reads) && (pass.Reads[bound.From] != want || !share(firstLoads[bound.From], access)) {
+		case Load:
+			h := p.homes[in.node]
+			at = at.times(slot.Const(h.stride)).plus(affine{offset: h.offset.Plus(slot.Const(in.word))})
+			want := Read[slot.Int]{Buffer: h.buffer}
+			for bound.From < len(pass.Reads) && (pass.Reads[bound.From] != want || !share(firstLoads[bound.From], at)) {
 				bound.From++
 			}
 			if bound.From == len(pass.Reads) {
-				pass.Reads, firstLoads = append(pass.Reads, want), append(firstLoads, access)
+				pass.Reads, firstLoads = append(pass.Reads, want), append(firstLoads, at)
 			}
 		}
+		bound.Row, bound.Col, bound.Depth = classOf(at.row), classOf(at.col), classOf(at.depth)
 		pass.Kernel.Inputs = append(pass.Kernel.Inputs, bound)
-		pass.Inputs = append(pass.Inputs, access)
+		pass.Inputs = append(pass.Inputs, Access[slot.Int]{at.offset, at.row, at.col, at.depth})
 	}
 }
 
-func classOf(step int) Stride { return Stride(min(step, int(Strided))) }
+func classOf(step slot.Int) Stride { return Stride(step.Min(slot.Const(int(Strided))).Fix()) }
 
 func (k *Kernel) describe() string {
-	key := fmt.Sprint(k.Buffers, k.Inputs, k.Faults, k.Body)
+	digest := sha256.New()
+	write := func(parts ...any) { _, _ = fmt.Fprintln(digest, parts...) } // a hash takes everything
+	write(k.Buffers, k.Inputs, k.Faults, k.Body)
 	if k.Term != nil {
-		key += fmt.Sprint("term ", k.Term)
+		write("term", k.Term)
 	}
 	for _, s := range k.Sinks {
 		if acc := s.Acc; acc != nil {
-			key += fmt.Sprint(acc.Identity, acc.Commutes, acc.Rounds, acc.Step, acc.Merge)
+			write(acc.Identity, acc.Commutes, acc.Rounds, acc.Step, acc.Merge)
 		}
 		s.Acc = nil
-		key += fmt.Sprint(s)
+		write(s)
 	}
-	digest := sha256.Sum256([]byte(key))
-	return string(digest[:])
+	return string(digest.Sum(nil))
 }

@@ -1,16 +1,21 @@
 package fuse
 
+import "slices"
+
 // Where fusion must stop, whatever the kernel. The decisions are made on the
-// graph before anything is lowered, so that every kernel agrees on them.
+// graph before anything is inlined, so that every kernel agrees on them.
 
 const (
 	// maxStencils is how many steps that read a computed array at several offsets are fused. Each multiplies the work.
 	maxStencils = 2
-	// maxTaps is how many reads of one expression can each recompute a table.
-	maxTaps = 16
+	// maxTableReads is how many reads of one expression can each recompute a table.
+	maxTableReads = 16
+	// maxForks is how many steps in a row can each feed several kernels, all of which compute
+	// them anew. Without a bound, a chain with a reduction in each step takes quadratic time.
+	maxForks = 8
 )
 
-// The reasons for storing a node.
+// The reasons for materialising a node.
 const (
 	whyBudget  = "the kernel would pass the node budget"
 	whyBuffers = "the kernel would pass the limit on buffers"
@@ -20,78 +25,124 @@ const (
 	whyLayout  = "its layout does not match the pass that reads it"
 	whyPairs   = "this pass cannot run inside the pairs' loop"
 	whyMask    = "several passes must agree on the condition"
+	whyForks   = "many passes would compute it again"
 )
 
-// cutter divides the graph into segments of at most the node budget. A kernel
+// cuts divides the graph into segments of at most the node budget. A kernel
 // fuses only the nodes of one segment.
-type cutter struct {
-	budget   int
-	segments map[*Node]int
+type cuts struct {
+	// order holds each node after its inputs.
+	order []*Node
+	notes map[*Node]*nodeNotes
 	// forced holds nodes that no kernel fuses, with the reason.
 	forced map[*Node]string
 
-	order         []*Node
-	users         map[*Node]int
-	current, size int
+	budget        int
+	segment, size int // of the segment that is being filled
 }
 
-func newCutter(budget int, results []*Node) *cutter {
-	c := &cutter{budget: budget, segments: map[*Node]int{}, forced: map[*Node]string{}, users: map[*Node]int{}}
+type nodeNotes struct {
+	segment, users int
+	// reader stands for the kernels that compute the node. It is the node itself where their ways part.
+	reader *Node
+	isFork bool
+	// stencils and forks count those in a row that would be fused into the node.
+	stencils, forks int
+}
+
+// noSegment is that of the nodes that planning adds.
+const noSegment = -1
+
+func newCuts(budget int, results []*Node) *cuts {
+	c := &cuts{budget: budget, notes: map[*Node]*nodeNotes{}, forced: map[*Node]string{}}
 	for _, n := range results {
 		if c.size > budget/2 {
-			c.current, c.size = c.current+1, 0
+			c.segment, c.size = c.segment+1, 0
 		}
-		c.place(n)
+		c.place(n).reader = n
 	}
-	c.limitStencils()
+	c.findForks()
+	for _, n := range c.order {
+		if n.op != opSink {
+			c.limitStencils(n)
+			c.limitForks(n)
+		}
+	}
 	return c
 }
 
-func (c *cutter) place(n *Node) {
-	if _, placed := c.segments[n]; placed {
-		return
+func (c *cuts) segmentOf(n *Node) int {
+	if notes := c.notes[n]; notes != nil {
+		return notes.segment
+	}
+	return noSegment
+}
+
+func (c *cuts) place(n *Node) *nodeNotes {
+	if notes := c.notes[n]; notes != nil {
+		return notes
 	}
 	for _, in := range n.in {
-		c.users[in]++
-		c.place(in)
+		c.place(in).users++
 	}
 	if n.fn != nil {
-		size := n.fn.size()
+		size := max(n.fn.operations, 1)
 		if c.size > 0 && c.size+size > c.budget {
-			c.current, c.size = c.current+1, 0
+			c.segment, c.size = c.segment+1, 0
 		}
 		c.size += size
 	}
-	c.segments[n] = c.current
+	c.notes[n] = &nodeNotes{segment: c.segment}
 	c.order = append(c.order, n)
+	return c.notes[n]
 }
 
-// size counts the operations of fn.
-func (fn *Fn) size() int {
-	size := 0
-	for i := range fn.f.Nodes {
-		if !fn.f.Nodes[i].Op.IsLeaf() {
-			size++
+func (c *cuts) findForks() {
+	for _, n := range slices.Backward(c.order) {
+		reader := c.notes[n].reader
+		if n.op == opSink {
+			reader = n
 		}
-	}
-	return max(size, 1)
-}
-
-func (c *cutter) limitStencils() {
-	depth := map[*Node]int{} // of the stencils that would be fused into a node
-	for _, n := range c.order {
-		for k, in := range n.in {
-			isTable := n.fn != nil && k >= n.operands
-			isShifted := n.op == opView && c.users[in] > 1 || isTable
-			switch {
-			case n.op == opSink || c.forced[in] != "":
-			case !isShifted || in.op == opSource:
-				depth[n] = max(depth[n], depth[in])
-			case depth[in] >= maxStencils || isTable && n.fn.gathers > maxTaps && in.fn != nil:
-				c.forced[in] = whyStencil
+		for _, in := range n.in {
+			switch notes := c.notes[in]; notes.reader {
+			case nil, reader:
+				notes.reader = reader
 			default:
-				depth[n] = max(depth[n], depth[in]+1)
+				notes.reader, notes.isFork = in, true
 			}
 		}
+	}
+}
+
+func (c *cuts) limitStencils(n *Node) {
+	own := c.notes[n]
+	for k, in := range n.in {
+		input := c.notes[in]
+		isTable := n.fn != nil && k >= n.operands
+		isShifted := n.op == opView && input.users > 1 || isTable
+		switch {
+		case c.forced[in] != "":
+		case !isShifted || in.op == opSource:
+			own.stencils = max(own.stencils, input.stencils)
+		case input.stencils >= maxStencils || isTable && n.fn.gathers > maxTableReads && in.fn != nil:
+			c.forced[in] = whyStencil
+		default:
+			own.stencils = max(own.stencils, input.stencils+1)
+		}
+	}
+}
+
+func (c *cuts) limitForks(n *Node) {
+	own := c.notes[n]
+	for _, in := range n.in {
+		if c.forced[in] == "" {
+			own.forks = max(own.forks, c.notes[in].forks)
+		}
+	}
+	if own.isFork && n.fn != nil {
+		own.forks++
+	}
+	if own.forks >= maxForks {
+		c.forced[n] = whyForks
 	}
 }

@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -14,15 +15,15 @@ type draft struct {
 	kernel Kernel
 	inputs []input
 	tables []*Node
-	depth  int
+	depth  slot.Int
 	why    map[*Node]string
 }
 
-// lower builds the kernel that a group of tasks share.
-func (p *planner) lower(group []*task) *draft {
-	l := &lowerer{
-		planner: p, extent: extent{group[0].rows, group[0].cols, 1},
-		known: map[element][]ir.Ref{}, slots: map[input]int{}, why: map[*Node]string{},
+// draft builds the kernel that a group of tasks share.
+func (p *planner) draft(group []*task) *draft {
+	l := &inliner{
+		cuts: p.cuts, space: space{group[0].Rows, group[0].Cols, slot.One},
+		known: map[element][]ir.Ref{}, positions: map[input]int{}, why: map[*Node]string{},
 	}
 	d := &draft{why: l.why}
 	var results []ir.Ref
@@ -48,27 +49,32 @@ func (p *planner) lower(group []*task) *draft {
 }
 
 // values returns what the sink of t is handed.
-func (l *lowerer) values(t *task) (refs []ir.Ref) {
-	at := affine{offset: t.start, row: t.cols, col: 1}
+func (l *inliner) values(t *task) (refs []ir.Ref) {
+	at := affine{offset: t.start, row: t.Cols, col: slot.One}
 	if t.sink.Kind != Store {
 		for _, operand := range t.node.in[:t.node.operands] {
 			refs = append(refs, l.element(operand, at)...)
 		}
 		if t.sink.Kind == Compact { // the faults of what is dropped do not count
-			refs[1] = l.keptOnly(refs[0], refs[1])
+			refs[1] = l.storable(l.keptOnly(refs[0], refs[1]))
 		}
 		return refs
 	}
 	for _, r := range l.element(t.node, at) {
-		if l.b.Node(r).Type == ir.Bool {
-			r = l.b.Select(r, l.b.Word(1), l.b.Word(0))
-		}
-		refs = append(refs, r)
+		refs = append(refs, l.storable(r))
 	}
 	return refs
 }
 
-func (l *lowerer) keptOnly(mask, value ir.Ref) ir.Ref {
+// storable turns a Bool into a Word.
+func (l *inliner) storable(r ir.Ref) ir.Ref {
+	if l.b.Node(r).Type != ir.Bool {
+		return r
+	}
+	return l.b.Select(r, l.b.Word(1), l.b.Word(0))
+}
+
+func (l *inliner) keptOnly(mask, value ir.Ref) ir.Ref {
 	if !l.b.Func(value).Has(ir.Guard) {
 		return value
 	}
@@ -76,20 +82,20 @@ func (l *lowerer) keptOnly(mask, value ir.Ref) ir.Ref {
 }
 
 // accumulator binds the extras and tables of a Fold or a Scan into its reducer.
-func (l *lowerer) accumulator(n *Node) *Accumulator {
+func (l *inliner) accumulator(n *Node) *Accumulator {
 	r := n.reducer
-	firstTable := len(n.in) - r.Step.tables
+	extraNodes, tables := n.arguments()
 	var extras []ir.Ref
-	for _, extra := range n.in[n.operands:firstTable] {
+	for _, extra := range extraNodes {
 		if extra.op == opScalar {
-			extras = append(extras, l.words(Uniform, extra, affine{})...)
+			extras = append(extras, l.scalar(extra)...)
 		} else {
 			extras = append(extras, l.load(extra, affine{}, whyRepeats)...)
 		}
 	}
 	bind := func(fn *Fn, second []ir.Type) *ir.Func {
-		params := l.b.Params(0, slices.Concat(r.Merge.types, second))
-		checked := l.b.Func(l.call(fn, append(params, extras...), n.in[firstTable:], nil)...)
+		params := l.b.Params(0, slices.Concat(r.State(), second))
+		checked := l.b.Func(l.call(fn, append(params, extras...), tables, nil)...)
 		state, faults := l.b.CallChecked(checked, params...)
 		if last := len(state) - 1; r.Faults {
 			state[last] = l.b.Op(ir.Or, state[last], faults)
@@ -102,7 +108,7 @@ func (l *lowerer) accumulator(n *Node) *Accumulator {
 	}
 	return &Accumulator{
 		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds,
-		Step: bind(r.Step, elementTypes), Merge: bind(r.Merge, r.Merge.types),
+		Step: bind(r.Step, elementTypes), Merge: bind(r.Merge, r.State()),
 	}
 }
 
@@ -127,7 +133,7 @@ func (k *Kernel) rewrite(env func(b *ir.Builder) ir.Env) {
 }
 
 // keepLive numbers the terms, inputs and tables that are really read.
-func (d *draft) keepLive(l *lowerer) {
+func (d *draft) keepLive(l *inliner) {
 	var terms []ir.Ref
 	termOf := map[int]int{}
 	for _, n := range d.kernel.Body.Nodes {
@@ -138,18 +144,18 @@ func (d *draft) keepLive(l *lowerer) {
 	if terms != nil {
 		d.kernel.Term, d.depth = l.b.Func(terms...), l.termDepth
 	}
-	slots := map[int]int{}
+	positions := map[int]int{}
 	d.kernel.rewrite(func(b *ir.Builder) ir.Env {
 		return ir.Env{
 			Input: func(t ir.Type, k int) ir.Ref {
-				if _, live := slots[k]; !live {
+				if _, live := positions[k]; !live {
 					in := l.inputs[k]
 					if in.kind == TermSum {
 						in.word = termOf[k]
 					}
-					slots[k], d.inputs = len(d.inputs), append(d.inputs, in)
+					positions[k], d.inputs = len(d.inputs), append(d.inputs, in)
 				}
-				return b.Input(t, slots[k])
+				return b.Input(t, positions[k])
 			},
 			Gather: func(t ir.Type, table int, index ir.Ref) ir.Ref {
 				return b.Gather(t, ir.Position(&d.tables, l.tables[table]), index)
@@ -196,8 +202,8 @@ func (d *draft) across() bool {
 	votes := 0
 	for _, in := range d.reads() {
 		switch {
-		case in.at.row == 0 || in.at.col == 0:
-		case in.at.row < in.at.col:
+		case in.at.row == slot.Zero || in.at.col == slot.Zero:
+		case in.at.row.Less(in.at.col):
 			votes++
 		default:
 			votes--

@@ -16,22 +16,22 @@ type Work struct {
 }
 
 // Work estimates the pass. A word counts as read once, however many points read it.
-func (p *Pass) Work() Work {
-	points := float64(p.Rows) * float64(p.Cols)
-	w := Work{Operations: points * p.Kernel.Cost, TermOperations: points * float64(p.Depth) * p.Kernel.TermCost}
+func (b *Bound) Work() Work {
+	points := float64(b.Rows) * float64(b.Cols)
+	w := Work{Operations: points * b.Kernel.Cost, TermOperations: points * float64(b.Depth) * b.Kernel.TermCost}
 	along := func(step, size int) float64 { return float64(max(min(step, 1)*size, 1)) }
-	for k, in := range p.Kernel.Inputs {
-		if a := p.Inputs[k]; in.Kind == Load {
-			span := float64(a.Row*(p.Rows-1) + a.Col*(p.Cols-1) + a.Depth*max(p.Depth-1, 0) + 1)
-			w.ReadBytes += 4 * min(span, along(a.Row, p.Rows)*along(a.Col, p.Cols)*along(a.Depth, p.Depth))
+	for k, in := range b.Kernel.Inputs {
+		if a := b.Inputs[k]; in.Kind == Load {
+			span := float64(a.Row*(b.Rows-1) + a.Col*(b.Cols-1) + a.Depth*max(b.Depth-1, 0) + 1)
+			w.ReadBytes += 4 * min(span, along(a.Row, b.Rows)*along(a.Col, b.Cols)*along(a.Depth, b.Depth))
 		}
 	}
-	for _, r := range p.Reads {
+	for _, r := range b.Reads {
 		w.ReadBytes += 4 * min(float64(r.Words), points)
 	}
-	for k := range p.Kernel.Sinks {
-		s := &p.Kernel.Sinks[k]
-		w.WrittenBytes += 4 * float64(p.Rows) * float64(p.ItemsFor(s, p.Cols)*s.Words*p.DepthLeaves())
+	for k := range b.Kernel.Sinks {
+		s := &b.Kernel.Sinks[k]
+		w.WrittenBytes += 4 * float64(b.Rows) * float64(b.ItemsFor(s.Kind, b.Cols)*s.Words*b.DepthLeaves())
 		if s.Kind == Sort {
 			w.SortedWords += points
 		}
@@ -39,32 +39,24 @@ func (p *Pass) Work() Work {
 	return w
 }
 
-// DepthLeaves is the number of sums at each point.
-func (p *Pass) DepthLeaves() int {
-	if p.Depth == 0 {
-		return 1
-	}
-	return ceilDiv(p.Depth, p.DepthLeaf)
-}
-
 // String describes the pass in one line.
-func (p *Pass) String() string {
+func (b *Bound) String() string {
 	var sinks []string
-	for _, s := range p.Kernel.Sinks {
+	for _, s := range b.Kernel.Sinks {
 		sinks = append(sinks, s.Kind.String())
 	}
-	domain := fmt.Sprint(p.Cols)
-	if p.Rows > 1 || p.Depth > 0 {
-		domain = fmt.Sprintf("%d × %d", p.Rows, p.Cols)
+	domain := fmt.Sprint(b.Cols)
+	if b.Rows > 1 || b.Depth > 0 {
+		domain = fmt.Sprintf("%d × %d", b.Rows, b.Cols)
 	}
-	if p.Depth > 0 {
-		domain += fmt.Sprintf(" × %d", p.Depth)
+	if b.Depth > 0 {
+		domain += fmt.Sprintf(" × %d", b.Depth)
 	}
-	w := p.Work()
+	w := b.Work()
 	text := fmt.Sprintf("%s over %s; reads %.0f bytes from %d buffer(s), writes %.0f",
-		strings.Join(sinks, " + "), domain, w.ReadBytes, len(p.Reads), w.WrittenBytes)
-	if p.Why != "" {
-		text += "; split here because " + p.Why
+		strings.Join(sinks, " + "), domain, w.ReadBytes, len(b.Reads), w.WrittenBytes)
+	if b.Why != "" {
+		text += "; split here because " + b.Why
 	}
 	return text
 }

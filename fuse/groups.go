@@ -3,47 +3,47 @@ package fuse
 import (
 	"cmp"
 	"slices"
+
+	"github.com/millrace-go/millrace/fuse/slot"
 )
 
 // maxSinks bounds the state that a kernel holds in registers.
 const maxSinks = 32
 
-// kinship is what tasks must agree in to share a kernel.
-type kinship struct {
-	domain
-	level, segment, depth int
-	mask                  *Node // of a compaction
-	alone                 *task
+// groupKey is what tasks must agree in to share a kernel.
+type groupKey struct {
+	rows, cols, depth slot.Int
+	level, segment    int
+	mask              *Node // of a compaction
+	alone             *task
 }
 
-func (p *planner) kinshipOf(t *task) kinship {
-	k := kinship{domain: t.domain, level: t.level, segment: t.segment, depth: t.depth}
+func (p *planner) groupKeyOf(t *task) groupKey {
+	key := groupKey{rows: t.Rows, cols: t.Cols, depth: t.depth, level: t.level, segment: t.segment}
 	switch kind := t.sink.Kind; {
-	case kind == Compact && p.forced[t.node.in[0]] == "":
-		return kinship{mask: t.node.in[0]}
+	case kind == Compact && p.cuts.forced[t.node.in[0]] == "":
+		return groupKey{mask: t.node.in[0]}
 	case kind == Compact:
-		k.mask = t.node.in[0]
-	case kind != Store && kind != Fold, t.splitsDepth():
-		k.alone = t
+		key.mask = t.node.in[0]
+	case kind == Store && t.node.splitsDepth(), kind == Fold && t.node.leaf > 0, kind != Store && kind != Fold:
+		key.alone = t
 	}
-	return k
+	return key
 }
-
-func (t *task) splitsDepth() bool { return t.node.op == opPairs && t.node.depth > t.node.depthLeaf }
 
 // groups returns the tasks of each pass, in an order in which they can run.
 func (p *planner) groups() [][]*task {
 	var groups [][]*task
-	open := map[kinship][]int{}
+	open := map[groupKey][]int{}
 	for _, t := range p.tasks {
-		kin := p.kinshipOf(t)
-		at := slices.IndexFunc(open[kin], func(g int) bool { return p.mayJoin(groups[g], t) })
+		key := p.groupKeyOf(t)
+		at := slices.IndexFunc(open[key], func(g int) bool { return p.mayJoin(groups[g], t) })
 		if at < 0 {
 			const worthTrying = 4
-			open[kin] = append([]int{len(groups)}, open[kin][:min(len(open[kin]), worthTrying)]...)
+			open[key] = append([]int{len(groups)}, open[key][:min(len(open[key]), worthTrying)]...)
 			groups, at = append(groups, nil), 0
 		}
-		groups[open[kin][at]] = append(groups[open[kin][at]], t)
+		groups[open[key][at]] = append(groups[open[key][at]], t)
 	}
 	// Nothing reads a compaction, so it can wait for the last of its columns.
 	level := func(group []*task) int {
@@ -58,7 +58,8 @@ func (p *planner) mayJoin(group []*task, t *task) bool {
 		return len(group) < p.maxColumns()
 	}
 	for _, other := range group {
-		if other.write.Buffer == t.write.Buffer || t.leaf != other.leaf && t.sink.Kind == Fold && other.sink.Kind == Fold {
+		bothFold := t.sink.Kind == Fold && other.sink.Kind == Fold
+		if other.write.Buffer == t.write.Buffer || bothFold && t.leaf != other.leaf {
 			return false
 		}
 	}
@@ -67,13 +68,14 @@ func (p *planner) mayJoin(group []*task, t *task) bool {
 
 // emit adds the pass for a group. One that needs too many buffers is split, or has what it reads packed.
 func (p *planner) emit(group []*task) {
-	d := p.lower(group)
+	d := p.draft(group)
+	isCompact := d.kernel.Kind() == Compact
 	room := p.limits.Buffers - len(group)
-	if sink := group[0].sink; sink.Carried || sink.Kind == Compact {
+	if isCompact || d.kernel.IsCarried() {
 		room--
 	}
 	pass := p.bind(d, group, nearby)
-	if len(pass.Reads) > room && len(group) > 1 && group[0].sink.Kind != Compact {
+	if len(pass.Reads) > room && len(group) > 1 && !isCompact {
 		group[len(group)/2].why = whyBuffers
 		p.emit(group[:len(group)/2])
 		p.emit(group[len(group)/2:])
@@ -86,5 +88,5 @@ func (p *planner) emit(group []*task) {
 		}
 		pass = p.bind(d, group, nearby)
 	}
-	p.out.Passes = append(p.out.Passes, pass)
+	p.plan.Passes = append(p.plan.Passes, pass)
 }

@@ -1,51 +1,93 @@
 package fuse
 
-import "github.com/millrace-go/millrace/wgsl/ir"
+import (
+	"math"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
 
 // affine is an index as a function of the point: offset + row*r + col*c + depth*k.
-type affine struct{ offset, row, col, depth int }
+type affine struct{ offset, row, col, depth slot.Int }
 
-func (a affine) plus(b affine) affine {
-	return affine{a.offset + b.offset, a.row + b.row, a.col + b.col, a.depth + b.depth}
+// combine applies op to the matching terms of a and b.
+func (a affine) combine(op func(a, b slot.Int) slot.Int, b affine) affine {
+	return affine{op(a.offset, b.offset), op(a.row, b.row), op(a.col, b.col), op(a.depth, b.depth)}
 }
 
-func (a affine) times(n int) affine { return affine{a.offset * n, a.row * n, a.col * n, a.depth * n} }
+func (a affine) plus(b affine) affine { return a.combine(slot.Int.Plus, b) }
+
+func (a affine) minus(b affine) affine { return a.combine(slot.Int.Minus, b) }
+
+func (a affine) times(n slot.Int) affine { return a.combine(slot.Int.Times, affine{n, n, n, n}) }
 
 func (a affine) isConstant() bool { return a == affine{offset: a.offset} }
 
-// extent is the size of the domain along each axis. Outside a term the depth is 1.
-type extent struct{ rows, cols, depth int }
+// space is the size of a kernel's domain along each axis. Outside a term the depth is 1.
+type space struct{ rows, cols, depth slot.Int }
 
-// trim drops the steps along axes that have one point.
-func (e extent) trim(a affine) affine {
-	return affine{a.offset, a.row * min(e.rows-1, 1), a.col * min(e.cols-1, 1), a.depth * min(e.depth-1, 1)}
+// trim makes a step the constant 0 if it is 0, or if its axis has one point. Others can then compare it with ==.
+func (s space) trim(a affine) affine {
+	along := func(step, points slot.Int) slot.Int {
+		if step.Is(slot.Zero) || points.Is(slot.One) {
+			return slot.Zero
+		}
+		return step
+	}
+	return affine{a.offset, along(a.row, s.rows), along(a.col, s.cols), along(a.depth, s.depth)}
 }
 
 // last returns the largest value of a.
-func (e extent) last(a affine) int {
-	return a.offset + a.row*(e.rows-1) + a.col*(e.cols-1) + a.depth*(e.depth-1)
+func (s space) last(a affine) slot.Int {
+	along := func(step, points slot.Int) slot.Int {
+		if step == slot.Zero {
+			return step
+		}
+		return step.Times(points.Minus(slot.One))
+	}
+	return a.offset.Plus(along(a.row, s.rows)).Plus(along(a.col, s.cols)).Plus(along(a.depth, s.depth))
 }
 
 // split turns an index into a matrix into its row and column, if those are affine too.
-func (e extent) split(a affine, cols int) (row, col affine, ok bool) {
-	row = affine{a.offset / cols, a.row / cols, a.col / cols, a.depth / cols}
-	col = a.plus(row.times(-cols))
-	return row, col, e.last(col) < cols
+func (s space) split(a affine, cols slot.Int) (row, col affine, ok bool) {
+	quotient := func(term, cols slot.Int) slot.Int {
+		switch {
+		case term == slot.Zero || term.Less(cols):
+			return slot.Zero
+		case term.Is(cols):
+			return slot.One
+		}
+		return term.Over(cols)
+	}
+	row = a.combine(quotient, affine{cols, cols, cols, cols})
+	col = s.trim(a.minus(row.times(cols)))
+	return row, col, s.last(col).Less(cols)
 }
 
-// repeats reports whether a visits some element more than once.
-func (e extent) repeats(a affine) bool {
-	stands := e.rows > 1 && a.row == 0 || e.cols > 1 && a.col == 0 || e.depth > 1 && a.depth == 0
-	return stands || float64(e.last(a)-a.offset+1) < float64(e.rows)*float64(e.cols)*float64(e.depth)
+// repeats reports whether a, which is trimmed, visits some element more than once.
+func (s space) repeats(a affine) bool {
+	moving := 0
+	for _, axis := range [][2]slot.Int{{a.row, s.rows}, {a.col, s.cols}, {a.depth, s.depth}} {
+		step, points := axis[0], axis[1]
+		if step != slot.Zero {
+			moving++
+		} else if points.Exceeds(1) {
+			return true
+		}
+	}
+	if moving < 2 {
+		return false
+	}
+	span := s.last(a).Minus(a.offset).Plus(slot.One)
+	return span.Less(s.rows.Times(s.cols).Times(s.depth))
 }
 
 // affineOf recognises an index that is computed from Index inputs and constants alone.
-func (l *lowerer) affineOf(r ir.Ref, reach int) (a affine, ok bool) {
-	const smallEnough = 1 << 31 // so that products cannot overflow
+func (l *inliner) affineOf(r ir.Ref, reach int) (a affine, ok bool) {
 	n := l.b.Node(r)
 	switch {
 	case n.Op == ir.Const:
-		return affine{offset: int(n.Imm)}, true
+		return affine{offset: slot.Const(int(n.Imm))}, n.Imm <= math.MaxInt32
 	case n.Op == ir.Input:
 		return l.inputs[n.Imm].at, l.inputs[n.Imm].kind == Index
 	case reach == 0 || n.Op != ir.Add && n.Op != ir.Sub && n.Op != ir.Mul:
@@ -54,12 +96,12 @@ func (l *lowerer) affineOf(r ir.Ref, reach int) (a affine, ok bool) {
 	x, xOK := l.affineOf(n.Args[0], reach-1)
 	y, yOK := l.affineOf(n.Args[1], reach-1)
 	switch {
-	case !xOK || !yOK || int64(max(l.last(x), l.last(y))) >= smallEnough:
+	case !xOK || !yOK || l.space.last(x).Max(l.space.last(y)).Exceeds(math.MaxInt32): // so that products cannot overflow
 		return a, false
 	case n.Op == ir.Add:
 		return x.plus(y), true
 	case n.Op == ir.Sub:
-		return x.plus(y.times(-1)), y.isConstant() && y.offset <= x.offset
+		return x.minus(y), y.isConstant() && !x.offset.Less(y.offset)
 	}
 	return x.times(y.offset), y.isConstant()
 }

@@ -38,6 +38,19 @@ type Kernel struct {
 	Turns int
 }
 
+// Kind returns what the kernel does: Fold for a mix of Store and Fold, and otherwise the kind of all its sinks.
+func (k *Kernel) Kind() SinkKind {
+	for n := range k.Sinks {
+		if kind := k.Sinks[n].Kind; kind != Store {
+			return kind
+		}
+	}
+	return Store
+}
+
+// IsCarried reports whether the kernel is a Scan whose leaves start from carries.
+func (k *Kernel) IsCarried() bool { return k.Sinks[0].Carried }
+
 // IsAcross reports whether some load is contiguous along the rows, and none along the columns.
 func (k *Kernel) IsAcross() bool {
 	across := false

@@ -26,3 +26,8 @@ type Shape struct {
 	Commutes   bool // the accumulator does, if there is one
 	Turns      int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
 }
+
+// SharesPlans reports whether a plan for l serves other too.
+func (l *Limits) SharesPlans(other *Limits) bool {
+	return l.Name == other.Name && l.Buffers == other.Buffers && l.Nodes == other.Nodes
+}

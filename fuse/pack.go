@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -22,13 +23,14 @@ func (p *planner) pack(d *draft) bool {
 	if len(members) < 2 {
 		return false
 	}
-	slices.SortStableFunc(members, func(a, b *Node) int {
-		return cmp.Or(cmp.Compare(len(a.Types), len(b.Types)), cmp.Compare(a.Len, b.Len))
-	})
+	slices.SortStableFunc(members, narrowAndShortFirst)
 	members = members[:min(len(members), p.limits.Buffers-1)]
 
 	first := len(p.tasks)
-	packed := p.store(p.zip(members), whyBuffers)
+	packed := p.materialise(p.zip(members), whyBuffers)
+	if p.ctx.Err() != nil {
+		return false
+	}
 	for _, t := range p.tasks[first:] {
 		p.emit([]*task{t})
 	}
@@ -37,21 +39,35 @@ func (p *planner) pack(d *draft) bool {
 	return true
 }
 
+func narrowAndShortFirst(a, b *Node) int {
+	switch {
+	case len(a.Types) != len(b.Types):
+		return cmp.Compare(len(a.Types), len(b.Types))
+	case a.Len.Less(b.Len):
+		return -1
+	case b.Len.Less(a.Len):
+		return 1
+	}
+	return 0
+}
+
 // wholeBuffer returns a node for all of a buffer, in elements as wide as those of the nodes that lie in it.
 func (p *planner) wholeBuffer(buffer int) *Node {
-	width := p.widths[buffer]
-	n := &Node{Len: p.out.Buffers[buffer].Words / width, Types: slices.Repeat(oneWord, width)}
-	p.homes[n] = home{buffer: buffer, stride: width}
-	return n
+	width := p.buffers[buffer].width
+	length := p.plan.Buffers[buffer].Words.Over(slot.Const(width))
+	return p.nodeAt(home{buffer: buffer, stride: width}, length, slices.Repeat(oneWord, width))
 }
 
 // zip returns the node whose elements hold those of all members, padded to one length.
 func (p *planner) zip(members []*Node) *Node {
-	length := slices.MaxFunc(members, func(a, b *Node) int { return cmp.Compare(a.Len, b.Len) }).Len
+	length := members[0].Len
+	for _, m := range members {
+		length = slot.Greater(length, m.Len)
+	}
 	var padded []*Node
 	var types []ir.Type
 	for _, m := range members {
-		padded = append(padded, p.graph.Concat(m, p.graph.Repeat(m, length-m.Len)))
+		padded = append(padded, p.graph.Concat(m, p.graph.Repeat(m, length.Minus(m.Len))))
 		types = append(types, m.Types...)
 	}
 	var b ir.Builder
@@ -64,9 +80,10 @@ func (p *planner) moveInto(packed home, members []*Node, d *draft) {
 	first := 0
 	for _, m := range members {
 		old := p.homes[m]
+		width := slot.Const(old.stride)
 		for _, in := range d.reads() {
 			if h := p.homes[in.node]; h.buffer == old.buffer {
-				offset := h.offset/old.stride*packed.stride + h.offset%old.stride + first
+				offset := h.offset.Over(width).Scaled(packed.stride).Plus(h.offset.Mod(width)).Plus(slot.Const(first))
 				moved[in.node] = home{packed.buffer, offset, h.stride / old.stride * packed.stride}
 			}
 		}

@@ -1,66 +1,80 @@
 package fuse
 
 import (
-	"cmp"
-	"slices"
+	"sort"
+
+	"github.com/millrace-go/millrace/fuse/slot"
 )
 
 // piece is a run of a flat array within which every index is an affine function of
 // row and column, if the run is taken as rows of cols elements. Passes over the
 // pieces read concatenations, transposes and pairs in place. Pieces are only advice:
-// what does not fit them is stored first.
+// what does not fit them is stored first. No piece is empty.
 type piece struct {
-	start, len int
-	cols       int // 0 for one row
+	start, len slot.Int
+	cols       slot.Int // slot.Zero for one row
 }
 
-func (p piece) end() int { return p.start + p.len }
+func wholeOf(n *Node) piece { return piece{len: n.points(), cols: n.Cols} }
 
-func (p piece) dims() (rows, cols int) {
-	if p.cols == 0 {
-		return 1, p.len
+func (p piece) end() slot.Int { return p.start.Plus(p.len) }
+
+func (p piece) domain() Domain {
+	if p.cols == slot.Zero {
+		return Line(p.len)
 	}
-	return p.len / p.cols, p.cols
+	return Domain{Rows: p.len.Over(p.cols), Cols: p.cols}
 }
 
 // within returns the part of p from lo to hi, as whole rows and what is left at either end.
-func (p piece) within(lo, hi int) []piece {
-	lo, hi = max(lo, p.start), min(hi, p.end())
-	parts := []piece{{lo, hi - lo, 0}}
-	if p.cols > 0 {
-		first := min(p.start+ceilDiv(lo-p.start, p.cols)*p.cols, hi)
-		last := max(p.start+(hi-p.start)/p.cols*p.cols, first)
-		parts = []piece{{lo, first - lo, 0}, {first, last - first, p.cols}, {last, hi - last, 0}}
+func (p piece) within(lo, hi slot.Int) (parts []piece) {
+	lo, hi = slot.Greater(p.start, lo), slot.Lesser(p.end(), hi)
+	if lo == p.start && hi == p.end() {
+		return []piece{p}
 	}
-	return slices.DeleteFunc(parts, func(p piece) bool { return p.len <= 0 })
+	add := func(from, to, cols slot.Int) {
+		if from.Less(to) {
+			parts = append(parts, piece{from, to.Minus(from), cols})
+		}
+	}
+	if p.cols == slot.Zero {
+		add(lo, hi, slot.Zero)
+		return parts
+	}
+	first := slot.Lesser(p.start.Plus(lo.Minus(p.start).CeilOver(p.cols).Times(p.cols)), hi)
+	last := slot.Greater(p.start.Plus(hi.Minus(p.start).Over(p.cols).Times(p.cols)), first)
+	add(lo, first, slot.Zero)
+	add(first, last, p.cols)
+	add(last, hi, slot.Zero)
+	return parts
 }
 
-// window returns the parts of pieces from lo to hi, moved by shift.
-func window(pieces []piece, lo, hi, shift int) (parts []piece) {
-	first, _ := slices.BinarySearchFunc(pieces, lo+1, func(p piece, at int) int { return cmp.Compare(p.end(), at) })
-	for _, p := range pieces[first:] {
-		if p.start >= hi {
+// clip returns the parts of pieces from lo to hi.
+func clip(pieces []piece, lo, hi slot.Int) (parts []piece) {
+	first := sort.Search(len(pieces)-1, func(k int) bool { return lo.Less(pieces[k].end()) })
+	for k, p := range pieces[first:] {
+		if k > 0 && !p.start.Less(hi) {
 			break
 		}
-		for _, part := range p.within(lo, hi) {
-			part.start += shift
-			parts = append(parts, part)
-		}
+		parts = append(parts, p.within(lo, hi)...)
 	}
 	return parts
 }
 
+func isLine(pieces []piece) bool { return len(pieces) == 1 && pieces[0].cols == slot.Zero }
+
 // piecesOf returns the pieces in which to read n. Where they would be many and small, it is cheaper to store n.
 func (p *planner) piecesOf(n *Node) []piece {
 	const few, most, large = 64, 1 << 16, 1 << 16
-	if p.pieces[n] == nil {
-		pieces := p.allPiecesOf(n)
-		if len(pieces) > min(max(n.Len/large, few), most) {
-			pieces = []piece{{0, n.Len, 0}}
+	pieces := p.pieces[n]
+	if pieces == nil {
+		pieces = p.allPiecesOf(n)
+		if len(pieces) > most || len(pieces) > few && n.Len.Less(slot.Const(len(pieces)).Scaled(large)) {
+			pieces = []piece{{len: n.Len}}
 		}
 		p.pieces[n] = pieces
 	}
-	return p.pieces[n]
+	return pieces
 }
 
 func (p *planner) allPiecesOf(n *Node) (pieces []piece) {
@@ -68,37 +82,51 @@ func (p *planner) allPiecesOf(n *Node) (pieces []piece) {
 	case n.op == opMap:
 		return p.commonPieces(n.Len, n.in[:n.operands])
 	case n.op == opConcat:
+		start := slot.Zero
 		for k, part := range n.in {
-			pieces = append(pieces, window(p.piecesOf(part), 0, part.Len, n.ends[k]-part.Len)...)
+			for _, own := range p.piecesOf(part) {
+				own.start = own.start.Plus(start)
+				pieces = append(pieces, own)
+			}
+			start = n.ends[k]
 		}
 		return pieces
-	case n.isLinearView() && n.colStride == 1:
-		return window(p.piecesOf(n.in[0]), n.offset, n.offset+n.Len, -n.offset)
-	case n.op == opView && n.rows > 1, n.op == opPairs:
-		return []piece{{0, n.Len, n.cols}}
+	case n.isLinearView() && !isLine(p.piecesOf(n.in[0])) && n.colStride.Is(slot.One):
+		pieces = clip(p.piecesOf(n.in[0]), n.offset, n.offset.Plus(n.Len))
+		for k := range pieces {
+			pieces[k].start = pieces[k].start.Minus(n.offset)
+		}
+		return pieces
+	case n.op == opView && !n.isLinearView(), n.op == opPairs:
+		return []piece{{len: n.Len, cols: n.Cols}}
 	}
-	return []piece{{0, n.Len, 0}}
+	return []piece{{len: n.Len}}
 }
 
 // commonPieces returns pieces that suit all operands as far as they can: the first to have rows decides.
-func (p *planner) commonPieces(length int, operands []*Node) []piece {
-	common := []piece{{0, length, 0}}
+func (p *planner) commonPieces(length slot.Int, operands []*Node) []piece {
+	common := []piece{{len: length}}
 	for _, operand := range operands {
-		if operand.Len != length {
-			continue
+		switch own := p.piecesOf(operand); {
+		case isLine(own) || !operand.Len.Is(length):
+		case isLine(common):
+			common = own
+		default:
+			common = refine(common, own)
 		}
-		own := p.piecesOf(operand)
-		var refined []piece
-		for _, a := range common {
-			for _, b := range window(own, a.start, a.end(), 0) {
-				if a.cols == 0 {
-					refined = append(refined, b)
-				} else {
-					refined = append(refined, a.within(b.start, b.end())...)
-				}
-			}
-		}
-		common = refined
 	}
 	return common
+}
+
+func refine(coarse, by []piece) (fine []piece) {
+	for _, a := range coarse {
+		for _, b := range clip(by, a.start, a.end()) {
+			if a.cols == slot.Zero {
+				fine = append(fine, b)
+			} else {
+				fine = append(fine, a.within(b.start, b.end())...)
+			}
+		}
+	}
+	return fine
 }

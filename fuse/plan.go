@@ -1,13 +1,8 @@
 package fuse
 
-import (
-	"encoding/binary"
+import "github.com/millrace-go/millrace/fuse/slot"
 
-	"github.com/millrace-go/millrace/internal/cache"
-)
-
-// Plan is the passes that compute some nodes. It is immutable, and names sources
-// and scalars by their position among the leaves that [Graph.Plan] returns.
+// Plan is the passes that compute some nodes. It is immutable.
 type Plan struct {
 	Buffers []Buffer
 	Passes  []Pass
@@ -17,125 +12,113 @@ type Plan struct {
 
 // Buffer is an array of words.
 type Buffer struct {
-	Words int
-	// Leaf is the source that the buffer stands for, or -1 if passes write it.
-	Leaf int
+	Words slot.Int
+	// Register is that of the source that the buffer stands for, or [Written].
+	Register int
 	// Readers counts the passes that read it, and LastUse is the last that reads or writes it.
 	Readers, LastUse int
 }
 
-// Pass is a kernel with its domain and its data.
-type Pass struct {
+// Written is the Register of a buffer that passes write.
+const Written = -1
+
+// Pass is a kernel with its domain and its data, for any run of a plan.
+type Pass Layout[slot.Int]
+
+// Bound is a pass in one run.
+type Bound Layout[int]
+
+// Layout is a [Pass] or a [Bound], whose numbers have the type N.
+type Layout[N any] struct {
 	Kernel *Kernel
 	// These are as in a backend's window, for the whole domain.
-	Rows, Cols, Leaf, Depth, DepthLeaf, Items int
+	Rows, Cols, AllRows, RowCols, Leaf, Depth, DepthLeaf N
+	Items                                                int
 
-	Reads   []Read   // for each of the kernel's buffers
-	Inputs  []Access // for each of its inputs
-	Writes  []Write  // for each of its sinks
-	Carries Write
+	Reads   []Read[N]   // for each of the kernel's buffers
+	Inputs  []Access[N] // for each of its inputs
+	Writes  []Write[N]  // for each of its sinks
+	Carries Write[N]
 
 	// Merges says that the pass only combines or finishes the results of a reduction.
 	Merges bool
-	// Why says why the pass stores what could have been fused, if it does.
+	// Why says why the pass materialises what could have been fused, if it does.
 	Why string
 }
 
 // Read is a buffer that a pass reads.
-type Read struct {
+type Read[N any] struct {
 	Buffer int
 	// A table is read anywhere in Words words from Offset. For the buffer of loads, Words is 0.
-	Offset, Words int
+	Offset, Words N
 }
 
-// Access is the address of a Load, the number of an Index, or the value of a Uniform.
-type Access struct {
-	Offset, Row, Col, Depth int
-	// Leaf is the scalar of which a Uniform is word number Offset. If it is -1, Offset is the value.
-	Leaf int
-}
+// Access is the address of a Load, the number of an Index, or in Offset the value of a Uniform.
+type Access[N any] struct{ Offset, Row, Col, Depth N }
 
 // Write says where a sink's items go: those of a row start at Offset + row*Row + depthLeaf*Depth.
-type Write struct{ Buffer, Offset, Row, Depth int }
-
-// plans is bounded by the size of its kernels, to some tens of megabytes.
-var plans = cache.New[*Plan](1 << 18)
-
-// Plan returns the plan for some nodes, none of them empty, and the sources and
-// scalars that it names. Those are valid until the next call.
-func (g *Graph) Plan(limits *Limits, results ...*Node) (plan *Plan, leaves []*Node) {
-	g.visit = int(definitions.Add(1))
-	g.leaves = g.leaves[:0]
-	g.key = append(g.key[:0], limits.Name...)
-	g.write(limits.Buffers, limits.Nodes)
-	count := 0
-	for _, n := range results {
-		g.describe(n, &count)
-		g.write(endOfResult, n.number)
-	}
-	plan, ok := plans.GetBytes(g.key)
-	if !ok {
-		plan = newPlanner(limits, g.leaves).plan(results)
-		plans.Put(string(g.key), plan, plan.weight()+len(g.key)/32)
-	}
-	return plan, g.leaves
+type Write[N any] struct {
+	Buffer             int
+	Offset, Row, Depth N
 }
 
-// These marks in a key are no op.
-const (
-	endOfResult = 100 + iota
-	flagged
-)
-
-// describe adds the structure of n to the key, and numbers its nodes in that order.
-func (g *Graph) describe(n *Node, count *int) {
-	if n.visit == g.visit {
-		return
+// Bind sets b to the pass in a run, given the values of the plan's tape. It reuses the memory of b.
+func (p *Pass) Bind(values []int, b *Bound) {
+	b.Kernel, b.Items, b.Merges, b.Why = p.Kernel, p.Items, p.Merges, p.Why
+	b.Rows, b.Cols = p.Rows.In(values), p.Cols.In(values)
+	b.AllRows, b.RowCols = p.AllRows.In(values), p.RowCols.In(values)
+	b.Leaf, b.Depth, b.DepthLeaf = p.Leaf.In(values), p.Depth.In(values), p.DepthLeaf.In(values)
+	b.Reads, b.Inputs, b.Writes = b.Reads[:0], b.Inputs[:0], b.Writes[:0]
+	for k := range p.Reads {
+		r := &p.Reads[k]
+		b.Reads = append(b.Reads, Read[int]{r.Buffer, r.Offset.In(values), r.Words.In(values)})
 	}
-	for _, in := range n.in {
-		g.describe(in, count)
+	for k := range p.Inputs {
+		a := &p.Inputs[k]
+		b.Inputs = append(b.Inputs, Access[int]{a.Offset.In(values), a.Row.In(values), a.Col.In(values), a.Depth.In(values)})
 	}
-	n.visit, n.number = g.visit, *count
-	*count++
-
-	g.write(int(n.op), n.Len, len(n.in), len(n.Types))
-	for _, in := range n.in {
-		g.write(in.number)
+	for k := range p.Writes {
+		b.Writes = append(b.Writes, bindWrite(&p.Writes[k], values))
 	}
-	if n.op == opSource || n.op == opScalar {
-		g.leaves = append(g.leaves, n)
-		for _, t := range n.Types {
-			g.write(int(t))
-		}
-		return
-	}
-	g.write(int(n.definition()), int(n.sink), n.operands, n.rows, n.cols, n.items)
-	g.write(n.offset, n.rowStride, n.colStride, n.depth, n.depthLeaf)
-	for _, w := range n.walks {
-		g.write(w.Row, w.Col, w.Depth)
-	}
-	if n.flag {
-		g.write(flagged)
-	}
+	b.Carries = bindWrite(&p.Carries, values)
 }
 
-func (g *Graph) write(numbers ...int) {
-	for _, n := range numbers {
-		if uint(n) < 0x80 {
-			g.key = append(g.key, byte(n))
-		} else {
-			g.key = binary.AppendUvarint(g.key, uint64(n))
-		}
-	}
+func bindWrite(w *Write[slot.Int], values []int) Write[int] {
+	return Write[int]{w.Buffer, w.Offset.In(values), w.Row.In(values), w.Depth.In(values)}
 }
 
-func (p *Plan) weight() int {
-	const perPlan, perPass = 128, 32
-	weight := perPlan
-	for i := range p.Passes {
-		weight += perPass + len(p.Passes[i].Kernel.Body.Nodes)
+// Leaves is the number of leaves in a row.
+func (b *Bound) Leaves() int { return ceilDiv(b.Cols, b.Leaf) }
+
+// DepthLeaves is the number of sums at each point.
+func (b *Bound) DepthLeaves() int {
+	if b.Depth == 0 {
+		return 1
 	}
-	return weight
+	return ceilDiv(b.Depth, b.DepthLeaf)
+}
+
+// ItemsFor returns how many items a sink writes for the first cols columns of a row.
+func (b *Bound) ItemsFor(kind SinkKind, cols int) int {
+	switch kind {
+	case Fold:
+		return ceilDiv(cols, b.Leaf)
+	case Tally, Best:
+		return ceilDiv(cols, b.Leaf) * b.Items
+	}
+	return cols
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Size counts the passes of a plan and their operations, for a cache to weigh it by.
+func (p *Plan) Size() int {
+	const perPass = 32
+	size := 0
+	for k := range p.Passes {
+		size += perPass + len(p.Passes[k].Kernel.Body.Nodes)
+	}
+	return size
 }
 
 // countUses fills in when each buffer is needed.
@@ -146,7 +129,7 @@ func (p *Plan) countUses() {
 		for _, r := range pass.Reads {
 			read[r.Buffer] = true
 		}
-		if pass.Kernel.Sinks[0].Carried {
+		if pass.Kernel.IsCarried() {
 			read[pass.Carries.Buffer] = true
 		}
 		for buffer := range read {
@@ -157,18 +140,4 @@ func (p *Plan) countUses() {
 			p.Buffers[w.Buffer].LastUse = k
 		}
 	}
-}
-
-// Leaves is the number of leaves in a row.
-func (p *Pass) Leaves() int { return ceilDiv(p.Cols, p.Leaf) }
-
-// ItemsFor returns how many items a sink writes for the first cols columns of a row.
-func (p *Pass) ItemsFor(s *Sink, cols int) int {
-	switch s.Kind {
-	case Fold:
-		return ceilDiv(cols, p.Leaf)
-	case Tally, Best:
-		return ceilDiv(cols, p.Leaf) * p.Items
-	}
-	return cols
 }

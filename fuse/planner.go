@@ -1,94 +1,118 @@
 package fuse
 
-import "github.com/millrace-go/millrace/wgsl/ir"
+import (
+	"context"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
 
 // planner makes a task for each sink that the results need, and then groups the tasks into passes.
 type planner struct {
-	*cutter
+	ctx    context.Context
 	limits *Limits
-	graph  Graph // for the nodes that planning adds
-	leaves map[*Node]int
+	cuts   *cuts
+	graph  *Graph
 	pieces map[*Node][]piece
 
-	out    Plan
-	homes  map[*Node]home
-	levels []int // for each buffer, how many passes in a row it takes to fill it
-	widths []int // for each buffer, the words in an element
-	// summaries marks the buffers that hold what a reduction has given.
-	summaries map[int]bool
-	tasks     []*task
+	plan    Plan
+	homes   map[*Node]home
+	buffers []bufferNotes // for each of the plan's
+	tasks   []*task
+}
+
+// bufferNotes is what planning knows of a buffer beyond the plan.
+type bufferNotes struct {
+	// level is how many passes in a row it takes to fill it.
+	level int
+	// width is the number of words in an element.
+	width int
+	// isSummary says that it holds what a reduction has given.
+	isSummary bool
 }
 
 // home is where a node is stored: word w of element i is at offset + i*stride + w.
-type home struct{ buffer, offset, stride int }
+type home struct {
+	buffer int
+	offset slot.Int
+	stride int
+}
 
 // task is one sink on one domain.
 type task struct {
-	domain
+	Domain
 	sink Sink
 	// node is what is stored, or the sink node whose inputs are read.
 	node *Node
 	// start is the element of the inputs at the first point.
-	start   int
+	start   slot.Int
 	segment int
 
-	leaf, items    int
-	write, carries Write
+	leaf           slot.Int
+	items          int
+	write, carries Write[slot.Int]
 	level          int
-	depth          int // of its term
+	depth          slot.Int // of its term
 	merges         bool
 	why            string
 }
 
-type domain struct{ rows, cols int }
-
-func newPlanner(limits *Limits, leaves []*Node) *planner {
-	p := &planner{limits: limits, leaves: map[*Node]int{}, pieces: map[*Node][]piece{}, homes: map[*Node]home{}, summaries: map[int]bool{}}
-	for k, n := range leaves {
-		p.leaves[n] = k
+// NewPlan returns the plan for some nodes of g, none of them empty. It verifies
+// what it is given and what it makes, so a fault in planning is an error and no wrong result.
+func NewPlan(ctx context.Context, g *Graph, limits *Limits, results []*Node) (*Plan, error) {
+	p := &planner{ctx: ctx, limits: limits, graph: g, pieces: map[*Node][]piece{}, homes: map[*Node]home{}}
+	p.cuts = newCuts(limits.Nodes, results)
+	if err := verifyNodes(p.cuts.order); err != nil {
+		return nil, err
 	}
-	return p
+	p.shareMasks(results)
+	p.placeResults(results)
+	for _, group := range p.groups() {
+		if ctx.Err() == nil {
+			p.emit(group)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	plan := p.plan
+	plan.countUses()
+	return &plan, Verify(&plan, limits)
 }
 
-func (p *planner) plan(results []*Node) *Plan {
-	p.cutter = newCutter(p.limits.Nodes, results)
-	p.shareMasks(results)
+// placeResults gives each result a buffer that holds just that.
+func (p *planner) placeResults(results []*Node) {
 	claimed := map[int]bool{}
 	for _, n := range results {
 		h := p.homeOf(n, "")
-		buffer := p.out.Buffers[h.buffer]
-		if buffer.Leaf >= 0 || claimed[h.buffer] || buffer.Words != n.Len*len(n.Types) {
-			h = p.again(n)
+		buffer := p.plan.Buffers[h.buffer]
+		if buffer.Register != Written || claimed[h.buffer] || !buffer.Words.Is(n.Len.Scaled(len(n.Types))) {
+			h = p.secondCopy(n)
 		}
 		claimed[h.buffer] = true
-		p.out.Results = append(p.out.Results, h.buffer)
+		p.plan.Results = append(p.plan.Results, h.buffer)
 	}
-	for _, group := range p.groups() {
-		p.emit(group)
-	}
-	p.out.countUses()
-	return &p.out
 }
 
-// again plans a second copy of n.
-func (p *planner) again(n *Node) home {
+func (p *planner) secondCopy(n *Node) home {
 	if n.IsCompact() {
 		return p.sinkHome(n)
 	}
-	return p.store(n, "")
+	return p.materialise(n, "")
 }
 
-func (p *planner) newBuffer(n, words int) home {
-	p.out.Buffers = append(p.out.Buffers, Buffer{Words: n * words, Leaf: -1})
-	p.levels, p.widths = append(p.levels, 0), append(p.widths, words)
-	return home{buffer: len(p.levels) - 1, stride: words}
+func (p *planner) newBuffer(n slot.Int, width int) home {
+	p.plan.Buffers = append(p.plan.Buffers, Buffer{Words: n.Scaled(width), Register: Written})
+	p.buffers = append(p.buffers, bufferNotes{width: width})
+	return home{buffer: len(p.buffers) - 1, stride: width}
 }
 
-// stored returns a node for elements that tasks are about to write.
-func (p *planner) stored(n int, types []ir.Type) (*Node, home) {
-	node := &Node{Len: n, Types: types}
-	p.homes[node] = p.newBuffer(n, len(types))
-	return node, p.homes[node]
+// nodeAt returns a node for n elements that tasks write.
+func (p *planner) nodeAt(h home, n slot.Int, types []ir.Type) *Node {
+	p.graph.made++
+	node := &Node{Len: n, Types: types, attributes: attributes{op: opStored}, id: p.graph.made}
+	p.homes[node] = h
+	return node
 }
 
 // homeOf returns where n lies, and plans to put it there if it is not yet stored.
@@ -99,71 +123,70 @@ func (p *planner) homeOf(n *Node, why string) home {
 		return h
 	case n.op == opSource:
 		h = p.newBuffer(n.Len, len(n.Types))
-		p.out.Buffers[h.buffer].Leaf = p.leaves[n]
+		p.plan.Buffers[h.buffer].Register = n.register
 	case n.op == opSink:
 		h = p.sinkHome(n)
-	case n.isLinearView() && (n.in[0].op == opSource || n.in[0].op == opSink) && n.colStride > 0:
+	case n.isLinearView() && n.in[0].isInMemory() && n.colStride.Exceeds(0):
 		h = p.homeOf(n.in[0], why)
-		h = home{h.buffer, h.offset + n.offset*h.stride, n.colStride * h.stride}
+		h = home{h.buffer, h.offset.Plus(n.offset.Scaled(h.stride)), n.colStride.Fix() * h.stride}
 	default:
-		h = p.store(n, why)
+		h = p.materialise(n, why)
 	}
 	p.homes[n] = h
 	return h
 }
 
-// store plans to write n to a new buffer.
-func (p *planner) store(n *Node, why string) home {
+// materialise plans to write n to a new buffer.
+func (p *planner) materialise(n *Node, why string) home {
 	h := p.newBuffer(n.Len, len(n.Types))
 	pieces := p.allPiecesOf(n)
 	if n.op == opPairs {
-		pieces = []piece{{0, n.rows * n.cols, n.cols}}
+		pieces = []piece{wholeOf(n)}
 	}
 	for _, part := range pieces {
 		t := p.newTask(Store, n, part)
 		t.sink.Words, t.why = h.stride, why
-		t.write = Write{Buffer: h.buffer, Offset: part.start * h.stride, Row: t.cols * h.stride, Depth: part.len * h.stride}
+		t.write = Write[slot.Int]{
+			Buffer: h.buffer, Offset: part.start.Scaled(h.stride),
+			Row: t.Cols.Scaled(h.stride), Depth: part.len.Scaled(h.stride),
+		}
 		p.add(t, p.trial(t))
 	}
 	return h
 }
 
 func (p *planner) newTask(kind SinkKind, n *Node, part piece) *task {
-	t := &task{sink: Sink{Kind: kind}, node: n, start: part.start, segment: p.segmentOf(n)}
-	t.rows, t.cols = part.dims()
-	return t
+	return &task{Domain: part.domain(), sink: Sink{Kind: kind}, node: n, start: part.start, segment: p.cuts.segmentOf(n)}
 }
 
-// segmentOf returns -1 for a node that planning has added.
-func (p *planner) segmentOf(n *Node) int {
-	if segment, ok := p.segments[n]; ok {
-		return segment
-	}
-	return -1
-}
-
-// trial lowers t by itself, to learn what it reads and costs.
+// trial drafts t by itself, to learn what it reads and costs.
 func (p *planner) trial(t *task) *draft {
-	d := p.lower([]*task{t})
+	d := p.draft([]*task{t})
 	t.depth = d.depth
 	return d
 }
 
 // add files t after the tasks that fill what it reads.
 func (p *planner) add(t *task, d *draft) {
-	needs := func(buffer int) { t.level = max(t.level, p.levels[buffer]) }
-	finishes, longest := t.sink.Kind == Store, 0
+	if p.ctx.Err() != nil {
+		return
+	}
+	onlyFinishes, longest := t.sink.Kind == Store, slot.One
 	for _, in := range d.reads() {
 		buffer := p.homeOf(in.node, d.why[in.node]).buffer
-		needs(buffer)
-		finishes, longest = finishes && p.summaries[buffer], max(longest, in.node.Len)
+		t.level = max(t.level, p.buffers[buffer].level)
+		if onlyFinishes = onlyFinishes && p.buffers[buffer].isSummary; onlyFinishes {
+			longest = longest.Max(in.node.Len)
+		}
 	}
-	t.merges = t.merges || finishes && t.rows*t.cols <= max(longest, 1)
-	p.summaries[t.write.Buffer] = t.merges || t.sink.Kind == Fold || t.sink.Kind == Tally || t.sink.Kind == Best
 	if t.sink.Carried {
-		needs(t.carries.Buffer)
+		t.level = max(t.level, p.buffers[t.carries.Buffer].level)
 	}
-	p.levels[t.write.Buffer] = max(p.levels[t.write.Buffer], t.level+1)
+	t.merges = t.merges || onlyFinishes && !longest.Less(t.points())
+
+	written := &p.buffers[t.write.Buffer]
+	written.isSummary = t.merges || t.sink.Kind == Fold || t.sink.Kind == Tally || t.sink.Kind == Best
+	written.level = max(written.level, t.level+1)
 	p.tasks = append(p.tasks, t)
 }
 
@@ -179,8 +202,8 @@ func (p *planner) shareMasks(results []*Node) {
 		}
 	}
 	for mask, count := range columns {
-		if count > p.maxColumns() || count > 1 && p.current > 0 {
-			p.forced[mask] = whyMask
+		if count > p.maxColumns() || count > 1 && p.cuts.segment > 0 {
+			p.cuts.forced[mask] = whyMask
 		}
 	}
 }

@@ -1,111 +1,140 @@
 package fuse
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+)
 
 // A sink that summarises gives one summary for each leaf. Where a row has several,
 // they are the input of another sink, and so on until one is left.
 
 func (p *planner) sinkHome(n *Node) home {
-	switch n.sink {
-	case Fold:
+	switch {
+	case n.sink == Fold && n.leaf == 0:
 		return p.fold(n)
-	case Scan:
-		return p.scan(n)
-	case Tally:
+	case n.sink == Tally:
 		return p.tally(n)
-	case Best:
+	case n.sink == Best:
 		return p.best(n)
 	}
-	t, d := p.sinkTask(n, n.sink, whole(n))
-	t.sink.Order = n.flag
-	return p.homes[p.writeAll(n, t, d, n.cols)]
+	t, d := p.sinkTask(n, wholeOf(n))
+	if n.carried {
+		h := p.homeOf(n.in[len(n.in)-1], "")
+		t.carries = Write[slot.Int]{Buffer: h.buffer, Offset: h.offset}
+	}
+	if n.sink == Fold {
+		return p.homes[p.writeRows(t, d, n.Len)]
+	}
+	return p.homes[p.writeRows(t, d, n.Cols)]
 }
 
-func whole(n *Node) piece { return piece{0, n.rows * n.cols, n.cols} }
-
 // sinkTask makes a task for a part of the domain of n, and chooses its leaf.
-func (p *planner) sinkTask(n *Node, kind SinkKind, part piece) (*task, *draft) {
-	t := p.newTask(kind, n, part)
-	t.sink.Words, t.items, t.merges = len(n.Types), n.items, t.segment < 0
+func (p *planner) sinkTask(n *Node, part piece) (*task, *draft) {
+	t := p.newTask(n.sink, n, part)
+	t.sink = Sink{
+		Kind: n.sink, Words: len(n.Types),
+		Carried: n.carried, Exclusive: n.exclusive, Signed: n.signed, Order: n.order,
+	}
+	t.Whole, t.items = n.Whole, n.items
+	t.merges = t.segment == noSegment || n.reducer != nil && n.reducer.takesStates
 	d := p.trial(t)
-	t.leaf = t.cols
-	if n.sink != Sort && n.sink != Compact {
-		t.leaf = p.limits.Leaf(Shape{
-			Sink: n.sink, Rows: t.rows, Cols: t.cols, Depth: d.depth, Items: n.items,
-			Across: d.across(), Commutes: n.reducer == nil || n.reducer.Commutes, Turns: d.kernel.Turns,
-		})
+	switch {
+	case n.leaf > 0:
+		t.leaf = slot.Const(n.leaf)
+	case n.sink == Sort || n.sink == Compact:
+		t.leaf = t.Cols
+	default:
+		t.leaf = slot.Const(p.chooseLeaf(t, d))
 	}
 	return t, d
 }
 
-func (t *task) leaves() int { return ceilDiv(t.cols, t.leaf) }
+func (p *planner) chooseLeaf(t *task, d *draft) int {
+	reducer, rule := t.node.reducer, p.limits.Leaf
+	known := Shape{
+		Sink: t.sink.Kind, Items: t.items, Across: d.across(),
+		Commutes: reducer == nil || reducer.Commutes, Turns: d.kernel.Turns,
+	}
+	leaf := func(rows, cols, depth int) int {
+		shape := known
+		shape.Rows, shape.Cols, shape.Depth = rows, cols, depth
+		return rule(shape)
+	}
+	whole := t.whole()
+	return slot.Apply(leaf, whole.Rows, whole.Cols, d.depth).Fix()
+}
 
-// writeAll files t, which writes the given number of items for each row, and returns a node for them.
-func (p *planner) writeAll(n *Node, t *task, d *draft, items int) *Node {
-	node, h := p.stored(t.rows*items, n.Types)
-	t.write = Write{Buffer: h.buffer, Row: items * h.stride}
+// whole returns the extent that the schedule of t is chosen for.
+func (t *task) whole() Extent {
+	if t.Whole != (Extent{}) {
+		return t.Whole
+	}
+	return Extent{t.Rows, t.Cols}
+}
+
+// leaves returns the number of leaves in a row: the constant 1 if there is no more.
+func (t *task) leaves() slot.Int {
+	if !t.leaf.Less(t.Cols) {
+		return slot.One
+	}
+	return t.Cols.CeilOver(t.leaf)
+}
+
+// writeRows files t, which writes the given number of items for each row, and returns a node for them.
+func (p *planner) writeRows(t *task, d *draft, items slot.Int) *Node {
+	length := t.Rows.Times(items)
+	h := p.newBuffer(length, len(t.node.Types))
+	t.write = Write[slot.Int]{Buffer: h.buffer, Row: items.Scaled(h.stride)}
 	p.add(t, d)
-	return node
+	return p.nodeAt(h, length, t.node.Types)
 }
 
 func (p *planner) fold(n *Node) home {
-	pieces := []piece{whole(n)}
-	if n.rows == 1 {
-		pieces = p.commonPieces(n.cols, n.in[:n.operands])
+	pieces := []piece{wholeOf(n)}
+	if n.Whole == (Extent{}) && n.Rows.Is(slot.One) {
+		pieces = p.commonPieces(n.Cols, n.in[:n.operands])
 	}
-	states, h := p.stored(0, n.Types)
+	h, states := p.newBuffer(slot.Zero, len(n.Types)), slot.Zero
 	for _, part := range pieces {
-		t, d := p.sinkTask(n, Fold, part)
-		t.write = Write{Buffer: h.buffer, Offset: states.Len * h.stride, Row: t.leaves() * h.stride}
-		states.Len += t.rows * t.leaves()
+		t, d := p.sinkTask(n, part)
+		t.write = Write[slot.Int]{Buffer: h.buffer, Offset: states.Scaled(h.stride), Row: t.leaves().Scaled(h.stride)}
+		states = states.Plus(t.Rows.Times(t.leaves()))
 		p.add(t, d)
 	}
-	p.out.Buffers[h.buffer].Words = states.Len * h.stride
-	if states.Len == n.rows {
+	p.plan.Buffers[h.buffer].Words = states.Scaled(h.stride)
+	if states.Is(n.Rows) {
 		return h
 	}
-	return p.fold(p.graph.Fold(n.reducer.merging(), n.rows, states.Len/n.rows, 1, withExtras(states, n)...))
-}
 
-func withExtras(states, n *Node) []*Node { return slices.Concat([]*Node{states}, n.in[n.operands:]) }
-
-// scan starts each leaf from the scan of the totals of the leaves before it.
-func (p *planner) scan(n *Node) home {
-	t, d := p.sinkTask(n, Scan, whole(n))
-	t.sink.Exclusive = n.flag
-	if t.leaves() > 1 {
-		state := &Node{Types: n.reducer.Merge.types}
-		summing, sumDraft := p.sinkTask(n, Fold, whole(n))
-		summing.leaf, summing.sink.Words = t.leaf, len(state.Types)
-		totals := p.writeAll(state, summing, sumDraft, t.leaves())
-
-		carries := p.graph.Scan(n.reducer.merging(), len(state.Types), 1, withExtras(totals, n)...)
-		carries.flag = true
-		t.sink.Carried, t.carries = true, Write{Buffer: p.scan(carries).buffer}
+	merged := Domain{Rows: n.Rows, Cols: states.Over(n.Rows)}
+	if n.Whole != (Extent{}) {
+		merged.Whole = Extent{n.Whole.Rows, merged.Cols}
 	}
-	return p.homes[p.writeAll(n, t, d, n.cols)]
+	elements := Elements{Operands: []*Node{p.nodeAt(h, states, n.Types)}, Arguments: slices.Clone(n.in[n.operands:])}
+	return p.fold(p.graph.Fold(n.reducer.Merging(), merged, elements))
 }
 
 func (p *planner) tally(n *Node) home {
-	t, d := p.sinkTask(n, Tally, whole(n))
-	t.sink.Signed = n.flag
-	leaves := t.leaves()
-	tables := p.writeAll(n, t, d, leaves*n.items)
-	if leaves == 1 {
+	t, d := p.sinkTask(n, wholeOf(n))
+	leaves, groups := t.leaves(), slot.Const(n.items)
+	tables := p.writeRows(t, d, leaves.Times(groups))
+	if leaves == slot.One {
 		return p.homes[tables]
 	}
-	g, cells := &p.graph, n.rows*n.items
-	byLeaf := g.Transpose(tables, n.rows, leaves*n.items)
-	sums := g.Fold(n.reducer.merging(), cells, leaves, 1, g.Transpose(byLeaf, leaves, cells))
-	return p.homeOf(g.Transpose(sums, n.items, n.rows), "")
+	g, cells := p.graph, n.Rows.Times(groups)
+	byLeaf := g.Transpose(tables, n.Rows, leaves.Times(groups))
+	byCell := g.View(byLeaf, cells, leaves, Strides{Row: slot.One, Col: cells})
+	sums := g.Fold(n.reducer.Merging(), Domain{Rows: cells, Cols: leaves}, Elements{Operands: []*Node{byCell}})
+	return p.homeOf(g.Transpose(sums, groups, n.Rows), "")
 }
 
 func (p *planner) best(n *Node) home {
-	t, d := p.sinkTask(n, Best, whole(n))
-	candidates := t.leaves() * n.items
-	winners := p.writeAll(n, t, d, candidates)
-	if t.leaves() == 1 {
+	t, d := p.sinkTask(n, wholeOf(n))
+	candidates := t.leaves().Scaled(n.items)
+	winners := p.writeRows(t, d, candidates)
+	if t.leaves() == slot.One {
 		return p.homes[winners]
 	}
-	return p.best(p.graph.Best(n.rows, candidates, n.items, winners))
+	return p.best(p.graph.Best(Domain{Rows: n.Rows, Cols: candidates}, n.items, winners))
 }

@@ -6,44 +6,51 @@ import (
 	"unsafe"
 )
 
-// span is the host memory behind a buffer of the plan.
+// span is the host memory of an input, or of the destination of an output.
 type span struct {
 	start, end uintptr
-	buffer     int
+	output     int
 }
 
-func spanOf[T any](data []T, buffer int) span {
-	start := uintptr(unsafe.Pointer(unsafe.SliceData(data)))
-	return span{start, start + uintptr(len(data))*unsafe.Sizeof(data[0]), buffer}
+func appendSpan[T any](spans []span, data []T, output int) []span {
+	if len(data) == 0 {
+		return spans
+	}
+	start := uintptr(unsafe.Pointer(&data[0]))
+	return append(spans, span{start, start + uintptr(len(data))*unsafe.Sizeof(data[0]), output})
 }
 
-// overlapping returns the buffers whose host memory is also that of a source or of another result.
-func (r *run) overlapping() (shared map[int]bool) {
-	spans := make([]span, 0, 8)
-	for k := range r.stores {
-		s := &r.stores[k]
-		if s.want != nil {
-			spans = append(spans, spanOf(s.want.Words[:cap(s.want.Words)], k))
-		} else if leaf := r.plan.Buffers[k].Leaf; leaf >= 0 {
-			if filler, ok := r.leaves[leaf].Data().(*Filler); ok {
-				spans = append(spans, spanOf(filler.From, k))
-			}
-			spans = append(spans, spanOf(s.host, k))
+// findAliases notes the destinations that must not be written before the run has succeeded.
+func (f *frame) findAliases() {
+	f.isAliased = resized(f.isAliased, len(f.outputs))
+	spans, hasStreams := f.spans[:0], len(f.data) > len(f.program.Inputs)
+	for k := range f.outputs {
+		if words := f.outputs[k].Words; unsafe.SliceData(words) != &f.scalar[0] {
+			spans = appendSpan(spans, words[:cap(words)], k)
+			f.isAliased[k] = hasStreams // whose chunks can lie anywhere
 		}
 	}
-	spans = slices.DeleteFunc(spans, func(s span) bool { return s.start == s.end })
+	if len(spans) == 0 {
+		return
+	}
+	for _, in := range f.program.Inputs {
+		s := f.registers[in.Register]
+		if spans = appendSpan(spans, s.host, noOutput); s.converted != nil {
+			spans = appendSpan(spans, s.converted.Memory, noOutput)
+		}
+	}
+	f.spans = spans
+
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var furthest span
 	for _, s := range spans {
-		if s.start < furthest.end {
-			if shared == nil {
-				shared = map[int]bool{}
+		for _, output := range [2]int{s.output, furthest.output} {
+			if s.start < furthest.end && output != noOutput {
+				f.isAliased[output] = true
 			}
-			shared[s.buffer], shared[furthest.buffer] = true, true
 		}
 		if s.end > furthest.end {
 			furthest = s
 		}
 	}
-	return shared
 }

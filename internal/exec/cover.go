@@ -31,22 +31,24 @@ const (
 	smallWindow = 1 << 16
 )
 
-func (r *run) isPaced() bool { return r.limits.Work > 0 && r.pass.Kernel.Turns >= ir.MaxTurns }
+func (r *kernelRunner) isPaced() bool {
+	return r.session.limits.Work > 0 && r.pass.Kernel.Turns >= ir.MaxTurns
+}
 
-func (r *run) firstBound() float64 {
+func (r *kernelRunner) firstBound() float64 {
 	if r.isPaced() {
 		return firstPacedPoints
 	}
-	if r.pass.Kernel.Sinks[0].Kind == fuse.Compact && r.limits.Shared {
-		return float64(r.limits.StagedWords) // so that room is not taken for what is dropped
+	if r.kind == fuse.Compact && r.session.limits.Shared {
+		return float64(r.session.limits.StagedWords) // so that room is not taken for what is dropped
 	}
 	return math.Inf(1)
 }
 
 // cover runs the pass on b, in as many windows as it takes. Windows hold whole
 // leaves, so how b is cut changes no bit of the result.
-func (r *run) cover(b box) error {
-	if err := r.ctx.Err(); err != nil {
+func (r *kernelRunner) cover(b box) error {
+	if err := r.session.ctx.Err(); err != nil {
 		return err
 	}
 	load, widest := r.load(b)
@@ -54,34 +56,34 @@ func (r *run) cover(b box) error {
 		if low, high, ok := r.halve(b); ok && r.helps(b, low, load) {
 			return r.coverBoth(low, high)
 		}
-		if widest > r.limits.ViewWords {
+		if widest > r.session.limits.ViewWords {
 			return r.tooLarge(widest)
 		}
 	}
 	err := r.runPaced(b)
-	if !isMemory(err) || r.failed {
+	if !lacksMemory(err) || r.session.hasFailed {
 		return err
 	}
-	if err := r.wait(); err != nil {
+	if err := r.session.wait(); err != nil {
 		return err
 	}
 	low, high, canHalve := r.halve(b)
 	if !canHalve || b.points() <= smallWindow {
-		if evicted, err := r.evictOne(); err != nil {
+		if hasRoom, err := r.frame.makeRoom(); err != nil {
 			return err
-		} else if evicted {
+		} else if hasRoom {
 			r.maxPoints = r.firstBound()
 			return r.cover(b)
 		}
 	}
 	if !canHalve {
-		return r.blame(err)
+		return r.session.fatal(err)
 	}
 	r.maxPoints = max(low.points(), 1)
 	return r.coverBoth(low, high)
 }
 
-func (r *run) coverBoth(low, high box) error {
+func (r *kernelRunner) coverBoth(low, high box) error {
 	if err := r.cover(low); err != nil {
 		return err
 	}
@@ -89,12 +91,12 @@ func (r *run) coverBoth(low, high box) error {
 }
 
 // helps is false where the load comes from what every window needs, such as a table.
-func (r *run) helps(whole, half box, load float64) bool {
+func (r *kernelRunner) helps(whole, half box, load float64) bool {
 	less, _ := r.load(half)
 	return less < load || whole.points() > r.maxPoints
 }
 
-func (r *run) runPaced(b box) error {
+func (r *kernelRunner) runPaced(b box) error {
 	if !r.isPaced() {
 		return r.runWindow(b)
 	}
@@ -102,7 +104,7 @@ func (r *run) runPaced(b box) error {
 	if err := r.runWindow(b); err != nil {
 		return err
 	}
-	if err := r.wait(); err != nil {
+	if err := r.session.wait(); err != nil {
 		return err
 	}
 	const fastestGrowth = 4
@@ -112,22 +114,22 @@ func (r *run) runPaced(b box) error {
 }
 
 // load returns the largest share of any limit that a window over b takes, and its longest view.
-func (r *run) load(b box) (load float64, widest int) {
+func (r *kernelRunner) load(b box) (load float64, widest int) {
 	k, staged := r.pass.Kernel, 0
 	if !r.isSmall {
 		staged, widest = r.footprint(b)
 	}
 	longest := max(widest, b[rows].len, b[cols].len, b[depth].len)
-	load = max(float64(longest)/float64(r.limits.ViewWords), float64(staged)/float64(r.limits.StagedWords))
-	if r.limits.Work > 0 {
-		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.limits.Work)
+	load = max(float64(longest)/float64(r.session.limits.ViewWords), float64(staged)/float64(r.session.limits.StagedWords))
+	if r.session.limits.Work > 0 {
+		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.session.limits.Work)
 	}
 	return max(load, b.points()/r.maxPoints), widest
 }
 
 // footprint returns how many words a window over b stages, tables aside, and its longest view.
-func (r *run) footprint(b box) (staged, widest int) {
-	p := r.pass
+func (r *kernelRunner) footprint(b box) (staged, widest int) {
+	p := &r.pass
 	r.measure(b)
 	for n, reach := range r.reads {
 		size, isStaged := reach.span, r.stores[p.Reads[n].Buffer].buffer == nil
@@ -140,7 +142,7 @@ func (r *run) footprint(b box) (staged, widest int) {
 	for n := range p.Writes {
 		out := r.outputOf(b, n)
 		size := out.span
-		if s := &r.stores[p.Writes[n].Buffer]; s.buffer == nil && (s.want == nil || !s.want.Keep) {
+		if s := r.stores[p.Writes[n].Buffer]; s.buffer == nil && !s.isPinned {
 			size = out.dense()
 			staged += size
 		}
@@ -150,7 +152,7 @@ func (r *run) footprint(b box) (staged, widest int) {
 }
 
 // halve cuts b along the axis that lowers its load most.
-func (r *run) halve(b box) (low, high box, ok bool) {
+func (r *kernelRunner) halve(b box) (low, high box, ok bool) {
 	best := math.Inf(1)
 	for axis, unit := range [3]int{1, r.pass.Leaf, max(r.pass.DepthLeaf, 1)} {
 		units := (b[axis].len + unit - 1) / unit

@@ -1,152 +1,113 @@
 package exec
 
-import (
-	"fmt"
-
-	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/fuse"
-)
+import "github.com/millrace-go/millrace/fuse"
 
 // placeBuffers puts what the pass uses on the backend, where that pays and it fits.
-func (r *run) placeBuffers() error {
-	pass := r.pass
-	for k, read := range pass.Reads {
-		if err := r.placeRead(read.Buffer, read.Words > 0 || r.rereads(k)); err != nil {
+func (r *kernelRunner) placeBuffers() error {
+	pass := &r.pass
+	for k := range pass.Reads {
+		if err := r.placeRead(pass.Reads[k].Buffer, k); err != nil {
 			return err
 		}
 	}
-	if pass.Kernel.Sinks[0].Carried {
-		if err := r.placeRead(pass.Carries.Buffer, false); err != nil {
+	if pass.Kernel.IsCarried() {
+		if err := r.frame.awaitHost(r.stores[pass.Carries.Buffer]); err != nil {
 			return err
 		}
 	}
-	if pass.Kernel.Sinks[0].Kind == fuse.Compact {
-		return r.evictScattered()
-	}
-	for _, w := range pass.Writes {
-		if err := r.placeWrite(w.Buffer); err != nil {
+	for k := 0; k < len(pass.Writes) && r.kind != fuse.Compact; k++ {
+		if err := r.placeWrite(pass.Writes[k].Buffer); err != nil {
 			return err
 		}
+	}
+	if r.isSmall {
+		return nil
 	}
 	return r.evictScattered()
 }
 
-// rereads reports whether several windows could read the same words of a binding, and most of its buffer.
-func (r *run) rereads(binding int) bool {
-	for k, in := range r.pass.Kernel.Inputs {
-		stands := in.Row == fuse.Still && r.pass.Rows > 1 || in.Col == fuse.Still && r.pass.Cols > 1
-		if a := r.pass.Inputs[k]; in.Kind == fuse.Load && in.From == binding && stands {
-			span := a.Row*r.pass.Rows + a.Col*r.pass.Cols + a.Depth*r.pass.Depth
-			return 2*span >= r.stores[r.pass.Reads[binding].Buffer].words
+// isReread reports whether most of the buffer behind a binding will be read more than once.
+func (r *kernelRunner) isReread(binding int) bool {
+	pass, read := &r.pass, &r.pass.Reads[binding]
+	if read.Words > 0 {
+		return true
+	}
+	for k, in := range pass.Kernel.Inputs {
+		if in.Kind != fuse.Load || in.From != binding {
+			continue
+		}
+		a := pass.Inputs[k]
+		stands := in.Row == fuse.Still && pass.Rows > 1 || in.Col == fuse.Still && pass.Cols > 1
+		isMost := 2*max(a.Row*pass.Rows+a.Col*pass.Cols+a.Depth*pass.Depth, 1) >= r.stores[read.Buffer].words
+		if isMost && (stands || r.frame.repeating > 0 || r.plan.Buffers[read.Buffer].Readers > 1) {
+			return true
 		}
 	}
 	return false
 }
 
-func (r *run) placeRead(buffer int, reread bool) error {
-	s := &r.stores[buffer]
-	if s.pending {
-		if err := r.wait(); err != nil {
-			return err
-		}
-		s.pending = false
-	}
-	worthKeeping := r.limits.Shared || reread || r.plan.Buffers[buffer].Readers > 1
-	if s.buffer != nil || s.host == nil || !worthKeeping {
+func (r *kernelRunner) placeRead(buffer, binding int) error {
+	s := r.stores[buffer]
+	if s.buffer != nil {
 		return nil
 	}
-	whole, err := r.queue.Borrow(s.host)
-	if err == nil {
-		s.buffer = whole
-	}
-	return r.unlessFull(err)
-}
-
-func (r *run) placeWrite(buffer int) (err error) {
-	s := &r.stores[buffer]
-	switch {
-	case s.buffer != nil || s.pending:
-		return nil
-	case s.host != nil && r.limits.Shared:
-		s.buffer, err = r.queue.Borrow(s.host)
-		return r.blame(err)
-	case s.host != nil && (s.want == nil || r.plan.Buffers[buffer].Readers == 0):
-		return nil
-	case s.want != nil && s.want.Keep:
-		s.buffer, err = r.allocToKeep(s.words)
+	if err := r.frame.awaitHost(s); err != nil {
 		return err
 	}
-	if s.buffer, err = r.queue.Alloc(s.words); !isMemory(err) {
-		return r.blame(err)
+	if s.host == nil || !r.session.limits.Shared && !r.isReread(binding) {
+		return nil
 	}
+	whole, err := r.session.queue.Borrow(s.host)
+	if err == nil {
+		s.buffer, s.room = whole, s.words
+	}
+	return r.session.optional(err)
+}
+
+func (r *kernelRunner) placeWrite(buffer int) (err error) {
+	s, session := r.stores[buffer], r.session
+	alloc := func() error {
+		whole, err := session.queue.Alloc(s.words)
+		if err == nil {
+			s.buffer, s.room = whole, s.words
+		}
+		return session.retriable(err)
+	}
+	switch {
+	case s.buffer != nil || s.isOnHost || s.overwrites != nil: // an earlier pass has written a part
+		return nil
+	case s.isPinned:
+		return r.frame.insist(s.words, alloc)
+	case s.host != nil && session.limits.Shared:
+		s.isOnHost = true
+		s.buffer, err = session.queue.Borrow(s.host)
+		return session.fatal(err)
+	case s.host != nil && r.plan.Buffers[buffer].Readers == 0:
+		s.isOnHost = true
+		return nil
+	}
+	if err := alloc(); !lacksMemory(err) {
+		return err
+	}
+	s.isOnHost = true
 	if s.host == nil {
-		s.toScratch()
+		return s.lendHost()
 	}
 	return nil
 }
 
-func (r *run) allocToKeep(words int) (backend.Buffer, error) {
-	for {
-		buffer, err := r.queue.Alloc(words)
-		if !isMemory(err) {
-			return buffer, r.blame(err)
-		}
-		if evicted, evictErr := r.evictOne(); evictErr != nil {
-			return nil, evictErr
-		} else if !evicted {
-			return nil, r.blame(fmt.Errorf("keeping %d bytes on %s: %w", 4*int64(words), r.backend.Name(), err))
-		}
-	}
-}
-
-// evictOne moves the largest buffer that can do without the backend's memory to the host.
-func (r *run) evictOne() (evicted bool, err error) {
-	var largest *store
-	for k := range r.stores {
-		s := &r.stores[k]
-		movable := s.buffer != nil && !s.foreign && (s.want == nil || !s.want.Keep)
-		if movable && !r.limits.Shared && (largest == nil || s.words > largest.words) {
-			largest = s
-		}
-	}
-	if largest == nil {
-		return false, nil
-	}
-	return true, r.evict(largest)
-}
-
-func (r *run) evict(s *store) error {
-	if s.host == nil {
-		s.toScratch()
-	} else if s.want == nil && s.block == nil { // a source, which the host still has
-		r.unload(s)
-		return r.wait()
-	}
-	if err := r.queue.Fetch(s.host, backend.View{Buffer: s.buffer, Len: s.words}); err != nil {
-		return r.blame(err)
-	}
-	s.fill, s.pending = nil, true
-	r.unload(s)
-	return r.wait()
-}
-
 // evictScattered makes the host gather what even the smallest window finds spread over more than a binding.
-func (r *run) evictScattered() error {
-	p := r.pass
-	if r.isSmall {
-		return nil
-	}
-	r.measure(box{{0, 1}, {0, min(p.Leaf, p.Cols)}, {0, max(p.DepthLeaf, 1)}})
+func (r *kernelRunner) evictScattered() error {
+	pass := &r.pass
+	r.measure(box{{0, 1}, {0, min(pass.Leaf, pass.Cols)}, {0, max(pass.DepthLeaf, 1)}})
 	for k, reach := range r.reads {
-		s := &r.stores[p.Reads[k].Buffer]
+		s := r.stores[pass.Reads[k].Buffer]
 		switch {
-		case reach.span <= r.limits.ViewWords || s.buffer == nil:
-		case p.Reads[k].Words > 0:
-			return r.tooLarge(reach.span)
-		case s.want != nil && s.want.Keep:
+		case reach.span <= r.session.limits.ViewWords || s.buffer == nil:
+		case pass.Reads[k].Words > 0:
 			return r.tooLarge(reach.span)
 		default:
-			if err := r.evict(s); err != nil {
+			if err := r.frame.evict(s); err != nil {
 				return err
 			}
 		}

@@ -17,10 +17,10 @@ type reach struct {
 
 type axis struct{ len, stride int }
 
-func strides(a fuse.Access) [3]int { return [3]int{a.Row, a.Col, a.Depth} }
+func strides(a fuse.Access[int]) [3]int { return [3]int{a.Row, a.Col, a.Depth} }
 
 // origin returns the address of a at the first point of b.
-func origin(a fuse.Access, b box) int {
+func origin(a fuse.Access[int], b box) int {
 	return a.Offset + a.Row*b[rows].start + a.Col*b[cols].start + a.Depth*b[depth].start
 }
 
@@ -34,8 +34,8 @@ func newReach(start, width int, steps [3]int, lens [3]int) reach {
 }
 
 // measure sets r.reads for a window over b.
-func (r *run) measure(b box) {
-	p := r.pass
+func (r *kernelRunner) measure(b box) {
+	p := &r.pass
 	r.reads = r.reads[:0]
 	for _, read := range p.Reads {
 		r.reads = append(r.reads, reach{start: read.Offset, span: read.Words, width: read.Words})
@@ -64,15 +64,15 @@ func (r *reach) add(more reach) {
 }
 
 // outputOf returns what sink n writes in a window over b. Its axes are the rows and the depth's leaves.
-func (r *run) outputOf(b box, n int) reach {
-	p := r.pass
-	return r.itemsOf(b, p.Writes[n], &p.Kernel.Sinks[n])
+func (r *kernelRunner) outputOf(b box, n int) reach {
+	p := &r.pass
+	return r.itemsOf(b, p.Writes[n], p.Kernel.Sinks[n].Kind, p.Kernel.Sinks[n].Words)
 }
 
-func (r *run) itemsOf(b box, w fuse.Write, sink *fuse.Sink) reach {
-	p, leaf := r.pass, max(r.pass.DepthLeaf, 1)
-	start := w.Offset + b[rows].start*w.Row + b[depth].start/leaf*w.Depth + p.ItemsFor(sink, b[cols].start)*sink.Words
-	width := p.ItemsFor(sink, b[cols].len) * sink.Words
+func (r *kernelRunner) itemsOf(b box, w fuse.Write[int], kind fuse.SinkKind, words int) reach {
+	p, leaf := &r.pass, max(r.pass.DepthLeaf, 1)
+	start := w.Offset + b[rows].start*w.Row + b[depth].start/leaf*w.Depth + p.ItemsFor(kind, b[cols].start)*words
+	width := p.ItemsFor(kind, b[cols].len) * words
 	return newReach(start, width, [3]int{w.Row, 0, w.Depth}, [3]int{b[rows].len, 1, (b[depth].len + leaf - 1) / leaf})
 }
 

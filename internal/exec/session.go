@@ -1,5 +1,3 @@
-// Package exec runs plans on any backend. It owns what would otherwise be written
-// once for each: windows, staging, spilling, retries, aliasing and lifetimes.
 package exec
 
 import (
@@ -8,211 +6,154 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// The errors that kernels raise.
-var (
-	ErrIndex    = errors.New("index out of range")
-	ErrLoop     = errors.New("a loop ran out of turns")
-	ErrEmpty    = errors.New("no elements")
-	ErrOverflow = errors.New("overflow")
-)
-
-func faultError(faults ir.Fault) error {
-	switch {
-	case faults&ir.FaultIndex != 0:
-		return fmt.Errorf("%w: an index or a key lies outside its array or its groups", ErrIndex)
-	case faults&ir.FaultLoop != 0:
-		return fmt.Errorf("%w: a nest of loops can take %d for each element, and about 65000 on a software adapter", ErrLoop, ir.MaxTurns)
-	case faults&ir.FaultEmpty != 0:
-		return fmt.Errorf("%w: this reduction has no value for an empty input", ErrEmpty)
-	case faults != 0:
-		return fmt.Errorf("%w: an exact integer result does not fit its type", ErrOverflow)
-	}
-	return nil
-}
-
-// Want is a node to compute, and what became of it.
-type Want struct {
-	Node *fuse.Node
-	// Keep asks for Held in place of Words.
-	Keep bool
-	// Words is the result. Its capacity is reused, and may be that of a source.
-	Words []uint32
-	// Held is the result if it is kept. It is nil if there are no elements.
-	Held *Held
-	// Len is the number of elements.
-	Len int
-}
-
-// Session is the use of one backend by one run, which can evaluate several plans.
-type Session struct {
-	// Weight is how many times the first plan is likely to run, for a backend that chooses.
-	Weight float64
-	// Report, if not nil, is given each plan in place of running it.
-	Report func(plan *fuse.Plan, on backend.Backend, reason fmt.Stringer)
-
+// session is a run's use of a backend.
+type session struct {
 	ctx     context.Context
 	backend backend.Backend
 	limits  *backend.Limits
-	reason  fmt.Stringer
-	queue   backend.Queue
-	holds   map[*Held]bool
-	failed  bool
-	chooses bool
-
-	nodes []*fuse.Node
-	run   run
+	// queue is nil while the run is paused.
+	queue backend.Queue
+	// waits counts the calls of wait that have succeeded.
+	waits int
+	// isAlone says that the run has the backend to itself.
+	isAlone bool
+	// hasFailed says that an error has come from the backend, and not from the data or the caller.
+	hasFailed bool
 }
 
-// Start prepares s, which may have been used before, for a run on b.
-func (s *Session) Start(ctx context.Context, b backend.Backend) {
-	s.ctx, s.Weight, s.Report, s.reason, s.failed = ctx, 1, nil, nil, false
-	_, s.chooses = b.(backend.Chooser)
-	s.use(b)
-}
-
-func (s *Session) use(b backend.Backend) { s.backend, s.limits = b, b.Limits() }
-
-// Backend returns where the session runs, which a chooser decides at the first plan.
-func (s *Session) Backend() backend.Backend { return s.backend }
-
-// Failed reports whether the last error came from the backend, and not from the data or the caller.
-func (s *Session) Failed() bool { return s.failed }
-
-// Pause lets go of the backend and of kept data, so that they can be closed. The session can go on afterwards.
-func (s *Session) Pause() {
+// begin starts a queue, unless there is one.
+func (s *session) begin() error {
 	if s.queue != nil {
-		s.queue.End()
-		s.queue = nil
-	}
-	for held := range s.holds {
-		held.release()
-	}
-	clear(s.holds)
-}
-
-// Hold keeps h from being closed until the next Pause.
-func (s *Session) Hold(h *Held) error {
-	if s.holds[h] {
 		return nil
 	}
-	if err := h.acquire(); err != nil {
-		return err
-	}
-	if s.holds == nil {
-		s.holds = map[*Held]bool{}
-	}
-	s.holds[h] = true
-	return nil
-}
-
-// Suits reports whether h lies where the session could keep data itself.
-func (s *Session) Suits(h *Held) bool {
-	return h.owner == s.backend || s.chooses
-}
-
-// Discard closes data that only this session has used.
-func (s *Session) Discard(h *Held) {
-	if s.holds[h] {
-		delete(s.holds, h)
-		h.release()
-	}
-	h.Close()
-}
-
-// Evaluate computes nodes of g, in shared passes. After an error no source has been written.
-func (s *Session) Evaluate(g *fuse.Graph, wants []Want) error {
-	if err := s.ctx.Err(); err != nil {
-		return err
-	}
-	s.nodes, s.failed = s.nodes[:0], false
-	for k := range wants {
-		if needsKernel(&wants[k]) {
-			s.nodes = append(s.nodes, wants[k].Node)
+	turnstile := s.limits.Turnstile
+	if turnstile != nil {
+		if err := turnstile.Enter(s.ctx); err != nil {
+			return err
 		}
 	}
-	defer clear(s.nodes)
-	plan, leaves := g.Plan(&s.limits.Limits, s.nodes...)
-	if chooser, ok := s.backend.(backend.Chooser); ok && len(s.nodes) > 0 {
-		chosen, reason := chooser.Choose(s.estimate(plan, leaves, wants))
-		if chosen.Limits() != s.limits {
-			plan, leaves = g.Plan(&chosen.Limits().Limits, s.nodes...)
-		}
-		s.use(chosen)
-		s.reason = reason
+	queue, err := s.backend.Begin(s.ctx)
+	if err == nil {
+		s.queue = queue
+	} else if turnstile != nil {
+		turnstile.Leave(false)
 	}
-	if s.Report != nil {
-		s.Report(plan, s.backend, s.reason)
-		for k := range wants {
-			wants[k].Len = wants[k].Node.Len
-		}
-		return nil
-	}
-	if err := s.begin(); err != nil {
-		return err
-	}
-	return s.run.execute(s, plan, leaves, wants)
+	return s.fatal(err)
 }
 
-// needsKernel is false for a result that is known without running anything.
-func needsKernel(w *Want) bool {
-	_, isScalar := w.Node.Scalar()
-	return w.Node.Len > 0 && (w.Keep || !isScalar)
-}
-
-// begin starts a queue. A chooser that has not yet chosen is only asked whether it is open.
-func (s *Session) begin() (err error) {
-	if _, undecided := s.backend.(backend.Chooser); undecided {
-		q, err := s.backend.Begin(s.ctx)
-		if err == nil {
-			q.End()
-		}
-		return err
-	}
+// end drops what has not taken effect, and lets go of the backend.
+func (s *session) end() {
 	if s.queue == nil {
-		s.queue, err = s.backend.Begin(s.ctx)
+		return
 	}
-	return s.blame(err)
+	s.queue.End()
+	if s.limits.Turnstile != nil {
+		s.limits.Turnstile.Leave(s.isAlone)
+	}
+	s.queue, s.isAlone = nil, false
 }
 
-// blame notes that err, if it is no cancellation or Close, is the backend's.
-func (s *Session) blame(err error) error {
+// pause finishes what is queued and lets go of the backend, so that the user's code can close it or use it.
+func (s *session) pause() error {
+	if s.queue == nil {
+		return nil
+	}
+	err := s.wait()
+	s.end()
+	return err
+}
+
+// letOthersIn gives runs that wait for the backend their turn.
+func (s *session) letOthersIn() error {
+	if t := s.limits.Turnstile; t == nil || !s.isAlone && !t.IsClaimed() {
+		return nil
+	}
+	if err := s.pause(); err != nil {
+		return err
+	}
+	return s.begin()
+}
+
+// claim waits until the run has the backend to itself. It reports false if that was so already.
+func (s *session) claim() (bool, error) {
+	if s.limits.Turnstile == nil || s.isAlone {
+		return false, nil
+	}
+	if err := s.wait(); err != nil {
+		return false, err
+	}
+	err := s.limits.Turnstile.Claim(s.ctx)
+	s.isAlone = err == nil
+	return s.isAlone, err
+}
+
+// wait lets queued work take effect, and reports its faults.
+func (s *session) wait() error {
+	faults, err := s.queue.Wait()
+	if err != nil {
+		return s.fatal(err)
+	}
+	s.waits++
+	return faultError(faults)
+}
+
+func (s *session) free(b backend.Buffer) {
+	if s.queue != nil {
+		s.queue.Free(b)
+	} else {
+		b.Release()
+	}
+}
+
+// fatal returns an error of the backend that ends the run. It notes that another backend might do better.
+func (s *session) fatal(err error) error {
 	if err != nil && s.ctx.Err() == nil && !errors.Is(err, backend.ErrClosed) {
-		s.failed = true
+		s.hasFailed = true
 	}
 	return err
 }
 
-func (s *Session) estimate(plan *fuse.Plan, leaves []*fuse.Node, wants []Want) backend.Job {
-	job := backend.Job{Kernels: int(s.Weight) * len(plan.Passes)}
-	for k := range plan.Passes {
-		w := plan.Passes[k].Work()
-		job.Leaves = max(job.Leaves, s.Weight*float64(plan.Passes[k].Rows)*float64(plan.Passes[k].Leaves()))
-		job.Operations += s.Weight * w.Operations
-		job.TermOperations += s.Weight * w.TermOperations
-		job.SortedWords += s.Weight * w.SortedWords
-		job.TrafficBytes += s.Weight * (w.ReadBytes + w.WrittenBytes)
+// retriable is fatal, but for a lack of memory, after which the caller makes room or tries less.
+func (s *session) retriable(err error) error {
+	if err == nil || lacksMemory(err) {
+		return err
 	}
-	for _, b := range plan.Buffers {
-		if b.Leaf < 0 {
-			continue
-		}
-		switch held, isHeld := leaves[b.Leaf].Data().(*Held); {
-		case isHeld && !held.owner.Limits().Shared:
-			job.Home = held.owner
-		case !isHeld || !held.mirrored:
-			job.InBytes += s.Weight * 4 * float64(b.Words)
-		}
+	return s.fatal(err)
+}
+
+// optional is fatal, but for a lack of memory, which is no error where the caller can do without.
+func (s *session) optional(err error) error {
+	if err == nil || lacksMemory(err) {
+		return nil
 	}
-	for _, w := range wants {
-		if bytes := 4 * float64(w.Node.Len*len(w.Node.Types)); w.Keep && !w.Node.IsCompact() {
-			job.KeepBytes += bytes
-		} else {
-			job.OutBytes += s.Weight * bytes
-		}
+	return s.fatal(err)
+}
+
+func lacksMemory(err error) bool { return errors.Is(err, backend.ErrMemory) }
+
+func faultError(faults ir.Fault) error {
+	switch {
+	case faults == 0:
+		return nil
+	case faults&ir.FaultIndex != 0:
+		return fmt.Errorf("%w: an index or a key lies outside its array or its groups", graph.ErrIndex)
+	case faults&ir.FaultLoop != 0:
+		return fmt.Errorf("%w: a nest of loops can take %d for each element, and about 65000 on a software adapter",
+			graph.ErrLoop, ir.MaxTurns)
+	case faults&ir.FaultEmpty != 0:
+		return fmt.Errorf("%w: this reduction has no value for an empty input", graph.ErrEmpty)
 	}
-	return job
+	return fmt.Errorf("%w: an exact integer result does not fit its type", graph.ErrOverflow)
+}
+
+// copiers returns how many threads may copy host memory: no more than the backend itself would use.
+func (s *session) copiers() int {
+	if threaded, ok := s.backend.(interface{ Workers() int }); ok {
+		return threaded.Workers()
+	}
+	return 1
 }

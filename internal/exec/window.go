@@ -6,11 +6,11 @@ import (
 	"github.com/millrace-go/millrace/internal/scratch"
 )
 
-// runWindow runs the kernel once. If it returns ErrMemory without blaming the backend, a smaller window may do.
-func (r *run) runWindow(b box) error {
-	p, w := r.pass, &r.window
+// runWindow runs the kernel once. If it returns ErrMemory that is not fatal, a smaller window may do.
+func (r *kernelRunner) runWindow(b box) error {
+	p, w := &r.pass, &r.window
 	*w = backend.Window{
-		Rows: b[rows].len, Cols: b[cols].len, AllRows: p.Rows, RowCols: p.Cols,
+		Rows: b[rows].len, Cols: b[cols].len, AllRows: p.AllRows, RowCols: p.RowCols,
 		Leaf: p.Leaf, Depth: min(p.Depth, b[depth].len), DepthLeaf: p.DepthLeaf,
 		Items: p.Items, Views: w.Views[:0], Accesses: w.Accesses[:0], Outputs: w.Outputs[:0],
 	}
@@ -18,18 +18,18 @@ func (r *run) runWindow(b box) error {
 	if err := r.bindReads(b); err != nil {
 		return err
 	}
-	if p.Kernel.Sinks[0].Kind == fuse.Compact {
+	if r.kind == fuse.Compact {
 		return r.compact()
 	}
 	if err := r.bindWrites(b); err != nil {
 		return err
 	}
-	if err := r.queue.Run(p.Kernel, w); err != nil {
-		return r.unlessMemory(err)
+	if err := r.session.queue.Run(p.Kernel, w); err != nil {
+		return r.session.retriable(err)
 	}
 	for n, out := range w.Outputs {
-		if s := &r.stores[p.Writes[n].Buffer]; s.buffer == nil {
-			if err := r.download(s, r.outputOf(b, n), out.View); err != nil {
+		if s := r.stores[p.Writes[n].Buffer]; s.buffer == nil {
+			if err := r.unstage(s, r.outputOf(b, n), out.View); err != nil {
 				return err
 			}
 		}
@@ -37,16 +37,9 @@ func (r *run) runWindow(b box) error {
 	return nil
 }
 
-func (r *run) unlessMemory(err error) error {
-	if isMemory(err) {
-		return err
-	}
-	return r.blame(err)
-}
-
-func (r *run) endWindow() {
+func (r *kernelRunner) endWindow() {
 	for _, buffer := range r.staged {
-		r.queue.Free(buffer)
+		r.session.queue.Free(buffer)
 	}
 	clear(r.staged)
 	r.staged = r.staged[:0]
@@ -60,38 +53,38 @@ func (r *run) endWindow() {
 }
 
 // forWindow notes a buffer that is freed when the window has run.
-func (r *run) forWindow(buffer backend.Buffer, err error, words int) (backend.View, error) {
+func (r *kernelRunner) forWindow(buffer backend.Buffer, err error, words int) (backend.View, error) {
 	if err != nil {
-		return backend.View{}, r.unlessMemory(err)
+		return backend.View{}, r.session.retriable(err)
 	}
 	r.staged = append(r.staged, buffer)
 	return backend.View{Buffer: buffer, Len: words}, nil
 }
 
-func (r *run) alloc(words int) (backend.View, error) {
-	buffer, err := r.queue.Alloc(words)
+func (r *kernelRunner) alloc(words int) (backend.View, error) {
+	buffer, err := r.session.queue.Alloc(words)
 	return r.forWindow(buffer, err, words)
 }
 
 // allocOutput is alloc for what a sink writes. Those that go over their output again need it on the backend.
-func (r *run) allocOutput(kind fuse.SinkKind, words int) (backend.View, error) {
-	if kind != fuse.Store && kind != fuse.Fold {
+func (r *kernelRunner) allocOutput(s *store, kind fuse.SinkKind, words int) (backend.View, error) {
+	if kind != fuse.Store && kind != fuse.Fold || s.overwrites != nil {
 		return r.alloc(words)
 	}
-	buffer, err := r.queue.AllocToFetch(words)
+	buffer, err := r.session.queue.AllocToFetch(words)
 	return r.forWindow(buffer, err, words)
 }
 
-func (r *run) borrow(host []uint32) (backend.View, error) {
-	buffer, err := r.queue.Borrow(host)
+func (r *kernelRunner) borrow(host []uint32) (backend.View, error) {
+	buffer, err := r.session.queue.Borrow(host)
 	return r.forWindow(buffer, err, len(host))
 }
 
-func (r *run) bindReads(b box) error {
-	p, w := r.pass, &r.window
+func (r *kernelRunner) bindReads(b box) error {
+	p, w := &r.pass, &r.window
 	r.measure(b)
 	for k, read := range p.Reads {
-		view, err := r.view(&r.stores[read.Buffer], r.reads[k])
+		view, err := r.view(r.stores[read.Buffer], r.reads[k])
 		if err != nil {
 			return err
 		}
@@ -100,11 +93,7 @@ func (r *run) bindReads(b box) error {
 	for k, in := range p.Kernel.Inputs {
 		a := p.Inputs[k]
 		offset, steps := origin(a, b), strides(a)
-		switch {
-		case in.Kind == fuse.Uniform && a.Leaf >= 0:
-			words, _ := r.leaves[a.Leaf].Scalar()
-			offset = int(words[a.Offset])
-		case in.Kind == fuse.Load:
+		if in.Kind == fuse.Load {
 			reach := &r.reads[in.From]
 			offset -= reach.start
 			if r.stores[p.Reads[in.From].Buffer].buffer == nil && reach.axes[rows].len > 0 {
@@ -119,22 +108,21 @@ func (r *run) bindReads(b box) error {
 }
 
 // view binds a part of s in place, or stages it.
-func (r *run) view(s *store, part reach) (backend.View, error) {
+func (r *kernelRunner) view(s *store, part reach) (backend.View, error) {
 	if s.buffer != nil {
-		return backend.View{Buffer: s.buffer, Offset: part.start, Len: part.span}, nil
+		return s.view(part.start, part.span), nil
 	}
 	p := part.packing()
 	if s.host != nil && p.run == p.words {
 		return r.borrow(s.host[part.start:][:p.words])
 	}
+	if err := checkHost(p.words); err != nil {
+		return backend.View{}, err
+	}
 	block := scratch.Get(p.words)
 	r.lent = append(r.lent, block)
 	err := p.runs(part.start, func(packed, unpacked int) error {
-		if s.host == nil {
-			return s.fill(block.Words[packed:][:p.run], unpacked)
-		}
-		copy(block.Words[packed:][:p.run], s.host[unpacked:])
-		return nil
+		return r.frame.readHost(block.Words[packed:][:p.run], s, unpacked)
 	})
 	if err != nil {
 		return backend.View{}, err
@@ -142,40 +130,45 @@ func (r *run) view(s *store, part reach) (backend.View, error) {
 	return r.borrow(block.Words)
 }
 
-func (r *run) bindWrites(b box) (err error) {
-	p, w := r.pass, &r.window
+func (r *kernelRunner) bindWrites(b box) (err error) {
+	p, w := &r.pass, &r.window
 	for n, write := range p.Writes {
 		part := r.outputOf(b, n)
-		s := &r.stores[write.Buffer]
-		out := backend.Output{View: backend.View{Buffer: s.buffer, Offset: part.start, Len: part.span}, Row: write.Row, Depth: write.Depth}
+		s := r.stores[write.Buffer]
+		out := backend.Output{View: s.view(part.start, part.span), Row: write.Row, Depth: write.Depth}
 		if s.buffer == nil {
 			packed := part.pack(1)
 			out.Row, out.Depth = packed.strides[rows], packed.strides[depth]
-			if out.View, err = r.allocOutput(p.Kernel.Sinks[n].Kind, packed.words); err != nil {
+			if out.View, err = r.allocOutput(s, p.Kernel.Sinks[n].Kind, packed.words); err != nil {
 				return err
 			}
 		}
 		w.Outputs = append(w.Outputs, out)
 	}
-	if sink := p.Kernel.Sinks[0]; sink.Carried {
-		carries := r.itemsOf(b, p.Carries, &fuse.Sink{Kind: fuse.Fold, Words: len(sink.Acc.Identity)})
-		w.Carries.View, err = r.view(&r.stores[p.Carries.Buffer], carries)
+	if p.Kernel.IsCarried() {
+		carries := r.itemsOf(b, p.Carries, fuse.Fold, len(p.Kernel.Sinks[0].Acc.Identity))
+		w.Carries.View, err = r.view(r.stores[p.Carries.Buffer], carries)
 	}
 	return err
 }
 
-// download sends a staged output to its place on the host.
-func (r *run) download(s *store, part reach, from backend.View) error {
-	s.pending = true
+// unstage sends a staged output to its place.
+func (r *kernelRunner) unstage(s *store, part reach, from backend.View) error {
 	p := part.pack(1)
+	if s.overwrites != nil {
+		return p.runs(part.start, func(packed, unpacked int) error {
+			run := backend.View{Buffer: from.Buffer, Offset: packed, Len: p.run}
+			return r.session.fatal(r.session.queue.Copy(s.overwrites.view(unpacked, p.run), run))
+		})
+	}
 	if p.run == p.words {
-		return r.blame(r.queue.Fetch(s.host[part.start:][:p.words], from))
+		return r.frame.fetch(s, s.host[part.start:][:p.words], from)
 	}
 	block := scratch.Get(p.words)
-	if err := r.queue.Fetch(block.Words, from); err != nil {
-		return r.blame(err)
+	if err := r.session.queue.Fetch(block.Words, from); err != nil {
+		return r.session.fatal(err)
 	}
-	if err := r.wait(); err != nil {
+	if err := r.session.wait(); err != nil {
 		return err
 	}
 	defer block.Release()

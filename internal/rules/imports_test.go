@@ -16,19 +16,19 @@ const (
 // mayImport says what each part of the module can import beside itself. A part includes the packages beneath it that are not listed.
 var mayImport = map[string]string{
 	"wgsl":           "",
-	"fuse":           "wgsl internal/cache",
+	"internal/graph": "wgsl internal/cache",
+	"fuse":           "wgsl",
+	"internal/lower": "fuse internal/graph wgsl",
 	"backend":        "fuse wgsl",
 	"backend/cpu":    "backend fuse wgsl internal/cache internal/crew internal/scratch",
 	"backend/wgpu":   "backend fuse wgsl internal/cache internal/crew",
 	"backend/auto":   "backend backend/cpu backend/wgpu",
-	"conformance":    "backend flow ml ml/eml internal/dataset",
-	"internal/exec":  "backend fuse wgsl internal/scratch",
-	"internal/array": "fuse wgsl internal/cache internal/exec",
-	"internal/step":  "backend fuse wgsl internal/array internal/exec internal/scratch",
-	"flow":           "backend backend/cpu fuse wgsl internal/array internal/exec internal/step",
+	"internal/exec":  "backend internal/lower fuse internal/graph wgsl internal/cache internal/crew internal/scratch",
+	"flow":           "internal/exec backend/cpu backend internal/graph wgsl",
 	"ml":             "flow",
 	"ml/eml":         "flow",
-	"examples":       "flow ml backend/auto",
+	"conformance":    "ml ml/eml flow backend internal/dataset",
+	"examples":       "ml flow backend/auto",
 	"internal":       "",
 }
 

@@ -1,0 +1,60 @@
+package fuse
+
+import "github.com/millrace-go/millrace/wgsl/ir"
+
+// Fn is a function of elements. Its parameters are the words of its operands, in
+// order. Its Gather nodes read tables, and need not check their index.
+type Fn struct {
+	f     *ir.Func
+	types []ir.Type
+	// operations counts its nodes but for constants and parameters.
+	operations, gathers, tables int
+	// unchecked says that every index is known to be in range.
+	unchecked bool
+}
+
+// NewFn wraps a program that reads the given number of tables. Nodes are equal only if they share a Fn.
+func NewFn(f *ir.Func, tables int) *Fn {
+	fn := &Fn{f: f, types: f.ResultTypes(), tables: tables}
+	for _, n := range f.Nodes {
+		if n.Op == ir.Gather {
+			fn.gathers++
+		}
+		if !n.Op.IsLeaf() {
+			fn.operations++
+		}
+	}
+	return fn
+}
+
+// Unchecked says that a new fn reads its tables only within their range, and returns it.
+func (fn *Fn) Unchecked() *Fn {
+	fn.unchecked = true
+	return fn
+}
+
+func (fn *Fn) isIdentity() bool {
+	return len(fn.f.Nodes) == 1 && len(fn.types) == 1 && fn.f.Nodes[0].Op == ir.Param && fn.f.Nodes[0].Imm == 0
+}
+
+// Reducer is an [Accumulator] before it is part of a kernel. After their usual
+// parameters, its functions take extras: operands of one element.
+type Reducer struct {
+	Identity         []uint32
+	Step, Merge      *Fn
+	Commutes, Rounds bool
+	// Faults says that the last word of the state gathers the faults of Step and Merge.
+	Faults bool
+
+	takesStates bool
+}
+
+// Merging returns the reducer whose elements are the states of r.
+func (r *Reducer) Merging() *Reducer {
+	merging := *r
+	merging.Step, merging.takesStates = r.Merge, true
+	return &merging
+}
+
+// State returns the words of the state.
+func (r *Reducer) State() []ir.Type { return r.Merge.types }

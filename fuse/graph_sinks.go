@@ -1,0 +1,90 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Elements is what a reducer is given.
+type Elements struct {
+	// Operands make up an element.
+	Operands []*Node
+	// Arguments are the reducer's extras, and then its tables.
+	Arguments []*Node
+}
+
+func (e Elements) inputs() []*Node { return slices.Concat(e.Operands, e.Arguments) }
+
+// Fold returns the state of r for each row.
+func (g *Graph) Fold(r *Reducer, d Domain, e Elements) *Node {
+	if d.Cols.Is(slot.Zero) {
+		return g.Repeat(g.Constant(r.State(), r.Identity...), d.Rows)
+	}
+	a := attributes{sink: Fold, reducer: r, Domain: d, operands: len(e.Operands)}
+	return g.sink(d.Rows, r.State(), a, e.inputs())
+}
+
+// FoldLeaves returns the state of r for each leaf of one row.
+func (g *Graph) FoldLeaves(r *Reducer, d Domain, leaf int, e Elements) *Node {
+	a := attributes{sink: Fold, reducer: r, Domain: d, operands: len(e.Operands), leaf: leaf}
+	return g.sink(d.Cols.CeilOver(slot.Const(leaf)), r.State(), a, e.inputs())
+}
+
+// Running says what [Graph.ScanLeaves] gives.
+type Running struct {
+	// Words is how many of the state's words are wanted.
+	Words int
+	// Exclusive asks for the state before each element, and not after it.
+	Exclusive bool
+	// Carries, if not nil, holds the state that each leaf starts from.
+	Carries *Node
+}
+
+// ScanLeaves returns the running state of r within each leaf of one row.
+func (g *Graph) ScanLeaves(r *Reducer, d Domain, leaf int, e Elements, want Running) *Node {
+	a := attributes{sink: Scan, reducer: r, Domain: d, operands: len(e.Operands), leaf: leaf, exclusive: want.Exclusive}
+	in := e.inputs()
+	if want.Carries != nil {
+		a.carried, in = true, append(in, want.Carries)
+	}
+	return g.sink(d.Cols, r.State()[:want.Words], a, in)
+}
+
+// Tally returns a table of groups for each row: see the sink. Its inputs are the key and
+// perhaps a value. The tables of leaves are added up by the Merge of sum.
+func (g *Graph) Tally(sum *Reducer, d Domain, groups int, signed bool, in ...*Node) *Node {
+	if d.Cols.Is(slot.Zero) {
+		return g.Repeat(g.Scalar(sum.State()), d.Rows.Scaled(groups))
+	}
+	a := attributes{sink: Tally, reducer: sum, Domain: d, operands: len(in), items: groups, signed: signed}
+	return g.sink(d.Rows.Scaled(groups), sum.State(), a, in)
+}
+
+// Best returns the k smallest keys of each row, each with its payload. The inputs have two
+// words in all. k is at most the number of columns, and at most [MaxBest].
+func (g *Graph) Best(d Domain, k int, in ...*Node) *Node {
+	return g.sink(d.Rows.Scaled(k), twoWords, attributes{sink: Best, Domain: d, operands: len(in), items: k}, in)
+}
+
+// Sort returns the keys of each row in order.
+func (g *Graph) Sort(d Domain, keys *Node) *Node {
+	return g.sink(d.points(), oneWord, attributes{sink: Sort, Domain: d, operands: 1}, []*Node{keys})
+}
+
+// Order returns the columns that Sort takes the keys from.
+func (g *Graph) Order(d Domain, keys *Node) *Node {
+	return g.sink(d.points(), oneWord, attributes{sink: Sort, Domain: d, operands: 1, order: true}, []*Node{keys})
+}
+
+// Compact returns the values, of one word each, where mask holds. It can only be the result of a plan.
+func (g *Graph) Compact(mask, values *Node) *Node {
+	a := attributes{sink: Compact, Domain: Line(mask.Len), operands: 2}
+	return g.sink(mask.Len, values.Types, a, []*Node{mask, values})
+}
+
+func (g *Graph) sink(n slot.Int, types []ir.Type, a attributes, in []*Node) *Node {
+	a.op = opSink
+	return g.intern(&Node{Len: n, Types: types, attributes: a, in: slices.Clone(in)})
+}

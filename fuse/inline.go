@@ -1,0 +1,242 @@
+package fuse
+
+import (
+	"sort"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// minPairRows is the fewest rows for which a reduction runs inside the pairs' loop. Below it
+// the matrix is hardly larger than its input, and storing it keeps all lanes busy.
+const minPairRows = 8
+
+// inliner builds the body of one kernel: it pulls each element from the node beneath,
+// at an affine index, down to the nodes that are stored.
+type inliner struct {
+	cuts  *cuts
+	space space
+	task  *task
+
+	b         ir.Builder
+	known     map[element][]ir.Ref
+	inputs    []input
+	positions map[input]int // in inputs
+	tables    []*Node
+	why       map[*Node]string
+
+	terms     []ir.Ref
+	termDepth slot.Int
+	inTerm    bool
+}
+
+type element struct {
+	node   *Node
+	at     affine
+	inTerm bool
+}
+
+// input is an [Input] before buffers are bound.
+type input struct {
+	kind InputKind
+	t    ir.Type
+	node *Node // of a Load
+	word int   // of node; for a TermSum, the term
+	at   affine
+}
+
+func (l *inliner) input(in input) ir.Ref {
+	if in.t == ir.Bool {
+		in.t = ir.Word
+		return l.b.Op(ir.Not, l.b.Op(ir.Eq, l.input(in), l.b.Word(0)))
+	}
+	position, ok := l.positions[in]
+	if !ok {
+		position = len(l.inputs)
+		l.positions[in] = position
+		l.inputs = append(l.inputs, in)
+	}
+	return l.b.Input(in.t, position)
+}
+
+func (l *inliner) uniform(t ir.Type, value slot.Int) ir.Ref {
+	return l.input(input{kind: Uniform, t: t, at: affine{offset: value}})
+}
+
+func (l *inliner) index(at affine) ir.Ref { return l.input(input{kind: Index, at: at}) }
+
+func (l *inliner) scalar(n *Node) []ir.Ref {
+	refs := make([]ir.Ref, len(n.Types))
+	for k, t := range n.Types {
+		refs[k] = l.uniform(t, n.words[k])
+	}
+	return refs
+}
+
+func (l *inliner) load(n *Node, at affine, why string) []ir.Ref {
+	l.why[n] = why
+	refs := make([]ir.Ref, len(n.Types))
+	for word, t := range n.Types {
+		refs[word] = l.input(input{Load, t, n, word, at})
+	}
+	return refs
+}
+
+// element returns the words of n at an index.
+func (l *inliner) element(n *Node, at affine) []ir.Ref {
+	if n.Len.Is(slot.One) {
+		at = affine{}
+	}
+	key := element{n, l.space.trim(at), l.inTerm}
+	refs := l.known[key]
+	if refs == nil {
+		refs = l.compute(n, key.at)
+		l.known[key] = refs
+	}
+	return refs
+}
+
+func (l *inliner) compute(n *Node, at affine) []ir.Ref {
+	switch {
+	case n.op == opScalar:
+		return l.scalar(n)
+	case n.op == opIota:
+		return []ir.Ref{l.index(at.plus(affine{offset: n.offset}))}
+	case n.isInMemory():
+		return l.load(n, at, "")
+	case l.cuts.forced[n] != "" && n != l.task.node:
+		return l.load(n, at, l.cuts.forced[n])
+	case n.op == opView:
+		return l.view(n, at)
+	case n.op == opConcat:
+		return l.part(n, at)
+	case l.space.repeats(at):
+		return l.load(n, at, whyRepeats)
+	case l.cuts.segmentOf(n) != l.task.segment:
+		return l.load(n, at, whyBudget)
+	case n.op == opPairs:
+		return l.pairs(n, at)
+	}
+	var args []ir.Ref
+	for _, operand := range n.in[:n.operands] {
+		args = append(args, l.element(operand, at)...)
+	}
+	return l.call(n.fn, args, n.in[n.operands:], func(table int, index ir.Ref) ir.Ref {
+		if table > 0 || n.items == 0 {
+			return index
+		}
+		cols := l.b.Word(uint32(n.items))
+		inRow := l.b.Op(ir.Add, l.b.Op(ir.Mul, l.index(at), cols), index)
+		return l.b.Select(l.b.Op(ir.ULt, index, cols), inRow, l.b.Word(ir.True))
+	})
+}
+
+func (l *inliner) view(n *Node, at affine) []ir.Ref {
+	row, col, ok := affine{}, at, true
+	if !n.isLinearView() {
+		row, col, ok = l.space.split(at, n.Cols)
+	}
+	if !ok {
+		return l.load(n, at, whyLayout)
+	}
+	return l.element(n.in[0], affine{offset: n.offset}.plus(row.times(n.rowStride)).plus(col.times(n.colStride)))
+}
+
+func (l *inliner) part(n *Node, at affine) []ir.Ref {
+	k := sort.Search(len(n.ends), func(k int) bool { return at.offset.Less(n.ends[k]) })
+	if !l.space.last(at).Less(n.ends[k]) {
+		return l.load(n, at, whyLayout)
+	}
+	if k > 0 {
+		at.offset = at.offset.Minus(n.ends[k-1])
+	}
+	return l.element(n.in[k], at)
+}
+
+// call inlines fn. locate turns each index that fn gathers at into an index of the whole table.
+func (l *inliner) call(fn *Fn, args []ir.Ref, tables []*Node, locate func(table int, index ir.Ref) ir.Ref) []ir.Ref {
+	gather := func(_ ir.Type, table int, index ir.Ref) ir.Ref {
+		if locate != nil {
+			index = locate(table, index)
+		}
+		return l.gather(tables[table], index, fn.unchecked)
+	}
+	return l.b.Copy(fn.f, fn.f.Results, ir.Env{Params: args, Gather: gather})
+}
+
+// gather reads in step where it can: then the table need not be stored, nor be on a device all at once.
+func (l *inliner) gather(table *Node, index ir.Ref, unchecked bool) ir.Ref {
+	const reach = 6
+	t := table.Types[0]
+	if table.IsEmpty() {
+		return l.b.Require(l.b.Const(t, 0), l.b.Bool(false), ir.FaultIndex)
+	}
+	if at, ok := l.affineOf(index, reach); ok && l.space.last(at).Less(table.Len) {
+		if !l.inTerm || at.row == slot.Zero || at.col == slot.Zero {
+			return l.element(table, at)[0]
+		}
+	}
+	l.why[table] = whyTable
+	value := l.b.Gather(t, ir.Position(&l.tables, table), index)
+	if unchecked {
+		return value
+	}
+	return l.b.Require(value, l.b.Op(ir.ULt, index, l.uniform(ir.Word, table.Len)), ir.FaultIndex)
+}
+
+func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
+	row, col, ok := l.space.split(at, n.Cols)
+	isStraight := row.col == slot.Zero && col.row == slot.Zero
+	isTransposed := row.row == slot.Zero && col.col == slot.Zero
+	if !ok || !isStraight && !isTransposed || !l.takesTerm(n) {
+		return l.load(n, at, whyPairs)
+	}
+	l.inTerm, l.space.depth, l.termDepth = true, n.depth, n.depth
+	var args []ir.Ref
+	for k, w := range n.walks {
+		operandAt := row.times(w.Row).plus(col.times(w.Col)).plus(affine{depth: w.Depth})
+		args = append(args, l.element(n.in[k], operandAt)...)
+	}
+	terms, faults := l.b.CallChecked(l.b.Func(l.call(n.fn, args, n.in[n.operands:], nil)...))
+	l.inTerm, l.space.depth = false, slot.One
+
+	sums := make([]ir.Ref, len(terms))
+	for k, term := range terms {
+		sums[k] = l.b.Guard(l.sum(term), l.anyOf(faults))
+	}
+	return sums
+}
+
+func (l *inliner) takesTerm(n *Node) bool {
+	t := l.task
+	switch {
+	case t.node == n:
+		return true
+	case l.inTerm || n.splitsDepth() || l.termDepth != slot.Zero && !l.termDepth.Is(n.depth):
+		return false
+	case t.sink.Kind == Store:
+		return true
+	}
+	reduces := t.sink.Kind == Best || t.sink.Kind == Fold && t.node.leaf == 0 && t.node.reducer.Commutes
+	return reduces && t.whole().Rows.Exceeds(minPairRows-1)
+}
+
+func (n *Node) splitsDepth() bool { return n.op == opPairs && n.depthLeaf.Less(n.depth) }
+
+func (l *inliner) sum(term ir.Ref) ir.Ref {
+	if bits, isConstant := l.b.Constant(term); isConstant && bits == 0 {
+		return term
+	}
+	return l.input(input{kind: TermSum, t: l.b.Node(term).Type, word: ir.Position(&l.terms, term)})
+}
+
+// anyOf returns the faults of any term. Terms can only be added up, so each fault is counted.
+func (l *inliner) anyOf(faults ir.Ref) ir.Ref {
+	all := l.b.Word(0)
+	for _, fault := range []ir.Fault{ir.FaultIndex, ir.FaultLoop} {
+		bit := l.b.Word(uint32(fault))
+		none := l.b.Op(ir.Eq, l.sum(l.b.Op(ir.And, faults, bit)), l.b.Word(0))
+		all = l.b.Op(ir.Or, all, l.b.Select(none, l.b.Word(0), bit))
+	}
+	return all
+}

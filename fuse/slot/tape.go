@@ -1,0 +1,151 @@
+package slot
+
+// Tape records what is computed from some slots, and what is assumed of it. It is for one
+// goroutine until it is sealed, and then safe for concurrent use.
+type Tape struct {
+	formulas []*formula
+	slots    []int
+	known    map[operation]*formula
+}
+
+// formula is an operation on a tape.
+type formula struct {
+	operation
+	function func(a, b, c int) int // of an apply
+	tape     *Tape
+	position int
+}
+
+type operation struct {
+	op   op
+	args [3]Int
+}
+
+type op uint8
+
+const (
+	load op = iota // the slot whose number is the first argument
+	apply
+	add
+	subtract
+	multiply
+	divide
+	divideUp
+	least
+	greatest
+
+	// An assumption gives 1 if it holds.
+	assumeEqual
+	assumeUnequal
+	assumeLess
+	assumeNotLess
+)
+
+// NewTape starts to record. It reads the slots until it is sealed.
+func NewTape(slots []int) *Tape { return &Tape{slots: slots, known: map[operation]*formula{}} }
+
+// Load returns slot number k.
+func (t *Tape) Load(k int) Int {
+	return Int{t.slots[k], t.intern(operation{op: load, args: [3]Int{Const(k)}})}
+}
+
+// Seal ends the recording. Of the tape's Ints, only [Int.In] and [Int.Peek] may be called afterwards.
+func (t *Tape) Seal() { t.slots, t.known = nil, nil }
+
+// Len is the number of values that Replay gives.
+func (t *Tape) Len() int { return len(t.formulas) }
+
+// Replay fills in the values for other slots, and reports whether all assumptions hold for those.
+func (t *Tape) Replay(slots, values []int) bool {
+	for k, f := range t.formulas {
+		a, b := f.args[0].In(values), f.args[1].In(values)
+		switch f.op {
+		case load:
+			values[k] = slots[a]
+		case apply:
+			values[k] = f.function(a, b, f.args[2].In(values))
+		default:
+			values[k] = f.op.evaluate(a, b)
+			if f.op >= assumeEqual && values[k] == 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (o op) evaluate(a, b int) int {
+	switch o {
+	case add:
+		return a + b
+	case subtract:
+		return a - b
+	case multiply:
+		return saturatingProduct(a, b)
+	case divide:
+		return a / max(b, 1)
+	case divideUp:
+		return (a + b - 1) / max(b, 1)
+	case least:
+		return min(a, b)
+	case greatest:
+		return max(a, b)
+	case assumeEqual:
+		return truth(a == b)
+	case assumeUnequal:
+		return truth(a != b)
+	case assumeLess:
+		return truth(a < b)
+	}
+	return truth(a >= b)
+}
+
+func truth(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (t *Tape) append(f *formula) *formula {
+	f.tape, f.position = t, len(t.formulas)
+	t.formulas = append(t.formulas, f)
+	return f
+}
+
+func (t *Tape) intern(o operation) *formula {
+	f := t.known[o]
+	if f == nil {
+		f = t.append(&formula{operation: o})
+		t.known[o] = f
+	}
+	return f
+}
+
+// tapeOf returns nil if all arguments are constants.
+func tapeOf(args [3]Int) *Tape {
+	for _, arg := range args {
+		if !arg.isConst() {
+			return arg.formula.tape
+		}
+	}
+	return nil
+}
+
+func compute(o op, a, b Int) Int {
+	value := o.evaluate(a.value, b.value)
+	args := [3]Int{a, b}
+	tape := tapeOf(args)
+	if tape == nil {
+		return Const(value)
+	}
+	return Int{value, tape.intern(operation{o, args})}
+}
+
+// commuting is compute with the arguments in a fixed order, so that a + b and b + a are one formula.
+func commuting(o op, a, b Int) Int {
+	if a.isConst() || !b.isConst() && b.formula.position < a.formula.position {
+		a, b = b, a
+	}
+	return compute(o, a, b)
+}

@@ -1,0 +1,159 @@
+package fuse
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Checks of what one step of planning hands to the next. They look at the values that the
+// plan was made for, and assume nothing of them.
+
+// ErrInvalid means that millrace has made a graph or a plan that breaks its own rules.
+var ErrInvalid = errors.New("a fault in millrace itself; please report it")
+
+func verifyNodes(nodes []*Node) error {
+	for _, n := range nodes {
+		if problem := n.problem(); problem != "" {
+			return fmt.Errorf("%w: in a node of %v elements, %s", ErrInvalid, n.Len, problem)
+		}
+	}
+	return nil
+}
+
+func (n *Node) problem() string {
+	if slices.ContainsFunc(n.in, (*Node).IsCompact) {
+		return "an input is a compaction"
+	}
+	points := n.Len.Peek()
+	switch n.op {
+	case opView:
+		at := Access[slot.Int]{Offset: n.offset, Row: n.rowStride, Col: n.colStride}
+		if !liesWithin(at, [3]slot.Int{n.Rows, n.Cols, slot.One}, n.in[0].Len.Peek()) {
+			return "the view reaches outside its input"
+		}
+		return ""
+	case opPairs:
+		for k, w := range n.walks {
+			at := Access[slot.Int]{Row: w.Row, Col: w.Col, Depth: w.Depth}
+			if !liesWithin(at, [3]slot.Int{n.Rows, n.Cols, n.depth}, n.in[k].Len.Peek()) {
+				return "a walk reaches outside its operand"
+			}
+		}
+		return ""
+	case opSink:
+		points = n.Rows.Peek() * n.Cols.Peek()
+	}
+	for _, operand := range n.in[:n.operands] {
+		if length := operand.Len.Peek(); length != points && length != 1 {
+			return fmt.Sprintf("an operand has %d", length)
+		}
+	}
+	return ""
+}
+
+func liesWithin(a Access[slot.Int], points [3]slot.Int, length int) bool {
+	last := a.Offset.Peek()
+	for axis, step := range [3]slot.Int{a.Row, a.Col, a.Depth} {
+		if step.Peek() < 0 {
+			return false
+		}
+		last += step.Peek() * max(points[axis].Peek()-1, 0)
+	}
+	return a.Offset.Peek() >= 0 && last < length
+}
+
+// Verify checks that a plan keeps the rules of [Kernel] and the limits, that each pass stays within
+// its buffers, and that it reads only what is complete. Its error is [ErrInvalid].
+func Verify(p *Plan, limits *Limits) error {
+	lastWrite := make([]int, len(p.Buffers)) // counted from 1
+	for k := range p.Passes {
+		for _, w := range p.Passes[k].Writes {
+			lastWrite[w.Buffer] = k + 1
+		}
+	}
+	isReady := func(buffer, pass int) bool {
+		if p.Buffers[buffer].Register != Written {
+			return lastWrite[buffer] == 0
+		}
+		return lastWrite[buffer] > 0 && lastWrite[buffer] <= pass
+	}
+	for k := range p.Passes {
+		pass := &p.Passes[k]
+		problems := []string{pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass)}
+		if slices.ContainsFunc(pass.Reads, func(r Read[slot.Int]) bool { return !isReady(r.Buffer, k) }) ||
+			pass.Kernel.IsCarried() && !isReady(pass.Carries.Buffer, k) {
+			problems = append(problems, "it reads a buffer that is not complete")
+		}
+		if problem := slices.Max(problems); problem != "" {
+			return fmt.Errorf("%w: in pass %d of a plan, %s", ErrInvalid, k+1, problem)
+		}
+	}
+	for k, buffer := range p.Results {
+		if lastWrite[buffer] == 0 {
+			return fmt.Errorf("%w: no pass writes result %d of a plan", ErrInvalid, k+1)
+		}
+	}
+	return nil
+}
+
+func (k *Kernel) problem(limits *Limits) string {
+	kind, buffers := k.Kind(), k.Buffers+len(k.Sinks)
+	if kind == Compact || k.IsCarried() {
+		buffers++
+	}
+	for _, s := range k.Sinks {
+		switch {
+		case s.Kind != kind && (kind != Fold || s.Kind != Store):
+			return fmt.Sprintf("a %v shares a kernel with a %v", s.Kind, kind)
+		case (s.Acc != nil) != (s.Kind == Fold || s.Kind == Scan):
+			return fmt.Sprintf("a %v has or lacks an accumulator", s.Kind)
+		case k.Term != nil && s.Kind != Store && s.Kind != Best && (s.Kind != Fold || !s.Acc.Commutes):
+			return fmt.Sprintf("a %v has a term", s.Kind)
+		}
+	}
+	switch {
+	case len(k.Sinks) > 1 && kind != Store && kind != Fold && kind != Compact:
+		return fmt.Sprintf("a %v is not alone", kind)
+	case buffers > limits.Buffers:
+		return fmt.Sprintf("the kernel has %d buffers, and the limit is %d", buffers, limits.Buffers)
+	case k.Body.Has(ir.Guard) || k.Body.Has(ir.Param):
+		return "the body has a guard or a parameter"
+	}
+	return ""
+}
+
+func (p *Plan) readProblem(pass *Pass) string {
+	for _, r := range pass.Reads {
+		if r.Offset.Peek() < 0 || r.Offset.Peek()+r.Words.Peek() > p.Buffers[r.Buffer].Words.Peek() {
+			return "a table reaches outside its buffer"
+		}
+	}
+	for k, in := range pass.Kernel.Inputs {
+		if in.Kind != Load {
+			continue
+		}
+		words := p.Buffers[pass.Reads[in.From].Buffer].Words.Peek()
+		if !liesWithin(pass.Inputs[k], [3]slot.Int{pass.Rows, pass.Cols, pass.Depth}, words) {
+			return "a load reaches outside its buffer"
+		}
+	}
+	return ""
+}
+
+func (p *Plan) writeProblem(pass *Pass) string {
+	b := Bound{Leaf: pass.Leaf.Peek(), Items: pass.Items, Depth: pass.Depth.Peek(), DepthLeaf: pass.DepthLeaf.Peek()}
+	for k, w := range pass.Writes {
+		sink := &pass.Kernel.Sinks[k]
+		rowWords := b.ItemsFor(sink.Kind, pass.Cols.Peek()) * sink.Words
+		at := Access[slot.Int]{Offset: w.Offset, Row: w.Row, Col: slot.One, Depth: w.Depth}
+		points := [3]slot.Int{pass.Rows, slot.Const(rowWords), slot.Const(b.DepthLeaves())}
+		if !liesWithin(at, points, p.Buffers[w.Buffer].Words.Peek()) {
+			return "a sink writes outside its buffer"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,183 @@
+package exec
+
+import (
+	"context"
+	"sync"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/lower"
+)
+
+// frame is the state of one run of a program. It keeps its memory for the next.
+type frame struct {
+	ctx     context.Context
+	outputs []Output
+	yield   func([]uint32) bool
+	scalar  [2]uint32 // behind the output of Get
+
+	listing graph.Listing
+	program *Program
+	// arguments and data are the values of the listing.
+	arguments []int
+	data      []any
+
+	session session
+	// isChosen says that a chooser has picked the backend.
+	isChosen bool
+	// isCommitted says that the run has read a stream or handed out a chunk, and so cannot be repeated.
+	isCommitted bool
+	// repeating counts the Iterates that are under way.
+	repeating int
+
+	slots     []int
+	registers []*store
+	// values are those of the tape of the present stage.
+	values []int
+	// isAliased says for each output whether its destination may be an input, or that of another.
+	isAliased []bool
+	spans     []span
+	// results holds those of the present stage, and then those of the run.
+	results []*store
+	spare   []*store
+
+	kernels   kernelRunner
+	estimator estimator
+}
+
+var frames = sync.Pool{New: func() any {
+	f := new(frame)
+	f.kernels.frame, f.kernels.session = f, &f.session
+	return f
+}}
+
+func newFrame(ctx context.Context) *frame {
+	f := frames.Get().(*frame)
+	f.ctx = ctx
+	return f
+}
+
+func (f *frame) release() {
+	f.end()
+	clear(f.outputs)
+	f.outputs, f.ctx, f.yield, f.program, f.data, f.arguments = f.outputs[:0], nil, nil, nil, nil, nil
+	f.listing.Reset()
+	frames.Put(f)
+}
+
+// load finds the program and its values. A single output remembers them.
+func (f *frame) load() (err error) {
+	if len(f.outputs) == 1 {
+		out := &f.outputs[0]
+		if b, ok := out.Node.Compiled.Load().(*binding); ok && b.want == out.Want {
+			f.program, f.arguments, f.data = b.program, b.slots, b.data
+			return nil
+		}
+	}
+	for k := range f.outputs {
+		f.listing.Add(f.outputs[k].Node, f.outputs[k].Want)
+	}
+	if f.program, err = compile(f.ctx, &f.listing); err != nil {
+		return err
+	}
+	f.arguments, f.data = f.listing.Slots, f.listing.Data
+	if len(f.outputs) == 1 {
+		f.outputs[0].Node.Compiled.Store(newBinding(f.program, f.outputs[0].Want, &f.listing))
+	}
+	return nil
+}
+
+// run does the program on b, or on the backends that b chooses.
+func (f *frame) run(b backend.Backend) error {
+	if err := f.ctx.Err(); err != nil {
+		return err
+	}
+	if err := f.load(); err != nil {
+		return err
+	}
+	var chooser backend.Chooser
+	if chooser, f.isChosen = b.(backend.Chooser); !f.isChosen {
+		return f.runOn(b)
+	}
+	job, err := f.estimate(chooser.Limits())
+	if err != nil {
+		return err
+	}
+	chosen, _ := chooser.Choose(job)
+	err = f.runOn(chosen)
+	if err != nil && f.session.hasFailed && !f.isCommitted {
+		if other := chooser.Fallback(chosen, err); other != nil {
+			f.end()
+			return f.runOn(other)
+		}
+	}
+	return err
+}
+
+func (f *frame) resetSlots() {
+	f.slots = resized(f.slots, f.program.Slots)
+	copy(f.slots, f.arguments)
+}
+
+// resized returns n zero elements, in the memory of list if they fit.
+func resized[T any](list []T, n int) []T {
+	if cap(list) < n {
+		return make([]T, n)
+	}
+	list = list[:n]
+	clear(list)
+	return list
+}
+
+func (f *frame) runOn(b backend.Backend) error {
+	f.session = session{ctx: f.ctx, backend: b, limits: b.Limits()}
+	f.isCommitted, f.repeating = false, 0
+	f.resetSlots()
+	f.registers = resized(f.registers, f.program.Registers)
+	if err := f.session.begin(); err != nil {
+		return err
+	}
+	for _, in := range f.program.Inputs {
+		if err := f.bindInput(in); err != nil {
+			return err
+		}
+	}
+	f.findAliases()
+	if err := f.doBlock(f.program.Block); err != nil {
+		return err
+	}
+	if f.yield != nil {
+		return nil
+	}
+	return f.deliver()
+}
+
+// end frees what the run holds.
+func (f *frame) end() {
+	f.kernels.end()
+	f.dropResults()
+	for register := range f.registers {
+		f.assign(register, nil)
+	}
+	f.registers = f.registers[:0]
+	f.session.end()
+	f.session = session{}
+}
+
+func (f *frame) doBlock(block lower.Block) (err error) {
+	for k := range block {
+		action := &block[k]
+		if action.Loop != nil {
+			err = f.doLoop(action.Loop)
+		} else {
+			err = f.doStage(action.Stage)
+		}
+		if err != nil {
+			return err
+		}
+		for _, register := range action.Frees {
+			f.assign(register, nil)
+		}
+	}
+	return nil
+}

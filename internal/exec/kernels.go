@@ -1,0 +1,97 @@
+package exec
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/scratch"
+)
+
+// kernelRunner runs the passes of one plan. It keeps its memory for the next.
+type kernelRunner struct {
+	frame   *frame
+	session *session
+
+	plan *fuse.Plan
+	// stores holds a use of the store of each buffer, until its last pass has run.
+	stores []*store
+	// isSmall says that all buffers together fit one window, so that no reach needs measuring.
+	isSmall bool
+
+	pass      fuse.Bound
+	kind      fuse.SinkKind
+	maxPoints float64 // of a window, where memory or time has set a bound
+	window    backend.Window
+	reads     []reach
+	staged    []backend.Buffer // and lent last for one window
+	lent      []*scratch.Block
+	count     [1]uint32
+}
+
+func (r *kernelRunner) start(plan *fuse.Plan) {
+	f, total := r.frame, 0.0
+	r.plan = plan
+	for k := range plan.Buffers {
+		b := &plan.Buffers[k]
+		var s *store
+		if b.Register == fuse.Written {
+			s = f.newStore(b.Words.In(f.values))
+		} else {
+			s = f.registers[b.Register]
+			s.users++
+		}
+		r.stores, total = append(r.stores, s), total+float64(s.words)
+	}
+	r.isSmall = total <= float64(min(r.session.limits.StagedWords, r.session.limits.ViewWords))
+}
+
+func (r *kernelRunner) end() {
+	for k := range r.stores {
+		r.dropStore(k)
+	}
+	r.stores, r.plan, r.pass.Kernel = r.stores[:0], nil, nil
+}
+
+func (r *kernelRunner) dropStore(buffer int) {
+	r.frame.drop(r.stores[buffer])
+	r.stores[buffer] = nil
+}
+
+func (r *kernelRunner) run() error {
+	for k := range r.plan.Passes {
+		r.plan.Passes[k].Bind(r.frame.values, &r.pass)
+		if err := r.runPass(); err != nil {
+			return err
+		}
+		for _, read := range r.pass.Reads {
+			r.dropAfter(k, read.Buffer)
+		}
+		if r.pass.Kernel.IsCarried() {
+			r.dropAfter(k, r.pass.Carries.Buffer)
+		}
+	}
+	return nil
+}
+
+func (r *kernelRunner) dropAfter(pass, buffer int) {
+	if r.plan.Buffers[buffer].LastUse == pass {
+		r.dropStore(buffer)
+	}
+}
+
+func (r *kernelRunner) runPass() error {
+	r.kind = r.pass.Kernel.Kind()
+	r.maxPoints = r.firstBound()
+	if err := r.placeBuffers(); err != nil {
+		return err
+	}
+	return r.cover(box{{0, r.pass.Rows}, {0, r.pass.Cols}, {0, max(r.pass.Depth, 1)}})
+}
+
+// tooLarge reports a step that cannot run in windows.
+func (r *kernelRunner) tooLarge(words int) error {
+	s := r.session
+	return s.fatal(fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding of %s has %d",
+		backend.ErrMemory, 4*int64(words), s.backend.Name(), 4*int64(s.limits.ViewWords)))
+}

@@ -1,0 +1,135 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/lower"
+)
+
+// turnsPerWait is how many turns are queued before a look at their faults.
+const turnsPerWait = 1024
+
+// doLoop is the one loop: of streams, of chunks that are handed out, of early stops and of Iterate.
+func (f *frame) doLoop(loop *lower.Loop) error {
+	for _, counter := range loop.Counters {
+		f.slots[counter] = 0
+	}
+	if loop.Turns != graph.NoSlot {
+		f.repeating++
+		defer func() { f.repeating-- }()
+	}
+	readers := make([]*reader, len(loop.Feeds))
+	defer f.stopReaders(loop, readers)
+
+	for turn := 1; ; turn++ {
+		if err := f.ctx.Err(); err != nil {
+			return err
+		}
+		if err := f.doStage(loop.Control); err != nil || f.slots[loop.More] == 0 {
+			return err
+		}
+		goesOn, err := f.doTurn(loop, readers)
+		if err == nil && goesOn && turn%turnsPerWait == 0 {
+			err = f.session.wait()
+		}
+		if err != nil || !goesOn {
+			return err
+		}
+	}
+}
+
+func (f *frame) doTurn(loop *lower.Loop, readers []*reader) (goesOn bool, err error) {
+	for k, feed := range loop.Feeds {
+		if err := f.pull(feed, &readers[k], f.slots[loop.Pace]); err != nil {
+			return false, err
+		}
+	}
+	if err := f.doBlock(loop.Body); err != nil {
+		return false, err
+	}
+	if loop.HandsOut {
+		return f.handOut()
+	}
+	return true, f.session.letOthersIn()
+}
+
+// pull puts the next chunk of a stream in its register, if one is wanted.
+func (f *frame) pull(feed lower.Feed, r **reader, pace int) error {
+	f.assign(feed.Register, nil)
+	f.slots[feed.Rows] = 0
+	if f.slots[feed.Wanted] == 0 {
+		return nil
+	}
+	if *r == nil {
+		*r = startReader(f.data[feed.Register].(*graph.Sequence), pace, feed.IsEager)
+		f.isCommitted = f.isCommitted || feed.IsOnce
+	}
+	chunk, isReady := (*r).take()
+	if !isReady { // the sequence may use or close the backend while it keeps the run waiting
+		if err := f.session.pause(); err != nil {
+			return err
+		}
+		var err error
+		if chunk, err = (*r).await(f.ctx); err != nil {
+			return err
+		}
+		if err := f.session.begin(); err != nil {
+			return err
+		}
+	}
+	if chunk.panicked != nil {
+		panic(chunk.panicked)
+	}
+
+	s := f.newStore(len(chunk.words))
+	s.host, s.isInput, s.isOnHost = chunk.words, true, true
+	f.registers[feed.Register], f.slots[feed.Rows] = s, s.words
+	if chunk.isLast {
+		f.slots[feed.Ended] = 1
+	}
+	return chunk.err
+}
+
+func (f *frame) stopReaders(loop *lower.Loop, readers []*reader) {
+	for k, r := range readers {
+		if r == nil {
+			continue
+		}
+		f.assign(loop.Feeds[k].Register, nil)
+		r.stop()
+	}
+	for _, r := range readers {
+		if r != nil {
+			r.awaitEnd(f.ctx)
+		}
+	}
+}
+
+// handOut gives the caller the chunk of this turn. It reports whether the caller wants more.
+func (f *frame) handOut() (bool, error) {
+	register := f.program.Outputs[0].Registers[0]
+	if s := f.registers[register]; s == nil || s.words == 0 {
+		return true, f.session.letOthersIn()
+	}
+	s, err := f.toHost(0)
+	defer f.drop(s)
+	if err != nil {
+		return false, err
+	}
+	f.assign(register, nil)
+	f.unload(s)
+	if err := f.session.pause(); err != nil { // the caller may use or close the backend
+		return false, err
+	}
+	if s.block == nil {
+		f.outputs[0].Words = s.host // for the next turn
+	}
+	f.isCommitted = true
+	for chunk := range slices.Chunk(s.host, lower.ChunkWords) {
+		if !f.yield(chunk) {
+			return false, nil
+		}
+	}
+	return true, f.session.begin()
+}

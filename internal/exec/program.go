@@ -1,0 +1,124 @@
+// Package exec runs graphs on any backend. It owns what would otherwise be written
+// once for each: programs, the loop, windows, staging, spilling, retries, aliasing and lifetimes.
+package exec
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/cache"
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/lower"
+)
+
+// Program is a compiled graph: a schedule, and the plans that its stages have needed so far.
+// It holds no data, and is safe for concurrent use.
+type Program struct {
+	*lower.Schedule
+	// plans holds a list for each stage, the newest first.
+	plans []atomic.Pointer[[]stagePlan]
+	// outputAt holds, for each register, the output that nothing else reads it for, or noOutput.
+	outputAt []int
+
+	key    string
+	weight atomic.Int64
+}
+
+const noOutput = -1
+
+// stagePlan is a plan with the limits that it keeps.
+type stagePlan struct {
+	*lower.Plan
+	limits fuse.Limits
+}
+
+// maxPlans is how many a stage keeps. Lengths call for a handful, and a loop for a few dozen.
+const maxPlans = 64
+
+// programs is bounded by the size of its plans, to some tens of megabytes.
+var programs = cache.New[*Program](1 << 18)
+
+// compile returns the program for a listing.
+func compile(ctx context.Context, listing *graph.Listing) (*Program, error) {
+	if p, ok := programs.GetBytes(listing.Key()); ok {
+		return p, nil
+	}
+	g := listing.Graph()
+	schedule, err := lower.NewSchedule(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Schedule: schedule, key: string(listing.Key())}
+	p.plans = make([]atomic.Pointer[[]stagePlan], schedule.Stages)
+	p.outputAt = slices.Repeat([]int{noOutput}, schedule.Registers)
+	for k, out := range slices.Backward(schedule.Outputs) {
+		if out.IsLast || out.Want == graph.ToKeep {
+			p.outputAt[out.Registers[0]] = k
+		}
+	}
+	const perProgram = 64
+	p.grow(perProgram + len(g.Steps))
+	return p, nil
+}
+
+// grow tells the cache that the program has become larger.
+func (p *Program) grow(by int) { programs.Put(p.key, p, int(p.weight.Add(int64(by)))) }
+
+func (p *stagePlan) size() int {
+	const perPlan, formulasPerUnit = 32, 2
+	return perPlan + p.Kernels.Size() + p.Tape.Len()/formulasPerUnit
+}
+
+// plan returns the plan of a stage for some slots, and sets values to those of its tape.
+func (p *Program) plan(ctx context.Context, stage *lower.Stage, limits *fuse.Limits, slots []int, values *[]int) (*lower.Plan, error) {
+	replay := func(plan *lower.Plan) bool {
+		if len(*values) < plan.Tape.Len() {
+			*values = make([]int, 2*plan.Tape.Len())
+		}
+		return plan.Tape.Replay(slots, *values)
+	}
+	var known []stagePlan
+	if list := p.plans[stage.Number].Load(); list != nil {
+		known = *list
+	}
+	for k := range known {
+		if known[k].limits.SharesPlans(limits) && replay(known[k].Plan) {
+			return known[k].Plan, nil
+		}
+	}
+
+	plan, err := stage.Plan(ctx, limits, slots)
+	if err != nil {
+		return nil, err
+	}
+	list := append([]stagePlan{{plan, *limits}}, known...)
+	growth := list[0].size()
+	if len(list) > maxPlans {
+		growth -= list[maxPlans].size()
+		list = slices.Delete(list, maxPlans, maxPlans+1)
+	}
+	p.plans[stage.Number].Store(&list)
+	p.grow(growth)
+	replay(plan)
+	return plan, nil
+}
+
+// binding is a program with the values of one output. Its node remembers it.
+type binding struct {
+	program *Program
+	want    graph.Want
+	slots   []int
+	data    []any
+
+	inlineSlots [4]int
+	inlineData  [2]any
+}
+
+func newBinding(p *Program, want graph.Want, listing *graph.Listing) *binding {
+	b := &binding{program: p, want: want}
+	b.slots = append(b.inlineSlots[:0], listing.Slots...)
+	b.data = append(b.inlineData[:0], listing.Data...)
+	return b
+}

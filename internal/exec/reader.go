@@ -1,0 +1,146 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/scratch"
+)
+
+// reader cuts a stream anew. A goroutine fills the next chunk while the loop computes this one.
+type reader struct {
+	// isEager says that any elements at hand make a chunk. Otherwise only the last can be short.
+	isEager bool
+	// filled and emptied wake the loop and the goroutine. ended is closed when the sequence has returned.
+	filled, emptied, ended chan struct{}
+
+	mu sync.Mutex
+	// Two blocks take turns. A shared pool would keep one for each processor.
+	filling, inUse *scratch.Block
+	used           int
+	// end is what follows the elements, once hasEnded.
+	end chunk
+	// isParked says that the sequence waits for the loop, and not for something of its own.
+	hasEnded, isParked, isStopped bool
+}
+
+// chunk lasts until the next is taken.
+type chunk struct {
+	words    []uint32
+	isLast   bool
+	err      error
+	panicked any
+}
+
+var errGoexit = errors.New("the sequence of a Stream has ended its goroutine")
+
+func startReader(sequence *graph.Sequence, words int, isEager bool) *reader {
+	r := &reader{isEager: isEager, filling: scratch.Get(words), inUse: scratch.Get(words)}
+	r.filled, r.emptied, r.ended = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
+	go r.read(sequence)
+	return r
+}
+
+func wake(signal chan struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}
+
+func (r *reader) read(sequence *graph.Sequence) {
+	end := chunk{isLast: true, err: errGoexit}
+	defer func() {
+		end.panicked = recover()
+		r.mu.Lock()
+		r.end, r.hasEnded = end, true
+		r.mu.Unlock()
+		wake(r.filled)
+		close(r.ended)
+	}()
+	end.err = sequence.Chunks(r.put)
+}
+
+// put reports whether the loop wants more.
+func (r *reader) put(words []uint32) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for len(words) > 0 && !r.isStopped {
+		n := copy(r.filling.Words[r.used:], words)
+		words, r.used = words[n:], r.used+n
+		if r.isEager || r.isFull() {
+			wake(r.filled)
+		}
+		for r.isFull() && !r.isStopped {
+			r.isParked = true
+			r.mu.Unlock()
+			<-r.emptied
+			r.mu.Lock()
+			r.isParked = false
+		}
+	}
+	return !r.isStopped
+}
+
+func (r *reader) isFull() bool { return !r.isStopped && r.used == len(r.filling.Words) }
+
+// take returns the next chunk, if it is ready.
+func (r *reader) take() (c chunk, isReady bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.hasEnded && !r.isFull() && (!r.isEager || r.used == 0) {
+		return c, false
+	}
+	// A loop that can end early meets a failure only if it needs what lies beyond.
+	if r.hasEnded && (r.end.err == nil || !r.isEager || r.used == 0) {
+		c = r.end
+	}
+	c.words = r.filling.Words[:r.used]
+	r.filling, r.inUse, r.used = r.inUse, r.filling, 0
+	wake(r.emptied)
+	return c, true
+}
+
+func (r *reader) await(ctx context.Context) (chunk, error) {
+	for {
+		if c, isReady := r.take(); isReady {
+			return c, nil
+		}
+		select {
+		case <-r.filled:
+		case <-ctx.Done():
+			return chunk{}, ctx.Err()
+		}
+	}
+}
+
+// stop ends the sequence at its next yield. No chunk may be in use.
+func (r *reader) stop() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.isStopped = true
+	r.filling.Release()
+	r.inUse.Release()
+	wake(r.emptied)
+}
+
+// patience is how long a run waits for a stopped sequence that is busy or blocked.
+const patience = 50 * time.Millisecond
+
+// awaitEnd lets a stopped sequence return before the run does, unless it is blocked.
+func (r *reader) awaitEnd(ctx context.Context) {
+	select {
+	case <-r.ended:
+	case <-ctx.Done():
+	case <-time.After(patience):
+		r.mu.Lock()
+		isParked := r.isParked
+		r.mu.Unlock()
+		if isParked { // it has only not been scheduled yet
+			r.awaitEnd(ctx)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package exec
+
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/lower"
+)
+
+// A rehearsal goes through a program as a run does, with its very plans, but touches no data.
+// What only data tells it takes at its worst: a filter keeps everything, and a search finds
+// nothing. A stream it takes to be one chunk.
+
+// watcher is told what a rehearsal meets.
+type watcher interface {
+	// stage is told of a plan, while the values of its tape are in the frame, and of how often it runs.
+	stage(stage *lower.Stage, plan *lower.Plan, times float64)
+	// loop is told of a loop before its stages, and loopEnded after them, with how many turns it took.
+	loop(loop *lower.Loop)
+	loopEnded(loop *lower.Loop, turns int)
+}
+
+type rehearsal struct {
+	frame   *frame
+	limits  *fuse.Limits
+	watcher watcher
+	// chunks is how many a stream is taken to stand for.
+	chunks float64
+}
+
+// maxRehearsedTurns is the most turns of a loop over chunks that are gone through.
+const maxRehearsedTurns = 256
+
+func (r *rehearsal) run() error {
+	r.frame.resetSlots()
+	return r.block(r.frame.program.Block, 1)
+}
+
+func (r *rehearsal) block(block lower.Block, times float64) (err error) {
+	for k := 0; k < len(block) && err == nil; k++ {
+		if loop := block[k].Loop; loop != nil {
+			err = r.loop(loop, times)
+		} else {
+			err = r.stage(block[k].Stage, times)
+		}
+	}
+	return err
+}
+
+func (r *rehearsal) stage(stage *lower.Stage, times float64) error {
+	f := r.frame
+	plan, err := f.program.plan(f.ctx, stage, r.limits, f.slots, &f.values)
+	if err == nil {
+		r.watcher.stage(stage, plan, times)
+		f.setSlots(plan)
+	}
+	return err
+}
+
+func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
+	slots, most := r.frame.slots, maxRehearsedTurns
+	for _, counter := range loop.Counters {
+		slots[counter] = 0
+	}
+	if loop.Turns != graph.NoSlot { // one turn stands for all
+		most, times = 1, times*float64(slots[loop.Turns])
+	} else if loop.Feeds != nil {
+		times *= r.chunks
+	}
+
+	r.watcher.loop(loop)
+	turns := 0
+	for ; turns < most; turns++ {
+		if err := r.stage(loop.Control, times); err != nil {
+			return err
+		}
+		if slots[loop.More] == 0 {
+			break
+		}
+		for _, feed := range loop.Feeds {
+			slots[feed.Rows] = slots[feed.Wanted] * slots[loop.Pace]
+			slots[feed.Ended] |= slots[feed.Wanted]
+		}
+		if err := r.block(loop.Body, times); err != nil {
+			return err
+		}
+	}
+	r.watcher.loopEnded(loop, turns)
+	return nil
+}
+
+// outputBytes returns the size of the outputs that go to the host, and of those that are kept, after a rehearsal.
+func (f *frame) outputBytes() (onHost, kept float64) {
+	for k := range f.outputs {
+		place := &f.program.Outputs[k]
+		bytes := 4 * float64(f.slots[place.Rows]) * float64(f.slots[place.Cols])
+		if f.outputs[k].Node.Type.Scalar() == graph.I64 {
+			bytes *= 2
+		}
+		if place.Want == graph.ToKeep {
+			kept += bytes
+		} else {
+			onHost += bytes
+		}
+	}
+	return onHost, kept
+}

@@ -1,0 +1,136 @@
+package exec
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/lower"
+	"github.com/millrace-go/millrace/internal/scratch"
+)
+
+// store is an array of words, wherever it lies at present. Windows bind it in place if it
+// is on the backend. Otherwise each stages its part, from or to the host.
+type store struct {
+	words int
+	// users counts the registers and plans that name it.
+	users int
+
+	// On the backend, the words lie in buffer from start on. It has room for that many in all.
+	buffer      backend.Buffer
+	start, room int
+
+	// On the host they lie in host, or else are read from converted or kept.
+	host      []uint32
+	block     *scratch.Block // behind host
+	converted *graph.Converted
+	kept      *memory
+
+	// isOnHost says that the host has the words, or will have them. The buffer can then be dropped.
+	isOnHost bool
+	// arrival is the count of the session's waits from which fetches into host have landed.
+	arrival int
+	// isInput says that the words are the user's, and isLent that the buffer belongs to kept.
+	isInput, isLent bool
+	// isPinned says that it must stay on the backend.
+	isPinned bool
+	// output is one more than the number of the output whose memory host is, or 0.
+	output int
+	// overwrites, if not nil, is the store to which windows copy what they write.
+	overwrites *store
+}
+
+func (f *frame) newStore(words int) (s *store) {
+	if last := len(f.spare) - 1; last >= 0 {
+		s, f.spare = f.spare[last], f.spare[:last]
+	} else {
+		s = new(store)
+	}
+	s.words, s.users = words, 1
+	return s
+}
+
+// drop ends one use of s, which may be nil.
+func (f *frame) drop(s *store) {
+	if s == nil {
+		return
+	}
+	if s.users--; s.users > 0 {
+		return
+	}
+	f.unload(s)
+	if s.kept != nil {
+		s.kept.release()
+	}
+	if s.block != nil && s.arrival <= f.session.waits { // otherwise a fetch is still aimed at it
+		s.block.Release()
+	}
+	*s = store{}
+	const worthKeeping = 64
+	if len(f.spare) < worthKeeping {
+		f.spare = append(f.spare, s)
+	}
+}
+
+// assign hands a use of s to a register.
+func (f *frame) assign(register int, s *store) {
+	old := f.registers[register]
+	f.registers[register] = s
+	f.drop(old)
+}
+
+// unload takes s off the backend.
+func (f *frame) unload(s *store) {
+	if s.buffer != nil && !s.isLent {
+		f.session.free(s.buffer)
+	}
+	s.buffer, s.start, s.room, s.isLent = nil, 0, 0, false
+}
+
+// view returns some words of a store that is on the backend.
+func (s *store) view(start, words int) backend.View {
+	return backend.View{Buffer: s.buffer, Offset: s.start + start, Len: words}
+}
+
+// bindInput fills the register of an array in memory.
+func (f *frame) bindInput(in lower.Input) (err error) {
+	s := f.newStore(f.slots[in.Rows] * in.Cols)
+	s.isInput, s.isOnHost = true, true
+	f.registers[in.Register] = s
+	switch data := f.data[in.Register].(type) {
+	case *uint32:
+		s.host = unsafe.Slice(data, s.words)
+	case *graph.Converted:
+		s.converted = data
+	case *Kept:
+		if s.kept, err = data.use(); err != nil || s.words == 0 {
+			return err
+		}
+		if s.kept.owner == f.session.backend {
+			s.buffer = s.kept.buffer
+		} else if s.kept.isMirrored && !f.session.limits.Shared {
+			s.buffer, err = s.kept.mirrorOn(&f.session, s.words)
+		}
+		s.isLent = s.buffer != nil
+	}
+	return err
+}
+
+// checkHost refuses words that the host cannot hold. Go ends the process when it cannot allocate.
+func checkHost(words int) error {
+	if err := scratch.Check(words); err != nil {
+		return fmt.Errorf("%w: %w", backend.ErrMemory, err)
+	}
+	return nil
+}
+
+// lendHost gives s memory on the host, with any contents.
+func (s *store) lendHost() error {
+	if err := checkHost(s.words); err != nil {
+		return err
+	}
+	s.block = scratch.Get(s.words)
+	s.host = s.block.Words
+	return nil
+}

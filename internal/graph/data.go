@@ -1,0 +1,73 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"golang.org/x/exp/constraints"
+)
+
+// Sequence is the Data of a Stream.
+type Sequence struct {
+	// Chunks hands the elements to yield, until that returns false. It may reuse a chunk.
+	Chunks func(yield func([]uint32) bool) error
+}
+
+// Converted is the Data of a Source whose elements have another type in memory.
+type Converted struct {
+	From   reflect.Kind
+	To     Scalar
+	Memory []byte
+}
+
+// Read converts the elements from start on into dst.
+func (c *Converted) Read(dst []uint32, start int) error { return converters[c.From](c, dst, start) }
+
+var converters = map[reflect.Kind]func(c *Converted, dst []uint32, start int) error{
+	reflect.Int: convertFrom[int], reflect.Uint: convertFrom[uint], reflect.Uintptr: convertFrom[uintptr],
+	reflect.Int8: convertFrom[int8], reflect.Uint8: convertFrom[uint8],
+	reflect.Int16: convertFrom[int16], reflect.Uint16: convertFrom[uint16],
+	reflect.Int32: convertFrom[int32], reflect.Uint32: convertFrom[uint32],
+	reflect.Int64: convertFrom[int64], reflect.Uint64: convertFrom[uint64],
+	reflect.Float32: convertFrom[float32], reflect.Float64: convertFrom[float64],
+}
+
+type number interface {
+	constraints.Integer | constraints.Float
+}
+
+// Recast returns the memory of data, up to its capacity, as elements of another type.
+func Recast[To, From any](data []From) []To {
+	from, to := int(unsafe.Sizeof(*new(From))), int(unsafe.Sizeof(*new(To)))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(data))), cap(data)*from/to)[:len(data)*from/to]
+}
+
+func convertFrom[S number](c *Converted, dst []uint32, start int) error {
+	src := Recast[S](c.Memory)[start:][:len(dst)]
+	var done int
+	switch c.To {
+	case F32:
+		done = convert(Recast[float32](dst), src, true)
+	case I32:
+		done = convert(Recast[int32](dst), src, false)
+	default:
+		done = convert(dst, src, false)
+	}
+	if done < len(dst) {
+		return fmt.Errorf("%w: element %d is %v, which %s cannot hold", ErrOverflow, start+done, src[done], c.To.WGSL())
+	}
+	return nil
+}
+
+// convert returns how many elements it has converted before one that T cannot hold.
+func convert[T, S number](dst []T, src []S, mayRound bool) int {
+	for k, x := range src {
+		dst[k] = T(x)
+		if float64(dst[k]) != float64(x) && (!mayRound || math.IsInf(float64(dst[k]), 0)) {
+			return k
+		}
+	}
+	return len(src)
+}

@@ -1,0 +1,182 @@
+// Package graph holds what a user has written, as immutable data.
+//
+// A [Node] is an operation on earlier nodes. Its [Form] is structure, which is compiled. Its
+// lengths, offsets, numbers and data are values, which each run supplies. A [Listing] takes
+// the two apart, so that flows which differ only in values share one program.
+package graph
+
+import (
+	"fmt"
+	"math"
+	"sync/atomic"
+)
+
+const (
+	// Unknown stands for a dimension that only running tells.
+	Unknown = -1
+	// All is the Count of a Slice that only skips.
+	All = math.MaxInt
+	// MaxDepth is the most nodes in one chain. Each takes a little stack to compile.
+	MaxDepth = 200_000
+)
+
+// Node is a lazy matrix. A flow is one column, and a value one element.
+type Node struct {
+	Form
+	Rows, Cols int
+	// In holds the inputs. The rows of the first InStep are read in step with each other, and
+	// can arrive in chunks. The rest are side inputs, which are read whole.
+	In []*Node
+
+	// Offset and Count belong to a Slice. Count is also the number of turns of an Iterate.
+	Offset, Count int
+	// Numbers holds the bits of the Number arguments of Expr, and then those of the Reduction.
+	Numbers []uint32
+	// Data is a pointer, whose type depends on the Op. Nodes with the same one stand for the same elements.
+	Data any
+
+	// Backend is nil if neither the node nor one of its inputs names one.
+	Backend Backend
+	// Compiled is where the executor remembers how to compute the node.
+	Compiled atomic.Value
+
+	depth  int
+	inline [2]*Node // behind In, where that is enough
+}
+
+// Form is the structure of a node.
+type Form struct {
+	Op        Op
+	Reduction Reduction
+	Traits    Traits
+	// Field is the field that a Field picks.
+	Field  uint8
+	InStep int32
+	// Width and Stride belong to a Reshape. Width is also the number of columns of a Source.
+	Width, Stride int
+	// Items is the number of groups or bins of a Reduction, or its k.
+	Items int
+	Type  *Type
+	Expr  *Expr
+}
+
+// Op is an operation. Those that say so work within each row if they have the trait InRows.
+type Op uint8
+
+// The operations.
+const (
+	Failed    Op = iota // carries the error in Data
+	Source              // elements in memory: Data is a *uint32, a *Converted or what the executor has kept
+	Stream              // elements that arrive in chunks: Data is a *Sequence
+	Range               // 0 to Rows-1
+	State               // what the turn before has given, in the body of an Iterate
+	Iterate             // its inputs are the start, the State and the body
+	Map                 // Expr at each element; InRows, once for each row
+	Pairs               // the sums of Expr over each row of the first input and each row of the last
+	Filter              // the first input where the second holds
+	Scan                // the running result of Expr
+	Reduce              // the Reduction of each column, as a flow; InRows, a row of its results for each row
+	Sort                // each row in order; with the trait Indices, the columns that give that order
+	Slice               // Count rows from Offset on; InRows, columns
+	Reshape             // a row of Width elements at every Stride elements
+	Transpose           // of its side input
+	Concat              // flows one after another; InRows, side by side
+	Pick                // the rows of the side input that the first names
+	Field               // one field of each element
+	Collect             // all chunks of its input; only compiling adds it
+)
+
+func (op Op) String() string {
+	return [...]string{
+		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Map", "Pairs", "Filter", "Scan", "Reduce", "Sort",
+		"Slice", "Reshape", "Transpose", "Concat", "Pick", "Field", "Collect",
+	}[op]
+}
+
+// Traits is a set of facts about a node.
+type Traits uint8
+
+// The traits.
+const (
+	InRows     Traits = 1 << iota // see Op
+	Indices                       // see Sort
+	Rereadable                    // a Stream that can be read any number of times
+	Streams                       // the rows come from a Stream
+)
+
+// Is reports whether f has a trait.
+func (f *Form) Is(trait Traits) bool { return f.Traits&trait != 0 }
+
+// Summarises reports whether f needs all rows of its input before it gives anything.
+func (f *Form) Summarises() bool { return f.Op == Collect || f.Op == Reduce && !f.Is(InRows) }
+
+// Backend is what the graph knows of a backend.
+type Backend interface{ Name() string }
+
+// Fail returns a node that carries err.
+func Fail(err error) *Node { return &Node{Rows: Unknown, Cols: Unknown, Data: err} }
+
+// Err returns the error of a Failed node, and nil for any other.
+func (n *Node) Err() error {
+	if n.Op != Failed {
+		return nil
+	}
+	return n.Data.(error)
+}
+
+// Of completes a new node with its inputs, and returns it. If an input has failed, or
+// the inputs do not go together, it returns a Failed node.
+func (n *Node) Of(in ...*Node) *Node {
+	n.In = append(n.inline[:0], in...)
+	for k, input := range in {
+		if input.Op == Failed {
+			return input
+		}
+		if input.Is(Streams) && k >= int(n.InStep) {
+			return Fail(NeedsWhole("reading by index, or as the second matrix of Pairs,"))
+		}
+		var err error
+		if n.Backend, err = CommonBackend(n.Backend, input.Backend); err != nil {
+			return Fail(err)
+		}
+		if !n.Summarises() {
+			n.Traits |= input.Traits & Streams
+		}
+		// A Filter and its condition are one step to the user.
+		if n.Op == Filter && k > 0 {
+			n.depth = max(n.depth, input.depth)
+		} else {
+			n.depth = max(n.depth, input.depth+1)
+		}
+	}
+	if n.depth > MaxDepth {
+		return Fail(fmt.Errorf("a chain can have %d steps; use Iterate, or Keep a result on the way", MaxDepth))
+	}
+	return n
+}
+
+// On returns n, tied to a backend. Both nodes stand for the same elements.
+func (n *Node) On(b Backend) *Node {
+	if n.Op == Failed || n.Backend == b {
+		return n
+	}
+	if _, err := CommonBackend(n.Backend, b); err != nil {
+		return Fail(err)
+	}
+	return &Node{
+		Form: n.Form, Rows: n.Rows, Cols: n.Cols, In: n.In, Offset: n.Offset, Count: n.Count,
+		Numbers: n.Numbers, Data: n.Data, Backend: b, depth: n.depth,
+	}
+}
+
+// CommonBackend returns the one that is not nil, or an error if they differ.
+func CommonBackend(a, b Backend) (Backend, error) {
+	if a == nil {
+		return b, nil
+	}
+	if b != nil && a != b {
+		return nil, fmt.Errorf("one computation names two backends, %s and %s; Collect from one and start anew on the other",
+			a.Name(), b.Name())
+	}
+	return a, nil
+}

@@ -1,0 +1,145 @@
+package lower
+
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/internal/graph"
+)
+
+// aggregate is a reduction of each column of its input. Its state is an array whose words are
+// described by its types. The same record serves flows, rows, windows, groups and streams.
+type aggregate struct {
+	// update returns the state of some rows alone. For no rows that is the initial state.
+	update func(c columns) *fuse.Node
+	// merge returns the state of two runs of rows that follow each other.
+	merge func(earlier, later *fuse.Node) *fuse.Node
+	// finish returns the fields of the result. If it is nil, the state is the result.
+	finish func(state *fuse.Node, n count) []*fuse.Node
+	// decided, for a search, returns a word that is not 0 once further rows can change nothing.
+	decided func(state *fuse.Node) *fuse.Node
+	// counts says that finish needs the number of rows.
+	counts bool
+	// reorders says that merge does not go element by element.
+	reorders bool
+	// maxRows is the most that update takes, if not the default.
+	maxRows int
+}
+
+// defaultMaxRows lets an index or a count within one update fit an int32.
+const defaultMaxRows = 1 << 30
+
+// columns is what an aggregate is given.
+type columns struct {
+	chunk
+	// full, if not zero, is the number of columns that the schedule is chosen for.
+	full slot.Int
+}
+
+// domain has a row for each column, since sinks reduce rows.
+func (c columns) domain() fuse.Domain { return fuse.Domain{Rows: c.in[0].cols, Cols: c.in[0].rows} }
+
+// values returns the first input, laid out for the domain.
+func (c columns) values(g *fuse.Graph) *fuse.Node { return c.in[0].transposed(g).values() }
+
+// operands returns the values, after the mask if there is one.
+func (c columns) operands(g *fuse.Graph) []*fuse.Node {
+	if c.mask != nil {
+		return []*fuse.Node{c.mask, c.values(g)}
+	}
+	return []*fuse.Node{c.values(g)}
+}
+
+func (o *operation) fold(c columns, r *fuse.Reducer, e fuse.Elements) *fuse.Node {
+	d := c.domain()
+	if c.full != slot.Zero {
+		d.Whole = fuse.Extent{Rows: c.full, Cols: d.Cols}
+	}
+	return o.g.Fold(r, d, e)
+}
+
+// count is a number of rows.
+type count struct {
+	// node is a 64-bit scalar.
+	node *fuse.Node
+	// known is the same number, unless there was a mask.
+	known   slot.Int
+	isKnown bool
+}
+
+func knownCount(g *fuse.Graph, rows slot.Int) count { return count{wide(g, rows), rows, true} }
+
+// counting is the aggregate that counts where the mask holds.
+func (o *operation) counting() aggregate {
+	update := func(c columns) *fuse.Node {
+		kept := o.g.Fold(reducerOf(reduction{t: graph.U32, name: "count"}), fuse.Line(c.rows()), elements(c.mask))
+		return apply(o.g, graph.U32, "wideOfCount", kept)
+	}
+	return aggregate{update: update, merge: o.mergeBy(graph.U32, "wideMerge")}
+}
+
+// mergeBy returns the merge that is a function of the library.
+func (o *operation) mergeBy(t graph.Scalar, name string) func(earlier, later *fuse.Node) *fuse.Node {
+	return func(earlier, later *fuse.Node) *fuse.Node { return apply(o.g, t, name, earlier, later) }
+}
+
+// stateOf returns the state of any number of rows.
+func (o *operation) stateOf(a aggregate, c columns) *fuse.Node {
+	most := a.maxRows
+	if most == 0 {
+		most = defaultMaxRows
+	}
+	if !c.rows().Exceeds(most) {
+		return a.update(c)
+	}
+	cut := slot.Const(c.rows().CeilOver(slot.Const(most)).Fix() / 2 * most)
+	earlier, later := c, c
+	earlier.chunk, later.chunk = c.slice(o.g, slot.Zero, cut), c.slice(o.g, cut, c.rows().Minus(cut))
+	return a.merge(o.stateOf(a, earlier), o.stateOf(a, later))
+}
+
+// resultsPerColumn returns how many results a Reduce gives for a column of the given length.
+func (s *step) resultsPerColumn(length slot.Int) slot.Int {
+	switch s.Reduction {
+	case graph.Smallest, graph.Largest:
+		return slot.Lesser(slot.Const(s.Items), length)
+	case graph.Bincount, graph.SumBy, graph.CombineBy, graph.Histogram:
+		return slot.Const(s.Items)
+	}
+	return slot.One
+}
+
+func (o *operation) reduce() array {
+	a := o.aggregate()
+	if o.l.stage.role == finishing && o.isRoot {
+		return flowOf(o.finishTower(a)...)
+	}
+	c := columns{chunk: o.align()}
+	if o.isRoot {
+		o.addToTower(a, c)
+		return array{}
+	}
+	if !o.Is(graph.InRows) {
+		return flowOf(o.finished(a, o.stateOf(a, c), o.countOf(c))...)
+	}
+
+	x := c.in[0]
+	c = columns{chunk: chunk{in: []array{x.transposed(o.g)}}}
+	if o.carry != nil && o.rounds() {
+		c.full = o.fullRows(x.rows)
+	}
+	return array{o.finished(a, o.stateOf(a, c), o.countOf(c)), x.rows, o.resultsPerColumn(x.cols)}
+}
+
+func (o *operation) countOf(c columns) count {
+	if c.mask == nil {
+		return knownCount(o.g, c.rows())
+	}
+	return count{node: o.stateOf(o.counting(), c)}
+}
+
+func (o *operation) finished(a aggregate, state *fuse.Node, n count) []*fuse.Node {
+	if a.finish == nil {
+		return []*fuse.Node{state}
+	}
+	return a.finish(state, n)
+}

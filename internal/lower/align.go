@@ -1,0 +1,202 @@
+package lower
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/internal/graph"
+)
+
+// supply is the rows of an input that an operation has not taken yet.
+type supply struct {
+	array
+	// ended is the condition that no more will come.
+	ended slot.Int
+	// fresh is the part that a chunked input has given in this turn.
+	fresh     array
+	isChunked bool
+}
+
+// maxBacklog is how many elements a stream can run ahead of an input that is read with it.
+const maxBacklog = 1 << 25
+
+// withinBacklog is a [graph.Rule].
+func withinBacklog(rows, cols int) error {
+	if rows*cols > maxBacklog {
+		return fmt.Errorf("two branches of one stream have run over %d elements apart; "+
+			"Collect or Keep the stream first, or give each branch a stream of its own", maxBacklog)
+	}
+	return nil
+}
+
+// endTogether is a [graph.Rule], for the condition that one input has ended and another has not.
+func endTogether(rows, areApart int) error {
+	if areApart != 0 {
+		return fmt.Errorf("%w: of the inputs that are read in step, one ends after %d elements and another goes on",
+			graph.ErrShape, rows)
+	}
+	return nil
+}
+
+// isIdle reports whether nothing needs the operation any more. It then drops what it is given.
+func (o *operation) isIdle() bool { return o.carry != nil && o.l.slot(o.carry.isActive).Is(slot.Zero) }
+
+// supply returns what input k has to offer.
+func (o *operation) supply(k int) supply {
+	l, in := o.l, o.In[k]
+	given := l.arrays[in]
+	switch {
+	case o.carry == nil:
+		return supply{array: given, ended: slot.One}
+	case o.isIdle():
+		return supply{array: given.head(o.g, slot.Zero), ended: slot.One}
+	case !l.stage.steps[in].isChunked:
+		return supply{array: given.tail(o.g, l.slot(o.carry.inlets[k].taken)), ended: slot.One}
+	}
+	ended, ok := l.ended[in]
+	if !ok { // an earlier stage of the turn has set it
+		ended = l.slot(l.stage.turn.carries[in].done)
+	}
+	return supply{array: l.behind(o.carry.inlets[k].backlog, given), ended: ended, fresh: given, isChunked: true}
+}
+
+// take moves input k on by some rows, and returns the condition that it has no more.
+func (o *operation) take(k int, s supply, rows slot.Int) (isExhausted slot.Int) {
+	left := s.rows.Minus(rows)
+	isExhausted = s.ended.Times(left.None())
+	if o.carry == nil || o.isIdle() {
+		return isExhausted
+	}
+	inlet := o.carry.inlets[k]
+	o.l.set(inlet.taken, o.l.slot(inlet.taken).Plus(rows))
+	o.l.set(inlet.isExhausted, isExhausted)
+	if s.isChunked {
+		o.l.advance(inlet.backlog, s.fresh, rows)
+	}
+	if len(o.inStep()) > 1 && o.l.stage.steps[o.In[k]].Is(graph.Streams) && left != slot.Zero {
+		o.l.check(withinBacklog, left, s.cols)
+	}
+	return isExhausted
+}
+
+// endsIf notes the condition that the operation gives its last rows in this turn.
+func (o *operation) endsIf(done slot.Int) {
+	if o.carry != nil {
+		done = done.Max(o.l.ended[o.number])
+		o.l.ended[o.number] = done
+		o.l.set(o.carry.done, done)
+	}
+}
+
+// behind returns the rows of a queue, followed by fresh ones.
+func (l *lowering) behind(q queue, fresh array) array {
+	rows := l.slot(q.rows)
+	if rows.Is(slot.Zero) {
+		return fresh
+	}
+	waiting := array{rows: rows, cols: fresh.cols}
+	for k, column := range fresh.columns {
+		waiting.columns = append(waiting.columns, l.g.Source(column.Types, waiting.len(), q.registers[k]))
+	}
+	return concat(l.g, waiting, fresh)
+}
+
+// advance adds fresh rows to the end of a queue, and drops some from its start.
+func (l *lowering) advance(q queue, fresh array, dropped slot.Int) {
+	waiting := l.slot(q.rows)
+	fromQueue := slot.Zero
+	if !waiting.Is(slot.Zero) {
+		fromQueue = slot.Lesser(waiting, dropped)
+		for k, column := range fresh.columns {
+			l.plan.Drops = append(l.plan.Drops, Drop{q.registers[k], fromQueue.Times(fresh.cols).Scaled(len(column.Types))})
+		}
+	}
+	kept := fresh.tail(l.g, dropped.Minus(fromQueue))
+	for k, column := range kept.columns {
+		if !column.IsEmpty() {
+			l.result(column, Append, q.registers[k])
+		}
+	}
+	l.set(q.rows, waiting.Minus(fromQueue).Plus(kept.rows))
+	l.set(q.dropped, l.slot(q.dropped).Plus(dropped))
+}
+
+// align returns the rows that all inputs in step have reached, and moves on by them.
+func (o *operation) align() chunk {
+	supplies := make([]supply, o.InStep)
+	for k := range supplies {
+		supplies[k] = o.supply(k)
+	}
+	rows := supplies[0].rows
+	for _, s := range supplies[1:] {
+		if o.carry == nil {
+			rows = o.l.agree(graph.SameLength, rows, s.rows)
+		} else {
+			rows = slot.Lesser(rows, s.rows)
+		}
+	}
+	var c chunk
+	if o.carry != nil {
+		rows = o.paced(supplies, rows)
+		c.first = o.l.slot(o.carry.seen)
+		o.moveOn(supplies, rows)
+	}
+	for _, s := range supplies {
+		c.in = append(c.in, s.head(o.g, rows))
+	}
+	if o.isMasked {
+		last := len(c.in) - 1
+		c.in, c.mask = c.in[:last], c.in[last].values()
+	}
+	return c
+}
+
+// paced returns how many of the rows at hand to take in this turn.
+func (o *operation) paced(supplies []supply, atHand slot.Int) slot.Int {
+	pace := o.l.slot(o.l.stage.turn.Pace)
+	hasChunks, isRest := false, slot.Zero
+	for _, s := range supplies {
+		hasChunks = hasChunks || s.isChunked
+		isRest = isRest.Max(s.ended.Times(s.rows.Minus(atHand).None()))
+	}
+	switch {
+	case !hasChunks:
+		return atHand.Min(pace.Times(o.l.slot(o.carry.isWanted)))
+	case !o.takesBlocks(o.l.stage.turn):
+		return atHand
+	case atHand.Less(pace):
+		return atHand.Times(isRest)
+	}
+	return pace
+}
+
+// takesBlocks reports whether s waits for a whole chunk of rows, so that timing changes none of its bits.
+func (s *step) takesBlocks(t *turn) bool { return t.isEager && s.isRoot && s.rounds() }
+
+func (o *operation) moveOn(supplies []supply, rows slot.Int) {
+	allEnded, anyEnded, anyLeft := slot.One, slot.Zero, slot.Zero
+	for k, s := range supplies {
+		isExhausted := o.take(k, s, rows)
+		allEnded, anyEnded = allEnded.Min(isExhausted), anyEnded.Max(isExhausted)
+		anyLeft = anyLeft.Max(s.rows.Minus(rows).Any())
+	}
+	seen := o.l.slot(o.carry.seen).Plus(rows)
+	if len(supplies) > 1 {
+		o.l.check(endTogether, seen, anyEnded.Times(anyLeft))
+	}
+	o.l.set(o.carry.seen, seen)
+	o.endsIf(allEnded)
+}
+
+// slice returns n rows of the chunk from start on.
+func (c chunk) slice(g *fuse.Graph, start, n slot.Int) chunk {
+	part := chunk{first: c.first.Plus(start)}
+	for _, in := range c.in {
+		part.in = append(part.in, in.slice(g, start, n))
+	}
+	if c.mask != nil {
+		part.mask = g.Slice(c.mask, start, n)
+	}
+	return part
+}

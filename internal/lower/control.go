@@ -1,0 +1,167 @@
+package lower
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/internal/graph"
+)
+
+// The control stage runs before each turn. It has no kernels: it decides from the slots whether
+// there is a turn, how long its chunks are, and which inputs must give one.
+
+const (
+	// ChunkWords is the most words that a chunk of a stream becomes, and that are handed to Go at once.
+	ChunkWords = 1 << 20
+	// Chunks of data in memory start small and double, since the loop may end at any time.
+	firstHandedOut = 1 << 14
+	firstSearched  = 1 << 18
+	mostSearched   = 1 << 28
+	// mostBesideTables is the longest chunk beside a large table of groups, which each turn has to go over.
+	mostBesideTables = 1 << 22
+)
+
+func (l *lowering) control() {
+	t := l.stage.turn
+	if t.Turns != graph.NoSlot {
+		l.set(t.More, l.slot(t.Turns).Minus(l.slot(t.count)).Any())
+		l.set(t.count, l.slot(t.count).Plus(slot.One))
+		return
+	}
+	l.demand(t, l.pace(t))
+}
+
+// demand passes the wishes of the roots on to their inputs.
+func (l *lowering) demand(t *turn, pace slot.Int) {
+	isNeeded, isWanted := map[int]slot.Int{}, map[int]slot.Int{}
+	more := slot.Zero
+	for _, k := range slices.Backward(t.members) {
+		s, c := &l.stage.steps[k], t.carries[k]
+		goesOn := l.slot(c.done).None()
+		if s.isTake() {
+			goesOn = goesOn.Times(l.slot(s.Count).Any())
+		}
+		if s.isRoot {
+			isNeeded[k], isWanted[k] = slot.One, slot.One
+			if s.isSearch() {
+				goesOn = goesOn.Times(l.slot(c.tower.isDecided).None())
+			}
+			more = more.Max(goesOn)
+		}
+		active, wanted := isNeeded[k].Times(goesOn), isWanted[k].Times(goesOn)
+		l.set(c.isActive, active)
+		l.set(c.isWanted, wanted)
+
+		isDue := slot.One
+		for position, in := range s.inStep() {
+			inlet := c.inlets[position]
+			waiting := l.slot(inlet.backlog.rows)
+			isHungry := waiting.None()
+			switch {
+			case s.Op == graph.Reshape:
+				isHungry = slot.One
+			case s.takesBlocks(t):
+				isHungry = waiting.Over(pace).None()
+			case s.Op == graph.Concat && !s.Is(graph.InRows):
+				isHungry, isDue = isHungry.Times(isDue), isDue.Times(l.slot(inlet.isExhausted))
+			}
+			isNeeded[in], isWanted[in] = isNeeded[in].Max(active), isWanted[in].Max(wanted.Times(isHungry))
+		}
+	}
+	l.set(t.More, more)
+}
+
+// growth is the size that a step has for unitRows rows of the loop's sources.
+type growth struct{ rows, cols slot.Int }
+
+const unitRows = 1 << 10
+
+// pace sizes a chunk by the widest thing that it becomes, and returns its rows.
+func (l *lowering) pace(t *turn) slot.Int {
+	growths := map[int]growth{}
+	widest, tables := slot.Const(unitRows), 0
+	for _, k := range t.members {
+		s := &l.stage.steps[k]
+		in := growth{slot.Const(unitRows), slot.One}
+		for position, input := range s.inStep() {
+			own, isChunked := growths[input]
+			if !isChunked {
+				own = growth{slot.Const(unitRows), l.arrays[input].cols}
+			}
+			if !isChunked || s.storesInput() {
+				widest = widest.Max(own.rows.Times(own.cols))
+			}
+			if position == 0 {
+				in = own
+			}
+			in.rows = in.rows.Max(own.rows)
+		}
+		growths[k] = l.grow(s, in)
+		if s.isHeavy() && !s.isRoot {
+			widest = widest.Max(growths[k].rows.Times(growths[k].cols))
+		} else if s.isRoot {
+			tables = max(tables, s.Items)
+		}
+	}
+
+	first, most := firstSearched, mostSearched
+	switch {
+	case t.Feeds != nil:
+		most = min(max(ChunkWords, tables/2), mostBesideTables)
+		first = most
+	case t.HandsOut:
+		first, most = firstHandedOut, ChunkWords
+	}
+	words := l.slot(t.count).Scaled(2).Max(slot.Const(first)).Min(slot.Const(most))
+	pace := slot.Apply(rowsWithin, words, widest, slot.Zero)
+	l.set(t.count, words)
+	l.set(t.Pace, pace)
+	for _, k := range t.members {
+		if s := &l.stage.steps[k]; s.Rows != graph.NoSlot {
+			l.set(t.carries[k].fullRows, l.slot(s.Rows))
+		} else if s.rounds() {
+			l.set(t.carries[k].fullRows, pace.Times(growths[k].rows).CeilOver(slot.Const(unitRows)))
+		}
+	}
+	return pace
+}
+
+// rowsWithin returns the largest power of two of rows that take at most the given words, and at least 1.
+func rowsWithin(words, wordsOfUnit, _ int) int {
+	rows := int64(words) * unitRows / int64(max(wordsOfUnit, 1))
+	return 1 << (bits.Len64(uint64(max(rows, 1))) - 1)
+}
+
+// storesInput reports whether the input of s can end up in memory, or is fused into what follows.
+func (s *step) storesInput() bool {
+	switch s.Op {
+	case graph.Map, graph.Field:
+		return s.InStep > 1
+	case graph.Reduce:
+		return s.Expr != nil || s.Items > fuse.MaxBest
+	}
+	return true
+}
+
+func (l *lowering) grow(s *step, in growth) growth {
+	inRows := s.Is(graph.InRows)
+	switch {
+	case s.Op == graph.Pairs:
+		in.cols = l.arrays[s.In[len(s.In)-1]].rows
+	case s.Op == graph.Pick:
+		in.cols = l.arrays[s.In[1]].cols
+	case s.Op == graph.Reshape:
+		return growth{in.rows.Times(in.cols).CeilOver(slot.Const(int(s.Stride))), slot.Const(int(s.Width))}
+	case s.Op == graph.Map && inRows:
+		in.cols = slot.One
+	case s.Op == graph.Slice && inRows:
+		in.cols = l.slot(s.Count)
+	case s.Op == graph.Concat && inRows:
+		in.cols = slot.Const(len(s.In))
+	case s.Op == graph.Reduce:
+		in.cols = s.resultsPerColumn(in.cols)
+	}
+	return in
+}

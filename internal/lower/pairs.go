@@ -1,0 +1,88 @@
+package lower
+
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+func (o *operation) pairs(c chunk) array {
+	g, t := o.g, o.Type.Scalar()
+	a, b := c.in[0], o.side(len(o.sides())-1)
+	domain := fuse.Domain{Rows: a.rows, Cols: b.rows}
+	cells, depth := a.rows.Times(b.rows), o.l.agree(graph.SameDepth, a.cols, b.cols)
+	o.l.check(graph.Fits, a.rows, b.rows)
+	if depth.Is(slot.Zero) || cells.Is(slot.Zero) || cells.Exceeds(graph.MaxLen) {
+		return matrixOf(g.Repeat(g.Scalar(wordsOf(t)), cells), a.rows, b.rows)
+	}
+
+	var operands []*fuse.Node
+	var walks []fuse.Walk
+	add := func(n *fuse.Node, w fuse.Walk) { operands, walks = append(operands, n), append(walks, w) }
+	for _, arg := range o.Expr.Params {
+		switch arg.From {
+		case graph.FromElement:
+			add(a.values(), fuse.Walk{Row: a.cols, Depth: slot.One})
+		case graph.FromOther:
+			add(b.values(), fuse.Walk{Col: b.cols, Depth: slot.One})
+		case graph.FromInStep:
+			add(c.in[arg.Position].values(), fuse.Walk{Row: slot.One})
+		case graph.FromRow:
+			add(o.rowNumbers(c), fuse.Walk{Row: slot.One})
+		case graph.FromCol:
+			add(indices(g, b.rows), fuse.Walk{Col: slot.One})
+		case graph.FromDepth:
+			add(indices(g, depth), fuse.Walk{Depth: slot.One})
+		default:
+			add(o.fixedArg(arg), fuse.Walk{})
+		}
+	}
+	fullCells := cells
+	if o.rounds() {
+		fullCells = o.fullRows(a.rows).Times(b.rows)
+	}
+	leaf := depthLeaf(fullCells, depth)
+	sums := g.Pairs(o.term(), domain, depth, leaf, walks, append(operands, o.tables(nil)...)...)
+
+	total := "sum"
+	if t != graph.F32 {
+		sums, total = apply(g, t, "wideOfHalves", sums), "wides"
+	}
+	if leaf.Less(depth) {
+		parts := depth.CeilOver(leaf)
+		byCell := fuse.Domain{Rows: cells, Cols: parts, Whole: fuse.Extent{Rows: fullCells, Cols: parts}}
+		sums = g.Fold(reducerOf(reduction{t: t, name: total}), byCell, elements(g.Transpose(sums, parts, cells)))
+	}
+	if t != graph.F32 {
+		sums = checked(g, t, "wideAs", ir.FaultOverflow, sums)
+	}
+	return matrixOf(sums, a.rows, b.rows)
+}
+
+// depthLeaf cuts long sums short where there are too few of them to keep a device busy.
+func depthLeaf(cells, depth slot.Int) slot.Int {
+	const fewCells, shortLeaf = 1 << 16, 1024
+	if depth.Exceeds(2*shortLeaf) && !cells.Exceeds(fewCells-1) {
+		return slot.Const(shortLeaf)
+	}
+	return slot.Const(fuse.MaxDepthLeaf)
+}
+
+type termKey struct {
+	*graph.Function
+	t graph.Scalar
+}
+
+// term returns the expression. For integers it gives halves, whose sums cannot wrap.
+func (o *operation) term() *fuse.Fn {
+	f, t := o.Expr.Function, o.Type.Scalar()
+	if t == graph.F32 {
+		return o.l.fn(fnKey{Function: f})
+	}
+	return derive(o.l, termKey{f, t}, func() *fuse.Fn {
+		var b ir.Builder
+		term := b.Call(f.Body, append(b.Params(0, paramTypes(f)), b.Bool(true))...)
+		return fuse.NewFn(b.Func(inline(&b, t, "halves", term...)...), len(f.Tables))
+	})
+}

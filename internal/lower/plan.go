@@ -1,0 +1,197 @@
+package lower
+
+import (
+	"context"
+
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/internal/graph"
+)
+
+// Plan is how to do a stage, for all slots on which its Tape holds. It is immutable.
+//
+// The executor replays the tape, applies the Checks and runs the kernels. Only then do the
+// registers and slots change: by Drops, by Sets and by Results, in that order.
+type Plan struct {
+	Tape    *slot.Tape
+	Checks  []Check
+	Kernels *fuse.Plan
+	Drops   []Drop
+	Sets    []Set
+	Results []Result
+}
+
+// Check is a rule that two dimensions must keep.
+type Check struct {
+	Rule graph.Rule
+	A, B slot.Int
+}
+
+// Drop takes words from the start of a register.
+type Drop struct {
+	Register int
+	Words    slot.Int
+}
+
+// Set gives a slot a value.
+type Set struct {
+	Slot  int
+	Value slot.Int
+}
+
+// Result is an array that a stage gives.
+type Result struct {
+	// The array is the buffer of Kernels with the number From, the register with that number, or Words.
+	Origin Origin
+	From   int
+	Words  []slot.Int
+
+	Use Use
+	// To is a register, but for Report a slot.
+	To int
+	// Count, for a compaction, is the slot that gets its length. It is otherwise graph.NoSlot.
+	Count int
+}
+
+// Origin says where a result comes from.
+type Origin uint8
+
+// The origins.
+const (
+	FromBuffer Origin = iota
+	FromRegister
+	FromWords
+)
+
+// Use says what becomes of a result.
+type Use uint8
+
+// The uses.
+const (
+	Replace Use = iota // it becomes what a register holds
+	Update             // it replaces what the register holds, of which each element has gone into the same element alone
+	Append             // it is added to the end of that
+	Report             // its one word goes to a slot
+)
+
+// lowering is the making of one plan.
+type lowering struct {
+	stage  *Stage
+	limits *fuse.Limits
+	g      *fuse.Graph
+	tape   *slot.Tape
+	plan   *Plan
+	// computed holds the nodes that the results FromBuffer stand for.
+	computed []*fuse.Node
+	arrays   map[int]array
+	// ended holds, for each chunked step so far, the condition that this turn has its last rows.
+	ended map[int]slot.Int
+	// derived holds the functions and reducers that have been made from users' expressions.
+	derived map[any]any
+}
+
+// Plan plans the stage for a backend, and for the slots as they stand when it begins.
+func (s *Stage) Plan(ctx context.Context, limits *fuse.Limits, slots []int) (*Plan, error) {
+	tape := slot.NewTape(slots)
+	defer tape.Seal()
+	l := &lowering{
+		stage: s, limits: limits, g: new(fuse.Graph), tape: tape, plan: &Plan{Tape: tape},
+		arrays: make(map[int]array, len(s.order)), ended: map[int]slot.Int{}, derived: map[any]any{},
+	}
+	for _, k := range s.order {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		l.arrays[k] = l.step(k)
+	}
+	for _, to := range s.stores {
+		l.store(to)
+	}
+	if s.role == controlling {
+		l.control()
+	}
+
+	kernels, err := fuse.NewPlan(ctx, l.g, limits, l.computed)
+	if err != nil {
+		return nil, err
+	}
+	l.plan.Kernels = kernels
+	for k := range l.plan.Results {
+		if r := &l.plan.Results[k]; r.Origin == FromBuffer {
+			r.From = kernels.Results[r.From]
+		}
+	}
+	return l.plan, nil
+}
+
+func (l *lowering) slot(k int) slot.Int { return l.tape.Load(k) }
+
+func (l *lowering) set(k int, value slot.Int) { l.plan.Sets = append(l.plan.Sets, Set{k, value}) }
+
+func (l *lowering) check(rule graph.Rule, a, b slot.Int) {
+	l.plan.Checks = append(l.plan.Checks, Check{rule, a, b})
+}
+
+// agree applies a rule that two dimensions are the same, and returns one that both have reached even if it fails.
+func (l *lowering) agree(rule graph.Rule, a, b slot.Int) slot.Int {
+	if a != b {
+		l.check(rule, a, b)
+	}
+	return slot.Lesser(a, b)
+}
+
+// result has n computed, unless it is known or lies in a register already.
+func (l *lowering) result(n *fuse.Node, use Use, to int) *Result {
+	r := Result{Use: use, To: to, Count: graph.NoSlot}
+	if register, isSource := n.Register(); isSource {
+		r.Origin, r.From = FromRegister, register
+	} else if words, areKnown := n.Words(); areKnown {
+		r.Origin, r.Words = FromWords, words
+	} else {
+		r.From, l.computed = len(l.computed), append(l.computed, n)
+	}
+	l.plan.Results = append(l.plan.Results, r)
+	return &l.plan.Results[len(l.plan.Results)-1]
+}
+
+func (l *lowering) store(to store) {
+	a := l.arrays[to.step]
+	if to.keepsRows {
+		l.agree(graph.SameShape, l.slot(to.place.Rows), a.rows)
+	}
+	if to.keepsCols {
+		l.agree(graph.SameShape, l.slot(to.place.Cols), a.cols)
+	}
+	l.put(a, to.place)
+}
+
+func (l *lowering) put(a array, place Place) {
+	l.set(place.Rows, a.rows)
+	l.set(place.Cols, a.cols)
+	for k, column := range a.columns {
+		if r := l.result(column, Replace, place.Registers[k]); column.IsCompact() {
+			r.Count = place.Rows
+		}
+	}
+}
+
+func (l *lowering) load(t *graph.Type, place Place) array {
+	a := array{rows: l.slot(place.Rows), cols: slot.One}
+	if place.Cols != graph.NoSlot && !l.slot(place.Cols).Is(slot.One) {
+		a.cols = l.slot(place.Cols)
+	}
+	for k, field := range t.Fields {
+		a.columns = append(a.columns, l.g.Source(wordsOf(field), a.len(), place.Registers[k]))
+	}
+	return a
+}
+
+// derive remembers something that is made from a user's expression, so that equal steps give equal nodes.
+func derive[V any](l *lowering, key any, compute func() V) V {
+	value, ok := l.derived[key]
+	if !ok {
+		value = compute()
+		l.derived[key] = value
+	}
+	return value.(V)
+}

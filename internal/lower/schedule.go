@@ -1,0 +1,112 @@
+// Package lower turns a graph into plans of kernels. It runs nothing, and only when a cache misses.
+//
+// [NewSchedule] cuts the graph into stages and loops. A stage ends where a length becomes known
+// only by running, which is after a filter. [Stage.Plan] then writes each operation of a stage as
+// nodes of package fuse, with its arithmetic in the WGSL of the library directory.
+//
+// Between stages, arrays lie in numbered registers and integers in numbered slots. The first
+// of those hold the Data and the Slots of the listing.
+package lower
+
+import "github.com/millrace-go/millrace/internal/graph"
+
+// Schedule is what a run does, on any backend. It is immutable.
+type Schedule struct {
+	Block   Block
+	Inputs  []Input
+	Outputs []Output
+	// Slots, Registers and Stages count those.
+	Slots, Registers, Stages int
+}
+
+// Input is an array in memory. Its register has the number of its Data.
+type Input struct {
+	Register int
+	// Rows is a slot, and Cols a number.
+	Rows, Cols int
+}
+
+// Output says where an output of the graph is found.
+type Output struct {
+	Place
+	Want graph.Want
+	// IsLast says that no stage reads it.
+	IsLast bool
+}
+
+// Place is where an array lies: a register for each field, and the slots of its dimensions.
+type Place struct {
+	Registers  []int
+	Rows, Cols int
+}
+
+// Block is a list of actions, which are done in order.
+type Block []Action
+
+// Action is a Stage or a Loop.
+type Action struct {
+	Stage *Stage
+	Loop  *Loop
+	// Frees holds the registers that no later action reads.
+	Frees []int
+}
+
+// Stage computes some steps in shared passes, and stores them. Its plan can depend on the slots.
+type Stage struct {
+	// Number counts the stages of a schedule from 0.
+	Number int
+
+	steps []step // all of the graph
+	// order holds the steps to lower, each after its inputs. Those in loads are read from their places.
+	order  []int
+	loads  map[int]Place
+	stores []store
+	// turn is set for the stages of a loop.
+	turn *turn
+	role role
+}
+
+// store says where a stage leaves a step.
+type store struct {
+	step  int
+	place Place
+	// keepsRows and keepsCols say that what it replaces there must have as many.
+	keepsRows, keepsCols bool
+}
+
+type role uint8
+
+const (
+	computing role = iota
+	controlling
+	finishing // it turns what a loop has gathered into results
+)
+
+// Loop is the one way in which anything is repeated. Each turn maps state and chunks to state and outputs:
+//
+//	for Control sets More { pull the Feeds that are wanted; do the Body; hand out a chunk }
+type Loop struct {
+	// Counters holds the slots that start at 0.
+	Counters []int
+	Control  *Stage
+	More     int
+	// Pace is the slot in which Control leaves how many rows a chunk has.
+	Pace  int
+	Feeds []Feed
+	Body  Block
+	// Turns is the slot with their number, for an Iterate. It is graph.NoSlot for a loop over chunks.
+	Turns int
+	// HandsOut says that each turn leaves a chunk in the place of the schedule's only output.
+	HandsOut bool
+}
+
+// Feed is a stream that a loop reads. Its register has the number of its Data.
+type Feed struct {
+	Register int
+	// Wanted is the slot that asks for a chunk. Rows gets its length, or 0, and Ended whether it is the last.
+	Wanted, Rows, Ended int
+	// IsEager says that the loop can end before the stream does, so that it must not wait for a chunk to fill.
+	IsEager bool
+	// IsOnce says that the stream cannot be read again.
+	IsOnce bool
+}
