@@ -93,6 +93,12 @@ type Stats struct {
 	PeakBytesHeld   int64
 }
 
+// Pacer is a backend that learns how fast it is.
+type Pacer interface {
+	// Work is how many operations a window should hold for now. It is at most Limits.Work.
+	Work() float64
+}
+
 // Chooser is a backend that hands each run to one of several others.
 type Chooser interface {
 	Backend

@@ -113,7 +113,7 @@ func Open(o Options) (*Backend, error) {
 	}
 	b.limits = backend.Limits{
 		Limits: b.shaders.Limits(), ViewWords: b.shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),
-		Work: workPerWindow[adapter.Kind].most,
+		Work: workPerWindow[adapter.Kind].most, Turnstile: new(backend.Turnstile),
 	}
 	b.device.pace.start(workPerWindow[adapter.Kind])
 	return b, nil

@@ -122,7 +122,7 @@ func (r *kernelRunner) load(b box) (load float64, widest int) {
 	longest := max(widest, b[rows].len, b[cols].len, b[depth].len)
 	load = max(float64(longest)/float64(r.session.limits.ViewWords), float64(staged)/float64(r.session.limits.StagedWords))
 	if r.session.limits.Work > 0 {
-		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.session.limits.Work)
+		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.session.work())
 	}
 	return max(load, b.points()/r.maxPoints), widest
 }

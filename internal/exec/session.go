@@ -157,3 +157,11 @@ func (s *session) copiers() int {
 	}
 	return 1
 }
+
+// work returns how many operations a window should hold, on a backend that limits them.
+func (s *session) work() float64 {
+	if pacer, ok := s.backend.(backend.Pacer); ok {
+		return min(pacer.Work(), s.limits.Work)
+	}
+	return s.limits.Work
+}
