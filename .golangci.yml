@@ -19,3 +19,5 @@ formatters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+run:
+  allow-parallel-runners: true
