@@ -3,14 +3,13 @@ package conformance
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/millrace-go/millrace/flow"
 )
 
 var randomTests = []test{{"RandomPrograms", randomPrograms}, {"RandomPipelines", randomPipelines}}
 
-// variables is the state of a random program.
+// variables is what a random expression reads.
 type variables [3]uint32
 
 // term is a random expression, as text and as Go.
@@ -44,72 +43,6 @@ func (s *suite) term(depth int) term {
 	}
 	op := ops[s.random.IntN(len(ops))]
 	return term{fmt.Sprintf(op.form, a.text, b.text), func(v *variables) uint32 { return op.eval(a.value(v), b.value(v)) }}
-}
-
-// statement is random code. Its Go twin returns the jump that it takes, or "".
-type statement struct {
-	text string
-	run  func(v *variables) (jump string)
-}
-
-const returning = "return v0 ^ v1 ^ v2"
-
-func (s *suite) statements(depth int, inLoop bool) statement {
-	list := generate(1+s.random.IntN(3), func(int) statement { return s.statement(depth, inLoop) })
-	return statement{
-		strings.Join(generate(len(list), func(k int) string { return list[k].text }), "\n"),
-		func(v *variables) (jump string) {
-			for k := 0; k < len(list) && jump == ""; k++ {
-				jump = list[k].run(v)
-			}
-			return jump
-		},
-	}
-}
-
-func (s *suite) statement(depth int, inLoop bool) statement {
-	t := s.term(s.random.IntN(3))
-	switch kind := s.random.IntN(2 + 2*min(depth, 2)); kind {
-	case 0, 4:
-		k := s.random.IntN(len(variables{}))
-		return statement{fmt.Sprintf("v%d += %s;", k, t.text), func(v *variables) string { v[k] += t.value(v); return "" }}
-	case 1:
-		jump := []string{returning, "break", "continue"}[s.random.IntN(1+2*int(flag(inLoop)))]
-		return statement{fmt.Sprintf("if %s %% 5u == 1u { %s; }", t.text, jump), func(v *variables) string {
-			return []string{"", jump}[flag(t.value(v)%5 == 1)]
-		}}
-	case 2:
-		yes, no := s.statements(depth-1, inLoop), s.statements(depth-1, inLoop)
-		return statement{fmt.Sprintf("if (%s & 2u) == 0u {\n%s\n} else {\n%s\n}", t.text, yes.text, no.text), func(v *variables) string {
-			return []statement{yes, no}[flag(t.value(v)&2 != 0)].run(v)
-		}}
-	}
-	body := s.statements(depth-1, true)
-	return statement{fmt.Sprintf("for (var n = %s %% 4u; n < 4u; n++) {\n%s\n}", t.text, body.text), func(v *variables) string {
-		for n := t.value(v) % 4; n < 4; n++ {
-			if jump := body.run(v); jump == "break" || jump == returning {
-				return strings.TrimPrefix(jump, "break")
-			}
-		}
-		return ""
-	}}
-}
-
-func randomPrograms(s *suite) {
-	for range 60 {
-		body := s.statements(3, false)
-		source := fmt.Sprintf("fn f(x: u32) -> u32 {\nvar v0 = x; var v1 = x * 2654435761u; var v2 = 7u;\n%s\nreturn v0 + v1 * v2;\n}", body.text)
-		s.agrees(source, func(x uint32) uint32 {
-			v := variables{x, x * 2654435761, 7}
-			if body.run(&v) == returning {
-				return v[0] ^ v[1] ^ v[2]
-			}
-			return v[0] + v[1]*v[2]
-		})
-		if s.Failed() {
-			s.Fatal(source)
-		}
-	}
 }
 
 // model is a flow with what it should give.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/millrace-go/millrace/wgsl/emit"
@@ -16,6 +17,23 @@ func printed(f *ir.Func, signature string) string {
 	return emit.Function(f, emit.Frame{
 		Name: "printed", Signature: signature, Param: func(k int) string { return fmt.Sprint("p", k) },
 	})
+}
+
+func TestDeepBranchesArePrintedFlat(t *testing.T) {
+	var b ir.Builder
+	x := b.Param(ir.Word, 0)
+	result := []ir.Ref{x}
+	for k := range uint32(1000) {
+		result = b.If(b.Op(ir.Eq, x, b.Word(k)), []ir.Ref{b.Op(ir.Mul, x, b.Word(k+2))}, result)
+	}
+	depth, deepest := 0, 0
+	for line := range strings.Lines(printed(b.Func(result...), "p0: u32")) {
+		depth += strings.Count(line, "{") - strings.Count(line, "}")
+		deepest = max(deepest, depth)
+	}
+	if deepest > 32 {
+		t.Errorf("a chain of 1000 branches nests %d deep", deepest)
+	}
 }
 
 // Strict compilers read a literal in 64 bits, and refuse one that lies outside float32.

@@ -1,0 +1,85 @@
+package conformance
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/millrace-go/millrace/conformance/internal/program"
+	"github.com/millrace-go/millrace/flow"
+)
+
+// setting returns the number in an environment variable, or else usual.
+func (s *suite) setting(name string, usual uint64) uint64 {
+	text := os.Getenv(name)
+	if text == "" {
+		return usual
+	}
+	n, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		s.Fatalf("%s: %v", name, err)
+	}
+	return n
+}
+
+// randomPrograms runs MILLRACE_PROGRAMS programs, whose seeds count up from MILLRACE_PROGRAM_SEED.
+func randomPrograms(s *suite) {
+	usual := uint64(100)
+	if testing.Short() {
+		usual = 20
+	}
+	first := s.setting("MILLRACE_PROGRAM_SEED", 0)
+	for n := range s.setting("MILLRACE_PROGRAMS", usual) {
+		p := program.Generate(first + n)
+		if err := s.compareWithInterpreter(p); err != nil {
+			s.Fatalf("MILLRACE_PROGRAM_SEED=%d: %v\n%s", first+n, err, p)
+		}
+	}
+}
+
+// compareWithInterpreter runs all arguments that must succeed at once. Then it adds a few others, one at a time.
+func (s *suite) compareWithInterpreter(p *program.Program) error {
+	const arguments, faultsTried = 96, 3
+	lib, err := flow.Define(p.String())
+	if err != nil {
+		return err
+	}
+	byVerdict, want := map[program.Verdict][]uint32{}, map[uint32]uint32{}
+	for k := range uint32(arguments) {
+		x := k
+		if k%4 == 3 {
+			x *= 0x9e3779b9
+		}
+		result, verdict := p.Run(x)
+		byVerdict[verdict], want[x] = append(byVerdict[verdict], x), result
+	}
+	compare := func(verdict program.Verdict, more ...uint32) error {
+		xs := slices.Concat(more, byVerdict[program.Succeeds])
+		got, err := of(s, xs...).Map("f(x)", lib).Collect(s.Context())
+		isFault := errors.Is(err, flow.ErrIndex) || p.MaySpin && errors.Is(err, flow.ErrLoop)
+		switch {
+		case isFault && verdict != program.Succeeds:
+			return nil
+		case err != nil:
+			return fmt.Errorf("f of %v: %w", xs, err)
+		case verdict == program.Fails:
+			return fmt.Errorf("f(%d) is %d, want an error", xs[0], got[0])
+		}
+		for k, x := range xs {
+			if got[k] != want[x] {
+				return fmt.Errorf("f(%d) is %d, want %d", x, got[k], want[x])
+			}
+		}
+		return nil
+	}
+	err = compare(program.Succeeds)
+	for _, verdict := range []program.Verdict{program.MayFail, program.Fails} {
+		for _, x := range byVerdict[verdict][:min(len(byVerdict[verdict]), faultsTried)] {
+			err = errors.Join(err, compare(verdict, x))
+		}
+	}
+	return err
+}
