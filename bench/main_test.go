@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/millrace-go/millrace/bench/internal/measure"
 	"github.com/millrace-go/millrace/bench/internal/report"
 	"github.com/millrace-go/millrace/bench/internal/workload"
 )
@@ -51,6 +52,35 @@ func TestOutputs(t *testing.T) {
 	}
 	if files, _ := filepath.Glob(charts + "/*.svg"); len(files) != 2 {
 		t.Errorf("the charts are %v", files)
+	}
+}
+
+func TestTargetsAreJudged(t *testing.T) {
+	ours := measure.Case{Workload: "sum", N: 1, Runner: "gpu"}
+	targets := againstTorch(ours, versus{{"torch", 2}})
+	targets[0].allocatesNothing = true
+	for _, c := range []struct {
+		want            string
+		eager, compiled float64
+		allocations     int
+	}{
+		{"torch 3 s 3.00× 2.00× met", 3, 4, 0},
+		{"torch 3 s 3.00× 2.00× met", 3, 0, 0},
+		{"torch-compile 1.5 s 1.50× 2.00× SHORT", 3, 1.5, 0},
+		{"SHORT, with 2 allocations", 3, 4, 2},
+		{"not measured", 0, 0, 0},
+	} {
+		results := []measure.Result{{Case: ours, Median: 1, Runs: 1, Allocations: c.allocations}}
+		for runner, seconds := range map[string]float64{"torch": c.eager, "torch-compile": c.compiled} {
+			if seconds > 0 {
+				results = append(results, measure.Result{Case: onRunner(ours, runner), Median: seconds, Runs: 1})
+			}
+		}
+		var out strings.Builder
+		err := printTargets(&out, targets, results)
+		if got := strings.Join(strings.Fields(out.String()), " "); err != nil || !strings.Contains(got, c.want) {
+			t.Errorf("got %q and %v, want %q", got, err, c.want)
+		}
 	}
 }
 

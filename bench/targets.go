@@ -11,10 +11,23 @@ import (
 	"github.com/millrace-go/millrace/bench/internal/report"
 )
 
-// target says that one case should be some times as fast as another. With 0 the ratio is only reported.
+// target says that one case should be some times as fast as the fastest of some others.
+// With 0 the ratio is only reported.
 type target struct {
-	ours, peer measure.Case
-	speedup    float64
+	ours    measure.Case
+	peers   []measure.Case
+	speedup float64
+	// allocatesNothing says that ours must also make no allocation.
+	allocatesNothing bool
+}
+
+func beside(ours, peer measure.Case, speedup float64) []target {
+	return []target{{ours: ours, peers: []measure.Case{peer}, speedup: speedup}}
+}
+
+func onRunner(c measure.Case, runner string) measure.Case {
+	c.Runner = runner
+	return c
 }
 
 // versus holds what speed is wanted against each runner.
@@ -25,9 +38,16 @@ type versus []struct {
 
 func against(ours measure.Case, peers versus) (targets []target) {
 	for _, p := range peers {
-		peer := ours
-		peer.Runner = p.runner
-		targets = append(targets, target{ours, peer, p.speedup})
+		targets = append(targets, beside(ours, onRunner(ours, p.runner), p.speedup)...)
+	}
+	return targets
+}
+
+// againstTorch is against for forms in PyTorch, each at the better of eager and compiled.
+func againstTorch(ours measure.Case, forms versus) []target {
+	targets := against(ours, forms)
+	for k, form := range forms {
+		targets[k].peers = append(targets[k].peers, onRunner(ours, form.runner+"-compile"))
 	}
 	return targets
 }
@@ -38,19 +58,24 @@ func cpuTargets(cores int) []target {
 	}
 	bandwidth := measure.Case{Workload: "read", N: 3e7, Runner: "search", Threads: cores, Host: true}
 	copying := measure.Case{Workload: "copy", N: 3e7, Runner: "copy", Threads: cores, Host: true}
+	again := on("sum-again", 600, 1)
 	all := slices.Concat(
 		against(on("sum", 1e5, 1), versus{{"loop", 12}, {"vek", 2}, {"numpy", 3}}),
 		against(on("chain", 1e5, 1), versus{{"loop", 12}, {"vek", 2}, {"numpy", 3}}),
 		against(on("explog", 1e5, 1), versus{{"loop", 25}, {"vek", 2}, {"numpy", 3}}),
 		against(on("black-scholes", 1e5, 1), versus{{"loop", 15}}),
-		[]target{{on("sum", 3e7, cores), bandwidth, 0.85}, {on("chain", 3e7, cores), bandwidth, 0.85}},
+		beside(on("sum", 3e7, cores), bandwidth, 0.85),
+		beside(on("chain", 3e7, cores), bandwidth, 0.85),
 		against(on("sum", 3e7, cores), versus{{"numba", 1}}),
 		against(on("chain", 3e7, cores), versus{{"numba", 1}}),
 		against(on("explog", 3e7, cores), versus{{"numpy", 3}, {"numexpr", 10}, {"numba", 1}}),
-		[]target{{on("map", 3e7, cores), copying, 0.8}},
+		beside(on("map", 3e7, cores), copying, 0.8),
 		against(on("sum", 1000, 1), versus{{"numpy", 1}}),
+		[]target{{ours: again, peers: []measure.Case{onRunner(again, "loop")}, speedup: 1, allocatesNothing: true}},
+		against(on("sum", 2000, 1), versus{{"loop", 1}}),
 		against(on("sum", 5000, 1), versus{{"loop", 1}}),
-		[]target{{on("function", 1e5, 1), on("inline", 1e5, 1), 0}},
+		beside(on("new-length", 1<<14, 1), on("same-length", 1<<14, 1), 1/1.5),
+		beside(on("function", 1e5, 1), on("inline", 1e5, 1), 0),
 		against(on("mandelbrot", 2048, 1), versus{{"loop", 4}}),
 		against(on("compact", 1e7, 1), versus{{"loop", 4}, {"numpy", 0}}),
 		against(on("query6", 1e7, 1), versus{{"loop", 4}, {"numpy", 0}}),
@@ -63,9 +88,7 @@ func cpuTargets(cores int) []target {
 	)
 	if cpu.ISAs()[0] == "avx512" {
 		for _, name := range []string{"sum", "chain", "explog", "black-scholes"} {
-			narrow := on(name, 1e5, 1)
-			narrow.Runner = "cpu-avx2"
-			all = append(all, against(narrow, versus{{"loop", 0}})...)
+			all = append(all, against(onRunner(on(name, 1e5, 1), "cpu-avx2"), versus{{"loop", 0}})...)
 		}
 	}
 	return all
@@ -75,46 +98,50 @@ func gpuTargets(cores int) []target {
 	on := func(name string, n int) measure.Case {
 		return measure.Case{Workload: name, N: n, Runner: "gpu", Threads: cores}
 	}
-	fromHost, piOnCPU := on("sum", 1<<28), on("pi", 1<<31)
-	fromHost.Host, piOnCPU.Runner = true, "cpu"
+	torch := func(speedup float64) versus { return versus{{"torch", speedup}} }
+	fromHost := on("sum", 1<<28)
+	fromHost.Host = true
 	all := slices.Concat(
-		against(on("sum", 1<<28), versus{{"torch-compile", 1}, {"torch", 0}}),
-		against(on("explog", 1<<28), versus{{"torch-compile", 1}, {"torch", 0}}),
-		[]target{{on("stats", 1<<28), on("sum", 1<<28), 1 / 1.3}},
-		against(fromHost, versus{{"torch", 3}}),
-		against(on("black-scholes", 1<<26), versus{{"torch-compile", 1}}),
-		against(on("sum", 1024), versus{{"torch", 1 / 1.3}}),
-		[]target{{on("new-expression", 1024), on("sum", 1024), 0}, {on("pi", 1<<31), piOnCPU, 0}},
+		againstTorch(on("sum", 1<<28), torch(1)),
+		againstTorch(on("explog", 1<<28), torch(1)),
+		beside(on("stats", 1<<28), on("sum", 1<<28), 1/1.3),
+		againstTorch(on("stats", 1<<28), torch(0)),
+		againstTorch(fromHost, torch(3)),
+		againstTorch(on("black-scholes", 1<<26), torch(1)),
+		againstTorch(on("sum", 1024), torch(1/1.3)),
+		beside(on("new-expression", 1024), on("sum", 1024), 0),
+		beside(on("new-length", 1<<14), on("same-length", 1<<14), 1/1.5),
+		against(on("pi", 1<<31), versus{{"cpu", 0}}),
 		against(on("mandelbrot", 8192), versus{{"cupy", 1 / 1.2}}),
-		against(on("query6", 1<<26), versus{{"torch-compile", 1}}),
-		against(on("histogram-equal", 1<<28), versus{{"torch", 1}}),
-		against(on("histogram", 1<<28), versus{{"torch", 3}}),
-		against(on("histogram-4096", 1<<28), versus{{"torch", 3}}),
-		against(on("compact", 1<<28), versus{{"torch", 1.5}}),
-		against(on("running-sum", 1<<28), versus{{"torch", 0.9}}),
-		against(on("top-100", 1<<28), versus{{"torch", 2}}),
-		against(on("argsort", 1<<26), versus{{"torch", 0.6}}),
+		againstTorch(on("query6", 1<<26), torch(1)),
+		againstTorch(on("histogram-equal", 1<<28), torch(1)),
+		againstTorch(on("histogram", 1<<28), torch(3)),
+		againstTorch(on("histogram-4096", 1<<28), torch(3)),
+		againstTorch(on("compact", 1<<28), torch(1.5)),
+		againstTorch(on("running-sum", 1<<28), torch(0.9)),
+		againstTorch(on("top-100", 1<<28), torch(2)),
+		againstTorch(on("argsort", 1<<26), torch(0.6)),
 	)
 	for _, shape := range []measure.Case{on("tall", 1<<20), on("wide", 1<<20), on("narrow", 1<<24)} {
 		for _, sums := range []string{"row-sums-", "column-sums-"} {
-			all = append(all, against(on(sums+shape.Workload, shape.N), versus{{"torch", 1}})...)
+			all = append(all, againstTorch(on(sums+shape.Workload, shape.N), torch(1))...)
 		}
 	}
 	return slices.Concat(all,
-		against(on("matmul", 4096), versus{{"torch", 0.8}}),
-		against(on("nearest", 1<<20), versus{{"torch", 1.25}, {"torch-addmm", 0}}),
-		against(on("nearest-narrow", 1<<22), versus{{"torch-addmm", 4}}),
-		[]target{{on("kmeans", 1<<20), on("nearest", 1<<20), 1 / 1.25}},
-		against(on("nearest-10", 1<<20), versus{{"torch-addmm", 1.2}}),
-		against(on("density", 1e5), versus{{"torch", 10}}),
-		against(on("entropy", 4096), versus{{"torch", 3}}),
-		against(on("eml", 1<<24), versus{{"torch", 10}}),
+		againstTorch(on("matmul", 4096), torch(0.8)),
+		againstTorch(on("nearest", 1<<20), versus{{"torch", 1.25}, {"torch-addmm", 0}}),
+		againstTorch(on("nearest-narrow", 1<<22), versus{{"torch", 0}, {"torch-addmm", 4}}),
+		beside(on("kmeans", 1<<20), on("nearest", 1<<20), 1/1.25),
+		againstTorch(on("nearest-10", 1<<20), versus{{"torch-addmm", 1.2}}),
+		againstTorch(on("density", 1e5), torch(10)),
+		againstTorch(on("entropy", 4096), torch(3)),
+		againstTorch(on("eml", 1<<24), torch(10)),
 	)
 }
 
 func casesOf(targets []target, withPeers bool) (cases []measure.Case) {
 	for _, t := range targets {
-		for _, c := range []measure.Case{t.ours, t.peer} {
+		for _, c := range slices.Concat([]measure.Case{t.ours}, t.peers) {
 			if !slices.Contains(cases, c) && (withPeers || !slices.Contains(measure.Peers, c.Runner)) {
 				cases = append(cases, c)
 			}
@@ -131,22 +158,46 @@ func printTargets(out io.Writer, targets []target, results []measure.Result) err
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	lines := "workload\tn\ton\ttime\tpeer\ttime\tspeed\ttarget\t\n"
 	for _, t := range targets {
-		ours, peer, name := found[t.ours], found[t.peer], t.peer.Runner
-		if t.peer.Workload != t.ours.Workload {
-			name += " " + t.peer.Workload
+		ours, peer := found[t.ours], t.fastestPeer(found)
+		name := peer.Runner
+		if peer.Workload != t.ours.Workload {
+			name += " " + peer.Workload
 		}
-		lines += fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%s\t", t.ours.Workload, t.ours.N, report.Label(t.ours), report.Duration(ours.Median), name, report.Duration(peer.Median))
-		switch speed := peer.Median / ours.Median; {
-		case !ours.Timed() || !peer.Timed():
-			lines += "\t\tnot measured\n"
-		case t.speedup == 0:
-			lines += fmt.Sprintf("%.2f×\t\t\n", speed)
-		default:
-			lines += fmt.Sprintf("%.2f×\t%.2f×\t%s\n", speed, t.speedup, map[bool]string{true: "met", false: "SHORT"}[speed >= t.speedup])
-		}
+		lines += fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%s\t%s\n", t.ours.Workload, t.ours.N, report.Label(t.ours),
+			report.Duration(ours.Median), name, report.Duration(peer.Median), t.verdict(ours, peer))
 	}
 	if _, err := io.WriteString(table, lines); err != nil {
 		return err
 	}
 	return table.Flush()
+}
+
+// fastestPeer returns the first peer, with no time, if none was timed.
+func (t target) fastestPeer(found map[measure.Case]measure.Result) measure.Result {
+	fastest := measure.Result{Case: t.peers[0]}
+	for _, c := range t.peers {
+		if r := found[c]; r.Timed() && (!fastest.Timed() || r.Median < fastest.Median) {
+			fastest = r
+		}
+	}
+	return fastest
+}
+
+// verdict returns the last three columns of a row.
+func (t target) verdict(ours, peer measure.Result) string {
+	speed := peer.Median / ours.Median
+	switch {
+	case !ours.Timed() || !peer.Timed():
+		return "\t\tnot measured"
+	case t.speedup == 0:
+		return fmt.Sprintf("%.2f×\t\t", speed)
+	}
+	word := "met"
+	if speed < t.speedup || t.allocatesNothing && ours.Allocations > 0 {
+		word = "SHORT"
+	}
+	if t.allocatesNothing {
+		word += fmt.Sprintf(", with %d allocations", ours.Allocations)
+	}
+	return fmt.Sprintf("%.2f×\t%.2f×\t%s", speed, t.speedup, word)
 }

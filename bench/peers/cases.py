@@ -1,4 +1,4 @@
-"""The workloads that read the same in NumPy and PyTorch. xp is either."""
+"""What the peers share. xp is NumPy or PyTorch."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,12 +7,9 @@ Job = Callable[[], Any]
 
 RATE, VOLATILITY, BANDWIDTH = 0.02, 0.3, 0.1
 BINS = {"histogram": 256, "histogram-4096": 4096, "histogram-equal": 256}
-
-
-def chain(x: Any) -> Any:
-    x = x * 1.5 + 0.25
-    x = (x * x - 0.5) * 0.75 + 2.0
-    return x * x * 0.125
+SUM_AXES = {
+    f"{which}-sums-{shape}": axis for which, axis in (("row", 1), ("column", 0)) for shape in ("tall", "wide", "narrow")
+}
 
 
 def call_price(xp: Any, erf: Callable[[Any], Any], spot: Any, strike: Any, years: Any) -> Any:
@@ -35,19 +32,3 @@ def tree_loss(xp: Any, constants: Any, x: Any, y: Any) -> Any:
     for leaf in leaves[1:]:
         value = xp.exp(xp.clip(leaf, -50, 50)) - xp.log(xp.clip(value, 1e-12, 3.4e38))
     return ((value - y) ** 2).mean()
-
-
-def common(xp: Any) -> dict[str, Callable[..., Any]]:
-    cases: dict[str, Callable[..., Any]] = {
-        "sum": lambda x: (2.0 * x + 1.0).sum(),
-        "chain": lambda x: chain(x).sum(),
-        "explog": lambda x: (xp.exp(-x * x) * xp.log(1.0 + abs(x))).sum(),
-        "map": lambda x: 2.0 * x + 1.0,
-        "query6": lambda *columns: revenue(xp, *columns),
-        "compact": lambda x: x[x > 0.5],
-        "matmul": lambda a, b: a @ b,
-    }
-    for shape in ("tall", "wide", "narrow"):
-        cases[f"row-sums-{shape}"] = lambda x: x.sum(1)
-        cases[f"column-sums-{shape}"] = lambda x: x.sum(0)
-    return cases

@@ -4,18 +4,36 @@ import importlib
 import json
 import sys
 import time
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from cases import Job
 
 MODULES = {"numpy": "on_cpu", "numexpr": "on_cpu", "numba": "on_cpu", "sklearn": "on_cpu"}
 FEWEST_RUNS, MOST_RUNS = 5, 20000
+SHORTEST_BATCH = 20e-6
 
 
 def timed(job: Job) -> tuple[float, Any]:
     start = time.perf_counter()
     answer = job()
     return time.perf_counter() - start, answer
+
+
+def laps(job: Job) -> Iterator[float]:
+    """Yields the mean times of batches that are long enough to hide the clock, as the Go side does."""
+    calls = 1
+    while True:
+        batch = range(calls)
+        start = time.perf_counter()
+        for _ in batch:
+            job()
+        seconds = time.perf_counter() - start
+        if seconds < SHORTEST_BATCH:
+            calls *= 2
+        else:
+            yield seconds / calls
 
 
 def measure(request: dict[str, Any]) -> dict[str, Any]:
@@ -29,8 +47,8 @@ def measure(request: dict[str, Any]) -> dict[str, Any]:
     del answer
     seconds: list[float] = []
     start = time.perf_counter()
-    while len(seconds) < MOST_RUNS:
-        seconds.append(timed(job)[0])
+    for lap in islice(laps(job), MOST_RUNS):
+        seconds.append(lap)
         spent = time.perf_counter() - start
         if spent > request["time"] and len(seconds) >= FEWEST_RUNS or spent > 10 * request["time"]:
             break

@@ -44,20 +44,63 @@ def exp_log(x: Any, t: Any, u: Any) -> Any:
     return np.multiply(t, u, out=t).sum()
 
 
+def compact(x: Any) -> Job:
+    """np.compress would copy its out, in case an index were wrong."""
+    mask, out = np.empty(x.shape, bool), np.empty_like(x)
+
+    def job() -> Any:
+        kept = np.flatnonzero(np.greater(x, 0.5, out=mask))
+        return x.take(kept, out=out[: len(kept)], mode="clip")
+
+    return job
+
+
+def running_sum(x: Any) -> Job:
+    out = np.empty(x.shape, np.float64)  # in float32 it drifts past the check
+
+    def job() -> Any:
+        np.copyto(out, x)
+        return np.cumsum(out, out=out)
+
+    return job
+
+
+def sort(x: Any, t: Any, _: Any) -> Any:
+    np.copyto(t, x)
+    t.sort()
+    return t
+
+
+def matmul(a: Any, b: Any) -> Job:
+    out = np.empty((len(a), b.shape[1]), a.dtype)
+    return lambda: np.matmul(a, b, out=out)
+
+
+def sums(x: Any, axis: int) -> Job:
+    out = np.empty(x.shape[1 - axis], x.dtype)
+    return lambda: x.sum(axis, out=out)
+
+
 def with_numpy(name: str, arrays: list[Any], _: int) -> Job | None:
-    reused = {"sum": lambda *all: linear(*all).sum(), "map": linear, "chain": chain, "explog": exp_log}
-    if name in reused:
-        return in_place(arrays[0], reused[name])
-    known = cases.common(np) | {
-        "stats": lambda x: [x.min(), x.max(), x.mean(), x.std(ddof=1)],
-        "compact": lambda x: np.compress(x > 0.5, x),
-        "running-sum": lambda x: np.cumsum(x, dtype=np.float64),  # in float32 it drifts past the check
-        "sort": np.sort,
-        "argsort": lambda x: np.argsort(x, kind="stable"),
-    }
+    """Each array goes to memory that is used again, but for argsort's, which takes no out."""
     if name in cases.BINS:
         return lambda: np.histogram(arrays[0], cases.BINS[name], (0, 1))[0]
-    return (lambda: known[name](*arrays)) if name in known else None
+    if name in cases.SUM_AXES:
+        return sums(arrays[0], cases.SUM_AXES[name])
+    set_ups: dict[str, Callable[..., Job]] = {
+        "sum": lambda x: in_place(x, lambda x, t, u: linear(x, t, u).sum()),
+        "map": lambda x: in_place(x, linear),
+        "chain": lambda x: in_place(x, chain),
+        "explog": lambda x: in_place(x, exp_log),
+        "sort": lambda x: in_place(x, sort),
+        "compact": compact,
+        "running-sum": running_sum,
+        "matmul": matmul,
+        "stats": lambda x: lambda: [x.min(), x.max(), x.mean(), x.std(ddof=1)],
+        "query6": lambda *columns: lambda: cases.revenue(np, *columns),
+        "argsort": lambda x: lambda: np.argsort(x, kind="stable"),
+    }
+    return set_ups[name](*arrays) if name in set_ups else None
 
 
 def with_numexpr(name: str, arrays: list[Any], threads: int) -> Job | None:

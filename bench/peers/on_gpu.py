@@ -12,6 +12,13 @@ from cases import Job
 
 torch.backends.cuda.matmul.allow_tf32 = False
 
+Forms = dict[str, Callable[..., Any]]
+
+TURNS = 300
+
+# These results end on the host, as ours do.
+FETCHED = {"stats", "top-100", "entropy", *cases.BINS}
+
 MANDELBROT = """
 extern "C" __global__ void escape(unsigned *counts, unsigned side, float pitch) {
     unsigned pixel = blockIdx.x * blockDim.x + threadIdx.x, n = 0;
@@ -40,41 +47,133 @@ def nearest_ten(queries: Any, points: Any) -> Any:
     return partial_gaps(queries, points).topk(10, largest=False).values + (queries * queries).sum(1, keepdim=True)
 
 
+def chain(x: Any) -> Any:
+    x = x * 1.5 + 0.25
+    x = (x * x - 0.5) * 0.75 + 2.0
+    return (x * x * 0.125).sum()
+
+
+def fused_gaps(a: Any, b: Any) -> Any:
+    """Squared distances in few dimensions, in a form that the compiler fuses with what follows."""
+    return sum((a[:, k, None] - b[None, :, k]) ** 2 for k in range(a.shape[1]))
+
+
+DENSITY_SCALE = -0.5 / cases.BANDWIDTH**2
+DENSITY_VOLUME = (cases.BANDWIDTH * math.sqrt(2 * math.pi)) ** 3
+
+
 def density(queries: Any, points: Any) -> Any:
-    scale = -0.5 / cases.BANDWIDTH**2
-    sums = [torch.cdist(part, points).square_().mul_(scale).exp_().sum(1) for part in queries.split(8192)]
-    return torch.cat(sums) / (len(points) * (cases.BANDWIDTH * math.sqrt(2 * math.pi)) ** 3)
+    sums = [torch.cdist(part, points).square_().mul_(DENSITY_SCALE).exp_().sum(1) for part in queries.split(8192)]
+    return torch.cat(sums) / (len(points) * DENSITY_VOLUME)
+
+
+def fused_density(queries: Any, points: Any) -> Any:
+    return (fused_gaps(queries, points) * DENSITY_SCALE).exp().sum(1) / (len(points) * DENSITY_VOLUME)
 
 
 def entropy(x: Any) -> Any:
     offsets = torch.arange(len(x), device=x.device, dtype=x.dtype)[:, None] * 256
     counts = torch.bincount((x + offsets).reshape(-1), minlength=len(x) * 256).reshape(-1, 256)
-    return torch.special.entr(counts / x.shape[1]).sum(1).cpu()
+    return torch.special.entr(counts / x.shape[1]).sum(1)
 
 
-def eager() -> dict[str, Callable[..., Any]]:
+def fused_entropy(x: Any) -> Any:
+    counts = x.new_zeros(len(x), 256).scatter_add_(1, x.long(), torch.ones_like(x))
+    return torch.special.entr(counts / x.shape[1]).sum(1)
+
+
+def turns(x: Any, half: Any) -> Any:
+    """One launch for each turn, and no wait."""
+    x = torch.add(half, x, alpha=0.999)
+    for _ in range(TURNS - 1):
+        torch.add(half, x, alpha=0.999, out=x)
+    return x
+
+
+def turns_with_mean(x: Any) -> Any:
+    x = x.sub(x.mean(), alpha=0.002)
+    for _ in range(TURNS - 1):
+        x.sub_(x.mean(), alpha=0.002)
+    return x
+
+
+def compiled_turns(turn: Callable[[Any], Any], per_call: int) -> Callable[[Any], Any]:
+    """The compiler writes loops out, so it is given as many turns as it can take in seconds."""
+
+    def repeat(step: Callable[[Any], Any], times: int, x: Any) -> Any:
+        for _ in range(times):
+            x = step(x)
+        return x
+
+    block = torch.compile(lambda x: repeat(turn, per_call, x), dynamic=False)
+    return lambda x: repeat(block, TURNS // per_call, x)
+
+
+def plain() -> Forms:
+    """The forms that read the same eager and compiled."""
     constants = torch.arange(16, device="cuda") / 16 + 0.5
-    known = cases.common(torch) | {
-        "stats": lambda x: torch.stack([*torch.aminmax(x), *reversed(torch.std_mean(x))]).cpu(),
+    forms: Forms = {
+        "sum": lambda x: (2.0 * x + 1.0).sum(),
+        "chain": chain,
+        "explog": lambda x: (torch.exp(-x * x) * torch.log(1.0 + abs(x))).sum(),
+        "map": lambda x: 2.0 * x + 1.0,
+        "query6": lambda *columns: cases.revenue(torch, *columns),
+        "stats": lambda x: torch.stack([*torch.aminmax(x), *reversed(torch.std_mean(x))]),
         "black-scholes": lambda *columns: cases.call_price(torch, torch.erf, *columns),
         "running-sum": lambda x: x.cumsum(0),
-        "top-100": lambda x: x.topk(100).values.cpu(),
+        "eml": lambda x, y: cases.tree_loss(torch, constants, x, y),
+    }
+    return forms | {name: lambda x, axis=axis: x.sum(axis) for name, axis in cases.SUM_AXES.items()}
+
+
+def eager() -> Forms:
+    half = torch.tensor(0.5, device="cuda")
+    forms: Forms = {
+        "compact": lambda x: x[x > 0.5],
+        "matmul": lambda a, b: a @ b,
+        "top-100": lambda x: x.topk(min(100, len(x))).values,
         "sort": lambda x: x.sort().values,
         "argsort": lambda x: x.sort(stable=True).indices,
         "nearest": lambda x, centres: torch.cdist(x, centres).argmin(1),
         "nearest-narrow": lambda x, centres: torch.cdist(x, centres).argmin(1),
         "density": density,
         "entropy": entropy,
-        "eml": lambda x, y: cases.tree_loss(torch, constants, x, y),
+        "turns": lambda x: turns(x, half),
+        "turns-with-mean": turns_with_mean,
     }
-    return known | {name: lambda x, bins=bins: torch.histc(x, bins, 0, 1).cpu() for name, bins in cases.BINS.items()}
+    histograms: Forms = {name: lambda x, bins=bins: torch.histc(x, bins, 0, 1) for name, bins in cases.BINS.items()}
+    return plain() | forms | histograms
 
 
-def by_addmm() -> dict[str, Callable[..., Any]]:
-    def nearest(x: Any, centres: Any) -> Any:
-        return partial_gaps(x, centres).argmin(1)
+def compile_each(forms: Forms) -> Forms:
+    torch.compiler.reset()
+    return {name: torch.compile(form, dynamic=False) for name, form in forms.items()}
 
-    return {"nearest": nearest, "nearest-narrow": nearest, "nearest-10": nearest_ten}
+
+def compiled() -> Forms:
+    """It leaves out the work that is a call of a library kernel, which the compiler would only call too."""
+    forms: Forms = {
+        "nearest-narrow": lambda x, centres: fused_gaps(x, centres).argmin(1),
+        "density": fused_density,
+        "entropy": fused_entropy,
+    }
+    return compile_each(plain() | forms) | {
+        "turns": compiled_turns(lambda x: x * 0.999 + 0.5, 100),
+        "turns-with-mean": compiled_turns(lambda x: x - 0.002 * x.mean(), 10),
+    }
+
+
+def nearest_by_addmm(x: Any, centres: Any) -> Any:
+    return partial_gaps(x, centres).argmin(1)
+
+
+BY_ADDMM: Forms = {"nearest": nearest_by_addmm, "nearest-narrow": nearest_by_addmm}
+RUNNERS: dict[str, Callable[[], Forms]] = {
+    "torch": eager,
+    "torch-compile": compiled,
+    "torch-addmm": lambda: BY_ADDMM | {"nearest-10": nearest_ten},
+    "torch-addmm-compile": lambda: compile_each(BY_ADDMM),
+}
 
 
 def mandelbrot(side: int) -> tuple[Job, str]:
@@ -98,12 +197,9 @@ def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
     torch.cuda.empty_cache()
     if runner == "cupy":
         return mandelbrot(request["n"]) if name == "mandelbrot" else None
-    work = (by_addmm() if runner == "torch-addmm" else eager()).get(name)
+    work = RUNNERS[runner]().get(name)
     if work is None:
         return None
-    if runner == "torch-compile":
-        torch.compiler.reset()
-        work = torch.compile(work, dynamic=False)
     arrays = [
         inputs.make(spec, torch, torch.arange(inputs.length(spec), device="cuda"), lambda a: a.float())
         for spec in request["inputs"]
@@ -118,7 +214,7 @@ def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
         answer = work(*(a.cuda() for a in arrays)) if from_host else work(*arrays)
         if answer.dim() == 0:
             return answer.item()
-        if from_host:
+        if from_host or name in FETCHED:
             return answer.cpu()
         torch.cuda.synchronize()
         return answer

@@ -39,6 +39,8 @@ type Result struct {
 	Median float64 `json:"median"`
 	Spread float64 `json:"spread"`
 	Runs   int     `json:"runs"`
+	// Allocations is how many a steady call makes in Go, rounded down.
+	Allocations int `json:"allocations,omitempty"`
 	// First is the first call, which compiles. Upload and Download move the data that the steady runs leave on the GPU.
 	First    float64 `json:"first"`
 	Upload   float64 `json:"upload,omitempty"`
@@ -124,31 +126,6 @@ func (m *Meter) reference(c Case) workload.Reference {
 	return m.references[key]
 }
 
-func timed(work func() error) (seconds float64, err error) {
-	start := time.Now()
-	err = work()
-	return time.Since(start).Seconds(), err
-}
-
-// steady runs lap for the meter's time: at least once, and five times unless that takes ten times as long.
-func (m *Meter) steady(r *Result, lap func() (float64, error)) error {
-	const fewest, most = 5, 20000
-	runtime.GC()
-	var all []float64
-	for start := time.Now(); len(all) < most; {
-		seconds, err := lap()
-		if err != nil {
-			return err
-		}
-		all = append(all, seconds)
-		if spent := time.Since(start); spent > m.Time && len(all) >= fewest || spent > 10*m.Time {
-			break
-		}
-	}
-	r.summarise(all)
-	return nil
-}
-
 func (m *Meter) native(r *Result, setUp workload.Native, want workload.Reference) error {
 	if setUp == nil {
 		r.Skipped = "there is no Go loop for it"
@@ -157,12 +134,12 @@ func (m *Meter) native(r *Result, setUp workload.Native, want workload.Reference
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(r.Threads))
 	work := setUp(m.data, r.Threads)
 	var answer workload.Answer
-	lap := func() (float64, error) { return timed(func() error { answer = work(); return nil }) }
-	r.First, _ = lap()
+	call := func() error { answer = work(); return nil }
+	r.First, _ = timed(call)
 	if err := want.Check(want.Sample(answer), want.Peer); err != nil {
 		return err
 	}
-	return m.steady(r, lap)
+	return m.steadyCalls(r, call)
 }
 
 // Open returns a new backend for a runner, and what closes it.
@@ -207,17 +184,22 @@ func (m *Meter) flow(ctx context.Context, r *Result, w *workload.Workload, want 
 		}
 		return want.Check(want.Sample(answer), want.Own)
 	}
-	lap := func() (float64, error) { return timed(func() error { return w.Flow(run) }) }
-	if r.First, err = lap(); err != nil {
+	call := func() error { return w.Flow(run) }
+	if r.First, err = timed(call); err != nil {
 		return err
 	}
 	if err := check(); err != nil {
 		return err
 	}
-	if w.Lap != nil {
-		lap = func() (float64, error) { return w.Lap(run) }
+	if w.Lap == nil {
+		err = m.steadyCalls(r, call)
+	} else {
+		err = m.steady(r, func() (lap, error) {
+			seconds, err := w.Lap(run)
+			return lap{seconds: seconds, calls: 1}, err
+		})
 	}
-	if err := m.steady(r, lap); err != nil {
+	if err != nil {
 		return err
 	}
 	r.Extra = b.Stats().PeakBytesHeld

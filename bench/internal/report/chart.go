@@ -82,7 +82,10 @@ func speedups(file, whom string, results []measure.Result, peers ...string) erro
 			return err
 		}
 		bar.Horizontal, bar.XMin, bar.LineStyle.Width = true, float64(len(names)), 0
-		bar.Color = map[bool]color.RGBA{true: {R: 0x2b, G: 0x7b, B: 0xba, A: 0xff}, false: {R: 0xd9, G: 0x6b, B: 0x2b, A: 0xff}}[least >= 1]
+		bar.Color = color.RGBA{R: 0x2b, G: 0x7b, B: 0xba, A: 0xff}
+		if least < 1 {
+			bar.Color = color.RGBA{R: 0xd9, G: 0x6b, B: 0x2b, A: 0xff}
+		}
 		p.Add(bar)
 		labels.XYs = append(labels.XYs, plotter.XY{X: max(math.Log2(least), 0), Y: bar.XMin})
 		labels.Labels = append(labels.Labels, timesAsFast(least))

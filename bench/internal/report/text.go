@@ -70,7 +70,10 @@ func ratios(results []measure.Result, r measure.Result) (speedup, share string) 
 	if times, ok := versus(results, r, "loop"); ok {
 		speedup = timesAsFast(times)
 	}
-	reader := map[bool]string{true: "gpu", false: "search"}[r.OnGPU() && !r.Host]
+	reader := "search"
+	if r.OnGPU() && !r.Host {
+		reader = "gpu"
+	}
 	if read, ok := find(results, func(c measure.Case) bool { return c.Workload == "read" && c.Runner == reader }); ok && r.Bytes > 0 {
 		share = fmt.Sprintf("%.0f%%", 100*float64(r.Bytes)/r.Median/(float64(read.Bytes)/read.Median))
 	}
@@ -85,7 +88,8 @@ func table(out io.Writer, results []measure.Result) error {
 			notes = append(notes, text)
 		}
 	}
-	rows.WriteString("workload\tn\ton\tsteady\tspread\tvs loop\tbandwidth\tfirst call\tupload\tdownload\tkernels\theld MiB\n")
+	rows.WriteString("workload\tn\ton\tsteady\tspread\tvs loop\tbandwidth\tfirst call\tupload\tdownload\t" +
+		"kernels\theld MiB\tallocations\n")
 	for _, r := range results {
 		switch {
 		case r.Failed != "":
@@ -95,8 +99,9 @@ func table(out io.Writer, results []measure.Result) error {
 			note("skipped %s: %s", r.Runner, r.Skipped)
 		default:
 			speedup, share := ratios(results, r)
-			fmt.Fprintf(&rows, "%s\t%d\t%s\t%s\t%.0f%%\t%s\t%s\t%s\t%s\t%s\t%.0d\t%.0d\n", r.Workload, r.N, Label(r.Case), Duration(r.Median),
-				100*r.Spread, speedup, share, Duration(r.First), Duration(r.Upload), Duration(r.Download), r.Kernels, r.Extra>>20)
+			fmt.Fprintf(&rows, "%s\t%d\t%s\t%s\t%.0f%%\t%s\t%s\t%s\t%s\t%s\t%.0d\t%.0d\t%.0d\n",
+				r.Workload, r.N, Label(r.Case), Duration(r.Median), 100*r.Spread, speedup, share,
+				Duration(r.First), Duration(r.Upload), Duration(r.Download), r.Kernels, r.Extra>>20, r.Allocations)
 			if r.On != "" {
 				note("%s is %s", r.Runner, r.On)
 			}
@@ -113,12 +118,15 @@ func table(out io.Writer, results []measure.Result) error {
 // Crossover says from which size on the GPU is faster than the CPU.
 func Crossover(out io.Writer, results []measure.Result) error {
 	var text string
-	for _, host := range []bool{false, true} {
+	for _, place := range []struct {
+		name string
+		host bool
+	}{{"kept on it", false}, {"in a Go slice", true}} {
 		verdict := ""
 		for _, r := range results {
 			times, ok := versus(results, r, "cpu")
 			switch {
-			case !ok || !r.Timed() || r.Runner != "gpu" || r.Host != host:
+			case !ok || !r.Timed() || r.Runner != "gpu" || r.Host != place.host:
 			case times <= 1:
 				verdict = fmt.Sprintf("does not overtake the CPU up to n = %d", r.N)
 			case !strings.HasPrefix(verdict, "overtakes"):
@@ -126,7 +134,7 @@ func Crossover(out io.Writer, results []measure.Result) error {
 			}
 		}
 		if verdict != "" {
-			text += fmt.Sprintf("With the data %s, the GPU %s.\n", map[bool]string{false: "kept on it", true: "in a Go slice"}[host], verdict)
+			text += fmt.Sprintf("With the data %s, the GPU %s.\n", place.name, verdict)
 		}
 	}
 	_, err := io.WriteString(out, text)

@@ -293,17 +293,21 @@ var tree = func() (t *walked) {
 	return t
 }()
 
-func (t *walked) value(row []float32) float64 {
+func (t *walked) value(row *[8]float64) float64 {
 	switch {
 	case t.left != nil:
 		return math.Exp(min(max(t.left.value(row), -50), 50)) - math.Log(min(max(t.right.value(row), 1e-12), 3.4e38))
 	case t.column < 0:
 		return t.constant
 	}
-	return float64(row[t.column])
+	return row[t.column]
 }
 
 func treeLoss(d Data, row int) float64 {
-	miss := tree.value(d.row(0, row)) - float64(d.Values[1][row])
+	var wide [8]float64
+	for k, x := range d.row(0, row) {
+		wide[k] = float64(x)
+	}
+	miss := tree.value(&wide) - float64(d.Values[1][row])
 	return miss * miss / float64(d.N)
 }

@@ -13,16 +13,11 @@ import (
 var maps = []*Workload{
 	{
 		Name: "sum", About: "sum(2x+1) over n values", Main: true, Size: 1e7,
-		Inputs: vector(-2, 2),
-		Flow:   func(r *Run) error { return get(r, r.in(0).Map("2.0 * x + 1.0").Sum()) },
-		Loop: sumLoop(func(xs []float32) (sum float64) {
-			for _, x := range xs {
-				sum += float64(2*x + 1)
-			}
-			return sum
-		}),
+		Inputs:    vector(-2, 2),
+		Flow:      func(r *Run) error { return get(r, r.in(0).Map(linearExpr).Sum()) },
+		Loop:      sumLoop(linearSum),
 		Libraries: map[string]Native{"vek": vekSum},
-		Want:      sumOf(1e-6, func(x float64) float64 { return 2*x + 1 }),
+		Want:      sumOf(1e-6, linear),
 	},
 	{
 		Name: "chain", About: "eight arithmetic steps and a sum over n values", Main: true, Size: 1e7,
@@ -74,14 +69,14 @@ var maps = []*Workload{
 	{
 		Name: "map", About: "2x+1 of n values, into a reused array", Main: true, Size: 1e7,
 		Inputs: vector(-2, 2),
-		Flow:   func(r *Run) error { return store(r, r.in(0).Map("2.0 * x + 1.0")) },
+		Flow:   func(r *Run) error { return store(r, r.in(0).Map(linearExpr)) },
 		Loop: arrayLoop(func(d Data, out []float32) []float32 {
 			for i, x := range d.Values[0] {
 				out[i] = 2*x + 1
 			}
 			return out
 		}),
-		Want: mapOf(func(x float64) float64 { return 2*x + 1 }),
+		Want: mapOf(linear),
 	},
 	{
 		Name: "copy", About: "n values, into a reused array", Size: 1e7,
@@ -124,7 +119,12 @@ var maps = []*Workload{
 // running float32 sum of millions of terms would fail the check.
 func sumLoop(sum func(xs []float32) float64) Native {
 	return func(d Data, _ int) func() Answer {
-		return func() Answer { return List[float64]{sum(d.Values[0])} }
+		total := List[float64]{0}
+		answer := Answer(total) // made once, since a short loop would feel the allocation
+		return func() Answer {
+			total[0] = sum(d.Values[0])
+			return answer
+		}
 	}
 }
 
@@ -151,6 +151,17 @@ func mapOf(f func(x float64) float64) func(Data) Reference {
 	}
 }
 
+const linearExpr = "2.0 * x + 1.0"
+
+func linear(x float64) float64 { return 2*x + 1 }
+
+func linearSum(xs []float32) (sum float64) {
+	for _, x := range xs {
+		sum += float64(2*x + 1)
+	}
+	return sum
+}
+
 func chain[T float32 | float64](x T) T {
 	x = x*1.5 + 0.25
 	x = (x*x-0.5)*0.75 + 2
@@ -161,28 +172,32 @@ const expLogExpr = "exp(-x * x) * log(1.0 + abs(x))"
 
 func expLog(x float64) float64 { return math.Exp(-x*x) * math.Log(1+math.Abs(x)) }
 
+// expLogLoop writes expLog out. As an argument, x would be widened into the register that holds the sum,
+// and a processor that merges into that register would start no term before the last one is done.
 var expLogLoop = sumLoop(func(xs []float32) (sum float64) {
-	for _, x := range xs {
-		sum += expLog(float64(x))
+	for _, narrow := range xs {
+		x := float64(narrow)
+		sum += math.Exp(-x*x) * math.Log(1+math.Abs(x))
 	}
 	return sum
 })
 
 func statsLoop(xs []float32) Answer {
-	low, high := xs[0], xs[0]
+	low, high := float64(xs[0]), float64(xs[0])
 	var sum, squares float64
-	for _, x := range xs {
+	for _, narrow := range xs {
+		x := float64(narrow)
 		if x < low {
 			low = x
 		}
 		if x > high {
 			high = x
 		}
-		sum += float64(x)
-		squares += float64(x) * float64(x)
+		sum += x
+		squares += x * x
 	}
 	n := float64(len(xs))
-	return List[float64]{float64(low), float64(high), sum / n, math.Sqrt((squares - sum*sum/n) / (n - 1))}
+	return List[float64]{low, high, sum / n, math.Sqrt((squares - sum*sum/n) / (n - 1))}
 }
 
 func wantStats(d Data) Reference {

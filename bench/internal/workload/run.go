@@ -22,6 +22,7 @@ type Run struct {
 	keeps   bool
 	ints    *flow.Kept[int32]
 	result  result
+	state   any // what a workload carries from call to call
 }
 
 // result is where a run leaves its answer. The next run uses it again.
@@ -77,6 +78,14 @@ func (r *Run) in(i int) flow.Flow[float32] {
 	return flow.From(r.data.Values[i]).On(r.backend)
 }
 
+// first is the first n values of the first input.
+func (r *Run) first(n int) flow.Flow[float32] {
+	if r.keeps {
+		return r.kept[0].Take(n)
+	}
+	return flow.From(r.data.Values[0][:n]).On(r.backend)
+}
+
 func (r *Run) matrix(i int) flow.Rows[float32] { return r.in(i).Rows(r.data.Inputs[i].Cols) }
 
 // wholeMatrix is the first input as integers. Where inputs are kept, the first call converts and keeps it.
@@ -110,6 +119,14 @@ func resultOf[R any, P interface {
 	return r.result.(P)
 }
 
+// stateOf returns the run's state, which start makes on the first call.
+func stateOf[S any](r *Run, start func() *S) *S {
+	if r.state == nil {
+		r.state = start()
+	}
+	return r.state.(*S)
+}
+
 // onHost is a result that every run brings to the host.
 type onHost[T number] struct{ values []T }
 
@@ -136,11 +153,15 @@ func (b *onBackend[T]) Close() error {
 	return b.kept.Close()
 }
 
-// get computes scalars in one flow.Run.
-func get[T number](r *Run, values ...flow.Value[T]) error {
+// get computes scalars in one flow.Run, or one alone by Get.
+func get[T number](r *Run, values ...flow.Value[T]) (err error) {
 	h := resultOf[onHost[T]](r)
 	if h.values == nil {
 		h.values = make([]T, len(values))
+	}
+	if len(values) == 1 && !r.Explain {
+		h.values[0], err = values[0].Get(r.ctx)
+		return err
 	}
 	outs := make([]flow.Output, len(values))
 	for i, v := range values {
