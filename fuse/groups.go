@@ -88,5 +88,9 @@ func (p *planner) emit(group []*task) {
 		}
 		pass = p.bind(d, group, nearby)
 	}
+	if same := p.kernels[pass.Kernel.Key]; same != nil {
+		pass.Kernel = same
+	}
+	p.kernels[pass.Kernel.Key] = pass.Kernel
 	p.plan.Passes = append(p.plan.Passes, pass)
 }

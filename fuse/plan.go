@@ -113,10 +113,12 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Size counts the passes of a plan and their operations, for a cache to weigh it by.
 func (p *Plan) Size() int {
-	const perPass = 32
-	size := 0
+	const perPass, perKernel = 8, 24
+	size, counted := perPass*len(p.Passes), map[*Kernel]bool{}
 	for k := range p.Passes {
-		size += perPass + len(p.Passes[k].Kernel.Body.Nodes)
+		if kernel := p.Passes[k].Kernel; !counted[kernel] {
+			size, counted[kernel] = size+perKernel+len(kernel.Body.Nodes), true
+		}
 	}
 	return size
 }

@@ -16,6 +16,7 @@ type planner struct {
 	pieces map[*Node][]piece
 
 	plan    Plan
+	kernels map[string]*Kernel // by their keys
 	homes   map[*Node]home
 	buffers []bufferNotes // for each of the plan's
 	tasks   []*task
@@ -60,7 +61,8 @@ type task struct {
 // NewPlan returns the plan for some nodes of g, none of them empty. It verifies
 // what it is given and what it makes, so a fault in planning is an error and no wrong result.
 func NewPlan(ctx context.Context, g *Graph, limits *Limits, results []*Node) (*Plan, error) {
-	p := &planner{ctx: ctx, limits: limits, graph: g, pieces: map[*Node][]piece{}, homes: map[*Node]home{}}
+	p := &planner{ctx: ctx, limits: limits, graph: g}
+	p.pieces, p.homes, p.kernels = map[*Node][]piece{}, map[*Node]home{}, map[string]*Kernel{}
 	p.cuts = newCuts(limits.Nodes, results)
 	if err := verifyNodes(p.cuts.order); err != nil {
 		return nil, err

@@ -111,6 +111,8 @@ type binding struct {
 	want    graph.Want
 	slots   []int
 	data    []any
+	// recording is nil until the output has been computed twice, and while a run is using it.
+	recording atomic.Pointer[recording]
 
 	inlineSlots [4]int
 	inlineData  [2]any

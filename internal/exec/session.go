@@ -133,7 +133,7 @@ func (s *session) optional(err error) error {
 	return s.fatal(err)
 }
 
-func lacksMemory(err error) bool { return errors.Is(err, backend.ErrMemory) }
+func lacksMemory(err error) bool { return err != nil && errors.Is(err, backend.ErrMemory) }
 
 func faultError(faults ir.Fault) error {
 	switch {

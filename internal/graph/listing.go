@@ -24,7 +24,9 @@ type Listing struct {
 // entry is a listed node, with the place in the key where its inputs are listed.
 type entry struct {
 	node   *Node
-	inputs int
+	inputs int32
+	// firstUser is the first entry whose latest input this is, or 0.
+	firstUser int32
 }
 
 // visit is a node whose inputs are being listed.
@@ -65,7 +67,8 @@ func (l *Listing) Reset() {
 // Key is the same for two listings only if they give the same [Listing.Graph]. It lasts until the listing changes.
 func (l *Listing) Key() []byte { return Recast[byte](l.key) }
 
-func address(n *Node) uint64 { return uint64(uintptr(unsafe.Pointer(n))) }
+// address numbers the places in memory at which a node can start, leaving gaps between neighbours.
+func address(n *Node) uint64 { return uint64(uintptr(unsafe.Pointer(n)) / (unsafe.Sizeof(*n) / 3)) }
 
 // Add lists an output, which has not failed, with all that it depends on.
 func (l *Listing) Add(root *Node, want Want) {
@@ -93,29 +96,47 @@ func (l *Listing) Add(root *Node, want Want) {
 
 // list returns the number of a node whose inputs are listed.
 func (l *Listing) list(n *Node) int {
-	start := len(l.key)
+	start, latest := len(l.key), -1
 	l.describeForm(n)
-	inputs := len(l.key)
 	for _, in := range n.In {
 		step, _ := l.byAddress.get(address(in))
-		l.key = append(l.key, uint32(step))
+		l.key, latest = append(l.key, uint32(step)), max(latest, step)
 	}
-
-	hash := hashValues(n)
-	for _, word := range l.key[start:] {
-		hash = mix(hash, uint64(word))
+	if twin, ok := l.twinOf(n, l.key[start:], latest); ok {
+		l.key = l.key[:start]
+		return twin
 	}
-	if twin, ok := l.byContent.get(hash); ok {
-		e := l.entries[twin]
-		if haveSameValues(n, e.node) && slices.Equal(l.key[start:], l.key[e.inputs-formWords:][:len(l.key)-start]) {
-			l.key = l.key[:start]
-			return twin
-		}
-	}
-	l.byContent.put(hash, len(l.entries))
-	l.entries = append(l.entries, entry{n, inputs})
+	l.entries = append(l.entries, entry{node: n, inputs: int32(start + formWords)})
 	l.takeValues(n)
 	return len(l.entries) - 1
+}
+
+// twinOf returns the entry for the same elements as n, if there is one, and otherwise notes that n is the next.
+// Twins have the same latest input. Only where that has several users does it take a look-up.
+func (l *Listing) twinOf(n *Node, description []uint32, latest int) (int, bool) {
+	isTwin := func(other int) bool {
+		e := &l.entries[other]
+		return haveSameValues(n, e.node) && slices.Equal(description, l.key[e.inputs-formWords:][:len(description)])
+	}
+	if latest >= 0 {
+		input := &l.entries[latest]
+		if input.firstUser == 0 {
+			input.firstUser = int32(len(l.entries))
+			return 0, false
+		}
+		if isTwin(int(input.firstUser)) {
+			return int(input.firstUser), true
+		}
+	}
+	hash := hashValues(n)
+	for _, word := range description {
+		hash = mix(hash, uint64(word))
+	}
+	if other, ok := l.byContent.get(hash); ok && isTwin(other) {
+		return other, true
+	}
+	l.byContent.put(hash, len(l.entries))
+	return 0, false
 }
 
 const formWords = 10

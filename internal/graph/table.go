@@ -1,6 +1,7 @@
 package graph
 
-// table maps 64-bit keys to small numbers. A run of a small flow has no time for Go's maps.
+// table maps 64-bit keys to small numbers. A run of a small flow has no time for Go's maps, and
+// one of a long chain none for their cache misses: keys that differ in a few low bits lie close together.
 // The zero table is empty.
 type table struct {
 	cells []cell
@@ -13,7 +14,7 @@ type cell struct {
 	number int32
 }
 
-const fewestCells = 16
+const fewestCells, neighbours = 16, 128
 
 func mix(hash, next uint64) uint64 {
 	hash = (hash ^ next) * 0x9e3779b97f4a7c15
@@ -23,7 +24,7 @@ func mix(hash, next uint64) uint64 {
 // find returns the cell that holds key, or the free one in which it belongs.
 func (t *table) find(key uint64) *cell {
 	mask := uint64(len(t.cells) - 1)
-	for at := mix(0, key); ; at++ {
+	for at := mix(0, key/neighbours) + key%neighbours; ; at++ {
 		if c := &t.cells[at&mask]; c.number == 0 || c.key == key {
 			return c
 		}
@@ -41,7 +42,7 @@ func (t *table) get(key uint64) (number int, ok bool) {
 func (t *table) put(key uint64, number int) {
 	if t.used++; 2*t.used > len(t.cells) {
 		old := t.cells
-		t.cells = make([]cell, max(4*len(old), fewestCells))
+		t.cells = make([]cell, max(2*len(old), fewestCells))
 		for _, c := range old {
 			if c.number > 0 {
 				*t.find(c.key) = c
@@ -53,6 +54,9 @@ func (t *table) put(key uint64, number int) {
 
 // reset keeps the memory, unless most of it has not been needed.
 func (t *table) reset() {
+	if t.used == 0 {
+		return
+	}
 	if len(t.cells) > 16*t.used+fewestCells {
 		t.cells = nil
 	}
