@@ -15,6 +15,8 @@ type Backend struct {
 	limits  backend.Limits
 	device  *device
 	gate    backend.Gate
+	// dropsSilently says that the device can leave out a submission, and report nothing.
+	dropsSilently bool
 }
 
 // Name names the adapter, and says so if it runs in software.

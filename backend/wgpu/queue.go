@@ -28,6 +28,7 @@ type queue struct {
 
 	faults    *buffer // nil until a kernel needs it
 	faultBits [1]uint32
+	stamps    *stamps // nil until a kernel needs them
 	transfers
 }
 
@@ -121,7 +122,7 @@ func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
 	return q.submitIfDue()
 }
 
-func (q *queue) recordJob() error {
+func (q *queue) recordJob() (err error) {
 	defer q.freeScratch()
 	for _, words := range q.job.Scratch {
 		b, err := q.get(native.Storage, words)
@@ -131,12 +132,14 @@ func (q *queue) recordJob() error {
 		q.scratch = append(q.scratch, b)
 	}
 	if q.job.HasFaults && q.faults == nil {
-		b, err := q.get(native.Storage, shader.Granule)
-		if err != nil {
+		if q.faults, err = q.getCleared(); err != nil {
 			return err
 		}
-		q.faults = b
-		q.recordCopy(native.Range{Buffer: b.Buffer, Words: shader.Granule}, native.Range{})
+	}
+	if q.dropsSilently && q.stamps == nil {
+		if err := q.startStamps(); err != nil {
+			return err
+		}
 	}
 	q.device.mu.Lock()
 	defer q.device.mu.Unlock()
@@ -146,6 +149,15 @@ func (q *queue) recordJob() error {
 		}
 	}
 	return nil
+}
+
+// getCleared returns the smallest buffer, set to zero.
+func (q *queue) getCleared() (*buffer, error) {
+	b, err := q.get(native.Storage, shader.Granule)
+	if err == nil {
+		q.recordCopy(native.Range{Buffer: b.Buffer, Words: shader.Granule}, native.Range{})
+	}
+	return b, err
 }
 
 func (q *queue) freeScratch() {
@@ -194,12 +206,16 @@ func (q *queue) submitRecorded() error {
 	}
 	for rest := q.commands; len(rest) > 0; {
 		batch := firstBatch(rest, q.Work())
+		rest = rest[len(batch):]
+		if q.stamps != nil {
+			batch = q.stamps.insert(batch)
+		}
 		err := q.device.locked(func() error {
 			err := q.device.submit(batch)
 			q.previous, q.latest = q.latest, q.device.native.Submitted()
 			return err
 		})
-		if rest = rest[len(batch):]; err == nil && len(rest) > 0 {
+		if err == nil && len(rest) > 0 {
 			err = q.awaitSubmission(q.previous)
 		}
 		if err != nil {
@@ -242,12 +258,20 @@ func (q *queue) Wait() (ir.Fault, error) {
 		q.Free(q.faults)
 		q.faults = nil
 	}
+	if q.stamps != nil {
+		if err := q.fetchStamps(); err != nil {
+			return 0, err
+		}
+	}
 	err := q.flush()
 	for err == nil && len(q.downloads) > 0 {
 		err = q.land()
 	}
 	if err == nil {
 		err = q.awaitSubmission(q.latest)
+	}
+	if err == nil && q.stamps != nil {
+		err = q.checkStamps()
 	}
 	return ir.Fault(q.faultBits[0]), err
 }
@@ -256,6 +280,9 @@ func (q *queue) End() {
 	q.device.mu.Lock()
 	if q.faults != nil {
 		q.Free(q.faults)
+	}
+	if q.stamps != nil {
+		q.endStamps()
 	}
 	for _, d := range q.downloads {
 		q.device.put(d.buffer)

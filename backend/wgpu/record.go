@@ -48,14 +48,20 @@ func (r *recording) recordCopy(to, from native.Range) {
 	r.commands = append(r.commands, command{from: from, to: to})
 }
 
+// usePipeline has the next submission wait for a pipeline that is still compiling. The lock is held.
+func (q *queue) usePipeline(d *shader.Dispatch) (*pipeline, error) {
+	p, err := q.device.usePipeline(d)
+	if err == nil && p.compiled == nil {
+		q.awaited = append(q.awaited, p)
+	}
+	return p, err
+}
+
 // recordDispatch records a dispatch of the job. The lock is held.
 func (q *queue) recordDispatch(d *shader.Dispatch) error {
-	p, err := q.device.usePipeline(d)
+	p, err := q.usePipeline(d)
 	if err != nil {
 		return err
-	}
-	if p.compiled == nil {
-		q.awaited = append(q.awaited, p)
 	}
 	firstUniform, firstBinding := len(q.uniforms), len(q.bindings)
 	q.uniforms = append(q.uniforms, d.Uniforms...)

@@ -9,12 +9,12 @@ import (
 )
 
 // firstBatch returns as many of commands as make one submission: about a window's work, with
-// uniforms and bind groups that fit.
+// uniforms and bind groups that fit, even with stamps.
 func firstBatch(commands []command, windowWork float64) []command {
 	work, words := 0.0, 0
 	for k := range commands {
 		words += alignedWords(commands[k].uniforms)
-		if work > windowWork && commands[k].work > 0 || words > uniformWords || k == maxGroups {
+		if work > windowWork && commands[k].work > 0 || words > uniformWords/2 || k == maxGroups/2 {
 			return commands[:k]
 		}
 		work += commands[k].work

@@ -32,6 +32,7 @@ type Options struct {
 	Adapter string
 	// MemoryBudget, if not 0, is the most bytes of device memory to use, and at least
 	// [MinMemoryBudget]. Work that needs more runs in windows. Keeping more is ErrMemory.
+	// On Metal, 0 means the size of the device's largest buffer.
 	MemoryBudget int64
 	// BaselineLimits uses no more of the device than WebGPU guarantees of all. Setting
 	// the environment variable MILLRACE_BASELINE_LIMITS does the same.
@@ -51,11 +52,14 @@ type Adapter struct {
 }
 
 func describe(a *native.Adapter) Adapter {
-	return Adapter{Name: a.Name, API: a.API, Integrated: a.Kind == native.Integrated, Software: a.Kind == native.Software}
+	return Adapter{
+		Name: a.Name, API: a.API, Integrated: a.Kind == native.Integrated, Software: a.Kind == native.Software,
+	}
 }
 
 func bestFirst() []*native.Adapter {
-	return slices.SortedStableFunc(slices.Values(native.Adapters()), func(a, b *native.Adapter) int { return cmp.Compare(a.Kind, b.Kind) })
+	byKind := func(a, b *native.Adapter) int { return cmp.Compare(a.Kind, b.Kind) }
+	return slices.SortedStableFunc(slices.Values(native.Adapters()), byKind)
 }
 
 // Adapters lists those of the machine, in the order in which Open prefers them.
@@ -87,26 +91,25 @@ func choose(o Options) (*native.Adapter, error) {
 // Open returns a backend on the best adapter that the options allow, or [ErrNoAdapter].
 func Open(o Options) (*Backend, error) {
 	if o.MemoryBudget != 0 && o.MemoryBudget < MinMemoryBudget {
-		return nil, fmt.Errorf("wgpu: the memory budget is %d bytes, and the least is %d", o.MemoryBudget, MinMemoryBudget)
+		return nil, fmt.Errorf("wgpu: the memory budget is %d bytes, and the least is %d",
+			o.MemoryBudget, MinMemoryBudget)
 	}
 	adapter, err := choose(o)
 	if err != nil {
 		return nil, err
 	}
-	want := adapter.Limits
-	if least := shader.Guaranteed; o.BaselineLimits || os.Getenv("MILLRACE_BASELINE_LIMITS") != "" {
-		want = native.Limits{
-			BufferBytes: 2 * least.BindingBytes, BindingBytes: least.BindingBytes, AlignBytes: least.AlignBytes,
-			StorageBuffers: least.StorageBuffers, WorkgroupBytes: least.WorkgroupBytes, Threads: least.Threads,
-		}
-	}
-	opened, err := adapter.Open(want)
+	return openOn(adapter, o)
+}
+
+func openOn(adapter *native.Adapter, o Options) (*Backend, error) {
+	opened, err := adapter.Open(wantedLimits(adapter, o))
 	if err != nil {
 		return nil, fmt.Errorf("wgpu: %w", err)
 	}
-	budget := int(cmp.Or(o.MemoryBudget, math.MaxInt64) / 4)
+	budget := int(cmp.Or(o.MemoryBudget, defaultBudget(adapter)) / 4)
 	got := opened.Limits
 	b := &Backend{adapter: describe(adapter), device: newDevice(opened, budget)}
+	b.dropsSilently = adapter.API == native.Metal
 	b.shaders = shader.Device{
 		BindingBytes: got.BindingBytes, AlignBytes: got.AlignBytes, StorageBuffers: got.StorageBuffers,
 		WorkgroupBytes: got.WorkgroupBytes, Threads: got.Threads, Software: b.adapter.Software,
@@ -117,4 +120,29 @@ func Open(o Options) (*Backend, error) {
 	}
 	b.device.pace.start(workPerWindow[adapter.Kind])
 	return b, nil
+}
+
+func wantedLimits(adapter *native.Adapter, o Options) native.Limits {
+	want, least := adapter.Limits, shader.Guaranteed
+	if o.BaselineLimits || os.Getenv("MILLRACE_BASELINE_LIMITS") != "" {
+		return native.Limits{
+			BufferBytes: 2 * least.BindingBytes, BindingBytes: least.BindingBytes, AlignBytes: least.AlignBytes,
+			StorageBuffers: least.StorageBuffers, WorkgroupBytes: least.WorkgroupBytes, Threads: least.Threads,
+		}
+	}
+	if adapter.API == native.Metal {
+		// Of Metal's 31 buffers, one holds the uniforms and one the sizes of the others.
+		want.StorageBuffers = min(want.StorageBuffers, 29)
+		// A heavy pipeline allows fewer threads than its device, and a dispatch with more is skipped.
+		want.Threads = least.Threads
+	}
+	return want
+}
+
+// defaultBudget is in bytes. Metal never says that memory has run out, so there it is the largest buffer.
+func defaultBudget(adapter *native.Adapter) int64 {
+	if adapter.API == native.Metal {
+		return int64(adapter.Limits.BufferBytes)
+	}
+	return math.MaxInt64
 }

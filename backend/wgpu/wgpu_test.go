@@ -29,6 +29,7 @@ func open(t testing.TB, o Options) *Backend {
 func TestSuite(t *testing.T) {
 	b := open(t, Options{})
 	t.Log(b.Name())
+	checkShaders(t, b)
 	conformance.Run(t, b)
 }
 

@@ -53,6 +53,9 @@ type Limits struct {
 // mappablePrimaryBuffers is the feature behind WritesToHost. The binding has no name for it.
 const mappablePrimaryBuffers = 0x0003000e
 
+// Metal is the API of Apple's adapters.
+var Metal = wgpu.BackendTypeMetal.String()
+
 // Adapter is a GPU or its stand-in.
 type Adapter struct {
 	Name, API string

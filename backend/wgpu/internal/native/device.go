@@ -112,6 +112,9 @@ func errorOf(calls func()) error {
 	return errors.New(strings.Join(strings.Fields(C.GoString(message)), " "))
 }
 
+// ErrSkip is a fault that leaves a call out, and reports nothing.
+var ErrSkip = errors.New("skipped")
+
 // Inject is for tests. fault is asked before each call that can fail, on any goroutine, and its error takes
 // the place of the call.
 func (d *Device) Inject(fault func(call string) error) { d.fault.Store(&fault) }
@@ -129,7 +132,7 @@ func (d *Device) try(name string, call func()) error {
 		err = errorOf(call)
 	}
 	switch {
-	case err == nil:
+	case err == nil, errors.Is(err, ErrSkip):
 		return nil
 	case mentions(err, "not enough memory", "out of memory"):
 		return ErrMemory

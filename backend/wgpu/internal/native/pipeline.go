@@ -8,7 +8,10 @@ static WGPUComputePipeline compile(WGPUDevice device, WGPUPipelineLayout layout,
 	const uint32_t wgsl_type = 6;
 	WGPUShaderModuleWGSLDescriptor wgsl = {.chain.sType = wgsl_type, .code = source};
 	WGPUShaderModule module = wgpuDeviceCreateShaderModule(device, &(WGPUShaderModuleDescriptor){.nextInChain = &wgsl});
-	WGPUComputePipelineDescriptor descriptor = {.layout = layout, .compute = {.module = module, .entryPoint = entry_point}};
+	WGPUComputePipelineDescriptor descriptor = {
+		.layout = layout,
+		.compute = {.module = module, .entryPoint = entry_point},
+	};
 	WGPUComputePipeline pipeline = wgpuDeviceCreateComputePipeline(device, &descriptor);
 	wgpuShaderModuleRelease(module);
 	return pipeline;

@@ -40,9 +40,16 @@ func (d *Device) Submit(commands []Command) error {
 	}
 	defer release(encoder)
 	for len(commands) > 0 {
-		if err := d.try("encode", func() { commands = encode(encoder, commands) }); err != nil {
+		name, step := "encode copy", commands[:1]
+		encode := func() { encodeCopy(encoder, step[0].From, step[0].To) }
+		if n := countDispatches(commands); n > 0 {
+			name, step = "encode pass", commands[:n]
+			encode = func() { encodePass(encoder, step) }
+		}
+		if err := d.try(name, encode); err != nil {
 			return err
 		}
+		commands = commands[len(step):]
 	}
 	discard := func(encoded C.WGPUCommandBuffer) { C.wgpuCommandBufferRelease(encoded) }
 	encoded, err := create(d, "finish encoding",
@@ -57,26 +64,28 @@ func (d *Device) Submit(commands []Command) error {
 	})
 }
 
-// encode records one copy or a run of dispatches, and returns the commands that are left.
-func encode(encoder C.WGPUCommandEncoder, commands []Command) []Command {
-	if commands[0].Pipeline != nil {
-		return encodePass(encoder, commands)
+// countDispatches counts those at the start of commands.
+func countDispatches(commands []Command) (n int) {
+	for n < len(commands) && commands[n].Pipeline != nil {
+		n++
 	}
-	from, to := commands[0].From, commands[0].To
+	return n
+}
+
+func encodeCopy(encoder C.WGPUCommandEncoder, from, to Range) {
 	if from.Buffer == nil {
 		C.wgpuCommandEncoderClearBuffer(encoder, to.Buffer.handle, bytesOf(to.Offset), bytesOf(to.Words))
 	} else {
 		C.wgpuCommandEncoderCopyBufferToBuffer(encoder,
 			from.Buffer.handle, bytesOf(from.Offset), to.Buffer.handle, bytesOf(to.Offset), bytesOf(to.Words))
 	}
-	return commands[1:]
 }
 
-func encodePass(encoder C.WGPUCommandEncoder, commands []Command) []Command {
+func encodePass(encoder C.WGPUCommandEncoder, dispatches []Command) {
 	pass := C.wgpuCommandEncoderBeginComputePass(encoder, nil)
 	var current *Pipeline
-	for ; len(commands) > 0 && commands[0].Pipeline != nil; commands = commands[1:] {
-		c := &commands[0]
+	for k := range dispatches {
+		c := &dispatches[k]
 		var next C.WGPUComputePipeline
 		if c.Pipeline != current {
 			current, next = c.Pipeline, c.Pipeline.handle
@@ -86,5 +95,4 @@ func encodePass(encoder C.WGPUCommandEncoder, commands []Command) []Command {
 	}
 	C.wgpuComputePassEncoderEnd(pass)
 	C.wgpuComputePassEncoderRelease(pass)
-	return commands
 }

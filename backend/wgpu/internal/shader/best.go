@@ -39,14 +39,17 @@ func (w *writer) selectBest() {
 	w.declare(1)
 	w.include("team", "order", "select")
 	w.main(func() {
-		w.line("let place = place_of(group, thread);\nlet row = place.row;\nlet end = place.end;\nvar bar = vec2u(NONE);")
+		// All threads are one team. Asking for the place of the first lets compilers tell that they loop together.
+		w.line("let place = place_of(group, 0u);\nlet row = place.row;\nlet end = place.end;")
+		w.line("var bar = vec2u(NONE);\nstart_gathering(thread);")
 		w.block(fmt.Sprintf("for (var first = place.start; first < end; first += THREADS * %du)", run*runs), func() {
 			w.line("var found: array<vec2u, %d>;\nvar waiting = 0u;", run*runs)
 			for k := range runs {
 				w.block("", func() {
 					w.line("let col = first + (%du * THREADS + thread) * %du;", k, run)
 					w.columns(func(j int) {
-						w.line("found[%d] = %s;\nwaiting |= u32(precedes(found[%[1]d], bar)) << %[1]du;", k*run+j, w.candidate())
+						w.line("found[%d] = %s;", k*run+j, w.candidate())
+						w.line("waiting |= u32(precedes(found[%d], bar)) << %[1]du;", k*run+j)
 					})
 				})
 			}
@@ -54,7 +57,8 @@ func (w *writer) selectBest() {
 				w.block("if waiting != 0u", func() {
 					for k := range run * runs {
 						// The shader compiler evaluates both sides of &&.
-						w.line("if (waiting & %du) != 0u { if admit(found[%d], bar) { waiting ^= %[1]du; } }", 1<<k, k)
+						w.line("if (waiting & %du) != 0u { if admit(found[%d], bar) { waiting ^= %[1]du; } }",
+							1<<k, k)
 					}
 				})
 				w.line("if !overflowed(thread) { break; }\nbar = trim(thread);")

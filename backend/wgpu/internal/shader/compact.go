@@ -13,7 +13,8 @@ func (p *planner) planCompact() {
 	p.launchKernel(launch{schedule: marking, groups: blocks, own: []Binding{writing(marks)}})
 	p.scanInPlace(marks, blocks)
 	count, start := p.bind(p.w.Count)
-	p.launchKernel(launch{schedule: compacting, groups: blocks, args: [4]int{start}, own: []Binding{marks, writing(count)}}, p.w.Outputs...)
+	own := []Binding{marks, writing(count)}
+	p.launchKernel(launch{schedule: compacting, groups: blocks, args: args{start: start}, own: own}, p.w.Outputs...)
 }
 
 // scanInPlace replaces the first n words by the sums of those before them.
@@ -22,10 +23,12 @@ func (p *planner) scanInPlace(words Binding, n int) {
 	blocks := ceilDiv(n, perBlock)
 	sums := p.scratch(blocks)
 	if blocks > 1 {
-		p.launchFixed(launch{schedule: summingBlocks, groups: blocks, args: [4]int{n}, own: []Binding{words, writing(sums)}})
+		own := []Binding{words, writing(sums)}
+		p.launchFixed(launch{schedule: summingBlocks, groups: blocks, args: args{count: n}, own: own})
 		p.scanInPlace(sums, blocks)
 	}
-	p.launchFixed(launch{schedule: scanningBlocks, groups: blocks, args: [4]int{n}, own: []Binding{writing(words), sums}})
+	own := []Binding{writing(words), sums}
+	p.launchFixed(launch{schedule: scanningBlocks, groups: blocks, args: args{count: n}, own: own})
 }
 
 func (w *writer) eachRound(body func(round string)) {
@@ -41,12 +44,13 @@ func (w *writer) mark() {
 	w.storage("marks", "u32", true)
 	w.line("var<workgroup> kept: atomic<u32>;")
 	w.main(func() {
-		w.line("var bits = 0u;")
+		w.line("if thread == 0u { atomicStore(&kept, 0u); }\nworkgroupBarrier();\nvar bits = 0u;")
 		w.eachRound(func(round string) {
 			w.columns(func(j int) { w.line("bits |= values[%d] << (%s * 4u + %du);", w.Sinks[0].Values[0], round, j) })
 		})
 		w.line("marks[u.groups + group * THREADS + thread] = bits;")
-		w.line("atomicAdd(&kept, countOneBits(bits));\nworkgroupBarrier();\nif thread == 0u { marks[group] = atomicLoad(&kept); }")
+		w.line("atomicAdd(&kept, countOneBits(bits));\nworkgroupBarrier();")
+		w.line("if thread == 0u { marks[group] = atomicLoad(&kept); }")
 	})
 }
 
@@ -56,7 +60,8 @@ func (w *writer) compact() {
 	w.storage("count", "u32", true)
 	w.include("block_scan", "compact")
 	w.main(func() {
-		w.line("let bits = marks[u.groups + group * THREADS + thread];\nvar starts = starts_of(group, thread, bits);")
+		w.line("let bits = marks[u.groups + group * THREADS + thread];")
+		w.line("var starts = starts_of(group, thread, bits);")
 		w.eachRound(func(round string) {
 			w.line("let here = (bits >> (%s * 4u)) & 15u;\nvar place = starts[%[1]s];", round)
 			w.block("if here != 0u", func() {

@@ -12,7 +12,8 @@ import (
 
 // declare writes the bindings of launchKernel up to the schedule's own, and the functions of the kernel.
 func (w *writer) declare(outputs int) {
-	w.uniforms(slices.Concat(numbered("buffer", w.Buffers), numbered("input", len(w.Inputs)), numbered("output", outputs)))
+	w.uniforms(slices.Concat(
+		numbered("buffer", w.Buffers), numbered("input", len(w.Inputs)), numbered("output", outputs)))
 	w.line("%s", emit.Support)
 	for b := range w.Buffers {
 		isVectors := false
@@ -63,16 +64,21 @@ func (w *writer) declareInputs() {
 			value = fmt.Sprintf("read%d(%s)", in.From, address)
 		}
 		w.line("fn input%d(row: u32, col: u32, depth: u32) -> u32 { return %s; }", k, value)
+		vector := fmt.Sprintf("buffer%d[(%s) >> 2u]", in.From, address)
 		if w.loadsVectors(k) && w.Term != nil {
-			w.line("fn vector%d(row: u32, col: u32, depth: u32) -> vec4u { return buffer%d[(%s) >> 2u]; }", k, in.From, address)
+			w.line("fn vector%d(row: u32, col: u32, depth: u32) -> vec4u { return %s; }", k, vector)
 		}
 		switch {
 		case !w.isQuad(k):
 		case w.loadsVectors(k):
-			w.line("fn quad%d(row: u32, col: u32) -> vec4u { return buffer%d[(%s) >> 2u]; }", k, in.From, address)
+			w.line("fn quad%d(row: u32, col: u32) -> vec4u { return %s; }", k, vector)
 		default:
-			w.line("fn quad%d(row: u32, col: u32) -> vec4u {\nlet cols = min(col + vec4u(0, 1, 2, 3), vec4u(u.cols - 1u));", k)
-			w.line("return vec4u(input%d(row, cols.x, 0u), input%[1]d(row, cols.y, 0u), input%[1]d(row, cols.z, 0u), input%[1]d(row, cols.w, 0u));\n}", k)
+			w.block(fmt.Sprintf("fn quad%d(row: u32, col: u32) -> vec4u", k), func() {
+				w.line("let cols = min(col + vec4u(0, 1, 2, 3), vec4u(u.cols - 1u));")
+				w.line("return %s;", vectorOf(func(j int) string {
+					return fmt.Sprintf("input%d(row, cols[%d], 0u)", k, j)
+				}))
+			})
 		}
 	}
 }
@@ -93,7 +99,9 @@ func (w *writer) handed() (inputs []int) {
 }
 
 // function writes f, which is handed some inputs as in_k. The others it reads at the given place.
-func (w *writer) function(f *ir.Func, name string, params []string, handed []int, place string, param func(k int) string) {
+func (w *writer) function(
+	f *ir.Func, name string, params []string, handed []int, place string, param func(k int) string,
+) {
 	for _, k := range handed {
 		params = append(params, fmt.Sprintf("in%d: u32", k))
 	}
@@ -120,13 +128,15 @@ func (w *writer) arguments(inputs []int, value func(k int) string) (list string)
 // declareBody writes point, which is handed its loads and sums, and at, which finds them itself.
 func (w *writer) declareBody() {
 	handed := w.handed()
-	w.line("alias Values = %s;", wordArray(len(w.Body.Results)))
 	w.function(w.Body, "body", []string{"row: u32", "col: u32"}, handed, "row, col, 0u", nil)
-	w.block("fn point(row: u32, col: u32"+w.arguments(handed, func(k int) string { return fmt.Sprintf("in%d: u32", k) })+") -> Values", func() {
+	params := w.arguments(handed, func(k int) string { return fmt.Sprintf("in%d: u32", k) })
+	w.block("fn point(row: u32, col: u32"+params+") -> "+w.valuesType(), func() {
 		if w.Faults && w.Turns >= ir.MaxTurns {
-			w.line("if atomicLoad(&faults[0]) != 0u { return Values(); } // one loop that does not end is enough")
+			// One loop that does not end is enough.
+			w.line("if atomicLoad(&faults[0]) != 0u { return %s(); }", w.valuesType())
 		}
-		w.line("let values = body(row, col%s);", w.arguments(handed, func(k int) string { return fmt.Sprint("in", k) }))
+		arguments := w.arguments(handed, func(k int) string { return fmt.Sprint("in", k) })
+		w.line("let values = body(row, col%s);", arguments)
 		if w.Faults {
 			w.line("raise(values[%d]);", len(w.Body.Results)-1)
 		}
@@ -135,7 +145,7 @@ func (w *writer) declareBody() {
 	if w.Term != nil {
 		w.declareTerm()
 	}
-	w.block("fn at(row: u32, col: u32) -> Values", func() {
+	w.block("fn at(row: u32, col: u32) -> "+w.valuesType(), func() {
 		if w.Term != nil {
 			w.line("let sums = sum_terms(row, col);")
 		}
@@ -148,9 +158,9 @@ func (w *writer) declareBody() {
 	})
 }
 
-// declareAccumulator writes State_n, start_n, step_n and merge_n.
+// declareAccumulator writes start_n, step_n and merge_n.
 func (w *writer) declareAccumulator(n int, sink fuse.Sink) {
-	size, state := len(sink.Acc.Identity), fmt.Sprint("State", n)
+	size, state := len(sink.Acc.Identity), w.stateType(n)
 	var identity []string
 	for _, bits := range sink.Acc.Identity {
 		word := fmt.Sprintf("%#xu", bits)
@@ -159,7 +169,6 @@ func (w *writer) declareAccumulator(n int, sink fuse.Sink) {
 		}
 		identity = append(identity, word)
 	}
-	w.line("alias %s = %s;", state, wordArray(size))
 	w.line("fn start%d() -> %s { return %[2]s(%s); }", n, state, strings.Join(identity, ", "))
 	params := func(second func(k int) int) func(k int) string {
 		return func(k int) string {
@@ -169,6 +178,9 @@ func (w *writer) declareAccumulator(n int, sink fuse.Sink) {
 			return fmt.Sprintf("b[%d]", second(k-size))
 		}
 	}
-	w.function(sink.Acc.Step, fmt.Sprint("step", n), []string{"a: " + state, "b: Values"}, nil, "0u, 0u, 0u", params(func(k int) int { return sink.Values[k] }))
-	w.function(sink.Acc.Merge, fmt.Sprint("merge", n), []string{"a: " + state, "b: " + state}, nil, "0u, 0u, 0u", params(func(k int) int { return k }))
+	const nowhere = "0u, 0u, 0u"
+	w.function(sink.Acc.Step, fmt.Sprint("step", n), []string{"a: " + state, "b: " + w.valuesType()}, nil, nowhere,
+		params(func(k int) int { return sink.Values[k] }))
+	w.function(sink.Acc.Merge, fmt.Sprint("merge", n), []string{"a: " + state, "b: " + state}, nil, nowhere,
+		params(func(k int) int { return k }))
 }

@@ -18,7 +18,9 @@ type Device struct {
 }
 
 // Guaranteed is what WebGPU promises of every device.
-var Guaranteed = Device{BindingBytes: 128 << 20, AlignBytes: 256, StorageBuffers: 8, WorkgroupBytes: 16 << 10, Threads: threads}
+var Guaranteed = Device{
+	BindingBytes: 128 << 20, AlignBytes: 256, StorageBuffers: 8, WorkgroupBytes: 16 << 10, Threads: threads,
+}
 
 const (
 	// threads is the usual size of a workgroup, and the largest that WebGPU promises.

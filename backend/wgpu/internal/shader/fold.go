@@ -11,6 +11,7 @@ func (p *planner) planFold() {
 	const fewGroups = 32
 	t := p.teamFor(maxPerThread)
 	l := t.launch(p, folding)
+	l.variant.isLarge = p.isLarge()
 	// With so few workgroups, the time is that of one thread.
 	isSparse := p.w.AllRows*ceilDiv(p.w.RowCols, p.w.Leaf) <= fewGroups && t.size == threads
 	if isSparse && !isLight(p.Kernel) && 4*widestState(p.Kernel)*p.Threads <= p.WorkgroupBytes {
@@ -44,13 +45,13 @@ func (w *writer) declareExchange(slots int) {
 		if sink.Acc == nil {
 			continue
 		}
-		w.block(fmt.Sprintf("fn put%d(slot: u32, state: State%[1]d)", n), func() {
+		w.block(fmt.Sprintf("fn put%d(slot: u32, state: %s)", n, w.stateType(n)), func() {
 			for k := range sink.Acc.Identity {
 				w.line("exchange[%d][slot] = state[%[1]d];", k)
 			}
 		})
-		w.block(fmt.Sprintf("fn get%d(slot: u32) -> State%[1]d", n), func() {
-			w.line("var state: State%d;", n)
+		w.block(fmt.Sprintf("fn get%d(slot: u32) -> %s", n, w.stateType(n)), func() {
+			w.line("var state: %s;", w.stateType(n))
 			for k := range sink.Acc.Identity {
 				w.line("state[%d] = exchange[%[1]d][slot];", k)
 			}
@@ -70,7 +71,7 @@ func (w *writer) writeState(n int, row, item, state string) {
 func (w *writer) fold() {
 	w.declare(len(w.Sinks))
 	w.include("team")
-	w.declareExchange(w.groupSize)
+	w.declareExchange(w.groupSize())
 	commutes := true
 	w.eachFold(func(_ int, acc *fuse.Accumulator) { commutes = commutes && acc.Commutes })
 	run := width(w.Kernel)
@@ -78,10 +79,12 @@ func (w *writer) fold() {
 	w.main(func() {
 		w.line("let place = place_of(group, thread);\nlet row = place.row;")
 		if commutes {
-			w.line("let stride = place.size * %du;\nvar col = place.start + place.member * %[1]du;\nlet end = place.end;", run)
+			w.line("let stride = team_size() * %du;\nvar col = place.start + place.member * %[1]du;", run)
+			w.line("let end = place.end;")
 		} else {
-			w.line("let share = (place.end - place.start + place.size * %du - 1u) / (place.size * %[1]du) * %[1]du;", run)
-			w.line("let stride = %du;\nvar col = place.start + place.member * share;\nlet end = min(col + share, place.end);", run)
+			w.line("let stride = %du;\nlet abreast = team_size() * stride;", run)
+			w.line("let share = (place.end - place.start + abreast - 1u) / abreast * stride;")
+			w.line("var col = place.start + place.member * share;\nlet end = min(col + share, place.end);")
 		}
 		w.eachFold(func(n int, _ *fuse.Accumulator) { w.line("var total%d = start%[1]d();", n) })
 		if !slices.ContainsFunc(w.Sinks, func(s fuse.Sink) bool { return s.Kind == fuse.Store }) {
@@ -116,21 +119,28 @@ func (w *writer) chain(steps func()) {
 
 func (w *writer) step() {
 	w.eachFold(func(n int, acc *fuse.Accumulator) {
-		w.line("%s%d = step%[2]d(%[1]s%[2]d, values);", map[bool]string{false: "total", true: "chain"}[acc.Rounds], n)
+		state := "total"
+		if acc.Rounds {
+			state = "chain"
+		}
+		w.line("%s%d = step%[2]d(%[1]s%[2]d, values);", state, n)
 	})
 }
 
-// mergeTeam merges neighbours, which keeps the order. Where that is of no concern it merges halves, which lets whole warps rest.
+// mergeTeam merges neighbours, which keeps the order. Where that is of no concern
+// it merges halves, which lets whole warps rest.
 func (w *writer) mergeTeam(n int, commutes bool) {
-	loop, position := "for (var gap = 1u; gap < place.size; gap *= 2u)", "place.member & (2u * gap - 1u)"
+	loop, position := "for (var gap = 1u; gap < team_size(); gap *= 2u)", "place.member & (2u * gap - 1u)"
 	if commutes {
-		loop, position = "for (var gap = place.size / 2u; gap > 0u; gap /= 2u)", "place.member & ~(gap - 1u)"
+		loop, position = "for (var gap = team_size() / 2u; gap > 0u; gap /= 2u)", "place.member & ~(gap - 1u)"
 	}
 	w.block(loop, func() {
 		w.line("let position = %s;", position)
 		w.line("if position == gap { put%d(thread, total%[1]d); }\nworkgroupBarrier();", n)
 		w.line("if position == 0u { total%d = merge%[1]d(total%[1]d, get%[1]d(thread + gap * place.spacing)); }", n)
 	})
-	w.block("if place.member == 0u && place.start < place.end", func() { w.writeState(n, "row", "place.leaf", fmt.Sprint("total", n)) })
+	w.block("if place.member == 0u && place.start < place.end", func() {
+		w.writeState(n, "row", "place.leaf", fmt.Sprint("total", n))
+	})
 	w.line("workgroupBarrier();")
 }

@@ -1,14 +1,13 @@
 // Package shader turns a kernel and a window into WGSL programs and a list of
 // dispatches. It knows a device by its limits alone and makes no call to one.
+//
+// A program must not count on workgroup memory to start at zero, since wgpu 22 leaves it as it was.
 package shader
 
 import (
-	"encoding/binary"
 	"slices"
-	"strconv"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/fuse"
 )
 
 // EntryPoint is the name of every program's compute function.
@@ -72,74 +71,3 @@ const (
 	ScratchBuffer                    // a temporary of the job
 	FaultWord                        // the run's ir.Fault bits, zero at first
 )
-
-// Program is the code of a dispatch. On one device it depends on nothing but its fields.
-type Program struct {
-	device   Device
-	kernel   *fuse.Kernel // nil for a program that serves all kernels
-	schedule schedule
-	// vectorLoads and vectorStores have a bit for each input and each sink that is moved four words at a time.
-	vectorLoads, vectorStores uint64
-	// groupSize is the number of threads in a workgroup.
-	groupSize int
-	// isLarge says that the domain repays a loop that is written out, which takes longer to compile.
-	isLarge bool
-	// options holds a few numbers whose meaning the schedule decides.
-	options options
-}
-
-type options [5]int
-
-type schedule uint8
-
-const (
-	storing schedule = iota
-	folding
-	scanning
-	marking
-	compacting
-	tallyingLocally
-	tallyingGlobally
-	heaping
-	selecting
-	tiling
-	sweeping
-	clearing
-	summingBlocks
-	scanningBlocks
-	countingDigits
-	scatteringDigits
-	ranking
-	unpacking
-)
-
-var writers = [...]func(*writer){
-	storing: (*writer).store, folding: (*writer).fold, scanning: (*writer).scan,
-	marking: (*writer).mark, compacting: (*writer).compact,
-	tallyingLocally: (*writer).tallyLocally, tallyingGlobally: (*writer).tallyGlobally,
-	heaping: (*writer).heap, selecting: (*writer).selectBest, tiling: (*writer).tiles, sweeping: (*writer).sweep,
-	clearing: fixed("clear"), summingBlocks: fixed("block_scan", "sum_blocks"), scanningBlocks: fixed("block_scan", "scan_blocks"),
-	countingDigits: fixed("count_digits"), scatteringDigits: fixed("block_scan", "scatter_digits"), ranking: fixed("rank"),
-	unpacking: fixed("tally", "unpack_tables"),
-}
-
-// AppendKey appends what tells the programs of one device apart.
-func (p *Program) AppendKey(key []byte) []byte {
-	key = strconv.AppendBool(append(key, byte(p.schedule)), p.isLarge)
-	key = binary.AppendUvarint(binary.AppendUvarint(key, p.vectorLoads), p.vectorStores)
-	key = binary.AppendUvarint(key, uint64(p.groupSize))
-	for _, option := range p.options {
-		key = binary.AppendUvarint(key, uint64(option))
-	}
-	if p.kernel != nil {
-		key = append(key, p.kernel.Key...)
-	}
-	return key
-}
-
-// Source generates the WGSL, which takes time.
-func (p *Program) Source() string {
-	w := &writer{Program: p, Kernel: p.kernel}
-	writers[p.schedule](w)
-	return w.text.String()
-}

@@ -49,6 +49,14 @@ func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
 	return nil
 }
 
+// Stamp returns a dispatch that adds value to the first word of its one binding.
+func (d Device) Stamp(value uint32) *Dispatch {
+	p := &planner{Device: d, w: new(backend.Window), job: new(Job)}
+	stamps := writing(p.scratch(1))
+	return p.launchFixed(launch{schedule: stamping, groups: 1, args: args{count: int(value)}, own: []Binding{stamps}})
+}
+
+func (p *planner) isLarge() bool   { return p.w.AllRows*p.w.RowCols > smallDomain }
 func (p *planner) points() float64 { return float64(p.w.Rows) * float64(p.w.Cols) }
 
 func hasFold(k *fuse.Kernel) bool {
@@ -64,7 +72,8 @@ func hasFold(k *fuse.Kernel) bool {
 func isLight(k *fuse.Kernel) bool {
 	const mostOperations = 160
 	// Where columns lie apart, a thread with several would spread its neighbours' loads over more cache lines.
-	isSpread := !k.IsAcross() && slices.ContainsFunc(k.Inputs, func(in fuse.Input) bool { return in.Kind == fuse.Load && in.Col == fuse.Strided })
+	isStrided := func(in fuse.Input) bool { return in.Kind == fuse.Load && in.Col == fuse.Strided }
+	isSpread := !k.IsAcross() && slices.ContainsFunc(k.Inputs, isStrided)
 	return k.Term == nil && k.Turns == 0 && k.Cost <= mostOperations && !isSpread && len(k.Inputs) <= 64
 }
 
@@ -96,38 +105,20 @@ func (p *planner) bind(v backend.View) (b Binding, start int) {
 // launch is a dispatch under construction.
 type launch struct {
 	schedule schedule
-	options  options
+	variant  variant
 	groups   int
-	// doublings makes a workgroup larger than usual.
-	doublings int
-	// args are numbers that the schedule reads as u.args.
-	args [4]int
+	args     args
 	// own are the schedule's own bindings.
 	own []Binding
-}
-
-func words(numbers ...int) (converted [4]uint32) {
-	for k, n := range numbers {
-		converted[k] = uint32(n)
-	}
-	return converted
 }
 
 // dispatch adds a dispatch, with the uniforms that every program has.
 func (p *planner) dispatch(l launch) *Dispatch {
 	d := p.job.addDispatch()
-	d.Program = Program{device: p.Device, schedule: l.schedule, options: l.options, groupSize: threads << l.doublings}
+	d.Program = Program{device: p.Device, schedule: l.schedule, variant: l.variant}
 	d.Groups = [2]uint32{uint32(min(l.groups, groupsPerRow)), uint32(ceilDiv(l.groups, groupsPerRow))}
-	d.add(0, l.groups, p.w.Rows, p.w.Cols)
-	d.add(p.w.Leaf, p.leaves, p.w.Depth, p.w.DepthLeaf)
-	d.add(p.w.Items)
-	d.add(l.args[:]...)
+	d.addCommon(l.groups, p.leaves, p.w, &l.args)
 	return d
-}
-
-func (d *Dispatch) add(numbers ...int) {
-	vector := words(numbers...)
-	d.Uniforms = append(d.Uniforms, vector[:]...)
 }
 
 // launchFixed adds a program that serves all kernels.
@@ -144,11 +135,10 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	d.Program.kernel = p.Kernel
 	d.Work = p.points() * (p.Cost + p.TermCost*float64(p.w.Depth))
 	d.IsGuess = p.Turns >= ir.MaxTurns
-	d.Program.isLarge = (l.schedule == folding || l.schedule == tallyingLocally) && p.w.AllRows*p.w.RowCols > smallDomain
 	for _, view := range p.w.Views {
 		binding, start := p.bind(view)
 		d.Bindings = append(d.Bindings, binding)
-		d.add(start, view.Len-1)
+		d.addVector(start, view.Len-1, 0, 0)
 	}
 	for k, in := range p.Inputs {
 		a := p.w.Accesses[k]
@@ -160,7 +150,7 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 				d.Program.vectorLoads |= 1 << k
 			}
 		}
-		d.add(offset, int(a.Row), int(a.Col), int(a.Depth))
+		d.addVector(offset, int(a.Row), int(a.Col), int(a.Depth))
 	}
 	if p.job.HasFaults {
 		d.Bindings = append(d.Bindings, Binding{Kind: FaultWord, Writes: true, Words: Granule})
@@ -175,11 +165,13 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 func (p *planner) bindOutput(d *Dispatch, n int, out backend.Output, s schedule) Binding {
 	binding, start := p.bind(out.View)
 	kind := p.Sinks[n].Kind
-	writesQuads := (kind == fuse.Store || kind == fuse.Scan || kind == fuse.Sort) && (isLight(p.Kernel) || s == tiling)
-	if writesQuads && p.Sinks[n].Words == 1 && p.isAligned(start, out.Row) && (p.w.Depth <= p.w.DepthLeaf || out.Depth%4 == 0) {
+	writesColumns := kind == fuse.Store || kind == fuse.Scan || kind == fuse.Sort
+	writesQuads := writesColumns && (isLight(p.Kernel) || s == tiling)
+	isAligned := p.isAligned(start, out.Row) && (p.w.Depth <= p.w.DepthLeaf || out.Depth%4 == 0)
+	if writesQuads && isAligned && p.Sinks[n].Words == 1 {
 		d.Program.vectorStores |= 1 << n
 	}
-	d.add(start, out.Row, out.Depth)
+	d.addVector(start, out.Row, out.Depth, 0)
 	return writing(binding)
 }
 

@@ -12,27 +12,28 @@ func (p *planner) spread(s schedule) launch {
 	if p.Term != nil {
 		sums = ceilDiv(p.w.Depth, p.w.DepthLeaf)
 	}
-	l := launch{schedule: s, groups: ceilDiv(perRow*p.w.Rows*sums, threads), args: [4]int{perRow, sums}}
-	if p.w.Rows*sums > 1 {
-		l.options[0] = 1
+	return launch{
+		schedule: s,
+		variant:  variant{hasLines: p.w.Rows*sums > 1},
+		groups:   ceilDiv(perRow*p.w.Rows*sums, threads),
+		args:     args{runsPerLine: perRow, depthParts: sums},
 	}
-	return l
 }
 
 // eachSpread declares row, col and end for the thread, and runs body if it has work.
 func (w *writer) eachSpread(body func()) {
 	w.line("let run = group * THREADS + thread;\nlet end = u.cols;")
-	if w.options[0] == 0 {
-		w.line("let line = u32(run >= u.args.x);\nlet row = 0u;\nlet col = run * %du;", width(w.Kernel))
+	if !w.hasLines {
+		w.line("let line = u32(run >= u.runs_per_line);\nlet row = 0u;\nlet col = run * %du;", width(w.Kernel))
 	} else {
-		w.line("let line = run / u.args.x;\nlet col = (run - line * u.args.x) * %du;", width(w.Kernel))
+		w.line("let line = run / u.runs_per_line;\nlet col = (run - line * u.runs_per_line) * %du;", width(w.Kernel))
 		if w.Term != nil {
 			w.line("depth_part = line / u.rows;\nlet row = line %% u.rows;")
 		} else {
 			w.line("let row = line;")
 		}
 	}
-	w.block("if line < u.rows * u.args.y", body)
+	w.block("if line < u.rows * u.depth_parts", body)
 }
 
 func (p *planner) planStore() { p.launchKernel(p.spread(storing), p.w.Outputs...) }

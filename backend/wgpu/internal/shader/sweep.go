@@ -11,16 +11,16 @@ import (
 // them along a leaf, whose columns pass through workgroup memory. Nothing is left to merge.
 
 const (
-	sweptRows  = 4
-	sweptDepth = 16
+	sweptRows     = 4
+	maxSweptDepth = 16
 	// sweptBlock is how many columns are in workgroup memory at once: one vector for each thread.
-	sweptBlock = threads / (sweptDepth / 4)
+	sweptBlock = threads / (maxSweptDepth / 4)
 )
 
 // suitsSweep leaves accumulators that round to the tiles, since a sweep is one long chain.
 func (p *planner) suitsSweep() bool {
 	const mostTermCost, mostCost, mostLoads, fewestThreads = 24, 100, 3, 1 << 15
-	if p.Term == nil || p.w.Depth > sweptDepth || p.Turns > 0 || p.TermCost > mostTermCost || p.Cost > mostCost {
+	if p.Term == nil || p.w.Depth > maxSweptDepth || p.Turns > 0 || p.TermCost > mostTermCost || p.Cost > mostCost {
 		return false
 	}
 	isUnfit := func(s fuse.Sink) bool { return s.Kind != fuse.Fold || s.Acc.Rounds }
@@ -34,7 +34,12 @@ func (p *planner) planSweep() bool {
 		return false
 	}
 	down := ceilDiv(p.w.Rows, sweptRows*threads)
-	p.launchKernel(launch{schedule: sweeping, options: options{p.w.Depth}, groups: down * p.leaves, args: [4]int{down}}, p.w.Outputs...)
+	p.launchKernel(launch{
+		schedule: sweeping,
+		variant:  variant{sweptDepth: p.w.Depth},
+		groups:   down * p.leaves,
+		args:     args{piecesDown: down},
+	}, p.w.Outputs...)
 	return true
 }
 
@@ -47,7 +52,7 @@ type sweeper struct {
 }
 
 func (w *writer) sweep() {
-	s := sweeper{writer: w, depth: w.options[0], quads: ceilDiv(w.options[0], 4)}
+	s := sweeper{writer: w, depth: w.sweptDepth, quads: ceilDiv(w.sweptDepth, 4)}
 	w.declare(len(w.Sinks))
 	for _, k := range termLoads(w.Kernel) {
 		if w.followsRows(k) {
@@ -58,7 +63,7 @@ func (w *writer) sweep() {
 		w.line("var<workgroup> block%d: array<array<vec4u, %d>, %d>;", k, s.quads, sweptBlock)
 	}
 	w.main(func() {
-		w.line("let top = group %% u.args.x * %du + thread;\nlet leaf = group / u.args.x;", sweptRows*threads)
+		w.line("let top = group %% u.pieces_down * %du + thread;\nlet leaf = group / u.pieces_down;", sweptRows*threads)
 		w.line("let end = min((leaf + 1u) * u.leaf, u.cols);")
 		for r := range sweptRows {
 			s.startRow(r)
@@ -95,7 +100,9 @@ func (s sweeper) stashBlock() {
 	s.block(fmt.Sprintf("if place < %du && left + place < end", sweptBlock), func() {
 		s.line("let col = left + place;\nlet deep = min(quad * 4u + vec4u(0, 1, 2, 3), vec4u(%du));", s.depth-1)
 		for _, k := range s.shared {
-			s.line("block%d[place][quad] = vec4u(input%[1]d(0u, col, deep.x), input%[1]d(0u, col, deep.y), input%[1]d(0u, col, deep.z), input%[1]d(0u, col, deep.w));", k)
+			s.line("block%d[place][quad] = %s;", k, vectorOf(func(j int) string {
+				return fmt.Sprintf("input%d(0u, col, deep[%d])", k, j)
+			}))
 		}
 	})
 }
@@ -110,7 +117,9 @@ func (s sweeper) useColumn() {
 			s.line("let values = point(line%d, left + c%s);", r, s.arguments(s.handed(), func(k int) string {
 				return fmt.Sprintf("bitcast<u32>(sum%d)", s.Inputs[k].From)
 			}))
-			s.eachFold(func(n int, _ *fuse.Accumulator) { s.line("total%d_%d = step%[1]d(total%[1]d_%[2]d, values);", n, r) })
+			s.eachFold(func(n int, _ *fuse.Accumulator) {
+				s.line("total%d_%d = step%[1]d(total%[1]d_%[2]d, values);", n, r)
+			})
 		})
 	}
 }
@@ -121,12 +130,13 @@ func (s sweeper) sumRow(r int) {
 		s.line("var sum%d = %s(0);", n, typeName)
 	}
 	for d := range s.depth {
-		s.line("let terms%d = term(line%d, left + c, %[1]du%[3]s);", d, r, s.arguments(termLoads(s.Kernel), func(k int) string {
+		loads := s.arguments(termLoads(s.Kernel), func(k int) string {
 			if s.followsRows(k) {
 				return fmt.Sprintf("own%d_%d_%d", k, r, d)
 			}
 			return fmt.Sprintf("column%d[%d][%d]", k, d/4, d%4)
-		}))
+		})
+		s.line("let terms%d = term(line%d, left + c, %[1]du%[3]s);", d, r, loads)
 		for n, typeName := range types {
 			s.line("sum%d += bitcast<%s>(terms%d[%[1]d]);", n, typeName, d)
 		}

@@ -46,7 +46,8 @@ func (p *planner) planTally() {
 		t := p.teamFor(max(p.w.Leaf/threads*8, fuse.MaxChain))
 		t.size = max(t.size, threads/floorPow2(room/size))
 		l := t.launch(p, tallyingLocally)
-		l.options[1] = min(max(ceilPow2(size*threads/t.size), 1024), room)
+		l.variant.tallyKind, l.variant.isLarge = kind, p.isLarge()
+		l.variant.tableWords = min(max(ceilPow2(size*threads/t.size), 1024), room)
 		// Few workgroups with tables fit a processor, so each needs more threads to keep it busy.
 		p.widen(&l, t, fuse.MaxChain)
 		p.launchKernel(l, p.w.Outputs...)
@@ -55,48 +56,55 @@ func (p *planner) planTally() {
 
 	entries := p.w.Rows * p.leaves * p.w.Items
 	tables := p.scratch(entries * int(kind))
-	p.launchFixed(launch{schedule: clearing, groups: ceilDiv(tables.Words, 4*threads), args: [4]int{tables.Words / 4}, own: []Binding{writing(tables)}})
+	own, vectors := []Binding{writing(tables)}, tables.Words/4
+	p.launchFixed(launch{schedule: clearing, groups: ceilDiv(vectors, threads), args: args{count: vectors}, own: own})
 	for phase := range kind.phases(false) {
 		l := p.spread(tallyingGlobally)
-		l.options[1], l.own = phase, []Binding{writing(tables)}
+		l.variant.tallyKind, l.variant.tallyPhase, l.own = kind, phase, own
 		p.launchKernel(l)
 	}
 	out, start := p.bind(p.w.Outputs[0].View)
 	p.launchFixed(launch{
-		schedule: unpacking, options: options{2: int(kind)}, groups: ceilDiv(entries, threads),
-		args: [4]int{entries, start, p.w.Outputs[0].Row}, own: []Binding{writing(tables), writing(out)},
+		schedule: unpacking,
+		variant:  variant{tallyKind: kind},
+		groups:   ceilDiv(entries, threads),
+		args:     args{count: entries, start: start, rowStride: p.w.Outputs[0].Row},
+		own:      []Binding{writing(tables), writing(out)},
 	})
 }
 
 // tallyPoint calls a phase if the point has a group. The table of its leaf starts at entry `base`.
 func (w *writer) tallyPoint(phase string) {
 	values := w.Sinks[0].Values
-	w.line("if values[%d] < u.items { %s(base + values[%[1]d], values[%[3]d]); }", values[0], phase, values[len(values)-1])
+	group, last := values[0], values[len(values)-1]
+	w.line("if values[%d] < u.items { %s(base + values[%[1]d], values[%[3]d]); }", group, phase, last)
 }
 
 func (w *writer) declareTally() (phases []string) {
-	kind := tallyKindOf(&w.Sinks[0])
-	w.line("const KIND = %du;", kind)
 	w.include("tally")
-	return kind.phases(w.Sinks[0].Signed)
+	return w.tallyKind.phases(w.Sinks[0].Signed)
 }
 
 func (w *writer) tallyLocally() {
 	w.declare(1)
 	w.include("team")
-	w.line("var<workgroup> tables: array<atomic<u32>, %d>;", w.options[1])
+	w.line("var<workgroup> tables: array<atomic<u32>, %d>;", w.tableWords)
 	phases := w.declareTally()
 	w.main(func() {
-		w.line("let place = place_of(group, thread);\nlet row = place.row;\nlet end = place.end;\nlet base = place.team * u.items;")
+		w.line("for (var k = thread; k < %du; k += THREADS) { atomicStore(&tables[k], 0u); }", w.tableWords)
+		w.line("workgroupBarrier();")
+		w.line("let place = place_of(group, thread);\nlet row = place.row;\nlet end = place.end;")
+		w.line("let base = place.team * u.items;")
 		for _, phase := range phases {
 			w.block("", func() {
-				w.line("var col = place.start + place.member * %du;\nlet stride = place.size * %[1]du;", width(w.Kernel))
+				w.line("var col = place.start + place.member * %du;", width(w.Kernel))
+				w.line("let stride = team_size() * %du;", width(w.Kernel))
 				w.bulk(func() { w.tallyPoint(phase) }, func(body func()) { body() })
 				w.block("for (; col < end; col += stride)", func() { w.columns(func(int) { w.tallyPoint(phase) }) })
 			})
 			w.line("workgroupBarrier();")
 		}
-		w.block("for (var key = place.member; key < u.items && place.start < end; key += place.size)", func() {
+		w.block("for (var key = place.member; key < u.items && place.start < end; key += team_size())", func() {
 			w.line("let item = item_of(base + key);")
 			w.writeState(0, "row", "place.leaf * u.items + key", "item")
 		})
@@ -106,7 +114,7 @@ func (w *writer) tallyLocally() {
 func (w *writer) tallyGlobally() {
 	w.declare(0)
 	w.storage("tables", "atomic<u32>", true)
-	phase := w.declareTally()[w.options[1]]
+	phase := w.declareTally()[w.tallyPhase]
 	w.main(func() {
 		w.eachSpread(func() {
 			w.line("let base = (row * u.leaves + col / u.leaf) * u.items;")

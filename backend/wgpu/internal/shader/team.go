@@ -10,11 +10,11 @@ type team struct {
 
 // launch returns one team for each leaf of the window.
 func (t team) launch(p *planner, s schedule) launch {
-	l := launch{schedule: s, groups: ceilDiv(p.w.Rows*p.leaves, threads/t.size), args: [4]int{log2(t.size)}}
-	if t.across {
-		l.args[1] = 1
+	return launch{
+		schedule: s,
+		groups:   ceilDiv(p.w.Rows*p.leaves, threads/t.size),
+		args:     args{teamShift: log2(t.size), isAcross: t.across},
 	}
-	return l
 }
 
 // teamFor gives each thread enough elements to be worth its start. It depends on the whole domain, not the window.
@@ -29,7 +29,8 @@ func (p *planner) teamFor(most int) team {
 	return t
 }
 
-// leastPerThread is larger where a team has much to merge at its end, as long as that leaves a large GPU enough threads.
+// leastPerThread is larger where a team has much to merge at its end,
+// as long as that leaves a large GPU enough threads.
 func (p *planner) leastPerThread() int {
 	const cheapWords = 2
 	points, words := p.w.AllRows*p.w.RowCols, 0
@@ -46,6 +47,6 @@ func (p *planner) leastPerThread() int {
 
 // widen gives each team more threads in a larger workgroup, as far as the device allows and each keeps some elements.
 func (p *planner) widen(l *launch, t team, perThread int) {
-	l.doublings = log2(floorPow2(min(p.Threads/threads, min(p.w.Leaf, p.w.RowCols)/t.size/perThread)))
-	l.args[0] += l.doublings
+	l.variant.doublings = log2(floorPow2(min(p.Threads/threads, min(p.w.Leaf, p.w.RowCols)/t.size/perThread)))
+	l.args.teamShift += l.variant.doublings
 }

@@ -40,7 +40,8 @@ func (w *writer) declareTerm() {
 	w.function(w.Term, "term", []string{"row: u32", "col: u32", "depth: u32"}, loads, "row, col, depth", nil)
 	add := func() {
 		w.block("", func() {
-			w.line("let terms = term(row, col, depth%s);", w.arguments(loads, func(k int) string { return fmt.Sprintf("input%d(row, col, depth)", k) }))
+			load := func(k int) string { return fmt.Sprintf("input%d(row, col, depth)", k) }
+			w.line("let terms = term(row, col, depth%s);", w.arguments(loads, load))
 			for n, t := range types {
 				w.line("sum%d += bitcast<%s>(terms[%[1]d]);", n, t)
 			}
@@ -48,7 +49,8 @@ func (w *writer) declareTerm() {
 		})
 	}
 	w.block(fmt.Sprintf("fn sum_terms(row: u32, col: u32) -> %s", wordArray(len(types))), func() {
-		w.line("var depth = depth_part * u.depth_leaf;\nlet end = min(depth + u.depth_leaf, u.depth);\nvar sums: %s;", wordArray(len(types)))
+		w.line("var depth = depth_part * u.depth_leaf;\nlet end = min(depth + u.depth_leaf, u.depth);")
+		w.line("var sums: %s;", wordArray(len(types)))
 		for n, t := range types {
 			w.line("var sum%d = %s(0);", n, t)
 		}

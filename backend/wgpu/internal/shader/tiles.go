@@ -10,17 +10,18 @@ import (
 // sums are vectors of four columns, named sum<result>_<r>_<c/4>.
 type tiler struct {
 	*writer
-	shape tiles
+	shape tileShape
 	loads []int
 	types []string
 }
 
 func (w *writer) tiles() {
-	t := tiler{w, tiles{w.options[0], w.options[1], w.options[2], w.options[3], w.options[4] != 0}, termLoads(w.Kernel), sumTypes(w.Kernel)}
+	t := tiler{writer: w, shape: w.tileShape, loads: termLoads(w.Kernel), types: sumTypes(w.Kernel)}
 	isBest := w.Sinks[0].Kind == fuse.Best
 	w.declare(len(w.Sinks))
 	for _, k := range t.loads {
-		w.line("var<workgroup> block%d: array<array<array<vec4u, %d>, %d>, 2>;", k, side*t.shape.quads+t.shape.pad, t.shape.block)
+		w.line("var<workgroup> block%d: array<array<array<vec4u, %d>, %d>, 2>;",
+			k, side*t.shape.quads+t.shape.pad, t.shape.block)
 	}
 	if hasFold(w.Kernel) {
 		w.declareExchange(t.shape.exchanged())
@@ -36,9 +37,10 @@ func (w *writer) tiles() {
 			w.eachFold(func(n int, _ *fuse.Accumulator) { w.line("var total%d_%d = start%[1]d();", n, r) })
 		})
 		if isBest {
-			w.line("let keeps = thread < %du && top + thread < u.rows;\nlet heap = heap_of(top + thread, leaf);", t.shape.size())
-			w.line("var bar = vec2u();\nif keeps { bar = start_heap(heap); }\nif thread < TILE { bars[thread] = bar.x; }")
-			w.line("var overflows_seen = 0u;")
+			w.line("let keeps = thread < %du && top + thread < u.rows;", t.shape.size())
+			w.line("let heap = heap_of(top + thread, leaf);")
+			w.line("var bar = vec2u();\nif keeps { bar = start_heap(heap); }")
+			w.line("if thread < TILE { start_queue(thread, bar); }\nvar overflows_seen = 0u;")
 		}
 		t.fetch("left", "first_depth")
 		t.stash("0u")
@@ -60,12 +62,15 @@ func (w *writer) tiles() {
 
 // locate numbers the workgroups down the rows first, so that those which run together read the same columns.
 func (t tiler) locate() {
-	t.line("let top = group %% u.args.x * %du;\nlet leaf = group / u.args.x %% u.args.y;", t.shape.size())
-	t.line("depth_part = group / u.args.x / u.args.y;")
-	t.line("let first_depth = depth_part * u.depth_leaf;\nlet end_depth = min(first_depth + u.depth_leaf, u.depth);")
-	t.line("var left = leaf * u.args.z;\nlet end = min(left + u.args.z, u.cols);")
+	t.line("let top = group %% u.pieces_down * %du;", t.shape.size())
+	t.line("let leaf = group / u.pieces_down %% u.pieces_across;")
+	// Compilers take depth_part to differ between threads, so the bounds of loops with barriers do not come from it.
+	t.line("let part = group / u.pieces_down / u.pieces_across;\ndepth_part = part;")
+	t.line("let first_depth = part * u.depth_leaf;\nlet end_depth = min(first_depth + u.depth_leaf, u.depth);")
+	t.line("var left = leaf * u.span;\nlet end = min(left + u.span, u.cols);")
 	// Any 32 threads in a row cover 4 × 8 places, which needs the fewest reads of workgroup memory.
-	t.line("let down = (thread >> 6u) * 4u + ((thread >> 3u) & 3u);\nlet across = ((thread >> 5u) & 1u) * 8u + (thread & 7u);")
+	t.line("let down = (thread >> 6u) * 4u + ((thread >> 3u) & 3u);")
+	t.line("let across = ((thread >> 5u) & 1u) * 8u + (thread & 7u);")
 }
 
 func (t tiler) eachRow(visit func(r int)) {
@@ -117,10 +122,16 @@ func (t tiler) useRow(r int, guarded bool) {
 			t.line("let col = left + %s;", within("across", 4*q))
 			t.eachStore(func(n int) { t.line("let first%d = %s;\nvar out%[1]d: vec4u;", n, t.itemAt(n, "row", "col")) })
 			for j := range 4 {
-				t.block(map[bool]string{true: fmt.Sprintf("if col + %du < end", j)}[guarded], func() {
+				guard := ""
+				if guarded {
+					guard = fmt.Sprintf("if col + %du < end", j)
+				}
+				t.block(guard, func() {
 					t.evaluate(r, 4*q+j)
 					t.eachStore(func(n int) { t.block("if row < u.rows", func() { t.storeValues(n, j) }) })
-					t.eachFold(func(n int, acc *fuse.Accumulator) { t.line("%s = step%d(%[1]s, values);", state(n, acc), n) })
+					t.eachFold(func(n int, acc *fuse.Accumulator) {
+						t.line("%s = step%d(%[1]s, values);", state(n, acc), n)
+					})
 				})
 			}
 			t.block("if row < u.rows", t.storeQuads)
@@ -146,7 +157,8 @@ func (t tiler) mergeRows(n int) {
 		}
 		t.line("workgroupBarrier();")
 		t.block(fmt.Sprintf("if thread < %du", t.shape.slots*side), func() {
-			t.line("let r = %du + thread / 16u;\nlet row = top + r / 4u * %du + thread %% 16u * 4u + r %% 4u;", first, 4*side)
+			t.line("let r = %du + thread / 16u;", first)
+			t.line("let row = top + r / 4u * %du + thread %% 16u * 4u + r %% 4u;", 4*side)
 			t.line("let line = thread * %du;\nvar state = get%d(line);", side+t.shape.pad, n)
 			t.line("for (var k = 1u; k < %du; k++) { state = merge%d(state, get%[2]d(line + k)); }", side, n)
 			t.block("if row < u.rows", func() { t.writeState(n, "row", "leaf", "state") })
@@ -165,20 +177,25 @@ func (t tiler) offerTile() {
 			t.block("", func() {
 				t.line("let line = %s;\nlet limit = bars[line];", within("down", r))
 				for c := range n {
-					word, bit := (r*n+c)/32, uint32(1)<<((r*n+c)%32)
-					t.block("", func() {
-						t.evaluate(r, c)
-						t.line("let item = %s;", t.candidate())
-						t.block("if item.x <= limit", func() {
-							t.block(fmt.Sprintf("if (waiting[%d] & %du) != 0u && left + %s < end", word, bit, within("across", c)), func() {
-								t.line("if enqueue(line, item) { waiting[%d] ^= %du; }", word, bit)
-							})
-						})
-					})
+					t.block("", func() { t.offerPoint(r, c) })
 				}
 			})
 		})
-		t.line("let overflows_now = overflows_so_far(thread);\nif thread < TILE { bar = drain(thread, heap, bar, keeps); }\nworkgroupBarrier();")
+		t.line("let overflows_now = overflows_so_far(thread);")
+		t.line("if thread < TILE { bar = drain(thread, heap, bar, keeps); }\nworkgroupBarrier();")
 		t.line("if overflows_now == overflows_seen { break; }\noverflows_seen = overflows_now;")
+	})
+}
+
+func (t tiler) offerPoint(r, c int) {
+	point := r*4*t.shape.quads + c
+	word, mask := point/32, uint32(1)<<(point%32)
+	t.evaluate(r, c)
+	t.line("let item = %s;", t.candidate())
+	t.block("if item.x <= limit", func() {
+		isWaiting := fmt.Sprintf("(waiting[%d] & %du) != 0u", word, mask)
+		t.block(fmt.Sprintf("if %s && left + %s < end", isWaiting, within("across", c)), func() {
+			t.line("if enqueue(line, item) { waiting[%d] ^= %du; }", word, mask)
+		})
 	})
 }

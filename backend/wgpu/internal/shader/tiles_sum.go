@@ -49,8 +49,8 @@ func (t tiler) fetch(left, firstDepth string) {
 		for j := range 4 {
 			switch {
 			case !t.loadsVectors(k):
-				t.line("%s[%d] = vec4u(%s, %s, %s, %s);", patch, j,
-					read("input", line(0), deep(j)), read("input", line(1), deep(j)), read("input", line(2), deep(j)), read("input", line(3), deep(j)))
+				words := vectorOf(func(n int) string { return read("input", line(n), deep(j)) })
+				t.line("%s[%d] = %s;", patch, j, words)
 			case t.Inputs[k].Depth == fuse.Unit:
 				t.line("%s[%d] = %s;", patch, j, read("vector", line(j), "min(deep, end_depth - 4u)"))
 			default:
@@ -83,10 +83,12 @@ func (t tiler) sumTile() {
 	})
 	t.block(fmt.Sprintf("for (var depth = first_depth; depth < end_depth; depth += %du)", t.shape.block), func() {
 		t.line("let is_last = depth + %du >= end_depth;", t.shape.block)
-		t.line("let next_left = select(left, left + %du, is_last);\nlet next_depth = select(depth + %du, first_depth, is_last);", t.shape.size(), t.shape.block)
+		t.line("let next_left = select(left, left + %du, is_last);", t.shape.size())
+		t.line("let next_depth = select(depth + %du, first_depth, is_last);", t.shape.block)
 		t.fetch("next_left", "next_depth")
 		rolled := func() {
-			t.block(fmt.Sprintf("for (var k = 0u; k < min(end_depth - depth, %du); k++)", t.shape.block), func() { t.addTerms("k") })
+			loop := fmt.Sprintf("for (var k = 0u; k < min(end_depth - depth, %du); k++)", t.shape.block)
+			t.block(loop, func() { t.addTerms("k") })
 		}
 		unrolled := func() {
 			for k := range t.shape.block {
@@ -111,26 +113,38 @@ func (t tiler) sumTile() {
 
 func (t tiler) addTerms(k string) {
 	for _, load := range t.loads {
+		thread := "across"
+		if t.followsRows(load) {
+			thread = "down"
+		}
 		for q := range t.shape.quads {
-			thread := map[bool]string{true: "down", false: "across"}[t.followsRows(load)]
 			t.line("let quad%d_%d = block%[1]d[half][%[3]s][%s + %du];", load, q, k, thread, q*side)
 		}
 	}
 	t.eachRow(func(r int) {
 		for q := range t.shape.quads {
 			for j := range 4 {
-				c := 4*q + j
-				t.line("let terms%d_%d = term(%s, %s, depth + %s%s);", r, c, t.termPlace(clampedRow(r)), t.termPlace(clampedCol(c)), k, t.arguments(t.loads, func(load int) string {
-					n := map[bool]int{true: r, false: c}[t.followsRows(load)]
-					return fmt.Sprintf("quad%d_%d[%d]", load, n/4, n%4)
-				}))
+				t.evaluateTerm(r, 4*q+j, k)
 			}
 			for n, typeName := range t.types {
-				t.line("sum%[1]d_%[2]d_%[3]d += bitcast<vec4<%[4]s>>(vec4u(terms%[2]d_%[5]d[%[1]d], terms%[2]d_%[6]d[%[1]d], terms%[2]d_%[7]d[%[1]d], terms%[2]d_%[8]d[%[1]d]));",
-					n, r, q, typeName, 4*q, 4*q+1, 4*q+2, 4*q+3)
+				terms := vectorOf(func(j int) string { return fmt.Sprintf("terms%d_%d[%d]", r, 4*q+j, n) })
+				t.line("sum%d_%d_%d += bitcast<vec4<%s>>(%s);", n, r, q, typeName, terms)
 			}
 		}
 	})
+}
+
+// evaluateTerm declares terms<r>_<c>, at step k of the block.
+func (t tiler) evaluateTerm(r, c int, k string) {
+	loads := t.arguments(t.loads, func(load int) string {
+		n := c
+		if t.followsRows(load) {
+			n = r
+		}
+		return fmt.Sprintf("quad%d_%d[%d]", load, n/4, n%4)
+	})
+	row, col := t.termPlace(clampedRow(r)), t.termPlace(clampedCol(c))
+	t.line("let terms%d_%d = term(%s, %s, depth + %s%s);", r, c, row, col, k, loads)
 }
 
 // termPlace leaves out a row or column that the term does not read, which saves the compiler much time.

@@ -14,8 +14,8 @@ const (
 	queueLength = 8
 )
 
-// tiles is the shape of a tiling. It is the options of its program.
-type tiles struct {
+// tileShape is the shape of a tiling.
+type tileShape struct {
 	quads int  // along each side of a thread's sums
 	block int  // of the depth
 	pad   int  // added to each line in workgroup memory, against bank conflicts
@@ -23,12 +23,12 @@ type tiles struct {
 	even  bool // the depth is a whole number of blocks
 }
 
-func (t tiles) size() int { return 4 * side * t.quads }
+func (t tileShape) size() int { return 4 * side * t.quads }
 
 // exchanged is the number of slots for states.
-func (t tiles) exchanged() int { return t.slots * side * (side + t.pad) }
+func (t tileShape) exchanged() int { return t.slots * side * (side + t.pad) }
 
-func (t tiles) bytes(k *fuse.Kernel) int {
+func (t tileShape) bytes(k *fuse.Kernel) int {
 	words := widestState(k) * t.exchanged()
 	if k.Sinks[0].Kind == fuse.Best {
 		words = (2*queueLength+2)*t.size() + 8
@@ -38,10 +38,11 @@ func (t tiles) bytes(k *fuse.Kernel) int {
 }
 
 // chooseTiles returns the largest tiling that suits the kernel and fits the device.
-func (p *planner) chooseTiles() (t tiles, ok bool) {
+func (p *planner) chooseTiles() (t tileShape, ok bool) {
 	const lightTerm, lightBody, heavyTerm, heavyBody, deep = 6, 48, 200, 300, 32
 	narrowest := min(p.w.AllRows, p.w.RowCols)
-	if p.Term == nil || narrowest < minTiled || p.Turns > 0 || p.TermCost > heavyTerm || p.Cost > heavyBody || len(p.Term.Results) > 4 {
+	isHeavy := p.Turns > 0 || p.TermCost > heavyTerm || p.Cost > heavyBody
+	if p.Term == nil || narrowest < minTiled || isHeavy || len(p.Term.Results) > 4 {
 		return t, false
 	}
 	quads, block := 2, 16
@@ -53,7 +54,8 @@ func (p *planner) chooseTiles() (t tiles, ok bool) {
 	}
 	for ; quads > 0; quads-- {
 		for slots := 4 * quads; slots > 0; slots /= 2 {
-			for _, t := range []tiles{{quads, block, 1, slots, false}, {quads, 8, 1, slots, false}, {quads, 8, 0, slots, false}} {
+			for _, t := range []tileShape{{block: block, pad: 1}, {block: 8, pad: 1}, {block: 8}} {
+				t.quads, t.slots, t.even = quads, slots, p.w.Depth%t.block == 0
 				if t.bytes(p.Kernel) <= p.WorkgroupBytes {
 					return t, true
 				}
@@ -87,13 +89,11 @@ func (p *planner) planTiles() bool {
 		span = t.size()
 	}
 	down, across := ceilDiv(p.w.Rows, t.size()), ceilDiv(p.w.Cols, span)
-	shape := options{t.quads, t.block, t.pad, t.slots}
-	if p.w.Depth%t.block == 0 {
-		shape[4] = 1
-	}
 	d := p.launchKernel(launch{
-		schedule: tiling, options: shape,
-		groups: down * across * ceilDiv(p.w.Depth, p.w.DepthLeaf), args: [4]int{down, across, span},
+		schedule: tiling,
+		variant:  variant{tileShape: t},
+		groups:   down * across * ceilDiv(p.w.Depth, p.w.DepthLeaf),
+		args:     args{piecesDown: down, piecesAcross: across, span: span},
 	}, p.w.Outputs...)
 	for _, k := range termLoads(p.Kernel) {
 		if k < 64 && p.fitsVectors(k) {

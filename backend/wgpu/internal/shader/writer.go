@@ -36,16 +36,19 @@ var (
 	counter  = regexp.MustCompile(`\bk\b`)
 )
 
-// include writes files of the wgsl directory. There, OPTION_n stands for a number in options, and
+// include writes files of the wgsl directory. There, $NAME stands for a field of the variant, and
 // a line `EACH(k, n) { ... }` is written out for each k below n, so that arrays stay in registers.
 func (w *writer) include(names ...string) {
+	fields := strings.NewReplacer(
+		"$TALLY_KIND", fmt.Sprint(w.tallyKind, "u"),
+		"$KEYS_PER_THREAD", fmt.Sprint(w.keysPerThread, "u"),
+		"$READS_ORDER", fmt.Sprint(w.readsOrder),
+		"$WRITES_KEYS", fmt.Sprint(w.writesKeys),
+		"$WRITES_ORDER", fmt.Sprint(w.writesOrder),
+	)
 	for _, name := range names {
 		text, _ := files.ReadFile("wgsl/" + name + ".wgsl")
-		source := string(text)
-		for k, option := range w.options {
-			source = strings.ReplaceAll(source, fmt.Sprint("OPTION_", k), fmt.Sprint(option, "u"))
-		}
-		w.line("%s", eachLine.ReplaceAllStringFunc(source, unroll))
+		w.line("%s", eachLine.ReplaceAllStringFunc(fields.Replace(string(text)), unroll))
 	}
 }
 
@@ -67,26 +70,20 @@ func fixed(names ...string) func(*writer) {
 	}
 }
 
-func (w *writer) uniforms(more []string) {
-	w.line("struct Uniforms {\n  zero: u32, groups: u32, rows: u32, cols: u32,\n  leaf: u32, leaves: u32, depth: u32, depth_leaf: u32,")
-	w.line("  items: u32, args: vec4u,")
-	for _, name := range more {
-		w.line("  %s: vec4u,", name)
-	}
-	w.line("}\n@group(0) @binding(0) var<uniform> u: Uniforms;")
-	w.line("const THREADS = %du;\nconst NONE = 0xffffffffu;\nfn zero() -> u32 { return u.zero; }", w.groupSize)
-}
-
 // storage declares the next binding.
 func (w *writer) storage(name, element string, writes bool) {
 	w.bindings++
-	access := map[bool]string{false: "read", true: "read_write"}[writes]
+	access := "read"
+	if writes {
+		access = "read_write"
+	}
 	w.line("@group(0) @binding(%d) var<storage, %s> %s: array<%s>;", w.bindings, access, name, element)
 }
 
 func (w *writer) main(body func()) {
-	w.line("@compute @workgroup_size(%d)", w.groupSize)
-	w.block("fn "+EntryPoint+"(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32)", func() {
+	w.line("@compute @workgroup_size(%d)", w.groupSize())
+	const params = "@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32"
+	w.block("fn "+EntryPoint+"("+params+")", func() {
 		w.line("let group = id.y * %du + id.x;\nif group >= u.groups { return; }", groupsPerRow)
 		body()
 		if w.Kernel != nil && w.device.Software && raisesFaults(w.device, w.Kernel) {
@@ -105,7 +102,12 @@ func numbered(prefix string, n int) []string {
 	return names
 }
 
+// wordArray is spelt out wherever it is used: naga 0.19 makes an alias of it a type of its own, so that
+// its SPIR-V is invalid and its Metal does not compile.
 func wordArray(n int) string { return fmt.Sprintf("array<u32, %d>", n) }
+
+func (w *writer) valuesType() string     { return wordArray(len(w.Body.Results)) }
+func (w *writer) stateType(n int) string { return wordArray(len(w.Sinks[n].Acc.Identity)) }
 
 func (w *writer) loadsVectors(input int) bool { return w.vectorLoads>>input&1 != 0 }
 func (w *writer) storesVectors(sink int) bool { return w.vectorStores>>sink&1 != 0 }
@@ -118,7 +120,17 @@ func word(name string, isVectors bool, at string) string {
 	return fmt.Sprintf("%s[%s]", name, at)
 }
 
-func element(isVectors bool) string { return map[bool]string{false: "u32", true: "vec4u"}[isVectors] }
+func element(isVectors bool) string {
+	if isVectors {
+		return "vec4u"
+	}
+	return "u32"
+}
+
+// vectorOf returns the expression for a vector of four words.
+func vectorOf(component func(j int) string) string {
+	return fmt.Sprintf("vec4u(%s, %s, %s, %s)", component(0), component(1), component(2), component(3))
+}
 
 // columns evaluates width columns from col that lie before end. For each, use is given its number and finds `values`.
 func (w *writer) columns(use func(j int)) {
@@ -135,7 +147,8 @@ func (w *writer) columns(use func(j int)) {
 	}
 	for j := range 4 {
 		w.block(fmt.Sprintf("if col + %du < end", j), func() {
-			w.line("let values = point(row, col + %du%s);", j, w.arguments(handed, func(k int) string { return fmt.Sprintf("four%d[%d]", k, j) }))
+			loads := w.arguments(handed, func(k int) string { return fmt.Sprintf("four%d[%d]", k, j) })
+			w.line("let values = point(row, col + %du%s);", j, loads)
 			use(j)
 		})
 	}
@@ -158,8 +171,8 @@ func (w *writer) bulk(use func(), around func(body func())) {
 		around(func() {
 			for n := range 4 * runs {
 				w.block("", func() {
-					loads := w.arguments(handed, func(k int) string { return fmt.Sprintf("four%d_%d[%d]", k, n/4, n%4) })
-					w.line("let values = point(row, col + %du * stride + %du%s);", n/4, n%4, loads)
+					load := func(k int) string { return fmt.Sprintf("four%d_%d[%d]", k, n/4, n%4) }
+					w.line("let values = point(row, col + %du * stride + %du%s);", n/4, n%4, w.arguments(handed, load))
 					use()
 				})
 			}

@@ -2,5 +2,5 @@
 
 fn run(group: u32, thread: u32) {
   let at = group * THREADS + thread;
-  if at < u.args.x { vectors[at] = vec4u(); }
+  if at < u.count { vectors[at] = vec4u(); }
 }

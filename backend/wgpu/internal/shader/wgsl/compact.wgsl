@@ -8,7 +8,7 @@ fn starts_of(group: u32, thread: u32, bits: u32) -> vec4u {
   let totals = vec4u(early.y & 0xffffu, early.y >> 16u, late.y & 0xffffu, late.y >> 16u);
   let rounds = marks[group] + vec4u(0u, totals.x, totals.x + totals.y, totals.x + totals.y + totals.z);
   if group == u.groups - 1u && thread == 0u {
-    count[u.args.x] = rounds.w + totals.w;
+    count[u.start] = rounds.w + totals.w;
   }
   return rounds + before;
 }

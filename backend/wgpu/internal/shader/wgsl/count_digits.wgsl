@@ -1,6 +1,6 @@
-// Counts the digits at bit args.x in each block. A row has args.y blocks. The counts
-// are laid out by row, digit and block, so that their scan is where each run goes.
-const PER_THREAD = OPTION_0;
+// Counts the digits in each block. The counts are laid out by row, digit
+// and block, so that their scan is where each run goes.
+const PER_THREAD = $KEYS_PER_THREAD;
 
 @group(0) @binding(1) var<storage, read> keys: array<u32>;
 @group(0) @binding(2) var<storage, read_write> counts: array<u32>;
@@ -8,18 +8,20 @@ const PER_THREAD = OPTION_0;
 var<workgroup> seen: array<atomic<u32>, 256>;
 
 fn run(group: u32, thread: u32) {
-  let row = group / u.args.y;
-  let block = group % u.args.y;
+  atomicStore(&seen[thread], 0u);
+  workgroupBarrier();
+  let row = group / u.blocks_per_row;
+  let block = group % u.blocks_per_row;
   let first = block * PER_THREAD * THREADS + thread;
   for (var k = 0u; k < PER_THREAD; k += 4u) {
     let cols = first + (k + vec4u(0, 1, 2, 3)) * THREADS;
     let at = row * u.cols + min(cols, vec4u(u.cols - 1u));
-    let digits = (vec4u(keys[at.x], keys[at.y], keys[at.z], keys[at.w]) >> vec4u(u.args.x)) & vec4u(255);
+    let digits = (vec4u(keys[at.x], keys[at.y], keys[at.z], keys[at.w]) >> vec4u(u.digit_shift)) & vec4u(255);
     if cols.x < u.cols { atomicAdd(&seen[digits.x], 1u); }
     if cols.y < u.cols { atomicAdd(&seen[digits.y], 1u); }
     if cols.z < u.cols { atomicAdd(&seen[digits.z], 1u); }
     if cols.w < u.cols { atomicAdd(&seen[digits.w], 1u); }
   }
   workgroupBarrier();
-  counts[(row * 256u + thread) * u.args.y + block] = atomicLoad(&seen[thread]);
+  counts[(row * 256u + thread) * u.blocks_per_row + block] = atomicLoad(&seen[thread]);
 }

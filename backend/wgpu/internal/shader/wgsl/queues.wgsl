@@ -5,6 +5,13 @@ var<workgroup> bars: array<u32, TILE>;
 var<workgroup> overflows: atomic<u32>;
 var<workgroup> verdict: u32;
 
+// A barrier must follow.
+fn start_queue(line: u32, bar: vec2u) {
+  atomicStore(&queued[line], 0u);
+  bars[line] = bar.x;
+  if line == 0u { atomicStore(&overflows, 0u); }
+}
+
 // enqueue returns false if the item has to wait for room.
 fn enqueue(line: u32, item: vec2u) -> bool {
   let slot = atomicAdd(&queued[line], 1u);

@@ -1,6 +1,4 @@
 // Sorts short rows: the place of a key is the number of keys that precede it.
-const WRITES_ORDER = OPTION_0 != 0u;
-
 @group(0) @binding(1) var<storage, read> keys: array<u32>;
 @group(0) @binding(2) var<storage, read_write> sorted: array<u32>;
 
@@ -14,5 +12,5 @@ fn run(group: u32, thread: u32) {
     let other = keys[at - col + k];
     rank += u32(other < key || (other == key && k < col));
   }
-  sorted[u.args.x + at - col + rank] = select(key, col, WRITES_ORDER);
+  sorted[u.start + at - col + rank] = select(key, col, $WRITES_ORDER);
 }

@@ -1,9 +1,9 @@
-// Sorts a block by the digit at bit args.x in workgroup memory, four bits at a time, and
-// writes each run to its place, from word args.z on. An entry is a digit above a place in the block.
-const PER_THREAD = OPTION_0;
-const READS_ORDER = (OPTION_1 & 1u) != 0u;
-const WRITES_KEYS = (OPTION_1 & 2u) != 0u;
-const WRITES_ORDER = (OPTION_1 & 4u) != 0u;
+// Sorts a block by a digit in workgroup memory, four bits at a time, and
+// writes each run to its place, from word u.start on. An entry is a digit above a place in the block.
+const PER_THREAD = $KEYS_PER_THREAD;
+const READS_ORDER = $READS_ORDER;
+const WRITES_KEYS = $WRITES_KEYS;
+const WRITES_ORDER = $WRITES_ORDER;
 const BLOCK = PER_THREAD * THREADS;
 const PADDED_BLOCK = BLOCK + BLOCK / 32u;
 
@@ -24,10 +24,10 @@ fn half_of(nibble: u32) -> u32 { return (nibble & 8u) * 2u; }
 
 fn sort_by_nibble(thread: u32, shift: u32) {
   var entries: array<u32, PER_THREAD>;
-  EACH(k, OPTION_0) { entries[k] = shared_words[padded(thread * PER_THREAD + k)]; }
+  EACH(k, $KEYS_PER_THREAD) { entries[k] = shared_words[padded(thread * PER_THREAD + k)]; }
   workgroupBarrier();
   EACH(k, 8u) { shared_words[counter_of(k, thread)] = 0u; }
-  EACH(k, OPTION_0) { entries[k] |= count_entry(thread, (entries[k] >> shift) & 15u) << 24u; }
+  EACH(k, $KEYS_PER_THREAD) { entries[k] |= count_entry(thread, (entries[k] >> shift) & 15u) << 24u; }
   workgroupBarrier();
 
   var counters: array<u32, 8>;
@@ -38,9 +38,9 @@ fn sort_by_nibble(thread: u32, shift: u32) {
   workgroupBarrier();
 
   var places: array<u32, PER_THREAD>;
-  EACH(k, OPTION_0) { places[k] = first_place(thread, (entries[k] >> shift) & 15u) + (entries[k] >> 24u); }
+  EACH(k, $KEYS_PER_THREAD) { places[k] = first_place(thread, (entries[k] >> shift) & 15u) + (entries[k] >> 24u); }
   workgroupBarrier();
-  EACH(k, OPTION_0) { shared_words[padded(places[k])] = entries[k] & 0xffffffu; }
+  EACH(k, $KEYS_PER_THREAD) { shared_words[padded(places[k])] = entries[k] & 0xffffffu; }
   workgroupBarrier();
 }
 
@@ -57,7 +57,7 @@ fn first_place(thread: u32, nibble: u32) -> u32 {
 
 // Places past the end of the row take the last digit, and so stay last.
 fn load_entry(at: u32, first: u32, size: u32) {
-  let digit = (keys[first + min(at, size - 1u)] >> u.args.x) & 255u;
+  let digit = (keys[first + min(at, size - 1u)] >> u.digit_shift) & 255u;
   shared_words[padded(at)] = (select(255u, digit, at < size) << 16u) | at;
 }
 
@@ -69,7 +69,7 @@ fn note_start(at: u32) {
 fn move_entry(at: u32, first: u32, first_col: u32, size: u32) {
   let entry = shared_words[padded(at)];
   let source = min(entry & 0xffffu, size - 1u);
-  let destination = u.args.z + shifts[entry >> 16u] + at;
+  let destination = u.start + shifts[entry >> 16u] + at;
   var key = 0u;
   var col = first_col + source;
   if WRITES_KEYS { key = keys[first + source]; }
@@ -79,16 +79,16 @@ fn move_entry(at: u32, first: u32, first_col: u32, size: u32) {
 }
 
 fn run(group: u32, thread: u32) {
-  let row = group / u.args.y;
-  let block = group % u.args.y;
+  let row = group / u.blocks_per_row;
+  let block = group % u.blocks_per_row;
   let first = row * u.cols + block * BLOCK;
   let size = min(u.cols - block * BLOCK, BLOCK);
-  shifts[thread] = starts[(row * 256u + thread) * u.args.y + block];
-  EACH(k, OPTION_0) { load_entry(k * THREADS + thread, first, size); }
+  shifts[thread] = starts[(row * 256u + thread) * u.blocks_per_row + block];
+  EACH(k, $KEYS_PER_THREAD) { load_entry(k * THREADS + thread, first, size); }
   workgroupBarrier();
   sort_by_nibble(thread, 16u);
   sort_by_nibble(thread, 20u);
-  EACH(k, OPTION_0) { note_start(k * THREADS + thread); }
+  EACH(k, $KEYS_PER_THREAD) { note_start(k * THREADS + thread); }
   workgroupBarrier();
-  EACH(k, OPTION_0) { move_entry(k * THREADS + thread, first, block * BLOCK, size); }
+  EACH(k, $KEYS_PER_THREAD) { move_entry(k * THREADS + thread, first, block * BLOCK, size); }
 }

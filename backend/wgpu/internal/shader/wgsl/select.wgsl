@@ -6,6 +6,11 @@ var<workgroup> gathered: array<vec2u, ROOM>;
 var<workgroup> offered: atomic<u32>;
 var<workgroup> verdict: u32;
 
+fn start_gathering(thread: u32) {
+  if thread == 0u { atomicStore(&offered, 0u); }
+  workgroupBarrier();
+}
+
 // admit returns false if the item has to wait for room.
 fn admit(item: vec2u, bar: vec2u) -> bool {
   if !precedes(item, bar) { return true; }

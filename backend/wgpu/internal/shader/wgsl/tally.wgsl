@@ -2,6 +2,7 @@
 // the bits of the largest magnitude, whose leading bit is bit 40 of the sum. A leaf has at
 // most 2^22 terms, so the sum cannot overflow and is within 2^-19 of that magnitude.
 // Where the largest is not finite, the low word says which specials have been seen.
+const KIND = $TALLY_KIND;
 const INFINITY = 0x7f800000u;
 const SEEN_PLUS = 1u;
 const SEEN_MINUS = 2u;

@@ -1,9 +1,8 @@
-// A team of 2^args.x threads shares a leaf. If args.y is set, neighbouring threads
+// A team of threads shares a leaf. If u.is_across is set, neighbouring threads
 // are in different teams, and neighbouring teams in different rows.
 struct Place {
   team: u32, // within the workgroup
   member: u32,
-  size: u32,
   spacing: u32, // between the threads of neighbouring members
   row: u32,
   leaf: u32,
@@ -11,12 +10,14 @@ struct Place {
   end: u32,
 }
 
+// It is no part of a Place, so that compilers can tell that all threads meet the barriers of a loop over it.
+fn team_size() -> u32 { return 1u << u.team_shift; }
+
 fn place_of(group: u32, thread: u32) -> Place {
-  let across = u.args.y != 0u;
-  let size = 1u << u.args.x;
-  let teams = THREADS >> u.args.x;
-  let team = select(thread >> u.args.x, thread & (teams - 1u), across);
-  let member = select(thread & (size - 1u), thread >> firstTrailingBit(teams), across);
+  let across = u.is_across != 0u;
+  let teams = THREADS >> u.team_shift;
+  let team = select(thread >> u.team_shift, thread & (teams - 1u), across);
+  let member = select(thread & (team_size() - 1u), thread >> firstTrailingBit(teams), across);
 
   let number = group * teams + team;
   let inner = select(u.leaves, u.rows, across);
@@ -25,5 +26,5 @@ fn place_of(group: u32, thread: u32) -> Place {
   let leaf = select(number - outer * inner, outer, across);
   let start = leaf * u.leaf;
   let end = select(start, min(start + u.leaf, u.cols), number < u.rows * u.leaves);
-  return Place(team, member, size, select(1u, teams, across), row, leaf, start, end);
+  return Place(team, member, select(1u, teams, across), row, leaf, start, end);
 }

@@ -1,0 +1,48 @@
+package wgpu
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// checkShaders gives tint, the strictest compiler, each shader that b compiles from now on. It does
+// so only if MILLRACE_TINT names that program. With -artifacts the shaders are kept.
+func checkShaders(t *testing.T, b *Backend) {
+	tint := os.Getenv("MILLRACE_TINT")
+	if tint == "" {
+		return
+	}
+	var mu sync.Mutex
+	sources := map[string]bool{}
+	b.device.pipelines.inspect = func(source string) {
+		mu.Lock()
+		defer mu.Unlock()
+		sources[source] = true
+	}
+	t.Cleanup(func() {
+		b.device.pipelines.compiles.Wait()
+		if len(sources) == 0 {
+			t.Error("no shader was compiled")
+		}
+		number := 0
+		for source := range sources {
+			number++
+			checkShader(t, tint, filepath.Join(t.ArtifactDir(), fmt.Sprint(number, ".wgsl")), source)
+		}
+		t.Logf("tint was given %d shaders", number)
+	})
+}
+
+func checkShader(t *testing.T, tint, file, source string) {
+	must(t, os.WriteFile(file, []byte(source), 0o600))
+	if out, err := exec.Command(tint, "--format", "wgsl", "-o", os.DevNull, file).CombinedOutput(); err != nil {
+		t.Errorf("tint: %v\n%.1500s", err, out)
+	} else if strings.Contains(source, "alias ") {
+		t.Errorf("%s has an alias, which naga 0.19 gets wrong", file)
+	}
+}
