@@ -2,7 +2,6 @@ package tile
 
 import (
 	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -147,20 +146,32 @@ func (m *Machine) Forget() {
 // Folded ends a Fold and returns its result.
 func (m *Machine) Folded(output int) uint32 {
 	lanes, op := m.state(output, 0), m.spec.Outputs[output].Op
-	if op == ir.FAdd {
+	switch op {
+	case ir.FAdd:
 		var sum float64
-		for _, x := range unsafe.Slice((*float64)(unsafe.Pointer(&lanes[0])), len(lanes)/2) {
+		for _, x := range lanesAs[float64](lanes) {
 			sum += x
 		}
 		return math.Float32bits(float32(sum))
+	case ir.FMin:
+		return math.Float32bits(reduce(lanesAs[float32](lanes), func(a, b float32) float32 { return min(a, b) }))
+	case ir.FMax:
+		return math.Float32bits(reduce(lanesAs[float32](lanes), func(a, b float32) float32 { return max(a, b) }))
+	case ir.Or: // as for faults, after each call
+		return reduce(lanes, func(a, b uint32) uint32 { return a | b })
 	}
-	if !slices.ContainsFunc(lanes, func(x uint32) bool { return x != 0 }) { // as with most folds of faults
-		return 0
-	}
-	eval := op.Primitive().Eval
-	for half := len(lanes) / 2; half > 0; half /= 2 { // as a tree, whose steps need not wait for each other
-		for l := range half {
-			lanes[l] = eval(lanes[l], lanes[l+half])
+	return reduce(lanes, op.Primitive().Eval)
+}
+
+func lanesAs[T float32 | float64](lanes []uint32) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(&lanes[0])), 4*len(lanes)/int(unsafe.Sizeof(T(0))))
+}
+
+// reduce overwrites lanes. It combines them as a tree, whose steps need not wait for each other.
+func reduce[T any](lanes []T, combine func(a, b T) T) T {
+	for half := len(lanes) / 2; half > 0; half /= 2 {
+		for l, later := range lanes[half : 2*half] {
+			lanes[l] = combine(lanes[l], later)
 		}
 	}
 	return lanes[0]
