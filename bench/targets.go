@@ -122,6 +122,9 @@ func gpuTargets(cores int) []target {
 		againstTorch(on("top-100", 1<<28), torch(2)),
 		againstTorch(on("argsort", 1<<26), torch(0.6)),
 	)
+	for _, turns := range []measure.Case{on("turns", 1e4), on("turns-with-mean", 1e4)} {
+		all = slices.Concat(all, against(turns, versus{{"torch", 2}, {"torch-compile", 0}}))
+	}
 	for _, shape := range []measure.Case{on("tall", 1<<20), on("wide", 1<<20), on("narrow", 1<<24)} {
 		for _, sums := range []string{"row-sums-", "column-sums-"} {
 			all = append(all, againstTorch(on(sums+shape.Workload, shape.N), torch(1))...)

@@ -36,7 +36,7 @@ type Native func(d Data, threads int) func() Answer
 
 // All returns every workload.
 func All() []*Workload {
-	return slices.Concat(maps, calls, functions, algebra, learning, []*Workload{read})
+	return slices.Concat(maps, calls, iterations, functions, algebra, learning, []*Workload{read})
 }
 
 // Named returns a workload of [All], and panics if there is none.
