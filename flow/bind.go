@@ -16,6 +16,8 @@ type stepKind struct {
 	own []ownName
 	// inStep is the shape of Vars that can be read in step, if there is one.
 	inStep shape
+	// retype says how to get another type of result, if there is a way.
+	retype string
 }
 
 // ownName is a name that the step itself defines. If it is no index it has the element type.
@@ -30,9 +32,14 @@ var (
 	rowName = ownName{name: "i", from: graph.FromRow}
 	colName = ownName{name: "j", from: graph.FromCol}
 
-	inFlow = &stepKind{own: []ownName{element, rowName}, inStep: lazyFlow}
-	inRows = &stepKind{own: []ownName{element, rowName, colName}, inStep: lazyRows}
-	perRow = &stepKind{own: []ownName{{"x", graph.FromElement, wgsl.Array}, rowName}}
+	inFlow = &stepKind{own: []ownName{element, rowName}, inStep: lazyFlow, retype: "change the element type with MapTo"}
+	inRows = &stepKind{
+		own: []ownName{{"x", graph.FromElement, wgsl.Element}, rowName, colName}, inStep: lazyRows,
+		retype: "change the element type with MapTo on the matrix's Flat(), and cut that into Rows again",
+	}
+	perRow = &stepKind{
+		own: []ownName{{"x", graph.FromElement, wgsl.Array}, rowName}, retype: "change the element type with MapRowsTo",
+	}
 	inOp   = &stepKind{own: []ownName{{name: "a", from: graph.FromLeft}, {name: "b", from: graph.FromRight}}}
 	inPair = &stepKind{own: []ownName{
 		element, rowName, colName, {name: "y", from: graph.FromOther}, {name: "k", from: graph.FromDepth},
@@ -75,7 +82,8 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 		return graph.Fail(err)
 	}
 	s.declare(in.Type.Scalar().WGSL())
-	expr, err := graph.Check(c.text, graph.Scope{Names: s.names, Libs: s.libs, Result: c.result.WGSL()})
+	seen := graph.Scope{Names: s.names, Libs: s.libs, Result: c.result.WGSL(), Retype: c.kind.retype}
+	expr, err := graph.Check(c.text, seen)
 	if err != nil {
 		return graph.Fail(err)
 	}
@@ -180,6 +188,8 @@ func (g *given) declared(kind *stepKind) graph.Name {
 	switch {
 	case g.shape == number:
 		name.From = graph.FromNumber
+	case g.shape == lazyRows:
+		name.Kind = wgsl.Element
 	case g.shape == lazyScalar && g.isInteger:
 		name.From = graph.FromWide
 	case g.shape == lazyScalar:

@@ -84,7 +84,7 @@ func (l *inliner) keptOnly(mask, value ir.Ref) ir.Ref {
 // accumulator binds the extras and tables of a Fold or a Scan into its reducer.
 func (l *inliner) accumulator(n *Node) *Accumulator {
 	r := n.reducer
-	extraNodes, tables := n.arguments()
+	extraNodes, _ := n.arguments()
 	var extras []ir.Ref
 	for _, extra := range extraNodes {
 		if extra.op == opScalar {
@@ -95,7 +95,7 @@ func (l *inliner) accumulator(n *Node) *Accumulator {
 	}
 	bind := func(fn *Fn, second []ir.Type) *ir.Func {
 		params := l.b.Params(0, slices.Concat(r.State(), second))
-		checked := l.b.Func(l.call(fn, append(params, extras...), tables, nil)...)
+		checked := l.b.Func(l.call(n, fn, append(params, extras...), nil)...)
 		state, faults := l.b.CallChecked(checked, params...)
 		if last := len(state) - 1; r.Faults {
 			state[last] = l.b.Op(ir.Or, state[last], faults)

@@ -11,11 +11,12 @@ type Fn struct {
 	operations, gathers, tables int
 	// unchecked says that every index is known to be in range.
 	unchecked bool
+	hasGuards bool
 }
 
 // NewFn wraps a program that reads the given number of tables. Nodes are equal only if they share a Fn.
 func NewFn(f *ir.Func, tables int) *Fn {
-	fn := &Fn{f: f, types: f.ResultTypes(), tables: tables}
+	fn := &Fn{f: f, types: f.ResultTypes(), tables: tables, hasGuards: f.Has(ir.Guard)}
 	for _, n := range f.Nodes {
 		if n.Op == ir.Gather {
 			fn.gathers++

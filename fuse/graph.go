@@ -11,6 +11,9 @@ import (
 //
 // An operand has one element for each point of the operation, or one element that stands for all.
 type Graph struct {
+	// Site is given to the nodes that are made from now on, if they can fail.
+	Site Site
+
 	interned map[signature][]*Node
 	made     int
 }
@@ -141,6 +144,9 @@ func (g *Graph) Pairs(fn *Fn, d Domain, depth, depthLeaf slot.Int, walks []Walk,
 func (g *Graph) intern(n *Node) *Node {
 	if n.Len.Is(slot.Zero) {
 		return Empty(n.Types)
+	}
+	if n.mayFail() {
+		n.site = g.Site
 	}
 	s := signature{attributes: n.attributes, length: n.Len}
 	for _, in := range n.in {

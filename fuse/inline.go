@@ -121,7 +121,7 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 	for _, operand := range n.in[:n.operands] {
 		args = append(args, l.element(operand, at)...)
 	}
-	return l.call(n.fn, args, n.in[n.operands:], func(table int, index ir.Ref) ir.Ref {
+	return l.call(n, n.fn, args, func(table int, index ir.Ref) ir.Ref {
 		if table > 0 || n.items == 0 {
 			return index
 		}
@@ -153,23 +153,25 @@ func (l *inliner) part(n *Node, at affine) []ir.Ref {
 	return l.element(n.in[k], at)
 }
 
-// call inlines fn. locate turns each index that fn gathers at into an index of the whole table.
-func (l *inliner) call(fn *Fn, args []ir.Ref, tables []*Node, locate func(table int, index ir.Ref) ir.Ref) []ir.Ref {
+// call inlines a function of n. locate turns each index that it gathers at into an index of the whole table.
+func (l *inliner) call(n *Node, fn *Fn, args []ir.Ref, locate func(table int, index ir.Ref) ir.Ref) []ir.Ref {
+	_, tables := n.arguments()
 	gather := func(_ ir.Type, table int, index ir.Ref) ir.Ref {
 		if locate != nil {
 			index = locate(table, index)
 		}
-		return l.gather(tables[table], index, fn.unchecked)
+		return l.gather(tables[table], index, n.site.Table(table), fn.unchecked)
 	}
-	return l.b.Copy(fn.f, fn.f.Results, ir.Env{Params: args, Gather: gather})
+	guard := func(value, faults ir.Ref) ir.Ref { return l.b.Guard(value, l.marked(faults, n.site.Mark())) }
+	return l.b.Copy(fn.f, fn.f.Results, ir.Env{Params: args, Gather: gather, Guard: guard})
 }
 
 // gather reads in step where it can: then the table need not be stored, nor be on a device all at once.
-func (l *inliner) gather(table *Node, index ir.Ref, unchecked bool) ir.Ref {
+func (l *inliner) gather(table *Node, index ir.Ref, site Site, unchecked bool) ir.Ref {
 	const reach = 6
 	t := table.Types[0]
 	if table.IsEmpty() {
-		return l.b.Require(l.b.Const(t, 0), l.b.Bool(false), ir.FaultIndex)
+		return l.b.Guard(l.b.Const(t, 0), l.fault(ir.FaultIndex|site.Mark()))
 	}
 	if at, ok := l.affineOf(index, reach); ok && l.space.last(at).Less(table.Len) {
 		if !l.inTerm || at.row == slot.Zero || at.col == slot.Zero {
@@ -181,7 +183,19 @@ func (l *inliner) gather(table *Node, index ir.Ref, unchecked bool) ir.Ref {
 	if unchecked {
 		return value
 	}
-	return l.b.Require(value, l.b.Op(ir.ULt, index, l.uniform(ir.Word, table.Len)), ir.FaultIndex)
+	isInRange := l.b.Op(ir.ULt, index, l.uniform(ir.Word, table.Len))
+	return l.b.Guard(value, l.b.Select(isInRange, l.b.Word(0), l.fault(ir.FaultIndex|site.Mark())))
+}
+
+// fault returns bits as an argument, so that steps at different sites share a kernel.
+func (l *inliner) fault(bits ir.Fault) ir.Ref { return l.uniform(ir.Word, slot.Const(int(bits))) }
+
+// marked adds the marks of some sites to faults, if there are any.
+func (l *inliner) marked(faults ir.Ref, marks ir.Fault) ir.Ref {
+	if bits, isConstant := l.b.Constant(faults); isConstant && bits == 0 {
+		return faults
+	}
+	return l.b.Select(l.b.Op(ir.Eq, faults, l.b.Word(0)), faults, l.b.Op(ir.Or, faults, l.fault(marks)))
 }
 
 func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
@@ -197,12 +211,12 @@ func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
 		operandAt := row.times(w.Row).plus(col.times(w.Col)).plus(affine{depth: w.Depth})
 		args = append(args, l.element(n.in[k], operandAt)...)
 	}
-	terms, faults := l.b.CallChecked(l.b.Func(l.call(n.fn, args, n.in[n.operands:], nil)...))
+	terms, faults := l.b.CallChecked(l.b.Func(l.call(n, n.fn, args, nil)...))
 	l.inTerm, l.space.depth = false, slot.One
 
 	sums := make([]ir.Ref, len(terms))
 	for k, term := range terms {
-		sums[k] = l.b.Guard(l.sum(term), l.anyOf(faults))
+		sums[k] = l.b.Guard(l.sum(term), l.anyOf(n, faults))
 	}
 	return sums
 }
@@ -231,12 +245,16 @@ func (l *inliner) sum(term ir.Ref) ir.Ref {
 }
 
 // anyOf returns the faults of any term. Terms can only be added up, so each fault is counted.
-func (l *inliner) anyOf(faults ir.Ref) ir.Ref {
+func (l *inliner) anyOf(n *Node, faults ir.Ref) ir.Ref {
 	all := l.b.Word(0)
 	for _, fault := range []ir.Fault{ir.FaultIndex, ir.FaultLoop} {
 		bit := l.b.Word(uint32(fault))
 		none := l.b.Op(ir.Eq, l.sum(l.b.Op(ir.And, faults, bit)), l.b.Word(0))
 		all = l.b.Op(ir.Or, all, l.b.Select(none, l.b.Word(0), bit))
 	}
-	return all
+	marks := n.site.Mark()
+	for table := range n.fn.tables {
+		marks |= n.site.Table(table).Mark()
+	}
+	return l.marked(all, marks)
 }

@@ -27,6 +27,7 @@ type attributes struct {
 
 	operands int
 	fn       *Fn
+	site     Site // if the function or the reducer can fail
 	Domain
 
 	// A View's element (r, c) is offset + r*rowStride + c*colStride of its input.

@@ -112,6 +112,7 @@ func (p *planner) fold(n *Node) home {
 		merged.Whole = Extent{n.Whole.Rows, merged.Cols}
 	}
 	elements := Elements{Operands: []*Node{p.nodeAt(h, states, n.Types)}, Arguments: slices.Clone(n.in[n.operands:])}
+	p.graph.Site = n.site
 	return p.fold(p.graph.Fold(n.reducer.Merging(), merged, elements))
 }
 

@@ -87,7 +87,6 @@ func (f *frame) load() (err error) {
 	return nil
 }
 
-// run does the program on b, or on the backends that b chooses.
 func (f *frame) run(b backend.Backend) error {
 	if err := f.ctx.Err(); err != nil {
 		return err
@@ -95,6 +94,15 @@ func (f *frame) run(b backend.Backend) error {
 	if err := f.load(); err != nil {
 		return err
 	}
+	err := f.chooseAndRun(b)
+	if faults, ok := err.(fault); ok { //nolint:errorlint // one that a stream has wrapped is not this run's
+		return faults.located(f.program, f.outputs)
+	}
+	return err
+}
+
+// chooseAndRun does the program on b, or on the backends that b chooses.
+func (f *frame) chooseAndRun(b backend.Backend) error {
 	var chooser backend.Chooser
 	if chooser, f.isChosen = b.(backend.Chooser); !f.isChosen {
 		return f.runOn(b)

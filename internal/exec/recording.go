@@ -77,8 +77,8 @@ func (r *recording) get(ctx context.Context, n *graph.Node) ([2]uint32, error) {
 		}
 	}
 	faults, err := queue.Wait()
-	if err == nil {
-		err = faultError(faults)
+	if err == nil && faults != 0 {
+		err = fault(faults).located(n.Compiled.Load().(*binding).program, []Output{{Node: n}})
 	}
 	return r.result, err
 }

@@ -3,11 +3,8 @@ package exec
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/internal/graph"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // session is a run's use of a backend.
@@ -98,7 +95,10 @@ func (s *session) wait() error {
 		return s.fatal(err)
 	}
 	s.waits++
-	return faultError(faults)
+	if faults != 0 {
+		return fault(faults)
+	}
+	return nil
 }
 
 func (s *session) free(b backend.Buffer) {
@@ -134,21 +134,6 @@ func (s *session) optional(err error) error {
 }
 
 func lacksMemory(err error) bool { return err != nil && errors.Is(err, backend.ErrMemory) }
-
-func faultError(faults ir.Fault) error {
-	switch {
-	case faults == 0:
-		return nil
-	case faults&ir.FaultIndex != 0:
-		return fmt.Errorf("%w: an index or a key lies outside its array or its groups", graph.ErrIndex)
-	case faults&ir.FaultLoop != 0:
-		return fmt.Errorf("%w: a nest of loops can take %d for each element, and about 65000 on a software adapter",
-			graph.ErrLoop, ir.MaxTurns)
-	case faults&ir.FaultEmpty != 0:
-		return fmt.Errorf("%w: this reduction has no value for an empty input", graph.ErrEmpty)
-	}
-	return fmt.Errorf("%w: an exact integer result does not fit its type", graph.ErrOverflow)
-}
 
 // copiers returns how many threads may copy host memory: no more than the backend itself would use.
 func (s *session) copiers() int {

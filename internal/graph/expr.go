@@ -19,12 +19,14 @@ type Expr struct {
 	// of itself. Numbers holds the names that become its Numbers. All are positions in the [Scope].
 	InStep, Sides []int
 	Numbers       []wgsl.Param
+	// TableNames holds what the text calls each table.
+	TableNames []string
 }
 
 // Function is what an expression computes. Those that differ only in text or in names share one.
 type Function struct {
 	// Body takes a parameter for each of Params, and then a Bool that says whether its result is
-	// wanted. Its Gather nodes read Tables.
+	// wanted. Its Gather nodes read Tables, of which the element can only be the first.
 	Body           *ir.Func
 	Params, Tables []Arg
 	id             uint32
@@ -76,6 +78,8 @@ type Scope struct {
 	Names  []Name
 	Libs   []*wgsl.Lib
 	Result wgsl.Type
+	// Retype is advice for errors, as in [wgsl.Env].
+	Retype string
 }
 
 // Name is a name in a scope.
@@ -113,7 +117,7 @@ func Check(text string, scope Scope) (*Expr, error) {
 		return e, nil
 	}
 
-	env := wgsl.Env{Libs: slices.Clone(scope.Libs), Result: scope.Result}
+	env := wgsl.Env{Libs: slices.Clone(scope.Libs), Result: scope.Result, Retype: scope.Retype}
 	for _, n := range scope.Names {
 		env.Names = append(env.Names, n.Name)
 	}
@@ -149,6 +153,8 @@ func newExpr(text string, compiled *wgsl.Expr, names []Name) *Expr {
 			params[n.Imm] = r.param(compiled.Params[n.Imm])
 		case n.Op == ir.Gather && byRow[n.Imm]:
 			r.rowOf(compiled.Tables[n.Imm])
+		case n.Op == ir.Gather && names[compiled.Tables[n.Imm]].From == FromElement:
+			r.table(compiled.Tables[n.Imm])
 		}
 	}
 	wanted := slices.IndexFunc(compiled.Params, func(p wgsl.Param) bool { return p.Name == wgsl.Wanted })
@@ -218,7 +224,7 @@ func (r *binder) table(name int) int {
 		if r.names[name].From != FromElement {
 			arg.From, arg.Position = FromSide, ir.Position(&e.Sides, name)
 		}
-		e.Tables = append(e.Tables, arg)
+		e.Tables, e.TableNames = append(e.Tables, arg), append(e.TableNames, r.names[name].Name.Name)
 	}
 	return position
 }

@@ -64,6 +64,9 @@ func (l *Listing) Reset() {
 	l.bySize.reset()
 }
 
+// Node returns the node behind a step of the graph.
+func (l *Listing) Node(step int) *Node { return l.entries[step].node }
+
 // Key is the same for two listings only if they give the same [Listing.Graph]. It lasts until the listing changes.
 func (l *Listing) Key() []byte { return Recast[byte](l.key) }
 

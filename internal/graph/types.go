@@ -79,3 +79,16 @@ const (
 
 // IsSearch reports whether r can be decided before the end of its input.
 func (r Reduction) IsSearch() bool { return r == Any || r == Every || r == Find }
+
+// HasKeys reports whether r is given the group of each row.
+func (r Reduction) HasKeys() bool { return r == Bincount || r == SumBy || r == CombineBy }
+
+// String returns the name of the method that users call.
+func (r Reduction) String() string {
+	return [...]string{
+		Sum: "Sum", Product: "Product", Min: "Min", Max: "Max", Mean: "Mean", Variance: "Variance", StdDev: "StdDev",
+		LogSumExp: "LogSumExp", Count: "Count", ArgMin: "ArgMin", ArgMax: "ArgMax", Quantile: "Quantile",
+		Any: "Any", Every: "All", Find: "Find", Smallest: "Smallest", Largest: "Largest",
+		Bincount: "Bincount", SumBy: "SumBy", CombineBy: "ReduceBy", Histogram: "Histogram", Combine: "Reduce",
+	}[r]
+}

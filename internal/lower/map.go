@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
@@ -14,8 +12,6 @@ type fnKey struct {
 	*graph.Function
 	// isMasked says that one more operand is a mask, outside which the result is 0 and nothing can fail.
 	isMasked bool
-	// firstTable is the table that changes places with the first.
-	firstTable int
 }
 
 func paramTypes(f *graph.Function) (types []ir.Type) {
@@ -32,17 +28,7 @@ func (l *lowering) fn(key fnKey) *fuse.Fn {
 		if key.isMasked {
 			wanted = b.Param(ir.Bool, len(key.Params))
 		}
-		swapped := func(t ir.Type, table int, index ir.Ref) ir.Ref {
-			switch table {
-			case key.firstTable:
-				table = 0
-			case 0:
-				table = key.firstTable
-			}
-			return b.Gather(t, table, index)
-		}
-		env := ir.Env{Params: append(b.Params(0, paramTypes(key.Function)), wanted), Gather: swapped}
-		result := b.Copy(f, f.Results, env)
+		result := b.Call(f, append(b.Params(0, paramTypes(key.Function)), wanted)...)
 		zero := []ir.Ref{b.Const(b.Node(result[0]).Type, 0)}
 		if f.Has(ir.Loop) {
 			return fuse.NewFn(b.Func(b.If(wanted, result, zero)...), len(key.Tables))
@@ -108,9 +94,8 @@ func (o *operation) evaluate(c chunk) array {
 	}
 
 	tables, rowCols := o.tables(x.values()), 0
-	if row := slices.IndexFunc(o.Expr.Tables, func(a graph.Arg) bool { return a.From == graph.FromElement }); row >= 0 {
-		key.firstTable, rowCols = row, x.cols.Fix()
-		tables[0], tables[row] = tables[row], tables[0]
+	if len(tables) > 0 && o.Expr.Tables[0].From == graph.FromElement {
+		rowCols = x.cols.Fix()
 	}
 	return matrixOf(g.MapRows(o.l.fn(key), rows.Times(cols), rowCols, append(args, tables...)...), rows, cols)
 }

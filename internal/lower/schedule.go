@@ -15,6 +15,8 @@ type Schedule struct {
 	Block   Block
 	Inputs  []Input
 	Outputs []Output
+	// Sites holds the places at which a fault can arise, each at its [fuse.Site].
+	Sites []Site
 	// Slots, Registers and Stages count those.
 	Slots, Registers, Stages int
 }

@@ -53,6 +53,7 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 	s := &scheduler{ctx: ctx, steps: steps, stored: map[int]*holding{}}
 	s.schedule = &Schedule{Slots: g.Slots, Registers: g.Data}
 	for k := range steps {
+		s.schedule.addSites(&steps[k])
 		if source := &steps[k]; source.Op == graph.Source {
 			s.schedule.Inputs = append(s.schedule.Inputs, Input{source.Data, source.Rows, int(source.Width)})
 		}

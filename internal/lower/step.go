@@ -1,10 +1,16 @@
 package lower
 
-import "github.com/millrace-go/millrace/internal/graph"
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/graph"
+)
 
 // step is a step of the graph, with what the passes over it have found.
 type step struct {
 	graph.Step
+	// origin is its position in the graph, and site the first of its places in the schedule's Sites.
+	origin int
+	site   fuse.Site
 	// isMasked says that its last input in step holds, for each row, whether that is really there.
 	isMasked bool
 	// isExhausted says that something reads all of its rows, whatever they hold.

@@ -8,6 +8,7 @@ type Env struct {
 	Params []Ref
 	Input  func(t Type, k int) Ref
 	Gather func(t Type, table int, index Ref) Ref
+	Guard  func(value, faults Ref) Ref
 	Op     func(op Op, args ...Ref) Ref
 }
 
@@ -133,6 +134,8 @@ func (c *copier) value(n *Node) Ref {
 		return c.env.Gather(n.Type, int(n.Imm), args[0])
 	case n.Op == Gather:
 		return c.to.Gather(n.Type, int(n.Imm), args[0])
+	case n.Op == Guard && c.env.Guard != nil:
+		return c.env.Guard(args[0], args[1])
 	case n.Op == Guard:
 		return c.to.Guard(args[0], args[1])
 	case n.Op == Select:

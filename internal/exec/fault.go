@@ -1,0 +1,105 @@
+package exec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/lower"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// fault is what kernels have raised, with the marks of its sites. A run turns it into an error that says where.
+type fault ir.Fault
+
+func (f fault) Error() string { return f.kind().err.Error() }
+
+// faultKind says how to word one kind of fault.
+type faultKind struct {
+	bit ir.Fault
+	err error
+	// cause says what has gone wrong in a step.
+	cause func(n *graph.Node) string
+}
+
+// faultKinds has causes first, and then what may only follow from those.
+var faultKinds = []faultKind{
+	{ir.FaultIndex, graph.ErrIndex, indexCause},
+	{ir.FaultLoop, graph.ErrLoop, loopCause},
+	{ir.FaultEmpty, graph.ErrEmpty, func(*graph.Node) string { return "there is no result for an empty input" }},
+	{ir.FaultOverflow, graph.ErrOverflow, overflowCause},
+}
+
+func (f fault) kind() faultKind {
+	first := slices.IndexFunc(faultKinds, func(k faultKind) bool { return ir.Fault(f)&k.bit != 0 })
+	return faultKinds[max(first, 0)]
+}
+
+// located returns the error of a program that was run for some outputs.
+func (f fault) located(p *Program, outs []Output) error {
+	var listing graph.Listing // a program can stem from other flows, with other names
+	for _, out := range outs {
+		listing.Add(out.Node, out.Want)
+	}
+	kind := f.kind()
+	var marked, others []string
+	for number, site := range p.Sites {
+		switch {
+		case site.Faults&kind.bit == 0:
+		case ir.Fault(f)&fuse.Site(number).Mark() != 0:
+			marked = append(marked, describeSite(listing.Node(site.Step), site.Table, kind))
+		case others == nil: // a backend can raise a fault of its own, with no mark
+			others = []string{describeSite(listing.Node(site.Step), site.Table, kind)}
+		}
+	}
+	if marked == nil {
+		marked = others
+	}
+	const mostNamed = 3
+	return fmt.Errorf("%w: %s", kind.err, strings.Join(marked[:min(len(marked), mostNamed)], "; or "))
+}
+
+func describeSite(n *graph.Node, table int, kind faultKind) string {
+	switch {
+	case table == lower.NoTable:
+		return fmt.Sprintf("in %v, %s", n, kind.cause(n))
+	case n.Op == graph.Pick:
+		return fmt.Sprintf("in %v, a number lies past the last row%s", n, ofLength(n.In[1].Rows, "the matrix", "rows"))
+	}
+	name, length := n.Table(table)
+	return fmt.Sprintf("in %v, an index lies outside %s%s", n, name, ofLength(length, name, "elements"))
+}
+
+func ofLength(length int, name, unit string) string {
+	if length == graph.Unknown {
+		return ""
+	}
+	return fmt.Sprintf(" (%s has %d %s)", name, length, unit)
+}
+
+func indexCause(n *graph.Node) string {
+	if n.Op == graph.Reduce && n.Reduction.HasKeys() {
+		return fmt.Sprintf("a key is not below the number of groups, %d", n.Items)
+	}
+	return "an index lies outside an array, a vector or a matrix that the expression declares"
+}
+
+func loopCause(*graph.Node) string {
+	return fmt.Sprintf("a nest of loops can take %d turns for each element, and about 65000 on a software adapter",
+		ir.MaxTurns)
+}
+
+func overflowCause(n *graph.Node) string {
+	switch t := n.Type.Scalar(); {
+	case n.Op != graph.Reduce && n.Op != graph.Pairs:
+		return "a count or an index in Vars does not fit the type that the expression uses it as"
+	case t == graph.I64:
+		return "the exact result does not fit 64 bits"
+	case n.Op == graph.Reduce && n.Reduction == graph.Sum && !n.Is(graph.InRows) && n.In[0].Cols == 1:
+		return fmt.Sprintf("the exact result does not fit %v; Sum64 has room for it", t.WGSL())
+	default:
+		return fmt.Sprintf("an exact result does not fit %v; map the elements to float32 first", t.WGSL())
+	}
+}

@@ -1,0 +1,57 @@
+package lower
+
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Site is a place at which faults can arise.
+type Site struct {
+	// Step is a position in the graph.
+	Step int
+	// Table is the table of the step's expression whose indices are meant, or NoTable.
+	Table  int
+	Faults ir.Fault
+}
+
+// NoTable marks the site of a step itself.
+const NoTable = -1
+
+// addSites numbers those of a step, if it has any.
+func (s *Schedule) addSites(from *step) {
+	faults, tables := from.faults(), 0
+	if from.Expr != nil {
+		tables = len(from.Expr.Tables)
+	} else if from.Op == graph.Pick {
+		tables = 1
+	}
+	if faults == 0 && tables == 0 {
+		return
+	}
+	from.site = fuse.Site(len(s.Sites))
+	s.Sites = append(s.Sites, Site{from.origin, NoTable, faults})
+	for table := range tables {
+		s.Sites = append(s.Sites, Site{from.origin, table, ir.FaultIndex})
+	}
+}
+
+// faults returns what s can raise, but for the indices into its tables.
+func (s *step) faults() (faults ir.Fault) {
+	if s.Expr != nil && s.Expr.Body.Has(ir.Guard) {
+		faults |= ir.FaultIndex | ir.FaultLoop
+	}
+	if s.Expr != nil && s.Expr.Uses(graph.FromWide) {
+		faults |= ir.FaultOverflow
+	}
+	if (s.Op == graph.Reduce || s.Op == graph.Pairs) && s.Type.Scalar() != graph.F32 {
+		faults |= ir.FaultOverflow
+	}
+	if s.Op == graph.Reduce {
+		faults |= ir.FaultEmpty
+		if s.Reduction.HasKeys() {
+			faults |= ir.FaultIndex
+		}
+	}
+	return faults
+}
