@@ -97,7 +97,9 @@ const (
 // lazy is a Flow, Rows or Value, or embeds one.
 type lazy interface{ asGiven() given }
 
-var elementTypes = map[reflect.Kind]graph.Scalar{reflect.Float32: graph.F32, reflect.Int32: graph.I32, reflect.Uint32: graph.U32}
+var elementTypes = map[reflect.Kind]graph.Scalar{
+	reflect.Float32: graph.F32, reflect.Int32: graph.I32, reflect.Uint32: graph.U32,
+}
 
 func describe(x any) (given, error) {
 	v := reflect.ValueOf(x)
@@ -133,7 +135,8 @@ func describe(x any) (given, error) {
 		}
 		return given{shape: lazyFlow, t: t.WGSL(), node: source(t, v.Len(), (*uint32)(v.UnsafePointer()))}, nil
 	}
-	return given{}, fmt.Errorf("an expression cannot use this %T; pass a number, a bool, a slice, a Flow, Rows or a Value", x)
+	return given{}, fmt.Errorf("an expression cannot use this %T; "+
+		"pass a number, a bool, a slice, a Flow, Rows or a Value", x)
 }
 
 // bitsAs returns a number as an expression reads it.

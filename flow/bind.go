@@ -159,8 +159,8 @@ func (s *scope) gather(args []Arg) error {
 		case slices.ContainsFunc(s.libs, func(lib *wgsl.Lib) bool { return lib.Declares(g.name) }):
 			return fmt.Errorf("%.40q is given twice: in Vars and by a library", g.name)
 		case g.shape == lazyRows && s.kind.inStep != lazyRows:
-			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map reads in step; pass its Flat() and index that",
-				g.name)
+			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map reads in step; "+
+				"pass its Flat() and index that", g.name)
 		}
 	}
 	return nil

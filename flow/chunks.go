@@ -26,7 +26,8 @@ func (f Flow[T]) Chunks(ctx context.Context) iter.Seq2[[]T, error] {
 	}
 }
 
-// ForEach calls visit for each element, in order and in bounded memory. It stops at visit's first error, and returns it.
+// ForEach calls visit for each element, in order and in bounded memory.
+// It stops at visit's first error, and returns it.
 func (f Flow[T]) ForEach(ctx context.Context, visit func(T) error) error {
 	if visit == nil {
 		return errors.New("the function given to ForEach is nil")

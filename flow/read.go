@@ -32,11 +32,14 @@ func Read[T Scalar](r io.Reader) Flow[T] {
 	var isUsed atomic.Bool
 	return Flow[T]{stream(typeOf[T](), 0, func(yield func([]uint32) bool) error {
 		if isUsed.Swap(true) {
-			return errors.New("an earlier run has read this reader, and it cannot seek; Collect or Keep the flow to use it twice")
+			return errReadAgain
 		}
 		return readWords(r, yield)
 	})}
 }
+
+var errReadAgain = errors.New("an earlier run has read this reader, and it cannot seek; " +
+	"Collect or Keep the flow to use it twice")
 
 // sharedFile lets several passes read one file.
 type sharedFile struct {
@@ -93,7 +96,7 @@ func readWords(r io.Reader, yield func([]uint32) bool) error {
 		used, _ := binary.Decode(bytes, binary.LittleEndian, words[:held/size])
 		goesOn := yield(words[:held/size])
 		held = copy(bytes, bytes[used:held])
-		isEnd := err == io.EOF //nolint:errorlint // an error that wraps it is a failure, as package io has it
+		isEnd := err == io.EOF // an error that wraps it is a failure, as package io has it
 		switch {
 		case !goesOn, isEnd && held == 0:
 			return nil

@@ -142,7 +142,8 @@ func (f Flow[T]) To(dst *[]T) Output {
 	if dst == nil {
 		return nowhere
 	}
-	return Output{exec.Output{Node: f.node(), Words: graph.Recast[uint32](*dst)}, func(got *exec.Output, _ graph.Backend) {
+	want := exec.Output{Node: f.node(), Words: graph.Recast[uint32](*dst)}
+	return Output{want, func(got *exec.Output, _ graph.Backend) {
 		if *dst = graph.Recast[T](got.Words); *dst == nil {
 			*dst = []T{}
 		}

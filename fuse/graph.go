@@ -95,7 +95,8 @@ func (g *Graph) View(in *Node, rows, cols slot.Int, at Strides) *Node {
 		beneath := Strides{in.offset.Plus(at.Offset.Times(step)), at.Row.Times(step), at.Col.Times(step)}
 		return g.View(in.in[0], rows, cols, beneath)
 	}
-	a := attributes{op: opView, Domain: Domain{Rows: rows, Cols: cols}, offset: at.Offset, rowStride: at.Row, colStride: at.Col}
+	a := attributes{op: opView, Domain: Domain{Rows: rows, Cols: cols}}
+	a.offset, a.rowStride, a.colStride = at.Offset, at.Row, at.Col
 	return g.intern(&Node{Len: rows.Times(cols), Types: in.Types, attributes: a, in: []*Node{in}})
 }
 

@@ -96,7 +96,9 @@ func (l *inliner) affineOf(r ir.Ref, reach int) (a affine, ok bool) {
 	x, xOK := l.affineOf(n.Args[0], reach-1)
 	y, yOK := l.affineOf(n.Args[1], reach-1)
 	switch {
-	case !xOK || !yOK || l.space.last(x).Max(l.space.last(y)).Exceeds(math.MaxInt32): // so that products cannot overflow
+	case !xOK || !yOK:
+		return a, false
+	case l.space.last(x).Max(l.space.last(y)).Exceeds(math.MaxInt32): // so that products cannot overflow
 		return a, false
 	case n.Op == ir.Add:
 		return x.plus(y), true

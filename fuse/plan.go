@@ -74,13 +74,16 @@ func (p *Pass) Bind(values []int, b *Bound) {
 		b.Reads = append(b.Reads, Read[int]{r.Buffer, r.Offset.In(values), r.Words.In(values)})
 	}
 	for k := range p.Inputs {
-		a := &p.Inputs[k]
-		b.Inputs = append(b.Inputs, Access[int]{a.Offset.In(values), a.Row.In(values), a.Col.In(values), a.Depth.In(values)})
+		b.Inputs = append(b.Inputs, bindAccess(&p.Inputs[k], values))
 	}
 	for k := range p.Writes {
 		b.Writes = append(b.Writes, bindWrite(&p.Writes[k], values))
 	}
 	b.Carries = bindWrite(&p.Carries, values)
+}
+
+func bindAccess(a *Access[slot.Int], values []int) Access[int] {
+	return Access[int]{a.Offset.In(values), a.Row.In(values), a.Col.In(values), a.Depth.In(values)}
 }
 
 func bindWrite(w *Write[slot.Int], values []int) Write[int] {

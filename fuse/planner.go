@@ -158,7 +158,8 @@ func (p *planner) materialise(n *Node, why string) home {
 }
 
 func (p *planner) newTask(kind SinkKind, n *Node, part piece) *task {
-	return &task{Domain: part.domain(), sink: Sink{Kind: kind}, node: n, start: part.start, segment: p.cuts.segmentOf(n)}
+	segment := p.cuts.segmentOf(n)
+	return &task{Domain: part.domain(), sink: Sink{Kind: kind}, node: n, start: part.start, segment: segment}
 }
 
 // trial drafts t by itself, to learn what it reads and costs.

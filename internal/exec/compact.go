@@ -31,7 +31,8 @@ func (r *kernelRunner) compact() (err error) {
 		return err
 	}
 	if uint64(r.count[0]) > uint64(w.Cols) {
-		return r.session.fatal(fmt.Errorf("%s has kept %d of %d elements", r.session.backend.Name(), r.count[0], w.Cols))
+		err := fmt.Errorf("%s says that a filter kept %d of %d elements", r.session.backend.Name(), r.count[0], w.Cols)
+		return r.session.fatal(err)
 	}
 	for n, write := range pass.Writes {
 		written := w.Outputs[n].View

@@ -115,13 +115,13 @@ func (r *kernelRunner) runPaced(b box) error {
 
 // load returns the largest share of any limit that a window over b takes, and its longest view.
 func (r *kernelRunner) load(b box) (load float64, widest int) {
-	k, staged := r.pass.Kernel, 0
+	k, limits, staged := r.pass.Kernel, r.session.limits, 0
 	if !r.isSmall {
 		staged, widest = r.footprint(b)
 	}
 	longest := max(widest, b[rows].len, b[cols].len, b[depth].len)
-	load = max(float64(longest)/float64(r.session.limits.ViewWords), float64(staged)/float64(r.session.limits.StagedWords))
-	if r.session.limits.Work > 0 {
+	load = max(float64(longest)/float64(limits.ViewWords), float64(staged)/float64(limits.StagedWords))
+	if limits.Work > 0 {
 		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.session.work())
 	}
 	return max(load, b.points()/r.maxPoints), widest

@@ -137,7 +137,8 @@ func (f *frame) hostBytes(b *fuse.Buffer) float64 {
 	if b.Register == fuse.Written || b.Register >= len(f.data) {
 		return 0
 	}
-	if kept, isKept := f.data[b.Register].(*Kept); isKept && (kept.memory.isMirrored || !kept.memory.owner.Limits().Shared) {
+	kept, isKept := f.data[b.Register].(*Kept)
+	if isKept && (kept.memory.isMirrored || !kept.memory.owner.Limits().Shared) {
 		return 0
 	}
 	return 4 * float64(b.Words.In(f.values))

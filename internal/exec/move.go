@@ -235,7 +235,8 @@ func (f *frame) insist(words int, try func() error) error {
 		if hasRoom, roomErr := f.makeRoom(); roomErr != nil {
 			return roomErr
 		} else if !hasRoom {
-			return f.session.fatal(fmt.Errorf("keeping %d bytes on %s: %w", 4*int64(words), f.session.backend.Name(), err))
+			err = fmt.Errorf("keeping %d bytes on %s: %w", 4*int64(words), f.session.backend.Name(), err)
+			return f.session.fatal(err)
 		}
 	}
 }

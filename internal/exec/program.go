@@ -71,25 +71,20 @@ func (p *stagePlan) size() int {
 	return perPlan + p.Kernels.Size() + p.Tape.Len()/formulasPerUnit
 }
 
-// plan returns the plan of a stage for some slots, and sets values to those of its tape.
-func (p *Program) plan(ctx context.Context, stage *lower.Stage, limits *fuse.Limits, slots []int, values *[]int) (*lower.Plan, error) {
-	replay := func(plan *lower.Plan) bool {
-		if len(*values) < plan.Tape.Len() {
-			*values = make([]int, 2*plan.Tape.Len())
-		}
-		return plan.Tape.Replay(slots, *values)
-	}
+// plan returns the plan of a stage for the frame's slots, and sets the frame's values to those of its tape.
+func (f *frame) plan(stage *lower.Stage, limits *fuse.Limits) (*lower.Plan, error) {
+	p := f.program
 	var known []stagePlan
 	if list := p.plans[stage.Number].Load(); list != nil {
 		known = *list
 	}
 	for k := range known {
-		if known[k].limits.SharesPlans(limits) && replay(known[k].Plan) {
+		if known[k].limits.SharesPlans(limits) && f.replay(known[k].Plan) {
 			return known[k].Plan, nil
 		}
 	}
 
-	plan, err := stage.Plan(ctx, limits, slots)
+	plan, err := stage.Plan(f.ctx, limits, f.slots)
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +96,15 @@ func (p *Program) plan(ctx context.Context, stage *lower.Stage, limits *fuse.Lim
 	}
 	p.plans[stage.Number].Store(&list)
 	p.grow(growth)
-	replay(plan)
+	f.replay(plan)
 	return plan, nil
+}
+
+func (f *frame) replay(plan *lower.Plan) bool {
+	if len(f.values) < plan.Tape.Len() {
+		f.values = make([]int, 2*plan.Tape.Len())
+	}
+	return plan.Tape.Replay(f.slots, f.values)
 }
 
 // binding is a program with the values of one output. Its node remembers it.

@@ -37,10 +37,10 @@ const (
 // takeRecording returns the recording for the caller alone, or nil if the run must do without.
 func (b *binding) takeRecording(on backend.Backend) *recording {
 	r := b.recording.Swap(inUse)
-	switch {
-	case r == inUse:
+	switch r {
+	case inUse:
 		return nil
-	case r == nil:
+	case nil:
 		r = &recording{backend: on, isSpoilt: !b.isRecordable(on)}
 	}
 	if r.isSpoilt || r.backend != on {
@@ -125,7 +125,7 @@ func (r *recorder) Alloc(words int) (backend.Buffer, error) {
 		return r.Queue.Alloc(words)
 	}
 	r.words += words
-	return r.Queue.Borrow(make([]uint32, words))
+	return r.Borrow(make([]uint32, words))
 }
 
 func (r *recorder) Free(b backend.Buffer) {

@@ -48,7 +48,7 @@ func (r *rehearsal) block(block lower.Block, times float64) (err error) {
 
 func (r *rehearsal) stage(stage *lower.Stage, times float64) error {
 	f := r.frame
-	plan, err := f.program.plan(f.ctx, stage, r.limits, f.slots, &f.values)
+	plan, err := f.plan(stage, r.limits)
 	if err == nil {
 		r.watcher.stage(stage, plan, times)
 		f.setSlots(plan)

@@ -6,7 +6,7 @@ import (
 )
 
 func (f *frame) doStage(stage *lower.Stage) error {
-	plan, err := f.program.plan(f.ctx, stage, &f.session.limits.Limits, f.slots, &f.values)
+	plan, err := f.plan(stage, &f.session.limits.Limits)
 	if err != nil {
 		return err
 	}

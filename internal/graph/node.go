@@ -175,8 +175,8 @@ func CommonBackend(a, b Backend) (Backend, error) {
 		return b, nil
 	}
 	if b != nil && a != b {
-		return nil, fmt.Errorf("one computation names two backends, %s and %s; Collect from one and start anew on the other",
-			a.Name(), b.Name())
+		return nil, fmt.Errorf("one computation names two backends, %s and %s; "+
+			"Collect from one and start anew on the other", a.Name(), b.Name())
 	}
 	return a, nil
 }

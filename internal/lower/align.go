@@ -43,9 +43,11 @@ func endTogether(rows, areApart int) error {
 func (o *operation) isIdle() bool { return o.carry != nil && o.l.slot(o.carry.isActive).Is(slot.Zero) }
 
 // supply returns what input k has to offer.
-func (o *operation) supply(k int) supply {
+func (o *operation) supply(k int) supply { return o.supplyOf(k, o.l.arrays[o.In[k]]) }
+
+// supplyOf is supply for an input that is read in another shape than it has.
+func (o *operation) supplyOf(k int, given array) supply {
 	l, in := o.l, o.In[k]
-	given := l.arrays[in]
 	switch {
 	case o.carry == nil:
 		return supply{array: given, ended: slot.One}
@@ -109,7 +111,8 @@ func (l *lowering) advance(q queue, fresh array, dropped slot.Int) {
 	if !waiting.Is(slot.Zero) {
 		fromQueue = slot.Lesser(waiting, dropped)
 		for k, column := range fresh.columns {
-			l.plan.Drops = append(l.plan.Drops, Drop{q.registers[k], fromQueue.Times(fresh.cols).Scaled(len(column.Types))})
+			words := fromQueue.Times(fresh.cols).Scaled(len(column.Types))
+			l.plan.Drops = append(l.plan.Drops, Drop{q.registers[k], words})
 		}
 	}
 	kept := fresh.tail(l.g, dropped.Minus(fromQueue))

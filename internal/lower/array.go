@@ -21,7 +21,9 @@ var (
 
 // wordsOf returns the words of a field.
 func wordsOf(t graph.Scalar) []ir.Type {
-	return [...][]ir.Type{graph.F32: oneFloat, graph.I32: oneWord, graph.U32: oneWord, graph.Bool: {ir.Bool}, graph.I64: twoWords}[t]
+	return [...][]ir.Type{
+		graph.F32: oneFloat, graph.I32: oneWord, graph.U32: oneWord, graph.Bool: {ir.Bool}, graph.I64: twoWords,
+	}[t]
 }
 
 func flowOf(columns ...*fuse.Node) array { return array{columns, columns[0].Len, slot.One} }

@@ -153,7 +153,7 @@ func (l *lowering) grow(s *step, in growth) growth {
 	case s.Op == graph.Pick:
 		in.cols = l.arrays[s.In[1]].cols
 	case s.Op == graph.Reshape:
-		return growth{in.rows.Times(in.cols).CeilOver(slot.Const(int(s.Stride))), slot.Const(int(s.Width))}
+		return growth{in.rows.Times(in.cols).CeilOver(slot.Const(s.Stride)), slot.Const(s.Width)}
 	case s.Op == graph.Map && inRows:
 		in.cols = slot.One
 	case s.Op == graph.Slice && inRows:

@@ -110,7 +110,7 @@ func (r *rewriter) step(old int) masked {
 	if mask != noStep && (s.Op != graph.Map || s.Type.Scalar() == graph.Bool || s.Expr.MayFail()) {
 		s.isMasked, inStep = true, append(inStep, mask)
 	}
-	s.In, s.InStep = append(inStep, sides...), int32(len(inStep))
+	s.In, s.InStep = slices.Concat(inStep, sides), int32(len(inStep))
 	if s.Op == graph.Map { // its mask can come from a stream where its values do not
 		s.Traits &^= graph.Streams
 		for _, in := range inStep {

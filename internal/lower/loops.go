@@ -243,7 +243,8 @@ func (b *builder) newQueue(columns int) queue {
 
 func (b *builder) newCarry(k int) *carry {
 	s := &b.steps[k]
-	c := &carry{seen: b.newSlot(), done: b.newSlot(), isActive: b.newSlot(), isWanted: b.newSlot(), fullRows: b.newSlot()}
+	c := &carry{seen: b.newSlot(), done: b.newSlot(), fullRows: b.newSlot()}
+	c.isActive, c.isWanted = b.newSlot(), b.newSlot()
 	for _, in := range s.inStep() {
 		backlog := b.newQueue(len(b.steps[in].Type.Fields))
 		c.inlets = append(c.inlets, inlet{backlog: backlog, taken: b.newSlot(), isExhausted: b.newSlot()})

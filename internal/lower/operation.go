@@ -41,7 +41,7 @@ func (l *lowering) step(k int) array {
 	}
 	switch s.Op {
 	case graph.Source:
-		rows, cols := l.slot(s.Rows), slot.Const(int(s.Width))
+		rows, cols := l.slot(s.Rows), slot.Const(s.Width)
 		return matrixOf(l.g.Source(wordsOf(s.Type.Scalar()), rows.Times(cols), s.Data), rows, cols)
 	case graph.Range:
 		return matrixOf(indices(l.g, l.slot(s.Rows)), l.slot(s.Rows), slot.One)

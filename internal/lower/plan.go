@@ -69,7 +69,7 @@ type Use uint8
 // The uses.
 const (
 	Replace Use = iota // it becomes what a register holds
-	Update             // it replaces what the register holds, of which each element has gone into the same element alone
+	Update             // likewise, and each element depends on no old element but the one that it replaces
 	Append             // it is added to the end of that
 	Report             // its one word goes to a slot
 )

@@ -55,7 +55,7 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 	for k := range steps {
 		s.schedule.addSites(&steps[k])
 		if source := &steps[k]; source.Op == graph.Source {
-			s.schedule.Inputs = append(s.schedule.Inputs, Input{source.Data, source.Rows, int(source.Width)})
+			s.schedule.Inputs = append(s.schedule.Inputs, Input{source.Data, source.Rows, source.Width})
 		}
 	}
 

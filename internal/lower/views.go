@@ -44,11 +44,9 @@ func (o *operation) sliceColumns(x array, offset, count slot.Int) array {
 
 // reshape takes its input element by element, so that in a loop what fills no row yet can wait.
 func (o *operation) reshape() array {
-	width, stride := slot.Const(int(o.Width)), slot.Const(int(o.Stride))
+	width, stride := slot.Const(o.Width), slot.Const(o.Stride)
 	given := o.l.arrays[o.In[0]]
-	o.l.arrays[o.In[0]] = array{given.columns, given.len(), slot.One}
-	s := o.supply(0)
-	o.l.arrays[o.In[0]] = given
+	s := o.supplyOf(0, array{given.columns, given.len(), slot.One})
 
 	rows := slot.Zero
 	switch {
