@@ -39,7 +39,8 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 	case d != nil:
 		e.Pos.Fail("`%s` is not a function", e.Text)
 	case !known:
-		return each(e.Text, e.Pos, args, func(args []*value) *value { return l.intrinsic(strings.TrimPrefix(e.Text, "op_"), args) })
+		name := strings.TrimPrefix(e.Text, "op_")
+		return each(e.Text, e.Pos, args, func(args []*value) *value { return l.intrinsic(name, args) })
 	}
 	return l.builtin(e, args)
 }

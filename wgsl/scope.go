@@ -61,10 +61,11 @@ func (l *lowerer) spend(work int, pos syntax.Pos) {
 	if l.inPrelude || l.b.Len() <= MaxNodes && l.work <= maxWork {
 		return
 	}
+	what := "the expression"
 	if len(l.open) > 0 {
-		l.open[0].Pos.Fail("`%s` is too large once its calls are inlined: the limit is %d operations", l.open[0].Name, MaxNodes)
+		what, pos = "`"+l.open[0].Name+"`", l.open[0].Pos
 	}
-	pos.Fail("the expression is too large once its calls are inlined: the limit is %d operations", MaxNodes)
+	pos.Fail("%s is too large once its calls are inlined: the limit is %d operations", what, MaxNodes)
 }
 
 // enter starts work on a declaration of module m, until the returned function is called.

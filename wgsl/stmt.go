@@ -77,7 +77,8 @@ func (l *lowerer) assign(s *syntax.Stmt) {
 		if len(targets) == 1 {
 			return l.load(targets[0].pointee)
 		}
-		return compose(vectorOf(targets[0].t.elem, len(targets)), func(k int) *value { return l.load(targets[k].pointee) })
+		swizzle := vectorOf(targets[0].t.elem, len(targets))
+		return compose(swizzle, func(k int) *value { return l.load(targets[k].pointee) })
 	}
 	old := current()
 	v := l.expr(s.Value)

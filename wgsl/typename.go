@@ -106,7 +106,8 @@ func (l *lowerer) arrayType(e *syntax.Expr) *typ {
 	if !known || count < 1 {
 		e.Template[1].Pos.Fail("the size of an array must be a constant whole number above 0")
 	}
-	return checkSize(&typ{kind: arrayKind, elem: l.valueType(e.Template[0]), count: int(min(count, MaxScalars+1))}, e.Pos)
+	t := &typ{kind: arrayKind, elem: l.valueType(e.Template[0]), count: int(min(count, MaxScalars+1))}
+	return checkSize(t, e.Pos)
 }
 
 func (l *lowerer) structType(d *syntax.Stmt) *typ {

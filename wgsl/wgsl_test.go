@@ -170,6 +170,7 @@ func TestValidLibraries(t *testing.T) {
 		"fn f(n: i32) { switch n @diagnostic(off, a) { case 1, @diagnostic(off, a) {} default {} } }",
 		"fn f(x: i32) -> i32 { var y = x--x; y--; for (; y > 0; y--) {} return y-- - --x; }",
 		"fn f(p: ptr<function, f32>) -> f32 { var a = 1.0; return a**(p) + a**&a; }",
+		"fn f(ptr: i32, array: i32, Ⅳ: i32) -> bool { if ptr < Ⅳ { return array < 3 && ptr > 0; } return (ptr < 1); }",
 		"const N = 5; alias A = array<array<f32, 1 << 2>, N & 3>;",
 		"fn f() -> f32 { var v = vec2f(); (&v).x = 1.0; (&v)[1] += 2.0; return (&v).y; }",
 		"fn f(x: f32) -> f32 { var m = modf(x); if x > 1.0 { m = modf(-x); } return array(m, modf(1.5f))[1].whole; }",

@@ -19,7 +19,8 @@ import (
 //go:embed support.wgsl
 var Support string
 
-// Frame connects a function to the shader around it. All that crosses it is u32: a Float is its bits, and a Bool is 0 or not.
+// Frame connects a function to the shader around it. All that crosses it is u32:
+// a Float is its bits, and a Bool is 0 or not.
 type Frame struct {
 	Name      string
 	Signature string // the parameter list
@@ -143,7 +144,8 @@ func (p *printer) value(n *ir.Node) string {
 	return strings.NewReplacer("$a", a, "$b", b).Replace(primitives[n.Op])
 }
 
-// arm pins an arm of a select that its condition compares. Compilers would make a min or a max of it, and those drop NaN.
+// arm pins an arm of a select that its condition compares.
+// Compilers would make a min or a max of it, and those drop NaN.
 func (p *printer) arm(r, cond ir.Ref) string {
 	if p.Nodes[cond].Op == ir.Not {
 		cond = p.Nodes[cond].Args[0]

@@ -166,8 +166,9 @@ func (b *Builder) closeControl(op Op, control int) Ref {
 	c := &b.graph.Controls[control]
 	c.Results = make([]Ref, len(c.Then))
 	for slot, value := range c.Then {
-		result := Node{Op: Result, Type: b.Node(value).Type, Args: [3]Ref{node}, Imm: uint32(control), Slot: int32(slot)}
-		c.Results[slot] = b.intern(result)
+		c.Results[slot] = b.intern(Node{
+			Op: Result, Type: b.Node(value).Type, Args: [3]Ref{node}, Imm: uint32(control), Slot: int32(slot),
+		})
 	}
 	return node
 }

@@ -198,7 +198,8 @@ func binary(name string, t Type, eval func(a, b uint32) uint32) Primitive {
 }
 
 func comparison(name string, in Type, test func(a, b uint32) bool) Primitive {
-	return Primitive{Name: name, In: in, Out: Bool, Arity: 2, Eval: func(a, b uint32) uint32 { return truth(test(a, b)) }}
+	eval := func(a, b uint32) uint32 { return truth(test(a, b)) }
+	return Primitive{Name: name, In: in, Out: Bool, Arity: 2, Eval: eval}
 }
 
 func floatOp(name string, eval func(a, b float32) float32) Primitive {

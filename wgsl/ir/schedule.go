@@ -163,7 +163,8 @@ func (f *Func) Cost(block Block, unknownTurns int) float64 {
 	return cost
 }
 
-// Turns is the most loop turns that a block of f can take, up to [MaxTurns], which also stands for a number that is not known.
+// Turns is the most loop turns that a block of f can take, up to [MaxTurns],
+// which also stands for a number that is not known.
 func (f *Func) Turns(block Block) int {
 	total := 0
 	for _, step := range block {

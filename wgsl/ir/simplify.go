@@ -31,11 +31,9 @@ func (b *Builder) simplify(n *Node) (Ref, bool) {
 
 // simplifyEither undoes what a chain of early exits builds: a || (!a && c) is a || c.
 func (b *Builder) simplifyEither(x, y Ref) (Ref, bool) {
-	opposed := func(p, q Ref) bool {
-		return b.Node(p) == Node{Op: Not, Type: Bool, Args: [3]Ref{q}} || b.Node(q) == Node{Op: Not, Type: Bool, Args: [3]Ref{p}}
-	}
+	negates := func(p, q Ref) bool { return b.Node(p) == Node{Op: Not, Type: Bool, Args: [3]Ref{q}} }
 	switch second := b.Node(y); {
-	case second.Op == Both && opposed(x, second.Args[0]):
+	case second.Op == Both && (negates(x, second.Args[0]) || negates(second.Args[0], x)):
 		return b.Op(Either, x, second.Args[1]), true
 	case second.Op == Not && b.Node(second.Args[0]).Op == Either && b.Node(second.Args[0]).Args[0] == x:
 		return b.Op(Either, x, b.Op(Not, b.Node(second.Args[0]).Args[1])), true

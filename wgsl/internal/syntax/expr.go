@@ -147,9 +147,10 @@ func (p *parser) typeName() *Expr {
 	e := &Expr{Kind: Name, Pos: p.pos}
 	e.Text = p.name()
 	takesTemplate := templated[e.Text] || strings.HasPrefix(e.Text, "texture_")
-	if !takesTemplate || !p.accept("<") {
+	if !takesTemplate || !p.opensTemplate() {
 		return e
 	}
+	p.advance()
 	defer p.nest()()
 	for more := true; more; more = p.accept(",") && !strings.HasPrefix(p.text, ">") {
 		e.Template = append(e.Template, p.templateArgument())
@@ -157,6 +158,31 @@ func (p *parser) typeName() *Expr {
 	p.split(">")
 	p.expect(">")
 	return e
+}
+
+// opensTemplate reports whether a `<` is in hand that a `>` closes. In `ptr < 3`, ptr is a variable.
+func (p *parser) opensTemplate() bool {
+	if !p.is("<") {
+		return false
+	}
+	const farthest = 256
+	ahead, depth := p.lexer, 0
+	for range farthest {
+		switch t := ahead.next(); {
+		case t.text == "(" || t.text == "[":
+			depth++
+		case t.text == ")" || t.text == "]":
+			depth--
+		case depth == 0 && strings.HasPrefix(t.text, ">"):
+			return true
+		case t.kind == end || t.text == ";" || t.text == "{" || depth == 0 && logical[t.text]:
+			return false
+		}
+		if depth < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // templateArgument is an expression without an operator that starts with `>`, or that gives a bool.

@@ -130,7 +130,7 @@ func (l *lexer) skipBlockComment() {
 }
 
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
-func startsName(r rune) bool { return r == '_' || unicode.IsLetter(r) }
+func startsName(r rune) bool { return r == '_' || unicode.In(r, unicode.Letter, unicode.Nl) }
 
 func nameLength(text string) int {
 	inName := func(r rune) bool { return startsName(r) || unicode.IsDigit(r) || unicode.IsMark(r) }

@@ -3,7 +3,8 @@ package syntax
 import "strings"
 
 const (
-	noBindings    = "bindings and module-level variables are not supported: pass data as arguments, and use const for constants"
+	noBindings = "bindings and module-level variables are not supported: " +
+		"pass data as arguments, and use const for constants"
 	noEntryPoints = "entry points are not supported: write a plain fn and call it from an expression"
 )
 
