@@ -73,6 +73,11 @@ func (r *kernelRunner) placeWrite(buffer int) (err error) {
 		}
 		return session.retriable(err)
 	}
+	if old := s.overwrites; old != nil && old.isOnHost { // an earlier pass has needed its room
+		s.overwrites = nil
+	} else if old != nil {
+		old.isPinned = true
+	}
 	switch {
 	case s.buffer != nil || s.isOnHost || s.overwrites != nil: // an earlier pass has written a part
 		return nil

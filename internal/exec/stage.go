@@ -100,7 +100,7 @@ func (f *frame) planOverwrite(s, old *store) {
 	const ownUses = 2 // by its register, and by the plan
 	isFree := old != nil && old.buffer != nil && !old.isOnHost && old.users == ownUses
 	if isFree && old.words == s.words && s.words > lower.ChunkWords {
-		s.overwrites, old.isPinned = old, true
+		s.overwrites = old
 	}
 }
 
