@@ -88,7 +88,7 @@ func (f *frame) wordsStore(r *lower.Result) *store {
 	}
 	s := f.newStore(len(r.Words))
 	s.isOnHost = true
-	_ = s.lendHost() // a few words always fit
+	s.host = make([]uint32, s.words) // not lent, since a recording may go on reading it
 	for k, word := range r.Words {
 		s.host[k] = uint32(word.In(f.values))
 	}
