@@ -49,6 +49,7 @@ func (r *kernelRunner) roomToAppend(s *store, n int) (backend.View, error) {
 	switch {
 	case !s.isOnHost:
 		err := r.frame.reserve(s, n, r.pass.Cols)
+		s.isPinned = s.isPinned && err == nil // what has no room to grow may still fit in the end
 		return s.view(s.words, n), err
 	case r.appendsInPlace(s):
 		return r.borrow(s.host[s.words : s.words+n])
