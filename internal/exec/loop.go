@@ -51,7 +51,32 @@ func (f *frame) doTurn(loop *lower.Loop, readers []*reader) (goesOn bool, err er
 	if loop.HandsOut {
 		return f.handOut()
 	}
-	return true, f.session.letOthersIn()
+	return true, f.letOthersIn()
+}
+
+// letOthersIn gives runs that wait for the backend their turn.
+func (f *frame) letOthersIn() error {
+	if !f.session.isCrowded() {
+		return nil
+	}
+	if err := f.pause(); err != nil {
+		return err
+	}
+	return f.session.begin()
+}
+
+// pause lets go of the backend. If memory is short it lets go of that too, or no other run would be alone.
+func (f *frame) pause() error {
+	for f.session.isCrowded() {
+		s := f.largestMovable()
+		if s == nil {
+			break
+		}
+		if err := f.evict(s); err != nil {
+			return err
+		}
+	}
+	return f.session.pause()
 }
 
 // pull puts the next chunk of a stream in its register, if one is wanted.
@@ -67,7 +92,7 @@ func (f *frame) pull(feed lower.Feed, r **reader, pace int) error {
 	}
 	chunk, isReady := (*r).take()
 	if !isReady { // the sequence may use or close the backend while it keeps the run waiting
-		if err := f.session.pause(); err != nil {
+		if err := f.pause(); err != nil {
 			return err
 		}
 		var err error
@@ -110,7 +135,7 @@ func (f *frame) stopReaders(loop *lower.Loop, readers []*reader) {
 func (f *frame) handOut() (bool, error) {
 	register := f.program.Outputs[0].Registers[0]
 	if s := f.registers[register]; s == nil || s.words == 0 {
-		return true, f.session.letOthersIn()
+		return true, f.letOthersIn()
 	}
 	s, err := f.toHost(0)
 	defer f.drop(s)
@@ -119,7 +144,7 @@ func (f *frame) handOut() (bool, error) {
 	}
 	f.assign(register, nil)
 	f.unload(s)
-	if err := f.session.pause(); err != nil { // the caller may use or close the backend
+	if err := f.pause(); err != nil { // the caller may use or close the backend
 		return false, err
 	}
 	if s.block == nil {

@@ -207,10 +207,17 @@ func (f *frame) evict(s *store) error {
 	return f.session.wait()
 }
 
-// makeRoom evicts the largest store that can do without the backend's memory. If there is none,
-// it waits for other runs to give back theirs. It reports false if neither can be done.
+// makeRoom evicts a store. If none can be moved, it waits for other runs to give back
+// their memory. It reports false if neither can be done.
 func (f *frame) makeRoom() (bool, error) {
-	var largest *store
+	if s := f.largestMovable(); s != nil {
+		return true, f.evict(s)
+	}
+	return f.session.claim()
+}
+
+// largestMovable returns the largest store that can do without the backend's memory, or nil.
+func (f *frame) largestMovable() (largest *store) {
 	for _, list := range [][]*store{f.registers, f.kernels.stores} {
 		for _, s := range list {
 			isMovable := s != nil && s.buffer != nil && !s.isLent && !s.isPinned && !f.session.limits.Shared
@@ -219,10 +226,7 @@ func (f *frame) makeRoom() (bool, error) {
 			}
 		}
 	}
-	if largest == nil {
-		return f.session.claim()
-	}
-	return true, f.evict(largest)
+	return largest
 }
 
 // insist repeats try, which puts the given number of words on the backend, for as long as room can be made.

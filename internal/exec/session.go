@@ -64,15 +64,9 @@ func (s *session) pause() error {
 	return err
 }
 
-// letOthersIn gives runs that wait for the backend their turn.
-func (s *session) letOthersIn() error {
-	if t := s.limits.Turnstile; t == nil || !s.isAlone && !t.IsClaimed() {
-		return nil
-	}
-	if err := s.pause(); err != nil {
-		return err
-	}
-	return s.begin()
+// isCrowded reports whether some run has found too little memory, and is alone or waits to be.
+func (s *session) isCrowded() bool {
+	return s.limits.Turnstile != nil && s.limits.Turnstile.IsClaimed()
 }
 
 // claim waits until the run has the backend to itself. It reports false if that was so already.
