@@ -20,6 +20,8 @@ func Explain(b backend.Backend, outs []Output) (string, error) {
 		return "", err
 	}
 	e := &explainer{frame: f, shown: map[shownPass]bool{}, uploaded: map[upload]bool{}}
+	e.inputs = make([]any, f.program.Registers)
+	copy(e.inputs, f.data)
 	if chooser, ok := b.(backend.Chooser); ok {
 		job, err := f.estimate(chooser.Limits())
 		if err != nil {
@@ -39,6 +41,8 @@ func Explain(b backend.Backend, outs []Output) (string, error) {
 type explainer struct {
 	frame  *frame
 	reason string
+	// inputs holds, for each register, the data of the input that lies there, or nil. An Iterate starts from one.
+	inputs []any
 
 	kernels                        int
 	launches, bytes, uploadedBytes float64
@@ -66,7 +70,14 @@ func (e *explainer) stage(stage *lower.Stage, plan *lower.Plan, times float64) {
 		b := &plan.Kernels.Buffers[k]
 		if key := (upload{stage.Number, b.Register}); !e.uploaded[key] {
 			e.uploaded[key] = true
-			e.uploadedBytes += e.frame.hostBytes(b)
+			e.uploadedBytes += e.hostBytes(b)
+		}
+	}
+	for _, r := range plan.Results {
+		if r.Use == lower.Replace && r.Origin == lower.FromRegister {
+			e.inputs[r.To] = e.inputs[r.From]
+		} else if r.Use == lower.Replace {
+			e.inputs[r.To] = nil
 		}
 	}
 	var pass fuse.Bound
@@ -133,13 +144,13 @@ func (e *explainer) text(b backend.Backend) string {
 }
 
 // hostBytes returns the size of a buffer if a backend with memory of its own has to upload it, and otherwise 0.
-func (f *frame) hostBytes(b *fuse.Buffer) float64 {
-	if b.Register == fuse.Written || b.Register >= len(f.data) {
+func (e *explainer) hostBytes(b *fuse.Buffer) float64 {
+	if b.Register == fuse.Written || e.inputs[b.Register] == nil {
 		return 0
 	}
-	kept, isKept := f.data[b.Register].(*Kept)
+	kept, isKept := e.inputs[b.Register].(*Kept)
 	if isKept && (kept.memory.isMirrored || !kept.memory.owner.Limits().Shared) {
 		return 0
 	}
-	return 4 * float64(b.Words.In(f.values))
+	return 4 * float64(b.Words.In(e.frame.values))
 }
