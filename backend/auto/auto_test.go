@@ -1,18 +1,15 @@
 package auto
 
 import (
-	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/cpu"
 	"github.com/millrace-go/millrace/conformance"
 	"github.com/millrace-go/millrace/flow"
-	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/fake"
 )
 
 func TestSuite(t *testing.T) {
@@ -31,43 +28,8 @@ func TestSuite(t *testing.T) {
 	}
 }
 
-// fakeGPU is a CPU backend that claims memory of its own, and can be made to fail.
-type fakeGPU struct {
-	*cpu.Backend
-	limits  backend.Limits
-	failure error
-}
-
-type fakeQueue struct {
-	backend.Queue
-	gpu *fakeGPU
-}
-
-func (*fakeGPU) Name() string              { return "fake gpu" }
-func (*fakeGPU) Close() error              { return nil }
-func (g *fakeGPU) Limits() *backend.Limits { return &g.limits }
-
-func (g *fakeGPU) Begin(ctx context.Context) (backend.Queue, error) {
-	q, err := g.Backend.Begin(ctx)
-	return fakeQueue{q, g}, err
-}
-
-// Borrow copies, as a GPU does.
-func (q fakeQueue) Borrow(host []uint32) (backend.Buffer, error) {
-	return q.Queue.Borrow(slices.Clone(host))
-}
-
-func (q fakeQueue) Run(k *fuse.Kernel, w *backend.Window) error {
-	if q.gpu.failure != nil {
-		return q.gpu.failure
-	}
-	return q.Queue.Run(k, w)
-}
-
-func withFakeGPU(t *testing.T) (*Backend, *fakeGPU, *strings.Builder) {
-	gpu, log := &fakeGPU{Backend: cpu.New(cpu.Options{})}, new(strings.Builder)
-	gpu.limits = *gpu.Backend.Limits()
-	gpu.limits.Shared, gpu.limits.ViewWords = false, 1<<22
+func withFakeGPU(t *testing.T) (*Backend, *fake.Device, *strings.Builder) {
+	gpu, log := fake.New(t, fake.Options{ViewWords: 1 << 22}), new(strings.Builder)
 	b, err := newBackend(Options{CPU: cpu.Options{Workers: 2}, Logger: slog.New(slog.NewTextHandler(log, nil))}, gpu, false, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -75,15 +37,23 @@ func withFakeGPU(t *testing.T) (*Backend, *fakeGPU, *strings.Builder) {
 	return b, gpu, log
 }
 
+// keep keeps f until the test ends.
+func keep[T flow.Scalar](t *testing.T, f flow.Flow[T]) *flow.Kept[T] {
+	t.Helper()
+	kept, err := f.Keep(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = kept.Close() })
+	return kept
+}
+
 const heavy = "pow(sin(x) + 2.0, cos(x)) + erfc(tanh(x))"
 
 func TestChoice(t *testing.T) {
 	b, _, _ := withFakeGPU(t)
 	small, large := flow.From(make([]float32, 100)).On(b), flow.From(make([]float32, 1<<22)).On(b)
-	kept, err := large.Keep(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	kept := keep(t, large)
 	for name, c := range map[string]struct {
 		x        flow.Flow[float32]
 		on, says string
@@ -101,10 +71,7 @@ func TestChoice(t *testing.T) {
 
 func TestSmallKeptDataServesBothBackends(t *testing.T) {
 	b, gpu, _ := withFakeGPU(t)
-	kept, err := flow.MapTo[float32](flow.Range(100000).On(b), "f32(x % 2u)").Keep(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	kept := keep(t, flow.MapTo[float32](flow.Range(100000).On(b), "f32(x % 2u)"))
 	for body, on := range map[string]string{"x + 1.0": "cpu", heavy: "fake gpu"} {
 		lowest := kept.Map(body).Min()
 		if got, err := lowest.Get(t.Context()); err != nil || got < 1 || got > 3 || !strings.HasPrefix(lowest.Explain(), "1 kernel on "+on) {
@@ -118,10 +85,7 @@ func TestSmallKeptDataServesBothBackends(t *testing.T) {
 
 func TestFallback(t *testing.T) {
 	b, gpu, log := withFakeGPU(t)
-	kept, err := flow.Range(1 << 23).On(b).Keep(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	kept := keep(t, flow.Range(1<<23).On(b))
 	expect := func(logged string, v flow.Value[uint32], want uint32) {
 		t.Helper()
 		log.Reset()
@@ -130,14 +94,20 @@ func TestFallback(t *testing.T) {
 		}
 	}
 	expect("largest binding", kept.Sort().Max(), 1<<23-1)
-	gpu.failure = errors.New("a hiccup")
+	hiccup := errors.New("a hiccup")
+	gpu.Inject(func(call string) error {
+		if call == "Run" {
+			return hiccup
+		}
+		return nil
+	})
 	expect("a hiccup", kept.Max(), 1<<23-1)
 
 	stream := flow.Stream(func(yield func([]uint32, error) bool) { yield([]uint32{1}, nil) })
-	if _, err := stream.Map("t[x]", flow.Vars{"t": kept.Take(9)}).Max().Get(t.Context()); !errors.Is(err, gpu.failure) {
+	if _, err := stream.Map("t[x]", flow.Vars{"t": kept.Take(9)}).Max().Get(t.Context()); !errors.Is(err, hiccup) {
 		t.Errorf("a stream cannot be read again, but the error is %v", err)
 	}
-	gpu.failure = nil
+	gpu.Inject(nil)
 	log.Reset()
 	if _, err := kept.Map("t[x + 1u]", flow.Vars{"t": []uint32{1}}).Max().Get(t.Context()); !errors.Is(err, flow.ErrIndex) || log.Len() > 0 {
 		t.Errorf("a fault in the data gives %v and the log %q", err, log)

@@ -15,21 +15,23 @@ const (
 
 // mayImport says what each part of the module can import beside itself. A part includes the packages beneath it that are not listed.
 var mayImport = map[string]string{
-	"wgsl":           "",
-	"internal/graph": "wgsl internal/cache",
-	"fuse":           "wgsl",
-	"internal/lower": "fuse internal/graph wgsl",
-	"backend":        "fuse wgsl",
-	"backend/cpu":    "backend fuse wgsl internal/cache internal/crew internal/scratch",
-	"backend/wgpu":   "backend fuse wgsl internal/cache internal/crew",
-	"backend/auto":   "backend backend/cpu backend/wgpu",
-	"internal/exec":  "backend internal/lower fuse internal/graph wgsl internal/cache internal/crew internal/scratch",
-	"flow":           "internal/exec backend/cpu backend internal/graph wgsl",
-	"ml":             "flow",
-	"ml/eml":         "flow",
-	"conformance":    "ml ml/eml flow backend internal/dataset",
-	"examples":       "ml flow backend/auto",
-	"internal":       "",
+	"wgsl":             "",
+	"internal/graph":   "wgsl internal/cache",
+	"fuse":             "wgsl",
+	"internal/lower":   "fuse internal/graph wgsl",
+	"backend":          "fuse wgsl",
+	"backend/cpu":      "backend fuse wgsl internal/cache internal/crew internal/scratch",
+	"backend/wgpu":     "backend fuse wgsl internal/cache internal/crew",
+	"backend/auto":     "backend backend/cpu backend/wgpu",
+	"internal/exec":    "backend internal/lower fuse internal/graph wgsl internal/cache internal/crew internal/scratch",
+	"flow":             "internal/exec backend/cpu backend internal/graph wgsl",
+	"ml":               "flow",
+	"ml/eml":           "flow",
+	"conformance":      "ml ml/eml flow backend internal/dataset",
+	"examples":         "ml flow backend/auto",
+	"internal/fake":    "backend/cpu backend fuse wgsl",
+	"internal/typical": "flow backend",
+	"internal":         "",
 }
 
 func goList(t *testing.T, args ...string) []string {
