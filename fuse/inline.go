@@ -110,7 +110,7 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		return l.view(n, at)
 	case n.op == opConcat:
 		return l.part(n, at)
-	case l.space.repeats(at):
+	case l.space.repeats(at) && !l.isCheaperThanAPass(n):
 		return l.load(n, at, whyRepeats)
 	case l.cuts.segmentOf(n) != l.task.segment:
 		return l.load(n, at, whyBudget)
@@ -129,6 +129,14 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		inRow := l.b.Op(ir.Add, l.b.Op(ir.Mul, l.index(at), cols), index)
 		return l.b.Select(l.b.Op(ir.ULt, index, cols), inRow, l.b.Word(ir.True))
 	})
+}
+
+// isCheaperThanAPass reports whether n is one element that every point of a small domain can as well compute anew.
+// That is how a reduction is finished within the kernel that uses it.
+func (l *inliner) isCheaperThanAPass(n *Node) bool {
+	const mostOperations, mostPoints = 32, 1 << 17
+	isLight := n.op == opMap && n.fn.operations <= mostOperations && n.fn.gathers == 0 && !n.fn.f.Has(ir.Loop)
+	return isLight && !l.inTerm && n.Len.Is(slot.One) && !l.space.rows.Times(l.space.cols).Exceeds(mostPoints)
 }
 
 func (l *inliner) view(n *Node, at affine) []ir.Ref {

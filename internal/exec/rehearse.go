@@ -57,19 +57,17 @@ func (r *rehearsal) stage(stage *lower.Stage, times float64) error {
 }
 
 func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
-	slots, most := r.frame.slots, maxRehearsedTurns
+	slots := r.frame.slots
 	for _, counter := range loop.Counters {
 		slots[counter] = 0
 	}
-	if loop.Turns != graph.NoSlot { // one turn stands for all
-		most, times = 1, times*float64(slots[loop.Turns])
-	} else if loop.Feeds != nil {
+	if loop.Feeds != nil {
 		times *= r.chunks
 	}
 
 	r.watcher.loop(loop)
 	turns := 0
-	for ; turns < most; turns++ {
+	for ; turns < maxRehearsedTurns; turns++ {
 		if err := r.stage(loop.Control, times); err != nil {
 			return err
 		}
@@ -80,7 +78,12 @@ func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
 			slots[feed.Rows] = slots[feed.Wanted] * slots[loop.Pace]
 			slots[feed.Ended] |= slots[feed.Wanted]
 		}
-		if err := r.block(loop.Body, times); err != nil {
+		alike := 1
+		if loop.Turns != graph.NoSlot { // these turns stand for all that go at the same pace
+			alike += (slots[loop.Turns] - slots[loop.Begun]) / slots[loop.Pace]
+			slots[loop.Begun] += (alike - 1) * slots[loop.Pace]
+		}
+		if err := r.block(loop.Body, times*float64(alike)); err != nil {
 			return err
 		}
 	}

@@ -24,13 +24,11 @@ const (
 )
 
 func (l *lowering) control() {
-	t := l.stage.turn
-	if t.Turns != graph.NoSlot {
-		l.set(t.More, l.slot(t.Turns).Minus(l.slot(t.count)).Any())
-		l.set(t.count, l.slot(t.count).Plus(slot.One))
-		return
+	if it := l.stage.iteration; it != nil {
+		l.countTurns(it)
+	} else {
+		l.demand(l.stage.turn, l.pace(l.stage.turn))
 	}
-	l.demand(t, l.pace(t))
 }
 
 // demand passes the wishes of the roots on to their inputs.
@@ -114,9 +112,9 @@ func (l *lowering) pace(t *turn) slot.Int {
 	case t.HandsOut:
 		first, most = firstHandedOut, ChunkWords
 	}
-	words := l.slot(t.count).Scaled(2).Max(slot.Const(first)).Min(slot.Const(most))
+	words := l.slot(t.words).Scaled(2).Max(slot.Const(first)).Min(slot.Const(most))
 	pace := slot.Apply(rowsWithin, words, widest, slot.Zero)
-	l.set(t.count, words)
+	l.set(t.words, words)
 	l.set(t.Pace, pace)
 	for _, k := range t.members {
 		if s := &l.stage.steps[k]; s.Rows != graph.NoSlot {

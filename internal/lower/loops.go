@@ -6,14 +6,14 @@ import (
 	"github.com/millrace-go/millrace/internal/graph"
 )
 
-// turn holds the slots and registers that a loop carries from one turn to the next.
+// turn holds the slots and registers that a loop over chunks carries from one turn to the next.
 type turn struct {
 	*Loop
 	// roots are the steps whose input the loop takes in chunks. Members are those and the chunked steps, in order.
 	roots, members []int
 	carries        map[int]*carry
-	// count is a slot: the turns so far of an Iterate, and otherwise the size that chunks have grown to.
-	count int
+	// words is the slot with the size that chunks have grown to.
+	words int
 	// isEager says that where a chunk ends can depend on timing.
 	isEager bool
 }
@@ -94,32 +94,6 @@ func (b *builder) isView(k int) bool {
 	return b.stored[k] != nil || op == graph.Source || op == graph.Range || op == graph.Reshape || op == graph.Transpose
 }
 
-func (b *builder) addIterate(k int) {
-	s := &b.steps[k]
-	start, state, next := s.In[0], s.In[1], s.In[2]
-	place := b.newPlace(s.Type)
-	first := b.newStage([]int{start}, computing)
-	first.stores = []store{{step: start, place: place}}
-	b.actions = append(b.actions, Action{Stage: first})
-
-	t := &turn{Loop: &Loop{More: b.newSlot(), Turns: s.Count}, count: b.newSlot()}
-	t.Counters = []int{t.count}
-	t.Control = b.newStage(nil, controlling)
-	t.Control.turn = t
-
-	b.stored[state] = &holding{Place: place}
-	body := b.newBuilder(k, nil, []int{next})
-	body.breakers()
-	last := body.newStage([]int{next}, computing)
-	last.stores = []store{{step: next, place: place, keepsRows: s.HasRows, keepsCols: true}}
-	body.actions = append(body.actions, Action{Stage: last})
-	t.Body = body.finish()
-
-	b.hold(k, place)
-	b.stored[k].isRead = true // by the next turn
-	b.actions = append(b.actions, Action{Loop: t.Loop})
-}
-
 // members returns some roots with the chunked steps that feed them, in order.
 func (b *builder) members(roots []int) []int {
 	members, seen := slices.Clone(roots), map[int]bool{}
@@ -159,7 +133,7 @@ func (b *builder) sharingChunks(roots []int) (groups [][]int) {
 func (b *builder) addChunkLoop(roots []int) {
 	t := &turn{Loop: &Loop{Turns: graph.NoSlot}, roots: roots, members: b.members(roots), carries: map[int]*carry{}}
 	firstSlot, firstRegister := b.schedule.Slots, b.schedule.Registers
-	t.More, t.Pace, t.count = b.newSlot(), b.newSlot(), b.newSlot()
+	t.More, t.Pace, t.words = b.newSlot(), b.newSlot(), b.newSlot()
 	for _, k := range t.members {
 		t.carries[k] = b.newCarry(k)
 		if s := &b.steps[k]; s.Op == graph.Stream {

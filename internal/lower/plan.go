@@ -104,11 +104,13 @@ func (s *Stage) Plan(ctx context.Context, limits *fuse.Limits, slots []int) (*Pl
 		}
 		l.arrays[k] = l.step(k)
 	}
-	for _, to := range s.stores {
-		l.store(to)
-	}
 	if s.role == controlling {
 		l.control()
+	} else if s.iteration != nil {
+		l.finishTurns(s.iteration)
+	}
+	for _, to := range s.stores {
+		l.put(l.arrays[to.step], to.place)
 	}
 
 	kernels, err := fuse.NewPlan(ctx, l.g, limits, l.computed)
@@ -152,17 +154,6 @@ func (l *lowering) result(n *fuse.Node, use Use, to int) *Result {
 	}
 	l.plan.Results = append(l.plan.Results, r)
 	return &l.plan.Results[len(l.plan.Results)-1]
-}
-
-func (l *lowering) store(to store) {
-	a := l.arrays[to.step]
-	if to.keepsRows {
-		l.agree(graph.SameShape, l.slot(to.place.Rows), a.rows)
-	}
-	if to.keepsCols {
-		l.agree(graph.SameShape, l.slot(to.place.Cols), a.cols)
-	}
-	l.put(a, to.place)
 }
 
 func (l *lowering) put(a array, place Place) {

@@ -63,17 +63,16 @@ type Stage struct {
 	order  []int
 	loads  map[int]Place
 	stores []store
-	// turn is set for the stages of a loop.
-	turn *turn
-	role role
+	// turn is set for the stages of a loop over chunks, and iteration for the control and the last stage of an Iterate.
+	turn      *turn
+	iteration *iteration
+	role      role
 }
 
 // store says where a stage leaves a step.
 type store struct {
 	step  int
 	place Place
-	// keepsRows and keepsCols say that what it replaces there must have as many.
-	keepsRows, keepsCols bool
 }
 
 type role uint8
@@ -92,12 +91,13 @@ type Loop struct {
 	Counters []int
 	Control  *Stage
 	More     int
-	// Pace is the slot in which Control leaves how many rows a chunk has.
+	// Pace is the slot in which Control leaves how many rows a chunk has, or how many turns the Body takes at once.
 	Pace  int
 	Feeds []Feed
 	Body  Block
 	// Turns is the slot with their number, for an Iterate. It is graph.NoSlot for a loop over chunks.
-	Turns int
+	// Begun is the slot that counts them.
+	Turns, Begun int
 	// HandsOut says that each turn leaves a chunk in the place of the schedule's only output.
 	HandsOut bool
 }
