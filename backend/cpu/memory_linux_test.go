@@ -102,6 +102,21 @@ func runUnderLimit(t *testing.T, resource int) {
 	}
 }
 
+// The memory that a growing result has left behind is free, but in pieces too small for it.
+func TestAGrowingResultGivesErrMemory(t *testing.T) {
+	if !inChild(t) {
+		return
+	}
+	x := flow.Range(2000 * mebibyte).On(cpu.New(cpu.Options{Workers: 2}))
+	if _, err := x.Take(100 * mebibyte).Max().Get(t.Context()); err != nil { // so that threads have their stacks
+		t.Fatal(err)
+	}
+	leave(t, unix.RLIMIT_AS, 380*mebibyte)
+	if got, err := x.Filter("x > 1u").Collect(t.Context()); !errors.Is(err, backend.ErrMemory) {
+		t.Errorf("got %d elements and %v", len(got), err)
+	}
+}
+
 func TestASmallAddressSpaceGivesErrMemory(t *testing.T) {
 	if bits.UintSize > 32 {
 		t.Skip("this is for 32-bit platforms")

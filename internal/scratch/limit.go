@@ -65,7 +65,8 @@ func (b *budget) grant(words int) error {
 	}
 
 	needed := bytes + bytes/256 + allowanceBytes // with Go's own records and the page tables
-	if now := measure(); now.held+needed <= b.capacity && (canMap(needed+arenaBytes) || 2*needed <= now.reusable) {
+	const plenty = 16                            // times a size, free space surely holds it in one piece
+	if now := measure(); now.held+needed <= b.capacity && (needed <= now.reusable/plenty || canMap(needed+arenaBytes)) {
 		b.allowance = allowanceBytes
 		return nil
 	}
@@ -74,7 +75,7 @@ func (b *budget) grant(words int) error {
 	switch now := measure(); {
 	case now.held+needed > b.capacity:
 		return fmt.Errorf("%d bytes do not fit: this process holds %d, and can hold %d", bytes, now.held, b.capacity)
-	case bytes > now.reusable && !canMap(needed+arenaBytes):
+	case !canMap(needed+arenaBytes) && !heapHasGap(bytes, min(now.reusable, b.capacity-now.held)):
 		return fmt.Errorf("%d bytes do not fit in the address space that is left to this process", bytes)
 	}
 	return nil
@@ -84,7 +85,7 @@ func (b *budget) grant(words int) error {
 type usage struct {
 	// held includes what Go has allocated and nobody has touched yet, which the system does not count.
 	held uint64
-	// reusable is address space that Go keeps for later allocations. Go does not say whether it is in one piece.
+	// reusable is address space that Go keeps for later allocations. It need not be in one piece.
 	reusable uint64
 }
 

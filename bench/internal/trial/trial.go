@@ -25,7 +25,7 @@ type Trial struct {
 var All = []Trial{
 	{"stream", "16 GiB through a map and a reduction, in under 512 MiB", streamSixteen},
 	{"past-2^32", "Count, Sum64, ArgMax and Find on a stream of over 2^32 elements", pastFourBillion},
-	{"scaling", "ten times the elements, steps, reductions or outputs take at most 12 times the time and memory", scaling},
+	{"scaling", "ten times the elements, steps or outputs take at most 12 times the time and memory", scaling},
 	{"long", "a job of over 5 s is right, and a cancel in the middle of one returns within 100 ms", longJob},
 	{"runs", "memory stays flat over 100,000 runs", manyRuns},
 	{"expressions", "memory stays flat over 10,000 distinct expressions", manyExpressions},
