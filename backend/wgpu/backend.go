@@ -19,6 +19,8 @@ type Backend struct {
 	dropsSilently bool
 }
 
+var _ backend.Pacer = (*Backend)(nil)
+
 // Name names the adapter, and says so if it runs in software.
 func (b *Backend) Name() string {
 	if b.adapter.Software {

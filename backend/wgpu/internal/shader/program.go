@@ -38,26 +38,37 @@ const (
 	stamping
 )
 
-var writers = [...]func(*writer){
-	storing:          (*writer).store,
-	folding:          (*writer).fold,
-	scanning:         (*writer).scan,
-	marking:          (*writer).mark,
-	compacting:       (*writer).compact,
-	tallyingLocally:  (*writer).tallyLocally,
-	tallyingGlobally: (*writer).tallyGlobally,
-	heaping:          (*writer).heap,
-	selecting:        (*writer).selectBest,
-	tiling:           (*writer).tiles,
-	sweeping:         (*writer).sweep,
-	clearing:         fixed("clear"),
-	summingBlocks:    fixed("block_scan", "sum_blocks"),
-	scanningBlocks:   fixed("block_scan", "scan_blocks"),
-	countingDigits:   fixed("count_digits"),
-	scatteringDigits: fixed("block_scan", "scatter_digits"),
-	ranking:          fixed("rank"),
-	unpacking:        fixed("tally", "unpack_tables"),
-	stamping:         fixed("stamp"),
+var schedules = [...]struct {
+	name  string
+	write func(*writer)
+}{
+	storing:          {"storing", (*writer).store},
+	folding:          {"folding", (*writer).fold},
+	scanning:         {"scanning", (*writer).scan},
+	marking:          {"marking", (*writer).mark},
+	compacting:       {"compacting", (*writer).compact},
+	tallyingLocally:  {"tallying locally", (*writer).tallyLocally},
+	tallyingGlobally: {"tallying globally", (*writer).tallyGlobally},
+	heaping:          {"heaping", (*writer).heap},
+	selecting:        {"selecting", (*writer).selectBest},
+	tiling:           {"tiling", (*writer).tiles},
+	sweeping:         {"sweeping", (*writer).sweep},
+	clearing:         {"clearing", fixed("clear")},
+	summingBlocks:    {"summing blocks", fixed("block_scan", "sum_blocks")},
+	scanningBlocks:   {"scanning blocks", fixed("block_scan", "scan_blocks")},
+	countingDigits:   {"counting digits", fixed("count_digits")},
+	scatteringDigits: {"scattering digits", fixed("block_scan", "scatter_digits")},
+	ranking:          {"ranking", fixed("rank")},
+	unpacking:        {"unpacking", fixed("tally", "unpack_tables")},
+	stamping:         {"stamping", fixed("stamp")},
+}
+
+// Schedules names the ways in which programs are written. Each program starts with a comment that names its own.
+func Schedules() (names []string) {
+	for _, s := range schedules {
+		names = append(names, s.name)
+	}
+	return names
 }
 
 // variant is what a schedule fixes when it is compiled. Each sets the fields that it reads.
@@ -112,6 +123,7 @@ func bit(isSet bool) int {
 // Source generates the WGSL, which takes time.
 func (p *Program) Source() string {
 	w := &writer{Program: p, Kernel: p.kernel}
-	writers[p.schedule](w)
+	w.line("// %s", schedules[p.schedule].name)
+	schedules[p.schedule].write(w)
 	return w.text.String()
 }
