@@ -1,0 +1,102 @@
+package compose
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/flow"
+)
+
+// Every operation has to come up, and to be printed as Go that compiles.
+func TestEveryOperationIsGeneratedAndPrinted(t *testing.T) {
+	missing := map[string]bool{}
+	for _, op := range table {
+		missing[op.name] = true
+	}
+	// One package of many small programs builds far sooner than many packages.
+	folder := t.TempDir()
+	vet := exec.CommandContext(t.Context(), "go", "vet")
+	for seed := uint64(0); seed < 3000 && len(missing) > 0; seed++ {
+		c, before := generate(seed, table), len(missing)
+		o := newOracle(c.rounds[0])
+		if !o.evaluate(c.steps...) {
+			t.Fatalf("seed %d is unfit in the round that it was made for", seed)
+		}
+		for _, s := range flattened(c.steps) {
+			delete(missing, s.op.name)
+		}
+		if len(missing) < before {
+			file := filepath.Join(folder, fmt.Sprintf("seed%d.go", seed))
+			vet.Args = append(vet.Args, file)
+			if err := os.WriteFile(file, []byte(renamedFunctions(c.program(o.calls), seed)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if len(missing) > 0 {
+		t.Errorf("these never come up: %v", missing)
+	}
+	if out, err := vet.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
+// renamedFunctions adds a suffix to the name of each function in a program.
+func renamedFunctions(program string, suffix uint64) string {
+	for _, found := range regexp.MustCompile(`(?m)^func (\w+)`).FindAllStringSubmatch(program, -1) {
+		mention := regexp.MustCompile(`\b` + found[1] + `([(\[])`)
+		program = mention.ReplaceAllString(program, fmt.Sprintf("%s%d$1", found[1], suffix))
+	}
+	return program
+}
+
+func TestPlantedFaultsAreFoundAndShrunk(t *testing.T) {
+	type ints = flow.Flow[int32]
+	for want, planted := range map[string]call{
+		"want": {"planted($x)", func(x ints) ints { return x.Map("x + i32(i == 20u)") }, same},
+		"no error": {"planted($x)", func(x ints) ints { return x }, func(o *twin) array {
+			return o.mapped(o.x, func(_, i, _ int64) int64 { return o.at(o.x.slice(0, 20).data, i) })
+		}},
+		"not one of": {"planted($x)", func(x ints) ints { return x.Map("t[i]", flow.Vars{"t": x.Take(20)}) }, same},
+		"Explain":    {"planted($x)", func(ints) ints { return flow.Fail[int32](flow.ErrEmpty) }, same},
+		"panic":      {"planted($x)", func(ints) ints { panic("planted") }, same},
+	} {
+		faulty := slices.Concat(table, typed[int32](operation{often: 50, draw: func(*dice) call { return planted }}))
+		b := cpu.New(cpu.Options{})
+		var least *failure
+		for seed := uint64(0); seed < 200 && least == nil; seed++ {
+			c := generate(seed, faulty)
+			if first := c.try(t.Context(), b, patience); first != nil && len(c.steps) > 6 {
+				least = shrink(t.Context(), b, c, first)
+			}
+		}
+		if least == nil {
+			t.Fatalf("the fault that should give %q was not found", want)
+		}
+		steps := regexp.MustCompile(`\bv\d+ :=`).FindAllString(least.program, -1)
+		isSmall := strings.Contains(least.program, "planted(") && len(steps) <= 4
+		if !strings.Contains(least.cause.Error(), want) || !isSmall {
+			t.Errorf("want %q and at most four steps, got %v and\n%s", want, least.cause, least.program)
+		}
+	}
+}
+
+func TestAHangIsAFailure(t *testing.T) {
+	err := within(t.Context(), time.Millisecond, func(ctx context.Context) error {
+		<-ctx.Done()
+		return nil
+	})
+	if !errors.Is(err, errHang) {
+		t.Errorf("got the error %v", err)
+	}
+}

@@ -1,0 +1,84 @@
+package compose
+
+import (
+	"reflect"
+
+	"github.com/millrace-go/millrace/flow"
+)
+
+// operation is an entry in the table.
+type operation struct {
+	name string
+	// draw picks the arguments. It is called once in each round.
+	draw func(d *dice) call
+	// often makes it this many times more likely than usual.
+	often  int
+	traits trait
+
+	// These follow from the signature of the call.
+	element reflect.Kind
+	params  []reflect.Type
+	result  reflect.Type
+	loops   bool
+}
+
+// trait tells how an operation treats streams, and what can be done with its result.
+type trait int
+
+const (
+	oneShot    trait = 1 << iota // it is a stream that a run can read once
+	seekable                     // it is a stream that a run can read again
+	detached                     // its result does not borrow all of the slice x
+	wholeX                       // it needs all of x at once
+	wholeY                       // it needs all of y at once
+	summarises                   // its result comes when the inputs have ended
+	joins                        // it reads its inputs one after another
+	estimates                    // its result is not exact, so no step takes it further
+)
+
+func (op *operation) has(t trait) bool { return op.traits&t != 0 }
+
+// call is an operation with its arguments, three times over. Its operands are x, y and z.
+type call struct {
+	// text is Go source, with $x, $y and $z, $T for the element type, and $next for the body of a loop.
+	text string
+	// flow is a function from the operands to the result. It can also take the *session, first,
+	// and the body of a loop, last.
+	flow any
+	// twin does the same in plain Go.
+	twin func(o *twin) array
+}
+
+// typed completes operations on elements of type T.
+func typed[T flow.Scalar](ops ...operation) []*operation {
+	var completed []*operation
+	for _, op := range ops {
+		signature := reflect.TypeOf(op.draw(newDice(0, round{}, operands{})).flow)
+		op.element, op.result = reflect.TypeFor[T]().Kind(), signature.Out(0)
+		for param := range signature.Ins() {
+			switch {
+			case param.Kind() == reflect.Func:
+				op.loops = true
+			case param != reflect.TypeFor[*session]():
+				op.params = append(op.params, param)
+			}
+		}
+		completed = append(completed, &op)
+	}
+	return completed
+}
+
+func hasMethod(t reflect.Type, name string) bool {
+	_, ok := t.MethodByName(name)
+	return ok
+}
+
+func isSlice(t reflect.Type) bool { return t.Kind() == reflect.Slice }
+func isValue(t reflect.Type) bool { return hasMethod(t, "Get") }
+func isFlow(t reflect.Type) bool  { return hasMethod(t, "Chunks") }
+
+// destinationOf returns the type of the variable that a method such as To sets.
+func destinationOf(t reflect.Type, method string) reflect.Type {
+	m, _ := t.MethodByName(method)
+	return m.Type.In(1).Elem()
+}
