@@ -19,7 +19,12 @@ import (
 // Run runs the suite on b, as subtests of t. With -short it leaves out the large
 // inputs, and with MILLRACE_LONG set it adds those past 2^32 elements.
 func Run(t *testing.T, b backend.Backend) {
-	groups := [][]test{numberTests, reductionTests, fusionTests, functionTests, algebraTests, rowTests, pairTests, streamTests, runTests, messageTests, randomTests, learningTests}
+	groups := [][]test{
+		growthTests, // first, since an earlier peak of memory would hide theirs
+		numberTests, reductionTests, fusionTests, functionTests, algebraTests, rowTests, pairTests, streamTests,
+		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
+		messageTests,
+	}
 	for _, group := range groups {
 		for _, test := range group {
 			t.Run(test.name, func(t *testing.T) { test.run(&suite{t, b, rand.New(rand.NewPCG(1, 2))}) })
