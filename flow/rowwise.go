@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/millrace-go/millrace/internal/graph"
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/internal/graph"
+)
 
 // reduced returns the input of a reduction of each row.
 func (r Rows[T]) reduced() *graph.Node {
@@ -44,6 +48,31 @@ func (r Rows[T]) StdDev() Flow[float32] { return eachRow[float32](r, graph.StdDe
 // LogSumExp is the logarithm of the sum of the exponentials of each row, without overflow.
 // It passes NaN and +Inf on, and is -Inf for a row with no elements.
 func (r Rows[T]) LogSumExp() Flow[float32] { return eachRow[float32](r, graph.LogSumExp) }
+
+// Softmax is the exponential of each element over the sum of those in its row, for any finite floats.
+// An element of -Inf gives 0. A row with NaN or +Inf, or with only -Inf, gives NaN. Integers are an error.
+func (r Rows[T]) Softmax() Rows[T] {
+	weights := r.belowPeak("Softmax").Map("exp(x)")
+	return weights.Map("x / total[i]", Vars{"total": weights.Sum()})
+}
+
+// LogSoftmax is the logarithm of [Rows.Softmax], which keeps its digits where that is near 0 or 1.
+func (r Rows[T]) LogSoftmax() Rows[T] {
+	gaps := r.belowPeak("LogSoftmax")
+	return gaps.Map("x - total[i]", Vars{"total": gaps.LogSumExp()})
+}
+
+// belowPeak takes from each element the greatest of its row.
+func (r Rows[T]) belowPeak(step string) Rows[T] {
+	if t := typeOf[T](); t != graph.F32 {
+		err := fmt.Errorf("%s needs floats, not %s; convert the elements with MapTo", step, t.WGSL())
+		return Rows[T]{n: unless(err, r.node())}
+	}
+	if r.node().Cols == 0 {
+		return r
+	}
+	return r.Map("rounded(x - peak[i])", Vars{"peak": r.Max()})
+}
 
 // ArgMin is [Flow.ArgMin] for each row: the column of the first NaN, or else of the first least element.
 func (r Rows[T]) ArgMin() Flow[uint32] { return eachRow[uint32](r, graph.ArgMin) }

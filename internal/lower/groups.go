@@ -65,21 +65,30 @@ func (o *operation) summingBy(t graph.Scalar) aggregate {
 // It sorts by key, scans each run of a key, and reads the end of each run.
 func (o *operation) combiningBy(t graph.Scalar) aggregate {
 	g, f := o.g, o.Expr.Function
+	maybe := opKey{Function: f, isMaybe: true}
 	update := func(c columns) *fuse.Node {
 		keys, domain := o.checkedKeys(c, c.in[1]), fuse.Line(c.rows())
 		counts := tallyCounts(g, domain, o.Items, keys)
 		if keys.IsEmpty() {
-			return apply(g, t, "maybe", g.Repeat(g.Scalar(wordsOf(t)), slot.Const(o.Items)), counts)
+			return g.Repeat(g.Scalar(o.l.opReducer(maybe).State()), slot.Const(o.Items))
 		}
 		order := g.Order(domain, keys)
 		sorted := flowOf(gather(g, c.in[0].values(), order), gather(g, keys, order))
 		running := o.runningOp(opKey{Function: f, isKeyed: true}, sorted, nil)
 		last := apply(g, graph.U32, "lastBefore", o.l.runningCount(counts))
-		return apply(g, t, "maybe", gather(g, running, last), counts)
+		var state []*fuse.Node
+		for word := range running.Types {
+			state = append(state, gather(g, project(g, running, word), last))
+		}
+		return zip(g, append(state, counts)...)
 	}
 	finish := func(state *fuse.Node, _ count) []*fuse.Node {
-		return []*fuse.Node{apply(g, t, "orElse", state, o.scalar(t, len(o.Numbers)-1))}
+		var words []*fuse.Node
+		for word := range state.Types {
+			words = append(words, project(g, state, word))
+		}
+		values, has := o.asElements(zip(g, words[:len(words)-1]...)), words[len(words)-1]
+		return []*fuse.Node{apply(g, t, "orElse", values, has, o.scalar(t, len(o.Numbers)-1))}
 	}
-	merge := o.mergeByOp(opKey{Function: f, isMaybe: true})
-	return aggregate{update: update, merge: merge, finish: finish, maxRows: sortedRows}
+	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: sortedRows}
 }

@@ -105,6 +105,21 @@ func project(g *fuse.Graph, n *fuse.Node, word int) *fuse.Node {
 	return g.Map(projectionFn(projection{n.Types[word], word}), n.Len, n)
 }
 
+// zippingFn takes the types of the words as a string, which can be a key.
+var zippingFn = memo(func(types string) *fuse.Fn {
+	var b ir.Builder
+	return fuse.NewFn(b.Func(b.Params(0, []ir.Type(types))...), 0)
+})
+
+// zip returns the elements that have a word from each of in.
+func zip(g *fuse.Graph, in ...*fuse.Node) *fuse.Node {
+	var types []ir.Type
+	for _, n := range in {
+		types = append(types, n.Types...)
+	}
+	return g.Map(zippingFn(string(types)), in[0].Len, in...)
+}
+
 var gatherFn = memo(func(t ir.Type) *fuse.Fn {
 	var b ir.Builder
 	return fuse.NewFn(b.Func(b.Gather(t, 0, b.Param(ir.Word, 0))), 1)

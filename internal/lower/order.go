@@ -7,6 +7,7 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // sortedRows is how many elements an aggregate sorts at once. It fits every device's bindings.
@@ -97,8 +98,11 @@ func (o *operation) quantile(t graph.Scalar) aggregate {
 			return slot.Apply(f, c.rows(), o.l.slot(o.Numbers[0]), o.l.slot(o.Numbers[1]))
 		}
 		rank := position(func(rank, _ float64) uint32 { return uint32(rank) })
-		lowShare := position(func(_, share float64) uint32 { return math.Float32bits(float32(1 - share)) })
-		highShare := position(func(_, share float64) uint32 { return math.Float32bits(float32(share)) })
+		share := g.Scalar([]ir.Type{ir.Float, ir.Float, ir.Word, ir.Word},
+			position(func(_, share float64) uint32 { return math.Float32bits(float32(1 - share)) }),
+			position(func(_, share float64) uint32 { return math.Float32bits(float32(share)) }),
+			position(func(_, share float64) uint32 { return uint32(uint64(share * 0x1p64)) }),
+			position(func(_, share float64) uint32 { return uint32(share * 0x1p32) }))
 
 		fold := func(name string, of *fuse.Node) *fuse.Node {
 			return g.Fold(reducerOf(reduction{t: t, name: name}), fuse.Line(of.Len), elements(of))
@@ -113,7 +117,7 @@ func (o *operation) quantile(t graph.Scalar) aggregate {
 			found = apply(g, t, "narrowed", found, below, constant(g, width))
 		}
 		around := fold("around", apply(g, t, "around", keys, found))
-		return apply(g, t, "quantile", found, around, word(g, rank), g.Scalar(oneFloat, lowShare), g.Scalar(oneFloat, highShare))
+		return apply(g, t, "quantile", found, around, word(g, rank), share)
 	}
 	return aggregate{update: update, maxRows: math.MaxInt}
 }

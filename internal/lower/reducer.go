@@ -16,7 +16,7 @@ type reduction struct {
 }
 
 // rounding lists the reducers that add floats.
-var rounding = []string{"sum", "mean", "spread", "soft"}
+var rounding = []string{"sum", "mean", "moments", "soft"}
 
 var reducerOf = memo(func(r reduction) *fuse.Reducer {
 	identity := ir.NewEvaluator(routine{t: r.t, name: r.name + "Start"}.program()).Eval()

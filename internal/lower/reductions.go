@@ -15,7 +15,7 @@ func (o *operation) aggregate() aggregate {
 		return o.summing(t)
 	case graph.Product:
 		if t == graph.F32 {
-			return o.folding(t, "product")
+			return o.finishedBy(o.folding(t, "product"), t, "product", always(0))
 		}
 		return o.finishedBy(o.folding(t, "product"), t, "product", always(ir.FaultOverflow))
 	case graph.Min:
@@ -28,9 +28,9 @@ func (o *operation) aggregate() aggregate {
 		}
 		return o.finishedWithCount(o.exactSum(t), t, "mean")
 	case graph.Variance:
-		return o.finishedBy(o.folding(t, "spread"), t, "variance", ifEmpty)
+		return o.finishedBy(o.folding(t, "moments"), t, "variance", ifEmpty)
 	case graph.StdDev:
-		return o.finishedBy(o.folding(t, "spread"), t, "deviation", ifEmpty)
+		return o.finishedBy(o.folding(t, "moments"), t, "deviation", ifEmpty)
 	case graph.LogSumExp:
 		return o.finishedBy(o.folding(t, "soft"), t, "logSumExp", always(0))
 	case graph.Count:

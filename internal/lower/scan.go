@@ -33,17 +33,17 @@ func (o *operation) scan(c chunk) array {
 	if o.carry != nil {
 		pending = o.carry.pending
 	}
-	return matrixOf(o.runningOp(opKey{Function: o.Expr.Function}, c.in[0], pending), c.rows(), slot.One)
+	return matrixOf(o.asElements(o.runningOp(o.opKey(), c.in[0], pending)), c.rows(), slot.One)
 }
 
-// runningOp returns the running result of the user's op, whose operands are the fields of items.
+// runningOp returns the running value of the user's op, as it is carried. The operands are the fields of items.
 func (o *operation) runningOp(key opKey, items array, pending []queue) *fuse.Node {
-	r, words := o.l.opReducer(key), 1
+	r, words := o.l.opReducer(key), len(key.valueTypes())
 	if r.Faults {
 		words = len(r.Identity)
 	}
 	s := scanner{l: o.l, arguments: o.opArguments(), pending: pending}
-	return o.opValues(s.level(0, r, items, items.rows, fuse.Running{Words: words}))
+	return o.carriedValues(s.level(0, r, items, items.rows, fuse.Running{Words: words}))
 }
 
 // level returns the running states at some items. Those past the first few that are final are

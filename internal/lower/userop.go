@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math"
+	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/graph"
@@ -10,6 +11,9 @@ import (
 
 // A user's op has no identity, so its state is a value and a word that says whether
 // there is one. If the op can fail, a last word gathers its faults.
+//
+// The value is one word, but for the product of floats. That is carried as the library's Product,
+// since partial products can leave the range of a float32 in one order and not in another.
 
 // opKey names a reducer that is made from an op.
 type opKey struct {
@@ -21,30 +25,45 @@ type opKey struct {
 
 // identities holds the ops that are known to commute, and to have an identity.
 var identities = map[ir.Op]uint32{
-	ir.FAdd: 0, ir.FMul: math.Float32bits(1), ir.FMin: 0x7f800000, ir.FMax: 0xff800000,
+	ir.FAdd: 0, ir.FMin: 0x7f800000, ir.FMax: 0xff800000,
 	ir.Add: 0, ir.Mul: 1, ir.And: math.MaxUint32, ir.Or: 0, ir.Xor: 0,
 	ir.UMin: math.MaxUint32, ir.UMax: 0, ir.SMin: math.MaxInt32, ir.SMax: 1 << 31,
 }
 
-// primitive returns the operation, if the op is just one of identities.
-func (k opKey) primitive() (ir.Op, bool) {
-	op := k.Body.Nodes[k.Body.Results[0]].Op
-	_, known := identities[op]
-	isPlain := len(k.Body.Nodes) == 3 && k.Uses(graph.FromLeft) && k.Uses(graph.FromRight)
-	return op, known && isPlain && !k.isKeyed && !k.isMaybe
+// primitive returns the operation if the op is just one on a and b, and else Const.
+func (k opKey) primitive() ir.Op {
+	if len(k.Body.Nodes) == 3 && k.Uses(graph.FromLeft) && k.Uses(graph.FromRight) {
+		return k.Body.Nodes[k.Body.Results[0]].Op
+	}
+	return ir.Const
+}
+
+func (k opKey) isProduct() bool { return k.primitive() == ir.FMul }
+
+// valueTypes returns the words in which a value is carried.
+func (k opKey) valueTypes() []ir.Type {
+	if k.isProduct() {
+		return reducerOf(reduction{t: graph.F32, name: "product"}).State()
+	}
+	return k.Body.ResultTypes()
 }
 
 func (k opKey) gathersFaults() bool { return k.MayFail() && !k.isMaybe }
 
 func (l *lowering) opReducer(key opKey) *fuse.Reducer {
+	isPlain := !key.isKeyed && !key.isMaybe
+	if isPlain && key.isProduct() {
+		return reducerOf(reduction{graph.F32, "product", key.isMasked})
+	}
 	return derive(l, key, func() *fuse.Reducer {
 		t := key.Body.ResultTypes()[0]
 		r := &fuse.Reducer{Rounds: t == ir.Float}
 		var step, merge *ir.Func
-		if op, ok := key.primitive(); ok {
+		op := key.primitive()
+		if identity, isKnown := identities[op]; isKnown && isPlain {
 			var b ir.Builder
 			merge = b.Func(b.Op(op, b.Param(t, 0), b.Param(t, 1)))
-			step, r.Identity, r.Commutes, r.Rounds = merge, []uint32{identities[op]}, true, op == ir.FAdd
+			step, r.Identity, r.Commutes, r.Rounds = merge, []uint32{identity}, true, op == ir.FAdd
 		} else {
 			step, merge = key.define(false), key.define(true)
 			r.Identity, r.Faults = make([]uint32, len(merge.Results)), key.gathersFaults()
@@ -58,7 +77,10 @@ func (l *lowering) opReducer(key opKey) *fuse.Reducer {
 }
 
 // opState is a state under construction. Key and faults are constants where the state has none.
-type opState struct{ value, has, key, faults ir.Ref }
+type opState struct {
+	value            []ir.Ref
+	has, key, faults ir.Ref
+}
 
 // opBuilder numbers the parameters of a Step or a Merge as they are asked for.
 type opBuilder struct {
@@ -74,9 +96,14 @@ func (b *opBuilder) param(t ir.Type) ir.Ref {
 
 // state declares a state, or an element as the state that has seen just that.
 func (b *opBuilder) state(isWhole bool) opState {
-	s := opState{value: b.param(b.Body.ResultTypes()[0]), has: b.Word(1), key: b.Word(0), faults: b.Word(0)}
+	s := opState{has: b.Word(1), key: b.Word(0), faults: b.Word(0)}
 	if isWhole {
+		for _, t := range b.valueTypes() {
+			s.value = append(s.value, b.param(t))
+		}
 		s.has = b.param(ir.Word)
+	} else if s.value = []ir.Ref{b.param(b.Body.ResultTypes()[0])}; b.isProduct() {
+		s.value = inline(&b.Builder, graph.F32, "factor", s.value...)
 	}
 	if b.isKeyed {
 		s.key = b.param(ir.Word)
@@ -87,29 +114,36 @@ func (b *opBuilder) state(isWhole bool) opState {
 	return s
 }
 
-// define returns the Merge or the Step of the op.
-func (k opKey) define(isMerge bool) *ir.Func {
-	b := &opBuilder{opKey: k}
-	earlier, later := b.state(true), b.state(isMerge)
+// join applies the op to two values. Its faults count only where it is wanted.
+func (b *opBuilder) join(earlier, later []ir.Ref, isWanted ir.Ref) []ir.Ref {
+	if b.isProduct() {
+		return inline(&b.Builder, graph.F32, "productMerge", slices.Concat(earlier, later)...)
+	}
 	var args []ir.Ref
-	for _, p := range k.Params {
+	for _, p := range b.opKey.Params {
 		switch p.From {
 		case graph.FromLeft:
-			args = append(args, earlier.value)
+			args = append(args, earlier...)
 		case graph.FromRight:
-			args = append(args, later.value)
+			args = append(args, later...)
 		default:
 			args = append(args, b.param(p.Type.IR()))
 		}
 	}
+	return b.Call(b.Body, append(args, isWanted)...)
+}
 
+// define returns the Merge or the Step of the op.
+func (k opKey) define(isMerge bool) *ir.Func {
+	b := &opBuilder{opKey: k}
+	earlier, later := b.state(true), b.state(isMerge)
 	has := func(s opState) ir.Ref { return b.Op(ir.Not, b.Op(ir.Eq, s.has, b.Word(0))) }
 	joins := b.Op(ir.Both, b.Op(ir.Both, has(earlier), has(later)), b.Op(ir.Eq, earlier.key, later.key))
-	joined := b.Call(k.Body, append(args, joins)...)[0]
-	next := []ir.Ref{
-		b.Select(joins, joined, b.Select(has(later), later.value, earlier.value)),
-		b.Op(ir.Or, earlier.has, later.has),
+	var next []ir.Ref
+	for word, joined := range b.join(earlier.value, later.value, joins) {
+		next = append(next, b.Select(joins, joined, b.Select(has(later), later.value[word], earlier.value[word])))
 	}
+	next = append(next, b.Op(ir.Or, earlier.has, later.has))
 	if k.isKeyed {
 		next = append(next, b.Select(has(later), later.key, earlier.key))
 	}
@@ -147,10 +181,10 @@ var raisingFn = memo(func(r raising) *fuse.Fn {
 	return fuse.NewFn(b.Func(b.Guard(b.Param(r.t, 0), b.Param(ir.Word, r.words-1))), 0)
 })
 
-// opValues returns the value of each state, and raises the faults that it has gathered.
-func (o *operation) opValues(states *fuse.Node) *fuse.Node {
+// carriedValues returns the value of each state as it is carried, and raises the faults that the state has gathered.
+func (o *operation) carriedValues(states *fuse.Node) *fuse.Node {
 	switch {
-	case len(states.Types) == 1:
+	case len(states.Types) == len(o.opKey().valueTypes()):
 		return states
 	case o.Expr.MayFail():
 		return o.g.Map(raisingFn(raising{states.Types[0], len(states.Types)}), states.Len, states)
@@ -158,16 +192,26 @@ func (o *operation) opValues(states *fuse.Node) *fuse.Node {
 	return project(o.g, states, 0)
 }
 
+// asElements turns values as they are carried into elements.
+func (o *operation) asElements(values *fuse.Node) *fuse.Node {
+	if o.opKey().isProduct() {
+		return apply(o.g, graph.F32, "product", values)
+	}
+	return values
+}
+
+func (o *operation) opKey() opKey { return opKey{Function: o.Expr.Function} }
+
 // combining is the aggregate of Reduce.
 func (o *operation) combining() aggregate {
-	key := opKey{Function: o.Expr.Function}
+	key := o.opKey()
 	a := aggregate{merge: o.mergeByOp(key), counts: true}
 	a.update = func(c columns) *fuse.Node {
 		key.isMasked = c.mask != nil
 		return o.fold(c, o.l.opReducer(key), fuse.Elements{Operands: c.operands(o.g), Arguments: o.opArguments()})
 	}
 	a.finish = func(state *fuse.Node, n count) []*fuse.Node {
-		return []*fuse.Node{o.unlessEmpty(o.opValues(state), n)}
+		return []*fuse.Node{o.unlessEmpty(o.asElements(o.carriedValues(state)), n)}
 	}
 	return a
 }

@@ -164,37 +164,34 @@ fn spreadMerge(a: Spread, b: Spread) -> Spread {
     return Spread(count, pivot, gaps, squares);
 }
 
-fn variance(s: Spread) -> GoodFloat {
-    return GoodFloat(max(s.squares - s.gaps * (s.gaps / s.count), 0.0) / (s.count - 1.0), s.count != 0.0);
+fn varianceOf(s: Spread) -> f32 { return max(s.squares - s.gaps * (s.gaps / s.count), 0.0) / (s.count - 1.0); }
+
+// Soft is a sum of exponentials, as 1 + rest times the largest. Without the 1, a small rest keeps its digits.
+struct Soft { peak: T, rest: f32 }
+
+fn softStart() -> Soft { return Soft(lowestFinite(), -1.0); }
+fn softRatio(a: T, b: T) -> f32 { return select(exp(-apart(a, b)), 1.0, a == b); }
+
+fn softStep(s: Soft, x: T) -> Soft {
+    let ratio = softRatio(s.peak, x);
+    let rises = x > s.peak;
+    return Soft(select(s.peak, x, rises), ratio + s.rest * select(1.0, ratio, rises));
 }
-
-fn deviation(s: Spread) -> GoodFloat { return GoodFloat(sqrt(variance(s).value), variance(s).ok); }
-
-// Soft is a sum of exponentials, as a multiple of the largest.
-struct Soft { peak: f32, sum: f32 }
-
-fn softStart() -> Soft { return Soft(-0x1.fffffep127, 0.0); }
-fn softStep(s: Soft, x: T) -> Soft { return softMerge(s, Soft(f32(x), 1.0)); }
 
 fn softMerge(a: Soft, b: Soft) -> Soft {
-    let ratio = select(exp(-abs(a.peak - b.peak)), 1.0, a.peak == b.peak);
     let rises = b.peak > a.peak;
-    return Soft(select(a.peak, b.peak, rises), select(a.sum, b.sum, rises) + ratio * select(b.sum, a.sum, rises));
+    let lower = softRatio(a.peak, b.peak) * (1.0 + select(b.rest, a.rest, rises));
+    return Soft(select(a.peak, b.peak, rises), select(a.rest, b.rest, rises) + lower);
 }
 
-fn logSumExp(s: Soft) -> f32 { return s.peak + log(s.sum); }
+fn logSumExp(s: Soft) -> f32 { return floatSum(s.peak, log1p(s.rest)); }
 
 fn checkedKey(key: u32, groups: u32) -> GoodWord { return GoodWord(key, key < groups); }
 fn checkedKeyIf(key: u32, groups: u32, kept: bool) -> GoodWord { return GoodWord(select(none, key, kept), key < groups || !kept); }
 fn keyIf(key: u32, kept: bool) -> u32 { return select(none, key, kept); }
 fn pickedAt(row: u32, col: u32, rows: u32, cols: u32) -> u32 { return select(none, row * cols + col, row < rows); }
 fn lastBefore(end: u32) -> u32 { return max(end, 1u) - 1u; }
-
-// Maybe is the value of a reduction that has no identity.
-struct Maybe { value: T, has: u32 }
-
-fn maybe(x: T, count: u32) -> Maybe { return Maybe(x, min(count, 1u)); }
-fn orElse(x: Maybe, otherwise: T) -> T { return select(otherwise, x.value, x.has != 0u); }
+fn orElse(x: T, has: u32, otherwise: T) -> T { return select(otherwise, x, has != 0u); }
 
 // A quantile finds the key of a rank digit by digit. Search holds the digits so far, and the rank among the keys that have them.
 struct Search { digits: u32, rank: u32 }
@@ -217,10 +214,12 @@ fn aroundStart() -> Around { return Around(0u, none, 0u); }
 fn aroundStep(a: Around, b: Around) -> Around { return aroundMerge(a, b); }
 fn aroundMerge(a: Around, b: Around) -> Around { return Around(a.upTo + b.upTo, min(a.next, b.next), max(a.last, b.last)); }
 
-fn quantile(s: Search, a: Around, rank: u32, lowShare: f32, highShare: f32) -> f32 {
-    let low = f32(ofKey(s.digits));
-    let between = low * lowShare + f32(ofKey(a.next)) * highShare;
-    let result = select(between, low, highShare == 0.0 || a.upTo > rank + 1u);
+// Share is a part of the way between two values: what is left and what is done, and that again in 64 binary places.
+struct Share { left: f32, done: f32, places: Wide }
+
+fn quantile(s: Search, a: Around, rank: u32, share: Share) -> f32 {
+    let low = ofKey(s.digits);
+    let result = select(between(low, ofKey(a.next), share), f32(low), share.done == 0.0 || a.upTo > rank + 1u);
     return select(result, f32(ofKey(a.last)), isMissing(ofKey(a.last)));
 }
 
