@@ -91,6 +91,11 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 	if err := s.supply(n, c); err != nil {
 		return graph.Fail(err)
 	}
+	if c.kind == inOp {
+		if err := graph.Associative(expr, n.Numbers); err != nil {
+			return graph.Fail(err)
+		}
+	}
 	return n.Of(s.inputs...)
 }
 

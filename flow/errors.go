@@ -20,6 +20,9 @@ var (
 	ErrIndex = graph.ErrIndex
 	// ErrLoop means that a loop in a user's function ran out of turns.
 	ErrLoop = graph.ErrLoop
+	// ErrNotAssociative means that the op of a Reduce, Scan or ReduceBy was tried on a few small
+	// values, and its result depended on their grouping. The error shows them.
+	ErrNotAssociative = graph.ErrNotAssociative
 	// ErrMemory means that data does not fit in a backend, or in its largest binding.
 	ErrMemory = backend.ErrMemory
 	// ErrClosed means that a backend or kept data was used after its Close.

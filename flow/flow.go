@@ -88,7 +88,7 @@ func independent(cond *graph.Node) *graph.Node {
 }
 
 // Scan gives, for each element, op over all elements up to and including it. The
-// operands are a and b. The op must be associative and need not commute.
+// operands are a and b. The op is as that of [Flow.Reduce].
 func (f Flow[T]) Scan(op string, args ...Arg) Flow[T] {
 	c := call{kind: inOp, result: typeOf[T](), text: op, args: args}
 	return Flow[T]{c.bind(&graph.Node{Form: graph.Form{Op: graph.Scan}, Cols: 1}, f.node())}

@@ -50,7 +50,8 @@ func (c *call) combine(n, in *graph.Node, rows int) *graph.Node {
 }
 
 // Reduce combines all elements with op, whose operands are a and b. The op must be
-// associative and need not commute. With no elements the result is [ErrEmpty].
+// associative and need not commute: see [ErrNotAssociative]. With no elements the result is [ErrEmpty].
+// On floats "a * b" is as [Flow.Product], so no partial product overflows.
 func (f Flow[T]) Reduce(op string, args ...Arg) Value[T] {
 	c := call{kind: inOp, result: typeOf[T](), text: op, args: args}
 	return Value[T]{c.combine(reduction(graph.Combine, c.result, 1), f.node(), 1)}
@@ -66,7 +67,8 @@ func Sum64[T ~int32 | ~uint32](f Flow[T]) Value[int64] {
 	return valueOf[int64](graph.Sum, graph.I64, f.node())
 }
 
-// Product multiplies the elements, and is 1 for none. An integer product is exact, or [ErrOverflow].
+// Product multiplies the elements, and is 1 for none. A float product is rounded once for each
+// element, and only the final result can overflow or underflow. An integer product is exact, or [ErrOverflow].
 func (f Flow[T]) Product() Value[T] { return valueOf[T](graph.Product, typeOf[T](), f.node()) }
 
 // Min is the least element: NaN if any is, and [ErrEmpty] for none.
@@ -75,16 +77,17 @@ func (f Flow[T]) Min() Value[T] { return valueOf[T](graph.Min, typeOf[T](), f.no
 // Max is the greatest element: NaN if any is, and [ErrEmpty] for none.
 func (f Flow[T]) Max() Value[T] { return valueOf[T](graph.Max, typeOf[T](), f.node()) }
 
-// Mean is the average, also where the sum would overflow. It passes NaN and ±Inf on, and is [ErrEmpty] for none.
+// Mean is the average, which lies within the range of the elements whatever their scale. Integers are
+// added exactly. It passes NaN and ±Inf on, and is [ErrEmpty] for none.
 func (f Flow[T]) Mean() Value[float32] { return valueOf[float32](graph.Mean, graph.F32, f.node()) }
 
-// Variance is the sample variance, over n-1, within 1e-4 however large the offset of the
+// Variance is the sample variance, over n-1, within 1e-4 whatever the scale and offset of the
 // data. It is NaN for one element or if any is not finite, and [ErrEmpty] for none.
 func (f Flow[T]) Variance() Value[float32] {
 	return valueOf[float32](graph.Variance, graph.F32, f.node())
 }
 
-// StdDev is the square root of [Flow.Variance].
+// StdDev is the square root of [Flow.Variance], also where that is too large or small for a float32.
 func (f Flow[T]) StdDev() Value[float32] { return valueOf[float32](graph.StdDev, graph.F32, f.node()) }
 
 // Count is the number of elements.

@@ -39,7 +39,7 @@ func From[T Scalar](data []T) Flow[T] {
 
 // Convert is [From] for a slice of another numeric type, which is converted as it is
 // read. Floats are rounded to float32. A value that T cannot hold is [ErrOverflow]:
-// for an integer T that includes NaN and fractions.
+// for an integer T that includes NaN and fractions, and for float32 an integer that it would round.
 func Convert[T Scalar, S constraints.Integer | constraints.Float](data []S) Flow[T] {
 	converted := &graph.Converted{From: reflect.TypeFor[S]().Kind(), To: typeOf[T](), Memory: graph.Recast[byte](data)}
 	return Flow[T]{source(typeOf[T](), len(data), converted)}

@@ -47,13 +47,15 @@ func Recast[To, From any](data []From) []To {
 func convertFrom[S number](c *Converted, dst []uint32, start int) error {
 	src := Recast[S](c.Memory)[start:][:len(dst)]
 	var done int
-	switch c.To {
-	case F32:
-		done = convert(Recast[float32](dst), src, true)
-	case I32:
-		done = convert(Recast[int32](dst), src, false)
+	switch isFloat := c.From == reflect.Float32 || c.From == reflect.Float64; {
+	case c.To == F32 && isFloat:
+		done = round(Recast[float32](dst), src)
+	case c.To == F32:
+		done = convert(Recast[float32](dst), src)
+	case c.To == I32:
+		done = convert(Recast[int32](dst), src)
 	default:
-		done = convert(dst, src, false)
+		done = convert(dst, src)
 	}
 	if done < len(dst) {
 		return fmt.Errorf("%w: element %d is %v, which %s cannot hold", ErrOverflow, start+done, src[done], c.To.WGSL())
@@ -61,11 +63,23 @@ func convertFrom[S number](c *Converted, dst []uint32, start int) error {
 	return nil
 }
 
-// convert returns how many elements it has converted before one that T cannot hold.
-func convert[T, S number](dst []T, src []S, mayRound bool) int {
+// convert returns how many elements it has converted before one that T cannot hold exactly.
+func convert[T, S number](dst []T, src []S) int {
 	for k, x := range src {
 		dst[k] = T(x)
-		if float64(dst[k]) != float64(x) && (!mayRound || math.IsInf(float64(dst[k]), 0)) {
+		// Past 2^53 float64 rounds too. There the way back tells, and an odd x shows where that saturates.
+		wide := float64(x)
+		if float64(dst[k]) != wide || math.Abs(wide) >= 1<<53 && (S(dst[k]) != x || uint64(x)%2 != 0) {
+			return k
+		}
+	}
+	return len(src)
+}
+
+// round returns how many floats it has rounded before one that is too large.
+func round[S number](dst []float32, src []S) int {
+	for k, x := range src {
+		if dst[k] = float32(x); math.IsInf(float64(dst[k]), 0) && !math.IsInf(float64(x), 0) {
 			return k
 		}
 	}

@@ -13,6 +13,8 @@ var (
 	ErrLoop     = errors.New("a loop ran out of turns")
 	ErrEmpty    = errors.New("no elements")
 	ErrOverflow = errors.New("overflow")
+
+	ErrNotAssociative = errors.New("the op is not associative")
 )
 
 // ErrTwoPasses means that a stream which can be read only once is needed twice.
