@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/millrace-go/millrace/flow"
 )
@@ -89,12 +90,21 @@ func scan(s *suite) {
 	gives(s, s.floats(2, 3, 4).Scan("a * b"), 2, 6, 24)
 }
 
-func binned(xs []float64, bins int, lo, hi float64) []uint32 {
-	edges := generate(bins, func(k int) float64 { return lo + (hi-lo)*float64(k)/float64(bins) })
+// binned counts as NumPy does, whose edges have the type of the elements if that is float32.
+func binned[T flow.Scalar](values []T, bins int, lo, hi float64) []uint32 {
+	_, isFloat := any(values).([]float32)
+	asEdge := func(edge float64) float64 {
+		if isFloat && math.Abs(edge) <= math.MaxFloat32 {
+			return float64(float32(edge))
+		}
+		return edge
+	}
+	step := (hi - lo) / float64(bins)
+	edges := generate(bins, func(k int) float64 { return asEdge(float64(float64(k)*step) + lo) })
 	counts := make([]uint32, bins)
-	for _, x := range xs {
-		if above, onEdge := slices.BinarySearch(edges, x); x >= lo && x <= hi {
-			counts[above-1+int(flag(onEdge))]++
+	for _, x := range widen(values) {
+		if x >= edges[0] && x <= asEdge(hi) {
+			counts[sort.Search(bins, func(k int) bool { return edges[k] > x })-1]++
 		}
 	}
 	return counts
@@ -119,11 +129,11 @@ func histogram(s *suite) {
 				xs = append(xs, edge, math.Nextafter32(edge, inf), math.Nextafter32(edge, -inf))
 			}
 		}
-		gives(s, s.floats(xs...).Histogram(c.bins, c.lo, c.hi), binned(widen(xs), c.bins, c.lo, c.hi)...)
+		gives(s, s.floats(xs...).Histogram(c.bins, c.lo, c.hi), binned(xs, c.bins, c.lo, c.hi)...)
 	}
 	small, large := whole[int32](s, 300000, -20, 300), whole[uint32](s, 5000, 1<<32-1000, 1<<32)
-	gives(s, of(s, small...).Histogram(256, 0, 256), binned(widen(small), 256, 0, 256)...)
-	gives(s, of(s, large...).Histogram(7, 1<<32-900, 1<<32+50), binned(widen(large), 7, 1<<32-900, 1<<32+50)...)
+	gives(s, of(s, small...).Histogram(256, 0, 256), binned(small, 256, 0, 256)...)
+	gives(s, of(s, large...).Histogram(7, 1<<32-900, 1<<32+50), binned(large, 7, 1<<32-900, 1<<32+50)...)
 }
 
 func groups(s *suite) {

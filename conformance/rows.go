@@ -139,7 +139,7 @@ func rowGroups(s *suite) {
 		r := s.floats(xs...).Rows(cols)
 		gives(s, r.SumBy(of(s, keys...), groups).Flat(), sums...)
 		gives(s, r.Map("abs(x)").SumBy(of(s, keys...), groups).Flat(), sums...)
-		counts := eachRow(widen(xs), cols, func(row []float64) []uint32 { return binned(row, groups, 5, 40) })
+		counts := eachRow(xs, cols, func(row []float32) []uint32 { return binned(row, groups, 5, 40) })
 		gives(s, r.Histogram(groups, 5, 40).Flat(), slices.Concat(counts...)...)
 	}
 	gives(s, of[int32](s, 1, -2, 3, 4, 5, 6).Rows(2).SumBy(of[uint32](s, 1, 0, 1), 3).Flat(), 3, 4, 6, 4, 0, 0)

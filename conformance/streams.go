@@ -51,7 +51,7 @@ func streamSteps(s *suite) {
 	is(s, x.Filter("x % 2u == 0u").Count(), len(even))
 	is(s, x.Filter("x % 2u == 0u").Max(), slices.Max(even))
 	s.near("variance", get(s, x.Variance()), variance(widen(xs)), 1e-4*variance(widen(xs)))
-	gives(s, x.Histogram(10, 0, 1000), binned(widen(xs), 10, 0, 1000)...)
+	gives(s, x.Histogram(10, 0, 1000), binned(xs, 10, 0, 1000)...)
 	gives(s, x.SumBy(x.Map("0u"), 2), uint32(total), 0)
 	gives(s, other.ReduceBy(x.Map("1u"), 2, affine, 5), 5, running(maps, composed)[n-1])
 	_, indices := x.Largest(20)

@@ -24,7 +24,8 @@ func grouping(r graph.Reduction, result graph.Scalar, groups int, in ...*graph.N
 }
 
 // Histogram counts the elements in each of bins equal steps from lo to hi. As in NumPy, hi
-// is in the last bin, and NaN and what lies outside are left out. The choice of bin is exact.
+// is in the last bin, NaN and what lies outside are left out, and for floats the edges are rounded
+// to float32. The choice of bin between those edges is exact.
 func (f Flow[T]) Histogram(bins int, lo, hi float64) Flow[uint32] {
 	n := reduction(graph.Histogram, graph.U32, 1)
 	n.Rows = bins

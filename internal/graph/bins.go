@@ -14,12 +14,31 @@ type Bins struct {
 	Guess []uint32
 }
 
-// NewBins cuts the range from lo to hi into equal steps, for elements of type t.
+// NewBins cuts the range from lo to hi into equal steps, for elements of type t. The edges are NumPy's:
+// computed in float64, and for floats then rounded, so that the float32 0.7 lies at the edge 0.7.
 func NewBins(t Scalar, count int, lo, hi float64) Bins {
-	bins := Bins{Edges: edgeKeys(t, count, lo, hi)}
-	scale, reach := float64(count)/(hi-lo), max(math.Abs(lo), math.Abs(hi))
-	// The guess is rounded three times, lo once, and a large integer once more.
-	doubt := 3.1*0x1p-24*float64(count+1) + (math.Abs(float64(float32(lo))-lo)+0x1p-50*reach+0x1p-125)*scale
+	bins := Bins{Edges: make([]uint32, 0, count+1)}
+	step, moved := (hi-lo)/float64(count), 0.0
+	for k := range count + 1 {
+		edge := min(float64(float64(k)*step)+lo, hi) // the conversion keeps a compiler from fusing
+		if k == count {
+			edge = hi
+		}
+		if t == F32 && math.Abs(edge) <= math.MaxFloat32 {
+			rounded := float64(float32(edge))
+			edge, moved = rounded, max(moved, math.Abs(rounded-edge))
+		}
+		if k == count {
+			edge = math.Nextafter(edge, math.Inf(1))
+		}
+		if key, exists := leastKey(t, edge); exists {
+			bins.Edges = append(bins.Edges, key)
+		}
+	}
+
+	scale, reach := 1/step, max(math.Abs(lo), math.Abs(hi))
+	// The guess is rounded three times, lo and the edges once, and a large integer once more.
+	doubt := 3.1*0x1p-24*float64(count+1) + (math.Abs(float64(float32(lo))-lo)+moved+0x1p-50*reach+0x1p-125)*scale
 	if t != F32 && reach > 1<<23 {
 		doubt += 0x1p-23 * reach * scale
 	}
@@ -27,20 +46,6 @@ func NewBins(t Scalar, count int, lo, hi float64) Bins {
 		bins.Guess = Recast[uint32]([]float32{float32(lo), float32(scale), float32(doubt)})
 	}
 	return bins
-}
-
-func edgeKeys(t Scalar, count int, lo, hi float64) []uint32 {
-	keys := make([]uint32, 0, count+1)
-	for k := range count + 1 {
-		edge := min(lo+(hi-lo)*float64(k)/float64(count), hi)
-		if k == count {
-			edge = math.Nextafter(hi, math.Inf(1))
-		}
-		if key, exists := leastKey(t, edge); exists {
-			keys = append(keys, key)
-		}
-	}
-	return keys
 }
 
 // leastKey returns the key of the least value that is not below edge.
