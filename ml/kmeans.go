@@ -60,29 +60,40 @@ func (m *KMeansModel) Assign(x M) flow.Flow[uint32] {
 	if m == nil || len(m.Sizes) == 0 {
 		return flow.Fail[uint32](errors.New("ml: the model is empty; make it with KMeans"))
 	}
-	return SqDist(x, flow.From(m.Centroids).Rows(len(m.Centroids)/len(m.Sizes))).ArgMin()
+	cols := len(m.Centroids) / len(m.Sizes)
+	exponent := assigningExponent(m.Centroids, cols)
+	return SqDist(scaled(x, exponent), scaled(flow.From(m.Centroids).Rows(cols), exponent)).ArgMin()
+}
+
+// assigningExponent returns the power of two that leaves room for distances both above and below the centroids' size.
+func assigningExponent(centroids []float32, cols int) int {
+	least, most := math.Inf(1), 0.0
+	for _, x := range centroids {
+		if size := math.Abs(float64(x)); size > 0 {
+			least, most = min(least, size), max(most, size)
+		}
+	}
+	if most == 0 || most >= smallestUnscaled && most <= 1/smallestUnscaled {
+		return 0
+	}
+	return min(-(exponentOf(least)+exponentOf(most))/2, roomForSquares(cols)-exponentOf(most))
 }
 
 // KMeans clusters the rows of x by Lloyd's algorithm, from a greedy k-means++ start. An empty
 // cluster moves to the point that lies furthest from its centroid. The data goes to the
 // backend once, or in each pass if it does not fit there.
 //
-// The same options, data and backend give the same bits. Data that is not finite, or fewer rows than K, is an error.
+// The data can have any scale, and the same options, data and backend give the same bits. Data that is not
+// finite, or fewer rows than K, is an error. So are clusters about 1e30 times narrower than the largest value.
 func KMeans(ctx context.Context, x M, o KMeansOptions) (*KMeansModel, error) {
 	if o.K < 1 || o.K > flow.MaxGroups || o.MaxIter < 0 || o.Restarts < 0 || !(o.Tol >= 0) {
-		return nil, fmt.Errorf("ml: K lies from 1 to %d and MaxIter, Restarts and Tol are not negative, but they are %d, %d, %d and %v",
+		const rule = "K lies from 1 to %d and MaxIter, Restarts and Tol are not negative"
+		return nil, fmt.Errorf("ml: "+rule+", but they are %d, %d, %d and %v",
 			flow.MaxGroups, o.K, o.MaxIter, o.Restarts, o.Tol)
 	}
-	switch kept, err := x.Keep(ctx); {
-	case err == nil:
-		defer kept.Close() //nolint:errcheck // it is always nil
-		x = kept.Rows
-	case !errors.Is(err, flow.ErrMemory):
-		return nil, err
-	}
-	c := &clustering{ctx: ctx, x: x, KMeansOptions: o, random: rand.New(rand.NewPCG(o.Seed, 0))}
-	c.rows, c.cols = x.Dims()
-	if err := c.check(); err != nil {
+	c := &clustering{ctx: ctx, KMeansOptions: o, random: rand.New(rand.NewPCG(o.Seed, 0))}
+	defer func() { _ = c.kept.Close() }()
+	if err := c.prepare(x); err != nil {
 		return nil, err
 	}
 
@@ -100,46 +111,103 @@ func KMeans(ctx context.Context, x M, o KMeansOptions) (*KMeansModel, error) {
 			best = model
 		}
 	}
+	if err := c.checkResolved(best); err != nil {
+		return nil, err
+	}
+	best.Centroids, best.Inertia = scaledValues(best.Centroids, -c.exponent), c.unscaledSquare(best.Inertia)
 	return best, nil
 }
 
+// clustering is a run of KMeans. It works on the data times 2^exponent.
 type clustering struct {
 	KMeansOptions
 	ctx        context.Context
 	x          M
+	kept       *flow.KeptRows[float32]
 	rows, cols int
+	exponent   int
 	random     *rand.Rand
 	// settled is the shift at which a start ends.
 	settled float64
 }
 
+// smallestUnscaled is the least size of data whose squared distances are far from underflow as it stands.
+const smallestUnscaled = 0x1p-16
+
 func isFinite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
 
-func (c *clustering) check() error {
+func (c *clustering) unscaledSquare(x float64) float64 { return math.Ldexp(x, -2*c.exponent) }
+
+// prepare checks the data, and puts it on the backend at a scale that suits its squares.
+func (c *clustering) prepare(x M) error {
+	if err := c.hold(x); err != nil {
+		return err
+	}
+	c.rows, c.cols = c.x.Dims()
+	peak, err := c.check()
+	if err != nil {
+		return err
+	}
+	if room := roomForSquares(c.rows * c.cols); peak > 0 && peak < smallestUnscaled || exponentOf(peak) > room {
+		c.exponent = room - exponentOf(peak)
+		if err := c.hold(scaled(c.x, c.exponent)); err != nil {
+			return err
+		}
+	}
+	if c.Tol == 0 || c.rows == 1 {
+		return nil
+	}
+	variance, err := c.x.Transpose().Variance().Mean().Get(c.ctx)
+	c.settled = c.Tol * float64(variance)
+	return err
+}
+
+// hold makes x the data: kept in place of what was before, if it fits.
+func (c *clustering) hold(x M) error {
+	kept, err := x.Keep(c.ctx)
+	switch {
+	case errors.Is(err, flow.ErrMemory):
+		c.x = x
+		return nil
+	case err != nil:
+		return err
+	}
+	_ = c.kept.Close()
+	c.x, c.kept = kept.Rows, kept
+	return nil
+}
+
+// check returns the largest magnitude in the data.
+func (c *clustering) check() (peak float64, err error) {
 	switch {
 	case c.rows < 0 || c.cols < 0:
-		return errUnknownRows
+		return 0, errUnknownRows
 	case c.rows < c.K || c.cols == 0:
-		return fmt.Errorf("%w: %d clusters need as many points, and the data is %d × %d", flow.ErrShape, c.K, c.rows, c.cols)
+		return 0, fmt.Errorf("%w: %d clusters need as many points, and the data is %d × %d",
+			flow.ErrShape, c.K, c.rows, c.cols)
 	case c.Init != nil && len(c.Init) != c.K*c.cols:
-		return fmt.Errorf("%w: Init has %d numbers, not %d × %d", flow.ErrShape, len(c.Init), c.K, c.cols)
+		return 0, fmt.Errorf("%w: Init has %d numbers, not %d × %d", flow.ErrShape, len(c.Init), c.K, c.cols)
 	case slices.ContainsFunc(c.Init, func(x float32) bool { return !isFinite(x) }):
-		return errors.New("ml: Init has NaN or infinity")
+		return 0, errors.New("ml: Init has NaN or infinity")
 	}
-	// Past this size a sum of squared distances could overflow.
-	largest := math.Sqrt(math.MaxFloat32/float64(c.rows)/float64(c.cols)) / 2
-	var bad int
-	var variance float32
-	outs := []flow.Output{c.x.Flat().Find("!(abs(x) <= largest)", flow.Vars{"largest": largest}).To(&bad)}
-	if c.Tol > 0 && c.rows > 1 {
-		outs = append(outs, c.x.Transpose().Variance().Mean().To(&variance))
+	largest, err := c.x.Flat().Map("abs(x)").Max().Get(c.ctx)
+	if err != nil || isFinite(largest) {
+		return float64(largest), err
 	}
-	err := flow.Run(c.ctx, outs...)
-	if err == nil && bad >= 0 {
-		return fmt.Errorf("ml: the data has NaN, infinity or a value beyond %.2g, in row %d, column %d", largest, bad/c.cols, bad%c.cols)
+	bad, err := c.x.Flat().Find("isNan(x) || isInf(x)").Get(c.ctx)
+	return 0, cmp.Or(err, fmt.Errorf("ml: the data has NaN or infinity, in row %d, column %d", bad/c.cols, bad%c.cols))
+}
+
+// checkResolved refuses a model whose inertia is small only because its squares have underflowed.
+func (c *clustering) checkResolved(m *KMeansModel) error {
+	if m.Inertia > 0x1p-110*float64(c.rows*c.cols) {
+		return nil
 	}
-	if variance > 0 {
-		c.settled = c.Tol * float64(variance)
+	differences := flow.Pairs(c.x, c.matrix(m.Centroids), "f32(x != y)").Min()
+	isOffCentre, err := differences.Any("x > 0.0").Get(c.ctx)
+	if err == nil && isOffCentre {
+		return errors.New("ml: the clusters are too narrow, beside the largest value, for squared distances " +
+			"in float32; filter out the rows that lie far from the rest")
 	}
 	return err
 }
@@ -147,69 +215,28 @@ func (c *clustering) check() error {
 func (c *clustering) matrix(centroids []float32) M { return flow.From(centroids).Rows(c.cols) }
 
 func (c *clustering) start(restart int) (m *KMeansModel, err error) {
-	m = &KMeansModel{Centroids: slices.Clone(c.Init)}
+	m = &KMeansModel{Centroids: scaledValues(c.Init, c.exponent)}
 	if c.Init == nil {
 		if m.Centroids, err = c.seed(); err != nil {
 			return nil, err
 		}
 	}
-	spare := slices.Clone(m.Centroids)
+	l := lloyd{clustering: c, centroids: m.Centroids}
 	for !m.Converged && m.Iterations < cmp.Or(c.MaxIter, 300) {
-		moved, err := c.iterate(m.Centroids, spare)
+		shift, err := l.iterate()
 		if err != nil {
 			return nil, err
 		}
-		shift := 0.0
-		for k, x := range moved {
-			step := float64(x) - float64(m.Centroids[k])
-			shift += step * step
-		}
-		m.Centroids, spare, m.Converged = moved, m.Centroids, shift <= c.settled
-		if m.Iterations++; c.Progress != nil {
-			c.Progress(Progress{restart, m.Iterations, shift})
+		m.Iterations++
+		m.Converged = shift <= c.settled || l.hasCycled(m.Iterations)
+		if c.Progress != nil {
+			c.Progress(Progress{restart, m.Iterations, c.unscaledSquare(shift)})
 		}
 	}
-	return m, c.finish(m)
-}
-
-// iterate returns the centroids after one assignment and one update, in the memory of sums.
-func (c *clustering) iterate(centroids, sums []float32) ([]float32, error) {
-	labels := SqDist(c.x, c.matrix(centroids)).ArgMin()
-	var sizes []uint32
-	if err := flow.Run(c.ctx, c.x.SumBy(labels, c.K).To(&sums), flow.Bincount(labels, c.K).To(&sizes)); err != nil {
+	if m.Centroids, err = l.result(); err != nil {
 		return nil, err
 	}
-	var empty []int
-	for cluster, size := range sizes {
-		centroid := sums[cluster*c.cols:][:c.cols]
-		if size == 0 {
-			copy(centroid, centroids[cluster*c.cols:])
-			empty = append(empty, cluster)
-		}
-		share := 1 / float64(max(size, 1))
-		for k, sum := range centroid {
-			centroid[k] = float32(float64(sum) * share)
-		}
-	}
-	if empty == nil {
-		return sums, nil
-	}
-	return sums, c.refill(sums, empty)
-}
-
-// refill moves empty clusters to the points that lie furthest from all centroids, unless those lie on one.
-func (c *clustering) refill(centroids []float32, empty []int) error {
-	var gaps []float32
-	var rows []uint32
-	furthest, at := SqDist(c.x, c.matrix(centroids)).Min().Largest(len(empty))
-	if err := flow.Run(c.ctx, furthest.To(&gaps), at.To(&rows)); err != nil {
-		return err
-	}
-	points, err := c.points(rows)
-	for k := 0; err == nil && k < len(empty) && gaps[k] > 0; k++ {
-		copy(centroids[empty[k]*c.cols:], points[k*c.cols:][:c.cols])
-	}
-	return err
+	return m, c.finish(m)
 }
 
 // points fetches rows as views. Pick would need all of the data on the backend at once.
@@ -225,7 +252,8 @@ func (c *clustering) finish(m *KMeansModel) error {
 	gaps := SqDist(c.x, c.matrix(m.Centroids))
 	var inertia float32
 	var sizes []uint32
-	err := flow.Run(c.ctx, gaps.ArgMin().To(&m.Labels), gaps.Min().Sum().To(&inertia), flow.Bincount(gaps.ArgMin(), c.K).To(&sizes))
+	labels := gaps.ArgMin()
+	err := flow.Run(c.ctx, labels.To(&m.Labels), gaps.Min().Sum().To(&inertia), flow.Bincount(labels, c.K).To(&sizes))
 	m.Inertia = float64(inertia)
 	for _, size := range sizes {
 		m.Sizes, m.InUse = append(m.Sizes, int(size)), m.InUse+int(min(size, 1))

@@ -29,22 +29,26 @@ func Nearest(queries, points M, k int) (sqDist M, index flow.Rows[uint32]) {
 	return SqDist(queries, points).Smallest(k)
 }
 
-// Covariance is the sample covariance of the columns, over n-1. With one row it is NaN,
-// and with none [flow.ErrEmpty].
+// Covariance is the sample covariance of the columns, over n-1, whatever the scale and offset of each.
+// With one row it is NaN, and with none [flow.ErrEmpty].
 func Covariance(x M) M {
-	// Centring twice takes out what rounding the mean has left.
-	columns := centred(centred(x)).Transpose()
-	return flow.Pairs(columns, columns, "x * y").Map("x / (n - 1)", flow.Vars{"n": rowCount(x)})
+	c := centringOf(x)
+	vars := flow.Vars{"e": c.exponents}
+	return meanProducts(c.deviations(x)).Map("ldexp(x, e[i] + e[j])", vars)
 }
 
-func centred(x M) M { return x.Map("rounded(x - mean[j])", flow.Vars{"mean": x.Transpose().Mean()}) }
+// meanProducts is the covariance of columns whose means are 0.
+func meanProducts(x M) M {
+	columns := x.Transpose()
+	return flow.Pairs(columns, columns, "x * y").Map("x / (n - 1)", flow.Vars{"n": rowCount(x)})
+}
 
 func rowCount(x M) flow.Value[int] { return x.MapRows("0.0").Count() }
 
 // OutlierScore gives for each point its mean distance to the k nearest others. With fewer
 // others it takes them all, and with none it is [flow.ErrEmpty].
 func OutlierScore(x M, k int) flow.Flow[float32] {
-	rows, _ := x.Dims()
+	rows, cols := x.Dims()
 	switch {
 	case x.Err() != nil:
 		return flow.Fail[float32](x.Err())
@@ -57,8 +61,14 @@ func OutlierScore(x M, k int) flow.Flow[float32] {
 	}
 	// The nearest is the point itself, or one that is equal to it.
 	k = min(k, rows-1)
+	peak := x.Flat().Map("select(abs(x), 0.0, isNan(x) || isInf(x))").Concat(flow.From([]float32{0})).Max()
+	if cols < 0 {
+		cols = flow.MaxCols
+	}
+	vars := flow.Vars{"peak": peak, "room": roomForSquares(cols)}
+	x = x.Map("ldexp(x, room - frexp(peak).exp)", vars)
 	nearest, _ := Nearest(x, x, k+1)
-	return nearest.Cols(1, k+1).Map("sqrt(x)").Mean()
+	return nearest.Cols(1, k+1).Map("sqrt(x)").Mean().Map("ldexp(x, frexp(peak).exp - room)", vars)
 }
 
 var errUnknownRows = fmt.Errorf("%w: the size of the matrix is not known before it runs; Keep it first", flow.ErrShape)
@@ -69,17 +79,36 @@ func LogKernelDensity(queries, points M, bandwidth float64) flow.Flow[float32] {
 	switch {
 	case points.Err() != nil:
 		return flow.Fail[float32](points.Err())
-	case !(bandwidth >= 1e-18 && bandwidth <= 1e18):
-		return flow.Fail[float32](fmt.Errorf("ml: a bandwidth lies from 1e-18 to 1e18, not at %v", bandwidth))
+	case !(bandwidth > 0 && bandwidth <= math.MaxFloat64):
+		return flow.Fail[float32](fmt.Errorf("ml: a bandwidth is positive and finite, not %v", bandwidth))
 	case dims < 0:
 		return flow.Fail[float32](errUnknownRows)
 	}
+	squares, exponent := sqDistNear(queries, points, bandwidth)
+	width := math.Ldexp(bandwidth, exponent)
 	vars := flow.Vars{
-		"scale":     -0.5 / (bandwidth * bandwidth),
-		"logVolume": float64(dims) * math.Log(bandwidth*math.Sqrt(2*math.Pi)),
+		"scale":     -0.5 / (width * width),
+		"logVolume": float64(dims) * (math.Log(bandwidth) + math.Log(2*math.Pi)/2),
 		"n":         rowCount(points),
 	}
-	return SqDist(queries, points).Map("x * scale", vars).LogSumExp().Map("x - log(n) - logVolume", vars)
+	return squares.Map("x * scale", vars).LogSumExp().Map("x - log(n) - logVolume", vars)
+}
+
+// sqDistNear is SqDist of the data times 2^exponent. A square overflows only if it would in units
+// of length too, and underflows only if it is nothing beside that of length.
+func sqDistNear(x, y M, length float64) (squares M, exponent int) {
+	exponent = -exponentOf(length) - 1
+	switch {
+	case exponent <= 0:
+		return SqDist(scaled(x, exponent), scaled(y, exponent)), exponent
+	case exponent <= 40:
+		return SqDist(x, y), 0
+	}
+	// Large values must be subtracted before they are scaled up, and small ones after.
+	const term = `let early = rounded(ldexp(x, e)) - rounded(ldexp(y, e));
+		let gap = select(early, ldexp(rounded(x - y), e), isNan(early) || isInf(early));
+		gap * gap`
+	return flow.Pairs(x, y, term, flow.Vars{"e": exponent}), exponent
 }
 
 // KernelDensity estimates the density of the points at each query, with a Gaussian kernel

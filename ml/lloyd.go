@@ -1,0 +1,113 @@
+package ml
+
+import (
+	"math"
+	"slices"
+
+	"github.com/millrace-go/millrace/flow"
+)
+
+// lloyd is one start of k-means.
+//
+// A mean from float32 sums is a few roundings off. That is nothing while centroids travel, but it
+// makes equal points look spread, and can keep them changing sides for ever. So once rounding
+// matters, each mean is corrected by the mean of what its points differ from it, in one more pass.
+type lloyd struct {
+	*clustering
+	centroids, previous []float32
+	corrects            bool
+	// landmark is the centroids after the last iteration whose number is a power of two.
+	landmark []float32
+}
+
+// iterate assigns the points and moves the centroids. It returns the sum of their squared moves.
+func (l *lloyd) iterate() (shift float64, err error) {
+	moved, empty, err := l.means(l.centroids, l.previous)
+	if err == nil && !l.corrects && (empty != nil || isRoundingAlone(l.centroids, moved)) {
+		l.corrects = true
+		moved, empty, err = l.means(l.centroids, moved)
+	}
+	if err == nil && empty != nil {
+		err = l.refill(moved, empty)
+	}
+	if err != nil {
+		return 0, err
+	}
+	for k, x := range moved {
+		step := float64(x) - float64(l.centroids[k])
+		shift += step * step
+	}
+	l.centroids, l.previous = moved, l.centroids
+	return shift, nil
+}
+
+// isRoundingAlone reports whether the centroids have moved, but by no more than the error of a sum.
+func isRoundingAlone(before, after []float32) bool {
+	const sumError = 1e-5
+	for k, x := range after {
+		if math.Abs(float64(x-before[k])) > sumError*math.Abs(float64(x)) {
+			return false
+		}
+	}
+	return !slices.Equal(before, after)
+}
+
+// hasCycled reports whether the centroids are where they were before, as ties between rounded distances can cause.
+func (l *lloyd) hasCycled(iteration int) bool {
+	isRepeat := slices.Equal(l.centroids, l.landmark)
+	if iteration&(iteration-1) == 0 {
+		l.landmark = append(l.landmark[:0], l.centroids...)
+	}
+	return isRepeat
+}
+
+// result returns the centroids of the last iteration, corrected.
+func (l *lloyd) result() ([]float32, error) {
+	if l.corrects {
+		return l.centroids, nil
+	}
+	l.corrects = true
+	centroids, _, err := l.means(l.previous, l.centroids)
+	return centroids, err
+}
+
+// means returns the mean of the points that are nearest to each centroid, in the memory of spare.
+// A cluster without points keeps its centroid, and is listed.
+func (l *lloyd) means(centroids, spare []float32) (means []float32, empty []int, err error) {
+	labels := SqDist(l.x, l.matrix(centroids)).ArgMin()
+	counts := flow.Bincount(labels, l.K)
+	vars := flow.Vars{"counts": counts, "labels": labels, "cols": l.cols}
+	const share = "x / f32(max(counts[i], 1u))"
+	average := l.x.SumBy(labels, l.K).Map(share, vars)
+	if l.corrects {
+		vars["rough"] = average.Flat()
+		rests := l.x.Map("x - rough[labels[i] * cols + j]", vars).SumBy(labels, l.K)
+		average = rests.Map("rough[i * cols + j] + rounded("+share+")", vars)
+	}
+	var sizes []uint32
+	if err := flow.Run(l.ctx, average.To(&spare), counts.To(&sizes)); err != nil {
+		return nil, nil, err
+	}
+	for cluster, size := range sizes {
+		if size == 0 {
+			copy(spare[cluster*l.cols:][:l.cols], centroids[cluster*l.cols:])
+			empty = append(empty, cluster)
+		}
+	}
+	return spare, empty, nil
+}
+
+// refill moves empty clusters to the points that lie furthest from all centroids, unless those lie on one.
+func (l *lloyd) refill(centroids []float32, empty []int) error {
+	var gaps []float32
+	var rows []uint32
+	furthest, at := SqDist(l.x, l.matrix(centroids)).Min().Largest(len(empty))
+	if err := flow.Run(l.ctx, furthest.To(&gaps), at.To(&rows)); err != nil {
+		return err
+	}
+	points, err := l.points(rows)
+	for k := 0; err == nil && k < len(empty) && gaps[k] > 0; k++ {
+		copy(centroids[empty[k]*l.cols:], points[k*l.cols:][:l.cols])
+	}
+	return err
+}
