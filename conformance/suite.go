@@ -23,7 +23,7 @@ func Run(t *testing.T, b backend.Backend) {
 		growthTests, // first, since an earlier peak of memory would hide theirs
 		numberTests, reductionTests, fusionTests, functionTests, algebraTests, rowTests, pairTests, streamTests,
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
-		messageTests,
+		messageTests, statisticTests, extremeTests,
 	}
 	for _, group := range groups {
 		for _, test := range group {
