@@ -146,6 +146,9 @@ func (p *planner) materialise(n *Node, why string) home {
 		pieces = []piece{wholeOf(n)}
 	}
 	for _, part := range pieces {
+		if p.ctx.Err() != nil {
+			break
+		}
 		t := p.newTask(Store, n, part)
 		t.sink.Words, t.why = h.stride, why
 		t.write = Write[slot.Int]{
@@ -171,11 +174,11 @@ func (p *planner) trial(t *task) *draft {
 
 // add files t after the tasks that fill what it reads.
 func (p *planner) add(t *task, d *draft) {
-	if p.ctx.Err() != nil {
-		return
-	}
 	onlyFinishes, longest := t.sink.Kind == Store, slot.One
 	for _, in := range d.reads() {
+		if p.ctx.Err() != nil {
+			return
+		}
 		buffer := p.homeOf(in.node, d.why[in.node]).buffer
 		t.level = max(t.level, p.buffers[buffer].level)
 		if onlyFinishes = onlyFinishes && p.buffers[buffer].isSummary; onlyFinishes {

@@ -103,7 +103,7 @@ func (p *planner) fold(n *Node) home {
 		p.add(t, d)
 	}
 	p.plan.Buffers[h.buffer].Words = states.Scaled(h.stride)
-	if states.Is(n.Rows) {
+	if states.Is(n.Rows) || p.ctx.Err() != nil {
 		return h
 	}
 
