@@ -30,7 +30,8 @@ func TestSuite(t *testing.T) {
 
 func withFakeGPU(t *testing.T) (*Backend, *fake.Device, *strings.Builder) {
 	gpu, log := fake.New(t, fake.Options{ViewWords: 1 << 22}), new(strings.Builder)
-	b, err := newBackend(Options{CPU: cpu.Options{Workers: 2}, Logger: slog.New(slog.NewTextHandler(log, nil))}, gpu, false, nil)
+	options := Options{CPU: cpu.Options{Workers: 2}, Logger: slog.New(slog.NewTextHandler(log, nil))}
+	b, err := newBackend(options, gpu, false, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +64,8 @@ func TestChoice(t *testing.T) {
 		"heavy, from host": {large.Map(heavy), "fake gpu", "should take"},
 		"kept":             {kept.Take(1000).Map("x + 1.0"), "fake gpu", "kept data lies there"},
 	} {
-		if text := c.x.Sum().Explain(); !strings.HasPrefix(text, "1 kernel on "+c.on) || !strings.Contains(text, c.says) {
+		text := c.x.Sum().Explain()
+		if !strings.HasPrefix(text, "1 kernel on "+c.on) || !strings.Contains(text, c.says) {
 			t.Errorf("%s: %.300s", name, text)
 		}
 	}
@@ -74,7 +76,8 @@ func TestSmallKeptDataServesBothBackends(t *testing.T) {
 	kept := keep(t, flow.MapTo[float32](flow.Range(100000).On(b), "f32(x % 2u)"))
 	for body, on := range map[string]string{"x + 1.0": "cpu", heavy: "fake gpu"} {
 		lowest := kept.Map(body).Min()
-		if got, err := lowest.Get(t.Context()); err != nil || got < 1 || got > 3 || !strings.HasPrefix(lowest.Explain(), "1 kernel on "+on) {
+		got, err := lowest.Get(t.Context())
+		if err != nil || got < 1 || got > 3 || !strings.HasPrefix(lowest.Explain(), "1 kernel on "+on) {
 			t.Errorf("%s gives %v and the error %v: %.200s", body, got, err, lowest.Explain())
 		}
 	}
@@ -109,7 +112,8 @@ func TestFallback(t *testing.T) {
 	}
 	gpu.Inject(nil)
 	log.Reset()
-	if _, err := kept.Map("t[x + 1u]", flow.Vars{"t": []uint32{1}}).Max().Get(t.Context()); !errors.Is(err, flow.ErrIndex) || log.Len() > 0 {
+	_, err := kept.Map("t[x + 1u]", flow.Vars{"t": []uint32{1}}).Max().Get(t.Context())
+	if !errors.Is(err, flow.ErrIndex) || log.Len() > 0 {
 		t.Errorf("a fault in the data gives %v and the log %q", err, log)
 	}
 }
@@ -120,7 +124,8 @@ func TestNoGPUIsLogged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := flow.Range(1 << 30).On(b).Max().Explain(); !strings.Contains(text, "could not be opened") || !strings.Contains(log.String(), "goes to the CPU") {
+	text := flow.Range(1 << 30).On(b).Max().Explain()
+	if !strings.Contains(text, "could not be opened") || !strings.Contains(log.String(), "goes to the CPU") {
 		t.Errorf("Explain says %.200s, and the log %q", text, &log)
 	}
 }

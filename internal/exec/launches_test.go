@@ -56,7 +56,7 @@ var sweeps = map[string]string{
 	"stream-sum":          "fold from 2",
 	"stream-scan":         "compact from 1, fold from 1, scan from 1",
 	"stream-groups":       "tally from 2",
-	"iterate":             "store from 2, store from 2, store from 2",
+	"iterate":             "store from 2, store from 2",
 	"iterate-and-sum":     "fold from 1, store from 2, fold from 1, store from 2, fold from 1, store from 2",
 }
 
@@ -118,7 +118,9 @@ func stated(t *testing.T, text, words string) int {
 
 // overstated holds the flows that move less than Explain allows. It counts the whole of an input
 // of which they read a part, and twice a result that is asked for twice.
-var overstated = []string{"views", "concat", "computed-table", "moving-mean", "row-map", "stream-scan", "same-sum-twice"}
+var overstated = []string{
+	"views", "concat", "computed-table", "moving-mean", "row-map", "stream-scan", "same-sum-twice",
+}
 
 func TestExplainAgreesWithTheCounts(t *testing.T) {
 	data, device := typical.NewData(lower.ChunkWords), fake.New(t, fake.Options{})
@@ -138,6 +140,20 @@ func TestExplainAgreesWithTheCounts(t *testing.T) {
 				run(t, outs...)
 				compare(t, text, device.TakeCounts(), slices.Contains(overstated, f.Name))
 			})
+		}
+	}
+}
+
+func TestExplainCountsEveryTurn(t *testing.T) {
+	device := fake.New(t, fake.Options{})
+	x := flow.From(scrambled(3000)).On(device)
+	light := func(x words) words { return x.Map("x + m", flow.Vars{"m": x.Max()}) }
+	nested := func(x words) words { return flow.Iterate(x, 11, light).Sort() }
+	for _, step := range []func(words) words{light, nested} {
+		for _, turns := range []int{1, 8, 21, 300} {
+			out := flow.Iterate(x, turns, step).To(new([]uint32))
+			run(t, out)
+			compare(t, flow.Explain(out), device.TakeCounts(), false)
 		}
 	}
 }

@@ -17,7 +17,8 @@ import (
 
 const runs, sorted = 16, 100_000
 
-// crowded returns a device on which one sort fits: its input, its output and a temporary. Runs take turns at each launch.
+// crowded returns a device on which one sort fits: its input, its output and a temporary.
+// Runs take turns at each launch.
 func crowded(t *testing.T) *fake.Device {
 	device := fake.New(t, fake.Options{
 		MemoryWords: 7 * sorted / 2, StagedWords: sorted / 2,

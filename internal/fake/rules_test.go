@@ -114,7 +114,10 @@ func TestBreachesAreCaught(t *testing.T) {
 		"the limit is 1":    func(b *bench) { b.Queue.(*queue).device.limits.Buffers = 1; _ = b.run() },
 		"Copy breaks":       func(b *bench) { b.aimToFetch(); _ = b.Copy(b.out, b.in) },
 		"Run breaks":        func(b *bench) { b.aimToFetch(); _, _ = b.run(), b.run() },
-		"Fetch breaks":      func(b *bench) { b.aimToFetch(); _, _, _ = b.run(), b.Fetch(dst, b.out), b.Fetch(dst, b.out) },
+		"Fetch breaks": func(b *bench) {
+			b.aimToFetch()
+			_, _, _ = b.run(), b.Fetch(dst, b.out), b.Fetch(dst, b.out)
+		},
 	} {
 		d := New(t, Options{})
 		b := newBench(t, d)

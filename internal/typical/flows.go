@@ -26,7 +26,9 @@ var Flows = []Flow{
 		return runOf[int](flow.Range(in.x.Len()).On(in.x.Backend()).Filter("x + 1u > 0u").Count())
 	}},
 
-	{"filter-and-sum", func(in Inputs) Run { return values(in.x.Filter("x > 0.0").Map("x * x").Filter("x < 9.0").Sum()) }},
+	{"filter-and-sum", func(in Inputs) Run {
+		return values(in.x.Filter("x > 0.0").Map("x * x").Filter("x < 9.0").Sum())
+	}},
 	{"filtered-columns", func(in Inputs) Run { return arrays(in.whereY(in.x), in.whereY(in.doubled())) }},
 	{"filtered-and-zipped", func(in Inputs) Run {
 		return values(in.whereY(in.x).Map("x * z", flow.Vars{"z": in.whereY(in.y)}).Sum())
@@ -66,10 +68,13 @@ var Flows = []Flow{
 	{"search", func(in Inputs) Run { return runOf[int](in.x.Find("x > 1.0")) }},
 	{"search-and-sum", func(in Inputs) Run { return runOf[bool](in.x.Any("x > 1.0")).and(values(in.x.Sum())) }},
 	{"stream-sum", func(in Inputs) Run { return values(in.stream.Map("x * y", flow.Vars{"y": in.y}).Sum()) }},
-	{"stream-scan", func(in Inputs) Run { return arrays(in.stream.Skip(in.offset).Filter("x > 0.0").Scan("max(a, b)")) }},
+	{"stream-scan", func(in Inputs) Run {
+		return arrays(in.stream.Skip(in.offset).Filter("x > 0.0").Scan("max(a, b)"))
+	}},
 	{"stream-groups", func(in Inputs) Run { return arrays(in.stream.SumBy(in.keys, groups)) }},
 	{"iterate", func(in Inputs) Run {
-		return arrays(flow.Iterate(in.x, 3, func(x floats) floats { return x.Map("0.5 * (x + y)", flow.Vars{"y": in.y}) }))
+		halfway := func(x floats) floats { return x.Map("0.5 * (x + y)", flow.Vars{"y": in.y}) }
+		return arrays(flow.Iterate(in.x, 9, halfway))
 	}},
 	{"iterate-and-sum", func(in Inputs) Run {
 		return arrays(flow.Iterate(in.x, 3, func(x floats) floats { return x.Map("x / s", flow.Vars{"s": x.Sum()}) }))

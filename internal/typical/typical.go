@@ -15,7 +15,7 @@ const (
 	groups = 7
 )
 
-// Data is what the flows read. It is the same on every machine.
+// Data is what the flows read.
 type Data struct {
 	X, Y []float32 // above 0, and below 1
 	Keys []uint32
