@@ -13,6 +13,9 @@ const (
 	// maxForks is how many steps in a row can each feed several kernels, all of which compute
 	// them anew. Without a bound, a chain with a reduction in each step takes quadratic time.
 	maxForks = 8
+	// maxSmallForks is that bound for up to smallLen elements, which cost less to store than to compute.
+	maxSmallForks = 2
+	smallLen      = 1 << 17
 )
 
 // The reasons for materialising a node.
@@ -142,7 +145,7 @@ func (c *cuts) limitForks(n *Node) {
 	if own.isFork && n.fn != nil {
 		own.forks++
 	}
-	if own.forks >= maxForks {
+	if own.forks >= maxForks || own.isFork && own.forks >= maxSmallForks && !n.Len.Exceeds(smallLen) {
 		c.forced[n] = whyForks
 	}
 }

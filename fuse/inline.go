@@ -104,7 +104,7 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		return []ir.Ref{l.index(at.plus(affine{offset: n.offset}))}
 	case n.isInMemory():
 		return l.load(n, at, "")
-	case l.cuts.forced[n] != "" && n != l.task.node:
+	case l.cuts.forced[n] != "" && !l.computes(n):
 		return l.load(n, at, l.cuts.forced[n])
 	case n.op == opView:
 		return l.view(n, at)
@@ -131,12 +131,19 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 	})
 }
 
+// computes reports whether the task computes a node that others load. A fold of one that is stored
+// to save later work does, since it can then share the pass that stores it.
+func (l *inliner) computes(n *Node) bool {
+	t := l.task
+	return n == t.node || l.cuts.forced[n] == whyForks && t.sink.Kind == Fold && t.node.in[0] == n
+}
+
 // isCheaperThanAPass reports whether n is one element that every point of a small domain can as well compute anew.
 // That is how a reduction is finished within the kernel that uses it.
 func (l *inliner) isCheaperThanAPass(n *Node) bool {
-	const mostOperations, mostPoints = 32, 1 << 17
+	const mostOperations = 32
 	isLight := n.op == opMap && n.fn.operations <= mostOperations && n.fn.gathers == 0 && !n.fn.f.Has(ir.Loop)
-	return isLight && !l.inTerm && n.Len.Is(slot.One) && !l.space.rows.Times(l.space.cols).Exceeds(mostPoints)
+	return isLight && !l.inTerm && n.Len.Is(slot.One) && !l.space.rows.Times(l.space.cols).Exceeds(smallLen)
 }
 
 func (l *inliner) view(n *Node, at affine) []ir.Ref {

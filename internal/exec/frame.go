@@ -69,7 +69,8 @@ func (f *frame) release() {
 func (f *frame) load() (err error) {
 	if len(f.outputs) == 1 {
 		out := &f.outputs[0]
-		if b, ok := out.Node.Compiled.Load().(*binding); ok && b.want == out.Want {
+		if b := remembered(out.Node, out.Want); b != nil {
+			b = b.bind(out.Node)
 			f.program, f.arguments, f.data = b.program, b.slots, b.data
 			return nil
 		}
@@ -82,7 +83,7 @@ func (f *frame) load() (err error) {
 	}
 	f.arguments, f.data = f.listing.Slots, f.listing.Data
 	if len(f.outputs) == 1 {
-		f.outputs[0].Node.Compiled.Store(newBinding(f.program, f.outputs[0].Want, &f.listing))
+		f.outputs[0].Node.Compiled.Store(&f.program.unbound[f.outputs[0].Want])
 	}
 	return nil
 }

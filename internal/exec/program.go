@@ -22,6 +22,9 @@ type Program struct {
 	// outputAt holds, for each register, the output that nothing else reads it for, or noOutput.
 	outputAt []int
 
+	// unbound holds, for each way to want a single output, what its node remembers after the first run.
+	unbound [graph.InChunks + 1]binding
+
 	key    string
 	weight atomic.Int64
 }
@@ -57,6 +60,9 @@ func compile(ctx context.Context, listing *graph.Listing) (*Program, error) {
 		if out.IsLast || out.Want == graph.ToKeep {
 			p.outputAt[out.Registers[0]] = k
 		}
+	}
+	for want := range p.unbound {
+		p.unbound[want].program, p.unbound[want].want = p, graph.Want(want)
 	}
 	const perProgram = 64
 	p.grow(perProgram + len(g.Steps))
@@ -107,22 +113,34 @@ func (f *frame) replay(plan *lower.Plan) bool {
 	return plan.Tape.Replay(f.slots, f.values)
 }
 
-// binding is a program with the values of one output. Its node remembers it.
+// binding is what a node remembers: its program and, from its second run on, its values.
+// Most flows run only once, and should not pay for the rest.
 type binding struct {
 	program *Program
 	want    graph.Want
+	isBound bool
 	slots   []int
 	data    []any
-	// recording is nil until the output has been computed twice, and while a run is using it.
+	// recording is nil until Get needs it.
 	recording atomic.Pointer[recording]
-
-	inlineSlots [4]int
-	inlineData  [2]any
 }
 
-func newBinding(p *Program, want graph.Want, listing *graph.Listing) *binding {
-	b := &binding{program: p, want: want}
-	b.slots = append(b.inlineSlots[:0], listing.Slots...)
-	b.data = append(b.inlineData[:0], listing.Data...)
-	return b
+// remembered returns what a node remembers for a way to want it, or nil.
+func remembered(n *graph.Node, want graph.Want) *binding {
+	if b, ok := n.Compiled.Load().(*binding); ok && b.want == want {
+		return b
+	}
+	return nil
+}
+
+// bind returns the binding of a node that has run before, with its values.
+func (b *binding) bind(n *graph.Node) *binding {
+	if b.isBound {
+		return b
+	}
+	var listing graph.Listing
+	listing.Add(n, b.want)
+	bound := &binding{program: b.program, want: b.want, isBound: true, slots: listing.Slots, data: listing.Data}
+	n.Compiled.Store(bound)
+	return bound
 }

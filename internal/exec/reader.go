@@ -18,9 +18,12 @@ type reader struct {
 	filled, emptied, ended chan struct{}
 
 	mu sync.Mutex
-	// Two blocks take turns. A shared pool would keep one for each processor.
-	filling, inUse *scratch.Block
-	used           int
+	// Three blocks take turns, so that the sequence goes on while the loop wakes up.
+	// A shared pool would keep one for each processor.
+	filling, next, inUse *scratch.Block
+	// used counts the words in filling. Next is full and waits for the loop if isReady, and is otherwise free.
+	used    int
+	isReady bool
 	// end is what follows the elements, once hasEnded.
 	end chunk
 	// isParked says that the sequence waits for the loop, and not for something of its own.
@@ -38,7 +41,7 @@ type chunk struct {
 var errGoexit = errors.New("the sequence of a Stream has ended its goroutine")
 
 func startReader(sequence *graph.Sequence, words int, isEager bool) *reader {
-	r := &reader{isEager: isEager, filling: scratch.Get(words), inUse: scratch.Get(words)}
+	r := &reader{isEager: isEager, filling: scratch.Get(words), next: scratch.Get(words), inUse: scratch.Get(words)}
 	r.filled, r.emptied, r.ended = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
 	go r.read(sequence)
 	return r
@@ -71,27 +74,40 @@ func (r *reader) put(words []uint32) bool {
 	for len(words) > 0 && !r.isStopped {
 		n := copy(r.filling.Words[r.used:], words)
 		words, r.used = words[n:], r.used+n
-		if r.isEager || r.isFull() {
-			wake(r.filled)
+		for !r.isStopped && r.used == len(r.filling.Words) {
+			r.passOn()
 		}
-		for r.isFull() && !r.isStopped {
-			r.isParked = true
-			r.mu.Unlock()
-			<-r.emptied
-			r.mu.Lock()
-			r.isParked = false
+		if r.isEager {
+			wake(r.filled)
 		}
 	}
 	return !r.isStopped
 }
 
-func (r *reader) isFull() bool { return !r.isStopped && r.used == len(r.filling.Words) }
+// passOn hands a full block to the loop, or waits until the loop has taken the one before.
+func (r *reader) passOn() {
+	if !r.isReady {
+		r.filling, r.next, r.used, r.isReady = r.next, r.filling, 0, true
+		wake(r.filled)
+		return
+	}
+	r.isParked = true
+	r.mu.Unlock()
+	<-r.emptied
+	r.mu.Lock()
+	r.isParked = false
+}
 
-// take returns the next chunk, if it is ready.
-func (r *reader) take() (c chunk, isReady bool) {
+// take returns the next chunk, if there is one yet.
+func (r *reader) take() (c chunk, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.hasEnded && !r.isFull() && (!r.isEager || r.used == 0) {
+	defer wake(r.emptied)
+	if r.isReady {
+		r.inUse, r.next, r.isReady = r.next, r.inUse, false
+		return chunk{words: r.inUse.Words}, true
+	}
+	if !r.hasEnded && (!r.isEager || r.used == 0) {
 		return c, false
 	}
 	// A loop that can end early meets a failure only if it needs what lies beyond.
@@ -100,13 +116,12 @@ func (r *reader) take() (c chunk, isReady bool) {
 	}
 	c.words = r.filling.Words[:r.used]
 	r.filling, r.inUse, r.used = r.inUse, r.filling, 0
-	wake(r.emptied)
 	return c, true
 }
 
 func (r *reader) await(ctx context.Context) (chunk, error) {
 	for {
-		if c, isReady := r.take(); isReady {
+		if c, ok := r.take(); ok {
 			return c, nil
 		}
 		select {
@@ -123,6 +138,7 @@ func (r *reader) stop() {
 	defer r.mu.Unlock()
 	r.isStopped = true
 	r.filling.Release()
+	r.next.Release()
 	r.inUse.Release()
 	wake(r.emptied)
 }

@@ -78,7 +78,7 @@ func (r *recording) get(ctx context.Context, n *graph.Node) ([2]uint32, error) {
 	}
 	faults, err := queue.Wait()
 	if err == nil && faults != 0 {
-		err = fault(faults).located(n.Compiled.Load().(*binding).program, []Output{{Node: n}})
+		err = fault(faults).located(remembered(n, graph.OnHost).program, []Output{{Node: n}})
 	}
 	return r.result, err
 }

@@ -32,7 +32,8 @@ func Run(ctx context.Context, b backend.Backend, outs []Output) error {
 
 // Get is Run for one element of up to two words. From its third call for a node on, it allocates nothing.
 func Get(ctx context.Context, b backend.Backend, n *graph.Node) ([2]uint32, error) {
-	if known, ok := n.Compiled.Load().(*binding); ok {
+	if known := remembered(n, graph.OnHost); known != nil {
+		known = known.bind(n)
 		if r := known.takeRecording(b); r != nil {
 			defer known.recording.Store(r)
 			return r.get(ctx, n)

@@ -155,11 +155,9 @@ func (n *Node) Of(in ...*Node) *Node {
 	return n
 }
 
-// On returns n, tied to a backend. Both nodes stand for the same elements.
+// On returns a copy of n that is tied to a backend. Both stand for the same elements.
+// It never returns n itself, so that a source which is made only to be tied stays on the stack.
 func (n *Node) On(b Backend) *Node {
-	if n.Op == Failed || n.Backend == b {
-		return n
-	}
 	if _, err := CommonBackend(n.Backend, b); err != nil {
 		return Fail(err)
 	}
