@@ -251,6 +251,12 @@ func chunksStaySmall(s *suite) {
 		check("Pairs of "+source, flow.Pairs(x.Rows(1), s.count(1000).Rows(1), "x + y").Flat(), func(i int) int {
 			return i/1000 + i%1000
 		})
+		check("a scan of windows of "+source, x.Windows(512).Flat().Scan("max(a, b)"), func(i int) int {
+			return max(i/512+i%512, min(i, i/512+510))
+		})
+		check("a filter of windows of "+source, x.Windows(512).Flat().Filter("x == x"), func(i int) int {
+			return i/512 + i%512
+		})
 		picked := s.count(2000).Rows(1000).Pick(x.Map("x % 2u"))
 		check("rows picked by "+source, picked.Flat(), func(i int) int { return i % 2000 })
 	}
