@@ -22,7 +22,7 @@ type draft struct {
 // draft builds the kernel that a group of tasks share.
 func (p *planner) draft(group []*task) *draft {
 	l := &inliner{
-		cuts: p.cuts, space: space{group[0].Rows, group[0].Cols, slot.One},
+		planner: p, space: space{group[0].Rows, group[0].Cols, slot.One},
 		known: map[element][]ir.Ref{}, positions: map[input]int{}, why: map[*Node]string{},
 	}
 	d := &draft{why: l.why}

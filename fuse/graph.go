@@ -90,7 +90,7 @@ func (g *Graph) View(in *Node, rows, cols slot.Int, at Strides) *Node {
 	switch {
 	case rows == slot.One && cols.Is(in.Len) && at.Offset.Is(slot.Zero) && (at.Col.Is(slot.One) || cols.Is(slot.One)):
 		return in
-	case in.isLinearView():
+	case in.isLinearView() && (rows == slot.One || !in.isSmallPart()):
 		step := in.colStride
 		beneath := Strides{in.offset.Plus(at.Offset.Times(step)), at.Row.Times(step), at.Col.Times(step)}
 		return g.View(in.in[0], rows, cols, beneath)

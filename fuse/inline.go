@@ -14,9 +14,9 @@ const minPairRows = 8
 // inliner builds the body of one kernel: it pulls each element from the node beneath,
 // at an affine index, down to the nodes that are stored.
 type inliner struct {
-	cuts  *cuts
-	space space
-	task  *task
+	planner *planner
+	space   space
+	task    *task
 
 	b         ir.Builder
 	known     map[element][]ir.Ref
@@ -104,15 +104,15 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		return []ir.Ref{l.index(at.plus(affine{offset: n.offset}))}
 	case n.isInMemory():
 		return l.load(n, at, "")
-	case l.cuts.forced[n] != "" && !l.computes(n):
-		return l.load(n, at, l.cuts.forced[n])
+	case l.planner.cuts.forced[n] != "" && !l.computes(n):
+		return l.load(n, at, l.planner.cuts.forced[n])
 	case n.op == opView:
 		return l.view(n, at)
 	case n.op == opConcat:
 		return l.part(n, at)
 	case l.space.repeats(at) && !l.isCheaperThanAPass(n):
 		return l.load(n, at, whyRepeats)
-	case l.cuts.segmentOf(n) != l.task.segment:
+	case l.planner.cuts.segmentOf(n) != l.task.segment:
 		return l.load(n, at, whyBudget)
 	case n.op == opPairs:
 		return l.pairs(n, at)
@@ -135,7 +135,7 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 // to save later work does, since it can then share the pass that stores it.
 func (l *inliner) computes(n *Node) bool {
 	t := l.task
-	return n == t.node || l.cuts.forced[n] == whyForks && t.sink.Kind == Fold && t.node.in[0] == n
+	return n == t.node || l.planner.cuts.forced[n] == whyForks && t.sink.Kind == Fold && t.node.in[0] == n
 }
 
 // isCheaperThanAPass reports whether n is one element that every point of a small domain can as well compute anew.
@@ -147,6 +147,9 @@ func (l *inliner) isCheaperThanAPass(n *Node) bool {
 }
 
 func (l *inliner) view(n *Node, at affine) []ir.Ref {
+	if n != l.task.node && n.isSmallPart() && !l.fitsPiece(n, at) {
+		return l.load(n, at, whyLayout) // or else all that it is a part of would be stored
+	}
 	row, col, ok := affine{}, at, true
 	if !n.isLinearView() {
 		row, col, ok = l.space.split(at, n.Cols)
@@ -155,6 +158,20 @@ func (l *inliner) view(n *Node, at affine) []ir.Ref {
 		return l.load(n, at, whyLayout)
 	}
 	return l.element(n.in[0], affine{offset: n.offset}.plus(row.times(n.rowStride)).plus(col.times(n.colStride)))
+}
+
+// fitsPiece reports whether an index stays within one piece of n, and follows its rows.
+func (l *inliner) fitsPiece(n *Node, at affine) bool {
+	pieces := l.planner.piecesOf(n)
+	if isLine(pieces) {
+		return true
+	}
+	pieces = clip(pieces, at.offset, l.space.last(at).Plus(slot.One))
+	if len(pieces) != 1 || pieces[0].cols == slot.Zero {
+		return len(pieces) == 1
+	}
+	_, _, ok := l.space.split(at.minus(affine{offset: pieces[0].start}), pieces[0].cols)
+	return ok
 }
 
 func (l *inliner) part(n *Node, at affine) []ir.Ref {

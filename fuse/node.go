@@ -94,6 +94,11 @@ func (n *Node) isInMemory() bool { return n.op == opSource || n.op == opStored |
 
 func (n *Node) isLinearView() bool { return n.op == opView && n.Rows == slot.One }
 
+// isSmallPart reports whether n is a slice of at most half of something that is computed.
+func (n *Node) isSmallPart() bool {
+	return n.isLinearView() && !n.in[0].isInMemory() && n.colStride.Is(slot.One) && !n.in[0].Len.Less(n.Len.Scaled(2))
+}
+
 // arguments returns the inputs that the function or the reducer of n takes after its operands.
 func (n *Node) arguments() (extras, tables []*Node) {
 	rest := n.in[n.operands:]

@@ -10,7 +10,7 @@ import (
 )
 
 func TestIterateQueuesItsTurnsInFlatMemory(t *testing.T) {
-	const n, few, many = 2000, 3, 500
+	const n, few, many = 2000, 20, 500
 	xs, ones := scrambled(n), slices.Repeat([]uint32{1}, n)
 	for name, addOne := range map[string]func(words) words{
 		"map":        func(x words) words { return x.Map("x + 1u") },

@@ -118,19 +118,20 @@ func (f *frame) bindInput(in lower.Input) (err error) {
 }
 
 // checkHost refuses words that the host cannot hold. Go ends the process when it cannot allocate.
-func checkHost(words int) error {
-	if err := scratch.Check(words); err != nil {
+func checkHost(words int) error { return lackOfHost(scratch.Check(words)) }
+
+func lackOfHost(err error) error {
+	if err != nil {
 		return fmt.Errorf("%w: %w", backend.ErrMemory, err)
 	}
 	return nil
 }
 
 // lendHost gives s memory on the host, with any contents.
-func (s *store) lendHost() error {
-	if err := checkHost(s.words); err != nil {
-		return err
+func (s *store) lendHost() (err error) {
+	if s.block, err = scratch.TryGet(s.words); err != nil {
+		return lackOfHost(err)
 	}
-	s.block = scratch.Get(s.words)
 	s.host = s.block.Words
 	return nil
 }

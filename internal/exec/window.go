@@ -116,12 +116,12 @@ func (r *kernelRunner) view(s *store, part reach) (backend.View, error) {
 	if s.host != nil && p.run == p.words {
 		return r.borrow(s.host[part.start:][:p.words])
 	}
-	if err := checkHost(p.words); err != nil {
-		return backend.View{}, err
+	block, err := scratch.TryGet(p.words)
+	if err != nil {
+		return backend.View{}, lackOfHost(err)
 	}
-	block := scratch.Get(p.words)
 	r.lent = append(r.lent, block)
-	err := p.runs(part.start, func(packed, unpacked int) error {
+	err = p.runs(part.start, func(packed, unpacked int) error {
 		return r.frame.readHost(block.Words[packed:][:p.run], s, unpacked)
 	})
 	if err != nil {

@@ -54,6 +54,9 @@ func markChunked(steps []step, outputs []int) error {
 			isSequential = isSequential || steps[in].isChunked
 			lazyMaps[k] = max(lazyMaps[k], lazyMaps[in])
 		}
+		if s.Op == graph.Reshape && steps[s.In[0]].Op != graph.Source && steps[s.In[0]].Op != graph.Range {
+			isSequential = isSequential || !own.isSkipped // its input may have other rows
+		}
 		if s.Op == graph.Map || s.Op == graph.Pick {
 			lazyMaps[k]++
 			isSequential = isSequential || !own.isSkipped || own.isWidened || lazyMaps[k] > mostLazyMaps

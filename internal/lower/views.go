@@ -47,6 +47,12 @@ func (o *operation) reshape() array {
 	width, stride := slot.Const(o.Width), slot.Const(o.Stride)
 	given := o.l.arrays[o.In[0]]
 	s := o.supplyOf(0, array{given.columns, given.len(), slot.One})
+	if o.carry != nil && !s.isChunked {
+		pace := o.l.slot(o.l.stage.turn.Pace).Times(o.l.slot(o.carry.isWanted))
+		fresh := pace.Times(given.cols).Min(o.l.slot(o.l.stage.turn.words))
+		visible := slot.Lesser(s.rows, fresh.Plus(width.Minus(slot.One)))
+		s.array, s.ended = s.head(o.g, visible), s.rows.Minus(visible).None()
+	}
 
 	rows := slot.Zero
 	switch {
