@@ -33,10 +33,15 @@ func randomPrograms(s *suite) {
 	}
 	first := s.setting("MILLRACE_PROGRAM_SEED", 0)
 	for n := range s.setting("MILLRACE_PROGRAMS", usual) {
-		p := program.Generate(first + n)
-		if err := s.compareWithInterpreter(p); err != nil {
-			s.Fatalf("MILLRACE_PROGRAM_SEED=%d: %v\n%s", first+n, err, p)
-		}
+		s.checkProgram(first + n)
+	}
+	s.checkProgram(2307) // a large loop that diverges, for which lavapipe 22 likes to inline uniforms
+}
+
+func (s *suite) checkProgram(seed uint64) {
+	p := program.Generate(seed)
+	if err := s.compareWithInterpreter(p); err != nil {
+		s.Fatalf("MILLRACE_PROGRAM_SEED=%d: %v\n%s", seed, err, p)
 	}
 }
 

@@ -2,7 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -48,6 +47,8 @@ func (p *printer) block(steps ir.Block, needed guard) {
 			p.loop(step, &p.Controls[n.Imm], needed)
 		case n.Op != ir.If:
 			p.define(step.Ref, p.value(n))
+		case p.frame.Software && p.isStraight(step):
+			p.straightBranch(step, &p.Controls[n.Imm])
 		case needed == everywhere && !p.nestsDeeper(ir.Block{step}, maxNesting):
 			p.branch(step, &p.Controls[n.Imm])
 		default:
@@ -102,15 +103,11 @@ func (p *printer) loop(step ir.Step, c *ir.Control, needed guard) {
 	if needed != everywhere {
 		p.line("if !%s { break; }", needed)
 	}
-	if p.frame.Software && !p.onlyTests(step.Head, c) {
-		// Lavapipe 22 goes on computing the results of a loop with one exit in lanes that have left it.
-		// A second exit, though never taken, makes it store them as each lane leaves.
-		p.line("if zero() != 0u { break; }")
-	}
 	for _, r := range c.Vars {
 		p.define(r, fmt.Sprintf("next%d", r))
 	}
 	p.block(step.Head, everywhere)
+	p.addSecondExit(step, c)
 	p.open("if %s {", p.operand(c.Cond))
 	p.block(step.Then, everywhere)
 	p.assign("v", c.Results, c.Then)
@@ -118,15 +115,8 @@ func (p *printer) loop(step ir.Step, c *ir.Control, needed guard) {
 	p.close("}")
 	p.block(step.Else, everywhere)
 	p.assign("next", c.Vars, c.Else)
+	p.pinNextValues(step, c)
 	p.close("}")
-}
-
-// onlyTests reports whether the head of a loop computes nothing that a compiler could keep in the place of one of
-// its variables. Then a lane that has left the loop computes the same results again.
-func (p *printer) onlyTests(head ir.Block, c *ir.Control) bool {
-	isBool := func(r ir.Ref) bool { return p.Nodes[r].Type == ir.Bool }
-	computes := func(step ir.Step) bool { return !isBool(step.Ref) }
-	return !slices.ContainsFunc(head, computes) && !slices.ContainsFunc(c.Vars, isBool)
 }
 
 func (p *printer) declare(results []ir.Ref) {
