@@ -23,10 +23,14 @@ func runningProducts(xs []float32) []float64 {
 		var more int
 		fraction, more = math.Frexp(fraction * float64(xs[i]))
 		exponent += more
-		if product := math.Ldexp(fraction, exponent); math.Abs(product) >= 0x1p-126 || math.IsNaN(product) {
-			return float64(float32(product))
+		switch product := math.Ldexp(fraction, exponent); {
+		case math.Abs(product) < 0x1p-126:
+			return 0
+		case math.Abs(product) > math.MaxFloat32:
+			return product * math.Inf(1)
+		default:
+			return product
 		}
-		return 0
 	})
 }
 
@@ -39,20 +43,22 @@ func partialProducts(s *suite) {
 		slices.Concat(there, back),
 		slices.Concat(back, there),
 		slices.Concat(slices.Repeat([]float32{0x1p127}, 40000), slices.Repeat([]float32{0x1p-126, 0.5}, 40000)),
+		slices.Repeat([]float32{1.0001}, 100000),
 		{3e38, -3e38, 1e-30}, {2, inf, -1}, {0, 5, inf}, {1, nan, 0},
 	} {
 		n, want := len(xs), runningProducts(xs)
+		allowed := 1e-7 + 1e-13*float64(n)
 		thrice, keys := slices.Repeat(xs, 3), s.count(3*n).Map("x % 3u")
 		filtered := s.floats(xs...).Concat(s.floats(0)).Filter("i < n", flow.Vars{"n": n})
 		for _, x := range []flow.Flow[float32]{s.floats(xs...), filtered, s.stream(xs, 999)} {
-			s.near("Product", get(s, x.Product()), want[n-1], 2e-5*math.Abs(want[n-1]))
-			s.near("Reduce", get(s, x.Reduce("b * a")), want[n-1], 2e-5*math.Abs(want[n-1]))
-			s.within(widen(collect(s, x.Scan("a * b").Map("select(x, 0.0, abs(x) < 0x1p-126)"))), want, 2e-5, 0)
+			s.near("Product", get(s, x.Product()), want[n-1], allowed*math.Abs(want[n-1]))
+			s.near("Reduce", get(s, x.Reduce("b * a")), want[n-1], allowed*math.Abs(want[n-1]))
+			s.within(widen(collect(s, x.Scan("a * b").Map("select(x, 0.0, abs(x) < 0x1p-126)"))), want, allowed, 0)
 		}
 		each := slices.Repeat(want[n-1:], 3)
-		s.nearAll(s.floats(thrice...).Rows(n).Reduce("a * b"), each, 2e-5, 0)
-		s.nearAll(s.floats(transposed(thrice, n)...).ReduceBy(keys, 4, "a * b", 7), append(each, 7), 2e-5, 0)
-		s.nearAll(s.stream(transposed(thrice, n), 999).ReduceBy(keys, 3, "a * b", 7), each, 2e-5, 0)
+		s.nearAll(s.floats(thrice...).Rows(n).Reduce("a * b"), each, allowed, 0)
+		s.nearAll(s.floats(transposed(thrice, n)...).ReduceBy(keys, 4, "a * b", 7), append(each, 7), allowed, 0)
+		s.nearAll(s.stream(transposed(thrice, n), 999).ReduceBy(keys, 3, "a * b", 7), each, allowed, 0)
 	}
 
 	s.needsTime()
@@ -181,7 +187,7 @@ func columnUnits(s *suite) {
 
 func conditioning(s *suite) {
 	for k, exponent := range []int{0, 0, 0, -100, 100} {
-		n := []int{20, 500, 20000}[k%3]
+		n := []int{20, 500, 100000}[k%3]
 		column := func() []float32 { return timesPowerOfTwo(s.normal(n), exponent) }
 		a, b, c := column(), column(), column()
 		near, far := mixed(1, a, 0.005, b), plus(a, float32(math.Ldexp(1e5, exponent)))

@@ -90,10 +90,20 @@ func statistics[T flow.Scalar]() []statistic[T] {
 	}
 }
 
+// reductionsOfFloats lists those that package flow has for floats.
+func reductionsOfFloats() []statistic[float32] {
+	product := func(xs []float64) float64 { return runningProducts(narrow(xs))[len(xs)-1] }
+	return append(statistics[float32](), statistic[float32]{
+		name: "Product", want: relative(1.1e-7, product), ofFlow: flow.Flow[float32].Product,
+		ofRows: func(r flow.Rows[float32]) flow.Flow[float32] { return r.Reduce("a * b") },
+	})
+}
+
+// floatStatistics adds those of package ml.
 func floatStatistics() []statistic[float32] {
 	column := func(s *suite, xs []float32) ml.M { return s.floats(xs...).Rows(1) }
 	first := func(s *suite, f flow.Flow[float32]) float64 { return float64(collect(s, f)[0]) }
-	return append(statistics[float32](), []statistic[float32]{
+	return append(reductionsOfFloats(), []statistic[float32]{
 		{
 			name: "Covariance", kind: spreadKind, want: relative(1e-4, variance),
 			ofSample: func(s *suite, xs []float32) float64 { return first(s, ml.Covariance(column(s, xs)).Flat()) },
@@ -256,11 +266,11 @@ func anyOffset(s *suite) {
 func mixedScales(s *suite) {
 	for _, n := range sampleSizes[:2] {
 		xs := generate(n, func(i int) float32 { return float32(math.Pow(10, 60*float64(i)/float64(n-1)-30)) })
-		checkStatistics(s, statistics[float32](), "that rise", xs)
+		checkStatistics(s, reductionsOfFloats(), "that rise", xs)
 		slices.Reverse(xs)
-		checkStatistics(s, statistics[float32](), "that fall", xs)
+		checkStatistics(s, reductionsOfFloats(), "that fall", xs)
 		clear(xs[:n-1])
-		checkStatistics(s, statistics[float32](), "that are 0 but for one", xs)
+		checkStatistics(s, reductionsOfFloats(), "that are 0 but for one", xs)
 	}
 }
 

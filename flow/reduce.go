@@ -67,8 +67,8 @@ func Sum64[T ~int32 | ~uint32](f Flow[T]) Value[int64] {
 	return valueOf[int64](graph.Sum, graph.I64, f.node())
 }
 
-// Product multiplies the elements, and is 1 for none. A float product is rounded once for each
-// element, and only the final result can overflow or underflow. An integer product is exact, or [ErrOverflow].
+// Product multiplies the elements, and is 1 for none. A float product is within 1e-7, and 1e-13 more
+// for each element. No partial product overflows or underflows. An integer product is exact, or [ErrOverflow].
 func (f Flow[T]) Product() Value[T] { return valueOf[T](graph.Product, typeOf[T](), f.node()) }
 
 // Min is the least element: NaN if any is, and [ErrEmpty] for none.

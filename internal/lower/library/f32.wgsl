@@ -38,26 +38,43 @@ fn compensatedMerge(a: Compensated, b: Compensated) -> Compensated {
     return Compensated(sum, a.lost + b.lost + lost);
 }
 
-// Product is a fraction times a power of two, whose exponent no number of factors can overflow.
-// Zero, infinity and NaN stay in the fraction.
-struct Product { fraction: f32, exponent: Wide }
+// Product is a fraction times a power of two, whose exponent no number of factors can overflow. Lost is what
+// rounding has taken from the fraction: equal factors would all round the same way. Zero, infinity and NaN
+// stay in the fraction.
+struct Product { fraction: f32, lost: f32, exponent: Wide }
 
 fn wideOfSigned(n: i32) -> Wide { return Wide(u32(n), signOf(u32(n))); }
 
 fn factor(x: f32) -> Product {
     let lift = select(0, 24, abs(x) < 1.0); // for a subnormal, where the backend has them
     let parts = frexp(x * ofBits(u32(127 + lift) << 23u));
-    return Product(parts.fract, wideOfSigned(parts.exp - lift));
+    return Product(parts.fract, 0.0, wideOfSigned(parts.exp - lift));
 }
 
-fn productStart() -> Product { return Product(1.0, Wide()); }
+// inHalves gives two parts of 12 bits, whose products are exact.
+fn inHalves(x: f32) -> vec2f {
+    let head = ofBits(bitcast<u32>(x) & 0xfffff000u);
+    return vec2f(head, rounded(x - head));
+}
+
+fn productError(a: f32, b: f32, product: f32) -> f32 {
+    let x = inHalves(a);
+    let y = inHalves(b);
+    return rounded(rounded(rounded(rounded(x[0] * y[0] - product) + x[0] * y[1]) + x[1] * y[0]) + x[1] * y[1]);
+}
+
+fn productStart() -> Product { return Product(1.0, 0.0, Wide()); }
 fn productStep(p: Product, x: f32) -> Product { return productMerge(p, factor(x)); }
 
 fn productMerge(a: Product, b: Product) -> Product {
-    let fraction = rounded(a.fraction * b.fraction);
+    let rough = rounded(a.fraction * b.fraction);
+    let rest = rounded(productError(a.fraction, b.fraction, rough) + (a.fraction * b.lost + a.lost * b.fraction));
+    let fraction = select(rounded(rough + rest), rough, rough == 0.0 || isInf(rough));
+    let lost = rest - rounded(fraction - rough);
     let isLow = abs(fraction) < 0.5;
     let exponent = wideMerge(wideMerge(a.exponent, b.exponent), wideOfSigned(-i32(isLow)));
-    return Product(select(fraction, 2.0 * fraction, isLow), exponent);
+    let doubling = select(1.0, 2.0, isLow);
+    return Product(fraction * doubling, lost * doubling, exponent);
 }
 
 fn product(p: Product) -> f32 { return ldexp(p.fraction, i32(clamp(wideAsFloat(p.exponent), -300.0, 300.0))); }
