@@ -10,7 +10,7 @@ import (
 
 // ErrSingular means that a covariance has no inverse: some column is constant, or follows from the
 // others. It follows from them if what they leave of it is no more than the rounding of the data to
-// float32, or is below about 2e-4 of its deviation.
+// float32, or is below about 3e-4 of its deviation.
 var ErrSingular = errors.New("the covariance is singular")
 
 // Mahalanobis gives the distance of each row of x from the mean of the rows of sample, in units of the

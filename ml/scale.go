@@ -47,7 +47,8 @@ type centring struct {
 func centringOf(sample M) centring {
 	c := centring{exponents: exponents(sample.Map("abs(x)").Transpose().Max())}
 	vars := flow.Vars{"e": c.exponents}
-	c.mean = sample.Transpose().Mean().Map("ldexp(x, -e)", vars)
+	// With more places than the largest values have, the mean would make all differences round the same way.
+	c.mean = sample.Transpose().Mean().Map("round(ldexp(x, 24 - e)) * 0x1p-24", vars)
 	vars["mean"] = c.mean
 	c.rest = sample.Map("rounded(ldexp(x, -e[j])) - mean[j]", vars).Transpose().Mean()
 	return c

@@ -17,7 +17,7 @@ const (
 	// trustedGain is the most with which one round is exact enough.
 	trustedGain = 4
 	// mostGain is the most with which a whitening in float32 keeps distances within 1e-3.
-	mostGain = 1 << 13
+	mostGain = 1 << 12
 	// leastPivot is the share of a column's variance that stands out from the error of a covariance.
 	leastPivot = 1e-4
 	// mostRounds is more than it takes to pass mostGain.
