@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/internal/scratch"
 )
 
 // garbage is a NaN as a float, and out of range as an index or a count.
@@ -18,7 +19,8 @@ func spoil(words []uint32) {
 
 type buffer struct {
 	device *Device
-	words  []uint32 // nil once it is freed
+	words  []uint32       // nil once it is freed
+	block  *scratch.Block // behind words
 	state  state
 }
 
@@ -49,9 +51,11 @@ func (b *buffer) Release() {
 	defer d.mu.Unlock()
 	if b.words == nil {
 		_ = d.breach("Free", errors.New("the buffer has been freed before"))
+		return
 	}
 	d.heldWords -= len(b.words)
-	b.words = nil
+	b.block.Release()
+	b.words, b.block = nil, nil
 }
 
 // wordsOf is for a view that has been checked.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/scratch"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -22,7 +23,10 @@ type queue struct {
 	written []*buffer
 }
 
-type fetch struct{ dst, words []uint32 }
+type fetch struct {
+	dst   []uint32
+	words *scratch.Block
+}
 
 // call does the checking and counting of a call, under the device's lock.
 func (q *queue) call(name string, check func() error, count func(d *Device) error) error {
@@ -62,7 +66,8 @@ func (q *queue) newBuffer(call string, words int, s state) (*buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &buffer{device: q.device, words: make([]uint32, words), state: s}, nil
+	block := scratch.Get(words)
+	return &buffer{device: q.device, words: block.Words, block: block, state: s}, nil
 }
 
 func (q *queue) alloc(call string, words int, s state) (backend.Buffer, error) {
@@ -120,7 +125,9 @@ func (q *queue) Fetch(dst []uint32, src backend.View) error {
 	if b := src.Buffer.(*buffer); b.state == awaitsFetch {
 		b.state = awaitsFree
 	}
-	q.fetches = append(q.fetches, fetch{dst, slices.Clone(wordsOf(src))})
+	words := scratch.Get(len(dst))
+	copy(words.Words, wordsOf(src))
+	q.fetches = append(q.fetches, fetch{dst, words})
 	spoil(dst)
 	return nil
 }
@@ -190,7 +197,8 @@ func (q *queue) Wait() (ir.Fault, error) {
 		return 0, err
 	}
 	for _, f := range q.fetches {
-		copy(f.dst, f.words)
+		copy(f.dst, f.words.Words)
+		f.words.Release()
 	}
 	q.fetches, q.written = nil, nil
 	return faults, nil

@@ -9,6 +9,6 @@ import (
 
 func TestSuite(t *testing.T) {
 	// A view must hold the suite's largest table of groups, and the memory the most that it keeps.
-	options := fake.Options{ViewWords: 1 << 21, StagedWords: 1 << 13, MemoryWords: 3 << 24, Work: 1 << 26}
+	options := fake.Options{ViewWords: 1 << 24, StagedWords: 1 << 13, MemoryWords: 3 << 24, Work: 1 << 26}
 	conformance.Run(t, fake.New(t, options))
 }

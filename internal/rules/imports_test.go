@@ -29,7 +29,7 @@ var mayImport = map[string]string{
 	"ml/eml":           "flow",
 	"conformance":      "ml ml/eml flow backend internal/dataset",
 	"examples":         "ml flow backend/auto",
-	"internal/fake":    "backend/cpu backend fuse wgsl",
+	"internal/fake":    "backend/cpu backend fuse wgsl internal/scratch",
 	"internal/typical": "flow backend",
 	"internal":         "",
 }
