@@ -36,6 +36,7 @@ func randomPrograms(s *suite) {
 		s.checkProgram(first + n)
 	}
 	s.checkProgram(2307) // a large loop that diverges, for which lavapipe 22 likes to inline uniforms
+	s.checkProgram(7349) // a result of an inner loop that it would keep in the register of that loop's variable
 }
 
 func (s *suite) checkProgram(seed uint64) {

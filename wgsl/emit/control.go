@@ -117,6 +117,7 @@ func (p *printer) loop(step ir.Step, c *ir.Control, needed guard) {
 	p.assign("next", c.Vars, c.Else)
 	p.pinNextValues(step, c)
 	p.close("}")
+	p.pinResults(step, c)
 }
 
 func (p *printer) declare(results []ir.Ref) {

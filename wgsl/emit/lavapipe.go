@@ -9,8 +9,8 @@ import (
 
 // Lavapipe 22 goes on computing the results of a loop with one exit in lanes that have left it. They come out the
 // same again only if nothing that the last turn did before the exit has taken the register of another value.
-// Straight code takes none but those of the loop's variables, which pinNextValues prevents. Any other gets a second
-// exit, which is slower.
+// Straight code takes one only to hand a value on to a variable, of this loop or a later one, so there such values are
+// pinned: made anew after the exit. Any other loop gets a second exit, which is slower.
 
 // isStraight reports whether a step can be printed without a branch, a loop or a load, and cheaply.
 func (p *printer) isStraight(step ir.Step) bool {
@@ -46,19 +46,35 @@ func (p *printer) addSecondExit(loop ir.Step, c *ir.Control) {
 	}
 }
 
-var pinned = [...]string{ir.Word: "%s + zero()", ir.Float: "pin(%s)", ir.Bool: "u32(%s) > zero()"}
+func (p *printer) needsPins(loop ir.Step) bool {
+	return p.frame.Software && p.areStraight(loop.Head, loop.Then)
+}
 
-// pinNextValues makes the next values of a loop's variables anew, after its exit.
 func (p *printer) pinNextValues(loop ir.Step, c *ir.Control) {
-	if !p.frame.Software || !p.areStraight(loop.Head, loop.Then) {
+	if !p.needsPins(loop) {
 		return
 	}
 	for k, v := range c.Vars {
 		if p.mayCompute(loop.Head, v, c.Else[k]) {
-			name := fmt.Sprint("next", v)
-			p.line("%s = %s;", name, fmt.Sprintf(pinned[p.Nodes[v].Type], name))
+			p.pinVariable("next", v)
 		}
 	}
+}
+
+func (p *printer) pinResults(loop ir.Step, c *ir.Control) {
+	if !p.needsPins(loop) {
+		return
+	}
+	for _, r := range c.Results {
+		p.pinVariable("v", r)
+	}
+}
+
+var pinned = [...]string{ir.Word: "%s + zero()", ir.Float: "pin(%s)", ir.Bool: "u32(%s) > zero()"}
+
+func (p *printer) pinVariable(prefix string, r ir.Ref) {
+	name := fmt.Sprint(prefix, r)
+	p.line("%s = %s;", name, fmt.Sprintf(pinned[p.Nodes[r].Type], name))
 }
 
 // mayCompute reports whether a compiler could find the next value of the variable v among those of steps.
