@@ -4,17 +4,19 @@ import (
 	"unsafe"
 
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/internal/lower"
+	"github.com/millrace-go/millrace/internal/scratch"
 )
 
 // aimAt gives s the host memory for an output: the caller's, unless something else lies there too.
-func (f *frame) aimAt(s *store, output int) error {
+func (f *frame) aimAt(s *store, output int) (err error) {
 	s.output = output + 1
 	switch words := f.outputs[output].Words; {
-	case cap(words) < s.words:
-		if err := checkHost(s.words); err != nil {
-			return err
-		}
+	case cap(words) < s.words && s.words <= lower.ChunkWords:
 		s.host = make([]uint32, s.words)
+	case cap(words) < s.words: // a temporary that the run has finished with can be as large
+		s.host, err = scratch.Take(s.words)
+		return lackOfHost(err)
 	case f.isAliased[output]:
 		return s.lendHost()
 	default:

@@ -49,7 +49,7 @@ func compile(ctx context.Context, listing *graph.Listing) (*Program, error) {
 		return p, nil
 	}
 	g := listing.Graph()
-	schedule, err := lower.NewSchedule(ctx, g)
+	schedule, err := unlessCancelled(ctx, func() (*lower.Schedule, error) { return lower.NewSchedule(ctx, g) })
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +67,26 @@ func compile(ctx context.Context, listing *graph.Listing) (*Program, error) {
 	const perProgram = 64
 	p.grow(perProgram + len(g.Steps))
 	return p, nil
+}
+
+// unlessCancelled does not wait for work after a cancel. The work watches the context too, but only between its steps.
+func unlessCancelled[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
+	if ctx.Done() == nil {
+		return work()
+	}
+	var made T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		made, err = work()
+		done <- err
+	}()
+	select {
+	case err = <-done:
+		return made, err
+	case <-ctx.Done():
+		return result, ctx.Err()
+	}
 }
 
 // grow tells the cache that the program has become larger.
@@ -90,7 +110,8 @@ func (f *frame) plan(stage *lower.Stage, limits *fuse.Limits) (*lower.Plan, erro
 		}
 	}
 
-	plan, err := stage.Plan(f.ctx, limits, f.slots)
+	ctx, slots := f.ctx, slices.Clone(f.slots)
+	plan, err := unlessCancelled(ctx, func() (*lower.Plan, error) { return stage.Plan(ctx, limits, slots) })
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,10 @@ import (
 
 // store is an array of words, wherever it lies at present. Windows bind it in place if it
 // is on the backend. Otherwise each stages its part, from or to the host.
+//
+// The words lie on the backend alone, on the host alone (isOnHost and no buffer), or on both. Only a
+// store that is on the host can be an input, and only an input or a kept result can be lent. A pinned one is
+// not moved to make room. Until a pass has written a store it is nowhere, though it may have host memory.
 type store struct {
 	words int
 	// users counts the registers and plans that name it.

@@ -20,7 +20,7 @@ const (
 	firstSearched  = 1 << 18
 	mostSearched   = 1 << 28
 	// mostBesideTables is the longest chunk beside a large table of groups, which each turn has to go over.
-	mostBesideTables = 1 << 22
+	mostBesideTables = 1 << 21
 )
 
 func (l *lowering) control() {

@@ -37,6 +37,17 @@ func TryGet(n int) (*Block, error) {
 	return allocate(n)
 }
 
+// Take is TryGet for memory that is never given back. It has no spare capacity.
+func Take(n int) ([]uint32, error) {
+	if b := reuse(n); b != nil {
+		return b.Words[:n:n], nil
+	}
+	if err := Check(n); err != nil {
+		return nil, err
+	}
+	return make([]uint32, n), nil
+}
+
 // Release gives the block back. Its words must not be used again.
 func (b *Block) Release() {
 	if class, size := classOf(cap(b.Words)); size == cap(b.Words) {
