@@ -23,25 +23,33 @@ type lloyd struct {
 // iterate assigns the points and moves the centroids. It returns the sum of their squared moves.
 func (l *lloyd) iterate() (shift float64, err error) {
 	moved, empty, err := l.means(l.centroids, l.previous)
-	if err == nil && !l.corrects && (empty != nil || isRoundingAlone(l.centroids, moved)) {
-		l.corrects = true
-		moved, empty, err = l.means(l.centroids, moved)
-	}
-	if err == nil && empty != nil {
-		err = l.refill(moved, empty)
-	}
 	if err != nil {
 		return 0, err
 	}
-	for k, x := range moved {
-		step := float64(x) - float64(l.centroids[k])
-		shift += step * step
+	shift = squaredGap(l.centroids, moved)
+	if !l.corrects && (empty != nil || shift > 0 && isRoundingAlone(l.centroids, moved)) {
+		l.corrects = true
+		return l.iterate()
+	}
+	if empty != nil {
+		if err := l.refill(moved, empty); err != nil {
+			return 0, err
+		}
+		shift = squaredGap(l.centroids, moved)
 	}
 	l.centroids, l.previous = moved, l.centroids
 	return shift, nil
 }
 
-// isRoundingAlone reports whether the centroids have moved, but by no more than the error of a sum.
+func squaredGap(a, b []float32) (sum float64) {
+	for k, x := range a {
+		gap := float64(x) - float64(b[k])
+		sum += gap * gap
+	}
+	return sum
+}
+
+// isRoundingAlone reports whether the centroids have moved by no more than the error of a sum.
 func isRoundingAlone(before, after []float32) bool {
 	const sumError = 1e-5
 	for k, x := range after {
@@ -49,7 +57,7 @@ func isRoundingAlone(before, after []float32) bool {
 			return false
 		}
 	}
-	return !slices.Equal(before, after)
+	return true
 }
 
 // hasCycled reports whether the centroids are where they were before, as ties between rounded distances can cause.
@@ -75,24 +83,33 @@ func (l *lloyd) result() ([]float32, error) {
 // A cluster without points keeps its centroid, and is listed.
 func (l *lloyd) means(centroids, spare []float32) (means []float32, empty []int, err error) {
 	labels := SqDist(l.x, l.matrix(centroids)).ArgMin()
-	counts := flow.Bincount(labels, l.K)
-	vars := flow.Vars{"counts": counts, "labels": labels, "cols": l.cols}
-	const share = "x / f32(max(counts[i], 1u))"
-	average := l.x.SumBy(labels, l.K).Map(share, vars)
-	if l.corrects {
-		vars["rough"] = average.Flat()
-		rests := l.x.Map("x - rough[labels[i] * cols + j]", vars).SumBy(labels, l.K)
-		average = rests.Map("rough[i * cols + j] + rounded("+share+")", vars)
-	}
+	counts, sums := flow.Bincount(labels, l.K), l.x.SumBy(labels, l.K)
 	var sizes []uint32
-	if err := flow.Run(l.ctx, average.To(&spare), counts.To(&sizes)); err != nil {
+	var origins []float32 // that the points are measured from
+	outs := []flow.Output{counts.To(&sizes)}
+	if l.corrects {
+		rough := sums.Map("x / f32(max(counts[i], 1u))", flow.Vars{"counts": counts}).Flat()
+		vars := flow.Vars{"rough": rough, "labels": labels, "cols": l.cols}
+		sums = l.x.Map("rounded(x - rough[labels[i] * cols + j])", vars).SumBy(labels, l.K)
+		outs = append(outs, rough.To(&origins))
+	}
+	if err := flow.Run(l.ctx, append(outs, sums.To(&spare))...); err != nil {
 		return nil, nil, err
 	}
 	for cluster, size := range sizes {
+		mean := spare[cluster*l.cols:][:l.cols]
 		if size == 0 {
-			copy(spare[cluster*l.cols:][:l.cols], centroids[cluster*l.cols:])
+			copy(mean, centroids[cluster*l.cols:])
 			empty = append(empty, cluster)
+			continue
 		}
+		share := 1 / float64(size)
+		for k, sum := range mean {
+			mean[k] = float32(float64(sum) * share)
+		}
+	}
+	for k, origin := range origins { // which is 0 for an empty cluster
+		spare[k] += origin
 	}
 	return spare, empty, nil
 }
