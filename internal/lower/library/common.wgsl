@@ -108,7 +108,10 @@ fn argMaxMerge(a: Ranked, b: Ranked) -> Ranked {
 }
 
 fn indexOf(best: Ranked) -> u32 { return select(best.at, 0u, best.at == none); }
-fn placed(best: Ranked, base: Wide) -> WideRanked { return WideRanked(best.value, wideMerge(base, Wide(indexOf(best), 0u))); }
+
+fn placed(best: Ranked, base: Wide) -> WideRanked {
+    return WideRanked(best.value, wideMerge(base, Wide(indexOf(best), 0u)));
+}
 
 fn argMinOfParts(a: WideRanked, b: WideRanked) -> WideRanked {
     if lessOrNaN(b.value, a.value) { return b; }
@@ -187,32 +190,49 @@ fn softMerge(a: Soft, b: Soft) -> Soft {
 fn logSumExp(s: Soft) -> f32 { return floatSum(s.peak, log1p(s.rest)); }
 
 fn checkedKey(key: u32, groups: u32) -> GoodWord { return GoodWord(key, key < groups); }
-fn checkedKeyIf(key: u32, groups: u32, kept: bool) -> GoodWord { return GoodWord(select(none, key, kept), key < groups || !kept); }
+
+fn checkedKeyIf(key: u32, groups: u32, kept: bool) -> GoodWord {
+    return GoodWord(select(none, key, kept), key < groups || !kept);
+}
+
 fn keyIf(key: u32, kept: bool) -> u32 { return select(none, key, kept); }
 fn pickedAt(row: u32, col: u32, rows: u32, cols: u32) -> u32 { return select(none, row * cols + col, row < rows); }
 fn lastBefore(end: u32) -> u32 { return max(end, 1u) - 1u; }
 fn orElse(x: T, has: u32, otherwise: T) -> T { return select(otherwise, x, has != 0u); }
 
-// A quantile finds the key of a rank digit by digit. Search holds the digits so far, and the rank among the keys that have them.
+// A quantile finds the key of a rank digit by digit.
+// Search holds the digits so far, and the rank among the keys that have them.
 struct Search { digits: u32, rank: u32 }
 
 fn digitOf(key: u32, s: Search, shift: u32, width: u32) -> u32 {
     return select(none, (key >> shift) & ((1u << width) - 1u), ((key >> shift) >> width) == s.digits);
 }
 
-fn passed(upTo: u32, count: u32, s: Search) -> Search { return Search(u32(upTo <= s.rank), select(0u, count, upTo <= s.rank)); }
+fn passed(upTo: u32, count: u32, s: Search) -> Search {
+    return Search(u32(upTo <= s.rank), select(0u, count, upTo <= s.rank));
+}
+
 fn passedStart() -> Search { return Search(); }
 fn passedStep(a: Search, b: Search) -> Search { return passedMerge(a, b); }
 fn passedMerge(a: Search, b: Search) -> Search { return Search(a.digits + b.digits, a.rank + b.rank); }
-fn narrowed(s: Search, below: Search, width: u32) -> Search { return Search((s.digits << width) | below.digits, s.rank - below.rank); }
+
+fn narrowed(s: Search, below: Search, width: u32) -> Search {
+    return Search((s.digits << width) | below.digits, s.rank - below.rank);
+}
 
 // Around describes the keys about a given one.
 struct Around { upTo: u32, next: u32, last: u32 }
 
-fn around(key: u32, s: Search) -> Around { return Around(u32(key <= s.digits), select(key, none, key <= s.digits), key); }
+fn around(key: u32, s: Search) -> Around {
+    return Around(u32(key <= s.digits), select(key, none, key <= s.digits), key);
+}
+
 fn aroundStart() -> Around { return Around(0u, none, 0u); }
 fn aroundStep(a: Around, b: Around) -> Around { return aroundMerge(a, b); }
-fn aroundMerge(a: Around, b: Around) -> Around { return Around(a.upTo + b.upTo, min(a.next, b.next), max(a.last, b.last)); }
+
+fn aroundMerge(a: Around, b: Around) -> Around {
+    return Around(a.upTo + b.upTo, min(a.next, b.next), max(a.last, b.last));
+}
 
 // Share is a part of the way between two values: what is left and what is done, and that again in 64 binary places.
 struct Share { left: f32, done: f32, places: Wide }
