@@ -4,7 +4,7 @@
 // numbers that remember how they were computed from slots. Whenever it branches on one, a
 // [Tape] notes what it has assumed. Replaying the tape on other slots takes nanoseconds, and
 // either gives every number of the plan anew or says that an assumption fails. So a plan is
-// reused exactly where planning again would give the same plan.
+// reused only where planning again would give the same plan.
 package slot
 
 import (
@@ -167,29 +167,41 @@ func Apply(f func(a, b, c int) int, a, b, c Int) Int {
 }
 
 // Is reports whether a equals b, and assumes that this stays so.
+// Of a constant that the other differs from, it assumes on which side it lies.
 func (a Int) Is(b Int) bool {
-	if a == b {
-		return true
+	switch {
+	case a == b:
+	case a.isConst() || b.isConst():
+		return !a.Less(b) && !b.Less(a)
+	default:
+		commuting(equal, a, b).Fix()
 	}
-	if a.value == b.value {
-		commuting(assumeEqual, a, b)
-		return true
-	}
-	commuting(assumeUnequal, a, b)
-	return false
+	return a.value == b.value
 }
 
 // Less reports whether a is below b, and assumes that this stays so.
 func (a Int) Less(b Int) bool {
-	if a == b {
-		return false
+	isLess := a.value < b.value
+	switch {
+	case a == b:
+	case b.isConst() && isLess:
+		a.assumeWithin(math.MinInt, b.value-1)
+	case b.isConst():
+		a.assumeWithin(b.value, math.MaxInt)
+	case a.isConst() && isLess:
+		b.assumeWithin(a.value+1, math.MaxInt)
+	case a.isConst():
+		b.assumeWithin(math.MinInt, a.value)
+	default:
+		compute(less, a, b).Fix()
 	}
-	if a.value < b.value {
-		compute(assumeLess, a, b)
-		return true
+	return isLess
+}
+
+func (a Int) assumeWithin(low, high int) {
+	if f := a.formula; f != nil {
+		f.low, f.high = max(f.low, low), min(f.high, high)
 	}
-	compute(assumeNotLess, a, b)
-	return false
 }
 
 // Exceeds reports whether a is above n, and assumes that this stays so.
@@ -197,7 +209,7 @@ func (a Int) Exceeds(n int) bool { return Const(n).Less(a) }
 
 // Fix returns the value of a, and assumes that it stays the same.
 func (a Int) Fix() int {
-	a.Is(Const(a.value))
+	a.assumeWithin(a.value, a.value)
 	return a.value
 }
 

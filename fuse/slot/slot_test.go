@@ -119,7 +119,8 @@ func randomProgram(random *rand.Rand, slots []int) (program []instruction) {
 	return program
 }
 
-// A tape holds exactly where each branch would go the same way, and then gives what plain Go does.
+// A tape holds only where each branch would go the same way, and then gives what plain Go does.
+// It does hold there, unless a number has passed one that it was found to differ from.
 func TestReplayEqualsAFreshComputation(t *testing.T) {
 	random, held, failed := rand.New(rand.NewPCG(1, 2)), 0, 0
 	for range 30_000 {
@@ -132,17 +133,19 @@ func TestReplayEqualsAFreshComputation(t *testing.T) {
 			if !isDefined {
 				continue
 			}
-			branchesAgree := true
+			branchesAgree, sidesAgree := true, true
 			for k, in := range program {
 				at := len(want) - len(program) + k
 				branchesAgree = branchesAgree && (!in.assumes || want[at] == recorded[at])
+				sidesAgree = sidesAgree && (in.name != "Is" || in.isLess(want) == in.isLess(recorded))
 			}
 			values := make([]int, tape.Len())
-			if holds := tape.Replay(slots, values); holds != branchesAgree {
+			holds := tape.Replay(slots, values)
+			if holds != branchesAgree && (holds || sidesAgree) {
 				t.Fatalf("%v, recorded for %v: the replay for %v says %v", program, first, slots, holds)
 			}
-			held, failed = held+truth(branchesAgree), failed+truth(!branchesAgree)
-			for k := 0; branchesAgree && k < len(want); k++ {
+			held, failed = held+truth(holds), failed+truth(!holds)
+			for k := 0; holds && k < len(want); k++ {
 				if got := taped[k].In(values); got != want[k] || taped[k].Peek() != recorded[k] {
 					t.Fatalf("%v for %v: value %d for %v is %d, want %d", program, first, k, slots, got, want[k])
 				}
@@ -153,6 +156,8 @@ func TestReplayEqualsAFreshComputation(t *testing.T) {
 		t.Errorf("%d replays have held, and %d have not", held, failed)
 	}
 }
+
+func (in instruction) isLess(values []int) bool { return values[in.a] < values[in.b] }
 
 func (in instruction) String() string { return fmt.Sprintf("%s(%d, %d)", in.name, in.a, in.b) }
 

@@ -1,5 +1,7 @@
 package slot
 
+import "math"
+
 // Tape records what is computed from some slots, and what is assumed of it. It is for one
 // goroutine until it is sealed, and then safe for concurrent use.
 type Tape struct {
@@ -14,6 +16,8 @@ type formula struct {
 	function func(a, b, c int) int // of an apply
 	tape     *Tape
 	position int
+	// The value is assumed to lie from low to high. That is all that comparisons with constants leave on the tape.
+	low, high int
 }
 
 type operation struct {
@@ -33,12 +37,8 @@ const (
 	divideUp
 	least
 	greatest
-
-	// An assumption gives 1 if it holds.
-	assumeEqual
-	assumeUnequal
-	assumeLess
-	assumeNotLess
+	equal // gives 1 or 0, as less does
+	less
 )
 
 // NewTape starts to record. It reads the slots until it is sealed.
@@ -58,18 +58,19 @@ func (t *Tape) Len() int { return len(t.formulas) }
 // Replay fills in the values for other slots, and reports whether all assumptions hold for those.
 func (t *Tape) Replay(slots, values []int) bool {
 	for k, f := range t.formulas {
-		a, b := f.args[0].In(values), f.args[1].In(values)
+		value := f.args[0].In(values)
 		switch f.op {
 		case load:
-			values[k] = slots[a]
+			value = slots[value]
 		case apply:
-			values[k] = f.function(a, b, f.args[2].In(values))
+			value = f.function(value, f.args[1].In(values), f.args[2].In(values))
 		default:
-			values[k] = f.op.evaluate(a, b)
-			if f.op >= assumeEqual && values[k] == 0 {
-				return false
-			}
+			value = f.op.evaluate(value, f.args[1].In(values))
 		}
+		if value < f.low || value > f.high {
+			return false
+		}
+		values[k] = value
 	}
 	return true
 }
@@ -90,14 +91,10 @@ func (o op) evaluate(a, b int) int {
 		return min(a, b)
 	case greatest:
 		return max(a, b)
-	case assumeEqual:
+	case equal:
 		return truth(a == b)
-	case assumeUnequal:
-		return truth(a != b)
-	case assumeLess:
-		return truth(a < b)
 	}
-	return truth(a >= b)
+	return truth(a < b)
 }
 
 func truth(holds bool) int {
@@ -109,6 +106,7 @@ func truth(holds bool) int {
 
 func (t *Tape) append(f *formula) *formula {
 	f.tape, f.position = t, len(t.formulas)
+	f.low, f.high = math.MinInt, math.MaxInt
 	t.formulas = append(t.formulas, f)
 	return f
 }
