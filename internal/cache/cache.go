@@ -4,10 +4,15 @@ package cache
 import (
 	"container/list"
 	"sync"
+	"sync/atomic"
+	"unsafe"
 )
 
 // Cache maps strings to values of a bounded total weight. It is safe for concurrent use.
 type Cache[V any] struct {
+	// newest is the first in order, or nil. Finding it again changes nothing, and so takes no lock.
+	newest atomic.Pointer[entry[V]]
+
 	mu      sync.Mutex
 	room    int
 	entries map[string]*list.Element
@@ -27,24 +32,32 @@ func New[V any](capacity int) *Cache[V] {
 
 // Get returns the value for key.
 func (c *Cache[V]) Get(key string) (value V, ok bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.touch(c.entries[key])
+	e := c.newest.Load()
+	if e == nil || e.key != key {
+		if e = c.touch(key); e == nil {
+			return value, false
+		}
+	}
+	return e.value, true
 }
 
 // GetBytes is Get without the cost of making a string.
 func (c *Cache[V]) GetBytes(key []byte) (value V, ok bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.touch(c.entries[string(key)])
+	return c.Get(unsafe.String(unsafe.SliceData(key), len(key)))
 }
 
-func (c *Cache[V]) touch(e *list.Element) (value V, ok bool) {
-	if e == nil {
-		return value, false
+// touch makes the entry for key the newest and returns it, or nil if there is none.
+func (c *Cache[V]) touch(key string) *entry[V] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	element := c.entries[key]
+	if element == nil {
+		return nil
 	}
-	c.order.MoveToFront(e)
-	return e.Value.(*entry[V]).value, true
+	c.order.MoveToFront(element)
+	e := element.Value.(*entry[V])
+	c.newest.Store(e)
+	return e
 }
 
 // Put stores a value and returns those that it displaces, an earlier one for key
@@ -58,7 +71,9 @@ func (c *Cache[V]) Put(key string, value V, weight int) (displaced []V) {
 	for c.room < weight && c.order.Len() > 0 {
 		displaced = append(displaced, c.remove(c.order.Back()))
 	}
-	c.entries[key] = c.order.PushFront(&entry[V]{key, value, weight})
+	e := &entry[V]{key, value, weight}
+	c.entries[key] = c.order.PushFront(e)
+	c.newest.Store(e)
 	c.room -= weight
 	return displaced
 }
@@ -83,6 +98,7 @@ func (c *Cache[V]) Len() int {
 func (c *Cache[V]) remove(e *list.Element) V {
 	removed := c.order.Remove(e).(*entry[V])
 	delete(c.entries, removed.key)
+	c.newest.CompareAndSwap(removed, nil)
 	c.room += removed.weight
 	return removed.value
 }
