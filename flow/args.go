@@ -11,7 +11,9 @@ import (
 )
 
 // Arg gives an expression more names. [Vars] and [*Lib] are Args.
-type Arg interface{ addTo(s *scope) error }
+type Arg interface {
+	contents() (Vars, *wgsl.Lib, error)
+}
 
 // Vars names values for an expression. It is copied at the call, and a new value never recompiles anything.
 //
@@ -27,19 +29,21 @@ type Arg interface{ addTo(s *scope) error }
 // Unused names are fine. A name that is given twice, or that the step itself defines, is an error.
 type Vars map[string]any
 
-func (v Vars) addTo(s *scope) error {
+func (v Vars) contents() (Vars, *wgsl.Lib, error) { return v, nil, nil }
+
+func (v Vars) appendTo(list []given) ([]given, error) {
 	for name, x := range v {
 		if !wgsl.IsName(name) {
-			return fmt.Errorf("%.40q in Vars is not a WGSL name", name)
+			return nil, fmt.Errorf("%.40q in Vars is not a WGSL name", name)
 		}
 		given, err := describe(x)
 		if err != nil {
-			return fmt.Errorf("%.40q in Vars: %w", name, err)
+			return nil, fmt.Errorf("%.40q in Vars: %w", name, err)
 		}
 		given.name = name
-		s.given = append(s.given, given)
+		list = append(list, given)
 	}
-	return nil
+	return list, nil
 }
 
 // Lib is a checked set of WGSL declarations. It is immutable.
@@ -64,12 +68,11 @@ func MustDefine(wgslSource string) *Lib {
 	return lib
 }
 
-func (l *Lib) addTo(s *scope) error {
+func (l *Lib) contents() (Vars, *wgsl.Lib, error) { //nolint:unparam // as Arg has it
 	if l == nil || l.lib == nil {
-		return errors.New("a Lib is nil or zero; make it with Define")
+		return nil, nil, errors.New("a Lib is nil or zero; make it with Define")
 	}
-	s.libs = append(s.libs, l.lib)
-	return nil
+	return nil, l.lib, nil
 }
 
 // given is a value in Vars.

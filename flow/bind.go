@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl"
@@ -56,16 +55,14 @@ type call struct {
 	keys, other *graph.Node
 }
 
-// scope is what one expression can see.
+// scope is what the arguments of a call add to the step's own names.
 type scope struct {
-	kind   *stepKind
-	given  []given
-	libs   []*wgsl.Lib
-	names  []graph.Name // the step's own, then the given
-	inputs []*graph.Node
+	given []given // in the order of their names
+	libs  []*wgsl.Lib
 }
 
-var scopes = sync.Pool{New: func() any { return new(scope) }}
+// few is how long the lists of a call can be before they leave the stack.
+const few = 4
 
 // bind checks the expression for the elements of in, and completes n with it and its inputs.
 // The rows of n are those of the inputs that it reads in step.
@@ -75,95 +72,102 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 			return input
 		}
 	}
-	s := scopes.Get().(*scope)
-	defer s.release()
-	s.kind, s.inputs = c.kind, append(s.inputs, in)
-	if err := s.gather(c.args); err != nil {
-		return graph.Fail(err)
-	}
-	s.declare(in.Type.Scalar().WGSL())
-	seen := graph.Scope{Names: s.names, Libs: s.libs, Result: c.result.WGSL(), Retype: c.kind.retype}
-	expr, err := graph.Check(c.text, seen)
-	if err != nil {
-		return graph.Fail(err)
-	}
-	n.Expr, n.Type, n.Rows = expr, c.result.Type(), in.Rows
-	if err := s.supply(n, c); err != nil {
-		return graph.Fail(err)
-	}
-	if c.kind == inOp {
-		if err := graph.Associative(expr, n.Numbers); err != nil {
+	var s scope
+	var err error
+	if len(c.args) > 0 {
+		if s, err = c.gather(make([]given, 0, few), make([]*wgsl.Lib, 0, few)); err != nil {
 			return graph.Fail(err)
 		}
 	}
-	return n.Of(s.inputs...)
+	names := c.kind.declare(make([]graph.Name, 0, 2*few), in.Type.Scalar().WGSL())
+	for k := range s.given {
+		names = append(names, s.given[k].declared(c.kind))
+	}
+	n.Expr, err = graph.Check(c.text, &graph.Scope{
+		Names: names, Libs: s.libs, Result: c.result.WGSL(), Retype: c.kind.retype,
+	})
+	if err != nil {
+		return graph.Fail(err)
+	}
+	n.Type, n.Rows = c.result.Type(), in.Rows
+	return c.supply(n, in, s.given)
 }
 
-// supply sets the numbers of n, and lists its inputs.
-func (s *scope) supply(n *graph.Node, c *call) error {
+// supply completes n with the numbers and the inputs that its expression uses.
+func (c *call) supply(n, in *graph.Node, given []given) *graph.Node {
+	own, inputs := len(c.kind.own), append(make([]*graph.Node, 0, few), in)
 	for _, p := range n.Expr.Numbers {
-		bits, err := s.givenAt(p.Name).bitsAs(p.Type)
+		bits, err := given[p.Name-own].bitsAs(p.Type)
 		if err != nil {
-			return err
+			return graph.Fail(err)
 		}
 		n.Numbers = append(n.Numbers, bits)
 	}
 	for _, name := range n.Expr.InStep {
-		g := s.givenAt(name)
+		g := &given[name-own]
 		err := graph.SameLength(n.Rows, g.node.Rows)
 		if err == nil && g.shape == lazyRows {
-			err = graph.SameWidth(s.inputs[0].Cols, g.node.Cols)
+			err = graph.SameWidth(in.Cols, g.node.Cols)
 		}
 		if err != nil {
-			return fmt.Errorf("%.40q: %w", g.name, err)
+			return graph.Fail(fmt.Errorf("%.40q: %w", g.name, err))
 		}
-		n.Rows, s.inputs = max(n.Rows, g.node.Rows), append(s.inputs, g.node)
+		n.Rows, inputs = max(n.Rows, g.node.Rows), append(inputs, g.node)
 	}
 	if c.keys != nil {
-		s.inputs = append(s.inputs, c.keys)
+		inputs = append(inputs, c.keys)
 	}
-	n.InStep = int32(len(s.inputs))
+	n.InStep = int32(len(inputs))
 	for _, name := range n.Expr.Sides {
-		s.inputs = append(s.inputs, s.givenAt(name).node)
+		inputs = append(inputs, given[name-own].node)
 	}
 	if c.other != nil {
-		s.inputs = append(s.inputs, c.other)
+		inputs = append(inputs, c.other)
 	}
-	if graph.Indexable(0, n.Rows) != nil && n.Expr.Uses(graph.FromRow) {
-		return graph.Indexable(0, n.Rows)
+	if err := graph.Indexable(0, n.Rows); err != nil && n.Expr.Uses(graph.FromRow) {
+		return graph.Fail(err)
 	}
-	return nil
+	if c.kind == inOp {
+		if err := graph.Associative(n.Expr, n.Numbers); err != nil {
+			return graph.Fail(err)
+		}
+	}
+	return n.Of(inputs...)
 }
 
-func (s *scope) release() {
-	clear(s.given)
-	clear(s.libs)
-	clear(s.inputs)
-	s.given, s.libs, s.names, s.inputs = s.given[:0], s.libs[:0], s.names[:0], s.inputs[:0]
-	scopes.Put(s)
-}
-
-func (s *scope) givenAt(name int) *given { return &s.given[name-len(s.kind.own)] }
-
-func (s *scope) gather(args []Arg) error {
-	for _, arg := range args {
+// gather returns the scope of the call, in the memory of two empty lists.
+func (c *call) gather(list []given, libs []*wgsl.Lib) (scope, error) {
+	for _, arg := range c.args {
 		if arg == nil {
-			return errors.New("an argument of an expression is nil")
+			return scope{}, errors.New("an argument of an expression is nil")
 		}
-		if err := arg.addTo(s); err != nil {
-			return err
+		vars, lib, err := arg.contents()
+		if err == nil {
+			list, err = vars.appendTo(list)
+		}
+		if err != nil {
+			return scope{}, err
+		}
+		if lib != nil {
+			libs = append(libs, lib)
 		}
 	}
-	slices.SortFunc(s.given, func(a, b given) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(list, func(a, b given) int { return strings.Compare(a.name, b.name) })
+	s := scope{list, libs}
+	return s, s.conflict(c.kind)
+}
+
+// conflict returns why a step cannot take the names, or nil.
+func (s scope) conflict(kind *stepKind) error {
 	for k, g := range s.given {
 		switch {
-		case slices.ContainsFunc(s.kind.own, func(own ownName) bool { return own.name == g.name }):
+		case slices.ContainsFunc(kind.own, func(own ownName) bool { return own.name == g.name }):
 			return fmt.Errorf("%q in Vars is a name that this step defines itself; pick another", g.name)
 		case k > 0 && s.given[k-1].name == g.name:
 			return fmt.Errorf("%.40q is given twice in Vars", g.name)
 		case slices.ContainsFunc(s.libs, func(lib *wgsl.Lib) bool { return lib.Declares(g.name) }):
 			return fmt.Errorf("%.40q is given twice: in Vars and by a library", g.name)
-		case g.shape == lazyRows && s.kind.inStep != lazyRows:
+		case g.shape == lazyRows && kind.inStep != lazyRows:
 			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map reads in step; "+
 				"pass its Flat() and index that", g.name)
 		}
@@ -171,17 +175,17 @@ func (s *scope) gather(args []Arg) error {
 	return nil
 }
 
-func (s *scope) declare(element wgsl.Type) {
-	for _, own := range s.kind.own {
-		name := wgsl.Name{Name: own.name, Type: element, Kind: own.kind}
+// declare returns the step's own names, in the zeroed memory of names.
+func (kind *stepKind) declare(names []graph.Name, element wgsl.Type) []graph.Name {
+	names = names[:len(kind.own)]
+	for k := range names {
+		name, own := &names[k], &kind.own[k]
+		name.Name.Name, name.Type, name.Kind, name.From = own.name, element, own.kind, own.from
 		if own.from == graph.FromRow || own.from == graph.FromCol || own.from == graph.FromDepth {
 			name.Type = wgsl.U32
 		}
-		s.names = append(s.names, graph.Name{Name: name, From: own.from})
 	}
-	for k := range s.given {
-		s.names = append(s.names, s.given[k].declared(s.kind))
-	}
+	return names
 }
 
 // declared returns the name by which an expression knows g.

@@ -106,7 +106,7 @@ func slice(in *graph.Node, skip, take int) *graph.Node {
 	}
 	form := graph.Form{Op: graph.Slice, Type: in.Type, InStep: 1}
 	rows := known(min(max(in.Rows-skip, 0), take), in.Rows)
-	return (&graph.Node{Form: form, Rows: rows, Cols: in.Cols, Offset: skip, Count: take}).Of(in)
+	return (&graph.Node{Form: form, Rows: rows, Cols: in.Cols, Data: graph.Span{Offset: skip, Count: take}}).Of(in)
 }
 
 // Concat is a view of f followed by more.
@@ -133,7 +133,7 @@ func (f Flow[T]) Rows(cols int) Rows[T] { return Rows[T]{n: reshape(f.node(), co
 // Windows is a view whose row i holds the elements i to i+w-1. It has no rows if f is shorter than w.
 func (f Flow[T]) Windows(w int) Rows[T] { return Rows[T]{n: reshape(f.node(), w, 1)} }
 
-// reshape starts a row of width elements at every stride elements.
+// reshape starts a row of width elements at every stride elements, which is width or 1.
 func reshape(in *graph.Node, width, stride int) *graph.Node {
 	if width < 1 || width > MaxCols {
 		return unless(shapeError("a row has from 1 to %d elements, not %d", MaxCols, width), in)
@@ -142,10 +142,10 @@ func reshape(in *graph.Node, width, stride int) *graph.Node {
 	if elements >= width {
 		rows = (elements-width)/stride + 1
 	}
-	err := graph.Fits(rows, width)
-	if stride == width {
-		err = graph.FillsRows(elements, width)
+	form := graph.Form{Op: graph.Reshape, Type: in.Type, InStep: 1}
+	err := graph.FillsRows(elements, width)
+	if stride != width {
+		form.Traits, err = graph.Slides, graph.Fits(rows, width)
 	}
-	form := graph.Form{Op: graph.Reshape, Type: in.Type, InStep: 1, Width: width, Stride: stride}
 	return unless(err, (&graph.Node{Form: form, Rows: known(rows, elements), Cols: width}).Of(in))
 }

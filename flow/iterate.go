@@ -46,7 +46,7 @@ func iterate(start *graph.Node, turns int, next func(state *graph.Node) *graph.N
 	body := whole("Iterate", next(state))
 	body = unless(errors.Join(graph.SameShape(rows, body.Rows), graph.SameShape(cols, body.Cols)), body)
 	form := graph.Form{Op: graph.Iterate, Type: start.Type}
-	return (&graph.Node{Form: form, Rows: rows, Cols: cols, Count: turns}).Of(start, state, body)
+	return (&graph.Node{Form: form, Rows: rows, Cols: cols, Data: graph.Span{Count: turns}}).Of(start, state, body)
 }
 
 // whole returns n, or for a stream the error that the named step cannot take one.

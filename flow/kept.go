@@ -39,7 +39,7 @@ func (k *KeptRows[T]) Close() error {
 
 // keptNode returns the node for an output that has been kept.
 func keptNode(got *exec.Output, named graph.Backend) *graph.Node {
-	form := graph.Form{Op: graph.Source, Type: got.Node.Type, Width: got.Cols}
+	form := graph.Form{Op: graph.Source, Type: got.Node.Type}
 	return &graph.Node{Form: form, Rows: got.Rows, Cols: got.Cols, Data: got.Kept, Backend: named}
 }
 

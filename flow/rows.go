@@ -118,7 +118,8 @@ func (r Rows[T]) Cols(lo, hi int) Rows[T] {
 		return Rows[T]{n: unless(shapeError("columns %d to %d of %d", lo, hi, in.Cols), in)}
 	}
 	form := graph.Form{Op: graph.Slice, Traits: graph.InRows, Type: in.Type, InStep: 1}
-	return Rows[T]{n: (&graph.Node{Form: form, Rows: in.Rows, Cols: hi - lo, Offset: lo, Count: hi - lo}).Of(in)}
+	span := graph.Span{Offset: lo, Count: hi - lo}
+	return Rows[T]{n: (&graph.Node{Form: form, Rows: in.Rows, Cols: span.Count, Data: span}).Of(in)}
 }
 
 // Take is a view of the first n rows, or of all if there are fewer.

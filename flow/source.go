@@ -28,7 +28,7 @@ func typeOf[T Scalar]() graph.Scalar {
 func bitsOf[T Scalar](x T) uint32 { return *(*uint32)(unsafe.Pointer(&x)) }
 
 func source(t graph.Scalar, n int, data any) *graph.Node {
-	return &graph.Node{Form: graph.Form{Op: graph.Source, Type: t.Type(), Width: 1}, Rows: n, Cols: 1, Data: data}
+	return &graph.Node{Form: graph.Form{Op: graph.Source, Type: t.Type()}, Rows: n, Cols: 1, Data: data}
 }
 
 // From returns the flow of a slice. The slice is borrowed, not copied: each run

@@ -1,6 +1,10 @@
 package fuse
 
-import "github.com/millrace-go/millrace/fuse/slot"
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+)
 
 // Plan is the passes that compute some nodes. It is immutable.
 type Plan struct {
@@ -68,22 +72,23 @@ func (p *Pass) Bind(values []int, b *Bound) {
 	b.Rows, b.Cols = p.Rows.In(values), p.Cols.In(values)
 	b.AllRows, b.RowCols = p.AllRows.In(values), p.RowCols.In(values)
 	b.Leaf, b.Depth, b.DepthLeaf = p.Leaf.In(values), p.Depth.In(values), p.DepthLeaf.In(values)
-	b.Reads, b.Inputs, b.Writes = b.Reads[:0], b.Inputs[:0], b.Writes[:0]
+	if len(b.Reads) != len(p.Reads) || len(b.Inputs) != len(p.Inputs) || len(b.Writes) != len(p.Writes) {
+		b.Reads = slices.Grow(b.Reads[:0], len(p.Reads))[:len(p.Reads)]
+		b.Inputs = slices.Grow(b.Inputs[:0], len(p.Inputs))[:len(p.Inputs)]
+		b.Writes = slices.Grow(b.Writes[:0], len(p.Writes))[:len(p.Writes)]
+	}
 	for k := range p.Reads {
 		r := &p.Reads[k]
-		b.Reads = append(b.Reads, Read[int]{r.Buffer, r.Offset.In(values), r.Words.In(values)})
+		b.Reads[k] = Read[int]{r.Buffer, r.Offset.In(values), r.Words.In(values)}
 	}
 	for k := range p.Inputs {
-		b.Inputs = append(b.Inputs, bindAccess(&p.Inputs[k], values))
+		a := &p.Inputs[k]
+		b.Inputs[k] = Access[int]{a.Offset.In(values), a.Row.In(values), a.Col.In(values), a.Depth.In(values)}
 	}
 	for k := range p.Writes {
-		b.Writes = append(b.Writes, bindWrite(&p.Writes[k], values))
+		b.Writes[k] = bindWrite(&p.Writes[k], values)
 	}
 	b.Carries = bindWrite(&p.Carries, values)
-}
-
-func bindAccess(a *Access[slot.Int], values []int) Access[int] {
-	return Access[int]{a.Offset.In(values), a.Row.In(values), a.Col.In(values), a.Depth.In(values)}
 }
 
 func bindWrite(w *Write[slot.Int], values []int) Write[int] {
@@ -112,7 +117,13 @@ func (b *Bound) ItemsFor(kind SinkKind, cols int) int {
 	return cols
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+// ceilDiv is for a that is not negative. It spares small runs the division.
+func ceilDiv(a, b int) int {
+	if a <= b {
+		return min(a, 1)
+	}
+	return (a + b - 1) / b
+}
 
 // Size counts the passes of a plan and their operations, for a cache to weigh it by.
 func (p *Plan) Size() int {

@@ -22,9 +22,10 @@ func appendSpan[T any](spans []span, data []T, output int) []span {
 
 // findAliases notes the destinations that must not be written before the run has succeeded.
 func (f *frame) findAliases() {
-	f.isAliased = resized(f.isAliased, len(f.outputs))
+	f.isAliased = sized(f.isAliased, len(f.outputs))
 	spans, hasStreams := f.spans[:0], len(f.data) > len(f.program.Inputs)
 	for k := range f.outputs {
+		f.isAliased[k] = false
 		if words := f.outputs[k].Words; unsafe.SliceData(words) != &f.scalar[0] {
 			spans = appendSpan(spans, words[:cap(words)], k)
 			f.isAliased[k] = hasStreams // whose chunks can lie anywhere

@@ -19,7 +19,7 @@ const (
 	depth
 )
 
-func (b box) points() float64 { return float64(b[rows].len) * float64(b[cols].len) }
+func (b *box) points() float64 { return float64(b[rows].len) * float64(b[cols].len) }
 
 const (
 	// A kernel with a loop of unknown length starts with a small window, and goes on
@@ -47,14 +47,14 @@ func (r *kernelRunner) firstBound() float64 {
 
 // cover runs the pass on b, in as many windows as it takes. Windows hold whole
 // leaves, so how b is cut changes no bit of the result.
-func (r *kernelRunner) cover(b box) error {
+func (r *kernelRunner) cover(b *box) error {
 	if err := r.session.ctx.Err(); err != nil {
 		return err
 	}
 	load, widest := r.load(b)
 	if load > 1 {
-		if low, high, ok := r.halve(b); ok && r.helps(b, low, load) {
-			return r.coverBoth(low, high)
+		if low, high, ok := r.halve(b); ok && r.helps(b, &low, load) {
+			return r.coverBoth(&low, &high)
 		}
 		if widest > r.session.limits.ViewWords {
 			return r.tooLarge(widest)
@@ -80,10 +80,10 @@ func (r *kernelRunner) cover(b box) error {
 		return r.session.fatal(err)
 	}
 	r.maxPoints = max(low.points(), 1)
-	return r.coverBoth(low, high)
+	return r.coverBoth(&low, &high)
 }
 
-func (r *kernelRunner) coverBoth(low, high box) error {
+func (r *kernelRunner) coverBoth(low, high *box) error {
 	if err := r.cover(low); err != nil {
 		return err
 	}
@@ -91,12 +91,12 @@ func (r *kernelRunner) coverBoth(low, high box) error {
 }
 
 // helps is false where the load comes from what every window needs, such as a table.
-func (r *kernelRunner) helps(whole, half box, load float64) bool {
+func (r *kernelRunner) helps(whole, half *box, load float64) bool {
 	less, _ := r.load(half)
 	return less < load || whole.points() > r.maxPoints
 }
 
-func (r *kernelRunner) runPaced(b box) error {
+func (r *kernelRunner) runPaced(b *box) error {
 	if !r.isPaced() {
 		return r.runWindow(b)
 	}
@@ -114,7 +114,7 @@ func (r *kernelRunner) runPaced(b box) error {
 }
 
 // load returns the largest share of any limit that a window over b takes, and its longest view.
-func (r *kernelRunner) load(b box) (load float64, widest int) {
+func (r *kernelRunner) load(b *box) (load float64, widest int) {
 	k, limits, staged := r.pass.Kernel, r.session.limits, 0
 	if !r.isSmall {
 		staged, widest = r.footprint(b)
@@ -128,9 +128,10 @@ func (r *kernelRunner) load(b box) (load float64, widest int) {
 }
 
 // footprint returns how many words a window over b stages, tables aside, and its longest view.
-func (r *kernelRunner) footprint(b box) (staged, widest int) {
+func (r *kernelRunner) footprint(b *box) (staged, widest int) {
 	p := &r.pass
-	r.measure(b)
+	r.measureReads(b)
+	r.measureWrites(b)
 	for n, reach := range r.reads {
 		size, isStaged := reach.span, r.stores[p.Reads[n].Buffer].buffer == nil
 		if isStaged && p.Reads[n].Words == 0 {
@@ -139,8 +140,7 @@ func (r *kernelRunner) footprint(b box) (staged, widest int) {
 		}
 		widest = max(widest, size)
 	}
-	for n := range p.Writes {
-		out := r.outputOf(b, n)
+	for n, out := range r.writes {
 		size := out.span
 		if s := r.stores[p.Writes[n].Buffer]; s.buffer == nil && !s.isPinned {
 			size = out.dense()
@@ -152,22 +152,22 @@ func (r *kernelRunner) footprint(b box) (staged, widest int) {
 }
 
 // halve cuts b along the axis that lowers its load most.
-func (r *kernelRunner) halve(b box) (low, high box, ok bool) {
+func (r *kernelRunner) halve(b *box) (low, high box, ok bool) {
 	best := math.Inf(1)
 	for axis, unit := range [3]int{1, r.pass.Leaf, max(r.pass.DepthLeaf, 1)} {
 		units := (b[axis].len + unit - 1) / unit
 		if units < 2 {
 			continue
 		}
-		first, second := b, b
+		first, second := *b, *b
 		first[axis].len = unit << (bits.Len(uint(units-1)) - 1)
 		second[axis].start += first[axis].len
 		second[axis].len -= first[axis].len
 
 		// Between equal loads, the shorter spans keep windows square and contiguous.
-		load, _ := r.load(first)
+		load, _ := r.load(&first)
 		spans := 0
-		r.measure(first)
+		r.measureReads(&first)
 		for _, reach := range r.reads {
 			spans += reach.span
 		}

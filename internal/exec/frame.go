@@ -59,7 +59,10 @@ func newFrame(ctx context.Context) *frame {
 
 func (f *frame) release() {
 	f.end()
-	clear(f.outputs)
+	for k := range f.outputs {
+		out := &f.outputs[k]
+		out.Node, out.Words, out.Kept = nil, nil, nil
+	}
 	f.outputs, f.ctx, f.yield, f.program, f.data, f.arguments = f.outputs[:0], nil, nil, nil, nil, nil
 	f.listing.Reset()
 	frames.Put(f)
@@ -83,7 +86,7 @@ func (f *frame) load() (err error) {
 	}
 	f.arguments, f.data = f.listing.Slots, f.listing.Data
 	if len(f.outputs) == 1 {
-		f.outputs[0].Node.Compiled.Store(&f.program.unbound[f.outputs[0].Want])
+		remember(f.outputs[0].Node, &f.program.unbound[f.outputs[0].Want])
 	}
 	return nil
 }
@@ -124,25 +127,23 @@ func (f *frame) chooseAndRun(b backend.Backend) error {
 }
 
 func (f *frame) resetSlots() {
-	f.slots = resized(f.slots, f.program.Slots)
-	copy(f.slots, f.arguments)
+	f.slots = sized(f.slots, f.program.Slots)
+	clear(f.slots[copy(f.slots, f.arguments):])
 }
 
-// resized returns n zero elements, in the memory of list if they fit.
-func resized[T any](list []T, n int) []T {
+// sized returns n elements: those in the memory of list if they fit, and otherwise zeros.
+func sized[T any](list []T, n int) []T {
 	if cap(list) < n {
 		return make([]T, n)
 	}
-	list = list[:n]
-	clear(list)
-	return list
+	return list[:n]
 }
 
 func (f *frame) runOn(b backend.Backend) error {
-	f.session = session{ctx: f.ctx, backend: b, limits: b.Limits()}
+	f.session.ctx, f.session.backend, f.session.limits = f.ctx, b, b.Limits()
 	f.isCommitted, f.repeating = false, 0
 	f.resetSlots()
-	f.registers = resized(f.registers, f.program.Registers)
+	f.registers = sized(f.registers, f.program.Registers) // which end has left empty
 	if err := f.session.begin(); err != nil {
 		return err
 	}
@@ -165,8 +166,10 @@ func (f *frame) runOn(b backend.Backend) error {
 func (f *frame) end() {
 	f.kernels.end()
 	f.dropResults()
-	for register := range f.registers {
-		f.assign(register, nil)
+	for register, s := range f.registers {
+		if s != nil {
+			f.assign(register, nil)
+		}
 	}
 	f.registers = f.registers[:0]
 	f.session.end()

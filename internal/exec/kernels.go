@@ -19,14 +19,14 @@ type kernelRunner struct {
 	// isSmall says that all buffers together fit one window, so that no reach needs measuring.
 	isSmall bool
 
-	pass      fuse.Bound
-	kind      fuse.SinkKind
-	maxPoints float64 // of a window, where memory or time has set a bound
-	window    backend.Window
-	reads     []reach
-	staged    []backend.Buffer // and lent last for one window
-	lent      []*scratch.Block
-	count     [1]uint32
+	pass          fuse.Bound
+	kind          fuse.SinkKind
+	maxPoints     float64 // of a window, where memory or time has set a bound
+	window        backend.Window
+	reads, writes []reach
+	staged        []backend.Buffer // and lent last for one window
+	lent          []*scratch.Block
+	count         [1]uint32
 }
 
 func (r *kernelRunner) start(plan *fuse.Plan) {
@@ -47,8 +47,10 @@ func (r *kernelRunner) start(plan *fuse.Plan) {
 }
 
 func (r *kernelRunner) end() {
-	for k := range r.stores {
-		r.dropStore(k)
+	for k, s := range r.stores {
+		if s != nil {
+			r.dropStore(k)
+		}
 	}
 	r.stores, r.plan, r.pass.Kernel = r.stores[:0], nil, nil
 }
@@ -86,7 +88,8 @@ func (r *kernelRunner) runPass() error {
 	if err := r.placeBuffers(); err != nil {
 		return err
 	}
-	return r.cover(box{{0, r.pass.Rows}, {0, r.pass.Cols}, {0, max(r.pass.Depth, 1)}})
+	whole := &box{rows: {len: r.pass.Rows}, cols: {len: r.pass.Cols}, depth: {len: max(r.pass.Depth, 1)}}
+	return r.cover(whole)
 }
 
 // tooLarge reports a step that cannot run in windows.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/cache"
@@ -146,9 +147,11 @@ type binding struct {
 	recording atomic.Pointer[recording]
 }
 
+func remember(n *graph.Node, b *binding) { atomic.StorePointer(&n.Compiled, unsafe.Pointer(b)) }
+
 // remembered returns what a node remembers for a way to want it, or nil.
 func remembered(n *graph.Node, want graph.Want) *binding {
-	if b, ok := n.Compiled.Load().(*binding); ok && b.want == want {
+	if b := (*binding)(atomic.LoadPointer(&n.Compiled)); b != nil && b.want == want {
 		return b
 	}
 	return nil
@@ -162,6 +165,6 @@ func (b *binding) bind(n *graph.Node) *binding {
 	var listing graph.Listing
 	listing.Add(n, b.want)
 	bound := &binding{program: b.program, want: b.want, isBound: true, slots: listing.Slots, data: listing.Data}
-	n.Compiled.Store(bound)
+	remember(n, bound)
 	return bound
 }

@@ -17,42 +17,46 @@ type reach struct {
 
 type axis struct{ len, stride int }
 
-func strides(a fuse.Access[int]) [3]int { return [3]int{a.Row, a.Col, a.Depth} }
-
 // origin returns the address of a at the first point of b.
-func origin(a fuse.Access[int], b box) int {
+func origin(a *fuse.Access[int], b *box) int {
 	return a.Offset + a.Row*b[rows].start + a.Col*b[cols].start + a.Depth*b[depth].start
 }
 
-func newReach(start, width int, steps [3]int, lens [3]int) reach {
-	r := reach{start: start, span: width, width: width}
-	for k, stride := range steps {
-		r.axes[k] = axis{lens[k], stride}
-		r.span += stride * (lens[k] - 1)
-	}
-	return r
+// set works in place, as do its callers. Copying what has just been written stalls the processor.
+func (r *reach) set(start, width int, row, col, deep axis) {
+	r.axes[rows], r.axes[cols], r.axes[depth] = row, col, deep
+	r.start, r.width, r.span = start, width, width+row.extent()+col.extent()+deep.extent()
 }
 
-// measure sets r.reads for a window over b.
-func (r *kernelRunner) measure(b box) {
+// extent is the distance from the first point to the last.
+func (a axis) extent() int { return a.stride * (a.len - 1) }
+
+// measureReads sets r.reads for a window over b.
+func (r *kernelRunner) measureReads(b *box) {
 	p := &r.pass
-	r.reads = r.reads[:0]
-	for _, read := range p.Reads {
-		r.reads = append(r.reads, reach{start: read.Offset, span: read.Words, width: read.Words})
+	r.reads = sized(r.reads, len(p.Reads))
+	for k := range p.Reads {
+		r.reads[k].set(p.Reads[k].Offset, p.Reads[k].Words, axis{}, axis{}, axis{})
 	}
-	for k, in := range p.Kernel.Inputs {
-		if in.Kind == fuse.Load {
-			a := p.Inputs[k]
-			r.reads[in.From].add(newReach(origin(a, b), 1, strides(a), [3]int{b[rows].len, b[cols].len, b[depth].len}))
+	var further reach
+	for k := range p.Inputs {
+		in, a := &p.Kernel.Inputs[k], &p.Inputs[k]
+		if in.Kind != fuse.Load {
+			continue
+		}
+		all := &r.reads[in.From]
+		load := all
+		if all.span > 0 {
+			load = &further
+		}
+		load.set(origin(a, b), 1, axis{b[rows].len, a.Row}, axis{b[cols].len, a.Col}, axis{b[depth].len, a.Depth})
+		if load != all {
+			all.add(load)
 		}
 	}
 }
 
-func (r *reach) add(more reach) {
-	if r.span == 0 {
-		*r = more
-		return
-	}
+func (r *reach) add(more *reach) {
 	start := min(r.start, more.start)
 	span := max(r.start+r.span, more.start+more.span) - start
 	if r.axes == more.axes {
@@ -63,21 +67,29 @@ func (r *reach) add(more reach) {
 	r.start, r.span = start, span
 }
 
-// outputOf returns what sink n writes in a window over b. Its axes are the rows and the depth's leaves.
-func (r *kernelRunner) outputOf(b box, n int) reach {
+// measureWrites sets r.writes for a window over b.
+func (r *kernelRunner) measureWrites(b *box) {
 	p := &r.pass
-	return r.itemsOf(b, p.Writes[n], p.Kernel.Sinks[n].Kind, p.Kernel.Sinks[n].Words)
+	r.writes = sized(r.writes, len(p.Writes))
+	for n := range p.Writes {
+		sink := &p.Kernel.Sinks[n]
+		r.measureItems(&r.writes[n], b, &p.Writes[n], sink.Kind, sink.Words)
+	}
 }
 
-func (r *kernelRunner) itemsOf(b box, w fuse.Write[int], kind fuse.SinkKind, words int) reach {
-	p, leaf := &r.pass, max(r.pass.DepthLeaf, 1)
-	start := w.Offset + b[rows].start*w.Row + b[depth].start/leaf*w.Depth + p.ItemsFor(kind, b[cols].start)*words
-	width := p.ItemsFor(kind, b[cols].len) * words
-	return newReach(start, width, [3]int{w.Row, 0, w.Depth}, [3]int{b[rows].len, 1, (b[depth].len + leaf - 1) / leaf})
+// measureItems sets items to those of a sink in a window over b. Its axes are the rows and the depth's leaves.
+func (r *kernelRunner) measureItems(items *reach, b *box, w *fuse.Write[int], kind fuse.SinkKind, words int) {
+	p, leaves := &r.pass, 1
+	start := w.Offset + b[rows].start*w.Row + p.ItemsFor(kind, b[cols].start)*words
+	if p.Depth > 0 {
+		start += b[depth].start / p.DepthLeaf * w.Depth
+		leaves = (b[depth].len + p.DepthLeaf - 1) / p.DepthLeaf
+	}
+	items.set(start, p.ItemsFor(kind, b[cols].len)*words, axis{b[rows].len, w.Row}, axis{len: 1}, axis{leaves, w.Depth})
 }
 
 // dense is the number of words in an output.
-func (r reach) dense() int { return r.width * r.axes[rows].len * r.axes[depth].len }
+func (r *reach) dense() int { return r.width * r.axes[rows].len * r.axes[depth].len }
 
 // packing is a reach without its wide gaps: runs of adjacent words, one after another.
 type packing struct {
@@ -87,9 +99,9 @@ type packing struct {
 }
 
 // packing keeps gaps that at most double the size, since copying those is cheaper than skipping them.
-func (r reach) packing() packing { return r.pack(2) }
+func (r *reach) packing() packing { return r.pack(2) }
 
-func (r reach) pack(slack int) packing {
+func (r *reach) pack(slack int) packing {
 	order := [3]int{rows, cols, depth}
 	slices.SortFunc(order[:], func(a, b int) int { return cmp.Compare(r.axes[a].stride, r.axes[b].stride) })
 	p := packing{run: r.width, words: r.width, outer: [3]axis{{len: 1}, {len: 1}, {len: 1}}}

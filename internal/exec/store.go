@@ -57,12 +57,14 @@ func (f *frame) newStore(words int) (s *store) {
 
 // drop ends one use of s, which may be nil.
 func (f *frame) drop(s *store) {
-	if s == nil {
-		return
+	if s != nil {
+		if s.users--; s.users == 0 {
+			f.discard(s)
+		}
 	}
-	if s.users--; s.users > 0 {
-		return
-	}
+}
+
+func (f *frame) discard(s *store) {
 	f.unload(s)
 	if s.kept != nil {
 		s.kept.release()

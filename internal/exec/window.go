@@ -7,13 +7,11 @@ import (
 )
 
 // runWindow runs the kernel once. If it returns ErrMemory that is not fatal, a smaller window may do.
-func (r *kernelRunner) runWindow(b box) error {
+func (r *kernelRunner) runWindow(b *box) error {
 	p, w := &r.pass, &r.window
-	*w = backend.Window{
-		Rows: b[rows].len, Cols: b[cols].len, AllRows: p.AllRows, RowCols: p.RowCols,
-		Leaf: p.Leaf, Depth: min(p.Depth, b[depth].len), DepthLeaf: p.DepthLeaf,
-		Items: p.Items, Views: w.Views[:0], Accesses: w.Accesses[:0], Outputs: w.Outputs[:0],
-	}
+	w.Rows, w.Cols, w.AllRows, w.RowCols = b[rows].len, b[cols].len, p.AllRows, p.RowCols
+	w.Leaf, w.Depth, w.DepthLeaf, w.Items = p.Leaf, min(p.Depth, b[depth].len), p.DepthLeaf, p.Items
+	w.Outputs, w.Carries, w.Count = w.Outputs[:0], backend.Output{}, backend.View{}
 	defer r.endWindow()
 	if err := r.bindReads(b); err != nil {
 		return err
@@ -27,9 +25,9 @@ func (r *kernelRunner) runWindow(b box) error {
 	if err := r.session.queue.Run(p.Kernel, w); err != nil {
 		return r.session.retriable(err)
 	}
-	for n, out := range w.Outputs {
+	for n := range w.Outputs {
 		if s := r.stores[p.Writes[n].Buffer]; s.buffer == nil {
-			if err := r.unstage(s, r.outputOf(b, n), out.View); err != nil {
+			if err := r.unstage(s, &r.writes[n], w.Outputs[n].View); err != nil {
 				return err
 			}
 		}
@@ -38,18 +36,15 @@ func (r *kernelRunner) runWindow(b box) error {
 }
 
 func (r *kernelRunner) endWindow() {
-	for _, buffer := range r.staged {
+	for k, buffer := range r.staged {
 		r.session.queue.Free(buffer)
+		r.staged[k] = nil
 	}
-	clear(r.staged)
-	r.staged = r.staged[:0]
-	for _, block := range r.lent {
+	for k, block := range r.lent {
 		block.Release()
+		r.lent[k] = nil
 	}
-	clear(r.lent)
-	r.lent = r.lent[:0]
-	clear(r.window.Views)
-	clear(r.window.Outputs)
+	r.staged, r.lent = r.staged[:0], r.lent[:0]
 }
 
 // forWindow notes a buffer that is freed when the window has run.
@@ -80,38 +75,40 @@ func (r *kernelRunner) borrow(host []uint32) (backend.View, error) {
 	return r.forWindow(buffer, err, len(host))
 }
 
-func (r *kernelRunner) bindReads(b box) error {
+func (r *kernelRunner) bindReads(b *box) (err error) {
 	p, w := &r.pass, &r.window
-	r.measure(b)
-	for k, read := range p.Reads {
-		view, err := r.view(r.stores[read.Buffer], r.reads[k])
-		if err != nil {
+	r.measureReads(b)
+	w.Views, w.Accesses = sized(w.Views, len(p.Reads)), sized(w.Accesses, len(p.Inputs))
+	for k := range p.Reads {
+		if w.Views[k], err = r.view(r.stores[p.Reads[k].Buffer], &r.reads[k]); err != nil {
 			return err
 		}
-		w.Views = append(w.Views, view)
 	}
-	for k, in := range p.Kernel.Inputs {
-		a := p.Inputs[k]
-		offset, steps := origin(a, b), strides(a)
+	for k := range p.Inputs {
+		in, a := &p.Kernel.Inputs[k], &p.Inputs[k]
+		offset, row, col, deep := origin(a, b), a.Row, a.Col, a.Depth
 		if in.Kind == fuse.Load {
 			reach := &r.reads[in.From]
 			offset -= reach.start
 			if r.stores[p.Reads[in.From].Buffer].buffer == nil && reach.axes[rows].len > 0 {
-				steps = reach.packing().strides
+				packed := reach.packing().strides
+				row, col, deep = packed[rows], packed[cols], packed[depth]
 			}
 		}
-		w.Accesses = append(w.Accesses, backend.Access{
-			Offset: uint32(offset), Row: uint32(steps[rows]), Col: uint32(steps[cols]), Depth: uint32(steps[depth]),
-		})
+		w.Accesses[k] = backend.Access{Offset: uint32(offset), Row: uint32(row), Col: uint32(col), Depth: uint32(deep)}
 	}
 	return nil
 }
 
 // view binds a part of s in place, or stages it.
-func (r *kernelRunner) view(s *store, part reach) (backend.View, error) {
+func (r *kernelRunner) view(s *store, part *reach) (backend.View, error) {
 	if s.buffer != nil {
 		return s.view(part.start, part.span), nil
 	}
+	return r.stage(s, part)
+}
+
+func (r *kernelRunner) stage(s *store, part *reach) (backend.View, error) {
 	p := part.packing()
 	if s.host != nil && p.run == p.words {
 		return r.borrow(s.host[part.start:][:p.words])
@@ -130,12 +127,14 @@ func (r *kernelRunner) view(s *store, part reach) (backend.View, error) {
 	return r.borrow(block.Words)
 }
 
-func (r *kernelRunner) bindWrites(b box) (err error) {
+func (r *kernelRunner) bindWrites(b *box) (err error) {
 	p, w := &r.pass, &r.window
-	for n, write := range p.Writes {
-		part := r.outputOf(b, n)
+	r.measureWrites(b)
+	w.Outputs = sized(w.Outputs, len(p.Writes))
+	for n := range p.Writes {
+		write, part, out := &p.Writes[n], &r.writes[n], &w.Outputs[n]
 		s := r.stores[write.Buffer]
-		out := backend.Output{View: s.view(part.start, part.span), Row: write.Row, Depth: write.Depth}
+		out.View, out.Row, out.Depth = s.view(part.start, part.span), write.Row, write.Depth
 		if s.buffer == nil {
 			packed := part.pack(1)
 			out.Row, out.Depth = packed.strides[rows], packed.strides[depth]
@@ -143,17 +142,17 @@ func (r *kernelRunner) bindWrites(b box) (err error) {
 				return err
 			}
 		}
-		w.Outputs = append(w.Outputs, out)
 	}
 	if p.Kernel.IsCarried() {
-		carries := r.itemsOf(b, p.Carries, fuse.Fold, len(p.Kernel.Sinks[0].Acc.Identity))
-		w.Carries.View, err = r.view(r.stores[p.Carries.Buffer], carries)
+		var carries reach
+		r.measureItems(&carries, b, &p.Carries, fuse.Fold, len(p.Kernel.Sinks[0].Acc.Identity))
+		w.Carries.View, err = r.view(r.stores[p.Carries.Buffer], &carries)
 	}
 	return err
 }
 
 // unstage sends a staged output to its place.
-func (r *kernelRunner) unstage(s *store, part reach, from backend.View) error {
+func (r *kernelRunner) unstage(s *store, part *reach, from backend.View) error {
 	p := part.pack(1)
 	if s.overwrites != nil {
 		return p.runs(part.start, func(packed, unpacked int) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/millrace-go/millrace/internal/cache"
@@ -99,7 +100,7 @@ var (
 )
 
 // Check is [wgsl.Compile], remembered. It keeps nothing of the scope's lists.
-func Check(text string, scope Scope) (*Expr, error) {
+func Check(text string, scope *Scope) (*Expr, error) {
 	key := append(make([]byte, 0, 128), byte(scope.Result))
 	key = binary.AppendUvarint(key, uint64(len(scope.Libs)))
 	for _, lib := range scope.Libs {
@@ -117,7 +118,9 @@ func Check(text string, scope Scope) (*Expr, error) {
 		return e, nil
 	}
 
-	env := wgsl.Env{Libs: slices.Clone(scope.Libs), Result: scope.Result, Retype: scope.Retype}
+	// All is copied, so that the caller's lists can lie on its stack.
+	env := wgsl.Env{Result: scope.Result, Retype: strings.Clone(scope.Retype)}
+	env.Libs = append(env.Libs, scope.Libs...)
 	for _, n := range scope.Names {
 		env.Names = append(env.Names, n.Name)
 	}
@@ -125,7 +128,7 @@ func Check(text string, scope Scope) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := newExpr(text, compiled, slices.Clone(scope.Names))
+	e := newExpr(text, compiled, append([]Name(nil), scope.Names...))
 	expressions.Put(string(key), e, e.weight()+len(key)/16)
 	return e, nil
 }

@@ -13,23 +13,28 @@ type Listing struct {
 	Slots []int
 	Data  []any
 
-	key     []uint32
+	key     []uint64
 	entries []entry
 	outputs []Output
 
-	pending                      []visit
-	byAddress, byContent, bySize table
+	// pending holds the nodes whose inputs are being listed, and listed the steps of those inputs so far.
+	pending []visit
+	listed  []uint64
+	// byAddress holds the twins and the first indexed entries. A plain chain never needs it.
+	byAddress         table
+	indexed           int
+	byContent, bySize table
 }
 
-// entry is a listed node, with the place in the key where its inputs are listed.
+// entry is a listed node, with the place in the key where its description starts.
 type entry struct {
-	node   *Node
-	inputs int32
+	node  *Node
+	start int32
 	// firstUser is the first entry whose latest input this is, or 0.
 	firstUser int32
 }
 
-// visit is a node whose inputs are being listed.
+// visit is a node, with how many of its inputs have been turned to.
 type visit struct {
 	node *Node
 	next int
@@ -59,6 +64,7 @@ func (l *Listing) Reset() {
 	clear(l.Data)
 	clear(l.entries)
 	l.Slots, l.Data, l.key, l.entries, l.outputs = l.Slots[:0], l.Data[:0], l.key[:0], l.entries[:0], l.outputs[:0]
+	l.indexed = 0
 	l.byAddress.reset()
 	l.byContent.reset()
 	l.bySize.reset()
@@ -75,79 +81,97 @@ func address(n *Node) uint64 { return uint64(uintptr(unsafe.Pointer(n)) / (unsaf
 
 // Add lists an output, which has not failed, with all that it depends on.
 func (l *Listing) Add(root *Node, want Want) {
-	step, isListed := l.byAddress.get(address(root))
-	if !isListed {
-		l.pending = append(l.pending, visit{node: root})
-	}
+	l.turnTo(root)
 	for len(l.pending) > 0 {
 		top := &l.pending[len(l.pending)-1]
-		if top.next < len(top.node.In) {
-			in := top.node.In[top.next]
+		n := top.node
+		if top.next < len(n.In) {
 			top.next++
-			if _, isListed := l.byAddress.get(address(in)); !isListed {
-				l.pending = append(l.pending, visit{node: in})
-			}
+			l.turnTo(n.In[top.next-1])
 			continue
 		}
-		step = l.list(top.node)
-		l.byAddress.put(address(top.node), step)
-		*top, l.pending = visit{}, l.pending[:len(l.pending)-1]
+		top.node, l.pending = nil, l.pending[:len(l.pending)-1]
+		first := len(l.listed) - len(n.In)
+		step := l.list(n, l.listed[first:])
+		l.listed = append(l.listed[:first], uint64(step))
 	}
-	l.outputs = append(l.outputs, Output{step, want})
-	l.key = append(l.key, uint32(Failed), uint32(step), uint32(want)) // no step starts like that
+	step := l.listed[0]
+	l.listed = l.listed[:0]
+	l.outputs = append(l.outputs, Output{int(step), want})
+	l.key = append(l.key, uint64(Failed)|uint64(want)<<8|step<<32) // no step starts like that
 }
 
-// list returns the number of a node whose inputs are listed.
-func (l *Listing) list(n *Node) int {
-	start, latest := len(l.key), -1
-	l.describeForm(n)
-	for _, in := range n.In {
-		step, _ := l.byAddress.get(address(in))
-		l.key, latest = append(l.key, uint32(step)), max(latest, step)
+// turnTo notes the step of n if it is listed, and otherwise has it listed next.
+func (l *Listing) turnTo(n *Node) {
+	if len(l.entries) > 0 {
+		for ; l.indexed < len(l.entries); l.indexed++ {
+			l.byAddress.put(address(l.entries[l.indexed].node), l.indexed)
+		}
+		if step, isListed := l.byAddress.get(address(n)); isListed {
+			l.listed = append(l.listed, uint64(step))
+			return
+		}
 	}
-	if twin, ok := l.twinOf(n, l.key[start:], latest); ok {
-		l.key = l.key[:start]
+	l.pending = append(l.pending, visit{node: n})
+}
+
+// list returns the step of a node, given those of its inputs.
+func (l *Listing) list(n *Node, inputs []uint64) int {
+	start := len(l.key)
+	key, latest := appendForm(l.key, n), uint64(0)
+	for _, step := range inputs {
+		key, latest = append(key, step), max(latest, step)
+	}
+	if twin, ok := l.twinOf(n, key[start:], int(latest)); ok {
+		l.byAddress.put(address(n), twin)
 		return twin
 	}
-	l.entries = append(l.entries, entry{node: n, inputs: int32(start + formWords)})
+	l.key, l.entries = key, append(l.entries, entry{node: n, start: int32(start)})
 	l.takeValues(n)
 	return len(l.entries) - 1
 }
 
 // twinOf returns the entry for the same elements as n, if there is one, and otherwise notes that n is the next.
-// Twins have the same latest input. Only where that has several users does it take a look-up.
-func (l *Listing) twinOf(n *Node, description []uint32, latest int) (int, bool) {
-	isTwin := func(other int) bool {
-		e := &l.entries[other]
-		return haveSameValues(n, e.node) && slices.Equal(description, l.key[e.inputs-formWords:][:len(description)])
+// Twins have the same latest input. Only where that has several users, or there is none, does it take a look-up.
+func (l *Listing) twinOf(n *Node, description []uint64, latest int) (int, bool) {
+	if len(l.entries) == 0 {
+		return 0, false
 	}
-	if latest >= 0 {
+	first := 0 // of the nodes without inputs
+	if len(n.In) > 0 {
 		input := &l.entries[latest]
-		if input.firstUser == 0 {
+		if first = int(input.firstUser); first == 0 {
 			input.firstUser = int32(len(l.entries))
 			return 0, false
 		}
-		if isTwin(int(input.firstUser)) {
-			return int(input.firstUser), true
-		}
+	}
+	if l.isTwin(first, n, description) {
+		return first, true
 	}
 	hash := hashValues(n)
 	for _, word := range description {
-		hash = mix(hash, uint64(word))
+		hash = mix(hash, word)
 	}
-	if other, ok := l.byContent.get(hash); ok && isTwin(other) {
+	if other, ok := l.byContent.get(hash); ok && l.isTwin(other, n, description) {
 		return other, true
 	}
 	l.byContent.put(hash, len(l.entries))
 	return 0, false
 }
 
-const formWords = 10
+func (l *Listing) isTwin(step int, n *Node, description []uint64) bool {
+	e := &l.entries[step]
+	listed := l.key[e.start:]
+	return haveSameValues(n, e.node) && slices.Equal(description, listed[:min(len(description), len(listed))])
+}
 
-func (l *Listing) describeForm(n *Node) {
-	var function, size uint32
+// formWords is how many words appendForm adds.
+const formWords = 4
+
+func appendForm(key []uint64, n *Node) []uint64 {
+	var function, size uint64
 	if n.Expr != nil {
-		function = n.Expr.id
+		function = uint64(n.Expr.id)
 	}
 	switch {
 	case n.Rows == Unknown:
@@ -155,30 +179,40 @@ func (l *Listing) describeForm(n *Node) {
 	case n.isLong():
 		size = 2
 	}
-	l.key = append(l.key,
-		uint32(n.Op)|uint32(n.Reduction)<<8|uint32(n.Traits)<<16|uint32(n.Field)<<24,
-		n.Type.id<<2|size, function, uint32(n.InStep), uint32(len(n.In)), uint32(len(n.Numbers)),
-		uint32(n.Width), uint32(uint64(n.Width)>>32), uint32(n.Stride), uint32(min(uint64(n.Items), 1<<32-1)),
+	return append(key,
+		uint64(n.Op)|uint64(n.Reduction)<<8|uint64(n.Traits)<<16|uint64(n.Field)<<24|function<<32,
+		size|uint64(n.Type.id)<<2|uint64(len(n.Numbers))<<32,
+		uint64(n.InStep)|uint64(len(n.In))<<32,
+		uint64(max(n.width(), n.Items)), // no op has both
 	)
 }
 
 // isLong reports whether n is in memory and has enough elements for a search to stop early.
 func (n *Node) isLong() bool { return (n.Op == Source || n.Op == Range) && n.Rows*n.Cols > longRows }
 
+// width is the number of columns where that is structure, and otherwise 0.
+func (n *Node) width() int {
+	if n.Op == Source || n.Op == Reshape {
+		return n.Cols
+	}
+	return 0
+}
+
 func hashValues(n *Node) uint64 {
-	hash := mix(mix(uint64(n.Rows), uint64(n.Offset)), uint64(n.Count))
+	hash := mix(0, uint64(n.Rows))
 	for _, number := range n.Numbers {
 		hash = mix(hash, uint64(number))
 	}
-	if n.Data != nil {
+	if span, ok := n.Data.(Span); ok {
+		hash = mix(mix(hash, uint64(span.Offset)), uint64(span.Count))
+	} else if n.Data != nil {
 		hash = mix(hash, uint64(reflect.ValueOf(n.Data).Pointer()))
 	}
 	return hash
 }
 
 func haveSameValues(a, b *Node) bool {
-	return a.Rows == b.Rows && a.Offset == b.Offset && a.Count == b.Count && a.Data == b.Data &&
-		slices.Equal(a.Numbers, b.Numbers)
+	return a.Rows == b.Rows && a.Data == b.Data && slices.Equal(a.Numbers, b.Numbers)
 }
 
 // sizeKind keeps sizes from sharing a slot by coincidence.
@@ -194,19 +228,23 @@ const (
 // NoSlot stands for rows that are of no concern, an Offset of 0 and a Count of All.
 const NoSlot = -1
 
-// takeValues adds the values of n to the slots. The key gets the three slots of its sizes.
+// takeValues adds the values of n to the slots. The key gets the slots of its sizes and of its first number.
 func (l *Listing) takeValues(n *Node) {
-	rows, offset, count := NoSlot, NoSlot, NoSlot
+	rows := NoSlot
 	if n.Rows != Unknown && (len(n.In) == 0 || n.Op == Pairs || n.Op == Reduce && n.Is(InRows)) {
 		rows = l.sizeSlot(rowsKind, n.Rows)
 	}
-	if n.Offset != 0 {
-		offset = l.sizeSlot(offsetKind, n.Offset)
+	if span, ok := n.Data.(Span); ok {
+		offset, count := NoSlot, NoSlot
+		if span.Offset != 0 {
+			offset = l.sizeSlot(offsetKind, span.Offset)
+		}
+		if n.Op == Iterate || span.Count != All {
+			count = l.sizeSlot(countKind, span.Count)
+		}
+		l.key = append(l.key, pairOf(offset, count))
 	}
-	if n.Op == Iterate || n.Op == Slice && n.Count != All {
-		count = l.sizeSlot(countKind, n.Count)
-	}
-	l.key = append(l.key, uint32(rows), uint32(offset), uint32(count), uint32(len(l.Slots)))
+	l.key = append(l.key, pairOf(rows, len(l.Slots)))
 	for _, number := range n.Numbers {
 		l.Slots = append(l.Slots, int(number))
 	}
@@ -214,6 +252,11 @@ func (l *Listing) takeValues(n *Node) {
 		l.Data = append(l.Data, n.Data)
 	}
 }
+
+// pairOf puts two slots in a word, and slotsOf takes them out.
+func pairOf(a, b int) uint64 { return uint64(uint32(a)) | uint64(b)<<32 }
+
+func slotsOf(pair uint64) (a, b int) { return int(int32(pair)), int(int32(pair >> 32)) }
 
 // sizeSlot gives equal sizes one slot. That is how the planner knows that passes over them can be one.
 func (l *Listing) sizeSlot(kind sizeKind, size int) int {
@@ -239,6 +282,8 @@ type Step struct {
 	Form
 	// In holds the positions of the inputs, which stand before it.
 	In []int
+	// Width is the number of columns of a Source or a Reshape. A row of the latter starts at every Stride elements.
+	Width, Stride int
 	// HasRows says that the number of rows is known before the run.
 	HasRows bool
 	// IsLong says that it is in memory, and long enough for a search to stop early.
@@ -255,18 +300,23 @@ type Step struct {
 func (l *Listing) Graph() *Graph {
 	g := &Graph{Steps: make([]Step, len(l.entries)), Outputs: slices.Clone(l.outputs), Slots: len(l.Slots)}
 	for k, e := range l.entries {
-		n, words := e.node, l.key[e.inputs:]
-		next := func() int {
-			word := words[0]
+		n, words := e.node, l.key[e.start+formWords:]
+		s := Step{Form: n.Form, Width: n.width(), HasRows: n.Rows != Unknown, IsLong: n.isLong(), Data: g.Data}
+		if n.Is(Slides) {
+			s.Stride = 1
+		} else if n.Op == Reshape {
+			s.Stride = s.Width
+		}
+		for _, step := range words[:len(n.In)] {
+			s.In = append(s.In, int(step))
+		}
+		words, s.Offset, s.Count = words[len(n.In):], NoSlot, NoSlot
+		if _, ok := n.Data.(Span); ok {
+			s.Offset, s.Count = slotsOf(words[0])
 			words = words[1:]
-			return int(int32(word))
 		}
-		s := Step{Form: n.Form, HasRows: n.Rows != Unknown, IsLong: n.isLong(), Data: g.Data}
-		for range n.In {
-			s.In = append(s.In, next())
-		}
-		s.Rows, s.Offset, s.Count = next(), next(), next()
-		first := next()
+		var first int
+		s.Rows, first = slotsOf(words[0])
 		for number := range n.Numbers {
 			s.Numbers = append(s.Numbers, first+number)
 		}

@@ -12,14 +12,14 @@ import (
 )
 
 func source(rows int) *graph.Node {
-	form := graph.Form{Op: graph.Source, Type: graph.F32.Type(), Width: 1}
+	form := graph.Form{Op: graph.Source, Type: graph.F32.Type()}
 	return &graph.Node{Form: form, Rows: rows, Cols: 1, Data: new(uint32)}
 }
 
 func expr(t *testing.T, text string) *graph.Expr {
 	t.Helper()
 	x := graph.Name{Name: wgsl.Name{Name: "x", Type: wgsl.F32}, From: graph.FromElement}
-	e, err := graph.Check(text, graph.Scope{Names: []graph.Name{x}, Result: wgsl.F32})
+	e, err := graph.Check(text, &graph.Scope{Names: []graph.Name{x}, Result: wgsl.F32})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func newSample(t *testing.T) *sample {
 	s.mapped = apply(graph.Map, s.x, s.y)
 	s.mapped.Expr, s.mapped.Numbers = expr(t, "x * 2.0"), []uint32{7}
 	s.slice = apply(graph.Slice, s.mapped)
-	s.slice.Offset, s.slice.Count = 3, 50
+	s.slice.Data = graph.Span{Offset: 3, Count: 50}
 	return s
 }
 
@@ -60,8 +60,8 @@ func TestValuesAreNoPartOfTheKey(t *testing.T) {
 	for name, change := range map[string]func(*sample){
 		"data":     func(*sample) {},
 		"length":   func(s *sample) { s.x.Rows, s.y.Rows, s.mapped.Rows = 77, 77, 77 },
-		"offset":   func(s *sample) { s.slice.Offset = 100 }, // which is a length too, by chance
-		"count":    func(s *sample) { s.slice.Count = 3 },
+		"offset":   func(s *sample) { s.slice.Data = graph.Span{Offset: 100, Count: 50} }, // a length too
+		"count":    func(s *sample) { s.slice.Data = graph.Span{Offset: 3, Count: 3} },
 		"number":   func(s *sample) { s.mapped.Numbers[0] = 100 },
 		"spelling": func(s *sample) { s.mapped.Expr = expr(t, "let y = x; (y)*2") },
 	} {
@@ -80,9 +80,8 @@ func TestEachStructureHasItsOwnKey(t *testing.T) {
 		"trait":            func(s *sample) { s.mapped.Traits = graph.InRows },
 		"field":            func(s *sample) { s.mapped.Field = 1 },
 		"side input":       func(s *sample) { s.mapped.InStep = 1 },
-		"width":            func(s *sample) { s.x.Width = 2 },
-		"stride":           func(s *sample) { s.x.Stride = 2 },
-		"items":            func(s *sample) { s.x.Items = 2 },
+		"width":            func(s *sample) { s.x.Cols = 2 },
+		"items":            func(s *sample) { s.mapped.Items = 2 },
 		"type":             func(s *sample) { s.x.Type = graph.U32.Type() },
 		"type with index":  func(s *sample) { s.x.Type = graph.F32.WithIndex() },
 		"expression":       func(s *sample) { s.mapped.Expr = expr(t, "x * 3.0") },
@@ -91,8 +90,8 @@ func TestEachStructureHasItsOwnKey(t *testing.T) {
 		"unequal lengths":  func(s *sample) { s.y.Rows = 99 },
 		"unknown length":   func(s *sample) { s.mapped.Rows = graph.Unknown },
 		"long inputs":      func(s *sample) { s.x.Rows, s.y.Rows = 1<<20, 1<<20 },
-		"no offset":        func(s *sample) { s.slice.Offset = 0 },
-		"no count":         func(s *sample) { s.slice.Count = graph.All },
+		"no offset":        func(s *sample) { s.slice.Data = graph.Span{Count: 50} },
+		"no count":         func(s *sample) { s.slice.Data = graph.Span{Offset: 3, Count: graph.All} },
 		"output elsewhere": func(s *sample) { s.want = graph.ToKeep },
 	} {
 		s := newSample(t)

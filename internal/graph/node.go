@@ -8,7 +8,7 @@ package graph
 import (
 	"fmt"
 	"math"
-	"sync/atomic"
+	"unsafe"
 )
 
 const (
@@ -21,6 +21,7 @@ const (
 )
 
 // Node is a lazy matrix. A flow is one column, and a value one element.
+// Its size is much of what a small flow costs, so what few ops need goes in Data.
 type Node struct {
 	Form
 	Rows, Cols int
@@ -28,21 +29,22 @@ type Node struct {
 	// can arrive in chunks. The rest are side inputs, which are read whole.
 	In []*Node
 
-	// Offset and Count belong to a Slice. Count is also the number of turns of an Iterate.
-	Offset, Count int
 	// Numbers holds the bits of the Number arguments of Expr, and then those of the Reduction.
 	Numbers []uint32
-	// Data is a pointer, whose type depends on the Op. Nodes with the same one stand for the same elements.
+	// Data is a pointer or a Span, as the Op says. Sources with the same one stand for the same elements.
 	Data any
 
 	// Backend is nil if neither the node nor one of its inputs names one.
 	Backend Backend
-	// Compiled is where the executor remembers how to compute the node.
-	Compiled atomic.Value
+	// Compiled is where the executor remembers how to compute the node. It is read and written atomically.
+	Compiled unsafe.Pointer
 
 	depth  int
 	inline [2]*Node // behind In, where that is enough
 }
+
+// Span is the Data of a Slice. That of an Iterate has the number of turns as its Count.
+type Span struct{ Offset, Count int }
 
 // Form is the structure of a node.
 type Form struct {
@@ -52,8 +54,6 @@ type Form struct {
 	// Field is the field that a Field picks.
 	Field  uint8
 	InStep int32
-	// Width and Stride belong to a Reshape. Width is also the number of columns of a Source.
-	Width, Stride int
 	// Items is the number of groups or bins of a Reduction, or its k.
 	Items int
 	Type  *Type
@@ -77,8 +77,8 @@ const (
 	Scan                // the running result of Expr
 	Reduce              // the Reduction of each column, as a flow; InRows, a row of its results for each row
 	Sort                // each row in order; with the trait Indices, the columns that give that order
-	Slice               // Count rows from Offset on; InRows, columns
-	Reshape             // a row of Width elements at every Stride elements
+	Slice               // the rows of a Span; InRows, the columns
+	Reshape             // rows of Cols elements, one after another; with the trait Slides, one at each element
 	Transpose           // of its side input
 	Concat              // flows one after another; InRows, side by side
 	Pick                // the rows of the side input that the first names
@@ -100,6 +100,7 @@ type Traits uint8
 const (
 	InRows     Traits = 1 << iota // see Op
 	Indices                       // see Sort
+	Slides                        // see Reshape
 	Rereadable                    // a Stream that can be read any number of times
 	Streams                       // the rows come from a Stream
 )
@@ -127,8 +128,11 @@ func (n *Node) Err() error {
 // Of completes a new node with its inputs, and returns it. If an input has failed, or
 // the inputs do not go together, it returns a Failed node.
 func (n *Node) Of(in ...*Node) *Node {
-	n.In = append(n.inline[:0], in...)
+	if n.In = n.inline[:min(len(in), len(n.inline))]; len(in) > len(n.In) {
+		n.In = make([]*Node, len(in))
+	}
 	for k, input := range in {
+		n.In[k] = input
 		if input.Op == Failed {
 			return input
 		}
@@ -139,8 +143,8 @@ func (n *Node) Of(in ...*Node) *Node {
 		if n.Backend, err = CommonBackend(n.Backend, input.Backend); err != nil {
 			return Fail(err)
 		}
-		if !n.Summarises() {
-			n.Traits |= input.Traits & Streams
+		if input.Is(Streams) && !n.Summarises() {
+			n.Traits |= Streams
 		}
 		// A Filter and its condition are one step to the user.
 		if n.Op == Filter && k > 0 {
@@ -162,8 +166,7 @@ func (n *Node) On(b Backend) *Node {
 		return Fail(err)
 	}
 	return &Node{
-		Form: n.Form, Rows: n.Rows, Cols: n.Cols, In: n.In, Offset: n.Offset, Count: n.Count,
-		Numbers: n.Numbers, Data: n.Data, Backend: b, depth: n.depth,
+		Form: n.Form, Rows: n.Rows, Cols: n.Cols, In: n.In, Numbers: n.Numbers, Data: n.Data, Backend: b, depth: n.depth,
 	}
 }
 
