@@ -57,6 +57,7 @@ func (f fault) located(p *Program, outs []Output) error {
 	if marked == nil {
 		marked = others
 	}
+	marked = slices.Compact(marked)
 	const mostNamed = 3
 	return fmt.Errorf("%w: %s", kind.err, strings.Join(marked[:min(len(marked), mostNamed)], "; or "))
 }
