@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"github.com/millrace-go/millrace/backend"
@@ -42,7 +43,7 @@ type Backend struct {
 	model  model
 	logger *slog.Logger
 	// whyNoGPU is set once the GPU is known to be of no use.
-	whyNoGPU atomic.Pointer[string]
+	whyNoGPU atomic.Pointer[fixedReason]
 }
 
 // Open returns a backend. Having no GPU is no error.
@@ -55,7 +56,7 @@ func newBackend(o Options, g gpu, integrated bool, gpuErr error) (*Backend, erro
 	host := cpu.New(o.CPU)
 	b := &Backend{cpu: &guarded{Backend: host}, gpu: g, model: newModel(host, integrated), logger: cmp.Or(o.Logger, slog.Default())}
 	if gpuErr != nil {
-		b.giveUpGPU("the GPU could not be opened: " + gpuErr.Error())
+		b.giveUpGPU(fixedReason("the GPU could not be opened: " + gpuErr.Error()))
 		b.logger.Info("millrace: all work goes to the CPU", "reason", gpuErr)
 	}
 	q, err := host.Begin(context.Background())
@@ -67,7 +68,7 @@ func newBackend(o Options, g gpu, integrated bool, gpuErr error) (*Backend, erro
 	return b, nil
 }
 
-func (b *Backend) giveUpGPU(why string) { b.whyNoGPU.CompareAndSwap(nil, &why) }
+func (b *Backend) giveUpGPU(why fixedReason) { b.whyNoGPU.CompareAndSwap(nil, &why) }
 
 // Name names both backends.
 func (b *Backend) Name() string {
@@ -100,10 +101,13 @@ func (b *Backend) Stats() backend.Stats {
 // Choose returns the backend for a job, and the reason.
 func (b *Backend) Choose(job backend.Job) (backend.Backend, fmt.Stringer) {
 	if why := b.whyNoGPU.Load(); why != nil {
-		return b.cpu, fixedReason(*why)
+		return b.cpu, why
 	}
 	if job.Home != nil {
 		return b.gpu, fixedReason("kept data lies there")
+	}
+	if b.model.onOneCore(&job) < gpuStart && job.KeepBytes == 0 {
+		return b.cpu, fixedReason("one core should be done before a GPU could start")
 	}
 	e := b.model.estimate(job)
 	if e.gpu < e.cpu {
@@ -148,6 +152,8 @@ type guardedQueue struct {
 	gate *backend.Gate
 }
 
+var guardedQueues = sync.Pool{New: func() any { return new(guardedQueue) }}
+
 func (g *guarded) Begin(ctx context.Context) (backend.Queue, error) {
 	if !g.gate.Enter() {
 		return nil, fmt.Errorf("the auto backend is %w", backend.ErrClosed)
@@ -157,10 +163,14 @@ func (g *guarded) Begin(ctx context.Context) (backend.Queue, error) {
 		g.gate.Leave()
 		return nil, err
 	}
-	return guardedQueue{q, &g.gate}, nil
+	guard := guardedQueues.Get().(*guardedQueue)
+	guard.Queue, guard.gate = q, &g.gate
+	return guard, nil
 }
 
-func (q guardedQueue) End() {
+func (q *guardedQueue) End() {
 	q.Queue.End()
 	q.gate.Leave()
+	q.Queue, q.gate = nil, nil
+	guardedQueues.Put(q)
 }

@@ -11,7 +11,7 @@ import (
 type rates struct{ operations, termOperations, sortedWords, bytes float64 }
 
 // seconds takes computing to overlap with memory traffic.
-func (r rates) seconds(job backend.Job) float64 {
+func (r *rates) seconds(job *backend.Job) float64 {
 	return max(job.Operations/r.operations+job.TermOperations/r.termOperations, job.TrafficBytes/r.bytes) + job.SortedWords/r.sortedWords
 }
 
@@ -46,20 +46,25 @@ func newModel(host *cpu.Backend, integrated bool) model {
 	return m
 }
 
+// onOneCore returns how long a job takes with no other thread and no reuse.
+func (m *model) onOneCore(job *backend.Job) float64 {
+	return float64(job.Kernels)*cpuKernel + m.core.seconds(job)
+}
+
 // estimate is a reason for a choice.
 type estimate struct {
 	job      backend.Job
 	cpu, gpu float64
 }
 
-func (m model) estimate(job backend.Job) estimate {
+func (m *model) estimate(job backend.Job) estimate {
 	withReuse := job
 	withReuse.TrafficBytes += reuses * job.KeepBytes
 	threads := min(m.workers, max(job.Leaves, 1))
 	all := rates{threads * m.core.operations, m.workers * m.core.termOperations, m.workers * m.core.sortedWords, min(threads*m.core.bytes, hostBytes)}
 	e := estimate{job: job}
-	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(withReuse), threadsStart+all.seconds(withReuse))
-	e.gpu = gpuStart + float64(job.Kernels)*gpuKernel + m.gpu.seconds(withReuse) + (job.InBytes+job.OutBytes)/busBytes
+	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(&withReuse), threadsStart+all.seconds(&withReuse))
+	e.gpu = gpuStart + float64(job.Kernels)*gpuKernel + m.gpu.seconds(&withReuse) + (job.InBytes+job.OutBytes)/busBytes
 	if job.InBytes > 0 {
 		e.gpu += uploadStart
 	}
