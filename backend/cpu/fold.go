@@ -80,10 +80,13 @@ func (w *worker) foldLine(row, leaf int) {
 	}
 	var last *sweeper
 	rest := n & (w.lanes - 1)
+	var sw sweep
+	sw.origin.row, sw.laneStep.col, sw.tileStep.col = row, 1, w.lanes
 	if n > rest {
 		last = w.sweeper(gathering, alongCols)
 		w.startFolds(last)
-		w.foldTiles(last, point{row: row, col: col}, w.lanes, n/w.lanes)
+		sw.origin.col, sw.lanes, sw.tiles = col, w.lanes, n/w.lanes
+		w.foldTiles(last, &sw)
 	}
 	if rest > 0 {
 		// Where it can, the last tile overlaps the one before, so that it need not be staged.
@@ -94,7 +97,8 @@ func (w *worker) foldLine(row, leaf int) {
 		} else {
 			tail.TakeFolds(last.Machine)
 		}
-		w.foldTiles(tail, point{row: row, col: col + n - lanes}, lanes, 1)
+		sw.origin.col, sw.lanes, sw.tiles = col+n-lanes, lanes, 1
+		w.foldTiles(tail, &sw)
 		last = tail
 	}
 
@@ -118,13 +122,14 @@ func (w *worker) startFolds(s *sweeper) {
 }
 
 // foldTiles folds tiles that follow each other along a row.
-func (w *worker) foldTiles(s *sweeper, origin point, lanes, tiles int) {
-	sw := &sweep{origin: origin, laneStep: nextCol, tileStep: point{col: w.lanes}, lanes: lanes, tiles: tiles}
-	s.aimStores(origin, nextCol, sw.tileStep)
+func (w *worker) foldTiles(s *sweeper, sw *sweep) {
+	if len(w.stored) > 0 {
+		s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
+	}
 	if w.steps {
 		w.accumulate(s, sw, w.stepsRound)
 	} else {
-		s.run(sw)
+		s.runTiles(sw, 0, sw.tiles)
 	}
 }
 

@@ -118,8 +118,9 @@ func (s *sweeper) enterWindow() {
 
 func (s *sweeper) leaveWindow() {
 	s.Forget()
-	for k := range s.targets {
-		s.targets[k].words = nil
+	targets := s.targets
+	for k := range targets {
+		targets[k].words = nil
 	}
 	s.isBound = false
 }

@@ -18,6 +18,7 @@ type Machine struct {
 	widths   [Counter + 1]int // the words that each kind of parameter reads
 	isFresh  bool             // whether values follow from params
 	states   []uint32
+	turns    int // of loops, in one call
 }
 
 // stateWords is room for two vectors of any instruction set.
@@ -49,6 +50,7 @@ func Fill(dst []uint32, word uint32) {
 func (p *Program) NewMachine() *Machine {
 	m := &Machine{Program: p, values: make([]uint32, len(p.spec.Func.Nodes)), params: make([]uint32, len(p.spec.Params))}
 	m.widths = [...]int{Lanes: p.isa.Lanes, Word: 1, Counter: 2}
+	m.turns = turnsPerCall/len(p.code) + 1
 	m.states = Aligned(len(p.spec.Outputs) * stateWords)
 	m.operands = make([]operand, p.spec.operands(), p.spec.operands()+len(p.fixed)+p.slots+1)
 	for k := range p.spec.Outputs {
@@ -138,8 +140,9 @@ func (m *Machine) TakeFolds(from *Machine) { copy(m.states, from.states) }
 
 // Forget drops the pointers to the caller's memory.
 func (m *Machine) Forget() {
-	for k := range m.spec.state(0) {
-		m.operands[k].at = nil
+	operands := m.operands[:m.spec.state(0)]
+	for k := range operands {
+		operands[k].at = nil
 	}
 }
 
@@ -189,7 +192,7 @@ func (m *Machine) Run(tiles int, stop interface{ Stopped() bool }) {
 	c.tile, c.tiles, c.paused = 0, tiles, 0
 	for {
 		c.next = (*instruction)(unsafe.Add(unsafe.Pointer(c.first), c.paused))
-		c.turns = turnsPerCall/len(m.code) + 1
+		c.turns = m.turns
 		if m.isa.run(c); c.tile >= tiles || stop.Stopped() {
 			return
 		}
