@@ -61,7 +61,7 @@ type scope struct {
 	libs  []*wgsl.Lib
 }
 
-// few is how long the lists of a call can be before they leave the stack.
+// few is how long the lists of a call or a run can be before they leave the stack.
 const few = 4
 
 // bind checks the expression for the elements of in, and completes n with it and its inputs.

@@ -37,6 +37,11 @@ func (k *KeptRows[T]) Close() error {
 	return nil
 }
 
+// setter is a destination for which an allocation does not matter.
+type setter func(got exec.Output, named graph.Backend)
+
+func (s setter) set(got exec.Output, named graph.Backend) { s(got, named) }
+
 // keptNode returns the node for an output that has been kept.
 func keptNode(got *exec.Output, named graph.Backend) *graph.Node {
 	form := graph.Form{Op: graph.Source, Type: got.Node.Type}
@@ -48,8 +53,8 @@ func (f Flow[T]) KeepTo(dst **Kept[T]) Output {
 	if dst == nil {
 		return nowhere
 	}
-	deliver := func(got *exec.Output, named graph.Backend) { *dst = &Kept[T]{Flow[T]{keptNode(got, named)}, got.Kept} }
-	return Output{exec.Output{Node: f.node(), Want: graph.ToKeep}, deliver}
+	deliver := func(got exec.Output, named graph.Backend) { *dst = &Kept[T]{Flow[T]{keptNode(&got, named)}, got.Kept} }
+	return Output{exec.Output{Node: f.node(), Want: graph.ToKeep}, setter(deliver)}
 }
 
 // KeepTo is as [Flow.KeepTo].
@@ -57,10 +62,10 @@ func (r Rows[T]) KeepTo(dst **KeptRows[T]) Output {
 	if dst == nil {
 		return nowhere
 	}
-	deliver := func(got *exec.Output, named graph.Backend) {
-		*dst = &KeptRows[T]{Rows[T]{n: keptNode(got, named)}, got.Kept}
+	deliver := func(got exec.Output, named graph.Backend) {
+		*dst = &KeptRows[T]{Rows[T]{n: keptNode(&got, named)}, got.Kept}
 	}
-	return Output{exec.Output{Node: r.node(), Want: graph.ToKeep}, deliver}
+	return Output{exec.Output{Node: r.node(), Want: graph.ToKeep}, setter(deliver)}
 }
 
 // Keep computes the elements and leaves them with the backend. Data that is kept already

@@ -15,8 +15,13 @@ import (
 // Output is a result with the place where [Run] puts it. To and KeepTo make one.
 type Output struct {
 	want exec.Output
-	// deliver is given what was computed, and the backend that the run named.
-	deliver func(*exec.Output, graph.Backend)
+	to   destination
+}
+
+// destination is a variable of the user's. Each is just a pointer, so that making an Output allocates nothing.
+type destination interface {
+	// set is given what was computed, and the backend that the run named.
+	set(got exec.Output, named graph.Backend)
 }
 
 var defaultBackend = sync.OnceValue(func() backend.Backend { return cpu.New(cpu.Options{}) })
@@ -41,18 +46,17 @@ func refusal(ctx context.Context, n *graph.Node) error {
 	return n.Err()
 }
 
-// wantsOf returns what to compute, and the backend that the outputs name.
-func wantsOf(outs []Output) (wants []exec.Output, named graph.Backend, err error) {
-	wants = make([]exec.Output, len(outs))
-	for k, out := range outs {
-		wants[k] = out.want
-		n := orUnset(out.want.Node)
+// appendWants adds what to compute to a list, and returns the backend that the outputs name.
+func appendWants(wants []exec.Output, outs []Output) (_ []exec.Output, named graph.Backend, err error) {
+	for k := range outs {
+		n := orUnset(outs[k].want.Node)
 		if err = n.Err(); err != nil {
 			return nil, nil, err
 		}
 		if named, err = graph.CommonBackend(named, n.Backend); err != nil {
 			return nil, nil, err
 		}
+		wants = append(wants, outs[k].want)
 	}
 	return wants, named, nil
 }
@@ -66,15 +70,15 @@ func Run(ctx context.Context, outs ...Output) error {
 	if ctx == nil {
 		return errNilContext
 	}
-	wants, named, err := wantsOf(outs)
+	wants, named, err := appendWants(make([]exec.Output, 0, few), outs)
 	if err == nil {
 		err = exec.Run(ctx, orDefault(named), wants)
 	}
 	if err != nil {
 		return err
 	}
-	for k, out := range outs {
-		out.deliver(&wants[k], named)
+	for k := range outs {
+		outs[k].to.set(wants[k], named)
 	}
 	return nil
 }
@@ -86,7 +90,7 @@ func Run(ctx context.Context, outs ...Output) error {
 // It takes a Filter to keep everything, a search to find nothing, and a stream to be one chunk.
 // The text is for people.
 func Explain(outs ...Output) string {
-	wants, named, err := wantsOf(outs)
+	wants, named, err := appendWants(nil, outs)
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -128,12 +132,12 @@ func (v Value[T]) To(dst *T) Output {
 	if dst == nil {
 		return nowhere
 	}
-	return Output{exec.Output{Node: v.node()}, func(got *exec.Output, _ graph.Backend) {
-		var words [2]uint32
-		copy(words[:], got.Words)
-		*dst = valueFrom[T](words)
-	}}
+	return Output{exec.Output{Node: v.node(), IsValue: true}, valueVariable[T]{dst}}
 }
+
+type valueVariable[T any] struct{ dst *T }
+
+func (v valueVariable[T]) set(got exec.Output, _ graph.Backend) { *v.dst = valueFrom[T](got.Value) }
 
 // To names the slice that [Run] sets. Its capacity is reused, and after an error its
 // elements are unspecified. It may be an input: every read sees the data as it was,
@@ -142,12 +146,15 @@ func (f Flow[T]) To(dst *[]T) Output {
 	if dst == nil {
 		return nowhere
 	}
-	want := exec.Output{Node: f.node(), Words: graph.Recast[uint32](*dst)}
-	return Output{want, func(got *exec.Output, _ graph.Backend) {
-		if *dst = graph.Recast[T](got.Words); *dst == nil {
-			*dst = []T{}
-		}
-	}}
+	return Output{exec.Output{Node: f.node(), Words: graph.Recast[uint32](*dst)}, sliceVariable[T]{dst}}
+}
+
+type sliceVariable[T Scalar] struct{ dst *[]T }
+
+func (v sliceVariable[T]) set(got exec.Output, _ graph.Backend) {
+	if *v.dst = graph.Recast[T](got.Words); *v.dst == nil {
+		*v.dst = []T{}
+	}
 }
 
 // To is [Flow.To] for the elements, row after row.

@@ -26,7 +26,7 @@ func (f *frame) findAliases() {
 	spans, hasStreams := f.spans[:0], len(f.data) > len(f.program.Inputs)
 	for k := range f.outputs {
 		f.isAliased[k] = false
-		if words := f.outputs[k].Words; unsafe.SliceData(words) != &f.scalar[0] {
+		if words := f.outputs[k].Words; !f.outputs[k].IsValue {
 			spans = appendSpan(spans, words[:cap(words)], k)
 			f.isAliased[k] = hasStreams // whose chunks can lie anywhere
 		}

@@ -11,16 +11,18 @@ import (
 // aimAt gives s the host memory for an output: the caller's, unless something else lies there too.
 func (f *frame) aimAt(s *store, output int) (err error) {
 	s.output = output + 1
-	switch words := f.outputs[output].Words; {
-	case cap(words) < s.words && s.words <= lower.ChunkWords:
+	switch out := &f.outputs[output]; {
+	case out.IsValue:
+		s.host = out.Value[:s.words]
+	case cap(out.Words) < s.words && s.words <= lower.ChunkWords:
 		s.host = make([]uint32, s.words)
-	case cap(words) < s.words: // a temporary that the run has finished with can be as large
+	case cap(out.Words) < s.words: // a temporary that the run has finished with can be as large
 		s.host, err = scratch.Take(s.words)
 		return lackOfHost(err)
 	case f.isAliased[output]:
 		return s.lendHost()
 	default:
-		s.host = words[:s.words]
+		s.host = out.Words[:s.words]
 	}
 	return nil
 }
@@ -55,6 +57,8 @@ func (f *frame) deliver() error {
 		switch {
 		case out.Want == graph.ToKeep:
 			out.Kept = f.keep(s)
+		case out.IsValue:
+			copy(out.Value[:], s.host)
 		case cap(out.Words) < s.words, unsafe.SliceData(out.Words) == unsafe.SliceData(s.host):
 			out.Words = s.host
 		default:

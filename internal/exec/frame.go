@@ -14,7 +14,6 @@ type frame struct {
 	ctx     context.Context
 	outputs []Output
 	yield   func([]uint32) bool
-	scalar  [2]uint32 // behind the output of Get
 
 	listing graph.Listing
 	program *Program
@@ -61,7 +60,7 @@ func (f *frame) release() {
 	f.end()
 	for k := range f.outputs {
 		out := &f.outputs[k]
-		out.Node, out.Words, out.Kept = nil, nil, nil
+		out.Node, out.Words, out.Kept, out.Value = nil, nil, nil, [2]uint32{}
 	}
 	f.outputs, f.ctx, f.yield, f.program, f.data, f.arguments = f.outputs[:0], nil, nil, nil, nil, nil
 	f.listing.Reset()

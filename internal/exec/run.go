@@ -13,6 +13,9 @@ type Output struct {
 	Want graph.Want
 	// Words is the result on the host. Its capacity is reused, and may be that of an input.
 	Words []uint32
+	// IsValue asks for one element of up to two words, in Value and not in Words.
+	IsValue bool
+	Value   [2]uint32
 	// Kept is the result that stays with the backend.
 	Kept       *Kept
 	Rows, Cols int
@@ -30,7 +33,7 @@ func Run(ctx context.Context, b backend.Backend, outs []Output) error {
 	return nil
 }
 
-// Get is Run for one element of up to two words. From its third call for a node on, it allocates nothing.
+// Get is Run for one value. From its third call for a node on, it allocates nothing.
 func Get(ctx context.Context, b backend.Backend, n *graph.Node) ([2]uint32, error) {
 	if known := remembered(n, graph.OnHost); known != nil {
 		known = known.bind(n)
@@ -41,10 +44,11 @@ func Get(ctx context.Context, b backend.Backend, n *graph.Node) ([2]uint32, erro
 	}
 	f := newFrame(ctx)
 	defer f.release()
-	f.scalar = [2]uint32{}
-	f.outputs = append(f.outputs, Output{Node: n, Words: f.scalar[:0]})
+	f.outputs = sized(f.outputs, 1)
+	out := &f.outputs[0]
+	out.Node, out.Want, out.IsValue = n, graph.OnHost, true
 	err := f.run(b)
-	return f.scalar, err
+	return out.Value, err
 }
 
 // Chunks computes n in pieces of bounded size, until yield returns false. Each lasts until the next.

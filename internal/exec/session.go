@@ -105,10 +105,14 @@ func (s *session) free(b backend.Buffer) {
 
 // fatal returns an error of the backend that ends the run. It notes that another backend might do better.
 func (s *session) fatal(err error) error {
-	if err != nil && s.ctx.Err() == nil && !errors.Is(err, backend.ErrClosed) {
-		s.hasFailed = true
+	if err != nil {
+		s.noteFailure(err)
 	}
 	return err
+}
+
+func (s *session) noteFailure(err error) {
+	s.hasFailed = s.hasFailed || s.ctx.Err() == nil && !errors.Is(err, backend.ErrClosed)
 }
 
 // retriable is fatal, but for a lack of memory, after which the caller makes room or tries less.

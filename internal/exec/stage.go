@@ -146,8 +146,10 @@ func (f *frame) setSlots(plan *lower.Plan) {
 
 func (f *frame) dropResults() {
 	for k, s := range f.results {
-		f.drop(s)
-		f.results[k] = nil
+		if s != nil {
+			f.results[k] = nil
+			f.drop(s)
+		}
 	}
 	f.results = f.results[:0]
 }

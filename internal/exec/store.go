@@ -65,7 +65,7 @@ func (f *frame) drop(s *store) {
 }
 
 func (f *frame) discard(s *store) {
-	f.unload(s)
+	f.freeBuffer(s)
 	if s.kept != nil {
 		s.kept.release()
 	}
@@ -88,10 +88,14 @@ func (f *frame) assign(register int, s *store) {
 
 // unload takes s off the backend.
 func (f *frame) unload(s *store) {
+	f.freeBuffer(s)
+	s.buffer, s.start, s.room, s.isLent = nil, 0, 0, false
+}
+
+func (f *frame) freeBuffer(s *store) {
 	if s.buffer != nil && !s.isLent {
 		f.session.free(s.buffer)
 	}
-	s.buffer, s.start, s.room, s.isLent = nil, 0, 0, false
 }
 
 // view returns some words of a store that is on the backend.
