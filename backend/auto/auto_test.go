@@ -59,7 +59,7 @@ func TestChoice(t *testing.T) {
 		x        flow.Flow[float32]
 		on, says string
 	}{
-		"small":            {small.Map(heavy), "cpu", "should take"},
+		"small":            {small.Map(heavy), "cpu", "before a GPU could start"},
 		"light, from host": {large.Map("x + 1.0"), "cpu", "should take"},
 		"heavy, from host": {large.Map(heavy), "fake gpu", "should take"},
 		"kept":             {kept.Take(1000).Map("x + 1.0"), "fake gpu", "kept data lies there"},
