@@ -67,7 +67,7 @@ const few = 4
 // bind checks the expression for the elements of in, and completes n with it and its inputs.
 // The rows of n are those of the inputs that it reads in step.
 func (c *call) bind(n, in *graph.Node) *graph.Node {
-	for _, input := range [...]*graph.Node{in, c.keys, c.other} {
+	for _, input := range &[...]*graph.Node{in, c.keys, c.other} {
 		if input != nil && input.Op == graph.Failed {
 			return input
 		}
@@ -96,12 +96,16 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 // supply completes n with the numbers and the inputs that its expression uses.
 func (c *call) supply(n, in *graph.Node, given []given) *graph.Node {
 	own, inputs := len(c.kind.own), append(make([]*graph.Node, 0, few), in)
+	var numbers graph.Numbers
 	for _, p := range n.Expr.Numbers {
 		bits, err := given[p.Name-own].bitsAs(p.Type)
 		if err != nil {
 			return graph.Fail(err)
 		}
-		n.Numbers = append(n.Numbers, bits)
+		numbers = append(numbers, bits)
+	}
+	if numbers != nil {
+		n.Data = numbers
 	}
 	for _, name := range n.Expr.InStep {
 		g := &given[name-own]
@@ -128,7 +132,7 @@ func (c *call) supply(n, in *graph.Node, given []given) *graph.Node {
 		return graph.Fail(err)
 	}
 	if c.kind == inOp {
-		if err := graph.Associative(n.Expr, n.Numbers); err != nil {
+		if err := graph.Associative(n.Expr, numbers); err != nil {
 			return graph.Fail(err)
 		}
 	}

@@ -59,7 +59,7 @@ func MapTo[U, T Scalar](f Flow[T], expr string, args ...Arg) Flow[U] {
 }
 
 func evaluate(in *graph.Node, result graph.Scalar, expr string, args []Arg) *graph.Node {
-	c := call{kind: inFlow, result: result, text: expr, args: args}
+	c := &call{kind: inFlow, result: result, text: expr, args: args}
 	return c.bind(&graph.Node{Form: graph.Form{Op: graph.Map}, Cols: 1}, in)
 }
 
@@ -82,7 +82,7 @@ func independent(cond *graph.Node) *graph.Node {
 	case cond.Rows != graph.Unknown && !cond.Is(graph.Streams):
 		inputs[0] = counting(cond.Rows)
 	}
-	n := &graph.Node{Form: cond.Form, Rows: inputs[0].Rows, Cols: 1, Numbers: cond.Numbers}
+	n := &graph.Node{Form: cond.Form, Rows: inputs[0].Rows, Cols: 1, Data: cond.Data}
 	n.Traits &^= graph.Streams
 	return n.Of(inputs...)
 }

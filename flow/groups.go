@@ -42,7 +42,7 @@ func histogram(n, in *graph.Node, count int, lo, hi float64) *graph.Node {
 		return in
 	}
 	bins := graph.NewBins(in.Type.Scalar(), count, lo, hi)
-	n.Items, n.Numbers = count, bins.Guess
+	n.Items, n.Data = count, graph.Numbers(bins.Guess)
 	return n.Of(in, From(bins.Edges).n)
 }
 
@@ -67,6 +67,6 @@ func (f Flow[T]) ReduceBy(keys Flow[uint32], groups int, op string, whenEmpty T,
 	if bound := c.combine(n, unless(checkGroups(groups), f.node()), groups); bound != n {
 		return Flow[T]{bound}
 	}
-	n.Numbers = append(n.Numbers, bitsOf(whenEmpty))
+	n.Data = append(n.Numbers(), bitsOf(whenEmpty))
 	return Flow[T]{unless(graph.SameLength(f.Len(), keys.Len()), n)}
 }

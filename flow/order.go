@@ -40,7 +40,7 @@ func (f Flow[T]) Quantile(q float64) Value[float32] {
 		in = unless(fmt.Errorf("a quantile lies from 0 to 1, not at %v", q), in)
 	}
 	n, bits := reduction(graph.Quantile, graph.F32, 1), math.Float64bits(q)
-	n.Numbers = []uint32{uint32(bits), uint32(bits >> 32)}
+	n.Data = graph.Numbers{uint32(bits), uint32(bits >> 32)}
 	return Value[float32]{n.Of(indexable("Quantile", in))}
 }
 

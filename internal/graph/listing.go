@@ -17,7 +17,7 @@ type Listing struct {
 	entries []entry
 	outputs []Output
 
-	// pending holds the nodes whose inputs are being listed, and listed the steps of those inputs so far.
+	// pending holds the nodes whose inputs are being listed, and listed the steps of their inputs so far, but for the newest.
 	pending []visit
 	listed  []uint64
 	// byAddress holds the twins and the first indexed entries. A plain chain never needs it.
@@ -81,59 +81,69 @@ func address(n *Node) uint64 { return uint64(uintptr(unsafe.Pointer(n)) / (unsaf
 
 // Add lists an output, which has not failed, with all that it depends on.
 func (l *Listing) Add(root *Node, want Want) {
-	l.turnTo(root)
+	step := l.descend(root)
 	for len(l.pending) > 0 {
-		top := &l.pending[len(l.pending)-1]
+		last := len(l.pending) - 1
+		top := &l.pending[last]
 		n := top.node
 		if top.next < len(n.In) {
+			l.listed = append(l.listed, uint64(step))
 			top.next++
-			l.turnTo(n.In[top.next-1])
+			step = l.descend(n.In[top.next-1])
 			continue
 		}
-		top.node, l.pending = nil, l.pending[:len(l.pending)-1]
-		first := len(l.listed) - len(n.In)
-		step := l.list(n, l.listed[first:])
-		l.listed = append(l.listed[:first], uint64(step))
+		top.node, l.pending = nil, l.pending[:last]
+		step = l.list(n, step)
 	}
-	step := l.listed[0]
-	l.listed = l.listed[:0]
-	l.outputs = append(l.outputs, Output{int(step), want})
-	l.key = append(l.key, uint64(Failed)|uint64(want)<<8|step<<32) // no step starts like that
+	l.outputs = append(l.outputs, Output{step, want})
+	l.key = append(l.key, uint64(Failed)|uint64(want)<<8|uint64(step)<<32) // no step starts like that
 }
 
-// turnTo notes the step of n if it is listed, and otherwise has it listed next.
-func (l *Listing) turnTo(n *Node) {
-	if len(l.entries) > 0 {
-		for ; l.indexed < len(l.entries); l.indexed++ {
-			l.byAddress.put(address(l.entries[l.indexed].node), l.indexed)
-		}
-		if step, isListed := l.byAddress.get(address(n)); isListed {
-			l.listed = append(l.listed, uint64(step))
-			return
-		}
+// descend follows first inputs to a node that is listed or can be, and returns its step. Those on the way are pending.
+func (l *Listing) descend(n *Node) int {
+	for ; l.indexed < len(l.entries); l.indexed++ {
+		l.byAddress.put(address(l.entries[l.indexed].node), l.indexed)
 	}
-	l.pending = append(l.pending, visit{node: n})
+	for ; ; n = n.In[0] {
+		if l.indexed > 0 {
+			if step, isListed := l.byAddress.get(address(n)); isListed {
+				return step
+			}
+		}
+		if len(n.In) == 0 {
+			return l.list(n, 0)
+		}
+		l.pending = append(l.pending, visit{n, 1})
+	}
 }
 
-// list returns the step of a node, given those of its inputs.
-func (l *Listing) list(n *Node, inputs []uint64) int {
-	start := len(l.key)
-	key, latest := appendForm(l.key, n), uint64(0)
-	for _, step := range inputs {
-		key, latest = append(key, step), max(latest, step)
+// list returns the step of a node, given that of its last input. It takes those of the others from listed.
+func (l *Listing) list(n *Node, lastInput int) int {
+	start, latest := len(l.key), lastInput
+	l.describeForm(n)
+	if others := len(n.In) - 1; others > 0 {
+		first := len(l.listed) - others
+		l.key, latest = append(l.key, l.listed[first:]...), max(latest, int(slices.Max(l.listed[first:])))
+		l.listed = l.listed[:first]
 	}
-	if twin, ok := l.twinOf(n, key[start:], int(latest)); ok {
+	if len(n.In) > 0 {
+		l.addToKey(lastInput)
+	}
+	if twin, ok := l.twinOf(n, start, latest); ok {
+		l.key = l.key[:start]
 		l.byAddress.put(address(n), twin)
 		return twin
 	}
-	l.key, l.entries = key, append(l.entries, entry{node: n, start: int32(start)})
-	l.takeValues(n)
+	l.entries = append(l.entries, entry{node: n, start: int32(start)})
+	if n.Data != nil || n.hasRowsSlot() {
+		l.takeValues(n)
+	}
 	return len(l.entries) - 1
 }
 
 // twinOf returns the entry for the same elements as n, if there is one, and otherwise notes that n is the next.
 // Twins have the same latest input. Only where that has several users, or there is none, does it take a look-up.
-func (l *Listing) twinOf(n *Node, description []uint64, latest int) (int, bool) {
+func (l *Listing) twinOf(n *Node, start, latest int) (int, bool) {
 	if len(l.entries) == 0 {
 		return 0, false
 	}
@@ -145,6 +155,7 @@ func (l *Listing) twinOf(n *Node, description []uint64, latest int) (int, bool) 
 			return 0, false
 		}
 	}
+	description := l.key[start:]
 	if l.isTwin(first, n, description) {
 		return first, true
 	}
@@ -165,10 +176,10 @@ func (l *Listing) isTwin(step int, n *Node, description []uint64) bool {
 	return haveSameValues(n, e.node) && slices.Equal(description, listed[:min(len(description), len(listed))])
 }
 
-// formWords is how many words appendForm adds.
+// formWords is how many words describeForm adds.
 const formWords = 4
 
-func appendForm(key []uint64, n *Node) []uint64 {
+func (l *Listing) describeForm(n *Node) {
 	var function, size uint64
 	if n.Expr != nil {
 		function = uint64(n.Expr.id)
@@ -179,10 +190,10 @@ func appendForm(key []uint64, n *Node) []uint64 {
 	case n.isLong():
 		size = 2
 	}
-	return append(key,
-		uint64(n.Op)|uint64(n.Reduction)<<8|uint64(n.Traits)<<16|uint64(n.Field)<<24|function<<32,
-		size|uint64(n.Type.id)<<2|uint64(len(n.Numbers))<<32,
-		uint64(n.InStep)|uint64(len(n.In))<<32,
+	l.key = append(l.key,
+		uint64(n.Op)|uint64(n.Reduction)<<8|uint64(n.Traits)<<16|uint64(n.Field)<<24|uint64(uint32(n.InStep))<<32,
+		size|uint64(n.Type.id)<<2|function<<32,
+		uint64(len(n.In))|uint64(len(n.Numbers()))<<32,
 		uint64(max(n.width(), n.Items)), // no op has both
 	)
 }
@@ -200,19 +211,25 @@ func (n *Node) width() int {
 
 func hashValues(n *Node) uint64 {
 	hash := mix(0, uint64(n.Rows))
-	for _, number := range n.Numbers {
-		hash = mix(hash, uint64(number))
-	}
-	if span, ok := n.Data.(Span); ok {
-		hash = mix(mix(hash, uint64(span.Offset)), uint64(span.Count))
-	} else if n.Data != nil {
-		hash = mix(hash, uint64(reflect.ValueOf(n.Data).Pointer()))
+	switch data := n.Data.(type) {
+	case nil:
+	case Numbers:
+		for _, number := range data {
+			hash = mix(hash, uint64(number))
+		}
+	case Span:
+		hash = mix(mix(hash, uint64(data.Offset)), uint64(data.Count))
+	default:
+		hash = mix(hash, uint64(reflect.ValueOf(data).Pointer()))
 	}
 	return hash
 }
 
 func haveSameValues(a, b *Node) bool {
-	return a.Rows == b.Rows && a.Data == b.Data && slices.Equal(a.Numbers, b.Numbers)
+	if numbers, ok := a.Data.(Numbers); ok {
+		return a.Rows == b.Rows && slices.Equal(numbers, b.Numbers())
+	}
+	return a.Rows == b.Rows && a.Data == b.Data
 }
 
 // sizeKind keeps sizes from sharing a slot by coincidence.
@@ -228,35 +245,41 @@ const (
 // NoSlot stands for rows that are of no concern, an Offset of 0 and a Count of All.
 const NoSlot = -1
 
-// takeValues adds the values of n to the slots. The key gets the slots of its sizes and of its first number.
+// hasRowsSlot reports whether the rows of n are a value of their own, and do not follow from its inputs.
+func (n *Node) hasRowsSlot() bool {
+	return n.Rows != Unknown && (len(n.In) == 0 || n.Op == Pairs || n.Op == Reduce && n.Is(InRows))
+}
+
+// takeValues adds the values of n to the slots. The key gets the slots of its sizes, and that of its first number.
 func (l *Listing) takeValues(n *Node) {
-	rows := NoSlot
-	if n.Rows != Unknown && (len(n.In) == 0 || n.Op == Pairs || n.Op == Reduce && n.Is(InRows)) {
-		rows = l.sizeSlot(rowsKind, n.Rows)
+	if n.hasRowsSlot() {
+		l.addToKey(l.sizeSlot(rowsKind, n.Rows))
 	}
-	if span, ok := n.Data.(Span); ok {
+	switch data := n.Data.(type) {
+	case nil:
+	case Span:
 		offset, count := NoSlot, NoSlot
-		if span.Offset != 0 {
-			offset = l.sizeSlot(offsetKind, span.Offset)
+		if data.Offset != 0 {
+			offset = l.sizeSlot(offsetKind, data.Offset)
 		}
-		if n.Op == Iterate || span.Count != All {
-			count = l.sizeSlot(countKind, span.Count)
+		if n.Op == Iterate || data.Count != All {
+			count = l.sizeSlot(countKind, data.Count)
 		}
-		l.key = append(l.key, pairOf(offset, count))
-	}
-	l.key = append(l.key, pairOf(rows, len(l.Slots)))
-	for _, number := range n.Numbers {
-		l.Slots = append(l.Slots, int(number))
-	}
-	if n.Op == Source || n.Op == Stream {
-		l.Data = append(l.Data, n.Data)
+		l.addToKey(offset)
+		l.addToKey(count)
+	case Numbers:
+		l.addToKey(len(l.Slots))
+		for _, number := range data {
+			l.Slots = append(l.Slots, int(number))
+		}
+	default:
+		if n.Op == Source || n.Op == Stream {
+			l.Data = append(l.Data, data)
+		}
 	}
 }
 
-// pairOf puts two slots in a word, and slotsOf takes them out.
-func pairOf(a, b int) uint64 { return uint64(uint32(a)) | uint64(b)<<32 }
-
-func slotsOf(pair uint64) (a, b int) { return int(int32(pair)), int(int32(pair >> 32)) }
+func (l *Listing) addToKey(number int) { l.key = append(l.key, uint64(number)) }
 
 // sizeSlot gives equal sizes one slot. That is how the planner knows that passes over them can be one.
 func (l *Listing) sizeSlot(kind sizeKind, size int) int {
@@ -307,18 +330,25 @@ func (l *Listing) Graph() *Graph {
 		} else if n.Op == Reshape {
 			s.Stride = s.Width
 		}
-		for _, step := range words[:len(n.In)] {
-			s.In = append(s.In, int(step))
-		}
-		words, s.Offset, s.Count = words[len(n.In):], NoSlot, NoSlot
-		if _, ok := n.Data.(Span); ok {
-			s.Offset, s.Count = slotsOf(words[0])
+		next := func() int {
+			word := words[0]
 			words = words[1:]
+			return int(word)
 		}
-		var first int
-		s.Rows, first = slotsOf(words[0])
-		for number := range n.Numbers {
-			s.Numbers = append(s.Numbers, first+number)
+		for range n.In {
+			s.In = append(s.In, next())
+		}
+		s.Rows, s.Offset, s.Count = NoSlot, NoSlot, NoSlot
+		if n.hasRowsSlot() {
+			s.Rows = next()
+		}
+		switch data := n.Data.(type) {
+		case Span:
+			s.Offset, s.Count = next(), next()
+		case Numbers:
+			for first, number := next(), 0; number < len(data); number++ {
+				s.Numbers = append(s.Numbers, first+number)
+			}
 		}
 		if n.Op == Source || n.Op == Stream {
 			g.Data++

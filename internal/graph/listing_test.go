@@ -40,7 +40,7 @@ type sample struct {
 func newSample(t *testing.T) *sample {
 	s := &sample{x: source(100), y: source(100)}
 	s.mapped = apply(graph.Map, s.x, s.y)
-	s.mapped.Expr, s.mapped.Numbers = expr(t, "x * 2.0"), []uint32{7}
+	s.mapped.Expr, s.mapped.Data = expr(t, "x * 2.0"), graph.Numbers{7}
 	s.slice = apply(graph.Slice, s.mapped)
 	s.slice.Data = graph.Span{Offset: 3, Count: 50}
 	return s
@@ -62,7 +62,7 @@ func TestValuesAreNoPartOfTheKey(t *testing.T) {
 		"length":   func(s *sample) { s.x.Rows, s.y.Rows, s.mapped.Rows = 77, 77, 77 },
 		"offset":   func(s *sample) { s.slice.Data = graph.Span{Offset: 100, Count: 50} }, // a length too
 		"count":    func(s *sample) { s.slice.Data = graph.Span{Offset: 3, Count: 3} },
-		"number":   func(s *sample) { s.mapped.Numbers[0] = 100 },
+		"number":   func(s *sample) { s.mapped.Numbers()[0] = 100 },
 		"spelling": func(s *sample) { s.mapped.Expr = expr(t, "let y = x; (y)*2") },
 	} {
 		s := newSample(t)
@@ -85,7 +85,7 @@ func TestEachStructureHasItsOwnKey(t *testing.T) {
 		"type":             func(s *sample) { s.x.Type = graph.U32.Type() },
 		"type with index":  func(s *sample) { s.x.Type = graph.F32.WithIndex() },
 		"expression":       func(s *sample) { s.mapped.Expr = expr(t, "x * 3.0") },
-		"more numbers":     func(s *sample) { s.mapped.Numbers = []uint32{7, 7} },
+		"more numbers":     func(s *sample) { s.mapped.Data = graph.Numbers{7, 7} },
 		"one input twice":  func(s *sample) { s.y.Data = s.x.Data },
 		"unequal lengths":  func(s *sample) { s.y.Rows = 99 },
 		"unknown length":   func(s *sample) { s.mapped.Rows = graph.Unknown },
@@ -123,7 +123,7 @@ func TestJustTheEqualNodesMerge(t *testing.T) {
 		for range 1 + random.IntN(12) {
 			a, b, number := random.IntN(min(len(nodes), 4)), random.IntN(len(nodes)), random.IntN(2)
 			n := apply(graph.Map, nodes[a], nodes[b])
-			n.Numbers = []uint32{uint32(number)}
+			n.Data = graph.Numbers{uint32(number)}
 			nodes = append(nodes, n)
 			descriptions = append(descriptions, fmt.Sprintf("f%d(%s, %s)", number, descriptions[a], descriptions[b]))
 		}

@@ -29,9 +29,8 @@ type Node struct {
 	// can arrive in chunks. The rest are side inputs, which are read whole.
 	In []*Node
 
-	// Numbers holds the bits of the Number arguments of Expr, and then those of the Reduction.
-	Numbers []uint32
-	// Data is a pointer or a Span, as the Op says. Sources with the same one stand for the same elements.
+	// Data holds the values of the node: Numbers, a Span, or a pointer as its Op says.
+	// Sources with the same one stand for the same elements.
 	Data any
 
 	// Backend is nil if neither the node nor one of its inputs names one.
@@ -40,7 +39,17 @@ type Node struct {
 	Compiled unsafe.Pointer
 
 	depth  int
-	inline [2]*Node // behind In, where that is enough
+	inline [1]*Node // behind In, where that is enough
+}
+
+// Numbers is the Data of a node that has some: the bits of the Number arguments of its Expr,
+// and then those of its Reduction.
+type Numbers []uint32
+
+// Numbers returns those of n, or nil.
+func (n *Node) Numbers() Numbers {
+	numbers, _ := n.Data.(Numbers)
+	return numbers
 }
 
 // Span is the Data of a Slice. That of an Iterate has the number of turns as its Count.
@@ -165,9 +174,7 @@ func (n *Node) On(b Backend) *Node {
 	if _, err := CommonBackend(n.Backend, b); err != nil {
 		return Fail(err)
 	}
-	return &Node{
-		Form: n.Form, Rows: n.Rows, Cols: n.Cols, In: n.In, Numbers: n.Numbers, Data: n.Data, Backend: b, depth: n.depth,
-	}
+	return &Node{Form: n.Form, Rows: n.Rows, Cols: n.Cols, In: n.In, Data: n.Data, Backend: b, depth: n.depth}
 }
 
 // CommonBackend returns the one that is not nil, or an error if they differ.
