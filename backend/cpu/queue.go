@@ -30,19 +30,20 @@ func (b *buffer) Release() {
 	if b.block != nil {
 		b.owner.held.Add(-4 * int64(len(b.words)))
 		b.block.Release()
+		b.block, b.owner = nil, nil
 	}
-	b.words, b.block, b.owner = nil, nil, nil
+	b.words = nil
 }
 
 func wordsOf(v backend.View) []uint32 { return v.Buffer.(*buffer).words[v.Offset:][:v.Len] }
 
-func (q *queue) newBuffer(words []uint32, block *scratch.Block) (b *buffer) {
+func (q *queue) newBuffer(words []uint32) (b *buffer) {
 	if last := len(q.spare) - 1; last >= 0 {
 		b, q.spare = q.spare[last], q.spare[:last]
 	} else {
 		b = new(buffer)
 	}
-	b.words, b.block, b.owner = words, block, q.job.backend
+	b.words = words
 	return b
 }
 
@@ -64,12 +65,14 @@ func (q *queue) Alloc(words int) (backend.Buffer, error) {
 	for peak := &q.job.backend.peak; held > peak.Load(); {
 		peak.CompareAndSwap(peak.Load(), held)
 	}
-	return q.newBuffer(block.Words, block), nil
+	b := q.newBuffer(block.Words)
+	b.block, b.owner = block, q.job.backend
+	return b, nil
 }
 
 func (q *queue) AllocToFetch(words int) (backend.Buffer, error) { return q.Alloc(words) }
 
-func (q *queue) Borrow(host []uint32) (backend.Buffer, error) { return q.newBuffer(host, nil), nil }
+func (q *queue) Borrow(host []uint32) (backend.Buffer, error) { return q.newBuffer(host), nil }
 
 func (q *queue) Free(freed backend.Buffer) {
 	const worthKeeping = 16

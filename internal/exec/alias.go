@@ -22,7 +22,7 @@ func appendSpan[T any](spans []span, data []T, output int) []span {
 
 // findAliases notes the destinations that must not be written before the run has succeeded.
 func (f *frame) findAliases() {
-	f.isAliased = sized(f.isAliased, len(f.outputs))
+	resize(&f.isAliased, len(f.outputs))
 	spans, hasStreams := f.spans[:0], len(f.data) > len(f.program.Inputs)
 	for k := range f.outputs {
 		f.isAliased[k] = false

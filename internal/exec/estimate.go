@@ -9,18 +9,20 @@ import (
 type estimator struct {
 	frame *frame
 	job   backend.Job
+	// plan is that of the latest stage.
+	plan *lower.Plan
 }
 
 // likelyChunks is how long a stream is taken to be.
 const likelyChunks = 256
 
-// estimate describes the run to a chooser.
-func (f *frame) estimate(limits *backend.Limits) (backend.Job, error) {
+// estimate describes the run to a chooser. The job lasts until the next estimate.
+func (f *frame) estimate(limits *backend.Limits) (*backend.Job, error) {
 	e := &f.estimator
-	*e = estimator{frame: f}
-	r := rehearsal{frame: f, limits: &limits.Limits, watcher: e, chunks: likelyChunks}
+	e.frame, e.job = f, backend.Job{}
+	r := &rehearsal{frame: f, limits: &limits.Limits, watcher: e, chunks: likelyChunks}
 	if err := r.run(); err != nil {
-		return e.job, err
+		return nil, err
 	}
 	e.job.OutBytes, e.job.KeepBytes = f.outputBytes()
 	for _, in := range f.program.Inputs {
@@ -31,10 +33,11 @@ func (f *frame) estimate(limits *backend.Limits) (backend.Job, error) {
 			e.job.InBytes += 4 * float64(f.slots[in.Rows]) * float64(in.Cols)
 		}
 	}
-	return e.job, nil
+	return &e.job, nil
 }
 
 func (e *estimator) stage(_ *lower.Stage, plan *lower.Plan, times float64) {
+	e.plan = plan
 	pass := &e.frame.kernels.pass
 	for k := range plan.Kernels.Passes {
 		plan.Kernels.Passes[k].Bind(e.frame.values, pass)

@@ -28,7 +28,7 @@ func Explain(b backend.Backend, outs []Output) (string, error) {
 			return "", err
 		}
 		var reason fmt.Stringer
-		b, reason = chooser.Choose(job)
+		b, reason = chooser.Choose(*job)
 		e.reason = reason.String()
 	}
 	r := rehearsal{frame: f, limits: &b.Limits().Limits, watcher: e, chunks: 1}

@@ -33,6 +33,8 @@ type frame struct {
 	registers []*store
 	// values are those of the tape of the present stage.
 	values []int
+	// rehearsed, if not nil, is the plan of the only stage, whose values an estimate has left there.
+	rehearsed *lower.Plan
 	// isAliased says for each output whether its destination may be an input, or that of another.
 	isAliased []bool
 	spans     []span
@@ -110,11 +112,15 @@ func (f *frame) chooseAndRun(b backend.Backend) error {
 	if chooser, f.isChosen = b.(backend.Chooser); !f.isChosen {
 		return f.runOn(b)
 	}
-	job, err := f.estimate(chooser.Limits())
+	limits := chooser.Limits()
+	job, err := f.estimate(limits)
 	if err != nil {
 		return err
 	}
-	chosen, _ := chooser.Choose(job)
+	chosen, _ := chooser.Choose(*job)
+	if block := f.program.Block; len(block) == 1 && block[0].Loop == nil && chosen.Limits() == limits {
+		f.rehearsed = f.estimator.plan
+	}
 	err = f.runOn(chosen)
 	if err != nil && f.session.hasFailed && !f.isCommitted {
 		if other := chooser.Fallback(chosen, err); other != nil {
@@ -126,23 +132,23 @@ func (f *frame) chooseAndRun(b backend.Backend) error {
 }
 
 func (f *frame) resetSlots() {
-	f.slots = sized(f.slots, f.program.Slots)
+	resize(&f.slots, f.program.Slots)
 	clear(f.slots[copy(f.slots, f.arguments):])
 }
 
-// sized returns n elements: those in the memory of list if they fit, and otherwise zeros.
-func sized[T any](list []T, n int) []T {
-	if cap(list) < n {
-		return make([]T, n)
+// resize gives a list n elements: those in its memory if they fit, and otherwise zeros.
+func resize[T any](list *[]T, n int) {
+	if cap(*list) < n {
+		*list = make([]T, n)
 	}
-	return list[:n]
+	*list = (*list)[:n]
 }
 
 func (f *frame) runOn(b backend.Backend) error {
 	f.session.ctx, f.session.backend, f.session.limits = f.ctx, b, b.Limits()
 	f.isCommitted, f.repeating = false, 0
 	f.resetSlots()
-	f.registers = sized(f.registers, f.program.Registers) // which end has left empty
+	resize(&f.registers, f.program.Registers) // which end has left empty
 	if err := f.session.begin(); err != nil {
 		return err
 	}
@@ -172,7 +178,7 @@ func (f *frame) end() {
 	}
 	f.registers = f.registers[:0]
 	f.session.end()
-	f.session = session{}
+	f.session, f.rehearsed, f.estimator.plan = session{}, nil, nil
 }
 
 func (f *frame) doBlock(block lower.Block) (err error) {

@@ -100,6 +100,9 @@ func (p *stagePlan) size() int {
 
 // plan returns the plan of a stage for the frame's slots, and sets the frame's values to those of its tape.
 func (f *frame) plan(stage *lower.Stage, limits *fuse.Limits) (*lower.Plan, error) {
+	if f.rehearsed != nil {
+		return f.rehearsed, nil
+	}
 	p := f.program
 	var known []stagePlan
 	if list := p.plans[stage.Number].Load(); list != nil {

@@ -34,7 +34,7 @@ func (a axis) extent() int { return a.stride * (a.len - 1) }
 // measureReads sets r.reads for a window over b.
 func (r *kernelRunner) measureReads(b *box) {
 	p := &r.pass
-	r.reads = sized(r.reads, len(p.Reads))
+	resize(&r.reads, len(p.Reads))
 	for k := range p.Reads {
 		r.reads[k].set(p.Reads[k].Offset, p.Reads[k].Words, axis{}, axis{}, axis{})
 	}
@@ -70,7 +70,7 @@ func (r *reach) add(more *reach) {
 // measureWrites sets r.writes for a window over b.
 func (r *kernelRunner) measureWrites(b *box) {
 	p := &r.pass
-	r.writes = sized(r.writes, len(p.Writes))
+	resize(&r.writes, len(p.Writes))
 	for n := range p.Writes {
 		sink := &p.Kernel.Sinks[n]
 		r.measureItems(&r.writes[n], b, &p.Writes[n], sink.Kind, sink.Words)

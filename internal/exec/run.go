@@ -44,7 +44,7 @@ func Get(ctx context.Context, b backend.Backend, n *graph.Node) ([2]uint32, erro
 	}
 	f := newFrame(ctx)
 	defer f.release()
-	f.outputs = sized(f.outputs, 1)
+	resize(&f.outputs, 1)
 	out := &f.outputs[0]
 	out.Node, out.Want, out.IsValue = n, graph.OnHost, true
 	err := f.run(b)

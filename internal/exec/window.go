@@ -78,7 +78,8 @@ func (r *kernelRunner) borrow(host []uint32) (backend.View, error) {
 func (r *kernelRunner) bindReads(b *box) (err error) {
 	p, w := &r.pass, &r.window
 	r.measureReads(b)
-	w.Views, w.Accesses = sized(w.Views, len(p.Reads)), sized(w.Accesses, len(p.Inputs))
+	resize(&w.Views, len(p.Reads))
+	resize(&w.Accesses, len(p.Inputs))
 	for k := range p.Reads {
 		if w.Views[k], err = r.view(r.stores[p.Reads[k].Buffer], &r.reads[k]); err != nil {
 			return err
@@ -130,7 +131,7 @@ func (r *kernelRunner) stage(s *store, part *reach) (backend.View, error) {
 func (r *kernelRunner) bindWrites(b *box) (err error) {
 	p, w := &r.pass, &r.window
 	r.measureWrites(b)
-	w.Outputs = sized(w.Outputs, len(p.Writes))
+	resize(&w.Outputs, len(p.Writes))
 	for n := range p.Writes {
 		write, part, out := &p.Writes[n], &r.writes[n], &w.Outputs[n]
 		s := r.stores[write.Buffer]

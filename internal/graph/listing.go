@@ -17,7 +17,7 @@ type Listing struct {
 	entries []entry
 	outputs []Output
 
-	// pending holds the nodes whose inputs are being listed, and listed the steps of their inputs so far, but for the newest.
+	// pending holds the nodes whose inputs are being listed, and listed the steps of all but their newest.
 	pending []visit
 	listed  []uint64
 	// byAddress holds the twins and the first indexed entries. A plain chain never needs it.

@@ -148,8 +148,9 @@ func (n *Node) Of(in ...*Node) *Node {
 		if input.Is(Streams) && k >= int(n.InStep) {
 			return Fail(NeedsWhole("reading by index, or as the second matrix of Pairs,"))
 		}
-		var err error
-		if n.Backend, err = CommonBackend(n.Backend, input.Backend); err != nil {
+		if n.Backend == nil {
+			n.Backend = input.Backend
+		} else if _, err := CommonBackend(n.Backend, input.Backend); err != nil {
 			return Fail(err)
 		}
 		if input.Is(Streams) && !n.Summarises() {
