@@ -157,3 +157,23 @@ func (p *Plan) countUses() {
 		}
 	}
 }
+
+// compactLists moves the lists of all passes side by side, so that a long plan is read as a stream.
+func (p *Plan) compactLists() {
+	moveTogether(p.Passes, func(pass *Pass) *[]Read[slot.Int] { return &pass.Reads })
+	moveTogether(p.Passes, func(pass *Pass) *[]Access[slot.Int] { return &pass.Inputs })
+	moveTogether(p.Passes, func(pass *Pass) *[]Write[slot.Int] { return &pass.Writes })
+}
+
+func moveTogether[T any](passes []Pass, listOf func(*Pass) *[]T) {
+	total := 0
+	for k := range passes {
+		total += len(*listOf(&passes[k]))
+	}
+	all := make([]T, 0, total)
+	for k := range passes {
+		list, start := listOf(&passes[k]), len(all)
+		all = append(all, *list...)
+		*list = slices.Clip(all[start:])
+	}
+}

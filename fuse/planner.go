@@ -79,6 +79,7 @@ func NewPlan(ctx context.Context, g *Graph, limits *Limits, results []*Node) (*P
 	}
 	plan := p.plan
 	plan.countUses()
+	plan.compactLists()
 	return &plan, Verify(&plan, limits)
 }
 

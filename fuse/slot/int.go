@@ -163,7 +163,7 @@ func Apply(f func(a, b, c int) int, a, b, c Int) Int {
 	if tape == nil {
 		return Const(value)
 	}
-	return Int{value, tape.append(&formula{operation: operation{op: apply, args: args}, function: f})}
+	return Int{value, tape.append(operation{apply, args}, f)}
 }
 
 // Is reports whether a equals b, and assumes that this stays so.

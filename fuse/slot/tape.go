@@ -8,6 +8,8 @@ type Tape struct {
 	formulas []*formula
 	slots    []int
 	known    map[operation]*formula
+	// unused is memory for the next formulas, so that a replay finds them side by side.
+	unused []formula
 }
 
 // formula is an operation on a tape.
@@ -104,17 +106,20 @@ func truth(holds bool) int {
 	return 0
 }
 
-func (t *Tape) append(f *formula) *formula {
-	f.tape, f.position = t, len(t.formulas)
-	f.low, f.high = math.MinInt, math.MaxInt
-	t.formulas = append(t.formulas, f)
+func (t *Tape) append(o operation, function func(a, b, c int) int) *formula {
+	if len(t.unused) == 0 {
+		t.unused = make([]formula, 1+len(t.formulas)/4)
+	}
+	f := &t.unused[0]
+	*f = formula{operation: o, function: function, tape: t, position: t.Len(), low: math.MinInt, high: math.MaxInt}
+	t.formulas, t.unused = append(t.formulas, f), t.unused[1:]
 	return f
 }
 
 func (t *Tape) intern(o operation) *formula {
 	f := t.known[o]
 	if f == nil {
-		f = t.append(&formula{operation: o})
+		f = t.append(o, nil)
 		t.known[o] = f
 	}
 	return f

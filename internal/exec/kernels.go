@@ -14,7 +14,7 @@ type kernelRunner struct {
 	session *session
 
 	plan *fuse.Plan
-	// stores holds a use of the store of each buffer, until its last pass has run.
+	// stores holds a use of the store of each buffer, from when it is needed until its last pass has run.
 	stores []*store
 	// isSmall says that all buffers together fit one window, so that no reach needs measuring.
 	isSmall bool
@@ -32,18 +32,25 @@ type kernelRunner struct {
 func (r *kernelRunner) start(plan *fuse.Plan) {
 	f, total := r.frame, 0.0
 	r.plan = plan
+	resize(&r.stores, len(plan.Buffers)) // which end has left empty
 	for k := range plan.Buffers {
-		b := &plan.Buffers[k]
-		var s *store
-		if b.Register == fuse.Written {
-			s = f.newStore(b.Words.In(f.values))
+		if b := &plan.Buffers[k]; b.Register == fuse.Written {
+			total += float64(b.Words.In(f.values))
 		} else {
-			s = f.registers[b.Register]
+			s := f.registers[b.Register]
 			s.users++
+			r.stores[k], total = s, total+float64(s.words)
 		}
-		r.stores, total = append(r.stores, s), total+float64(s.words)
 	}
 	r.isSmall = total <= float64(min(r.session.limits.StagedWords, r.session.limits.ViewWords))
+}
+
+// written returns the store of a buffer that passes write. It is made late, so that a long plan reuses a few.
+func (r *kernelRunner) written(buffer int) *store {
+	if r.stores[buffer] == nil {
+		r.stores[buffer] = r.frame.newStore(r.plan.Buffers[buffer].Words.In(r.frame.values))
+	}
+	return r.stores[buffer]
 }
 
 func (r *kernelRunner) end() {
@@ -83,6 +90,9 @@ func (r *kernelRunner) dropAfter(pass, buffer int) {
 }
 
 func (r *kernelRunner) runPass() error {
+	for k := range r.pass.Writes {
+		r.written(r.pass.Writes[k].Buffer)
+	}
 	r.kind = r.pass.Kernel.Kind()
 	r.maxPoints = r.firstBound()
 	if err := r.placeBuffers(); err != nil {

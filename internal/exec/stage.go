@@ -50,7 +50,7 @@ func (f *frame) resultStore(r *lower.Result) (*store, error) {
 		s.users++
 		return s, nil
 	}
-	s = f.kernels.stores[r.From]
+	s = f.kernels.written(r.From)
 	s.users++
 	if r.Count != graph.NoSlot {
 		s.words = 0 // it grows as windows run

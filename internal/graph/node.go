@@ -23,12 +23,13 @@ const (
 // Node is a lazy matrix. A flow is one column, and a value one element.
 // Its size is much of what a small flow costs, so what few ops need goes in Data.
 type Node struct {
-	Form
-	Rows, Cols int
 	// In holds the inputs. The rows of the first InStep are read in step with each other, and
 	// can arrive in chunks. The rest are side inputs, which are read whole.
-	In []*Node
+	In     []*Node
+	inline [1]*Node // behind In, where that is enough
 
+	Form
+	Rows, Cols int
 	// Data holds the values of the node: Numbers, a Span, or a pointer as its Op says.
 	// Sources with the same one stand for the same elements.
 	Data any
@@ -38,8 +39,7 @@ type Node struct {
 	// Compiled is where the executor remembers how to compute the node. It is read and written atomically.
 	Compiled unsafe.Pointer
 
-	depth  int
-	inline [1]*Node // behind In, where that is enough
+	depth int
 }
 
 // Numbers is the Data of a node that has some: the bits of the Number arguments of its Expr,
