@@ -12,37 +12,34 @@ import (
 
 // stepKind describes the expressions of one kind of step.
 type stepKind struct {
-	own []ownName
+	own *graph.Own
 	// inStep is the shape of Vars that can be read in step, if there is one.
 	inStep shape
-	// retype says how to get another type of result, if there is a way.
-	retype string
 }
 
-// ownName is a name that the step itself defines. If it is no index it has the element type.
-type ownName struct {
-	name string
-	from graph.Origin
-	kind wgsl.Kind
+func ownName(name string, from graph.Origin) graph.Name {
+	return graph.Name{Name: wgsl.Name{Name: name}, From: from}
+}
+
+func elementAs(kind wgsl.Kind) graph.Name {
+	return graph.Name{Name: wgsl.Name{Name: "x", Kind: kind}, From: graph.FromElement}
 }
 
 var (
-	element = ownName{name: "x", from: graph.FromElement}
-	rowName = ownName{name: "i", from: graph.FromRow}
-	colName = ownName{name: "j", from: graph.FromCol}
+	element = ownName("x", graph.FromElement)
+	rowName = ownName("i", graph.FromRow)
+	colName = ownName("j", graph.FromCol)
 
-	inFlow = &stepKind{own: []ownName{element, rowName}, inStep: lazyFlow, retype: "change the element type with MapTo"}
-	inRows = &stepKind{
-		own: []ownName{{"x", graph.FromElement, wgsl.Element}, rowName, colName}, inStep: lazyRows,
-		retype: "change the element type with MapTo on the matrix's Flat(), and cut that into Rows again",
-	}
-	perRow = &stepKind{
-		own: []ownName{{"x", graph.FromElement, wgsl.Array}, rowName}, retype: "change the element type with MapRowsTo",
-	}
-	inOp   = &stepKind{own: []ownName{{name: "a", from: graph.FromLeft}, {name: "b", from: graph.FromRight}}}
-	inPair = &stepKind{own: []ownName{
-		element, rowName, colName, {name: "y", from: graph.FromOther}, {name: "k", from: graph.FromDepth},
-	}}
+	inFlow = &stepKind{inStep: lazyFlow, own: graph.NewOwn("change the element type with MapTo", element, rowName)}
+	inRows = &stepKind{inStep: lazyRows, own: graph.NewOwn(
+		"change the element type with MapTo on the matrix's Flat(), and cut that into Rows again",
+		elementAs(wgsl.Element), rowName, colName,
+	)}
+	perRow = &stepKind{own: graph.NewOwn("change the element type with MapRowsTo", elementAs(wgsl.Array), rowName)}
+	inOp   = &stepKind{own: graph.NewOwn("", ownName("a", graph.FromLeft), ownName("b", graph.FromRight))}
+	inPair = &stepKind{own: graph.NewOwn(
+		"", element, rowName, colName, ownName("y", graph.FromOther), ownName("k", graph.FromDepth),
+	)}
 )
 
 // call is an expression as the user has given it to a step.
@@ -74,19 +71,18 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 	}
 	var s scope
 	var err error
+	seen := graph.Scope{Own: c.kind.own, Element: in.Type.Scalar().WGSL(), Result: c.result.WGSL()}
 	if len(c.args) > 0 {
 		if s, err = c.gather(make([]given, 0, few), make([]*wgsl.Lib, 0, few)); err != nil {
 			return graph.Fail(err)
 		}
+		names := make([]graph.Name, 0, few)
+		for k := range s.given {
+			names = append(names, s.given[k].declared(c.kind))
+		}
+		seen.Given, seen.Libs = names, s.libs
 	}
-	names := c.kind.declare(make([]graph.Name, 0, 2*few), in.Type.Scalar().WGSL())
-	for k := range s.given {
-		names = append(names, s.given[k].declared(c.kind))
-	}
-	n.Expr, err = graph.Check(c.text, &graph.Scope{
-		Names: names, Libs: s.libs, Result: c.result.WGSL(), Retype: c.kind.retype,
-	})
-	if err != nil {
+	if n.Expr, err = graph.Check(c.text, &seen); err != nil {
 		return graph.Fail(err)
 	}
 	n.Type, n.Rows = c.result.Type(), in.Rows
@@ -95,7 +91,7 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 
 // supply completes n with the numbers and the inputs that its expression uses.
 func (c *call) supply(n, in *graph.Node, given []given) *graph.Node {
-	own, inputs := len(c.kind.own), append(make([]*graph.Node, 0, few), in)
+	own, inputs := len(c.kind.own.Names), append(make([]*graph.Node, 0, few), in)
 	var numbers graph.Numbers
 	for _, p := range n.Expr.Numbers {
 		bits, err := given[p.Name-own].bitsAs(p.Type)
@@ -165,7 +161,7 @@ func (c *call) gather(list []given, libs []*wgsl.Lib) (scope, error) {
 func (s scope) conflict(kind *stepKind) error {
 	for k, g := range s.given {
 		switch {
-		case slices.ContainsFunc(kind.own, func(own ownName) bool { return own.name == g.name }):
+		case slices.ContainsFunc(kind.own.Names, func(own graph.Name) bool { return own.Name.Name == g.name }):
 			return fmt.Errorf("%q in Vars is a name that this step defines itself; pick another", g.name)
 		case k > 0 && s.given[k-1].name == g.name:
 			return fmt.Errorf("%.40q is given twice in Vars", g.name)
@@ -177,19 +173,6 @@ func (s scope) conflict(kind *stepKind) error {
 		}
 	}
 	return nil
-}
-
-// declare returns the step's own names, in the zeroed memory of names.
-func (kind *stepKind) declare(names []graph.Name, element wgsl.Type) []graph.Name {
-	names = names[:len(kind.own)]
-	for k := range names {
-		name, own := &names[k], &kind.own[k]
-		name.Name.Name, name.Type, name.Kind, name.From = own.name, element, own.kind, own.from
-		if own.from == graph.FromRow || own.from == graph.FromCol || own.from == graph.FromDepth {
-			name.Type = wgsl.U32
-		}
-	}
-	return names
 }
 
 // declared returns the name by which an expression knows g.

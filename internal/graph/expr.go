@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/millrace-go/millrace/internal/cache"
@@ -74,13 +73,36 @@ func (f *Function) MayFail() bool {
 	return f.Body.Has(ir.Gather) || f.Body.Has(ir.Guard) || f.Body.Has(ir.Loop)
 }
 
-// Scope is what an expression can see, and what it must give.
+// Scope is what an expression can see, and what it must give. Its names are the step's own, and then the given.
 type Scope struct {
+	Own             *Own
+	Given           []Name
+	Libs            []*wgsl.Lib
+	Element, Result wgsl.Type
+}
+
+// Own is the names that a kind of step defines itself. They are indices, or have the type of the element.
+type Own struct {
 	Names  []Name
-	Libs   []*wgsl.Lib
-	Result wgsl.Type
-	// Retype is advice for errors, as in [wgsl.Env].
-	Retype string
+	retype string
+	id     uint32
+}
+
+var ownCount atomic.Uint32
+
+// NewOwn is called once for each kind of step. Retype is advice for errors, as in [wgsl.Env].
+func NewOwn(retype string, names ...Name) *Own { return &Own{names, retype, ownCount.Add(1)} }
+
+// names returns all names, with their types.
+func (s *Scope) names() (names []Name) {
+	for _, name := range s.Own.Names {
+		name.Type = s.Element
+		if name.From == FromRow || name.From == FromCol || name.From == FromDepth {
+			name.Type = wgsl.U32
+		}
+		names = append(names, name)
+	}
+	return append(names, s.Given...)
 }
 
 // Name is a name in a scope.
@@ -101,13 +123,14 @@ var (
 
 // Check is [wgsl.Compile], remembered. It keeps nothing of the scope's lists.
 func Check(text string, scope *Scope) (*Expr, error) {
-	key := append(make([]byte, 0, 128), byte(scope.Result))
+	key := append(make([]byte, 0, 128), byte(scope.Element), byte(scope.Result))
+	key = binary.LittleEndian.AppendUint32(key, scope.Own.id)
 	key = binary.AppendUvarint(key, uint64(len(scope.Libs)))
 	for _, lib := range scope.Libs {
 		key = binary.AppendUvarint(key, lib.ID())
 	}
-	for k := range scope.Names {
-		n := &scope.Names[k]
+	for k := range scope.Given {
+		n := &scope.Given[k]
 		key = append(append(key, n.Name.Name...), ' ', byte(n.Type), byte(n.Kind), byte(n.From))
 		if n.Streams {
 			key = append(key, '~')
@@ -118,17 +141,16 @@ func Check(text string, scope *Scope) (*Expr, error) {
 		return e, nil
 	}
 
-	// All is copied, so that the caller's lists can lie on its stack.
-	env := wgsl.Env{Result: scope.Result, Retype: strings.Clone(scope.Retype)}
-	env.Libs = append(env.Libs, scope.Libs...)
-	for _, n := range scope.Names {
+	names, env := scope.names(), wgsl.Env{Result: scope.Result, Retype: scope.Own.retype}
+	env.Libs = append(env.Libs, scope.Libs...) // a copy, so that the caller's can lie on its stack
+	for _, n := range names {
 		env.Names = append(env.Names, n.Name)
 	}
 	compiled, err := wgsl.Compile(text, env)
 	if err != nil {
 		return nil, err
 	}
-	e := newExpr(text, compiled, append([]Name(nil), scope.Names...))
+	e := newExpr(text, compiled, names)
 	expressions.Put(string(key), e, e.weight()+len(key)/16)
 	return e, nil
 }

@@ -18,8 +18,8 @@ func source(rows int) *graph.Node {
 
 func expr(t *testing.T, text string) *graph.Expr {
 	t.Helper()
-	x := graph.Name{Name: wgsl.Name{Name: "x", Type: wgsl.F32}, From: graph.FromElement}
-	e, err := graph.Check(text, &graph.Scope{Names: []graph.Name{x}, Result: wgsl.F32})
+	x := graph.Name{Name: wgsl.Name{Name: "x"}, From: graph.FromElement}
+	e, err := graph.Check(text, &graph.Scope{Own: graph.NewOwn("", x), Element: wgsl.F32, Result: wgsl.F32})
 	if err != nil {
 		t.Fatal(err)
 	}
