@@ -141,3 +141,20 @@ func TestBadOptionsGiveErrors(t *testing.T) {
 		}
 	}
 }
+
+// A small fold runs in another mode than a large one or a store, until it meets a subnormal.
+func TestSubnormalsCountTheSameInEveryKernel(t *testing.T) {
+	for _, isa := range cpu.ISAs() {
+		for _, cond := range []string{"x > 0.0", "(x + 1e-30) * 1e-10 > 0.0"} {
+			xs := make([]float32, 700)
+			xs[1], xs[699] = 1e-40, 1
+			some := flow.From(xs).On(cpu.New(cpu.Options{ISA: isa})).Filter(cond)
+			kept, err := some.Collect(t.Context())
+			for range 3 {
+				if count, countErr := some.Count().Get(t.Context()); err != nil || countErr != nil || count != len(kept) {
+					t.Errorf("%s: %s keeps %d and counts %d, with the errors %v and %v", isa, cond, len(kept), count, err, countErr)
+				}
+			}
+		}
+	}
+}

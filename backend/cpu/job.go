@@ -21,11 +21,19 @@ type job struct {
 	backend *Backend
 	caller  *worker // of the goroutine that runs the queue
 	leaves  int     // in a row
+	// isHopeful says that the job runs as if there were no subnormals, and is done again if there are.
+	isHopeful bool
 }
 
 func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
 	j.kernel, j.caller, j.Window, j.leaves = k, caller, w, ceilDiv(w.Cols, w.Leaf)
+	j.isHopeful = j.mayHope()
 	j.schedule()
+	if j.isHopeful && k.hasMetSubnormal.Load() {
+		j.isHopeful = false
+		j.faults.Store(0)
+		j.schedule()
+	}
 	caller.leaveWindow()
 	j.Window = nil
 	if j.failure.Load() == nil {
@@ -33,6 +41,20 @@ func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
 	}
 	return *j.failure.Swap(nil)
 }
+
+// mayHope is for small folds, to which switching modes would add the most. A fold reads every float that
+// it computes, so the processor notices each subnormal, and the bits are the same either way.
+func (j *job) mayHope() bool {
+	const mostOperations = 1 << 21
+	isSmall := j.Term == nil && j.Turns == 0 && float64(j.Rows)*float64(j.Cols)*j.Cost <= mostOperations
+	return j.onlyFolds && isSmall && !j.hasMetSubnormal.Load()
+}
+
+// ExpectsNoSubnormals is for [tile.Job].
+func (j *job) ExpectsNoSubnormals() bool { return j.isHopeful }
+
+// MetSubnormal is for [tile.Job].
+func (j *job) MetSubnormal() { j.hasMetSubnormal.Store(true) }
 
 func (j *job) schedule() {
 	if j.isLarge {

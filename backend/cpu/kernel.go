@@ -3,6 +3,7 @@ package cpu
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 	"github.com/millrace-go/millrace/fuse"
@@ -16,9 +17,12 @@ type kernel struct {
 	lanes int
 
 	folds, commutes, rounds bool
-	sharesKeys              bool // of a Tally that lies across
-	across                  bool // see [fuse.Kernel.IsAcross]
-	isLarge                 bool // see [largeKernel]
+	onlyFolds               bool
+	// hasMetSubnormal says that a job has had to be done again for one.
+	hasMetSubnormal atomic.Bool
+	sharesKeys      bool // of a Tally that lies across
+	across          bool // see [fuse.Kernel.IsAcross]
+	isLarge         bool // see [largeKernel]
 	// pads says that the spare lanes of a short tile must repeat a real one, lest they raise a fault or loop on.
 	pads bool
 	// steps says that some accumulator has no Updates, and stepsRound that such a one rounds.
@@ -84,6 +88,7 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	for n := range k.Sinks {
 		outputs += k.addSink(n, outputs)
 	}
+	k.onlyFolds = !slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Kind != fuse.Fold })
 	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && keysIgnoreRows(source)
 	for r := range roles {
 		for a := range axes {

@@ -110,3 +110,6 @@ func All() []Handler {
 
 // PairRows is how many rows the kernels for pairs work on at once.
 const PairRows = 6
+
+// SubnormalFlags are those that an x86 processor sets when it reads a subnormal, or rounds to one.
+const SubnormalFlags = 0x12

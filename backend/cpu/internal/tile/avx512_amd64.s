@@ -17,7 +17,15 @@ TEXT ·runAVX512(SB), NOSPLIT|NOFRAME, $0-8
 	ANDQ $-64, R11
 	STMXCSR 48(R8)
 	MOVL 48(R8), AX
+	CMPB 64(R8), $0
+	JNE flush
+	TESTL $0x12, AX
+	JNE clear
+	JMP (SI)
+flush:
 	ORL $0x8040, AX // subnormals count as zero, since they can take a hundred cycles
+clear:
+	ANDL $~0x12, AX
 	MOVL AX, 52(R8)
 	LDMXCSR 52(R8)
 	JMP (SI)
@@ -505,8 +513,13 @@ pause:
 	MOVQ CX, 24(R8)
 	SUBQ R10, SI
 	MOVQ SI, 56(R8)
-	LDMXCSR 48(R8)
 	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
 	RET
 	ADDQ $16, SI
 	JMP (SI)
@@ -521,8 +534,13 @@ pause:
 	MOVQ CX, 24(R8)
 	SUBQ R10, SI
 	MOVQ SI, 56(R8)
-	LDMXCSR 48(R8)
 	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
 	RET
 	ADDQ $16, SI
 	JMP (SI)

@@ -54,6 +54,9 @@ type call struct {
 	turns       int
 	_           [2]uint32 // control words of the floating-point unit
 	paused      uintptr   // the offset of the instruction to go on with
+	// flushes makes subnormals count as zero on x86. Without it, status gets the flags of the floating-point unit.
+	flushes bool
+	status  uint32
 
 	accumulator []uint32 // for plain Go
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -186,14 +187,27 @@ func (m *Machine) StartPrefix(output int, carry, identity uint32) {
 	Fill(m.state(output, 1), identity)
 }
 
-// Run runs the program on some tiles. Now and then during long loops it asks whether to stop.
-func (m *Machine) Run(tiles int, stop interface{ Stopped() bool }) {
+// Job is what a machine works for.
+type Job interface {
+	// Stopped is asked now and then during long loops.
+	Stopped() bool
+	// ExpectsNoSubnormals spares x86 the switch to a mode in which they count as zero, which can take 300 ns.
+	// If one does turn up, the machine calls MetSubnormal, and its results are of no use.
+	ExpectsNoSubnormals() bool
+	MetSubnormal()
+}
+
+// Run runs the program on some tiles.
+func (m *Machine) Run(tiles int, job Job) {
 	c := &m.call
-	c.tile, c.tiles, c.paused = 0, tiles, 0
+	c.tile, c.tiles, c.paused, c.flushes, c.status = 0, tiles, 0, !job.ExpectsNoSubnormals(), 0
 	for {
 		c.next = (*instruction)(unsafe.Add(unsafe.Pointer(c.first), c.paused))
 		c.turns = m.turns
-		if m.isa.run(c); c.tile >= tiles || stop.Stopped() {
+		if m.isa.run(c); c.status&handler.SubnormalFlags != 0 {
+			job.MetSubnormal()
+		}
+		if c.tile >= tiles || job.Stopped() {
 			return
 		}
 	}

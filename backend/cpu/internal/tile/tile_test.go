@@ -160,3 +160,6 @@ func TestEveryHandlerAgreesWithPlainGo(t *testing.T) {
 		}
 	}
 }
+
+func (never) ExpectsNoSubnormals() bool { return false }
+func (never) MetSubnormal()             {}
