@@ -68,7 +68,9 @@ func integerReductions(s *suite) {
 }
 
 func nothing(s *suite) {
-	for _, x := range []flow.Flow[float32]{s.floats(), s.floats(1, 2).Filter("x > 5.0"), s.stream(nil, 1)} {
+	for _, x := range []flow.Flow[float32]{
+		s.floats(), s.floats(1, 2).Filter("x > 5.0"), s.stream(nil, 1), s.stream([]float32{1, 2}, 1).Filter("x > 5.0"),
+	} {
 		gives(s, x.Map("x + 1.0"))
 		gives(s, keep(s, x))
 		gives(s, x.Scan("a + b"))
@@ -80,7 +82,10 @@ func nothing(s *suite) {
 		is(s, x.Any("true"), false)
 		is(s, x.All("false"), true)
 		is(s, x.Find("true"), -1)
-		for _, v := range []flow.Value[float32]{x.Min(), x.Max(), x.Mean(), x.StdDev(), x.Reduce("a + b"), x.Reduce("b"), keep(s, x).Quantile(0.5)} {
+		for _, v := range []flow.Value[float32]{
+			x.Min(), x.Max(), x.Mean(), x.Variance(), x.StdDev(),
+			x.Reduce("a + b"), x.Reduce("b"), keep(s, x).Quantile(0.5),
+		} {
 			fails(s, v, flow.ErrEmpty)
 		}
 		fails(s, x.ArgMin(), flow.ErrEmpty)

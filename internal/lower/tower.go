@@ -96,8 +96,11 @@ func (o *operation) finishTower(a aggregate) []*fuse.Node {
 			state = a.merge(o.floor(floor, initial), state)
 		}
 	}
-	if o.isMasked && a.counts {
-		n = count{node: o.g.Source(twoWords, slot.One, t.kept)}
+	if o.isMasked {
+		n = count{} // the rows that were seen say nothing of those that are there
+		if a.counts {
+			n.node = o.g.Source(twoWords, slot.One, t.kept)
+		}
 	}
 	return o.finished(a, state, n)
 }
