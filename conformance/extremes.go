@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -14,6 +15,7 @@ var extremeTests = []test{
 	{"PartialProducts", partialProducts}, {"Softmax", softmax}, {"BinEdges", binEdges},
 	{"ColumnUnits", columnUnits}, {"Conditioning", conditioning}, {"DensityFarAway", densityFarAway},
 	{"KMeansStops", kMeansStops}, {"KMeansAtAnyScale", kMeansAtAnyScale},
+	{"ConstantColumns", constantColumns}, {"NeighboursAtAnyScale", neighboursAtAnyScale},
 }
 
 // runningProducts takes powers of two out on the way, since a float64 overflows too.
@@ -260,4 +262,76 @@ func kMeansAtAnyScale(s *suite) {
 	if _, err := ml.KMeans(s.Context(), s.floats(0, 1e-9, 5e-9, 3e38).Rows(1), ml.KMeansOptions{K: 3}); err == nil {
 		s.Error("distances that all underflow give no error")
 	}
+}
+
+func constantColumns(s *suite) {
+	for _, constant := range []float32{1e20, -3e38, 0.1} {
+		varying := timesPowerOfTwo([]float32{0, 1, 10, 11}, -100)
+		x := s.sideBySide(slices.Repeat([]float32{constant}, 4), varying)
+		m := s.cluster(x, ml.KMeansOptions{K: 2, Init: []float32{constant, 0, constant, varying[1]}})
+		s.equal("the centroids", m.Centroids, []float32{constant, 0.5 * 0x1p-100, constant, 10.5 * 0x1p-100})
+		s.equal("labels and inertia", []any{m.Labels, m.Inertia}, []any{[]uint32{0, 0, 1, 1}, 0x1p-200})
+		gives(s, m.Assign(x), 0, 0, 1, 1)
+		s.equal("the inertia from k-means++", s.cluster(x, ml.KMeansOptions{K: 2}).Inertia, 0x1p-200)
+	}
+}
+
+// byDistance returns the rows of points, nearest to the query first, and their distances.
+func byDistance(query, points []float32) (rows []uint32, distances []float64) {
+	for point := range slices.Chunk(points, len(query)) {
+		gaps := generate(len(query), func(j int) float64 { return float64(query[j]) - float64(point[j]) })
+		rows, distances = append(rows, uint32(len(rows))), append(distances, math.Sqrt(dot(gaps, gaps)))
+	}
+	// Distances that are equal but for rounding tie.
+	rounded := narrow(distances)
+	slices.SortStableFunc(rows, func(a, b uint32) int { return cmp.Compare(rounded[a], rounded[b]) })
+	slices.Sort(distances)
+	return rows, distances
+}
+
+func (s *suite) checkNearest(queries, points []float32, cols, k int) {
+	s.Helper()
+	var nearest, first []uint32
+	for query := range slices.Chunk(queries, cols) {
+		rows, _ := byDistance(query, points)
+		nearest, first = append(nearest, rows[:min(k, len(rows))]...), append(first, rows[0])
+	}
+	model := ml.KMeansModel{Centroids: points, Sizes: make([]int, len(points)/cols)}
+	for _, x := range []flow.Flow[float32]{s.floats(queries...), s.stream(queries, 3)} {
+		_, index := ml.Nearest(x.Rows(cols), s.floats(points...).Rows(cols), k)
+		gives(s, index.Flat(), nearest...)
+		gives(s, model.Assign(x.Rows(cols)), first...)
+	}
+}
+
+func (s *suite) checkOutlierScore(points []float32, cols, k int) {
+	s.Helper()
+	var want []float64
+	for point := range slices.Chunk(points, cols) {
+		_, distances := byDistance(point, points)
+		want = append(want, rowSum(distances[1:k+1])/float64(k))
+	}
+	s.nearAll(ml.OutlierScore(s.floats(points...).Rows(cols), k), want, 1e-5, 0)
+}
+
+func neighboursAtAnyScale(s *suite) {
+	for _, exponent := range []int{-125, -83, -42, 0, 62, 67, 124} {
+		s.checkNearest(timesPowerOfTwo([]float32{8, 1}, exponent), timesPowerOfTwo([]float32{0, 10, 3, 7}, exponent), 1, 3)
+	}
+	everySize := []float32{3e38, 1e25, 2, 3e-30, 1e-30, 0, 1e30, 1, 1e-12}
+	s.checkNearest([]float32{0, 2.5e-30}, everySize, 1, 20)
+	s.checkNearest([]float32{2e38, 9e29, 1.9}, everySize, 1, 1)
+	s.checkNearest([]float32{1e20, 2.5e-30}, []float32{0, 0, 1e20, 0, 1e20, 3e-30, 1e20, 1e-30}, 2, 4)
+	falling := generate(400, func(i int) float32 { return float32(math.Pow(1.5, float64(200-i))) })
+	s.checkNearest([]float32{0}, falling, 1, 300)
+
+	s.checkOutlierScore([]float32{0, 1, 2, 4, 3e38}, 1, 1)
+	s.checkOutlierScore([]float32{0, 1e-20, 2e-20, 4e-20, 1e30}, 1, 1)
+	s.checkOutlierScore([]float32{1e20, 0, 1e20, 1e-20, 1e20, 3e-20}, 2, 1)
+	s.checkOutlierScore([]float32{-2e38, -2e38, 0, 2e38, 2e38}, 1, 3)
+	s.checkOutlierScore(everySize, 1, 2)
+	fails(s, ml.OutlierScore(s.floats(1, 2).Rows(2), 1), flow.ErrEmpty)
+	s.checkOutlierScore(generate(3*200, func(i int) float32 {
+		return float32(math.Ldexp(s.random.NormFloat64(), i/3-100))
+	}), 3, 3)
 }

@@ -60,23 +60,12 @@ func (m *KMeansModel) Assign(x M) flow.Flow[uint32] {
 	if m == nil || len(m.Sizes) == 0 {
 		return flow.Fail[uint32](errors.New("ml: the model is empty; make it with KMeans"))
 	}
-	cols := len(m.Centroids) / len(m.Sizes)
-	exponent := assigningExponent(m.Centroids, cols)
-	return SqDist(scaled(x, exponent), scaled(flow.From(m.Centroids).Rows(cols), exponent)).ArgMin()
-}
-
-// assigningExponent returns the power of two that leaves room for distances both above and below the centroids' size.
-func assigningExponent(centroids []float32, cols int) int {
-	least, most := math.Inf(1), 0.0
-	for _, x := range centroids {
-		if size := math.Abs(float64(x)); size > 0 {
-			least, most = min(least, size), max(most, size)
-		}
+	centroids := flow.From(m.Centroids).Rows(len(m.Centroids) / len(m.Sizes))
+	if !slices.ContainsFunc(m.Centroids, isExtreme) {
+		return SqDist(x, centroids).ArgMin()
 	}
-	if most == 0 || most >= smallestUnscaled && most <= 1/smallestUnscaled {
-		return 0
-	}
-	return min(-(exponentOf(least)+exponentOf(most))/2, roomForSquares(cols)-exponentOf(most))
+	_, index := Nearest(x, centroids, 1)
+	return index.Flat()
 }
 
 // KMeans clusters the rows of x by Lloyd's algorithm, from a greedy k-means++ start. An empty
@@ -84,7 +73,8 @@ func assigningExponent(centroids []float32, cols int) int {
 // backend once, or in each pass if it does not fit there.
 //
 // The data can have any scale, and the same options, data and backend give the same bits. Data that is not
-// finite, or fewer rows than K, is an error. So are clusters about 1e30 times narrower than the largest value.
+// finite, or fewer rows than K, is an error. So are clusters about 1e30 times narrower than the largest value
+// in a column that varies.
 func KMeans(ctx context.Context, x M, o KMeansOptions) (*KMeansModel, error) {
 	if o.K < 1 || o.K > flow.MaxGroups || o.MaxIter < 0 || o.Restarts < 0 || !(o.Tol >= 0) {
 		const rule = "K lies from 1 to %d and MaxIter, Restarts and Tol are not negative"
@@ -114,11 +104,11 @@ func KMeans(ctx context.Context, x M, o KMeansOptions) (*KMeansModel, error) {
 	if err := c.checkResolved(best); err != nil {
 		return nil, err
 	}
-	best.Centroids, best.Inertia = scaledValues(best.Centroids, -c.exponent), c.unscaledSquare(best.Inertia)
+	best.Centroids, best.Inertia = c.restored(best.Centroids), c.unscaledSquare(best.Inertia)
 	return best, nil
 }
 
-// clustering is a run of KMeans. It works on the data times 2^exponent.
+// clustering is a run of KMeans. It works on the data less its offsets, times 2^exponent.
 type clustering struct {
 	KMeansOptions
 	ctx        context.Context
@@ -127,6 +117,9 @@ type clustering struct {
 	rows, cols int
 	exponent   int
 	random     *rand.Rand
+	// offsets holds the value of each constant column, and 0 for the others. Such a column
+	// adds to no distance, but it would decide the scale, and its means would be rounded.
+	offsets []float32
 	// settled is the shift at which a start ends.
 	settled float64
 }
@@ -138,19 +131,43 @@ func isFinite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
 
 func (c *clustering) unscaledSquare(x float64) float64 { return math.Ldexp(x, -2*c.exponent) }
 
+// reduced returns centroids in the units that the run works in.
+func (c *clustering) reduced(centroids []float32) []float32 {
+	moved := make([]float32, len(centroids))
+	for k, x := range centroids {
+		moved[k] = x - c.offsets[k%c.cols]
+	}
+	return scaledValues(moved, c.exponent)
+}
+
+// restored undoes reduced.
+func (c *clustering) restored(centroids []float32) []float32 {
+	centroids = scaledValues(centroids, -c.exponent)
+	for k := range centroids {
+		centroids[k] += c.offsets[k%c.cols]
+	}
+	return centroids
+}
+
 // prepare checks the data, and puts it on the backend at a scale that suits its squares.
 func (c *clustering) prepare(x M) error {
 	if err := c.hold(x); err != nil {
 		return err
 	}
 	c.rows, c.cols = c.x.Dims()
-	peak, err := c.check()
+	if err := c.checkShape(); err != nil {
+		return err
+	}
+	peak, err := c.measure()
 	if err != nil {
 		return err
 	}
 	if room := roomForSquares(c.rows * c.cols); peak > 0 && peak < smallestUnscaled || exponentOf(peak) > room {
 		c.exponent = room - exponentOf(peak)
-		if err := c.hold(scaled(c.x, c.exponent)); err != nil {
+	}
+	if c.exponent != 0 || slices.ContainsFunc(c.offsets, func(x float32) bool { return x != 0 }) {
+		moved := c.x.Map("rounded(x - offsets[j])", flow.Vars{"offsets": c.offsets})
+		if err := c.hold(scaled(moved, c.exponent)); err != nil {
 			return err
 		}
 	}
@@ -177,25 +194,45 @@ func (c *clustering) hold(x M) error {
 	return nil
 }
 
-// check returns the largest magnitude in the data.
-func (c *clustering) check() (peak float64, err error) {
+func (c *clustering) checkShape() error {
 	switch {
 	case c.rows < 0 || c.cols < 0:
-		return 0, errUnknownRows
+		return errUnknownRows
 	case c.rows < c.K || c.cols == 0:
-		return 0, fmt.Errorf("%w: %d clusters need as many points, and the data is %d × %d",
+		return fmt.Errorf("%w: %d clusters need as many points, and the data is %d × %d",
 			flow.ErrShape, c.K, c.rows, c.cols)
 	case c.Init != nil && len(c.Init) != c.K*c.cols:
-		return 0, fmt.Errorf("%w: Init has %d numbers, not %d × %d", flow.ErrShape, len(c.Init), c.K, c.cols)
+		return fmt.Errorf("%w: Init has %d numbers, not %d × %d", flow.ErrShape, len(c.Init), c.K, c.cols)
 	case slices.ContainsFunc(c.Init, func(x float32) bool { return !isFinite(x) }):
-		return 0, errors.New("ml: Init has NaN or infinity")
+		return errors.New("ml: Init has NaN or infinity")
 	}
-	largest, err := c.x.Flat().Map("abs(x)").Max().Get(c.ctx)
-	if err != nil || isFinite(largest) {
-		return float64(largest), err
+	return nil
+}
+
+// measure sets the offsets, and returns the largest magnitude in the columns that vary.
+func (c *clustering) measure() (peak float64, err error) {
+	var lows, highs []float32
+	columns := c.x.Transpose()
+	if err := flow.Run(c.ctx, columns.Min().To(&lows), columns.Max().To(&highs)); err != nil {
+		return 0, err
 	}
+	c.offsets = make([]float32, c.cols)
+	for j, low := range lows {
+		switch high := highs[j]; {
+		case !isFinite(low) || !isFinite(high):
+			return 0, c.notFiniteError()
+		case low == high:
+			c.offsets[j] = low
+		default:
+			peak = max(peak, float64(-low), float64(high))
+		}
+	}
+	return peak, nil
+}
+
+func (c *clustering) notFiniteError() error {
 	bad, err := c.x.Flat().Find("isNan(x) || isInf(x)").Get(c.ctx)
-	return 0, cmp.Or(err, fmt.Errorf("ml: the data has NaN or infinity, in row %d, column %d", bad/c.cols, bad%c.cols))
+	return cmp.Or(err, fmt.Errorf("ml: the data has NaN or infinity, in row %d, column %d", bad/c.cols, bad%c.cols))
 }
 
 // checkResolved refuses a model whose inertia is small only because its squares have underflowed.
@@ -215,7 +252,7 @@ func (c *clustering) checkResolved(m *KMeansModel) error {
 func (c *clustering) matrix(centroids []float32) M { return flow.From(centroids).Rows(c.cols) }
 
 func (c *clustering) start(restart int) (m *KMeansModel, err error) {
-	m = &KMeansModel{Centroids: scaledValues(c.Init, c.exponent)}
+	m = &KMeansModel{Centroids: c.reduced(c.Init)}
 	if c.Init == nil {
 		if m.Centroids, err = c.seed(); err != nil {
 			return nil, err

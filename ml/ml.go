@@ -22,13 +22,6 @@ func MatMul(a, b M) M { return flow.Pairs(a, b.Transpose(), "x * y") }
 // SqDist holds the squared Euclidean distance from each row of x to each row of y.
 func SqDist(x, y M) M { return flow.Pairs(x, y, "(x - y) * (x - y)") }
 
-// Nearest gives for each query its k nearest points, nearest first, with their squared
-// distances. Among equals the lower row wins, NaN comes last, and a k beyond the number of
-// points gives them all. For k up to 256 the matrix of all distances never exists.
-func Nearest(queries, points M, k int) (sqDist M, index flow.Rows[uint32]) {
-	return SqDist(queries, points).Smallest(k)
-}
-
 // Covariance is the sample covariance of the columns, over n-1, whatever the scale and offset of each.
 // With one row it is NaN, and with none [flow.ErrEmpty].
 func Covariance(x M) M {
@@ -44,32 +37,6 @@ func meanProducts(x M) M {
 }
 
 func rowCount(x M) flow.Value[int] { return x.MapRows("0.0").Count() }
-
-// OutlierScore gives for each point its mean distance to the k nearest others. With fewer
-// others it takes them all, and with none it is [flow.ErrEmpty].
-func OutlierScore(x M, k int) flow.Flow[float32] {
-	rows, cols := x.Dims()
-	switch {
-	case x.Err() != nil:
-		return flow.Fail[float32](x.Err())
-	case k < 1:
-		return flow.Fail[float32](fmt.Errorf("%w: an outlier score needs at least 1 neighbour, not %d", flow.ErrShape, k))
-	case rows < 0:
-		return flow.Fail[float32](errUnknownRows)
-	case rows == 0:
-		return x.Sum()
-	}
-	// The nearest is the point itself, or one that is equal to it.
-	k = min(k, rows-1)
-	peak := x.Flat().Map("select(abs(x), 0.0, isNan(x) || isInf(x))").Concat(flow.From([]float32{0})).Max()
-	if cols < 0 {
-		cols = flow.MaxCols
-	}
-	vars := flow.Vars{"peak": peak, "room": roomForSquares(cols)}
-	x = x.Map("ldexp(x, room - frexp(peak).exp)", vars)
-	nearest, _ := Nearest(x, x, k+1)
-	return nearest.Cols(1, k+1).Map("sqrt(x)").Mean().Map("ldexp(x, frexp(peak).exp - room)", vars)
-}
 
 var errUnknownRows = fmt.Errorf("%w: the size of the matrix is not known before it runs; Keep it first", flow.ErrShape)
 
@@ -98,17 +65,22 @@ func LogKernelDensity(queries, points M, bandwidth float64) flow.Flow[float32] {
 // of length too, and underflows only if it is nothing beside that of length.
 func sqDistNear(x, y M, length float64) (squares M, exponent int) {
 	exponent = -exponentOf(length) - 1
-	switch {
-	case exponent <= 0:
-		return SqDist(scaled(x, exponent), scaled(y, exponent)), exponent
-	case exponent <= 40:
-		return SqDist(x, y), 0
+	if exponent > 0 && exponent <= 40 {
+		exponent = 0
+	}
+	return scaledSqDist(x, y, exponent), exponent
+}
+
+// scaledSqDist is SqDist of the data times 2^exponent, also where that product overflows.
+func scaledSqDist(x, y M, exponent int) M {
+	if exponent <= 0 {
+		return SqDist(scaled(x, exponent), scaled(y, exponent))
 	}
 	// Large values must be subtracted before they are scaled up, and small ones after.
 	const term = `let early = rounded(ldexp(x, e)) - rounded(ldexp(y, e));
 		let gap = select(early, ldexp(rounded(x - y), e), isNan(early) || isInf(early));
 		gap * gap`
-	return flow.Pairs(x, y, term, flow.Vars{"e": exponent}), exponent
+	return flow.Pairs(x, y, term, flow.Vars{"e": exponent})
 }
 
 // KernelDensity estimates the density of the points at each query, with a Gaussian kernel
