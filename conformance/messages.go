@@ -13,7 +13,7 @@ var messageTests = []test{{"ErrorsSayWhere", errorsSayWhere}, {"AdviceFitsTheSte
 func errorsSayWhere(s *suite) {
 	x, large := of[uint32](s, 0, 1, 2, 3), of[int32](s, math.MaxInt32, 1)
 	vars := flow.Vars{"long": make([]uint32, 9), "short": make([]uint32, 3)}
-	fine := x.Map("long[x]", vars)
+	fine, few := x.Map("long[x]", vars), x.Filter("x > 0u")
 	endless := flow.MustDefine("fn spin(x: u32) -> u32 { var n = x; while n != 1u { n *= 2u; } return n; }")
 	for _, c := range []struct {
 		out  flow.Output
@@ -33,6 +33,10 @@ func errorsSayWhere(s *suite) {
 		{large.Map("x + 0").Sum().To(new(int32)), flow.ErrOverflow, `Sum after Map("x + 0"), the exact result does not fit i32; Sum64`},
 		{x.Filter("x > 9u").Min().To(new(uint32)), flow.ErrEmpty, "in Min"},
 		{x.Map("spin(x)", endless).To(new([]uint32)), flow.ErrLoop, `Map("spin(x)")`},
+		{x.Map("x + y", flow.Vars{"y": few}).To(new([]uint32)), flow.ErrShape, `in Map("x + y")`},
+		{streamOf(s, upTo(4), 1).Map("x - y", flow.Vars{"y": few}).To(new([]uint32)), flow.ErrShape, `in Map("x - y")`},
+		{few.Rows(2).To(new([]uint32)), flow.ErrShape, "in Rows"},
+		{flow.Iterate(x, 2, func(x words) words { return x.Filter("x > 0u") }).To(new([]uint32)), flow.ErrShape, "in Iterate"},
 	} {
 		err := flow.Run(s.Context(), fine.Sum().To(new(uint32)), c.out, fine.Max().To(new(uint32)))
 		if !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), "; or ") {

@@ -22,6 +22,7 @@ import (
 var readerTests = []test{
 	{"StreamsEndInStep", streamsEndInStep}, {"StreamFailuresAreErrors", streamFailuresAreErrors},
 	{"ReadAgain", readAgain}, {"ReadOnce", readOnce}, {"ReadRefusesHeaders", readRefusesHeaders},
+	{"ReadsDoNotShareAReader", readsDoNotShareAReader},
 	{"StopsWhileStreamIsBlocked", stopsWhileBlocked},
 }
 
@@ -173,6 +174,18 @@ func readOnce(s *suite) {
 		x = s.read(open())
 		complains(s, "two passes over "+what, x.Map("top - x", flow.Vars{"top": x.Max()}).Collect, "read")
 	}
+}
+
+func readsDoNotShareAReader(s *suite) {
+	content := s.encode(upTo(1000))
+	for what, r := range map[string]io.Reader{
+		"a seeker":       bytes.NewReader(content),
+		"a plain reader": withoutSeek(bytes.NewReader(content)),
+	} {
+		complains(s, "two flows of "+what, s.read(r).Concat(s.read(r)).Count().Get, "the same reader")
+		returns(s, "one flow of "+what, s.read(r).Count().Get, 1000)
+	}
+	returns(s, "two readers", s.read(bytes.NewReader(content)).Concat(s.read(bytes.NewReader(content))).Count().Get, 2000)
 }
 
 func readRefusesHeaders(s *suite) {

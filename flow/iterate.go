@@ -8,10 +8,11 @@ import (
 
 // Iterate gives what start becomes when next is applied to it the given number of times.
 //
-// next is called once, to record a turn. The state stays on the backend and turns are queued without
-// waiting, so neither planning nor memory grows with their number. A turn can use any step and any
-// other flow, but its argument is of no use outside it. If the length of start is known, each turn
-// must keep it, or the result is [ErrShape]. A stream cannot be the state.
+// next is called once, to record a turn. The state stays on the backend, and neither planning nor memory
+// grows with the number of turns. They are queued without waiting, unless one needs a length that only
+// its data tells, as after a filter. A turn can use any step and any other flow, but its argument is of
+// no use outside it. If the length of start is known, each turn must keep it, or the result is
+// [ErrShape]. A stream cannot be the state.
 func Iterate[T Scalar](start Flow[T], turns int, next func(Flow[T]) Flow[T]) Flow[T] {
 	if next == nil {
 		return Flow[T]{unless(errNilTurn, start.node())}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -17,25 +18,32 @@ import (
 //
 // If r can seek, as a file can, each pass reads it anew from where it stood at the first. The flow
 // can then be run again, also by several goroutines at once, and can take two passes in one run.
-// With any other reader a second run is an error.
+// With any other reader a second run is an error. So is a run with two calls of Read on one reader.
 func Read[T Scalar](r io.Reader) Flow[T] {
 	if r == nil {
 		return Fail[T](errors.New("the reader of a Read is nil"))
 	}
+	var sequence graph.Sequence
+	if reflect.ValueOf(r).Comparable() {
+		sequence.Reader = r
+	}
 	if seeker, ok := r.(io.ReadSeeker); ok {
 		if _, err := seeker.Seek(0, io.SeekCurrent); err == nil { // a pipe is a file that cannot
 			file := &sharedFile{file: seeker}
-			chunks := func(yield func([]uint32) bool) error { return readWords(&fileCursor{sharedFile: file}, yield) }
-			return Flow[T]{stream(typeOf[T](), graph.Rereadable, chunks)}
+			sequence.Chunks = func(yield func([]uint32) bool) error {
+				return readWords(&fileCursor{sharedFile: file}, yield)
+			}
+			return Flow[T]{stream(typeOf[T](), graph.Rereadable, sequence)}
 		}
 	}
 	var isUsed atomic.Bool
-	return Flow[T]{stream(typeOf[T](), 0, func(yield func([]uint32) bool) error {
+	sequence.Chunks = func(yield func([]uint32) bool) error {
 		if isUsed.Swap(true) {
 			return errReadAgain
 		}
 		return readWords(r, yield)
-	})}
+	}
+	return Flow[T]{stream(typeOf[T](), 0, sequence)}
 }
 
 var errReadAgain = errors.New("an earlier run has read this reader, and it cannot seek; " +

@@ -70,19 +70,20 @@ func Stream[T Scalar](chunks iter.Seq2[[]T, error]) Flow[T] {
 	if chunks == nil {
 		return Fail[T](errors.New("the sequence of a Stream is nil"))
 	}
-	return Flow[T]{stream(typeOf[T](), 0, func(yield func([]uint32) bool) error {
+	words := func(yield func([]uint32) bool) error {
 		for chunk, err := range chunks {
 			if err != nil || !yield(graph.Recast[uint32](chunk)) {
 				return err
 			}
 		}
 		return nil
-	})}
+	}
+	return Flow[T]{stream(typeOf[T](), 0, graph.Sequence{Chunks: words})}
 }
 
-func stream(t graph.Scalar, traits graph.Traits, chunks func(yield func([]uint32) bool) error) *graph.Node {
+func stream(t graph.Scalar, traits graph.Traits, sequence graph.Sequence) *graph.Node {
 	form := graph.Form{Op: graph.Stream, Traits: traits | graph.Streams, Type: t.Type()}
-	return &graph.Node{Form: form, Rows: graph.Unknown, Cols: 1, Data: &graph.Sequence{Chunks: chunks}}
+	return &graph.Node{Form: form, Rows: graph.Unknown, Cols: 1, Data: &sequence}
 }
 
 // Fail returns a flow that carries err, so that code built on flows can report its own errors lazily.

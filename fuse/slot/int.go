@@ -155,6 +155,12 @@ func (a Int) Any() Int { return a.Min(One) }
 // None returns the condition that a, which is not negative, is 0.
 func (a Int) None() Int { return One.Minus(a.Any()) }
 
+// And returns the condition that the conditions a and b both hold.
+func (a Int) And(b Int) Int { return a.Times(b) }
+
+// Or returns the condition that at least one of the conditions a and b holds.
+func (a Int) Or(b Int) Int { return a.Max(b) }
+
 // Apply returns f(a, b, c), for a function that depends on nothing else and takes any arguments.
 func Apply(f func(a, b, c int) int, a, b, c Int) Int {
 	value := f(a.value, b.value, c.value)

@@ -11,7 +11,32 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// fault is what kernels have raised, with the marks of its sites. A run turns it into an error that says where.
+// unlocated is a failure that knows steps only by their positions.
+type unlocated interface {
+	// located returns the error of a program that was run for some outputs. It says where.
+	located(p *Program, outs []Output) error
+}
+
+// listingOf is needed because a program can stem from other flows, with other names.
+func listingOf(outs []Output) *graph.Listing {
+	listing := new(graph.Listing)
+	for _, out := range outs {
+		listing.Add(out.Node, out.Want)
+	}
+	return listing
+}
+
+// misfit is a check that the dimensions of a step have failed.
+type misfit struct {
+	error
+	step int
+}
+
+func (m misfit) located(_ *Program, outs []Output) error {
+	return fmt.Errorf("in %v: %w", listingOf(outs).Node(m.step), m.error)
+}
+
+// fault is what kernels have raised, with the marks of its sites.
 type fault ir.Fault
 
 func (f fault) Error() string { return f.kind().err.Error() }
@@ -37,13 +62,8 @@ func (f fault) kind() faultKind {
 	return faultKinds[max(first, 0)]
 }
 
-// located returns the error of a program that was run for some outputs.
 func (f fault) located(p *Program, outs []Output) error {
-	var listing graph.Listing // a program can stem from other flows, with other names
-	for _, out := range outs {
-		listing.Add(out.Node, out.Want)
-	}
-	kind := f.kind()
+	listing, kind := listingOf(outs), f.kind()
 	var marked, others []string
 	for number, site := range p.Sites {
 		switch {

@@ -82,6 +82,9 @@ func (f *frame) load() (err error) {
 	for k := range f.outputs {
 		f.listing.Add(f.outputs[k].Node, f.outputs[k].Want)
 	}
+	if err = graph.CheckReaders(f.listing.Data); err != nil {
+		return err
+	}
 	if f.program, err = compile(f.ctx, &f.listing); err != nil {
 		return err
 	}
@@ -100,8 +103,8 @@ func (f *frame) run(b backend.Backend) error {
 		return err
 	}
 	err := f.chooseAndRun(b)
-	if faults, ok := err.(fault); ok { //nolint:errorlint // one that a stream has wrapped is not this run's
-		return faults.located(f.program, f.outputs)
+	if failure, ok := err.(unlocated); ok { //nolint:errorlint // one that a stream has wrapped is not this run's
+		return failure.located(f.program, f.outputs)
 	}
 	return err
 }

@@ -158,6 +158,20 @@ func TestExplainCountsEveryTurn(t *testing.T) {
 	}
 }
 
+func TestExplainFollowsAStateThatGrows(t *testing.T) {
+	start := flow.From([]uint32{1, 2, 3, 4}).Filter("x > 0u")
+	doubling := func(turns int) string {
+		return flow.Iterate(start, turns, func(x words) words { return x.Concat(x) }).Explain()
+	}
+	const resultBytes = 4 * 4 << 10
+	if bytes := stated(t, doubling(10), "bytes in"); bytes < resultBytes {
+		t.Errorf("Explain counts %d bytes, and the result alone has %d", bytes, resultBytes)
+	}
+	if text := doubling(1000); !strings.Contains(text, "for 1000 turns") {
+		t.Errorf("for a state that outgrows any memory, Explain gives\n%s", text)
+	}
+}
+
 func compare(t *testing.T, text string, counts fake.Counts, isOverstated bool) {
 	t.Helper()
 	if launches := stated(t, text, "launch"); launches != counts.Launches {

@@ -27,8 +27,12 @@ type rehearsal struct {
 	chunks float64
 }
 
-// maxRehearsedTurns is the most turns of a loop over chunks that are gone through.
-const maxRehearsedTurns = 256
+const (
+	// maxRehearsedTurns is the most turns of a loop that are gone through.
+	maxRehearsedTurns = 256
+	// maxRehearsedLen is how far a state is followed. At its worst it can double in each turn.
+	maxRehearsedLen = 1 << 28
+)
 
 func (r *rehearsal) run() error {
 	r.frame.resetSlots()
@@ -66,7 +70,7 @@ func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
 	}
 
 	r.watcher.loop(loop)
-	turns := 0
+	turns, earlierLen := 0, graph.Unknown
 	for ; turns < maxRehearsedTurns; turns++ {
 		if err := r.stage(loop.Control, times); err != nil {
 			return err
@@ -79,9 +83,14 @@ func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
 			slots[feed.Ended] |= slots[feed.Wanted]
 		}
 		alike := 1
-		if loop.Turns != graph.NoSlot { // these turns stand for all that go at the same pace
-			alike += (slots[loop.Turns] - slots[loop.Begun]) / slots[loop.Pace]
-			slots[loop.Begun] += (alike - 1) * slots[loop.Pace]
+		if loop.Turns != graph.NoSlot {
+			// Once the length has settled, these turns stand for all that go at the same pace.
+			length := slots[loop.State.Rows]
+			if length == earlierLen || length > maxRehearsedLen || turns > maxRehearsedTurns/2 {
+				alike += (slots[loop.Turns] - slots[loop.Begun]) / slots[loop.Pace]
+				slots[loop.Begun] += (alike - 1) * slots[loop.Pace]
+			}
+			earlierLen = length
 		}
 		if err := r.block(loop.Body, times*float64(alike)); err != nil {
 			return err

@@ -33,7 +33,7 @@ func Run(ctx context.Context, b backend.Backend, outs []Output) error {
 	return nil
 }
 
-// Get is Run for one value. From its third call for a node on, it allocates nothing.
+// Get is Run for one value. For small work on the CPU it allocates nothing from its third call on.
 func Get(ctx context.Context, b backend.Backend, n *graph.Node) ([2]uint32, error) {
 	if known := remembered(n, graph.OnHost); known != nil {
 		known = known.bind(n)

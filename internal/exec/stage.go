@@ -13,7 +13,7 @@ func (f *frame) doStage(stage *lower.Stage) error {
 	for k := range plan.Checks {
 		c := &plan.Checks[k]
 		if err := c.Rule(c.A.In(f.values), c.B.In(f.values)); err != nil {
-			return err
+			return misfit{error: err, step: c.Step}
 		}
 	}
 	if len(plan.Results) > 0 {

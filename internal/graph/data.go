@@ -1,9 +1,11 @@
 package graph
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
@@ -13,6 +15,22 @@ import (
 type Sequence struct {
 	// Chunks hands the elements to yield, until that returns false. It may reuse a chunk.
 	Chunks func(yield func([]uint32) bool) error
+	// Reader, if not nil, is what Chunks moves on. It is comparable.
+	Reader any
+}
+
+// CheckReaders refuses data in which two sequences have one reader, since each would get only a part of it.
+func CheckReaders(data []any) error {
+	var readers []any
+	for _, d := range data {
+		if s, ok := d.(*Sequence); ok && s.Reader != nil {
+			if slices.Contains(readers, s.Reader) {
+				return errors.New("two calls of Read in one run have the same reader; call Read once, and use its flow twice")
+			}
+			readers = append(readers, s.Reader)
+		}
+	}
+	return nil
 }
 
 // Converted is the Data of a Source whose elements have another type in memory.

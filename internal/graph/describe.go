@@ -26,6 +26,10 @@ func (n *Node) call() string {
 		name = "MapRows"
 	case n.Op == Map && n.Type.Scalar() == Bool:
 		name = "the condition "
+	case n.Op == Reshape && n.Is(Slides):
+		name = "Windows"
+	case n.Op == Reshape:
+		name = "Rows"
 	}
 	if n.Expr == nil {
 		return name

@@ -66,7 +66,7 @@ func (o *operation) supplyOf(k int, given array) supply {
 // take moves input k on by some rows, and returns the condition that it has no more.
 func (o *operation) take(k int, s supply, rows slot.Int) (isExhausted slot.Int) {
 	left := s.rows.Minus(rows)
-	isExhausted = s.ended.Times(left.None())
+	isExhausted = s.ended.And(left.None())
 	if o.carry == nil || o.isIdle() {
 		return isExhausted
 	}
@@ -85,7 +85,7 @@ func (o *operation) take(k int, s supply, rows slot.Int) (isExhausted slot.Int) 
 // endsIf notes the condition that the operation gives its last rows in this turn.
 func (o *operation) endsIf(done slot.Int) {
 	if o.carry != nil {
-		done = done.Max(o.l.ended[o.number])
+		done = done.Or(o.l.ended[o.number])
 		o.l.ended[o.number] = done
 		o.l.set(o.carry.done, done)
 	}
@@ -161,7 +161,7 @@ func (o *operation) paced(supplies []supply, atHand slot.Int) slot.Int {
 	hasChunks, isRest := false, slot.Zero
 	for _, s := range supplies {
 		hasChunks = hasChunks || s.isChunked
-		isRest = isRest.Max(s.ended.Times(s.rows.Minus(atHand).None()))
+		isRest = isRest.Or(s.ended.And(s.rows.Minus(atHand).None()))
 	}
 	switch {
 	case !hasChunks:
@@ -181,12 +181,12 @@ func (o *operation) moveOn(supplies []supply, rows slot.Int) {
 	allEnded, anyEnded, anyLeft := slot.One, slot.Zero, slot.Zero
 	for k, s := range supplies {
 		isExhausted := o.take(k, s, rows)
-		allEnded, anyEnded = allEnded.Min(isExhausted), anyEnded.Max(isExhausted)
-		anyLeft = anyLeft.Max(s.rows.Minus(rows).Any())
+		allEnded, anyEnded = allEnded.And(isExhausted), anyEnded.Or(isExhausted)
+		anyLeft = anyLeft.Or(s.rows.Minus(rows).Any())
 	}
 	seen := o.l.slot(o.carry.seen).Plus(rows)
 	if len(supplies) > 1 {
-		o.l.check(endTogether, seen, anyEnded.Times(anyLeft))
+		o.l.check(endTogether, seen, anyEnded.And(anyLeft))
 	}
 	o.l.set(o.carry.seen, seen)
 	o.endsIf(allEnded)

@@ -31,7 +31,9 @@ func (l *lowering) control() {
 	}
 }
 
-// demand passes the wishes of the roots on to their inputs.
+// demand passes the wishes of the roots on to their inputs. A step is needed while some root will read
+// more of it, and active if it also has more to give. It is wanted if it must give rows in this very
+// turn, which is when a wanted reader is hungry: it has too few of them waiting.
 func (l *lowering) demand(t *turn, pace slot.Int) {
 	isNeeded, isWanted := map[int]slot.Int{}, map[int]slot.Int{}
 	more := slot.Zero
@@ -39,20 +41,20 @@ func (l *lowering) demand(t *turn, pace slot.Int) {
 		s, c := &l.stage.steps[k], t.carries[k]
 		goesOn := l.slot(c.done).None()
 		if s.isTake() {
-			goesOn = goesOn.Times(l.slot(s.Count).Any())
+			goesOn = goesOn.And(l.slot(s.Count).Any())
 		}
 		if s.isRoot {
 			isNeeded[k], isWanted[k] = slot.One, slot.One
 			if s.isSearch() {
-				goesOn = goesOn.Times(l.slot(c.tower.isDecided).None())
+				goesOn = goesOn.And(l.slot(c.tower.isDecided).None())
 			}
-			more = more.Max(goesOn)
+			more = more.Or(goesOn)
 		}
-		active, wanted := isNeeded[k].Times(goesOn), isWanted[k].Times(goesOn)
+		active, wanted := isNeeded[k].And(goesOn), isWanted[k].And(goesOn)
 		l.set(c.isActive, active)
 		l.set(c.isWanted, wanted)
 
-		isDue := slot.One
+		isDue := slot.One // an input of a Concat is due once those before it are exhausted
 		for position, in := range s.inStep() {
 			inlet := c.inlets[position]
 			waiting := l.slot(inlet.backlog.rows)
@@ -63,9 +65,9 @@ func (l *lowering) demand(t *turn, pace slot.Int) {
 			case s.takesBlocks(t):
 				isHungry = waiting.Over(pace).None()
 			case s.Op == graph.Concat && !s.Is(graph.InRows):
-				isHungry, isDue = isHungry.Times(isDue), isDue.Times(l.slot(inlet.isExhausted))
+				isHungry, isDue = isHungry.And(isDue), isDue.And(l.slot(inlet.isExhausted))
 			}
-			isNeeded[in], isWanted[in] = isNeeded[in].Max(active), isWanted[in].Max(wanted.Times(isHungry))
+			isNeeded[in], isWanted[in] = isNeeded[in].Or(active), isWanted[in].Or(wanted.And(isHungry))
 		}
 	}
 	l.set(t.More, more)

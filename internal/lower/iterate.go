@@ -10,8 +10,6 @@ type iteration struct {
 	*Loop
 	// step is the Iterate, and state and next are its inputs.
 	step, state, next int
-	// place holds the state.
-	place Place
 	// isLight says that several turns can be fused, and reduces that they then compute some maps again.
 	isLight, reduces bool
 }
@@ -26,28 +24,29 @@ const (
 
 func (b *builder) addIterate(k int) {
 	s := &b.steps[k]
-	it := &iteration{step: k, state: s.In[1], next: s.In[2], place: b.newPlace(s.Type)}
+	it := &iteration{step: k, state: s.In[1], next: s.In[2]}
+	place := b.newPlace(s.Type)
 	first := b.newStage(s.In[:1], computing)
-	first.stores = []store{{s.In[0], it.place}}
+	first.stores = []store{{s.In[0], place}}
 	b.actions = append(b.actions, Action{Stage: first})
 
-	it.Loop = &Loop{More: b.newSlot(), Pace: b.newSlot(), Turns: s.Count, Begun: b.newSlot()}
+	it.Loop = &Loop{More: b.newSlot(), Pace: b.newSlot(), Turns: s.Count, Begun: b.newSlot(), State: place}
 	it.Counters = []int{it.Begun}
 	it.Control = b.newStage(nil, controlling)
 	it.Control.iteration = it
 
-	b.stored[it.state] = &holding{Place: it.place}
+	b.stored[it.state] = &holding{Place: place}
 	body := b.newBuilder(k, nil, []int{it.next})
-	body.breakers()
+	body.addBreakers()
 	last := body.newStage([]int{it.next}, computing)
-	last.iteration, last.stores = it, []store{{it.next, it.place}}
+	last.iteration, last.stores = it, []store{{it.next, place}}
 	if body.actions == nil {
 		it.weigh(last)
 	}
 	body.actions = append(body.actions, Action{Stage: last})
 	it.Body = body.finish()
 
-	b.hold(k, it.place)
+	b.hold(k, place)
 	b.stored[k].isRead = true // by the next turn
 	b.actions = append(b.actions, Action{Loop: it.Loop})
 }
@@ -72,7 +71,7 @@ func (it *iteration) weigh(turn *Stage) {
 // countTurns is the control of an Iterate.
 func (l *lowering) countTurns(it *iteration) {
 	left, pace := l.slot(it.Turns).Minus(l.slot(it.Begun)), 1
-	elements := l.slot(it.place.Rows).Times(l.slot(it.place.Cols))
+	elements := l.slot(it.State.Rows).Times(l.slot(it.State.Cols))
 	if it.isLight && left.Exceeds(fusedTurns-1) && (!it.reduces || !elements.Exceeds(mostReducedElements)) {
 		pace = fusedTurns
 	}
@@ -92,8 +91,9 @@ func (l *lowering) finishTurns(it *iteration) {
 		}
 	}
 	next := l.arrays[it.next]
+	l.origin = l.stage.steps[it.step].origin
 	if l.stage.steps[it.step].HasRows {
-		l.agree(graph.SameShape, l.slot(it.place.Rows), next.rows)
+		l.agree(graph.SameShape, l.slot(it.State.Rows), next.rows)
 	}
-	l.agree(graph.SameShape, l.slot(it.place.Cols), next.cols)
+	l.agree(graph.SameShape, l.slot(it.State.Cols), next.cols)
 }

@@ -181,7 +181,7 @@ func (b *builder) addFeed(t *turn, k int) {
 func (b *builder) addBody(t *turn) {
 	body := b.newBuilder(b.scope, t, t.roots)
 	t.Control = body.newStage(b.wholeInputs(t.members), controlling)
-	body.breakers()
+	body.addBreakers()
 	body.actions = append(body.actions, Action{Stage: body.newStage(t.roots, computing)})
 	t.Body = body.finish()
 	for _, k := range t.members {

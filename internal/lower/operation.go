@@ -35,7 +35,7 @@ func (l *lowering) step(k int) array {
 		return l.load(s.Type, place)
 	}
 	o := &operation{step: s, l: l, g: l.g, number: k}
-	l.g.Site = s.site
+	l.g.Site, l.origin = s.site, s.origin
 	if l.stage.turn != nil {
 		o.carry = l.stage.turn.carries[k]
 	}

@@ -25,6 +25,8 @@ type Plan struct {
 type Check struct {
 	Rule graph.Rule
 	A, B slot.Int
+	// Step is the position in the graph of the step that needs it.
+	Step int
 }
 
 // Drop takes words from the start of a register.
@@ -81,6 +83,8 @@ type lowering struct {
 	g      *fuse.Graph
 	tape   *slot.Tape
 	plan   *Plan
+	// origin is the position in the graph of the step that is being lowered.
+	origin int
 	// computed holds the nodes that the results FromBuffer stand for.
 	computed []*fuse.Node
 	arrays   map[int]array
@@ -131,7 +135,7 @@ func (l *lowering) slot(k int) slot.Int { return l.tape.Load(k) }
 func (l *lowering) set(k int, value slot.Int) { l.plan.Sets = append(l.plan.Sets, Set{k, value}) }
 
 func (l *lowering) check(rule graph.Rule, a, b slot.Int) {
-	l.plan.Checks = append(l.plan.Checks, Check{rule, a, b})
+	l.plan.Checks = append(l.plan.Checks, Check{Rule: rule, A: a, B: b, Step: l.origin})
 }
 
 // agree applies a rule that two dimensions are the same, and returns one that both have reached even if it fails.

@@ -98,6 +98,8 @@ type Loop struct {
 	// Turns is the slot with their number, for an Iterate. It is graph.NoSlot for a loop over chunks.
 	// Begun is the slot that counts them.
 	Turns, Begun int
+	// State is where the state of an Iterate lies.
+	State Place
 	// HandsOut says that each turn leaves a chunk in the place of the schedule's only output.
 	HandsOut bool
 }

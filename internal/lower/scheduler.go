@@ -60,7 +60,7 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 	}
 
 	b := s.newBuilder(topScope, nil, outputs)
-	b.breakers()
+	b.addBreakers()
 	b.addStage(outputs)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -128,8 +128,8 @@ func (b *builder) owns(k int) bool {
 	return !b.steps[k].isChunked && b.steps[k].scope == b.scope
 }
 
-// breakers adds the compactions and loops of the block, level by level.
-func (b *builder) breakers() {
+// addBreakers adds the compactions and loops of the block, level by level.
+func (b *builder) addBreakers() {
 	levels := map[int][]int{}
 	for _, k := range slices.Sorted(maps.Keys(b.waiting)) {
 		s := &b.steps[k]

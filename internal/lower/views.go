@@ -104,7 +104,7 @@ func (o *operation) concatChunks() array {
 			rows = slot.Lesser(s.rows, room)
 		}
 		parts, room = append(parts, s.head(o.g, rows)), room.Minus(rows)
-		isDue = isDue.Times(o.take(k, s, rows))
+		isDue = isDue.And(o.take(k, s, rows))
 	}
 	o.endsIf(isDue)
 	return concat(o.g, parts...)
