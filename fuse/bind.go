@@ -125,6 +125,9 @@ func (k *Kernel) describe() string {
 	for _, s := range k.Sinks {
 		if acc := s.Acc; acc != nil {
 			write(acc.Identity, acc.Commutes, acc.Rounds, acc.Step, acc.Merge)
+			if acc.Finish != nil {
+				write("finish", acc.Finish)
+			}
 		}
 		s.Acc = nil
 		write(s)

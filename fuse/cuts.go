@@ -81,6 +81,12 @@ func (c *cuts) segmentOf(n *Node) int {
 	return noSegment
 }
 
+// hasOneUse reports whether n is the input of one node, and no result.
+func (c *cuts) hasOneUse(n *Node) bool {
+	notes := c.notes[n]
+	return notes != nil && notes.users == 1 && notes.reader != n
+}
+
 func (c *cuts) place(n *Node) *nodeNotes {
 	if notes := c.notes[n]; notes != nil {
 		return notes

@@ -36,6 +36,9 @@ func (p *planner) draft(group []*task) *draft {
 		if sink.Kind == Fold || sink.Kind == Scan {
 			sink.Acc = l.accumulator(t.node)
 		}
+		if t.finish != nil {
+			sink.Acc.Finish = l.finish(t.finish)
+		}
 		d.kernel.Sinks = append(d.kernel.Sinks, sink)
 	}
 	results, faults := l.b.CallChecked(l.b.Func(results...))
@@ -127,6 +130,9 @@ func (k *Kernel) rewrite(env func(b *ir.Builder) ir.Env) {
 		if s.Acc != nil {
 			acc := *s.Acc
 			acc.Step, acc.Merge = copied(acc.Step), copied(acc.Merge)
+			if acc.Finish != nil {
+				acc.Finish = copied(acc.Finish)
+			}
 			k.Sinks[i].Acc = &acc
 		}
 	}

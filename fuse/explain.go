@@ -79,6 +79,9 @@ func (k *Kernel) WGSL() string {
 	for n, s := range k.Sinks {
 		if s.Acc != nil {
 			add(fmt.Sprint("step", n), s.Acc.Step)
+			if s.Acc.Finish != nil {
+				add(fmt.Sprint("finish", n), s.Acc.Finish)
+			}
 		}
 	}
 	return text.String()

@@ -102,7 +102,7 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		return l.scalar(n)
 	case n.op == opIota:
 		return []ir.Ref{l.index(at.plus(affine{offset: n.offset}))}
-	case n.isInMemory():
+	case n.isInMemory() || l.planner.isFinish(n):
 		return l.load(n, at, "")
 	case l.planner.cuts.forced[n] != "" && !l.computes(n):
 		return l.load(n, at, l.planner.cuts.forced[n])

@@ -127,7 +127,7 @@ type SinkKind uint8
 const (
 	// Store writes Values, one item for each column.
 	Store SinkKind = iota
-	// Fold feeds Values to Acc and writes its state, one item for each leaf.
+	// Fold feeds Values to Acc and writes its state, or the Finish of that, one item for each leaf.
 	Fold
 	// Scan feeds Values to Acc and writes the first Words of the running state of
 	// the leaf, one item for each column.
@@ -165,6 +165,9 @@ type Accumulator struct {
 	Step *ir.Func
 	// Merge takes two states and returns that of all their elements.
 	Merge *ir.Func
+	// Finish, if not nil, takes the state of a leaf and returns the item that is written in its
+	// place. Only a Fold with one leaf in a row has it, and only where [Limits.Finishes] allows.
+	Finish *ir.Func
 	// Commutes says that a state may skip columns, and that states may merge in any
 	// fixed order. Otherwise each state covers adjacent columns, and Merge takes
 	// neighbours, the earlier first.

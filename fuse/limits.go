@@ -2,13 +2,15 @@ package fuse
 
 // Limits is what the planner knows of a backend.
 type Limits struct {
-	// Name tells rules for Leaf apart. Backends that agree in Name, Buffers and Nodes share plans.
+	// Name tells rules for Leaf apart. Backends that agree in all but Leaf share plans.
 	Name string
 	// Buffers is how many buffers a kernel can read and write in all, counting a
 	// scan's carries and a compaction's count. It is at least 4.
 	Buffers int
 	// Nodes is the size at which a kernel's body is split.
 	Nodes int
+	// Finishes says that the backend applies the Finish of an [Accumulator], which saves it a launch.
+	Finishes bool
 	// Leaf returns the number of columns in a leaf: a power of two, and at least
 	// twice the items that a Best writes for it. It can exceed the row. Windows hold
 	// whole leaves, and sinks share a kernel only if their leaves are equal.
@@ -29,5 +31,5 @@ type Shape struct {
 
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {
-	return l.Name == other.Name && l.Buffers == other.Buffers && l.Nodes == other.Nodes
+	return l.Name == other.Name && l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Finishes == other.Finishes
 }

@@ -45,6 +45,8 @@ type task struct {
 	sink Sink
 	// node is what is stored, or the sink node whose inputs are read.
 	node *Node
+	// finish, if not nil, is the map that a Fold writes in place of its state.
+	finish *Node
 	// start is the element of the inputs at the first point.
 	start   slot.Int
 	segment int
@@ -129,6 +131,8 @@ func (p *planner) homeOf(n *Node, why string) home {
 		p.plan.Buffers[h.buffer].Register = n.register
 	case n.op == opSink:
 		h = p.sinkHome(n)
+	case p.isFinish(n):
+		h = p.fold(n.in[0], n)
 	case n.isLinearView() && n.in[0].isInMemory() && n.colStride.Exceeds(0):
 		h = p.homeOf(n.in[0], why)
 		h = home{h.buffer, h.offset.Plus(n.offset.Scaled(h.stride)), n.colStride.Fix() * h.stride}

@@ -12,7 +12,7 @@ import (
 func (p *planner) sinkHome(n *Node) home {
 	switch {
 	case n.sink == Fold && n.leaf == 0:
-		return p.fold(n)
+		return p.fold(n, nil)
 	case n.sink == Tally:
 		return p.tally(n)
 	case n.sink == Best:
@@ -90,7 +90,8 @@ func (p *planner) writeRows(t *task, d *draft, items slot.Int) *Node {
 	return p.nodeAt(h, length, t.node.Types)
 }
 
-func (p *planner) fold(n *Node) home {
+// fold returns the home of the state of n or, if finish is not nil, the home of that.
+func (p *planner) fold(n, finish *Node) home {
 	pieces := []piece{wholeOf(n)}
 	if n.Whole == (Extent{}) && n.Rows.Is(slot.One) {
 		pieces = p.commonPieces(n.Cols, n.in[:n.operands])
@@ -98,6 +99,10 @@ func (p *planner) fold(n *Node) home {
 	h, states := p.newBuffer(slot.Zero, len(n.Types)), slot.Zero
 	for _, part := range pieces {
 		t, d := p.sinkTask(n, part)
+		if finish != nil && len(pieces) == 1 && t.Rows.Times(t.leaves()).Is(n.Rows) {
+			h.stride = len(finish.Types)
+			t.finish, t.sink.Words, p.buffers[h.buffer].width = finish, h.stride, h.stride
+		}
 		t.write = Write[slot.Int]{Buffer: h.buffer, Offset: states.Scaled(h.stride), Row: t.leaves().Scaled(h.stride)}
 		states = states.Plus(t.Rows.Times(t.leaves()))
 		p.add(t, d)
@@ -113,7 +118,7 @@ func (p *planner) fold(n *Node) home {
 	}
 	elements := Elements{Operands: []*Node{p.nodeAt(h, states, n.Types)}, Arguments: slices.Clone(n.in[n.operands:])}
 	p.graph.Site = n.site
-	return p.fold(p.graph.Fold(n.reducer.Merging(), merged, elements))
+	return p.fold(p.graph.Fold(n.reducer.Merging(), merged, elements), finish)
 }
 
 func (p *planner) tally(n *Node) home {

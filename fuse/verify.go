@@ -83,7 +83,7 @@ func Verify(p *Plan, limits *Limits) error {
 	}
 	for k := range p.Passes {
 		pass := &p.Passes[k]
-		problems := []string{pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass)}
+		problems := []string{pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass), pass.finishProblem(limits)}
 		if slices.ContainsFunc(pass.Reads, func(r Read[slot.Int]) bool { return !isReady(r.Buffer, k) }) ||
 			pass.Kernel.IsCarried() && !isReady(pass.Carries.Buffer, k) {
 			problems = append(problems, "it reads a buffer that is not complete")
@@ -122,6 +122,21 @@ func (k *Kernel) problem(limits *Limits) string {
 		return fmt.Sprintf("the kernel has %d buffers, and the limit is %d", buffers, limits.Buffers)
 	case k.Body.Has(ir.Guard) || k.Body.Has(ir.Param):
 		return "the body has a guard or a parameter"
+	}
+	return ""
+}
+
+func (p *Pass) finishProblem(limits *Limits) string {
+	for _, s := range p.Kernel.Sinks {
+		switch {
+		case s.Acc == nil || s.Acc.Finish == nil:
+		case !limits.Finishes:
+			return "the backend cannot apply a finish"
+		case s.Kind != Fold || p.Cols.Peek() > p.Leaf.Peek():
+			return "a finish is not given the state of a whole row"
+		case len(s.Acc.Finish.Results) != s.Words || s.Acc.Finish.Has(ir.Guard):
+			return "a finish has a guard, or does not give an item"
+		}
 	}
 	return ""
 }

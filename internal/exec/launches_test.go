@@ -37,7 +37,7 @@ var sweeps = map[string]string{
 	"concat":              "store from 1, store from 1",
 	"gather":              "store from 2",
 	"computed-table":      "store from 2",
-	"moving-mean":         "fold from 1, store from 1",
+	"moving-mean":         "fold from 1",
 	"computed-windows":    "store from 1, fold from 1",
 	"row-map":             "fold from 2",
 	"columns":             "store from 1",

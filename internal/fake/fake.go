@@ -31,7 +31,7 @@ type Options struct {
 }
 
 // Planner holds limits that are the same on every machine: few buffers, and short leaves.
-var Planner = fuse.Limits{Name: "fake", Buffers: 6, Nodes: 500, Leaf: leaf}
+var Planner = fuse.Limits{Name: "fake", Buffers: 6, Nodes: 500, Finishes: true, Leaf: leaf}
 
 func leaf(s fuse.Shape) int { return max(1<<10, 1<<bits.Len(uint(2*s.Items))) }
 

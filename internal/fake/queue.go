@@ -155,7 +155,7 @@ func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
 			b.state = awaitsFetch
 		}
 	}
-	return q.runOnHost(k, w)
+	return q.runAndFinish(k, w)
 }
 
 func (q *queue) runOnHost(k *fuse.Kernel, w *backend.Window) error {

@@ -98,6 +98,9 @@ func describePass(pass *fuse.Bound) []string {
 		at := fuse.Access[int]{Offset: w.Offset, Row: w.Row * min(pass.Rows-1, 1)}
 		sink := &k.Sinks[n]
 		lines = append(lines, fmt.Sprintf("  %v %d-word items to %s", sink.Kind, sink.Words, address(w.Buffer, at)))
+		if sink.Acc != nil && sink.Acc.Finish != nil {
+			lines[len(lines)-1] += ", finished"
+		}
 	}
 	return lines
 }

@@ -158,7 +158,7 @@ func (w *writer) declareBody() {
 	})
 }
 
-// declareAccumulator writes start_n, step_n and merge_n.
+// declareAccumulator writes start_n, step_n, merge_n and perhaps finish_n.
 func (w *writer) declareAccumulator(n int, sink fuse.Sink) {
 	size, state := len(sink.Acc.Identity), w.stateType(n)
 	var identity []string
@@ -183,4 +183,7 @@ func (w *writer) declareAccumulator(n int, sink fuse.Sink) {
 		params(func(k int) int { return sink.Values[k] }))
 	w.function(sink.Acc.Merge, fmt.Sprint("merge", n), []string{"a: " + state, "b: " + state}, nil, nowhere,
 		params(func(k int) int { return k }))
+	if sink.Acc.Finish != nil {
+		w.function(sink.Acc.Finish, fmt.Sprint("finish", n), []string{"a: " + state}, nil, nowhere, params(nil))
+	}
 }

@@ -43,7 +43,7 @@ func (d Device) Limits() fuse.Limits {
 	if d.Software {
 		name = "wgpu in software"
 	}
-	return fuse.Limits{Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Leaf: d.leaf}
+	return fuse.Limits{Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Leaf: d.leaf}
 }
 
 // ViewWords is the longest view that can be bound, wherever it starts.

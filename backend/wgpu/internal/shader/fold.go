@@ -60,8 +60,12 @@ func (w *writer) declareExchange(slots int) {
 	}
 }
 
-// writeState writes the first words of a state as an item of sink n.
+// writeState writes the first words of a state, or its finish, as an item of sink n.
 func (w *writer) writeState(n int, row, item, state string) {
+	if acc := w.Sinks[n].Acc; acc != nil && acc.Finish != nil {
+		w.line("let finished%d = finish%[1]d(%s);", n, state)
+		state = fmt.Sprint("finished", n)
+	}
 	for k := range w.Sinks[n].Words {
 		w.line("write%d(row%[1]d(%s) + (%s) * %du + %du, %s[%[5]d]);", n, row, item, w.Sinks[n].Words, k, state)
 	}
