@@ -74,21 +74,20 @@ type search struct {
 
 func neighboursOf(queries, points M, k int) (n neighbours) {
 	n.plain.squares, n.plain.index = SqDist(queries, points).Smallest(k)
-	n.fine = searchIfAny("x != 0.0 && abs(x) < tiny", queries, points, k, fineExponent)
-	n.coarse = searchIfAny("abs(x) > huge", queries, points, k, coarseExponent)
-	return n
-}
+	count := func(cond string) flow.Value[float32] {
+		return points.Flat().Map("f32("+cond+")", flow.Vars{"tiny": tiny, "huge": huge}).Sum()
+	}
+	n.fine.extremes, n.coarse.extremes = count("x != 0.0 && abs(x) < tiny"), count("abs(x) > huge")
 
-// searchIfAny searches the data times 2^exponent, if cond holds for a coordinate of the points.
-// Otherwise it saves the time, and looks only at the k points that give its results their shape.
-func searchIfAny(cond string, queries, points M, k, exponent int) (s search) {
-	s.extremes = points.Flat().Map("f32("+cond+")", flow.Vars{"tiny": tiny, "huge": huge}).Sum()
+	// With no extremes, the other searches look only at the k points that give their results their shape.
 	if _, cols := points.Dims(); cols > 0 && k >= 0 {
-		rest := points.Skip(k).Flat().Filter("extremes > 0.0", flow.Vars{"extremes": s.extremes})
+		vars := flow.Vars{"tinies": n.fine.extremes, "huges": n.coarse.extremes}
+		rest := points.Skip(k).Flat().Filter("tinies + huges > 0.0", vars)
 		points = points.Take(k).Flat().Concat(rest).Rows(cols)
 	}
-	s.squares, s.index = scaledSqDist(queries, points, exponent).Smallest(k)
-	return s
+	n.fine.squares, n.fine.index = scaledSqDist(queries, points, fineExponent).Smallest(k)
+	n.coarse.squares, n.coarse.index = scaledSqDist(queries, points, coarseExponent).Smallest(k)
+	return n
 }
 
 // choose takes each place from the search whose scale suits it.
