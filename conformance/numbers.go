@@ -13,6 +13,7 @@ var numberTests = []test{
 	{"UnaryBuiltins", unaryBuiltins}, {"BinaryBuiltins", binaryBuiltins}, {"ExactDivision", exactDivision},
 	{"Integers", integers}, {"Conversions", conversions}, {"NaN", notANumber}, {"Constants", constants},
 	{"GoIntegers", goIntegers}, {"CastsOfGoIntegers", castsOfGoIntegers},
+	{"ExtremesOfNegations", extremesOfNegations},
 }
 
 const smallestNormal = 0x1p-126

@@ -103,7 +103,7 @@ func (f *frame) run(b backend.Backend) error {
 		return err
 	}
 	err := f.chooseAndRun(b)
-	if failure, ok := err.(unlocated); ok { //nolint:errorlint // one that a stream has wrapped is not this run's
+	if failure, ok := err.(unlocated); ok { // one that a stream has wrapped is not this run's
 		return failure.located(f.program, f.outputs)
 	}
 	return err

@@ -141,7 +141,20 @@ func (p *printer) value(n *ir.Node) string {
 	if n.Op == ir.FMul && isZero || n.Op == ir.FSub && n.Args[0] == last {
 		b = "pin(" + b + ")" // compilers make x * 0 and x - x zero, whatever x is
 	}
+	if n.Op == ir.SMin || n.Op == ir.SMax {
+		a, b = p.contender(n.Args[0]), p.contender(last)
+	}
 	return strings.NewReplacer("$a", a, "$b", b).Replace(primitives[n.Op])
+}
+
+// contender hides an operand of a signed min or max that could be a negation, also one from another function.
+// NVIDIA's compiler loses the sign where it merges two of those into one instruction.
+func (p *printer) contender(r ir.Ref) string {
+	switch p.Nodes[r].Op {
+	case ir.Const, ir.Input, ir.Gather, ir.Bits, ir.FToS, ir.SMin, ir.SMax, ir.SShr, ir.UShr:
+		return p.operand(r)
+	}
+	return "(" + p.operand(r) + " ^ zero())"
 }
 
 // arm pins an arm of a select that its condition compares.
