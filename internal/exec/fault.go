@@ -13,17 +13,9 @@ import (
 
 // unlocated is a failure that knows steps only by their positions.
 type unlocated interface {
-	// located returns the error of a program that was run for some outputs. It says where.
+	// located returns the error of a program that was run for some outputs. It says where,
+	// by the names in those: a program can stem from other flows.
 	located(p *Program, outs []Output) error
-}
-
-// listingOf is needed because a program can stem from other flows, with other names.
-func listingOf(outs []Output) *graph.Listing {
-	listing := new(graph.Listing)
-	for _, out := range outs {
-		listing.Add(out.Node, out.Want)
-	}
-	return listing
 }
 
 // misfit is a check that the dimensions of a step have failed.

@@ -138,6 +138,15 @@ func (f *frame) replay(plan *lower.Plan) bool {
 	return plan.Tape.Replay(f.slots, f.values)
 }
 
+// listingOf lists outs in memory of its own, which outlasts a run.
+func listingOf(outs []Output) *graph.Listing {
+	listing := new(graph.Listing)
+	for _, out := range outs {
+		listing.Add(out.Node, out.Want)
+	}
+	return listing
+}
+
 // binding is what a node remembers: its program and, from its second run on, its values.
 // Most flows run only once, and should not pay for the rest.
 type binding struct {
@@ -165,8 +174,7 @@ func (b *binding) bind(n *graph.Node) *binding {
 	if b.isBound {
 		return b
 	}
-	var listing graph.Listing
-	listing.Add(n, b.want)
+	listing := listingOf([]Output{{Node: n, Want: b.want}})
 	bound := &binding{program: b.program, want: b.want, isBound: true, slots: listing.Slots, data: listing.Data}
 	remember(n, bound)
 	return bound
