@@ -35,6 +35,8 @@ type Limits struct {
 	fuse.Limits
 	// Shared says that the backend works in host memory, so that Borrow copies nothing.
 	Shared bool
+	// Float64 says that kernels can have Doubles.
+	Float64 bool
 	// ViewWords is the longest view that a kernel can be given. It is also the
 	// most points in a window of a Compact or a Sort.
 	ViewWords int

@@ -41,7 +41,7 @@ type View struct {
 //
 //	Offset + row*Row + column*Col + depth*Depth
 //
-// in words from the start of the view. For a Uniform, Offset holds the value's bits.
+// in the kernel's units for that buffer, from the start of the view. For a Uniform, Offset holds the value's bits.
 type Access struct {
 	Offset          uint32
 	Row, Col, Depth uint32

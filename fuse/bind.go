@@ -50,6 +50,7 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	}
 	p.bindInputs(&pass, p.bindTables(&pass, d), share)
 	kernel.Buffers = len(pass.Reads)
+	kernel.Units = slices.Repeat([]int{4}, kernel.Buffers)
 	kernel.Key = kernel.describe()
 	return pass
 }
@@ -118,7 +119,7 @@ func classOf(step slot.Int) Stride { return Stride(step.Min(slot.Const(int(Strid
 func (k *Kernel) describe() string {
 	digest := sha256.New()
 	write := func(parts ...any) { _, _ = fmt.Fprintln(digest, parts...) } // a hash takes everything
-	write(k.Buffers, k.Inputs, k.Faults, k.Body)
+	write(k.Units, k.Inputs, k.Faults, k.Body)
 	if k.Term != nil {
 		write("term", k.Term)
 	}

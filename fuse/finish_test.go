@@ -15,7 +15,7 @@ func planOfSum(t *testing.T, limits *fuse.Limits, length int, wantsState bool) *
 	add := fuse.NewFn(b.Func(b.Op(ir.Add, b.Param(ir.Word, 0), b.Param(ir.Word, 1))), 0)
 	var g fuse.Graph
 	x := g.Source(word, slot.Const(length), 0)
-	sum := &fuse.Reducer{Identity: []uint32{0}, Step: add, Merge: add}
+	sum := &fuse.Reducer{Identity: []uint64{0}, Step: add, Merge: add}
 	state := g.Fold(sum, fuse.Line(x.Len), fuse.Elements{Operands: []*fuse.Node{x}})
 	results := []*fuse.Node{g.Map(add, state.Len, state, g.Constant(word, 7))}
 	if wantsState {

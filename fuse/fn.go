@@ -41,7 +41,7 @@ func (fn *Fn) isIdentity() bool {
 // Reducer is an [Accumulator] before it is part of a kernel. After their usual
 // parameters, its functions take extras: operands of one element.
 type Reducer struct {
-	Identity         []uint32
+	Identity         []uint64
 	Step, Merge      *Fn
 	Commutes, Rounds bool
 	// Faults says that the last word of the state gathers the faults of Step and Merge.

@@ -47,7 +47,7 @@ func (g *Graph) Scalar(types []ir.Type, words ...slot.Int) *Node {
 }
 
 // Constant is Scalar for words that no run changes.
-func (g *Graph) Constant(types []ir.Type, words ...uint32) *Node {
+func (g *Graph) Constant(types []ir.Type, words ...uint64) *Node {
 	constants := make([]slot.Int, len(words))
 	for k, word := range words {
 		constants[k] = slot.Const(int(word))

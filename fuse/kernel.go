@@ -17,6 +17,10 @@ type Kernel struct {
 	Key string
 	// Buffers is the number of buffers read, by Load inputs and as the tables of Gather nodes.
 	Buffers int
+	// Units holds, for each of those, the bytes from one address to the next: 1, 2, 4 or 8. A load of 1 or 2
+	// gives a Word that is filled with zeros. One of 8 gives a Double, as does a Gather, and the view then starts
+	// at an even word of its buffer. Nothing else reads a Double, and no Gather reads less than a word.
+	Units []int
 	// Inputs are what the Input nodes of all the kernel's functions read.
 	Inputs []Input
 	// Term, if not nil, adds an inner loop over a third axis, the depth. Each of its
@@ -68,7 +72,7 @@ func (k *Kernel) IsAcross() bool {
 // Input is a value that a kernel is given at each point.
 type Input struct {
 	Kind InputKind
-	Type ir.Type // Word or Float
+	Type ir.Type // Word, Float or, for a Load or a TermSum, Double
 	// From is the buffer of a Load, or the result of Term behind a TermSum.
 	From int
 	// Row, Col and Depth say how the address of a Load or an Index moves along each axis.
@@ -81,7 +85,7 @@ type InputKind uint8
 // The kinds of input. Those that are the same at all points can be read by an Accumulator too.
 const (
 	Uniform InputKind = iota // a number that comes with the window
-	Load                     // the word at an address in a buffer
+	Load                     // the unit at an address in a buffer
 	Index                    // the address itself, mod 2^32
 	TermSum                  // a result of Term, added up along the depth
 )
@@ -101,12 +105,17 @@ const (
 type Sink struct {
 	Kind SinkKind
 	// Values are positions in the results of Body. Only Compact's first and those
-	// handed to an Accumulator can be Bool.
+	// handed to an Accumulator can be Bool. In an item a Double takes two words. An
+	// output whose items are all Doubles starts at an even word of its buffer, as do its rows.
 	Values []int
 	// Acc belongs to a Fold or a Scan.
 	Acc *Accumulator
 	// Words is the size of an item.
 	Words int
+	// Bytes, if not 0, is the size of the item of a Store that does not fill its last word. Its Values are
+	// then Words, with zeros past those bytes, and the items of a row follow each other without gaps. Each row
+	// starts at a word, and what is left of its last one may get anything. The kernel has only Stores and no Term.
+	Bytes int
 
 	// Carried says that a Scan starts each leaf from a state that comes with the
 	// window, and not from the identity.
@@ -115,7 +124,7 @@ type Sink struct {
 	Exclusive bool
 	// Signed says that a Tally's Word is to be sign-extended.
 	Signed bool
-	// Order says that a Sort writes the column that each key came from, not the key.
+	// Order says that a Sort writes the column that each key came from, and nothing else.
 	Order bool
 }
 
@@ -129,8 +138,8 @@ const (
 	Store SinkKind = iota
 	// Fold feeds Values to Acc and writes its state, or the Finish of that, one item for each leaf.
 	Fold
-	// Scan feeds Values to Acc and writes the first Words of the running state of
-	// the leaf, one item for each column.
+	// Scan feeds Values to Acc and writes as many values of the running state of
+	// the leaf as fill Words, one item for each column.
 	Scan
 	// Compact writes Values[1] for each point at which Values[0] holds, without gaps
 	// and in order. All Compact sinks of a kernel have one condition,
@@ -140,14 +149,14 @@ const (
 	// the group, and a point whose group is past the last is left out. With no other
 	// value an item is a count. With a Word it is their 64-bit sum, low word first.
 	// With a Float it is their sum, within 4e-6 of the sum of their magnitudes, and
-	// infinite or NaN as IEEE 754 addition would make it.
+	// infinite or NaN as IEEE 754 addition would make it. With a Double it is within 4e-15.
 	Tally
-	// Best writes, for each leaf, the k points with the smallest unsigned Values[0],
-	// smallest first, as items of Values[0] and Values[1]. Among equals the lower
-	// column comes first, and it has the lower Values[1]. Items that a short leaf cannot fill have all bits set.
+	// Best writes the Values of the k points of each leaf that have the smallest keys, smallest first. The
+	// last value is a payload. The one or two Words before it are the unsigned key, the higher first. Among equals
+	// the lower column comes first, and it has the lower payload. Items that a short leaf cannot fill have all bits set.
 	Best
-	// Sort writes the unsigned Values[0] of each row in ascending order, one item
-	// for each column. It is stable, and its leaf is the whole row.
+	// Sort writes the Values of each row, which are one or two Words, in ascending order of the
+	// first as an unsigned key. It is stable, and its leaf is the whole row.
 	Sort
 )
 
@@ -156,10 +165,10 @@ func (k SinkKind) String() string {
 }
 
 // Accumulator is a reduction, defined once for all backends. Its state is made
-// of Words and Floats.
+// of Words, Floats and Doubles, which lie in memory one after another.
 type Accumulator struct {
-	// Identity is the state that has seen nothing.
-	Identity []uint32
+	// Identity holds the bits of each value of the state that has seen nothing.
+	Identity []uint64
 	// Step takes a state and an element, and returns the next state. One state
 	// must meet its elements in ascending order of column.
 	Step *ir.Func
@@ -174,9 +183,13 @@ type Accumulator struct {
 	Commutes bool
 	// Rounds says that error builds up along a chain of Step or Merge. A Fold then
 	// keeps each chain within [MaxChain] and merges chains as a tree. A Scan keeps
-	// each result within 100 roundings of every element.
+	// each result within 100 roundings of every element. A state of integers rounds
+	// if a longer chain of Step could overflow it.
 	Rounds bool
 }
+
+// State returns the types of the state's values.
+func (a *Accumulator) State() []ir.Type { return a.Merge.ResultTypes() }
 
 const (
 	// MaxChain is the most elements or states that a Fold adds one after another, if

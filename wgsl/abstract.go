@@ -72,7 +72,7 @@ func narrowed(n *big.Int, pos syntax.Pos) *value {
 // widened returns a constant f32 as an abstract float.
 func (l *lowerer) widened(v *value) *value {
 	bits, _ := l.b.Constant(v.ref)
-	return &value{t: abstractFloat, real: float64(math.Float32frombits(bits)), fixed: true}
+	return &value{t: abstractFloat, real: float64(math.Float32frombits(uint32(bits))), fixed: true}
 }
 
 // abstractBuiltin returns nil unless all arguments are abstract and the builtin has a 64-bit form.

@@ -56,7 +56,7 @@ func (l *lowerer) container(e *syntax.Expr) operand {
 
 func (l *lowerer) index(e *syntax.Expr) operand {
 	if k, name := l.givenName(e.Args[0]); name.Kind == Array || name.Kind == ValueOrArray {
-		table := ir.Position(&l.given.tables, k)
+		table := ir.Position(&l.given.tables, Table{Name: k})
 		return operand{value: scalar(name.Type.typ(), l.b.Gather(name.Type.IR(), table, l.subscript(e.Args[1]).ref))}
 	}
 	outer := l.container(e)

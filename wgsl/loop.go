@@ -142,14 +142,14 @@ func (l *lowerer) countTurns(stop ir.Ref, vars []ir.Ref, c ir.Control) int {
 }
 
 // functionOf returns r as a function of x, or nil if r depends on more or lies too deep.
-func (l *lowerer) functionOf(x, r ir.Ref, reach int) func(uint32) uint32 {
+func (l *lowerer) functionOf(x, r ir.Ref, reach int) func(uint64) uint64 {
 	n := l.b.Node(r)
-	p := n.Op.Primitive()
+	p := n.Op.On(l.b.Node(n.Args[0]).Type)
 	switch {
 	case r == x:
-		return func(x uint32) uint32 { return x }
+		return func(x uint64) uint64 { return x }
 	case n.Op == ir.Const:
-		return func(uint32) uint32 { return n.Imm }
+		return func(uint64) uint64 { return n.Imm }
 	case p == nil || reach == 0:
 		return nil
 	}
@@ -157,7 +157,7 @@ func (l *lowerer) functionOf(x, r ir.Ref, reach int) func(uint32) uint32 {
 	if a == nil || b == nil {
 		return nil
 	}
-	return func(x uint32) uint32 { return p.Eval(a(x), b(x)) }
+	return func(x uint64) uint64 { return p.Eval(a(x), b(x)) }
 }
 
 // changedBy returns the variables that a loop may change, in order.

@@ -142,7 +142,7 @@ func (l *lowerer) nested() (leave func()) {
 type given struct {
 	names  []Name
 	params []Param
-	tables []int
+	tables []Table
 }
 
 func newGiven(names []Name) *given { return &given{names: names} }
@@ -157,7 +157,7 @@ func (g *given) scope() *scope {
 }
 
 func (l *lowerer) param(name int, t *typ) *value {
-	p := Param{name, map[*typ]Type{f32: F32, i32: I32, u32: U32, boolean: Bool}[t]}
+	p := Param{Name: name, Type: map[*typ]Type{f32: F32, i32: I32, u32: U32, boolean: Bool}[t]}
 	return scalar(t, l.b.Param(t.ir(), ir.Position(&l.given.params, p)))
 }
 

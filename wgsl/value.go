@@ -37,7 +37,7 @@ func checkFinite(x float64, pos syntax.Pos) {
 }
 
 func (l *lowerer) constant(t *typ, bits uint32) *value {
-	return &value{t: t, ref: l.b.Const(t.ir(), bits), fixed: true}
+	return &value{t: t, ref: l.b.Const(t.ir(), uint64(bits)), fixed: true}
 }
 
 func (l *lowerer) truth(holds bool) *value {
@@ -126,9 +126,9 @@ func (l *lowerer) derived(result *value, pos syntax.Pos, operands ...*value) *va
 			return leaf
 		}
 		if leaf.t == f32 && !l.inPrelude {
-			checkFinite(float64(math.Float32frombits(bits)), pos)
+			checkFinite(ir.Float.Value(bits), pos)
 		}
-		return l.constant(leaf.t, bits)
+		return l.constant(leaf.t, uint32(bits))
 	})
 }
 

@@ -30,7 +30,7 @@ const (
 type Error = syntax.Error
 
 // Type is the type of a name or of an expression's result.
-type Type uint8
+type Type uint32
 
 // The types.
 const (
@@ -79,10 +79,17 @@ type Env struct {
 	Retype string
 }
 
-// Param is a name that an expression reads as a scalar. An Integer can be read as several types.
+// Param is a part of a name that an expression reads as a value. An Integer can be read as several types.
 type Param struct {
 	Name int // position in Env.Names, or Wanted
 	Type Type
+	Part int
+}
+
+// Table is a part of each element of a name that an expression indexes.
+type Table struct {
+	Name int // position in Env.Names
+	Part int
 }
 
 // Wanted is the Name of a Bool parameter that says whether the result will be used.
@@ -95,8 +102,8 @@ type Expr struct {
 	Func *ir.Func
 	// Params describes each parameter of Func.
 	Params []Param
-	// Tables holds the position in Env.Names of each table of Func.
-	Tables []int
+	// Tables describes each table of Func.
+	Tables []Table
 }
 
 // Compile checks an expression, which may start with lets, and lowers it. Its error is an [*Error].

@@ -39,7 +39,7 @@ func TestConstants(t *testing.T) {
 		case math.IsNaN(want) != (err != nil):
 			t.Errorf("%s: %v", text, err)
 		case err != nil:
-		case len(e.Func.Nodes) != 1 || math.Abs(float64(math.Float32frombits(e.Func.Nodes[0].Imm))-want) > 1e-6*math.Abs(want):
+		case len(e.Func.Nodes) != 1 || math.Abs(ir.Float.Value(e.Func.Nodes[0].Imm)-want) > 1e-6*math.Abs(want):
 			t.Errorf("%s gives\n%v want the constant %v", text, e.Func, want)
 		}
 	}
@@ -220,7 +220,7 @@ func TestTwoLibrariesWithOneName(t *testing.T) {
 func TestUsersNamesNeverReachThePrelude(t *testing.T) {
 	lib := define(t, "fn exp2(x: f32) -> f32 { return 0.0; } const log2e = 5; fn flipBy() {} fn min(a: f32) -> f32 { return a; }")
 	e, err := Compile("min(exp(1f)) + exp2(9.0)", Env{Libs: []*Lib{lib}})
-	if err != nil || math.Abs(float64(math.Float32frombits(ir.NewEvaluator(e.Func).Eval()[0]))-math.E) > 1e-6 {
+	if err != nil || math.Abs(ir.Float.Value(ir.NewEvaluator(e.Func).Eval()[0])-math.E) > 1e-6 {
 		t.Errorf("got %v and the error %v", e, err)
 	}
 }
@@ -285,8 +285,8 @@ func evaluate(f *ir.Func) {
 	f = b.Func(append(results, faults)...)
 	if f.Cost(f.Schedule(), ir.MaxTurns) < 3e7 {
 		evaluator := ir.NewEvaluator(f)
-		evaluator.Tables = [][]uint32{{1, 2}}
-		evaluator.Eval(make([]uint32, 1<<16)...)
+		evaluator.Tables = [][]uint64{{1, 2}}
+		evaluator.Eval(make([]uint64, 1<<16)...)
 	}
 }
 

@@ -111,7 +111,7 @@ func (k *kernel) addSink(n, first int) (outputs int) {
 	}
 	k.folds = k.folds || sink.Kind == fuse.Fold
 	k.commutes, k.rounds = k.commutes && acc.Commutes, k.rounds || acc.Rounds
-	k.identity = append(k.identity, acc.Identity...)
+	k.identity = ir.AppendWords(k.identity, acc.State(), acc.Identity)
 	if acc.Commutes {
 		k.updates[n] = fuse.UpdatesOf(acc.Step)
 	}

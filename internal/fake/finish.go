@@ -15,7 +15,7 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 	states := map[int][]uint32{}
 	for n, sink := range k.Sinks {
 		if sink.Acc != nil && sink.Acc.Finish != nil {
-			size := len(sink.Acc.Identity)
+			size := ir.Words(sink.Acc.State())
 			states[n], unfinished.Sinks[n].Words = make([]uint32, w.Rows*size), size
 			view := backend.View{Buffer: &buffer{words: states[n]}, Len: w.Rows * size}
 			aside.Outputs[n] = backend.Output{View: view, Row: size}
@@ -25,13 +25,27 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 		return err
 	}
 	for n, all := range states {
-		finish, out, size := ir.NewEvaluator(k.Sinks[n].Acc.Finish), w.Outputs[n], unfinished.Sinks[n].Words
+		acc := k.Sinks[n].Acc
+		finish, out, size := ir.NewEvaluator(acc.Finish), w.Outputs[n], unfinished.Sinks[n].Words
 		for _, access := range w.Accesses {
-			finish.Inputs = append(finish.Inputs, access.Offset)
+			finish.Inputs = append(finish.Inputs, uint64(access.Offset))
 		}
 		for row := range w.Rows {
-			copy(wordsOf(out.View)[row*out.Row:], finish.Eval(all[row*size:][:size]...))
+			item := finish.Eval(valuesOf(all[row*size:], acc.State())...)
+			copy(wordsOf(out.View)[row*out.Row:], ir.AppendWords(nil, acc.Finish.ResultTypes(), item))
 		}
 	}
 	return nil
+}
+
+// valuesOf undoes [ir.AppendWords].
+func valuesOf(words []uint32, types []ir.Type) (values []uint64) {
+	for _, t := range types {
+		bits := uint64(words[0])
+		if t == ir.Double {
+			bits |= uint64(words[1]) << 32
+		}
+		values, words = append(values, bits), words[t.Words():]
+	}
+	return values
 }

@@ -79,7 +79,7 @@ func newTrial(f *Function, operand wgsl.Type, numbers []uint32) trial {
 		case p.Type == wgsl.Bool:
 			args = append(args, b.Bool(numbers[p.Position] != 0))
 		default:
-			args = append(args, b.Const(p.Type.IR(), numbers[p.Position]))
+			args = append(args, b.Const(p.Type.IR(), uint64(numbers[p.Position])))
 		}
 	}
 	results, faults := b.CallChecked(f.Body, append(args, b.Bool(true))...)
@@ -116,7 +116,7 @@ func (t trial) apply(a, b float64) float64 {
 	case faults != 0:
 		return math.NaN()
 	case t.operand == wgsl.F32:
-		return float64(math.Float32frombits(value))
+		return float64(math.Float32frombits(uint32(value)))
 	case t.operand == wgsl.I32:
 		return float64(int32(value))
 	default:
@@ -124,11 +124,11 @@ func (t trial) apply(a, b float64) float64 {
 	}
 }
 
-func (t trial) bits(x float64) uint32 {
+func (t trial) bits(x float64) uint64 {
 	if t.operand == wgsl.F32 {
-		return math.Float32bits(float32(x))
+		return ir.Float.Bits(x)
 	}
-	return uint32(int64(x))
+	return uint64(uint32(int64(x)))
 }
 
 func (t trial) format(x float64) string {

@@ -177,18 +177,18 @@ func newExpr(text string, compiled *wgsl.Expr, names []Name) *Expr {
 		case n.Op == ir.Param && compiled.Params[n.Imm].Name != wgsl.Wanted:
 			params[n.Imm] = r.param(compiled.Params[n.Imm])
 		case n.Op == ir.Gather && byRow[n.Imm]:
-			r.rowOf(compiled.Tables[n.Imm])
-		case n.Op == ir.Gather && names[compiled.Tables[n.Imm]].From == FromElement:
-			r.table(compiled.Tables[n.Imm])
+			r.rowOf(compiled.Tables[n.Imm].Name)
+		case n.Op == ir.Gather && names[compiled.Tables[n.Imm].Name].From == FromElement:
+			r.table(compiled.Tables[n.Imm].Name)
 		}
 	}
 	wanted := slices.IndexFunc(compiled.Params, func(p wgsl.Param) bool { return p.Name == wgsl.Wanted })
 	params[wanted] = r.b.Param(ir.Bool, len(r.params))
 	gather := func(t ir.Type, table int, index ir.Ref) ir.Ref {
 		if byRow[table] {
-			return r.rowOf(compiled.Tables[table])
+			return r.rowOf(compiled.Tables[table].Name)
 		}
-		return r.b.Gather(t, r.table(compiled.Tables[table]), index)
+		return r.b.Gather(t, r.table(compiled.Tables[table].Name), index)
 	}
 	e.Body = r.b.Func(r.b.Copy(f, f.Results, ir.Env{Params: params, Gather: gather})...)
 	e.Function = e.interned()
@@ -209,7 +209,7 @@ func (f *Function) interned() *Function {
 func (r *binder) streamsByRow(compiled *wgsl.Expr) []bool {
 	byRow := make([]bool, len(compiled.Tables))
 	for k, name := range compiled.Tables {
-		byRow[k] = r.names[name].Streams
+		byRow[k] = r.names[name.Name].Streams
 	}
 	nodes := compiled.Func.Nodes
 	for _, n := range nodes {

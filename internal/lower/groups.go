@@ -24,7 +24,7 @@ func tallyCounts(g *fuse.Graph, d fuse.Domain, groups int, keys *fuse.Node) *fus
 
 var adding = memo(func(t graph.Scalar) *fuse.Reducer {
 	add := fnOf(routine{t: t, name: "add"})
-	return &fuse.Reducer{Identity: []uint32{0}, Step: add, Merge: add, Commutes: true}
+	return &fuse.Reducer{Identity: []uint64{0}, Step: add, Merge: add, Commutes: true}
 })
 
 func (l *lowering) runningCount(counts *fuse.Node) *fuse.Node {

@@ -34,7 +34,7 @@ func elements(operands ...*fuse.Node) fuse.Elements { return fuse.Elements{Opera
 
 // underMask returns a step that takes one more parameter after the state, and does nothing where it is false.
 // Where it can, it feeds the identity to the state, which keeps the form that backends do fastest.
-func underMask(step *ir.Func, identity []uint32) *ir.Func {
+func underMask(step *ir.Func, identity []uint64) *ir.Func {
 	var b ir.Builder
 	words := len(identity)
 	kept, state := b.Param(ir.Bool, words), b.Params(0, step.ResultTypes())

@@ -24,7 +24,7 @@ type opKey struct {
 }
 
 // identities holds the ops that are known to commute, and to have an identity.
-var identities = map[ir.Op]uint32{
+var identities = map[ir.Op]uint64{
 	ir.FAdd: 0, ir.FMin: 0x7f800000, ir.FMax: 0xff800000,
 	ir.Add: 0, ir.Mul: 1, ir.And: math.MaxUint32, ir.Or: 0, ir.Xor: 0,
 	ir.UMin: math.MaxUint32, ir.UMax: 0, ir.SMin: math.MaxInt32, ir.SMax: 1 << 31,
@@ -63,10 +63,10 @@ func (l *lowering) opReducer(key opKey) *fuse.Reducer {
 		if identity, isKnown := identities[op]; isKnown && isPlain {
 			var b ir.Builder
 			merge = b.Func(b.Op(op, b.Param(t, 0), b.Param(t, 1)))
-			step, r.Identity, r.Commutes, r.Rounds = merge, []uint32{identity}, true, op == ir.FAdd
+			step, r.Identity, r.Commutes, r.Rounds = merge, []uint64{identity}, true, op == ir.FAdd
 		} else {
 			step, merge = key.define(false), key.define(true)
-			r.Identity, r.Faults = make([]uint32, len(merge.Results)), key.gathersFaults()
+			r.Identity, r.Faults = make([]uint64, len(merge.Results)), key.gathersFaults()
 		}
 		if key.isMasked {
 			step = underMask(step, r.Identity)

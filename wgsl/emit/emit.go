@@ -111,7 +111,7 @@ func (p *printer) define(r ir.Ref, value string) {
 
 func (p *printer) operand(r ir.Ref) string {
 	n := &p.Nodes[r]
-	number := float64(math.Float32frombits(n.Imm))
+	number := ir.Float.Value(n.Imm)
 	switch {
 	case n.Op != ir.Const:
 		return fmt.Sprintf("v%d", r)

@@ -46,7 +46,7 @@ func onPoorHardware(t *testing.T, more, name string, off int32) func(a, b float3
 	}
 	evaluator := ir.NewEvaluator(b.Func(b.Copy(f, f.Results, ir.Env{Op: poorly})...))
 	return func(x, y float32) float32 {
-		return math.Float32frombits(evaluator.Eval(math.Float32bits(x), math.Float32bits(y))[0])
+		return float32(ir.Float.Value(evaluator.Eval(ir.Float.Bits(float64(x)), ir.Float.Bits(float64(y)))[0]))
 	}
 }
 

@@ -1,6 +1,9 @@
 package ir
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // Builder grows a program. Equal nodes are stored once and constants are folded
 // as they arrive. The zero Builder is ready for use.
@@ -18,27 +21,27 @@ func (b *Builder) Len() int { return len(b.graph.Nodes) }
 func (b *Builder) Node(r Ref) Node { return b.graph.Nodes[r] }
 
 // Constant returns the bits of r, if it is a constant.
-func (b *Builder) Constant(r Ref) (bits uint32, ok bool) {
+func (b *Builder) Constant(r Ref) (bits uint64, ok bool) {
 	n := &b.graph.Nodes[r]
 	return n.Imm, n.Op == Const
 }
 
 // Const returns a constant of type t.
-func (b *Builder) Const(t Type, bits uint32) Ref {
+func (b *Builder) Const(t Type, bits uint64) Ref {
 	return b.intern(Node{Op: Const, Type: t, Imm: bits})
 }
 
 // Word returns a Word constant.
-func (b *Builder) Word(w uint32) Ref { return b.Const(Word, w) }
+func (b *Builder) Word(w uint32) Ref { return b.Const(Word, uint64(w)) }
 
 // Float returns a Float constant.
-func (b *Builder) Float(f float32) Ref { return b.Const(Float, bitsOf(f)) }
+func (b *Builder) Float(f float32) Ref { return b.Const(Float, uint64(math.Float32bits(f))) }
 
 // Bool returns a Bool constant.
 func (b *Builder) Bool(v bool) Ref { return b.Const(Bool, truth(v)) }
 
 // Param returns parameter number k.
-func (b *Builder) Param(t Type, k int) Ref { return b.intern(Node{Op: Param, Type: t, Imm: uint32(k)}) }
+func (b *Builder) Param(t Type, k int) Ref { return b.intern(Node{Op: Param, Type: t, Imm: uint64(k)}) }
 
 // Params returns a parameter of each type, numbered from first.
 func (b *Builder) Params(first int, types []Type) []Ref {
@@ -50,11 +53,11 @@ func (b *Builder) Params(first int, types []Type) []Ref {
 }
 
 // Input returns kernel input number k.
-func (b *Builder) Input(t Type, k int) Ref { return b.intern(Node{Op: Input, Type: t, Imm: uint32(k)}) }
+func (b *Builder) Input(t Type, k int) Ref { return b.intern(Node{Op: Input, Type: t, Imm: uint64(k)}) }
 
 // Gather returns an element of a table.
 func (b *Builder) Gather(t Type, table int, index Ref) Ref {
-	return b.intern(Node{Op: Gather, Type: t, Imm: uint32(table), Args: [3]Ref{index}})
+	return b.intern(Node{Op: Gather, Type: t, Imm: uint64(table), Args: [3]Ref{index}})
 }
 
 // Guard returns value, tainted with the bits of the Word faults.
@@ -80,13 +83,14 @@ func (b *Builder) Select(cond, yes, no Ref) Ref {
 
 // Op applies a primitive. Operands of the wrong number or type are a bug in the caller.
 func (b *Builder) Op(op Op, args ...Ref) Ref {
-	p := op.Primitive()
-	if len(args) != p.Arity || b.Node(args[0]).Type != p.In || b.Node(args[len(args)-1]).Type != p.In {
-		panic(fmt.Sprintf("ir: %s takes %d of %s", op, p.Arity, p.In))
+	first, last := b.Node(args[0]).Type, b.Node(args[len(args)-1]).Type
+	p := op.On(first)
+	if p == nil || len(args) != p.Arity || last != first {
+		panic(fmt.Sprintf("ir: %s is given %d operands, from a %s to a %s", op, len(args), first, last))
 	}
 	n := Node{Op: op, Type: p.Out}
 	copy(n.Args[:], args)
-	if r, ok := b.simplify(&n); ok {
+	if r, ok := b.simplify(p, &n); ok {
 		return r
 	}
 	return b.intern(n)
@@ -144,7 +148,7 @@ type OpenLoop struct {
 func (b *Builder) Open(types []Type) OpenLoop {
 	loop := OpenLoop{control: len(b.graph.Controls)}
 	for slot, t := range types {
-		loop.Vars = append(loop.Vars, b.intern(Node{Op: Var, Type: t, Imm: uint32(loop.control), Slot: int32(slot)}))
+		loop.Vars = append(loop.Vars, b.intern(Node{Op: Var, Type: t, Imm: uint64(loop.control), Slot: int32(slot)}))
 	}
 	b.graph.Controls = append(b.graph.Controls, Control{Vars: loop.Vars, Depth: b.openLoops})
 	b.openLoops++
@@ -162,12 +166,12 @@ func (b *Builder) Close(loop OpenLoop, c Control) []Ref {
 }
 
 func (b *Builder) closeControl(op Op, control int) Ref {
-	node := b.intern(Node{Op: op, Imm: uint32(control)})
+	node := b.intern(Node{Op: op, Imm: uint64(control)})
 	c := &b.graph.Controls[control]
 	c.Results = make([]Ref, len(c.Then))
 	for slot, value := range c.Then {
 		c.Results[slot] = b.intern(Node{
-			Op: Result, Type: b.Node(value).Type, Args: [3]Ref{node}, Imm: uint32(control), Slot: int32(slot),
+			Op: Result, Type: b.Node(value).Type, Args: [3]Ref{node}, Imm: uint64(control), Slot: int32(slot),
 		})
 	}
 	return node
@@ -186,7 +190,7 @@ func (b *Builder) intern(n Node) Ref {
 	return r
 }
 
-func (b *Builder) is(r Ref, bits uint32) bool {
+func (b *Builder) is(r Ref, bits uint64) bool {
 	got, ok := b.Constant(r)
 	return ok && got == bits
 }

@@ -43,7 +43,7 @@ type copier struct {
 	env   Env
 	live  []Ref       // ascending
 	moved map[Ref]Ref // has a key for each live node
-	loops map[uint32]OpenLoop
+	loops map[uint64]OpenLoop
 }
 
 func newCopier(to *Builder, from *Func, roots []Ref, env Env) *copier {
@@ -147,7 +147,7 @@ func (c *copier) value(n *Node) Ref {
 }
 
 // prune returns a control of the source without its dead results and variables.
-func (c *copier) prune(index uint32, op Op) Control {
+func (c *copier) prune(index uint64, op Op) Control {
 	whole := c.from.Controls[index]
 	elseBy := whole.Results
 	if op == Loop {
@@ -172,7 +172,7 @@ func (c *copier) translate(loop Control) Control {
 }
 
 // open opens the copy of a loop, once. It has the live variables, then one of each extra type.
-func (c *copier) open(index uint32, extra ...Type) OpenLoop {
+func (c *copier) open(index uint64, extra ...Type) OpenLoop {
 	if loop, ok := c.loops[index]; ok {
 		return loop
 	}
@@ -184,7 +184,7 @@ func (c *copier) open(index uint32, extra ...Type) OpenLoop {
 	loop := c.to.Open(append(types, extra...))
 	c.bind(vars, loop.Vars)
 	if c.loops == nil {
-		c.loops = map[uint32]OpenLoop{}
+		c.loops = map[uint64]OpenLoop{}
 	}
 	c.loops[index] = loop
 	return loop

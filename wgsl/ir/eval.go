@@ -4,21 +4,21 @@ package ir
 // reference for what a function means, and is not fast.
 type Evaluator struct {
 	// Inputs and Tables hold what Input and Gather nodes read.
-	Inputs []uint32
-	Tables [][]uint32
+	Inputs []uint64
+	Tables [][]uint64
 
 	f      *Func
 	body   Block
-	values []uint32
+	values []uint64
 }
 
 // NewEvaluator prepares to run f. It ignores Guard nodes: see [Builder.CallChecked].
 func NewEvaluator(f *Func) *Evaluator {
-	return &Evaluator{f: f, body: f.Schedule(), values: make([]uint32, len(f.Nodes))}
+	return &Evaluator{f: f, body: f.Schedule(), values: make([]uint64, len(f.Nodes))}
 }
 
 // Eval returns the results for the given parameters.
-func (e *Evaluator) Eval(params ...uint32) []uint32 {
+func (e *Evaluator) Eval(params ...uint64) []uint64 {
 	for r, n := range e.f.Nodes {
 		switch n.Op {
 		case Const:
@@ -44,20 +44,28 @@ func (e *Evaluator) run(block Block) {
 	}
 }
 
-func (e *Evaluator) value(n *Node) uint32 {
+func (e *Evaluator) value(n *Node) uint64 {
 	x, y, z := e.values[n.Args[0]], e.values[n.Args[1]], e.values[n.Args[2]]
 	switch n.Op {
 	case Gather:
-		if table := e.Tables[n.Imm]; uint64(x) < uint64(len(table)) {
+		if table := e.Tables[n.Imm]; x < uint64(len(table)) {
 			return table[x]
 		}
 		return 0
 	case Guard:
 		return x
 	case Select:
-		return x&y | ^x&z
+		return Choose(x, y, z)
 	}
-	return n.Op.Primitive().Eval(x, y)
+	return e.f.Primitive(n).Eval(x, y)
+}
+
+// Choose is the reference implementation of Select.
+func Choose(cond, yes, no uint64) uint64 {
+	if cond != 0 {
+		return yes
+	}
+	return no
 }
 
 func (e *Evaluator) control(step Step, n *Node) {
@@ -75,8 +83,8 @@ func (e *Evaluator) control(step Step, n *Node) {
 	e.set(c.Results, c.Then)
 }
 
-func (e *Evaluator) get(refs []Ref) []uint32 {
-	values := make([]uint32, len(refs))
+func (e *Evaluator) get(refs []Ref) []uint64 {
+	values := make([]uint64, len(refs))
 	for k, r := range refs {
 		values[k] = e.values[r]
 	}

@@ -1,30 +1,62 @@
 // Package ir is the scalar program that the checker produces, the planner
 // fuses and the backends compile.
 //
-// A program is a graph of pure, total operations on 32-bit values. Nothing in
+// A program is a graph of pure, total operations on scalars. Nothing in
 // it traps or has an effect, so a value may be computed early, twice or in a
 // lane that discards it. What can go wrong is itself a value: see [Guard].
 package ir
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Type is the type of a value. Signedness belongs to operations, not to values.
 type Type uint8
 
-// The types. In a uint32, a Float is its IEEE 754 bits and a Bool is 0 or [True].
+// The types. In a uint64, a Float or a Double is its IEEE 754 bits and a Bool is 0 or [True].
+// A 64-bit integer is two Words, the low one first.
 const (
 	Word Type = iota
 	Float
 	Bool
+	Double
 )
 
 // True is the bit pattern of a true Bool.
-const True = ^uint32(0)
+const True = 0xffffffff
 
-func (t Type) String() string { return [...]string{"word", "float", "bool"}[t] }
+func (t Type) String() string { return [...]string{"word", "float", "bool", "double"}[t] }
+
+// IsFloat reports whether t is Float or Double.
+func (t Type) IsFloat() bool { return t == Float || t == Double }
+
+// Words is how many 32-bit words a value takes in memory, where the low one comes first.
+func (t Type) Words() int {
+	if t == Double {
+		return 2
+	}
+	return 1
+}
+
+// Words is how many 32-bit words some values take, one after another.
+func Words(types []Type) (words int) {
+	for _, t := range types {
+		words += t.Words()
+	}
+	return words
+}
+
+// AppendWords appends the bits of some values as they lie in memory.
+func AppendWords(words []uint32, types []Type, values []uint64) []uint32 {
+	for k, t := range types {
+		for word := range t.Words() {
+			words = append(words, uint32(values[k]>>(32*word)))
+		}
+	}
+	return words
+}
 
 // Ref names a node by its position in [Func.Nodes].
 type Ref int32
@@ -36,7 +68,7 @@ type Node struct {
 	Args [3]Ref // the first Op.Arity() are in use
 	// Imm is the bits of a Const, the number of a Param, an Input or a Gather's
 	// table, and for If, Loop, Var and Result the position in [Func.Controls].
-	Imm uint32
+	Imm uint64
 	// Slot says which of its control's variables or results a Var or Result is.
 	Slot int32
 }
@@ -85,6 +117,9 @@ func (f *Func) Uses(r Ref, visit func(Ref)) {
 	}
 }
 
+// Primitive returns the description of a node of f for the type of its operands, or nil if it is structural.
+func (f *Func) Primitive(n *Node) *Primitive { return n.Op.On(f.Nodes[n.Args[0]].Type) }
+
 // Has reports whether any node is an op.
 func (f *Func) Has(op Op) bool {
 	for i := range f.Nodes {
@@ -93,6 +128,11 @@ func (f *Func) Has(op Op) bool {
 		}
 	}
 	return false
+}
+
+// HasDoubles reports whether any value is a Double.
+func (f *Func) HasDoubles() bool {
+	return slices.ContainsFunc(f.Nodes, func(n Node) bool { return n.Type == Double })
 }
 
 // ResultTypes returns the type of each result.

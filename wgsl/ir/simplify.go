@@ -1,11 +1,13 @@
 package ir
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // simplify returns a simpler node with the value of the primitive n, if there
 // is one. It may swap the operands of n. No rule changes the bits of a result.
-func (b *Builder) simplify(n *Node) (Ref, bool) {
-	p := n.Op.Primitive()
+func (b *Builder) simplify(p *Primitive, n *Node) (Ref, bool) {
 	x, y := n.Args[0], n.Args[p.Arity-1]
 	xBits, xKnown := b.Constant(x)
 	yBits, yKnown := b.Constant(y)
@@ -16,6 +18,9 @@ func (b *Builder) simplify(n *Node) (Ref, bool) {
 		return b.cancel(n.Op, x)
 	case x == y && (n.Op == FEq || n.Op == FLe): // shader compilers take these to be true
 		return b.Op(Not, b.Op(IsNaN, x)), true
+	case n.Op == Join:
+		low, high := b.Node(x), b.Node(y)
+		return low.Args[0], low.Op == Low && high.Op == High && low.Args[0] == high.Args[0]
 	case yKnown:
 		return b.withConstant(n.Op, x, yBits)
 	case xKnown && p.Commutes:
@@ -41,7 +46,7 @@ func (b *Builder) simplifyEither(x, y Ref) (Ref, bool) {
 	return 0, false
 }
 
-var inverse = map[Op]Op{FNeg: FNeg, Not: Not, Bits: FromBits, FromBits: Bits}
+var inverse = map[Op]Op{FNeg: FNeg, Not: Not, Bits: FromBits, FromBits: Bits, Narrow: Widen, Low: Join}
 
 func (b *Builder) cancel(op Op, x Ref) (Ref, bool) {
 	undone, ok := inverse[op]
@@ -49,39 +54,44 @@ func (b *Builder) cancel(op Op, x Ref) (Ref, bool) {
 	if op == Pin && (inner.Op == Pin || inner.Op == Input) {
 		return x, true
 	}
+	if op == High && inner.Op == Join {
+		return inner.Args[1], true
+	}
 	return inner.Args[0], ok && inner.Op == undone
 }
 
 // neutral holds the second operand that leaves the first as it is.
-var neutral = map[Op]uint32{
-	FMul: bitsOf(1), FDiv: bitsOf(1), FSub: 0,
-	Add: 0, Sub: 0, Mul: 1, UDiv: 1, And: True, Or: 0, Xor: 0, Shl: 0, UShr: 0, SShr: 0,
+var neutral = map[Op]uint64{
+	FSub: 0,
+	Add:  0, Sub: 0, Mul: 1, UDiv: 1, And: True, Or: 0, Xor: 0, Shl: 0, UShr: 0, SShr: 0,
 	Both: True, Either: 0,
 }
 
 // absorbing holds the second operand that is the result, whatever the first.
-var absorbing = map[Op]uint32{Mul: 0, And: 0, Both: 0, Either: True}
+var absorbing = map[Op]uint64{Mul: 0, MulHigh: 0, And: 0, Both: 0, Either: True}
 
-func (b *Builder) withConstant(op Op, x Ref, c uint32) (Ref, bool) {
+func (b *Builder) withConstant(op Op, x Ref, c uint64) (Ref, bool) {
+	t := b.Node(x).Type
 	if want, ok := neutral[op]; ok && c == want {
 		return x, true
 	}
 	if want, ok := absorbing[op]; ok && c == want {
-		return b.Const(op.Primitive().Out, c), true
+		return b.Const(t, c), true
 	}
 	switch {
-	case op == UDiv && bits.OnesCount32(c) == 1:
-		return b.Op(UShr, x, b.Word(uint32(bits.TrailingZeros32(c)))), true
-	case op == FDiv && hasExactReciprocal(c):
-		return b.Op(FMul, x, b.Float(1/float(c))), true
+	case op == UDiv && bits.OnesCount64(c) == 1:
+		return b.Op(UShr, x, b.Word(uint32(bits.TrailingZeros64(c)))), true
+	case op == FMul && t.Value(c) == 1:
+		return x, true
+	case op == FDiv && hasExactReciprocal(t.Value(c)):
+		return b.Op(FMul, x, b.Const(t, t.Bits(1/t.Value(c)))), true
 	}
 	return 0, false
 }
 
-func hasExactReciprocal(c uint32) bool {
-	const mantissa = 1<<23 - 1
-	magnitude := float(c &^ signBit)
-	return c&mantissa == 0 && magnitude >= 0x1p-126 && magnitude <= 0x1p126
+func hasExactReciprocal(c float64) bool {
+	fraction, _ := math.Frexp(math.Abs(c))
+	return fraction == 0.5 && math.Abs(c) >= 0x1p-126 && math.Abs(c) <= 0x1p126
 }
 
 func (b *Builder) simplifySelect(cond, yes, no Ref) (Ref, bool) {

@@ -23,12 +23,12 @@ func Expression(text string) (*Workload, error) {
 		Flow:   func(r *Run) error { return get(r, r.in(0).Map(text).Sum()) },
 		Want: func(d Data) Reference {
 			return summedBy(d.N, within(1e-4), func() func(i int) float64 {
-				evaluator, params := ir.NewEvaluator(expr.Func), make([]uint32, len(expr.Params))
+				evaluator, params := ir.NewEvaluator(expr.Func), make([]uint64, len(expr.Params))
 				return func(i int) float64 {
 					for k, p := range expr.Params {
-						params[k] = [...]uint32{ir.True, math.Float32bits(d.Values[0][i]), uint32(i)}[p.Name-wgsl.Wanted]
+						params[k] = [...]uint64{ir.True, uint64(math.Float32bits(d.Values[0][i])), uint64(i)}[p.Name-wgsl.Wanted]
 					}
-					return float64(math.Float32frombits(evaluator.Eval(params...)[0]))
+					return ir.Float.Value(evaluator.Eval(params...)[0])
 				}
 			})
 		},

@@ -75,7 +75,7 @@ func (h Handler) String() string {
 }
 
 // absent holds the primitives that need no instruction: they change no bit, or the compiler writes them in terms of others.
-var absent = []ir.Op{ir.Pin, ir.Bits, ir.FromBits, ir.UDiv, ir.UToF}
+var absent = []ir.Op{ir.Pin, ir.Bits, ir.FromBits, ir.UDiv, ir.UToF, ir.MulHigh}
 
 // All returns the handlers, in the order of the tables of addresses.
 func All() []Handler {
@@ -93,7 +93,7 @@ func All() []Handler {
 	}
 	for op := range ir.NumOps {
 		switch p := op.Primitive(); {
-		case p == nil || slices.Contains(absent, op):
+		case p == nil || op >= ir.FromHalf || slices.Contains(absent, op):
 		case p.Arity == 1:
 			all = append(all, Handler{Kind: Unary, Op: op})
 		default:

@@ -95,13 +95,13 @@ func (m *Machine) computeFixed() {
 		x, y, z := m.values[n.Args[0]], m.values[n.Args[1]], m.values[n.Args[2]]
 		switch n.Op {
 		case ir.Const:
-			m.values[r] = n.Imm
+			m.values[r] = uint32(n.Imm)
 		case ir.Param:
 			m.values[r] = m.params[n.Imm]
 		case ir.Select:
 			m.values[r] = x&y | ^x&z
 		default:
-			m.values[r] = n.Op.Primitive().Eval(x, y)
+			m.values[r] = onWords(n.Op)(x, y)
 		}
 	}
 }
@@ -164,7 +164,12 @@ func (m *Machine) Folded(output int) uint32 {
 	case ir.Or: // as for faults, after each call
 		return reduce(lanes, func(a, b uint32) uint32 { return a | b })
 	}
-	return reduce(lanes, op.Primitive().Eval)
+	return reduce(lanes, onWords(op))
+}
+
+func onWords(op ir.Op) func(a, b uint32) uint32 {
+	eval := op.Primitive().Eval
+	return func(a, b uint32) uint32 { return uint32(eval(uint64(a), uint64(b))) }
 }
 
 func lanesAs[T float32 | float64](lanes []uint32) []T {

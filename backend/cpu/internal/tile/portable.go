@@ -122,7 +122,7 @@ func apply(op ir.Op, dst, a, b *words) {
 			z[k] = x[k] * y[k]
 		}
 	default:
-		eval := op.Primitive().Eval
+		eval := onWords(op)
 		for k := range dst {
 			dst[k] = eval(a[k], b[k])
 		}
@@ -159,7 +159,7 @@ func (c *call) acrossLanes(h handler.Handler, in *instruction, acc *words) {
 			out.step += int(acc[k] & 4)
 		}
 	case h.Kind == handler.Prefix:
-		eval, carry := h.Op.Primitive().Eval, pair(a)[0]
+		eval, carry := onWords(h.Op), pair(a)[0]
 		for k, total := 0, pair(unsafe.Add(a, 4*portableVector))[0]; k < len(acc); k++ {
 			total = eval(total, acc[k])
 			acc[k] = eval(carry, total)
@@ -171,7 +171,7 @@ func (c *call) acrossLanes(h handler.Handler, in *instruction, acc *words) {
 		}
 	default:
 		for _, x := range acc {
-			pair(a)[0] = h.Op.Primitive().Eval(pair(a)[0], x)
+			pair(a)[0] = onWords(h.Op)(pair(a)[0], x)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func prepare(spec Spec) Spec {
 			case op == ir.Shl || op == ir.UShr || op == ir.SShr:
 				return b.Op(op, x, b.Op(ir.And, y, b.Word(31)))
 			case op == ir.Not && last.Op == ir.ULt && b.Node(last.Args[1]).Op == ir.Const && b.Node(last.Args[1]).Imm > 0:
-				return b.Op(ir.ULt, b.Word(b.Node(last.Args[1]).Imm-1), last.Args[0])
+				return b.Op(ir.ULt, b.Const(ir.Word, b.Node(last.Args[1]).Imm-1), last.Args[0])
 			case op == ir.UToF:
 				return unsignedToFloat(&b, x)
 			case op == ir.UDiv:

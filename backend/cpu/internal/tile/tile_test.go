@@ -30,7 +30,7 @@ func trials() (all []trial) {
 	first := func(_ *ir.Builder, x, _, _ ir.Ref) ir.Ref { return x }
 	for op := range ir.NumOps {
 		switch p := op.Primitive(); {
-		case p == nil:
+		case p == nil || op == ir.MulHigh || op >= ir.FromHalf:
 		case p.Arity == 1:
 			add(p.In, Output{}, func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref { return b.Op(op, x) })
 		default:
