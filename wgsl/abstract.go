@@ -23,7 +23,7 @@ var realOperators = map[string]func(a, b float64) float64{
 	"%": math.Mod,
 }
 
-// realBuiltins and realBinaryBuiltins are worked out in 64 bits too. Any other builtin folds as f32.
+// realBuiltins and realBinaryBuiltins are worked out in 64 bits too. Any other builtin folds in the type of its context.
 var (
 	realBuiltins = map[string]func(float64) float64{
 		"abs": math.Abs, "acos": math.Acos, "acosh": math.Acosh, "asin": math.Asin, "asinh": math.Asinh,
@@ -69,10 +69,10 @@ func narrowed(n *big.Int, pos syntax.Pos) *value {
 	return wholeValue(n.Int64())
 }
 
-// widened returns a constant f32 as an abstract float.
+// widened returns a constant float as an abstract float.
 func (l *lowerer) widened(v *value) *value {
 	bits, _ := l.b.Constant(v.ref)
-	return &value{t: abstractFloat, real: float64(math.Float32frombits(uint32(bits))), fixed: true}
+	return &value{t: abstractFloat, real: v.t.ir().Value(bits), fixed: true}
 }
 
 // abstractBuiltin returns nil unless all arguments are abstract and the builtin has a 64-bit form.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // operand is a value, or what WGSL calls a reference: a place that is not read until all its indices are known.
@@ -56,8 +55,7 @@ func (l *lowerer) container(e *syntax.Expr) operand {
 
 func (l *lowerer) index(e *syntax.Expr) operand {
 	if k, name := l.givenName(e.Args[0]); name.Kind == Array || name.Kind == ValueOrArray {
-		table := ir.Position(&l.given.tables, Table{Name: k})
-		return operand{value: scalar(name.Type.typ(), l.b.Gather(name.Type.IR(), table, l.subscript(e.Args[1]).ref))}
+		return operand{value: l.gather(k, l.subscript(e.Args[1]).ref)}
 	}
 	outer := l.container(e)
 	t := outer.typ()
@@ -75,6 +73,11 @@ func (l *lowerer) index(e *syntax.Expr) operand {
 		return operand{value: l.element(outer.value, at)}
 	}
 	l.spend(t.scalars(), e.Pos)
+	if t.elem.isScalar() && t.takesEitherFloat() {
+		return operand{value: l.deferredFloat(e.Pos, []*value{at}, func(float *typ) *value {
+			return l.element(l.convert(outer.value, t.withLeaf(float), e.Pos), at)
+		})}
+	}
 	return operand{value: l.element(l.concrete(outer.value, e.Pos), at)}
 }
 
@@ -95,7 +98,7 @@ func (l *lowerer) indexAdvice(e *syntax.Expr) string {
 
 func (l *lowerer) member(e *syntax.Expr) operand {
 	outer := l.container(e)
-	positions := members(outer.typ(), e)
+	positions := l.members(outer.typ(), e)
 	if outer.isReference && len(positions) == 1 {
 		return reference(l.memberAddress(outer.value, positions[0]))
 	}
@@ -113,20 +116,23 @@ func (l *lowerer) member(e *syntax.Expr) operand {
 func (l *lowerer) subscript(e *syntax.Expr) *value {
 	at := l.expr(e)
 	if !at.t.isInteger() {
-		e.Pos.Fail("an index must be i32 or u32, not %s", at.t)
+		e.Pos.Fail("an index must be an integer, not %s", at.t)
 	}
-	if n, known := l.constantInteger(at); known && n < 0 {
+	if n, known := l.constantInteger(at); known && n < 0 && at.t != u64 {
 		e.Pos.Fail("index %d is negative", n)
 	}
 	if at.t == abstractInt {
 		return l.convert(at, u32, e.Pos)
 	}
+	if at.t.isWide() {
+		return l.derived(l.helper("index", at.t, e.Pos, at), e.Pos, at)
+	}
 	return l.concrete(at, e.Pos)
 }
 
 // members returns the parts of a t that e names: one field, or the components of a swizzle.
-func members(t *typ, e *syntax.Expr) []int {
-	if k := t.fieldIndex(e.Text); k >= 0 {
+func (l *lowerer) members(t *typ, e *syntax.Expr) []int {
+	if k := t.fieldIndex(e.Text); k >= 0 && (!t.isWide() || l.inPrelude) {
 		return []int{k}
 	}
 	for _, letters := range []string{"xyzw", "rgba"} {
@@ -138,6 +144,13 @@ func members(t *typ, e *syntax.Expr) []int {
 			picked = append(picked, strings.IndexRune(letters, letter))
 		}
 		return picked
+	}
+	var names []string
+	for _, f := range t.fields {
+		names = append(names, f.name)
+	}
+	if guess := nearest(e.Text, names); guess != "" && t.kind == structKind {
+		e.Pos.Fail("%s has no member `%s`; did you mean `%s`?", t, e.Text, guess)
 	}
 	e.Pos.Fail("%s has no member `%s`", t, e.Text)
 	return nil

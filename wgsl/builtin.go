@@ -10,20 +10,8 @@ import (
 // shapeBuiltins depend on the shape of their arguments, which the prelude cannot see.
 var shapeBuiltins = []string{"all", "any", "bitcast", "determinant", "dot", "frexp", "modf", "select", "transpose"}
 
-// overloadTypes is in the order in which WGSL prefers them for a whole number.
-var overloadTypes = []*typ{i32, u32, f32}
-
-func overloads(name string) (found []*syntax.Stmt) {
-	for _, t := range overloadTypes {
-		if d := prelude()[name+"_"+t.name]; d != nil {
-			found = append(found, d)
-		}
-	}
-	return found
-}
-
 func isBuiltin(name string) bool {
-	return slices.Contains(shapeBuiltins, name) || prelude()[name+"_any"] != nil || overloads(name) != nil
+	return slices.Contains(shapeBuiltins, name) || overloads()[name] != nil || prelude()[name+"_any"] != nil
 }
 
 func builtinNames() []string {
@@ -36,11 +24,6 @@ func builtinNames() []string {
 	return names
 }
 
-// helper calls the prelude's function for type t behind an operator or a conversion.
-func (l *lowerer) helper(name string, t *typ, pos syntax.Pos, args ...*value) *value {
-	return l.inline(prelude(), prelude()[name+strings.ToUpper(t.name)], args, pos)
-}
-
 func (l *lowerer) builtin(e *syntax.Expr, args []*value) *value {
 	if e.Text == "bitcast" {
 		return l.bitcast(e, args)
@@ -51,7 +34,11 @@ func (l *lowerer) builtin(e *syntax.Expr, args []*value) *value {
 	if d := prelude()[e.Text+"_any"]; d != nil {
 		return l.derived(l.vectorBuiltin(e, d, args), e.Pos, args...)
 	}
-	checkCount(e.Text, len(overloads(e.Text)[0].Params), len(args), e.Pos)
+	first := overloads()[e.Text][0]
+	checkCount(e.Text, len(first.Params), len(args), e.Pos)
+	if first.takesOneType() {
+		checkMix(e, args...)
+	}
 	if slices.ContainsFunc(args, func(arg *value) bool { return arg.t.kind == vectorKind }) && mayStayUntyped(args) {
 		args = l.unify(e.Text, e.Pos, args...)
 	}
@@ -70,24 +57,6 @@ func mayStayUntyped(args []*value) bool {
 	return found
 }
 
-func (l *lowerer) scalarBuiltin(name string, args []*value, pos syntax.Pos) *value {
-	if result := l.abstractBuiltin(name, args, pos); result != nil {
-		return result
-	}
-	candidates := overloads(name)
-	if len(candidates) > 1 && mayStayUntyped(args) {
-		return l.deferred(name, pos, args, func(args []*value) *value { return l.scalarBuiltin(name, args, pos) })
-	}
-	for _, d := range candidates {
-		accepts := func(p *syntax.Stmt, arg *value) bool { return converts(arg.t, scalarTypes[p.Type.Text]) }
-		if slices.EqualFunc(d.Params, args, accepts) {
-			return l.derived(l.inline(prelude(), d, args, pos), pos, args...)
-		}
-	}
-	pos.Fail("`%s` does not take %s; it takes %s", name, typeList(args), signatures(candidates))
-	return nil
-}
-
 func typeList(args []*value) string {
 	var names []string
 	for _, arg := range args {
@@ -96,22 +65,18 @@ func typeList(args []*value) string {
 	return "(" + strings.Join(names, ", ") + ")"
 }
 
-func signatures(candidates []*syntax.Stmt) string {
-	var forms []string
-	for _, d := range candidates {
-		var names []string
-		for _, p := range d.Params {
-			names = append(names, p.Type.Text)
-		}
-		forms = append(forms, "("+strings.Join(names, ", ")+")")
+// floatFor returns the float that work on some values is done in.
+func floatFor(values ...*value) *typ {
+	if slices.ContainsFunc(values, func(v *value) bool { return v.t.leaf() == f64 }) {
+		return f64
 	}
-	return strings.Join(forms, " or ")
+	return f32
 }
 
-// vectorBuiltin calls a prelude function. Its parameters of type any take f32, or vectors of it, all of one size.
+// vectorBuiltin calls a prelude function. Its parameters of type any take floats, or vectors of them, all of one size.
 func (l *lowerer) vectorBuiltin(e *syntax.Expr, d *syntax.Stmt, args []*value) *value {
 	checkCount(e.Text, len(d.Params), len(args), e.Pos)
-	args = slices.Clone(args)
+	args, float := slices.Clone(args), floatFor(args...)
 	for k, p := range d.Params {
 		if p.Type.Text != "any" {
 			continue
@@ -119,9 +84,9 @@ func (l *lowerer) vectorBuiltin(e *syntax.Expr, d *syntax.Stmt, args []*value) *
 		if !args[0].t.hasComponents() {
 			e.Pos.Fail("`%s` does not take %s", e.Text, args[0].t)
 		}
-		args[k] = l.convert(args[k], args[0].t.withLeaf(f32), e.Pos)
+		args[k] = l.convert(args[k], args[0].t.withLeaf(float), e.Pos)
 	}
-	return l.inline(prelude(), d, args, e.Pos)
+	return l.inline(prelude(), d, float, args, e.Pos)
 }
 
 func (l *lowerer) shapeBuiltin(name string, args []*value, pos syntax.Pos) *value {
@@ -144,16 +109,16 @@ func (l *lowerer) shapeBuiltin(name string, args []*value, pos syntax.Pos) *valu
 		}
 		return result
 	case name == "transpose" && t.kind == matrixKind:
-		flipped := &typ{kind: matrixKind, count: t.elem.count, elem: vectorOf(f32, t.count)}
+		flipped := &typ{kind: matrixKind, count: t.elem.count, elem: vectorOf(t.leaf(), t.count)}
 		return compose(flipped, func(row int) *value {
 			return compose(flipped.elem, func(col int) *value { return v.parts[col].parts[row] })
 		})
 	case name == "determinant" && t.kind == matrixKind && t.count == t.elem.count:
 		return l.determinant(v.parts, pos)
 	case name == "frexp":
-		return l.split(name, v, pos, field{"fract", f32}, field{"exp", i32})
+		return l.split(name, v, pos, "fract", "exp")
 	case name == "modf":
-		return l.split(name, v, pos, field{"fract", f32}, field{"whole", f32})
+		return l.split(name, v, pos, "fract", "whole")
 	}
 	pos.Fail("`%s` does not take %s", name, typeList(args))
 	return nil
@@ -178,14 +143,14 @@ func (l *lowerer) determinant(columns []*value, pos syntax.Pos) *value {
 }
 
 // split builds the struct that frexp or modf gives. The prelude has a function for each field.
-func (l *lowerer) split(name string, v *value, pos syntax.Pos, fields ...field) *value {
+func (l *lowerer) split(name string, v *value, pos syntax.Pos, fields ...string) *value {
 	result := &value{t: &typ{kind: structKind, name: "the result of " + name, count: len(fields), predeclared: true}}
 	for _, f := range fields {
 		part := each(name, pos, []*value{v}, func(args []*value) *value {
-			return l.helper(name+strings.ToUpper(f.name[:1])+f.name[1:], f32, pos, args...)
+			return l.helper(name+strings.ToUpper(f[:1])+f[1:], floatFor(v), pos, args...)
 		})
 		result.parts = append(result.parts, l.derived(part, pos, v))
-		result.t.fields = append(result.t.fields, field{f.name, part.t})
+		result.t.fields = append(result.t.fields, field{f, part.t})
 	}
 	return result
 }

@@ -1,6 +1,7 @@
 package wgsl
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,12 +36,12 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 	case t != nil:
 		return l.construct(t, args, e.Pos)
 	case d != nil && d.Kind == syntax.Func:
-		return l.inline(l.module, d, args, e.Pos)
+		return l.inline(l.module, d, firstScalar(args), args, e.Pos)
 	case d != nil:
 		e.Pos.Fail("`%s` is not a function", e.Text)
 	case !known:
 		name := strings.TrimPrefix(e.Text, "op_")
-		return each(e.Text, e.Pos, args, func(args []*value) *value { return l.intrinsic(name, args) })
+		return each(e.Text, e.Pos, args, func(args []*value) *value { return l.intrinsic(name, args, e.Pos) })
 	}
 	return l.builtin(e, args)
 }
@@ -56,6 +57,9 @@ func (l *lowerer) failUnknownFunction(e *syntax.Expr) {
 			candidates = append(candidates, name)
 		}
 	}
+	if l.inExpression() {
+		candidates = slices.AppendSeq(candidates, maps.Keys(l.given.structs))
+	}
 	slices.Sort(candidates)
 	if guess := nearest(e.Text, candidates); guess != "" {
 		e.Pos.Fail("unknown function `%s`; did you mean `%s`?", e.Text, guess)
@@ -69,12 +73,20 @@ func checkCount(name string, want, got int, pos syntax.Pos) {
 	}
 }
 
-// inline lowers a call of d, a function of module m.
-func (l *lowerer) inline(m module, d *syntax.Stmt, args []*value, pos syntax.Pos) *value {
+// firstScalar returns what the first of args is made of, if there is one.
+func firstScalar(args []*value) *typ {
+	if len(args) == 0 {
+		return nil
+	}
+	return args[0].t.leaf().concrete()
+}
+
+// inline lowers a call of d, a function of module m. In the prelude, T then stands for generic.
+func (l *lowerer) inline(m module, d *syntax.Stmt, generic *typ, args []*value, pos syntax.Pos) *value {
 	checkCount(d.Name, len(d.Params), len(args), pos)
 	defer l.enter(m, d, pos)()
 	defer l.nested()()
-	l.function = d
+	l.function, l.generic = d, generic
 	for k, p := range d.Params {
 		arg := args[k]
 		if !l.isAny(p.Type) {
@@ -115,9 +127,24 @@ func (l *lowerer) selection(e *syntax.Expr) *value {
 			lowerYes()
 		}
 	}
+	if !no.t.hasComponents() && !no.t.isPointer() && cond.t == boolean {
+		return l.selectWhole(no, yes, cond, e.Pos)
+	}
+	checkMix(e, no, yes)
 	return each("select", e.Pos, append(l.unify("select", e.Pos, no, yes), cond), func(args []*value) *value {
 		return l.selectScalar(args[0], args[1], args[2], e.Pos)
 	})
+}
+
+// selectWhole picks one of two matrices, arrays or structs.
+func (l *lowerer) selectWhole(no, yes, cond *value, pos syntax.Pos) *value {
+	t := common(no.t, yes.t)
+	if t == nil {
+		pos.Fail("`select` cannot mix %s and %s", no.t, yes.t)
+	}
+	l.spend(t.scalars(), pos)
+	picked := l.choose(cond.ref, l.convert(yes, t.concrete(), pos), l.convert(no, t.concrete(), pos))
+	return l.derived(unfixed(picked), pos, no, yes, cond)
 }
 
 func (l *lowerer) selectCondition(e *syntax.Expr) *value {
@@ -146,19 +173,30 @@ func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {
 			return l.selectScalar(arms[0], arms[1], cond, pos)
 		})
 	}
+	if no.t.takesEitherFloat() {
+		return l.deferredFloat(pos, []*value{no, yes, cond}, func(t *typ) *value {
+			return l.selectScalar(l.convert(no, t, pos), l.convert(yes, t, pos), cond, pos)
+		})
+	}
 	return unfixed(l.choose(cond.ref, l.concrete(yes, pos), l.concrete(no, pos)))
 }
 
+// primitiveResults holds the type that the prelude sees for each result of a primitive.
+var primitiveResults = map[ir.Type]*typ{ir.Float: f32, ir.Double: f64, ir.Word: u32, ir.Bool: boolean}
+
 // intrinsic is the prelude's way to a primitive. op_known says whether its argument is a constant.
-func (l *lowerer) intrinsic(name string, args []*value) *value {
-	refs := tuple(args).refs()
+func (l *lowerer) intrinsic(name string, args []*value, pos syntax.Pos) *value {
+	var refs []ir.Ref
+	for _, arg := range args {
+		refs = append(refs, l.concrete(arg, pos).refs()...)
+	}
 	if name == "known" {
-		_, known := l.b.Constant(refs[0])
-		return l.truth(known)
+		return l.truth(!slices.ContainsFunc(refs, func(r ir.Ref) bool { return l.b.Node(r).Op != ir.Const }))
 	}
 	for op := range ir.NumOps {
-		if p := op.Primitive(); p != nil && p.Name == name {
-			return scalar(map[ir.Type]*typ{ir.Float: f32, ir.Word: u32, ir.Bool: boolean}[p.Out], l.b.Op(op, refs...))
+		if op.Primitive() != nil && op.String() == name {
+			result := l.b.Op(op, refs...)
+			return scalar(primitiveResults[l.b.Node(result).Type], result)
 		}
 	}
 	panic("wgsl: the prelude calls the unknown function " + name)

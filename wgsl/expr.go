@@ -30,7 +30,7 @@ func (l *lowerer) exprOrNothing(e *syntax.Expr) *value {
 		if e.Text == "&&" || e.Text == "||" {
 			return l.shortCircuit(e)
 		}
-		return l.binary(e.Text, l.expr(e.Args[0]), l.expr(e.Args[1]), e.Pos)
+		return l.infix(e)
 	case syntax.Call:
 		return l.call(e)
 	}
@@ -38,34 +38,46 @@ func (l *lowerer) exprOrNothing(e *syntax.Expr) *value {
 }
 
 func (l *lowerer) number(e *syntax.Expr) *value {
-	text := strings.ToLower(e.Text)
-	isHex := strings.HasPrefix(text, "0x")
-	isFloat := strings.ContainsAny(text, ".p") || !isHex && strings.ContainsAny(text, "efh")
-	digits, suffix := text, ""
-	if last := text[len(text)-1:]; last > "9" && (last > "f" || !isHex || strings.Contains(text, "p")) {
-		digits, suffix = text[:len(text)-1], last
-	}
+	digits, suffix := splitLiteral(strings.ToLower(e.Text))
+	isHex := strings.HasPrefix(digits, "0x")
+	isFloat := strings.ContainsAny(digits, ".p") || !isHex && strings.Contains(digits, "e") || strings.Contains(suffix, "f")
 	if isFloat && isHex && !strings.Contains(digits, "p") {
 		digits += "p0"
 	}
 
 	v := wholeValue(0)
 	var err error
-	if isFloat {
+	switch {
+	case suffix == "h":
+		e.Pos.Fail("f16 is not supported; use f32")
+	case isFloat:
 		v.t = abstractFloat
 		v.real, err = strconv.ParseFloat(digits, 64)
-	} else {
+	case suffix == "lu":
+		var bits uint64
+		bits, err = strconv.ParseUint(digits, 0, 64)
+		v = l.constant(u64, bits)
+	default:
 		v.whole, err = strconv.ParseInt(digits, 0, 64)
 	}
 	switch {
+	case err != nil && !isFloat && suffix == "":
+		e.Pos.Fail("%s is too large; a u64 from 2^63 on needs the suffix lu", e.Text)
 	case err != nil:
 		e.Pos.Fail("%s is too large", e.Text)
-	case suffix == "h":
-		e.Pos.Fail("f16 is not supported; use f32")
 	case suffix != "":
 		return l.convert(v, suffixTypes[suffix], e.Pos)
 	}
 	return v
+}
+
+func splitLiteral(text string) (digits, suffix string) {
+	letters := "fhilu"
+	if strings.HasPrefix(text, "0x") && !strings.Contains(text, "p") { // f is a digit
+		letters = "ilu"
+	}
+	digits = strings.TrimRight(text, letters)
+	return digits, text[len(digits):]
 }
 
 func (l *lowerer) name(e *syntax.Expr) *value {
@@ -82,6 +94,8 @@ func (l *lowerer) name(e *syntax.Expr) *value {
 		return l.declared(d)
 	case e.Text == "true" || e.Text == "false":
 		return l.truth(e.Text == "true")
+	case l.inPrelude && e.Text == "isDouble":
+		return l.truth(l.generic == f64)
 	case d == nil && e.Text == "pi":
 		return realValue(math.Pi, e.Pos)
 	case d != nil:
@@ -95,7 +109,7 @@ func (l *lowerer) failUnknownName(e *syntax.Expr) {
 	if guess := nearest(e.Text, l.visibleNames()); guess != "" {
 		e.Pos.Fail("unknown name `%s`; did you mean `%s`?", e.Text, guess)
 	}
-	if l.given != nil && l.function == nil {
+	if l.inExpression() {
 		e.Pos.Fail("unknown name `%s`; give it a value with Vars{%[1]q: ...}", e.Text)
 	}
 	e.Pos.Fail("unknown name `%s`; a library sees only its own declarations and parameters", e.Text)

@@ -45,7 +45,7 @@ func (lib *Lib) ID() uint64 { return lib.id }
 // Declares reports whether the library defines name.
 func (lib *Lib) Declares(name string) bool { return lib.module[name] != nil }
 
-// Func lowers one function. The scalars in its parameters and its result are those of the program, in order.
+// Func lowers one function. The parts of its parameters and its result are those of the program, in order.
 func (lib *Lib) Func(name string) (f *ir.Func, err error) {
 	defer syntax.Catch(&err)
 	d := lib.module[name]
@@ -111,15 +111,15 @@ func (l *lowerer) callWithParams(d *syntax.Stmt) *value {
 			args[k] = build(t, param)
 		}
 	}
-	return l.inline(l.module, d, args, d.Pos)
+	return l.inline(l.module, d, nil, args, d.Pos)
 }
 
 //go:embed prelude/*.wgsl
 var preludeFiles embed.FS
 
 // prelude holds the builtins. A function name_T is the builtin name for scalars of
-// type T, and for vectors of them one component at a time. A function name_any
-// takes its arguments as they come. Users cannot call the others.
+// type T, or of a family T, and for vectors of them one component at a time. A
+// function name_any takes its arguments as they come. Users cannot call the others.
 var prelude = sync.OnceValue(func() module {
 	m := module{}
 	files, _ := preludeFiles.ReadDir("prelude")

@@ -6,26 +6,39 @@ import (
 )
 
 // operators holds the primitive behind each operator, by operand type. The other
-// comparisons are made of these, and the rest of / and % is in the prelude.
+// comparisons are made of these, and the rest is in the prelude.
 var operators = map[string]map[*typ]ir.Op{
-	"+":  {f32: ir.FAdd, i32: ir.Add, u32: ir.Add},
-	"-":  {f32: ir.FSub, i32: ir.Sub, u32: ir.Sub},
-	"*":  {f32: ir.FMul, i32: ir.Mul, u32: ir.Mul},
-	"/":  {f32: ir.FDiv},
+	"+":  {f32: ir.FAdd, f64: ir.FAdd, i32: ir.Add, u32: ir.Add},
+	"-":  {f32: ir.FSub, f64: ir.FSub, i32: ir.Sub, u32: ir.Sub},
+	"*":  {f32: ir.FMul, f64: ir.FMul, i32: ir.Mul, u32: ir.Mul},
+	"/":  {f32: ir.FDiv, f64: ir.FDiv},
 	"&":  {i32: ir.And, u32: ir.And, boolean: ir.Both},
 	"|":  {i32: ir.Or, u32: ir.Or, boolean: ir.Either},
 	"^":  {i32: ir.Xor, u32: ir.Xor},
 	"<<": {i32: ir.Shl, u32: ir.Shl},
 	">>": {i32: ir.SShr, u32: ir.UShr},
-	"==": {f32: ir.FEq, i32: ir.Eq, u32: ir.Eq},
-	"<":  {f32: ir.FLt, i32: ir.SLt, u32: ir.ULt},
-	"<=": {f32: ir.FLe},
+	"==": {f32: ir.FEq, f64: ir.FEq, i32: ir.Eq, u32: ir.Eq},
+	"<":  {f32: ir.FLt, f64: ir.FLt, i32: ir.SLt, u32: ir.ULt},
+	"<=": {f32: ir.FLe, f64: ir.FLe},
 }
 
-var (
-	divisions   = map[string]string{"/": "quotient", "%": "remainder"}
-	comparisons = map[string]bool{"==": true, "!=": true, "<": true, "<=": true, ">": true, ">=": true}
-)
+// operatorHelpers holds what the prelude calls each operator.
+var operatorHelpers = map[string]string{
+	"+": "sum", "-": "difference", "*": "product", "/": "quotient", "%": "remainder",
+	"&": "and", "|": "or", "^": "xor", "<<": "shiftLeft", ">>": "shiftRight", "==": "equal", "<": "less",
+}
+
+var comparisons = map[string]bool{"==": true, "!=": true, "<": true, "<=": true, ">": true, ">=": true}
+
+func isShift(op string) bool { return op == "<<" || op == ">>" }
+
+func (l *lowerer) infix(e *syntax.Expr) *value {
+	a, b := l.expr(e.Args[0]), l.expr(e.Args[1])
+	if !isShift(e.Text) {
+		checkMix(e, a, b)
+	}
+	return l.binary(e.Text, a, b, e.Pos)
+}
 
 func (l *lowerer) unary(e *syntax.Expr) *value {
 	switch e.Text {
@@ -45,16 +58,18 @@ func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 		return l.deferred(op, pos, []*value{v}, func(args []*value) *value { return l.scalarUnary(op, args[0], pos) })
 	case op == "!" && v.t == boolean:
 		return l.derived(l.not(v), pos, v)
-	case op == "-" && v.t == f32:
-		return l.derived(scalar(f32, l.b.Op(ir.FNeg, v.ref)), pos, v)
 	case op == "-" && v.t == abstractFloat:
 		return realValue(-v.real, pos)
-	case op == "-" && v.t == u32:
-		pos.Fail("u32 has no negative; convert it with i32(...), or write 0u - x to wrap")
+	case op == "-" && v.t == untypedFloat:
+		return l.deferredFloat(pos, []*value{v}, func(t *typ) *value { return l.scalarUnary(op, l.convert(v, t, pos), pos) })
+	case op == "-" && v.t.isFloat():
+		return l.derived(scalar(v.t, l.b.Op(ir.FNeg, v.ref)), pos, v)
+	case op == "-" && v.t.isUnsigned():
+		pos.Fail("%s has no negative; convert it with %s(...), or write 0 - x to wrap", v.t, signedLike(v.t))
 	case op == "-" && v.t.isInteger():
 		return l.binary("-", wholeValue(0), v, pos)
-	case op == "~" && v.t == u32:
-		return l.binary("^", v, l.constant(u32, ir.True), pos)
+	case op == "~" && v.t.isUnsigned():
+		return l.binary("^", v, build(v.t, func(word *typ) *value { return l.constant(word, ir.True) }), pos)
 	case op == "~" && v.t.isInteger():
 		return l.binary("^", v, wholeValue(-1), pos)
 	}
@@ -66,7 +81,7 @@ func (l *lowerer) not(v *value) *value { return scalar(boolean, l.b.Op(ir.Not, v
 
 func (l *lowerer) binary(op string, a, b *value, pos syntax.Pos) *value {
 	switch {
-	case op == "<<" || op == ">>":
+	case isShift(op):
 		return each(op, pos, []*value{a, b}, func(args []*value) *value { return l.shift(op, args[0], args[1], pos) })
 	case a.t.kind == matrixKind || b.t.kind == matrixKind:
 		return l.matrixBinary(op, a, b, pos)
@@ -79,14 +94,18 @@ func (l *lowerer) binary(op string, a, b *value, pos syntax.Pos) *value {
 // scalarBinary takes operands of one type.
 func (l *lowerer) scalarBinary(op string, a, b *value, pos syntax.Pos) *value {
 	switch {
-	case a.t == untyped && comparisons[op]:
+	case a.typed != nil && comparisons[op]:
 		a, b = l.concrete(a, pos), l.concrete(b, pos)
 	case a.t == untyped:
 		return l.deferred(op, pos, []*value{a, b}, func(args []*value) *value {
 			return l.scalarBinary(op, args[0], args[1], pos)
 		})
+	case a.t == untypedFloat && realOperators[op] != nil:
+		return l.deferredFloat(pos, []*value{a, b}, func(t *typ) *value {
+			return l.scalarBinary(op, l.convert(a, t, pos), l.convert(b, t, pos), pos)
+		})
 	}
-	if n, known := l.constantInteger(b); known && n == 0 && divisions[op] != "" {
+	if n, known := l.constantInteger(b); known && n == 0 && (op == "/" || op == "%") {
 		pos.Fail("division by a constant zero")
 	}
 	var result *value
@@ -125,12 +144,10 @@ func (l *lowerer) concreteBinary(op string, a, b *value, pos syntax.Pos) *value 
 		return l.not(l.concreteBinary("<", b, a, pos))
 	case op == ">" || op == ">=":
 		return l.concreteBinary("<"+op[1:], b, a, pos)
-	case op == "%" && a.t == f32 && allFixed(a, b):
-		return l.convert(l.abstractBinary(op, l.widened(a), l.widened(b), pos), f32, pos)
-	case divisions[op] != "":
-		return l.helper(divisions[op], a.t, pos, a, b)
+	case op == "%" && a.t.isFloat() && allFixed(a, b):
+		return l.convert(l.abstractBinary(op, l.widened(a), l.widened(b), pos), a.t, pos)
 	}
-	return nil
+	return l.helper(operatorHelpers[op], a.t, pos, a, b)
 }
 
 func (l *lowerer) shift(op string, v, count *value, pos syntax.Pos) *value {
@@ -139,14 +156,14 @@ func (l *lowerer) shift(op string, v, count *value, pos syntax.Pos) *value {
 	}
 	count = l.convert(count, u32, pos)
 	n, known := l.constantInteger(count)
-	switch {
-	case v.t == abstractInt && known:
+	if v.t == abstractInt && known {
 		return abstractShift(op, v.whole, n, pos)
-	case known && n >= 32:
-		pos.Fail("a constant shift must be by less than 32, not %d", n)
 	}
 	v = l.concrete(v, pos)
-	return l.derived(scalar(v.t, l.b.Op(operators[op][v.t], v.ref, count.ref)), pos, v, count)
+	if width := int64(32 * len(v.leaves())); known && n >= width {
+		pos.Fail("a constant shift must be by less than %d, not %d", width, n)
+	}
+	return l.derived(l.concreteBinary(op, v, count, pos), pos, v, count)
 }
 
 func (l *lowerer) matrixBinary(op string, a, b *value, pos syntax.Pos) *value {
@@ -167,7 +184,8 @@ func (l *lowerer) matrixBinary(op string, a, b *value, pos syntax.Pos) *value {
 	case bt.kind == vectorKind && at.count == bt.count:
 		return l.sumOfProducts(a, b, pos)
 	case at.kind == vectorKind && at.count == bt.elem.count:
-		return compose(vectorOf(f32, bt.count), func(k int) *value { return l.sumOfProducts(a, b.parts[k], pos) })
+		row := vectorOf(bt.leaf(), bt.count)
+		return compose(row, func(k int) *value { return l.sumOfProducts(a, b.parts[k], pos) })
 	}
 	pos.Fail("`%s` does not take %s and %s", op, at, bt)
 	return nil

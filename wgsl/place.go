@@ -47,7 +47,7 @@ func (l *lowerer) pointer(e *syntax.Expr) *value {
 }
 
 func (l *lowerer) memberAddress(outer *value, k int) *value {
-	return partAddress(outer, outer.t.elem.part(k), l.constant(u32, uint32(k)))
+	return partAddress(outer, outer.t.elem.part(k), l.constant(u32, uint64(k)))
 }
 
 func partAddress(outer *value, t *typ, at *value) *value {

@@ -43,6 +43,7 @@ type frame struct {
 	scope     *scope
 	function  *syntax.Stmt
 	result    *typ
+	generic   *typ // what T stands for in the prelude
 	region
 
 	canBreak, canContinue bool
@@ -136,48 +137,6 @@ func (l *lowerer) nested() (leave func()) {
 	outer, count := l.scope, len(l.variables)
 	l.scope = &scope{parent: outer}
 	return func() { l.scope, l.variables = outer, l.variables[:count] }
-}
-
-// given holds the names that come with an expression, and which of them it has used.
-type given struct {
-	names  []Name
-	params []Param
-	tables []Table
-}
-
-func newGiven(names []Name) *given { return &given{names: names} }
-
-// scope returns a scope for the expression's lets, which may hide given names.
-func (g *given) scope() *scope {
-	names := map[string]binding{}
-	for k, n := range g.names {
-		names[n.Name] = binding{given: k}
-	}
-	return &scope{parent: &scope{names: names}}
-}
-
-func (l *lowerer) param(name int, t *typ) *value {
-	p := Param{Name: name, Type: map[*typ]Type{f32: F32, i32: I32, u32: U32, boolean: Bool}[t]}
-	return scalar(t, l.b.Param(t.ir(), ir.Position(&l.given.params, p)))
-}
-
-// givenName returns the position and the description of the given name that e is, or else a zero Name.
-func (l *lowerer) givenName(e *syntax.Expr) (int, Name) {
-	if b, found := l.scope.find(e.Text); found && b.value == nil && e.Kind == syntax.Name {
-		return b.given, l.given.names[b.given]
-	}
-	return 0, Name{}
-}
-
-func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {
-	name := l.given.names[k]
-	switch name.Kind {
-	case Integer:
-		return &value{t: untyped, typed: func(t *typ) *value { return l.param(k, t) }}
-	case Array:
-		pos.Fail("`%s` is an array here; read an element of it, as in %[1]s[0]", name.Name)
-	}
-	return l.param(k, name.Type.typ())
 }
 
 // visibleNames lists the values that can be named here, in order.

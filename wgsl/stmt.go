@@ -67,6 +67,8 @@ func (l *lowerer) initialValue(s *syntax.Stmt) *value {
 		return v
 	case s.Kind == syntax.Var && v.t.kind == pointerKind:
 		s.Pos.Fail("only a parameter or a let can be a pointer")
+	case l.inExpression() && v.t.takesEitherFloat():
+		return unfixed(l.convert(v, v.t.withLeaf(untypedFloat), s.Value.Pos))
 	}
 	return unfixed(l.concrete(v, s.Value.Pos))
 }
@@ -102,7 +104,7 @@ func (l *lowerer) targets(e *syntax.Expr) (pointers []*value) {
 		return []*value{l.address(e)}
 	}
 	outer := l.changeable(l.container(e), e)
-	for _, k := range members(outer.t.elem, e) {
+	for _, k := range l.members(outer.t.elem, e) {
 		pointers = append(pointers, l.memberAddress(outer, k))
 	}
 	return pointers
@@ -117,7 +119,7 @@ func (l *lowerer) returnValue(s *syntax.Stmt) *value {
 	case s.Value == nil:
 		s.Pos.Fail("`%s` must return %s", f.Name, l.result)
 	case l.result == nil:
-		return l.expr(s.Value)
+		return l.concrete(l.expr(s.Value), s.Value.Pos)
 	}
 	return unfixed(l.convert(l.expr(s.Value), l.result, s.Value.Pos))
 }
@@ -125,7 +127,7 @@ func (l *lowerer) returnValue(s *syntax.Stmt) *value {
 func (l *lowerer) switchStatement(s *syntax.Stmt) {
 	selector := l.expr(s.Value)
 	if !selector.t.isInteger() {
-		s.Value.Pos.Fail("switch takes i32 or u32, not %s", selector.t)
+		s.Value.Pos.Fail("switch takes an integer, not %s", selector.t)
 	}
 	conds, fallback := l.caseConditions(s, selector)
 	var from func(k int)

@@ -1,6 +1,7 @@
 package wgsl
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -8,20 +9,23 @@ import (
 )
 
 var (
-	vectorName = regexp.MustCompile(`^vec([2-4])([fiu]?)$`)
-	matrixName = regexp.MustCompile(`^mat([2-4])x([2-4])(f?)$`)
+	vectorName = regexp.MustCompile(`^vec([2-4])([fiud]?)$`)
+	matrixName = regexp.MustCompile(`^mat([2-4])x([2-4])([fd]?)$`)
 	halfName   = regexp.MustCompile(`^(f16|vec[2-4]h|mat[2-4]x[2-4]h)$`)
 
-	suffixTypes = map[string]*typ{"f": f32, "i": i32, "u": u32}
+	suffixTypes = map[string]*typ{"f": f32, "i": i32, "u": u32, "d": f64, "lf": f64, "li": i64, "lu": u64}
 
 	// inferred is the leaf of a type that is written without one, as in vec2(1.0).
 	inferred = &typ{name: "T"}
 )
 
+// genericName stands for the scalar type that a function of the prelude is called with.
+const genericName = "T"
+
 // foreignTypes are what other languages call our types.
 var foreignTypes = map[string]string{
-	"float": "f32", "double": "f32", "f64": "f32", "float32": "f32", "float64": "f32",
-	"int": "i32", "int32": "i32", "i64": "i32", "uint": "u32", "uint32": "u32", "u64": "u32",
+	"float": "f32", "double": "f64", "float32": "f32", "float64": "f64",
+	"int": "i32", "int32": "i32", "int64": "i64", "uint": "u32", "uint32": "u32", "uint64": "u64",
 	"float2": "vec2f", "float3": "vec3f", "float4": "vec4f", "ivec2": "vec2i", "ivec3": "vec3i",
 	"uvec2": "vec2u", "uvec3": "vec3u", "mat2": "mat2x2f", "mat3": "mat3x3f", "mat4": "mat4x4f",
 }
@@ -33,6 +37,8 @@ func (l *lowerer) paramType(e *syntax.Expr) *typ {
 	case t == nil:
 		l.refuseForeign(e)
 		e.Pos.Fail("`%s` is not a type", e.Text)
+	case t.kind == matrixKind && t.leaf() == inferred:
+		return t.withLeaf(f32)
 	case t.leaf() == inferred:
 		e.Pos.Fail("`%s` needs its element type here, as in vec3<f32> or array<f32, 4>", e.Text)
 	}
@@ -55,17 +61,21 @@ func (l *lowerer) lookupType(e *syntax.Expr) *typ {
 		}
 		return l.declared(d).t
 	}
-	if t := scalarTypes[e.Text]; t != nil {
+	if l.inPrelude && e.Text == genericName {
+		return l.generic
+	}
+	if t := cmp.Or(l.goStruct(e), scalarTypes[e.Text]); t != nil {
 		return t
 	}
 	if m := vectorName.FindStringSubmatch(e.Text); m != nil {
 		return vectorOf(l.componentType(e, m[2]), digit(m[1]))
 	}
 	if m := matrixName.FindStringSubmatch(e.Text); m != nil {
-		if leaf := l.componentType(e, m[3]); leaf != f32 && leaf != inferred {
-			e.Pos.Fail("a matrix holds f32, not %s", leaf)
+		leaf := l.componentType(e, m[3])
+		if !leaf.isFloat() && leaf != inferred {
+			e.Pos.Fail("a matrix holds f32 or f64, not %s", leaf)
 		}
-		return &typ{kind: matrixKind, count: digit(m[1]), elem: vectorOf(f32, digit(m[2]))}
+		return &typ{kind: matrixKind, count: digit(m[1]), elem: vectorOf(leaf, digit(m[2]))}
 	}
 	switch e.Text {
 	case "array":

@@ -2,6 +2,7 @@ package wgsl
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -15,6 +16,8 @@ type typ struct {
 	fields []field
 	// predeclared marks what frexp or modf gives. Each call makes a typ of its own.
 	predeclared bool
+	// fromGo marks an array or a struct of Go's, which matches any other by the types of its parts.
+	fromGo bool
 }
 
 type field struct {
@@ -38,13 +41,23 @@ var (
 	i32     = &typ{name: "i32"}
 	u32     = &typ{name: "u32"}
 	boolean = &typ{name: "bool"}
+	f64     = &typ{name: "f64"}
+
+	// The wide integers are scalars with two parts, which only the prelude can see.
+	i64        = &typ{name: "i64", count: 2, fields: wideFields}
+	u64        = &typ{name: "u64", count: 2, fields: wideFields}
+	wideFields = []field{{"low", u32}, {"high", u32}}
 
 	abstractInt   = &typ{name: "a whole number"}
 	abstractFloat = &typ{name: "a float literal"}
 	// untyped is known only at run time and waits for its context to give it a type.
 	untyped = &typ{name: "a Go integer"}
+	// untypedFloat is an f32, unless its context asks for f64.
+	untypedFloat = &typ{name: "f32"}
 
-	scalarTypes = map[string]*typ{"f32": f32, "i32": i32, "u32": u32, "bool": boolean}
+	scalarTypes = map[string]*typ{
+		"f32": f32, "i32": i32, "u32": u32, "bool": boolean, "f64": f64, "i64": i64, "u64": u64,
+	}
 )
 
 func vectorOf(elem *typ, count int) *typ { return &typ{kind: vectorKind, elem: elem, count: count} }
@@ -54,19 +67,41 @@ func (t *typ) String() string {
 	case vectorKind:
 		return fmt.Sprintf("vec%d<%s>", t.count, t.elem.concrete())
 	case matrixKind:
-		return fmt.Sprintf("mat%dx%d<f32>", t.count, t.elem.count)
+		return fmt.Sprintf("mat%dx%d<%s>", t.count, t.elem.count, t.leaf())
 	case arrayKind:
 		return fmt.Sprintf("array<%s, %d>", t.elem.concrete(), t.count)
 	case pointerKind:
 		return fmt.Sprintf("ptr<function, %s>", t.elem)
 	}
+	if t.name == "" {
+		return "a struct of " + t.fieldTypes()
+	}
 	return t.name
+}
+
+func (t *typ) fieldTypes() string {
+	var names []string
+	for _, f := range t.fields {
+		names = append(names, f.t.String())
+	}
+	return "(" + strings.Join(names, ", ") + ")"
 }
 
 func (t *typ) isScalar() bool   { return t.kind == scalarKind }
 func (t *typ) isAbstract() bool { return t == abstractInt || t == abstractFloat }
-func (t *typ) isInteger() bool  { return t == i32 || t == u32 || t == abstractInt || t == untyped }
-func (t *typ) isFloat() bool    { return t == f32 || t == abstractFloat }
+func (t *typ) isInteger() bool {
+	return t == i32 || t == u32 || t.isWide() || t == abstractInt || t == untyped
+}
+func (t *typ) isFloat() bool    { return t == f32 || t == f64 || t == abstractFloat || t == untypedFloat }
+func (t *typ) isWide() bool     { return t == i64 || t == u64 }
+func (t *typ) isUnsigned() bool { return t == u32 || t == u64 }
+func (t *typ) isPointer() bool  { return t.kind == pointerKind }
+func (t *typ) isList() bool {
+	return t.kind == vectorKind || t.kind == matrixKind || t.kind == arrayKind
+}
+
+// takesEitherFloat reports whether t is made of floats whose width the context decides.
+func (t *typ) takesEitherFloat() bool { return t.leaf() == abstractFloat || t.leaf() == untypedFloat }
 
 // hasComponents reports whether operators and builtins apply to t.
 func (t *typ) hasComponents() bool { return t.kind <= vectorKind }
@@ -75,6 +110,8 @@ func (t *typ) ir() ir.Type {
 	switch t {
 	case f32:
 		return ir.Float
+	case f64:
+		return ir.Double
 	case boolean:
 		return ir.Bool
 	}
@@ -82,7 +119,7 @@ func (t *typ) ir() ir.Type {
 }
 
 func (t *typ) part(k int) *typ {
-	if t.kind == structKind {
+	if t.fields != nil {
 		return t.fields[k].t
 	}
 	return t.elem
@@ -109,7 +146,7 @@ func (t *typ) concrete() *typ {
 	switch t.leaf() {
 	case abstractInt, untyped:
 		return t.withLeaf(i32)
-	case abstractFloat:
+	case abstractFloat, untypedFloat:
 		return t.withLeaf(f32)
 	}
 	return t
@@ -127,36 +164,4 @@ func (t *typ) scalars() int {
 		return total
 	}
 	return t.count * t.elem.scalars()
-}
-
-// converts reports whether a value of one type becomes the other by itself.
-func converts(from, to *typ) bool {
-	switch {
-	case from == to:
-		return true
-	case from.kind != to.kind || from.count != to.count:
-		return false
-	case from.predeclared:
-		return from.name == to.name && converts(from.fields[0].t, to.fields[0].t)
-	case from.elem != nil:
-		return converts(from.elem, to.elem)
-	case from == abstractInt:
-		return to != boolean
-	case from == untyped:
-		return to == i32 || to == u32 || to == f32
-	}
-	return from == abstractFloat && to == f32
-}
-
-// common returns the type that both a and b convert to, or nil.
-func common(a, b *typ) *typ {
-	switch {
-	case converts(a, b):
-		return b
-	case converts(b, a):
-		return a
-	case converts(a, f32) && converts(b, f32): // a Go integer and a float literal
-		return f32
-	}
-	return nil
 }

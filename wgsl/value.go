@@ -13,12 +13,12 @@ type value struct {
 	ref     ir.Ref
 	whole   int64             // abstractInt
 	real    float64           // abstractFloat
-	typed   func(*typ) *value // untyped
+	typed   func(*typ) *value // untyped, untypedFloat
 	formula *formula          // untyped, unless it is a name or a literal
 	parts   []*value
 	pointee place
 
-	// fixed marks a scalar that is made of literals and consts alone. Only such values raise const errors.
+	// fixed marks a leaf that is made of literals and consts alone. Only such values raise const errors.
 	fixed bool
 }
 
@@ -36,8 +36,11 @@ func checkFinite(x float64, pos syntax.Pos) {
 	}
 }
 
-func (l *lowerer) constant(t *typ, bits uint32) *value {
-	return &value{t: t, ref: l.b.Const(t.ir(), uint64(bits)), fixed: true}
+func (l *lowerer) constant(t *typ, bits uint64) *value {
+	if t.isWide() {
+		return compose(t, func(k int) *value { return l.constant(u32, uint64(uint32(bits>>(32*k)))) })
+	}
+	return &value{t: t, ref: l.b.Const(t.ir(), bits), fixed: true}
 }
 
 func (l *lowerer) truth(holds bool) *value {
@@ -48,9 +51,9 @@ func (l *lowerer) zero(t *typ) *value {
 	return build(t, func(leaf *typ) *value { return l.constant(leaf, 0) })
 }
 
-// build makes a value of type t from its scalars, in order.
+// build makes a value of type t from its leaves, in order. A leaf is a scalar, or a word of a wide integer.
 func build(t *typ, leaf func(*typ) *value) *value {
-	if t.isScalar() {
+	if t.isScalar() && !t.isWide() {
 		return leaf(t)
 	}
 	return compose(t, func(k int) *value { return build(t.part(k), leaf) })
@@ -66,6 +69,14 @@ func compose(t *typ, part func(k int) *value) *value {
 
 func vector(components []*value) *value {
 	return &value{t: vectorOf(components[0].t, len(components)), parts: components}
+}
+
+// components returns those of a vector, or a scalar itself.
+func (v *value) components() []*value {
+	if v.t.isScalar() {
+		return []*value{v}
+	}
+	return v.parts
 }
 
 func (v *value) leaves() []*value {
@@ -86,7 +97,7 @@ func (v *value) refs() (refs []ir.Ref) {
 	return refs
 }
 
-// mapLeaves returns v with each scalar replaced by another of its type.
+// mapLeaves returns v with each leaf replaced by another of its type.
 func (v *value) mapLeaves(f func(*value) *value) *value {
 	if v.parts == nil {
 		return f(v)
@@ -125,92 +136,30 @@ func (l *lowerer) derived(result *value, pos syntax.Pos, operands ...*value) *va
 		if !known {
 			return leaf
 		}
-		if leaf.t == f32 && !l.inPrelude {
-			checkFinite(ir.Float.Value(bits), pos)
+		if leaf.t.isFloat() && !l.inPrelude {
+			checkFinite(leaf.t.ir().Value(bits), pos)
 		}
-		return l.constant(leaf.t, uint32(bits))
+		return l.constant(leaf.t, bits)
 	})
 }
 
-// constantInteger returns the number in v, if v is a constant integer.
+// constantInteger returns the number in v, if v is a constant integer. A u64 wraps.
 func (l *lowerer) constantInteger(v *value) (n int64, ok bool) {
-	if !v.fixed || !v.t.isInteger() {
+	if !v.t.isInteger() || !allFixed(v) {
 		return 0, false
 	}
 	if v.t == abstractInt {
 		return v.whole, true
 	}
-	bits, _ := l.b.Constant(v.ref)
+	var bits uint64
+	for k, ref := range v.refs() {
+		word, _ := l.b.Constant(ref)
+		bits |= word << (32 * k)
+	}
 	if v.t == i32 {
 		return int64(int32(bits)), true
 	}
 	return int64(bits), true
-}
-
-// convert applies the conversions that WGSL makes by itself.
-func (l *lowerer) convert(v *value, to *typ, pos syntax.Pos) *value {
-	switch {
-	case !converts(v.t, to):
-		pos.Fail("expected %s, found %s%s", to, v.t, conversionAdvice(v.t, to))
-	case v.t.leaf() == to.leaf() || to.kind == pointerKind || to.leaf().predeclared:
-		return v
-	case v.parts != nil:
-		return compose(to, func(k int) *value { return l.convert(v.parts[k], to.elem, pos) })
-	case v.t == untyped:
-		return v.typed(to)
-	case to == untyped:
-		return &value{t: untyped, typed: func(t *typ) *value { return l.convert(v, t, pos) }}
-	case to == abstractFloat:
-		return realValue(float64(v.whole), pos)
-	case to == f32:
-		x := l.convert(v, abstractFloat, pos).real
-		if math.IsInf(float64(float32(x)), 0) {
-			pos.Fail("%g does not fit in f32", x)
-		}
-		return l.constant(f32, math.Float32bits(float32(x)))
-	case to == i32 && v.whole != int64(int32(v.whole)), to == u32 && v.whole != int64(uint32(v.whole)):
-		pos.Fail("%d does not fit in %s", v.whole, to)
-	}
-	return l.constant(to, uint32(v.whole))
-}
-
-func conversionAdvice(from, to *typ) string {
-	if from.isScalar() && to.isScalar() {
-		return "; convert it with " + to.concrete().name + "(...)"
-	}
-	return ""
-}
-
-func (l *lowerer) concrete(v *value, pos syntax.Pos) *value { return l.convert(v, v.t.concrete(), pos) }
-
-// unify converts the scalars of all values to one type.
-func (l *lowerer) unify(what string, pos syntax.Pos, values ...*value) []*value {
-	leaf := values[0].t.leaf()
-	for _, v := range values {
-		next := common(leaf, v.t.leaf())
-		if next == nil {
-			pos.Fail("`%s` cannot mix %s and %s%s", what, leaf, v.t.leaf(), mixingAdvice(leaf, v.t.leaf()))
-		}
-		leaf = next
-	}
-	unified := make([]*value, len(values))
-	for k, v := range values {
-		if leaf == untyped && !v.t.isScalar() {
-			return l.unify(what, pos, append(values[:len(values):len(values)], l.zero(i32))...)[:len(values)]
-		}
-		unified[k] = l.convert(v, v.t.withLeaf(leaf), pos)
-	}
-	return unified
-}
-
-func mixingAdvice(a, b *typ) string {
-	switch {
-	case !a.isScalar() || !b.isScalar():
-		return ""
-	case a == abstractFloat && b.isInteger(), b == abstractFloat && a.isInteger():
-		return "; write the number without its point, or convert the integer with f32(...)"
-	}
-	return "; convert one of them with f32(...), i32(...) or u32(...)"
 }
 
 // each applies f to scalars, or to the components of vectors. A scalar among vectors stands for all components.
@@ -235,7 +184,7 @@ func each(what string, pos syntax.Pos, args []*value, f func(args []*value) *val
 		components := make([]*value, len(args))
 		for n, arg := range args {
 			components[n] = arg
-			if arg.parts != nil {
+			if !arg.t.isScalar() {
 				components[n] = arg.parts[k]
 			}
 		}
@@ -244,7 +193,7 @@ func each(what string, pos syntax.Pos, args []*value, f func(args []*value) *val
 	return vector(results)
 }
 
-// zipLeaves combines the scalars in which two values of one type differ.
+// zipLeaves combines the leaves in which two values of one type differ.
 func zipLeaves(a, b *value, f func(a, b *value) *value) *value {
 	switch {
 	case a == b:

@@ -29,34 +29,17 @@ const (
 // Error is a fault in source text, with its line, its column and a caret.
 type Error = syntax.Error
 
-// Type is the type of a name or of an expression's result.
-type Type uint32
-
-// The types.
-const (
-	F32 Type = iota
-	I32
-	U32
-	Bool
-)
-
-func (t Type) String() string { return t.typ().String() }
-
-// IR returns the type that holds t in a program.
-func (t Type) IR() ir.Type { return t.typ().ir() }
-
-func (t Type) typ() *typ { return [...]*typ{f32, i32, u32, boolean}[t] }
-
 // Kind says how an expression can use a name.
 type Kind uint8
 
 // The kinds.
 const (
-	Value        Kind = iota // a scalar of the name's Type
+	Value        Kind = iota // a value of the name's Type
 	Integer                  // a whole number, each use of which takes the type of its context
 	Array                    // read as name[n]
 	ValueOrArray             // either of those
 	Element                  // a Value that is an element of Rows, which errors then explain
+	Real                     // a float, each use of which is f32 or f64 by its context
 )
 
 // Name is a name that an expression can use.
@@ -71,7 +54,9 @@ func IsName(text string) bool { return syntax.IsName(text) }
 
 // Env is what an expression can see, and what it must give.
 type Env struct {
-	Names  []Name
+	Names []Name
+	// Own is how many of the first Names the step defines itself. An override never takes its value from those.
+	Own    int
 	Libs   []*Lib
 	Result Type
 	// Retype is how to get another type of result from the step, such as "change the element type with MapTo".
@@ -79,17 +64,21 @@ type Env struct {
 	Retype string
 }
 
-// Param is a part of a name that an expression reads as a value. An Integer can be read as several types.
+// Param is a part of a name that an expression reads as a value. An Integer or a Real can be read as
+// several types.
 type Param struct {
-	Name int // position in Env.Names, or Wanted
-	Type Type
-	Part int
+	Name int  // position in Env.Names, or Wanted
+	Type Type // as which the whole name is read
+	Part int  // position in Type.Parts(), or Length
 }
+
+// Length is the Part of a U32 parameter that is the number of elements of a name.
+const Length = -1
 
 // Table is a part of each element of a name that an expression indexes.
 type Table struct {
 	Name int // position in Env.Names
-	Part int
+	Part int // position in the Parts of its Type
 }
 
 // Wanted is the Name of a Bool parameter that says whether the result will be used.
@@ -98,11 +87,11 @@ const Wanted = -1
 
 // Expr is a compiled expression.
 type Expr struct {
-	// Func has one result. Its Gather nodes do not check their index.
+	// Func has a result for each part of Env.Result. Its Gather nodes do not check their index.
 	Func *ir.Func
-	// Params describes each parameter of Func.
+	// Params describes each parameter of Func. Those that the result does not need have no node.
 	Params []Param
-	// Tables describes each table of Func.
+	// Tables describes each table of Func, likewise.
 	Tables []Table
 }
 
@@ -111,22 +100,26 @@ func Compile(source string, env Env) (e *Expr, err error) {
 	defer syntax.Catch(&err)
 	lets, result := syntax.Expression(source)
 	l := newLowerer(joined(env.Libs))
-	l.given = newGiven(env.Names)
-	l.scope = l.given.scope()
-	l.entered = l.param(Wanted, boolean).ref
+	l.given = newGiven(env)
+	l.scope = l.givenScope()
+	l.entered = l.param(Wanted, Bool).ref
 	l.statements(lets)
 	v := l.expr(result)
 	if !converts(v.t, env.Result.typ()) {
 		result.Pos.Fail("the expression gives %s where %s is needed%s", v.t, env.Result, env.resultAdvice(v.t))
 	}
 	v = l.convert(v, env.Result.typ(), result.Pos)
-	return &Expr{Func: l.b.Func(v.ref), Params: l.given.params, Tables: l.given.tables}, nil
+	return &Expr{Func: l.b.Func(v.refs()...), Params: l.given.params.items, Tables: l.given.tables.items}, nil
 }
 
 func (env Env) resultAdvice(got *typ) string {
-	switch {
-	case !got.isScalar():
-		return ""
+	switch want := env.Result.typ(); {
+	case want.kind == structKind && got.kind != structKind && IsName(want.name):
+		return fmt.Sprintf("; construct it from its fields, with %s(...)", want)
+	case want.kind == structKind && got.kind != structKind:
+		return "; declare a struct with its fields in a library, and construct that"
+	case !got.isScalar() || !want.isScalar():
+		return conversionAdvice(got, want)
 	case env.Result == Bool:
 		return "; compare it with something, as in `x != 0`"
 	case env.Retype == "":

@@ -51,8 +51,8 @@ func TestExpressionErrors(t *testing.T) {
 		"x**gain":              "1:4: `*` needs a pointer, not f32; for a power, write pow(a, b)",
 		"x ^ 2":                "1:3: `^` is exclusive or, for integers; for a power, write pow(a, b)",
 		"x > 0 ? x : 0":        "1:7: WGSL has no `c ? a : b`; write select(b, a, c)",
-		"n * 2.0":              "1:3: `*` cannot mix i32 and a float literal; write the number without its point, or convert the integer with f32(...)",
-		"x * n":                "1:3: `*` cannot mix f32 and i32; convert one of them with f32(...), i32(...) or u32(...)",
+		"n * 2.0":              "1:3: `*` cannot mix i32 and a float literal; write the number without its point, or write f32(n)",
+		"x * n":                "1:3: `*` cannot mix f32 and i32; write f32(n)",
 		"x * gian":             "1:5: unknown name `gian`; did you mean `gain`?",
 		"x * threshold":        "1:5: unknown name `threshold`; give it a value with Vars{\"threshold\": ...}",
 		"sqr(x)":               "1:1: unknown function `sqr`; did you mean `sqrt`?",
@@ -62,7 +62,7 @@ func TestExpressionErrors(t *testing.T) {
 		"float(n)":             "1:1: WGSL has no `float`; write f32",
 		"op_pin(x)":            "1:1: unknown function `op_pin`; declare it in a library, with Define, and pass that along",
 		"n":                    "1:1: the expression gives i32 where f32 is needed; wrap it in f32(...)",
-		"sqrt(n)":              "1:1: `sqrt` does not take (i32); it takes (f32)",
+		"sqrt(n)":              "1:1: `sqrt` does not take (i32); it takes (f32) or (f64)",
 		"pow(x)":               "1:1: `pow` takes 2 argument(s), not 1",
 		"select(x > 0, 1, 2)":  "1:18: the condition comes last, as in select(ifFalse, ifTrue, condition), and is bool, not a whole number",
 		"n + 1 << 2":           "1:7: `<<` needs parentheses when it is mixed with `+`",
@@ -73,16 +73,16 @@ func TestExpressionErrors(t *testing.T) {
 		"x > 0 and x < 1":      "1:7: write `&&` for `and`",
 		"x = 1":                "1:3: `=` assigns; to compare, write `==`",
 		"+x":                   "1:1: WGSL has no unary `+`; leave it out",
-		"-u":                   "1:1: u32 has no negative; convert it with i32(...), or write 0u - x to wrap",
+		"-u":                   "1:1: u32 has no negative; convert it with i32(...), or write 0 - x to wrap",
 		"u + -1":               "1:3: -1 does not fit in u32",
 		"n / 0":                "1:3: division by a constant zero",
 		"u << 32u":             "1:3: a constant shift must be by less than 32, not 32",
 		"x + 1.0 / 0.0":        "1:9: this constant is +Inf; constants must be finite, so pass it in Vars if you mean it",
 		"sqrt(-1f)":            "1:1: this constant is NaN; constants must be finite, so pass it in Vars if you mean it",
 		"x + 1e39":             "1:3: 1e+39 does not fit in f32",
-		"012":                  "1:1: `012` is not a number: WGSL has no leading zeros, binary or `_`, and its suffixes are f, i and u",
+		"012":                  "1:1: `012` is not a number: WGSL has no leading zeros, binary or `_`, and its suffixes are f, i, u, lf, li and lu",
 		"table + x":            "1:1: `table` is an array here; read an element of it, as in table[0]",
-		"table[x]":             "1:7: an index must be i32 or u32, not f32",
+		"table[x]":             "1:7: an index must be an integer, not f32",
 		"x[0]":                 "1:2: f32 cannot be indexed",
 		"let a = x;\n(a":       "2:3: expected `)`, found the end of the text",
 		"":                     "1:1: expected a value, found the end of the text",
@@ -266,7 +266,7 @@ func TestEveryPreludeFunctionChecks(t *testing.T) {
 	for name, d := range prelude() {
 		takesAny := false
 		for _, p := range d.Params {
-			takesAny = takesAny || p.Type.Text == "any"
+			takesAny = takesAny || p.Type.Text == "any" || p.Type.Text == genericName || p.Type.Template != nil
 		}
 		if d.Kind != syntax.Func || takesAny { // the shared suite calls the others
 			continue

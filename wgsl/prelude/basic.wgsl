@@ -1,4 +1,5 @@
 // Signs, rounding and blending. A call of op_name is the primitive of that name.
+// In a function for a family of types, T is the type of the call, and isDouble says whether that is f64.
 
 const signBit = 0x80000000u;
 const largest = 0x1.fffffep127f;
@@ -8,34 +9,36 @@ fn notANumber() -> f32 { return op_frombits(0x7fc00000u); }
 // flipBy negates x if the sign bit of by is set.
 fn flipBy(x: f32, by: f32) -> f32 { return op_frombits(op_bits(x) ^ (op_bits(by) & signBit)); }
 
-fn isNan_f32(x: f32) -> bool { return op_isnan(x); }
+fn isNan_float(x: T) -> bool { return op_isnan(x); }
 fn isInf_f32(x: f32) -> bool { return (op_bits(x) & ~signBit) == 0x7f800000u; }
+fn isInf_f64(x: f64) -> bool { return abs(x) > 0x1.fffffffffffffp1023; }
 
-fn abs_f32(x: f32) -> f32 { return op_fabs(x); }
-fn min_f32(a: f32, b: f32) -> f32 { return op_fmin(a, b); }
-fn max_f32(a: f32, b: f32) -> f32 { return op_fmax(a, b); }
-fn clamp_f32(x: f32, lo: f32, hi: f32) -> f32 { return min(max(x, lo), hi); }
-fn saturate_f32(x: f32) -> f32 { return clamp(x, 0.0, 1.0); }
-fn sign_f32(x: f32) -> f32 { return select(select(x, -1.0, x < 0.0), 1.0, x > 0.0); }
-fn step_f32(edge: f32, x: f32) -> f32 { return f32(edge <= x); }
+fn abs_float(x: T) -> T { return op_fabs(x); }
+fn min_float(a: T, b: T) -> T { return op_fmin(a, b); }
+fn max_float(a: T, b: T) -> T { return op_fmax(a, b); }
+fn clamp_number(x: T, lo: T, hi: T) -> T { return min(max(x, lo), hi); }
+fn saturate_float(x: T) -> T { return clamp(x, 0.0, 1.0); }
+fn sign_float(x: T) -> T { return select(select(x, -1.0, x < 0.0), 1.0, x > 0.0); }
+fn step_float(edge: T, x: T) -> T { return T(edge <= x); }
 
-fn floor_f32(x: f32) -> f32 { return op_floor(x); }
-fn round_f32(x: f32) -> f32 { return op_round(x); }
-fn ceil_f32(x: f32) -> f32 { return -floor(-x); }
+fn floor_float(x: T) -> T { return op_floor(x); }
+fn round_float(x: T) -> T { return op_round(x); }
+fn ceil_float(x: T) -> T { return -floor(-x); }
 fn trunc_f32(x: f32) -> f32 { return flipBy(floor(abs(x)), x); }
-fn fract_f32(x: f32) -> f32 { return x - floor(x); }
+fn trunc_f64(x: f64) -> f64 { return select(floor(x), ceil(x), x < 0.0); }
+fn fract_float(x: T) -> T { return x - floor(x); }
 
-// rounded is x, rounded to f32: no backend fuses, regroups or cancels across it.
-fn rounded_f32(x: f32) -> f32 { return op_pin(x); }
+// rounded is x, rounded to its type: no backend fuses, regroups or cancels across it.
+fn rounded_float(x: T) -> T { return op_pin(x); }
 
-fn sqrt_f32(x: f32) -> f32 { return op_fsqrt(x); }
+fn sqrt_float(x: T) -> T { return op_fsqrt(x); }
 fn inverseSqrt_f32(x: f32) -> f32 { return 1.0 / sqrt(x); }
-fn fma_f32(a: f32, b: f32, c: f32) -> f32 { return a * b + c; }
-fn mix_f32(a: f32, b: f32, t: f32) -> f32 { return a * (1.0 - t) + b * t; }
-fn degrees_f32(x: f32) -> f32 { return x * (180.0 / pi); }
-fn radians_f32(x: f32) -> f32 { return x * (pi / 180.0); }
+fn fma_float(a: T, b: T, c: T) -> T { return a * b + c; }
+fn mix_float(a: T, b: T, t: T) -> T { return a * (1.0 - t) + b * t; }
+fn degrees_float(x: T) -> T { return x * (180.0 / pi); }
+fn radians_float(x: T) -> T { return x * (pi / 180.0); }
 
-fn smoothstep_f32(lo: f32, hi: f32, x: f32) -> f32 {
+fn smoothstep_float(lo: T, hi: T, x: T) -> T {
     let t = saturate((x - lo) / (hi - lo));
     return t * t * (3.0 - 2.0 * t);
 }

@@ -1,4 +1,4 @@
-// Integer division, conversion and bit counting, bit for bit as WGSL defines them.
+// Integer division and bit counting, bit for bit as WGSL defines them.
 
 fn abs_i32(x: i32) -> i32 { return max(x, -x); }
 fn abs_u32(x: u32) -> u32 { return x; }
@@ -6,8 +6,6 @@ fn min_i32(a: i32, b: i32) -> i32 { return i32(op_smin(a, b)); }
 fn min_u32(a: u32, b: u32) -> u32 { return op_umin(a, b); }
 fn max_i32(a: i32, b: i32) -> i32 { return i32(op_smax(a, b)); }
 fn max_u32(a: u32, b: u32) -> u32 { return op_umax(a, b); }
-fn clamp_i32(x: i32, lo: i32, hi: i32) -> i32 { return min(max(x, lo), hi); }
-fn clamp_u32(x: u32, lo: u32, hi: u32) -> u32 { return min(max(x, lo), hi); }
 fn sign_i32(x: i32) -> i32 { return clamp(x, -1, 1); }
 
 fn quotientU32(a: u32, b: u32) -> u32 { return op_udiv(a, max(b, 1u)); }
@@ -16,16 +14,6 @@ fn remainderU32(a: u32, b: u32) -> u32 { return a - (a / b) * max(b, 1u); }
 fn negateIfNegative(x: u32, by: i32) -> i32 { return (i32(x) ^ (by >> 31u)) - (by >> 31u); }
 fn quotientI32(a: i32, b: i32) -> i32 { return negateIfNegative(u32(abs(a)) / u32(abs(b)), a ^ b); }
 fn remainderI32(a: i32, b: i32) -> i32 { return negateIfNegative(u32(abs(a)) % u32(abs(b)), a); }
-
-fn truncateI32(x: f32) -> i32 {
-    return select(i32(op_ftos(clamp(x, -2147483648.0, 2147483520.0))), 0, isNan(x));
-}
-
-fn truncateU32(x: f32) -> u32 {
-    let limited = clamp(x, 0.0, 4294967040.0);
-    let whole = select(op_ftos(limited), op_ftos(limited * 0.5) << 1u, limited >= 2147483648.0);
-    return select(whole, 0u, isNan(x));
-}
 
 fn countOneBits_u32(x: u32) -> u32 {
     let pairs = x - ((x >> 1u) & 0x55555555u);

@@ -1,23 +1,24 @@
 // Geometry and packing.
 
 // Scaling by a power of two keeps the squares from overflowing or vanishing.
-fn length_any(v: any) -> f32 {
+fn length_any(v: any) -> T {
+    const up = select(0x1p90, 0x1p600, isDouble);
+    const down = select(0x1p-70, 0x1p-600, isDouble);
     let squares = dot(v, v);
-    if squares > 1e-30 && squares < 1e37 {
+    if squares > select(1e-30, 1e-290, isDouble) && squares < select(1e37, 1e300, isDouble) {
         return sqrt(squares);
     }
-    let scale = select(0x1p90f, 0x1p-70f, squares > 1.0);
-    let scaled = op_pin(v * scale);
-    return sqrt(dot(scaled, scaled)) * select(0x1p-90f, 0x1p70f, squares > 1.0);
+    let scaled = op_pin(v * select(T(up), T(down), squares > 1.0));
+    return sqrt(dot(scaled, scaled)) * select(T(1.0 / up), T(1.0 / down), squares > 1.0);
 }
 
-fn distance_any(a: any, b: any) -> f32 { return length(a - b); }
+fn distance_any(a: any, b: any) -> T { return length(a - b); }
 fn normalize_any(v: any) -> any { return v / length(v); }
-fn cross_any(a: vec3f, b: vec3f) -> vec3f { return a.yzx * b.zxy - a.zxy * b.yzx; }
+fn cross_any(a: vec3<T>, b: vec3<T>) -> vec3<T> { return a.yzx * b.zxy - a.zxy * b.yzx; }
 fn reflect_any(v: any, normal: any) -> any { return v - 2.0 * dot(normal, v) * normal; }
 fn faceForward_any(v: any, a: any, b: any) -> any { return select(-v, v, dot(a, b) < 0.0); }
 
-fn refract_any(v: any, normal: any, ratio: f32) -> any {
+fn refract_any(v: any, normal: any, ratio: T) -> any {
     let along = dot(normal, v);
     let k = 1.0 - ratio * ratio * (1.0 - along * along);
     return select(ratio * v - (ratio * along + sqrt(k)) * normal, 0.0, k < 0.0);

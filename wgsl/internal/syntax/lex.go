@@ -34,9 +34,9 @@ var symbols = strings.Fields(`<<= >>= -> && || == != <= >= << >> ++ -- += -= *= 
 	+ - * / % & | ^ ~ ! < > = ( ) [ ] { } , ; : . @ ?`)
 
 const (
-	decimalFloat = `(\d*\.\d+|\d+\.)([eE][+-]?\d+)?[fh]?|\d+[eE][+-]?\d+[fh]?`
-	hexFloat     = `0[xX]((\h*\.\h+|\h+\.)([pP][+-]?\d+[fh]?)?|\h+[pP][+-]?\d+[fh]?)`
-	whole        = `0[xX]\h+[iu]?|(0|[1-9]\d*)[iufh]?`
+	decimalFloat = `(\d*\.\d+|\d+\.)([eE][+-]?\d+)?(l?f|h)?|\d+[eE][+-]?\d+(l?f|h)?`
+	hexFloat     = `0[xX]((\h*\.\h+|\h+\.)([pP][+-]?\d+(l?f|h)?)?|\h+[pP][+-]?\d+(l?f|h)?)`
+	whole        = `0[xX]\h+(l?[iu])?|(0|[1-9]\d*)(l?[iuf]|h)?`
 )
 
 var numberPattern = regexp.MustCompile(
@@ -83,8 +83,8 @@ func (l *lexer) number() token {
 	rest := l.rest()
 	length := len(numberPattern.FindString(rest))
 	if extra := nameLength(rest[length:]); extra > 0 {
-		l.at.Fail("`%s` is not a number: WGSL has no leading zeros, binary or `_`, and its suffixes are f, i and u",
-			rest[:length+extra])
+		l.at.Fail("`%s` is not a number: WGSL has no leading zeros, binary or `_`, "+
+			"and its suffixes are f, i, u, lf, li and lu", rest[:length+extra])
 	}
 	return l.take(number, length)
 }
