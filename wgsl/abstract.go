@@ -23,7 +23,8 @@ var realOperators = map[string]func(a, b float64) float64{
 	"%": math.Mod,
 }
 
-// realBuiltins and realBinaryBuiltins are worked out in 64 bits too. Any other builtin folds in the type of its context.
+// realBuiltins and realBinaryBuiltins are worked out in 64 bits too.
+// Any other builtin folds in the type of its context.
 var (
 	realBuiltins = map[string]func(float64) float64{
 		"abs": math.Abs, "acos": math.Acos, "acosh": math.Acosh, "asin": math.Asin, "asinh": math.Asinh,

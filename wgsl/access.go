@@ -11,9 +11,10 @@ import (
 type operand struct {
 	*value      // for a reference, the pointer to its place
 	isReference bool
+	inStorage   bool
 }
 
-func reference(pointer *value) operand { return operand{pointer, true} }
+func reference(pointer *value) operand { return operand{value: pointer, isReference: true} }
 
 // typ is the type that reading o gives.
 func (o operand) typ() *typ {
@@ -23,9 +24,23 @@ func (o operand) typ() *typ {
 	return o.t
 }
 
-func (l *lowerer) read(o operand) *value {
-	if o.isReference {
+// pointedTo returns what a pointer points to.
+func pointedTo(pointer *value) operand {
+	if pointer.t.kind == storageKind {
+		return operand{value: pointer.target, inStorage: true}
+	}
+	return reference(pointer)
+}
+
+// part returns v, a part of the value o.
+func (o operand) part(v *value) operand { return operand{value: v, inStorage: o.inStorage} }
+
+func (l *lowerer) read(o operand, pos syntax.Pos) *value {
+	switch {
+	case o.isReference:
 		return l.load(o.pointee)
+	case o.t.kind == tableKind:
+		pos.Fail("an array in storage cannot be read whole; read an element, or pass the pointer on")
 	}
 	return o.value
 }
@@ -36,7 +51,7 @@ func (l *lowerer) access(e *syntax.Expr) operand {
 	case e.Kind == syntax.Name && b.isVar:
 		return reference(b.value)
 	case e.Kind == syntax.Unary && e.Text == "*":
-		return reference(l.pointer(e.Args[0]))
+		return pointedTo(l.pointer(e.Args[0]))
 	case e.Kind == syntax.Index:
 		return l.index(e)
 	case e.Kind == syntax.Member:
@@ -45,24 +60,38 @@ func (l *lowerer) access(e *syntax.Expr) operand {
 	return operand{value: l.expr(e)}
 }
 
+// accessArray is access where a given name that can be an array is one.
+func (l *lowerer) accessArray(e *syntax.Expr) operand {
+	if array := l.givenTable(e); array != nil {
+		return operand{value: array, inStorage: true}
+	}
+	return l.access(e)
+}
+
 // container returns what e, an Index or a Member, picks a part of. It follows a pointer.
 func (l *lowerer) container(e *syntax.Expr) operand {
 	l.spend(1, e.Pos)
-	outer := l.access(e.Args[0])
-	outer.isReference = outer.t.kind == pointerKind
+	access := l.access
+	if e.Kind == syntax.Index {
+		access = l.accessArray
+	}
+	outer := access(e.Args[0])
+	if outer.t.isPointer() {
+		return pointedTo(outer.value)
+	}
 	return outer
 }
 
 func (l *lowerer) index(e *syntax.Expr) operand {
-	if k, name := l.givenName(e.Args[0]); name.Kind == Array || name.Kind == ValueOrArray {
-		return operand{value: l.gather(k, l.subscript(e.Args[1]).ref)}
-	}
 	outer := l.container(e)
 	t := outer.typ()
-	if t.isScalar() || t.kind == structKind {
+	if !t.isList() && t.kind != tableKind {
 		e.Pos.Fail("%s cannot be indexed%s", t, l.indexAdvice(e.Args[0]))
 	}
 	at := l.subscript(e.Args[1])
+	if t.kind == tableKind {
+		return outer.part(l.tableElement(outer.value, at, e.Pos))
+	}
 	if n, known := l.constantInteger(at); known && n >= int64(t.count) {
 		e.Args[1].Pos.Fail("index %d is out of range for %s", n, t)
 	}
@@ -70,7 +99,7 @@ func (l *lowerer) index(e *syntax.Expr) operand {
 		return reference(partAddress(outer.value, t.elem, at))
 	}
 	if at.fixed {
-		return operand{value: l.element(outer.value, at)}
+		return outer.part(l.element(outer.value, at))
 	}
 	l.spend(t.scalars(), e.Pos)
 	if t.elem.isScalar() && t.takesEitherFloat() {
@@ -78,7 +107,7 @@ func (l *lowerer) index(e *syntax.Expr) operand {
 			return l.element(l.convert(outer.value, t.withLeaf(float), e.Pos), at)
 		})}
 	}
-	return operand{value: l.element(l.concrete(outer.value, e.Pos), at)}
+	return outer.part(l.element(l.concrete(outer.value, e.Pos), at))
 }
 
 // indexAdvice explains why e, which is indexed, is a scalar, if it comes from a given name.
@@ -102,13 +131,13 @@ func (l *lowerer) member(e *syntax.Expr) operand {
 	if outer.isReference && len(positions) == 1 {
 		return reference(l.memberAddress(outer.value, positions[0]))
 	}
-	whole := l.read(outer)
+	whole := l.read(outer, e.Pos)
 	var picked []*value
 	for _, k := range positions {
 		picked = append(picked, whole.parts[k])
 	}
 	if len(picked) == 1 {
-		return operand{value: picked[0]}
+		return outer.part(picked[0])
 	}
 	return operand{value: vector(picked)}
 }

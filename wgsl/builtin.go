@@ -8,7 +8,9 @@ import (
 )
 
 // shapeBuiltins depend on the shape of their arguments, which the prelude cannot see.
-var shapeBuiltins = []string{"all", "any", "bitcast", "determinant", "dot", "frexp", "modf", "select", "transpose"}
+var shapeBuiltins = []string{
+	"all", "any", "arrayLength", "bitcast", "determinant", "dot", "frexp", "modf", "select", "transpose",
+}
 
 func isBuiltin(name string) bool {
 	return slices.Contains(shapeBuiltins, name) || overloads()[name] != nil || prelude()[name+"_any"] != nil

@@ -23,6 +23,9 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 	if d == nil && e.Text == "select" {
 		return l.selection(e)
 	}
+	if d == nil && e.Text == "arrayLength" {
+		return l.arrayLength(e)
+	}
 	var args []*value
 	t := l.lookupType(e)
 	known := t != nil || d != nil || isBuiltin(e.Text)
@@ -36,6 +39,9 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 	case t != nil:
 		return l.construct(t, args, e.Pos)
 	case d != nil && d.Kind == syntax.Func:
+		if l.function == nil && !l.inExpression() && !l.inPrelude {
+			e.Pos.Fail("a declaration outside a function can call builtins, but not `%s`", e.Text)
+		}
 		return l.inline(l.module, d, firstScalar(args), args, e.Pos)
 	case d != nil:
 		e.Pos.Fail("`%s` is not a function", e.Text)
@@ -53,7 +59,7 @@ func (l *lowerer) failUnknownFunction(e *syntax.Expr) {
 	}
 	candidates := builtinNames()
 	for name, d := range l.module {
-		if d.Kind != syntax.Const {
+		if d.Kind == syntax.Func || d.Kind == syntax.Struct || d.Kind == syntax.Alias {
 			candidates = append(candidates, name)
 		}
 	}
@@ -155,13 +161,13 @@ func (l *lowerer) selectCondition(e *syntax.Expr) *value {
 	return cond
 }
 
-// mayWrite reports whether e hands a pointer to a function, and so could change a variable.
+// mayWrite reports whether e could change a variable: a private one, or one that it hands to a function.
 func (l *lowerer) mayWrite(e *syntax.Expr) (found bool) {
 	isPointer := func(arg *syntax.Expr) bool { return l.pointsTo(arg) != noVariable }
 	e.Walk(func(inner *syntax.Expr) {
 		found = found || inner.Kind == syntax.Call && slices.ContainsFunc(inner.Args, isPointer)
 	})
-	return found
+	return found || l.privatesChangedBy(evaluation(e)) != nil
 }
 
 func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {

@@ -9,9 +9,10 @@ func (l *lowerer) construct(t *typ, args []*value, pos syntax.Pos) *value {
 	if t.leaf() == inferred {
 		t = l.infer(t, args, pos)
 	}
+	refuseTable(t, pos)
 	l.spend(t.scalars(), pos)
 	switch {
-	case t.kind == pointerKind:
+	case t.isPointer():
 		pos.Fail("a pointer is made with `&`")
 	case len(args) == 0:
 		return l.convert(l.zeroOrAbstract(t), t, pos)
@@ -54,7 +55,7 @@ func (l *lowerer) infer(t *typ, args []*value, pos syntax.Pos) *typ {
 		first = i32
 	}
 	switch {
-	case first.kind == pointerKind, t.kind == vectorKind && !first.hasComponents():
+	case first.isPointer(), t.kind == vectorKind && !first.hasComponents():
 		pos.Fail("this cannot hold %s", first)
 	case t.kind == vectorKind:
 		return t.withLeaf(first.leaf())

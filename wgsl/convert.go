@@ -69,6 +69,10 @@ func (l *lowerer) convert(v *value, to *typ, pos syntax.Pos) *value {
 		pos.Fail("expected %s, found %s%s", to, v.t, conversionAdvice(v.t, to))
 	case v.t == to || to.kind == pointerKind:
 		return v
+	case to.kind == storageKind:
+		return storagePointer(l.convert(v.target, to.elem, pos))
+	case to.kind == tableKind:
+		return &value{t: to, table: v.table}
 	case v.t.leaf() == to.leaf() && !v.t.fromGo && !to.fromGo:
 		return v
 	case v.parts != nil:
@@ -112,6 +116,8 @@ func conversionAdvice(from, to *typ) string {
 	switch {
 	case from.hasComponents() && from.kind == to.kind && (from.isScalar() || from.count == to.count):
 		return fmt.Sprintf("; convert it with %s(...)", to.concrete())
+	case to.kind == storageKind && !from.isPointer():
+		return "; pass a slice or a flow from Vars as &name"
 	case from.kind != structKind || to.kind != structKind:
 		return ""
 	case structsMayMatch(from, to):

@@ -34,14 +34,15 @@ func (l *lowerer) exprOrNothing(e *syntax.Expr) *value {
 	case syntax.Call:
 		return l.call(e)
 	}
-	return l.read(l.access(e))
+	return l.read(l.access(e), e.Pos)
 }
 
 func (l *lowerer) number(e *syntax.Expr) *value {
 	digits, suffix := splitLiteral(strings.ToLower(e.Text))
 	isHex := strings.HasPrefix(digits, "0x")
-	isFloat := strings.ContainsAny(digits, ".p") || !isHex && strings.Contains(digits, "e") || strings.Contains(suffix, "f")
-	if isFloat && isHex && !strings.Contains(digits, "p") {
+	hasExponent := strings.Contains(digits, "p") || !isHex && strings.Contains(digits, "e")
+	isFloat := hasExponent || strings.Contains(digits, ".") || strings.Contains(suffix, "f")
+	if isFloat && isHex && !hasExponent {
 		digits += "p0"
 	}
 
@@ -92,6 +93,10 @@ func (l *lowerer) name(e *syntax.Expr) *value {
 		return b.value
 	case d != nil && d.Kind == syntax.Const:
 		return l.declared(d)
+	case d != nil && d.Kind == syntax.Override:
+		return l.override(d, e.Pos)
+	case d != nil && d.Kind == syntax.Var:
+		e.Pos.Fail("`%s` is a variable, which a declaration outside a function cannot read", e.Text)
 	case e.Text == "true" || e.Text == "false":
 		return l.truth(e.Text == "true")
 	case l.inPrelude && e.Text == "isDouble":

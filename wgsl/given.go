@@ -76,9 +76,11 @@ func (l *lowerer) goStruct(e *syntax.Expr) *typ {
 func (l *lowerer) givenScope() *scope {
 	names := map[string]binding{}
 	for k, n := range l.given.Names {
-		names[n.Name] = binding{given: k}
+		if k < l.given.Own || !l.module.isOverride(n.Name) {
+			names[n.Name] = binding{given: k}
+		}
 	}
-	return &scope{parent: &scope{names: names}}
+	return &scope{parent: &scope{parent: &l.privates, names: names}}
 }
 
 // givenName returns the position and the description of the given name that e is, or else a zero Name.
@@ -98,7 +100,7 @@ func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {
 	case Real:
 		return &value{t: untypedFloat, typed: read}
 	case Array:
-		pos.Fail("`%s` is an array here; read an element of it, as in %[1]s[0]", name.Name)
+		pos.Fail("`%s` is an array here; read an element of it, as in %[1]s[0], or pass it as &%[1]s", name.Name)
 	}
 	l.spend(len(name.Type.Parts()), pos)
 	return l.param(k, name.Type)

@@ -88,8 +88,9 @@ func TestNumbersBesideAnF64(t *testing.T) {
 		"cross(vec3(x, 0, 0), vec3(0, a, 0)).z": x * a, "determinant(mat2x2(x, a, 1, 1) * 2.0)": 4 * (x - a),
 		"(vec2(x, 1) * transpose(mat2x2d(a, 1, b, 1))).x": x*a + b, "mix(a, b, x)": a*(1-x) + b*x,
 		"trunc(-x) + ceil(x) * 10 + fract(x)": 19 + (x - 1), "step(a, x) + sign(-x) * saturate(a)": 1 - a,
-		"f64(isInf(x * 1e300)) + 2 * f64(isInf(x * 1e308 * 9))": 2, "bitcast<f64>(bitcast<vec2u>(x) + vec2u(0, 1 << 20))": 2 * x,
-		"bitcast<f64>(bitcast<i64>(x) ^ (1li << 63))": -x, "bitcast<f64>(0x3ff0000000000000)": 1,
+		"f64(isInf(x * 1e300)) + 2 * f64(isInf(x * 1e308 * 9))": 2,
+		"bitcast<f64>(bitcast<vec2u>(x) + vec2u(0, 1 << 20))":   2 * x,
+		"bitcast<f64>(bitcast<i64>(x) ^ (1li << 63))":           -x, "bitcast<f64>(0x3ff0000000000000)": 1,
 	} {
 		got := math.Float64frombits(run(t, text, Env{Result: F64}, inputs...)[0])
 		if !(math.Abs(got-want) <= 1e-15*math.Abs(want)) {
@@ -193,7 +194,8 @@ func TestRecords(t *testing.T) {
 
 func TestOnlyUsedPartsAreRead(t *testing.T) {
 	names := []Name{{"x", quote, Value}, {"y", quote, Array}}
-	e, err := Compile("u32(doubled(y[x.Size]).spot.id)", Env{Names: names, Result: U32, Libs: []*Lib{define(t, recordLibrary)}})
+	env := Env{Names: names, Result: U32, Libs: []*Lib{define(t, recordLibrary)}}
+	e, err := Compile("u32(doubled(y[x.Size]).spot.id)", env)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -214,7 +216,8 @@ func TestErrorsOfTypes(t *testing.T) {
 		"(s + 1) < x.Price":    "1:9: `<` cannot mix f32 and f64; convert the f32 with f64(...)",
 		"x.Where.At * x.Price": "1:12: `*` cannot mix f32 and f64; write vec3<f64>(x.Where.At)",
 		"min(n, x.Size)":       "1:1: `min` cannot mix i64 and i32; write i64(x.Size)",
-		"n * 0.5":              "1:3: `*` cannot mix i64 and a float literal; write the number without its point, or write f64(n)",
+		"n * 0.5": "1:3: `*` cannot mix i64 and a float literal; " +
+			"write the number without its point, or write f64(n)",
 		"a & 1":                "1:3: `&` does not take f32",
 		"x.Price & 1":          "1:9: `&` does not take f64",
 		"n << 64":              "1:3: a constant shift must be by less than 64, not 64",
@@ -226,9 +229,12 @@ func TestErrorsOfTypes(t *testing.T) {
 		"x.price":              "1:3: Quote has no member `price`; did you mean `Price`?",
 		"point(x.Where.At, n)": "1:1: unknown function `point`; did you mean `Point`?",
 		"Point(x.Where.At, s)": "1:1: expected i64, found f32; convert it with i64(...)",
-		"s":                    "1:1: the expression gives f32 where Point is needed; construct it from its fields, with Point(...)",
-		"idOf(x)":              "1:1: expected Spot, found Quote; the fields must be (array<f32, 3>, i64), not (f64, i32, Point)",
-		"idOf(Twin())":         "1:1: expected Spot, found Twin; they are different structs, so construct one from the fields of the other",
+		"s": "1:1: the expression gives f32 where Point is needed; " +
+			"construct it from its fields, with Point(...)",
+		"idOf(x)": "1:1: expected Spot, found Quote; " +
+			"the fields must be (array<f32, 3>, i64), not (f64, i32, Point)",
+		"idOf(Twin())": "1:1: expected Spot, found Twin; " +
+			"they are different structs, so construct one from the fields of the other",
 		"Quote(1.0)": "1:1: two different Go types here are named `Quote`; " +
 			"declare a struct with the fields that you mean in a library, and construct that",
 	} {

@@ -22,7 +22,8 @@ type module map[string]*syntax.Stmt
 
 var libCount atomic.Uint64
 
-// Define checks fn, const, struct and alias declarations, in any order. Its error is an [*Error].
+// Define checks fn, const, override, var<private>, struct and alias declarations, in any order.
+// Its error is an [*Error].
 func Define(source string) (lib *Lib, err error) {
 	defer syntax.Catch(&err)
 	decls := syntax.Module(source)
@@ -42,10 +43,13 @@ func Define(source string) (lib *Lib, err error) {
 // ID is different for each Lib.
 func (lib *Lib) ID() uint64 { return lib.id }
 
-// Declares reports whether the library defines name.
-func (lib *Lib) Declares(name string) bool { return lib.module[name] != nil }
+// Declares reports whether the library defines name. It does not define an override, which takes a value.
+func (lib *Lib) Declares(name string) bool {
+	return lib.module[name] != nil && !lib.isOverride(name)
+}
 
 // Func lowers one function. The parts of its parameters and its result are those of the program, in order.
+// For a pointer to an array in storage the parameter is its length, and the parts of its elements are tables.
 func (lib *Lib) Func(name string) (f *ir.Func, err error) {
 	defer syntax.Catch(&err)
 	d := lib.module[name]
@@ -87,9 +91,14 @@ func joined(libs []*Lib) module {
 
 // check lowers a declaration for the sake of its errors.
 func (l *lowerer) check(d *syntax.Stmt) {
+	l.isChecking = true
 	switch d.Kind {
 	case syntax.Func:
 		l.callWithParams(d)
+	case syntax.Var:
+		l.privateStart(d)
+	case syntax.Override:
+		l.override(d, d.Pos)
 	case syntax.Assert:
 		l.statement(d)
 	default:
@@ -98,20 +107,36 @@ func (l *lowerer) check(d *syntax.Stmt) {
 }
 
 func (l *lowerer) callWithParams(d *syntax.Stmt) *value {
-	count := 0
-	param := func(t *typ) *value {
-		count++
-		return scalar(t, l.b.Param(t.ir(), count-1))
-	}
+	l.declarePrivates(d.Body)
+	var open openArguments
 	args := make([]*value, len(d.Params))
 	for k, p := range d.Params {
-		if t := l.paramType(p.Type); t.kind == pointerKind {
-			args[k] = l.newVariable(build(t.elem, param))
-		} else {
-			args[k] = build(t, param)
-		}
+		args[k] = open.next(l, l.paramType(p.Type))
 	}
 	return l.inline(l.module, d, nil, args, d.Pos)
+}
+
+// openArguments counts the parameters and tables that stand for the arguments of a function.
+type openArguments struct{ params, tables int }
+
+func (a *openArguments) next(l *lowerer, t *typ) *value {
+	switch t.kind {
+	case pointerKind:
+		return l.newVariable(a.next(l, t.elem))
+	case storageKind:
+		return storagePointer(a.next(l, t.elem))
+	case tableKind:
+		length, first := a.next(l, u32).ref, a.tables
+		a.tables += len(l.zero(t.elem).leaves())
+		element := func(index ir.Ref) *value {
+			return fromParts(t.elem, func(part int, held ir.Type) ir.Ref { return l.b.Gather(held, first+part, index) })
+		}
+		return &value{t: t, table: &table{element: element, length: func() ir.Ref { return length }}}
+	}
+	return fromParts(t, func(_ int, held ir.Type) ir.Ref {
+		a.params++
+		return l.b.Param(held, a.params-1)
+	})
 }
 
 //go:embed prelude/*.wgsl

@@ -171,6 +171,9 @@ func (l *lowerer) changedBy(loop *syntax.Stmt) []int {
 		s.Target.Walk(visit)
 		s.Value.Walk(visit)
 	})
+	for _, private := range l.privatesChangedBy(loop) {
+		changed[private] = true
+	}
 	delete(changed, noVariable)
 	return slices.Sorted(maps.Keys(changed))
 }

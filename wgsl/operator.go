@@ -45,7 +45,7 @@ func (l *lowerer) unary(e *syntax.Expr) *value {
 	case "&":
 		return l.address(e.Args[0])
 	case "*":
-		return l.load(l.pointer(e.Args[0]).pointee)
+		return l.read(l.access(e), e.Pos)
 	}
 	return each(e.Text, e.Pos, []*value{l.expr(e.Args[0])}, func(args []*value) *value {
 		return l.scalarUnary(e.Text, args[0], e.Pos)
@@ -61,7 +61,9 @@ func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 	case op == "-" && v.t == abstractFloat:
 		return realValue(-v.real, pos)
 	case op == "-" && v.t == untypedFloat:
-		return l.deferredFloat(pos, []*value{v}, func(t *typ) *value { return l.scalarUnary(op, l.convert(v, t, pos), pos) })
+		return l.deferredFloat(pos, []*value{v}, func(t *typ) *value {
+			return l.scalarUnary(op, l.convert(v, t, pos), pos)
+		})
 	case op == "-" && v.t.isFloat():
 		return l.derived(scalar(v.t, l.b.Op(ir.FNeg, v.ref)), pos, v)
 	case op == "-" && v.t.isUnsigned():

@@ -24,12 +24,24 @@ func pointerTo(t *typ, p place) *value {
 }
 
 // address returns a pointer to what e names.
-func (l *lowerer) address(e *syntax.Expr) *value { return l.changeable(l.access(e), e) }
+func (l *lowerer) address(e *syntax.Expr) *value {
+	o := l.accessArray(e)
+	if o.inStorage {
+		return storagePointer(o.value)
+	}
+	if _, name := l.givenName(e); name.Name != "" {
+		e.Pos.Fail("`%s` is one value here, and `&` takes an array: a slice or a flow from Vars", name.Name)
+	}
+	return l.changeable(o, e)
+}
 
 // changeable returns the pointer in o, which e gave.
 func (l *lowerer) changeable(o operand, e *syntax.Expr) *value {
 	if o.isReference {
 		return o.value
+	}
+	if o.inStorage {
+		root(e).Pos.Fail(readOnly)
 	}
 	if name := root(e); name.Kind == syntax.Name && l.rootVariable(name) == noVariable {
 		name.Pos.Fail("`%s` cannot be changed; declare it with var", name.Text)
@@ -40,7 +52,7 @@ func (l *lowerer) changeable(o operand, e *syntax.Expr) *value {
 
 func (l *lowerer) pointer(e *syntax.Expr) *value {
 	v := l.expr(e)
-	if v.t.kind != pointerKind {
+	if !v.t.isPointer() {
 		e.Pos.Fail("`*` needs a pointer, not %s; for a power, write pow(a, b)", v.t)
 	}
 	return v

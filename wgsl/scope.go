@@ -23,10 +23,14 @@ type lowerer struct {
 	b     ir.Builder
 	given *given
 	work  int
+	// isChecking says that the program is built only for the sake of its errors.
+	isChecking bool
 
 	frame
 	// variables holds the present value of each var in scope, in all open calls. The first is the fuel of loops.
 	variables []*value
+	// privates names the variables that all functions share.
+	privates scope
 	// known holds the consts and types of modules, once they are needed.
 	known map[*syntax.Stmt]*value
 	// open lists the declarations that are being worked on, to find cycles.
@@ -82,6 +86,9 @@ func (l *lowerer) enter(m module, d *syntax.Stmt, from syntax.Pos) (leave func()
 	outer := l.frame
 	l.open = append(l.open, d)
 	l.frame = frame{module: m, inPrelude: prelude()[d.Name] == d, scope: &scope{}, region: l.newRegion(l.running())}
+	if d.Kind == syntax.Func && !l.inPrelude {
+		l.scope.parent = &l.privates
+	}
 	return func() { l.frame, l.open = outer, l.open[:len(l.open)-1] }
 }
 
@@ -95,7 +102,7 @@ func (l *lowerer) declared(d *syntax.Stmt) *value {
 		case syntax.Struct:
 			l.known[d] = &value{t: l.structType(d)}
 		default:
-			l.known[d] = &value{t: l.paramType(d.Type)}
+			l.known[d] = &value{t: l.completeType(d.Type)}
 		}
 	}
 	return l.known[d]
@@ -146,7 +153,7 @@ func (l *lowerer) visibleNames() []string {
 		names = slices.AppendSeq(names, maps.Keys(s.names))
 	}
 	for name, d := range l.module {
-		if d.Kind == syntax.Const {
+		if d.Kind == syntax.Const || d.Kind == syntax.Override || d.Kind == syntax.Var {
 			names = append(names, name)
 		}
 	}

@@ -31,6 +31,7 @@ func (l *lowerer) statement(s *syntax.Stmt) {
 		l.exprOrNothing(s.Value)
 	case syntax.Assert:
 		if cond := l.condition(s.Value); !cond.fixed || cond.ref != l.b.Bool(true) {
+			l.refuseOverrides(s.Value, "a const_assert")
 			s.Pos.Fail("this const_assert does not hold")
 		}
 	case syntax.Block:
@@ -62,11 +63,12 @@ func (l *lowerer) initialValue(s *syntax.Stmt) *value {
 	l.spend(v.t.scalars(), s.Pos)
 	switch {
 	case s.Kind == syntax.Const && !allFixed(v):
+		l.refuseOverrides(s.Value, "a const")
 		s.Value.Pos.Fail("a const is made of literals, consts and builtins; use let for this value")
 	case s.Kind == syntax.Const:
 		return v
-	case s.Kind == syntax.Var && v.t.kind == pointerKind:
-		s.Pos.Fail("only a parameter or a let can be a pointer")
+	case s.Kind == syntax.Var:
+		refusePointer(v.t, s.Pos)
 	case l.inExpression() && v.t.takesEitherFloat():
 		return unfixed(l.convert(v, v.t.withLeaf(untypedFloat), s.Value.Pos))
 	}
@@ -101,7 +103,7 @@ func (l *lowerer) assign(s *syntax.Stmt) {
 // targets returns a pointer to what e names, or one to each component of a swizzle.
 func (l *lowerer) targets(e *syntax.Expr) (pointers []*value) {
 	if e.Kind != syntax.Member {
-		return []*value{l.address(e)}
+		return []*value{l.changeable(l.access(e), e)}
 	}
 	outer := l.changeable(l.container(e), e)
 	for _, k := range l.members(outer.t.elem, e) {
@@ -167,6 +169,7 @@ func (l *lowerer) caseConditions(s *syntax.Stmt, selector *value) (conds []ir.Re
 			v := l.expr(label)
 			n, known := l.constantInteger(v)
 			if !known || seen[n] {
+				l.refuseOverrides(label, "a case")
 				label.Pos.Fail("a case must be a constant whole number that no other case has")
 			}
 			seen[n] = true

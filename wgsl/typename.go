@@ -30,8 +30,8 @@ var foreignTypes = map[string]string{
 	"uvec2": "vec2u", "uvec3": "vec3u", "mat2": "mat2x2f", "mat3": "mat3x3f", "mat4": "mat4x4f",
 }
 
-// paramType resolves the type of a parameter, which alone can be a pointer.
-func (l *lowerer) paramType(e *syntax.Expr) *typ {
+// completeType resolves a type that leaves nothing to be inferred.
+func (l *lowerer) completeType(e *syntax.Expr) *typ {
 	t := l.lookupType(e)
 	switch {
 	case t == nil:
@@ -45,12 +45,30 @@ func (l *lowerer) paramType(e *syntax.Expr) *typ {
 	return t
 }
 
+// paramType resolves the type of a parameter, which alone can be a pointer.
+func (l *lowerer) paramType(e *syntax.Expr) *typ {
+	t := l.completeType(e)
+	refuseTable(t, e.Pos)
+	return t
+}
+
 func (l *lowerer) valueType(e *syntax.Expr) *typ {
 	t := l.paramType(e)
-	if t.kind == pointerKind {
-		e.Pos.Fail("only a parameter or a let can be a pointer")
-	}
+	refusePointer(t, e.Pos)
 	return t
+}
+
+func refuseTable(t *typ, pos syntax.Pos) {
+	if t.kind == tableKind {
+		pos.Fail("an array needs a fixed size here, as in array<f32, 4>; "+
+			"pass one of any length as a ptr<storage, %s>", t)
+	}
+}
+
+func refusePointer(t *typ, pos syntax.Pos) {
+	if t.isPointer() {
+		pos.Fail("only a parameter or a let can be a pointer")
+	}
 }
 
 // lookupType returns the type that e names, or nil.
@@ -81,10 +99,7 @@ func (l *lowerer) lookupType(e *syntax.Expr) *typ {
 	case "array":
 		return l.arrayType(e)
 	case "ptr":
-		if len(e.Template) < 2 || e.Template[0].Text != "function" {
-			e.Pos.Fail("the only pointers are ptr<function, T>")
-		}
-		return &typ{kind: pointerKind, elem: l.valueType(e.Template[1])}
+		return l.pointerType(e)
 	}
 	return nil
 }
@@ -109,11 +124,15 @@ func (l *lowerer) arrayType(e *syntax.Expr) *typ {
 	if e.Template == nil {
 		return &typ{kind: arrayKind, elem: inferred}
 	}
-	if len(e.Template) != 2 {
-		e.Pos.Fail("an array needs a fixed size, as in array<f32, 4>")
+	if len(e.Template) == 1 {
+		return &typ{kind: tableKind, elem: l.valueType(e.Template[0])}
+	}
+	if len(e.Template) > 2 {
+		e.Pos.Fail("an array takes a type and a size, as in array<f32, 4>")
 	}
 	count, known := l.constantInteger(l.expr(e.Template[1]))
 	if !known || count < 1 {
+		l.refuseOverrides(e.Template[1], "the size of an array")
 		e.Template[1].Pos.Fail("the size of an array must be a constant whole number above 0")
 	}
 	t := &typ{kind: arrayKind, elem: l.valueType(e.Template[0]), count: int(min(count, MaxScalars+1))}

@@ -33,7 +33,9 @@ const (
 	matrixKind
 	arrayKind
 	structKind
-	pointerKind
+	pointerKind // to a variable
+	storageKind // a pointer into storage
+	tableKind   // an array in storage
 )
 
 var (
@@ -72,6 +74,10 @@ func (t *typ) String() string {
 		return fmt.Sprintf("array<%s, %d>", t.elem.concrete(), t.count)
 	case pointerKind:
 		return fmt.Sprintf("ptr<function, %s>", t.elem)
+	case storageKind:
+		return fmt.Sprintf("ptr<storage, %s>", t.elem)
+	case tableKind:
+		return fmt.Sprintf("array<%s>", t.elem)
 	}
 	if t.name == "" {
 		return "a struct of " + t.fieldTypes()
@@ -95,7 +101,7 @@ func (t *typ) isInteger() bool {
 func (t *typ) isFloat() bool    { return t == f32 || t == f64 || t == abstractFloat || t == untypedFloat }
 func (t *typ) isWide() bool     { return t == i64 || t == u64 }
 func (t *typ) isUnsigned() bool { return t == u32 || t == u64 }
-func (t *typ) isPointer() bool  { return t.kind == pointerKind }
+func (t *typ) isPointer() bool  { return t.kind == pointerKind || t.kind == storageKind }
 func (t *typ) isList() bool {
 	return t.kind == vectorKind || t.kind == matrixKind || t.kind == arrayKind
 }
@@ -127,7 +133,7 @@ func (t *typ) part(k int) *typ {
 
 // leaf returns the scalar or struct that t is made of.
 func (t *typ) leaf() *typ {
-	for t.elem != nil && t.kind != pointerKind {
+	for t.isList() {
 		t = t.elem
 	}
 	return t
@@ -135,7 +141,7 @@ func (t *typ) leaf() *typ {
 
 // withLeaf returns the type that has the shape of t and is made of leaf.
 func (t *typ) withLeaf(leaf *typ) *typ {
-	if t.elem == nil || t.kind == pointerKind {
+	if !t.isList() {
 		return leaf
 	}
 	return &typ{kind: t.kind, elem: t.elem.withLeaf(leaf), count: t.count}
@@ -154,7 +160,7 @@ func (t *typ) concrete() *typ {
 
 func (t *typ) scalars() int {
 	switch t.kind {
-	case scalarKind, pointerKind:
+	case scalarKind, pointerKind, storageKind:
 		return 1
 	case structKind:
 		total := 0

@@ -17,6 +17,8 @@ type value struct {
 	formula *formula          // untyped, unless it is a name or a literal
 	parts   []*value
 	pointee place
+	target  *value // of a pointer into storage
+	table   *table
 
 	// fixed marks a leaf that is made of literals and consts alone. Only such values raise const errors.
 	fixed bool

@@ -36,8 +36,8 @@ type Kind uint8
 const (
 	Value        Kind = iota // a value of the name's Type
 	Integer                  // a whole number, each use of which takes the type of its context
-	Array                    // read as name[n]
-	ValueOrArray             // either of those
+	Array                    // read as name[n], or passed as &name
+	ValueOrArray             // a Value or an Array
 	Element                  // a Value that is an element of Rows, which errors then explain
 	Real                     // a float, each use of which is f32 or f64 by its context
 )
@@ -103,6 +103,7 @@ func Compile(source string, env Env) (e *Expr, err error) {
 	l.given = newGiven(env)
 	l.scope = l.givenScope()
 	l.entered = l.param(Wanted, Bool).ref
+	l.declarePrivates(append(lets, evaluation(result)))
 	l.statements(lets)
 	v := l.expr(result)
 	if !converts(v.t, env.Result.typ()) {
@@ -111,6 +112,8 @@ func Compile(source string, env Env) (e *Expr, err error) {
 	v = l.convert(v, env.Result.typ(), result.Pos)
 	return &Expr{Func: l.b.Func(v.refs()...), Params: l.given.params.items, Tables: l.given.tables.items}, nil
 }
+
+func evaluation(e *syntax.Expr) *syntax.Stmt { return &syntax.Stmt{Kind: syntax.Evaluate, Value: e} }
 
 func (env Env) resultAdvice(got *typ) string {
 	switch want := env.Result.typ(); {

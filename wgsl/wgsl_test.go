@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 
 var testNames = []Name{
 	{"x", F32, Value}, {"n", I32, Value}, {"u", U32, Value}, {"gain", F32, Value}, {"count", I32, Integer}, {"table", F32, Array},
+	{"wide", I64, Value}, {"rate", F32, Real}, {"q", quote, ValueOrArray},
 }
 
 func message(err error) string {
@@ -81,7 +83,7 @@ func TestExpressionErrors(t *testing.T) {
 		"sqrt(-1f)":            "1:1: this constant is NaN; constants must be finite, so pass it in Vars if you mean it",
 		"x + 1e39":             "1:3: 1e+39 does not fit in f32",
 		"012":                  "1:1: `012` is not a number: WGSL has no leading zeros, binary or `_`, and its suffixes are f, i, u, lf, li and lu",
-		"table + x":            "1:1: `table` is an array here; read an element of it, as in table[0]",
+		"table + x":            "1:1: `table` is an array here; read an element of it, as in table[0], or pass it as &table",
 		"table[x]":             "1:7: an index must be an integer, not f32",
 		"x[0]":                 "1:2: f32 cannot be indexed",
 		"let a = x;\n(a":       "2:3: expected `)`, found the end of the text",
@@ -119,7 +121,7 @@ func TestErrorHasACaret(t *testing.T) {
 
 var badLibraries = map[string]string{
 	"fn f() -> f32 { return g(); } fn g() -> f32 { return f(); }": "1:54: `f` calls itself, and WGSL has no recursion; write a loop",
-	"@group(0) @binding(0) var<storage> data: array<f32>;":        "1:1: bindings and module-level variables are not supported: pass data as arguments, and use const for constants",
+	"@group(0) @binding(0) var<storage> data: array<f32>;":        "1:1: bindings are not supported: pass an array as a ptr<storage, array<T>>, and a number as an argument or an override",
 	"@compute @workgroup_size(64) fn main() {}":                   "1:1: entry points are not supported: write a plain fn and call it from an expression",
 	"fn f(t: texture_2d<f32>) {}":                                 "1:9: textures are not supported: pass the pixels as a slice and index it in the expression",
 	"struct S { n: atomic<u32> }":                                 "1:15: atomics are not supported: a function sees one element; use Bincount or SumBy",
@@ -285,7 +287,7 @@ func evaluate(f *ir.Func) {
 	f = b.Func(append(results, faults)...)
 	if f.Cost(f.Schedule(), ir.MaxTurns) < 3e7 {
 		evaluator := ir.NewEvaluator(f)
-		evaluator.Tables = [][]uint64{{1, 2}}
+		evaluator.Tables = slices.Repeat([][]uint64{{1, 2}}, 1<<16)
 		evaluator.Eval(make([]uint64, 1<<16)...)
 	}
 }
@@ -294,6 +296,8 @@ func FuzzCompile(f *testing.F) {
 	for _, seed := range []string{
 		"x * gain + 1.0", "let d = table[u + 1u] - x; select(d, f32(n >> 2u), d < count / 2)", "pow(sin(x), 3) % erf(x)",
 		"(mat2x2f(x, 1, 2, 3) * vec2(x).yx)[u]", "bitcast<f32>(extractBits(u, 3u, 4u)) + frexp(x).fract", "array<f32, 2>(x, count)[n]",
+		"f32(q.Price * sqrt(rate) + f64(wide / 1000 % count) - 1e-3lf)", "let p = &q[wide]; (*p).Where.At[arrayLength(&table)]",
+		"select(q, Quote(rate, 1, Point()), bitcast<u64>(vec2u(u)) << u > 5lu).Where.At.x", "let v = vec2(rate, 2.0); (v * mat2x2(v, -v)).y",
 	} {
 		f.Add(seed)
 	}
@@ -311,6 +315,11 @@ func FuzzDefine(f *testing.F) {
 	for source := range badLibraries {
 		f.Add(source)
 	}
+	for source := range badGlobals {
+		f.Add(source)
+	}
+	f.Add(recordLibrary + "fn f(d: Deal) -> i64 { return idOf(doubled(d).spot) / i64(d.price) >> 3u; }")
+	f.Add(searchLibrary + "fn f(t: ptr<storage, Nodes>, x: f64) -> u64 { return walk(t, x) + u64(draw() * scale); }" + stateLibrary)
 	f.Add(`struct S { v: vec2f, a: array<u32, N> } const N = 3; alias A = S;
 		fn g(p: ptr<function, A>, k: u32) { (*p).a[k] += 1u; p.v.yx = p.v; }
 		fn f(x: u32) -> f32 { var s: A; var n = 0u;

@@ -151,11 +151,13 @@ func TestWideOperatorsWithConstants(t *testing.T) {
 	for _, b := range append(samples[:80:80], 1000, 1e9, 86400e9) {
 		literal, count := strconv.FormatUint(b, 10)+"lu", strconv.FormatUint(b%64, 10)
 		for text, want := range map[string]func(a uint64) uint64{
-			"let b = " + literal + "; a / b":                func(a uint64) uint64 { return a / orOne(b) },
-			"let b = " + literal + "; a % b":                func(a uint64) uint64 { return a % orOne(b) },
-			"let b = i64(" + literal + "); u64(i64(a) / b)": func(a uint64) uint64 { return uint64(int64(a) / orOne(int64(b))) },
-			"u64(a < " + literal + ")":                      func(a uint64) uint64 { return flag[uint64](a < b) },
-			"(a << " + count + ") ^ (a >> " + count + ")":   func(a uint64) uint64 { return a<<(b%64) ^ a>>(b%64) },
+			"let b = " + literal + "; a / b": func(a uint64) uint64 { return a / orOne(b) },
+			"let b = " + literal + "; a % b": func(a uint64) uint64 { return a % orOne(b) },
+			"let b = i64(" + literal + "); u64(i64(a) / b)": func(a uint64) uint64 {
+				return uint64(int64(a) / orOne(int64(b)))
+			},
+			"u64(a < " + literal + ")":                    func(a uint64) uint64 { return flag[uint64](a < b) },
+			"(a << " + count + ") ^ (a >> " + count + ")": func(a uint64) uint64 { return a<<(b%64) ^ a>>(b%64) },
 		} {
 			f := scalarFunction(t, text, U64, U64)
 			for _, a := range samples {
@@ -244,7 +246,8 @@ func TestConversions(t *testing.T) {
 		samples := append(wideSamples(), 1<<60+1<<36+1, 1<<63+1<<10+1)
 		if float := from.Parts()[0]; float.IsFloat() {
 			for _, n := range wideSamples() {
-				samples = append(samples, float.Bits(float64(n)), float.Bits(float64(int64(n))*0.75), float.Bits(-float64(n)))
+				x := float64(n)
+				samples = append(samples, float.Bits(x), float.Bits(-x), float.Bits(float64(int64(n))*0.75))
 			}
 			samples = append(samples, float.Bits(math.NaN()), float.Bits(math.Inf(1)), float.Bits(math.Inf(-1)))
 		}

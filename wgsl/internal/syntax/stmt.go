@@ -3,16 +3,15 @@ package syntax
 import "strings"
 
 const (
-	noBindings = "bindings and module-level variables are not supported: " +
-		"pass data as arguments, and use const for constants"
+	noBindings = "bindings are not supported: " +
+		"pass an array as a ptr<storage, array<T>>, and a number as an argument or an override"
 	noEntryPoints = "entry points are not supported: write a plain fn and call it from an expression"
 )
 
 var refused = map[string]string{
-	"var": noBindings, "group": noBindings, "binding": noBindings,
+	"group": noBindings, "binding": noBindings,
 	"compute": noEntryPoints, "vertex": noEntryPoints, "fragment": noEntryPoints,
 	"workgroup_size": noEntryPoints,
-	"override":       "override is not supported: use const, or pass the value as an argument",
 	"let":            "let belongs in a function: use const here",
 }
 
@@ -60,15 +59,33 @@ func (p *parser) declaration() *Stmt {
 		s.Type = p.typeName()
 	case p.is("const"):
 		s = p.variable()
+	case p.accept("var"):
+		p.privateSpace(s.Pos)
+		s = p.named(Var)
+	case p.accept("override"):
+		s = p.named(Override)
 	case p.accept("const_assert"):
 		s.Kind, s.Value = Assert, p.expr()
 	case refused[p.text] != "":
 		p.pos.Fail("%s", refused[p.text])
 	default:
-		p.pos.Fail("expected fn, const, struct or alias, found %s", p.token)
+		p.pos.Fail("expected fn, const, override, var<private>, struct or alias, found %s", p.token)
 	}
 	p.expect(";")
 	return s
+}
+
+// privateSpace takes the address space of the module's variable at pos.
+func (p *parser) privateSpace(pos Pos) {
+	switch {
+	case !p.accept("<"):
+		pos.Fail("outside a function, write var<private>")
+	case p.is("workgroup"):
+		pos.Fail("workgroups are not supported: a function sees one element; use var<private>")
+	case !p.accept("private"):
+		pos.Fail(noBindings)
+	}
+	p.expect(">")
 }
 
 func (p *parser) function(s *Stmt) {
@@ -108,17 +125,22 @@ func (p *parser) typedName() *Stmt {
 }
 
 func (p *parser) variable() *Stmt {
-	s := &Stmt{Kind: map[string]StmtKind{"let": Let, "var": Var, "const": Const}[p.advance().text]}
-	if s.Kind == Var && p.accept("<") {
+	kind := map[string]StmtKind{"let": Let, "var": Var, "const": Const}[p.advance().text]
+	if kind == Var && p.accept("<") {
 		p.expect("function")
 		p.expect(">")
 	}
-	s.Pos = p.pos
+	return p.named(kind)
+}
+
+// named parses a name with a type, a value or both.
+func (p *parser) named(kind StmtKind) *Stmt {
+	s := &Stmt{Kind: kind, Pos: p.pos}
 	s.Name = p.name()
 	if p.accept(":") {
 		s.Type = p.typeName()
 	}
-	if s.Kind != Var || s.Type == nil || p.is("=") {
+	if kind == Let || kind == Const || s.Type == nil || p.is("=") {
 		p.expect("=")
 		s.Value = p.expr()
 	}

@@ -45,7 +45,7 @@ type StmtKind uint8
 // The kinds of statement. The parser writes `for`, `while`, `break if`, `++` and `--` in terms of these.
 const (
 	Let StmtKind = iota // also a parameter or a field, without a Value
-	Var
+	Var                 // in a module, a var<private>
 	Const
 	Assign
 	Evaluate // a call, or an assignment to _
@@ -61,6 +61,7 @@ const (
 	Func
 	Struct // Params holds the fields
 	Alias
+	Override
 )
 
 // Walk calls visit for each statement in stmts and inside them.
