@@ -32,7 +32,7 @@ fn fract_float(x: T) -> T { return x - floor(x); }
 fn rounded_float(x: T) -> T { return op_pin(x); }
 
 fn sqrt_float(x: T) -> T { return op_fsqrt(x); }
-fn inverseSqrt_f32(x: f32) -> f32 { return 1.0 / sqrt(x); }
+fn inverseSqrt_float(x: T) -> T { return 1.0 / sqrt(x); }
 fn fma_float(a: T, b: T, c: T) -> T { return a * b + c; }
 fn mix_float(a: T, b: T, t: T) -> T { return a * (1.0 - t) + b * t; }
 fn degrees_float(x: T) -> T { return x * (180.0 / pi); }

@@ -33,9 +33,9 @@ fn pow_f32(x: f32, y: f32) -> f32 {
     return select(select(size, flipBy(size, x), isOdd), notANumber(), isComplex);
 }
 
-fn factor(x: f32, n: u32, bit: u32) -> f32 { return select(1.0, x, (n & bit) != 0u); }
+fn factor(x: T, n: u32, bit: u32) -> T { return select(1.0, x, (n & bit) != 0u); }
 
-fn wholePower(x: f32, n: u32) -> f32 {
+fn wholePower(x: T, n: u32) -> T {
     let x2 = x * x;
     let x4 = x2 * x2;
     let x8 = x4 * x4;
