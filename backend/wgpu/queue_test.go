@@ -15,6 +15,7 @@ var adding = func() *fuse.Kernel {
 	return &fuse.Kernel{
 		Key:     "adding",
 		Buffers: 1,
+		Units:   []int{4},
 		Inputs:  []fuse.Input{{Kind: fuse.Load, Type: ir.Word, Col: fuse.Unit}, {Kind: fuse.Uniform, Type: ir.Word}},
 		Body:    b.Func(b.Op(ir.Add, b.Input(ir.Word, 0), b.Input(ir.Word, 1))),
 		Sinks:   []fuse.Sink{{Kind: fuse.Store, Values: []int{0}, Words: 1}},

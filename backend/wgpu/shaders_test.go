@@ -8,10 +8,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/millrace-go/millrace/wgsl/emit"
 )
 
 // checkShaders gives tint, the strictest compiler, each shader that b compiles from now on. It does
 // so only if MILLRACE_TINT names that program. With -artifacts the shaders are kept.
+// Those with f64, which tint does not know, are left out.
 func checkShaders(t *testing.T, b *Backend) {
 	tint := os.Getenv("MILLRACE_TINT")
 	if tint == "" {
@@ -22,7 +25,9 @@ func checkShaders(t *testing.T, b *Backend) {
 	b.device.pipelines.inspect = func(source string) {
 		mu.Lock()
 		defer mu.Unlock()
-		sources[source] = true
+		if !strings.Contains(source, emit.DoubleSupport) {
+			sources[source] = true
+		}
 	}
 	t.Cleanup(func() {
 		b.device.pipelines.compiles.Wait()

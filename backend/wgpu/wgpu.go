@@ -34,8 +34,8 @@ type Options struct {
 	// [MinMemoryBudget]. Work that needs more runs in windows. Keeping more is ErrMemory.
 	// On Metal, 0 means the size of the device's largest buffer.
 	MemoryBudget int64
-	// BaselineLimits uses no more of the device than WebGPU guarantees of all. Setting
-	// the environment variable MILLRACE_BASELINE_LIMITS does the same.
+	// BaselineLimits uses no more of the device than WebGPU guarantees of all, and so no float64.
+	// Setting the environment variable MILLRACE_BASELINE_LIMITS does the same.
 	BaselineLimits bool
 }
 
@@ -116,7 +116,7 @@ func openOn(adapter *native.Adapter, o Options) (*Backend, error) {
 	}
 	b.limits = backend.Limits{
 		Limits: b.shaders.Limits(), ViewWords: b.shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),
-		Work: workPerWindow[adapter.Kind].most, Turnstile: new(backend.Turnstile),
+		Work: workPerWindow[adapter.Kind].most, Turnstile: new(backend.Turnstile), Float64: got.Float64,
 	}
 	b.device.pace.start(workPerWindow[adapter.Kind])
 	return b, nil

@@ -70,7 +70,9 @@ func (p *printer) pinResults(loop ir.Step, c *ir.Control) {
 	}
 }
 
-var pinned = [...]string{ir.Word: "%s + zero()", ir.Float: "pin(%s)", ir.Bool: "u32(%s) > zero()"}
+var pinned = [...]string{
+	ir.Word: "%s + zero()", ir.Float: "pin_f32(%s)", ir.Double: "pin_f64(%s)", ir.Bool: "u32(%s) > zero()",
+}
 
 func (p *printer) pinVariable(prefix string, r ir.Ref) {
 	name := fmt.Sprint(prefix, r)

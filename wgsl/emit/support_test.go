@@ -75,7 +75,7 @@ func checkRounding(t *testing.T, got float32, want float64, operands ...float64)
 
 func TestDivisionNeedsNoFusedFMA(t *testing.T) {
 	for _, off := range estimateErrors {
-		divide := onPoorHardware(t, "", "divide", off)
+		divide := onPoorHardware(t, "", "divide_f32", off)
 		check := func(a, b float64) {
 			if a = float64(float32(a)); isNormal(a) && isNormal(a/b) {
 				checkRounding(t, divide(float32(a), float32(b)), a/b, a, b)
@@ -96,7 +96,7 @@ func TestDivisionNeedsNoFusedFMA(t *testing.T) {
 }
 
 func TestDivisionOfSpecialValues(t *testing.T) {
-	divide := onPoorHardware(t, "", "divide", 1)
+	divide := onPoorHardware(t, "", "divide_f32", 1)
 	specials := []float32{float32(math.NaN())}
 	for _, x := range []float32{0, 0x1p-126, 0x1p-60, 1, 0x1p127, float32(math.Inf(1))} {
 		specials = append(specials, x, -x)
@@ -116,7 +116,7 @@ func TestDivisionOfSpecialValues(t *testing.T) {
 
 func TestRootNeedsNoFusedFMA(t *testing.T) {
 	for _, off := range estimateErrors {
-		root := onPoorHardware(t, "", "root", off)
+		root := onPoorHardware(t, "", "root_f32", off)
 		random := rand.New(rand.NewPCG(1, 2))
 		for range 20_000 {
 			for _, x := range []float64{math.Pow(withBits(random, 12), 2), math.Abs(withBits(random, 24))} {

@@ -48,10 +48,15 @@ type Limits struct {
 	BufferBytes, BindingBytes, AlignBytes, StorageBuffers, WorkgroupBytes, Threads int
 	// WritesToHost says that a Download buffer can be bound as storage, which goes beyond WebGPU.
 	WritesToHost bool
+	// Float64 says that shaders can have the type f64, which goes beyond WebGPU too.
+	Float64 bool
 }
 
-// mappablePrimaryBuffers is the feature behind WritesToHost. The binding has no name for it.
-const mappablePrimaryBuffers = 0x0003000e
+// The features behind WritesToHost and Float64. The binding has no names for them.
+const (
+	mappablePrimaryBuffers = 0x0003000e
+	shaderFloat64          = 0x0003001e
+)
 
 // Metal is the API of Apple's adapters.
 var Metal = wgpu.BackendTypeMetal.String()
@@ -81,11 +86,12 @@ func newAdapter(handle C.WGPUAdapter) *Adapter {
 	var supported C.WGPUSupportedLimits
 	C.wgpuAdapterGetInfo(handle, &info)
 	C.wgpuAdapterGetLimits(handle, &supported)
+	has := func(feature uint32) bool { return C.wgpuAdapterHasFeature(handle, C.uint32_t(feature)) != 0 }
 	return &Adapter{
 		Name:   nameOf(C.GoString(info.device), C.GoString(info.description)),
 		API:    wgpu.BackendType(info.backendType).String(),
 		Kind:   kinds[wgpu.AdapterType(info.adapterType)],
-		Limits: limitsOf(supported.limits, C.wgpuAdapterHasFeature(handle, mappablePrimaryBuffers) != 0),
+		Limits: limitsOf(supported.limits, has),
 		handle: handle,
 	}
 }
@@ -99,7 +105,7 @@ func nameOf(device, description string) string {
 }
 
 // limitsOf clamps what some drivers report as 2^64-1, which in a request would mean the default.
-func limitsOf(l C.WGPULimits, writesToHost bool) Limits {
+func limitsOf(l C.WGPULimits, has func(feature uint32) bool) Limits {
 	return Limits{
 		BufferBytes:    int(min(l.maxBufferSize, 1<<40)),
 		BindingBytes:   int(min(l.maxStorageBufferBindingSize, 1<<31)),
@@ -107,7 +113,8 @@ func limitsOf(l C.WGPULimits, writesToHost bool) Limits {
 		StorageBuffers: int(min(l.maxStorageBuffersPerShaderStage, 30)),
 		WorkgroupBytes: int(min(l.maxComputeWorkgroupStorageSize, 48<<10)),
 		Threads:        int(min(l.maxComputeInvocationsPerWorkgroup, l.maxComputeWorkgroupSizeX, 1024)),
-		WritesToHost:   writesToHost,
+		WritesToHost:   has(mappablePrimaryBuffers),
+		Float64:        has(shaderFloat64),
 	}
 }
 

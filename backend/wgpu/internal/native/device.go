@@ -79,6 +79,9 @@ func (a *Adapter) Open(want Limits) (*Device, error) {
 	if want.WritesToHost {
 		features = append(features, mappablePrimaryBuffers)
 	}
+	if want.Float64 {
+		features = append(features, shaderFloat64)
+	}
 	opening.Lock()
 	defer opening.Unlock()
 	var handle C.WGPUDevice
@@ -90,8 +93,9 @@ func (a *Adapter) Open(want Limits) (*Device, error) {
 	}
 	var supported C.WGPUSupportedLimits
 	C.wgpuDeviceGetLimits(handle, &supported)
+	has := func(feature uint32) bool { return C.wgpuDeviceHasFeature(handle, C.uint32_t(feature)) != 0 }
 	return &Device{
-		Limits:  limitsOf(supported.limits, C.wgpuDeviceHasFeature(handle, mappablePrimaryBuffers) != 0),
+		Limits:  limitsOf(supported.limits, has),
 		handle:  handle,
 		queue:   C.wgpuDeviceGetQueue(handle),
 		done:    newSignal(),

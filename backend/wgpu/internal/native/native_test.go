@@ -58,7 +58,7 @@ func TestStructuresMatchTheBindings(t *testing.T) {
 func TestLargestLimitsAreClamped(t *testing.T) {
 	reported := Limits{}.request()
 	reported.maxBufferSize = math.MaxUint64
-	if got := limitsOf(reported, false).BufferBytes; got != 1<<40 {
+	if got := limitsOf(reported, func(uint32) bool { return false }).BufferBytes; got != 1<<40 {
 		t.Errorf("2^64-1 becomes %d", got)
 	}
 }

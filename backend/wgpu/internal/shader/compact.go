@@ -8,7 +8,7 @@ import "fmt"
 const compactRounds = 4
 
 func (p *planner) planCompact() {
-	blocks := ceilDiv(p.w.Cols, compactRounds*threads*width(p.Kernel))
+	blocks := ceilDiv(p.w.Cols, compactRounds*threads*p.run)
 	marks := p.scratch(blocks*threads + blocks) // the counts come first, so that they can be scanned in place
 	p.launchKernel(launch{schedule: marking, groups: blocks, own: []Binding{writing(marks)}})
 	p.scanInPlace(marks, blocks)
@@ -34,7 +34,7 @@ func (p *planner) scanInPlace(words Binding, n int) {
 func (w *writer) eachRound(body func(round string)) {
 	w.line("let row = 0u;\nlet end = u.cols;")
 	w.repeat("round", compactRounds, func(round string) {
-		w.line("let col = ((group * %du + %s) * THREADS + thread) * %du;", compactRounds, round, width(w.Kernel))
+		w.line("let col = ((group * %du + %s) * THREADS + thread) * %du;", compactRounds, round, w.run)
 		body(round)
 	})
 }
@@ -46,7 +46,9 @@ func (w *writer) mark() {
 	w.main(func() {
 		w.line("if thread == 0u { atomicStore(&kept, 0u); }\nworkgroupBarrier();\nvar bits = 0u;")
 		w.eachRound(func(round string) {
-			w.columns(func(j int) { w.line("bits |= values[%d] << (%s * 4u + %du);", w.Sinks[0].Values[0], round, j) })
+			w.columns(func(at spot) {
+				w.line("bits |= %s << (%s * 4u + %du);", member("values", w.Sinks[0].Values[0]), round, at.col)
+			})
 		})
 		w.line("marks[u.groups + group * THREADS + thread] = bits;")
 		w.line("atomicAdd(&kept, countOneBits(bits));\nworkgroupBarrier();")
@@ -65,10 +67,10 @@ func (w *writer) compact() {
 		w.eachRound(func(round string) {
 			w.line("let here = (bits >> (%s * 4u)) & 15u;\nvar place = starts[%[1]s];", round)
 			w.block("if here != 0u", func() {
-				w.columns(func(j int) {
-					w.block(fmt.Sprintf("if (here & %du) != 0u", 1<<j), func() {
+				w.columns(func(at spot) {
+					w.block(fmt.Sprintf("if (here & %du) != 0u", 1<<at.col), func() {
 						for n, sink := range w.Sinks {
-							w.line("write%d(row%[1]d(0u) + place, values[%d]);", n, sink.Values[1])
+							w.writeItem(n, w.itemAt(n, "0u", "place"), results(sink.Values[1:]))
 						}
 						w.line("place++;")
 					})

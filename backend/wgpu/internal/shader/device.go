@@ -29,6 +29,8 @@ const (
 	groupsPerRow = 1 << 15
 	// ownBindings is how many a dispatch can need beside those of its kernel: the faults and a temporary.
 	ownBindings = 2
+	// maxInputs fit the 64 KiB of uniforms that WebGPU promises, beside those of the buffers and the schedule.
+	maxInputs = 4000
 	// maxPerThread is the most elements that a thread folds: a chain of chains.
 	maxPerThread = fuse.MaxChain * fuse.MaxChain
 	// smallDomain is the most points that take less time than a round trip to the device, however they are scheduled.

@@ -7,14 +7,26 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 )
 
+// shortChain is for sums of Doubles, which may lose fewer bits. Four equal terms add up exactly.
+const shortChain = 4
+
 func (p *planner) planFold() {
 	const fewGroups = 32
-	t := p.teamFor(maxPerThread)
+	t, chain := p.teamFor(maxPerThread), fuse.MaxChain
+	roundsDoubles := func(s fuse.Sink) bool { return s.Acc != nil && s.Acc.Rounds && sizeOfState(s.Acc).doubles > 0 }
+	switch {
+	case p.suitsBands():
+		t, p.band = p.bandTeam(), bandRows
+	case slices.ContainsFunc(p.Sinks, roundsDoubles):
+		chain = shortChain
+	default:
+		p.widenRun()
+	}
 	l := t.launch(p, folding)
-	l.variant.isLarge = p.isLarge()
+	l.variant.isLarge, l.variant.chain = p.isLarge(), chain
 	// With so few workgroups, the time is that of one thread.
 	isSparse := p.w.AllRows*ceilDiv(p.w.RowCols, p.w.Leaf) <= fewGroups && t.size == threads
-	if isSparse && !isLight(p.Kernel) && 4*widestState(p.Kernel)*p.Threads <= p.WorkgroupBytes {
+	if isSparse && !isLight(p.Kernel) && widestState(p.Kernel).bytes()*p.Threads <= p.WorkgroupBytes {
 		p.widen(&l, t, 2)
 	}
 	p.launchKernel(l, p.w.Outputs...)
@@ -28,123 +40,149 @@ func (w *writer) eachFold(visit func(n int, acc *fuse.Accumulator)) {
 	}
 }
 
-// widestState is the most words in the state of any sink.
-func widestState(k *fuse.Kernel) (words int) {
-	for _, sink := range k.Sinks {
-		if sink.Acc != nil {
-			words = max(words, len(sink.Acc.Identity))
-		}
-	}
-	return words
+// folder writes a fold. An accumulator that rounds takes its elements in chains, and those in chains again.
+type folder struct {
+	*writer
+	// depth is how many chains are open inside each other.
+	depth int
 }
 
-// declareExchange writes put_n and get_n, which pass states through slots in workgroup memory.
-func (w *writer) declareExchange(slots int) {
-	w.line("var<workgroup> exchange: array<array<u32, %d>, %d>;", slots, widestState(w.Kernel))
-	for n, sink := range w.Sinks {
-		if sink.Acc == nil {
-			continue
-		}
-		w.block(fmt.Sprintf("fn put%d(slot: u32, state: %s)", n, w.stateType(n)), func() {
-			for k := range sink.Acc.Identity {
-				w.line("exchange[%d][slot] = state[%[1]d];", k)
-			}
-		})
-		w.block(fmt.Sprintf("fn get%d(slot: u32) -> %s", n, w.stateType(n)), func() {
-			w.line("var state: %s;", w.stateType(n))
-			for k := range sink.Acc.Identity {
-				w.line("state[%d] = exchange[%[1]d][slot];", k)
-			}
-			w.line("return state;")
-		})
-	}
-}
-
-// writeState writes the first words of a state, or its finish, as an item of sink n.
-func (w *writer) writeState(n int, row, item, state string) {
-	if acc := w.Sinks[n].Acc; acc != nil && acc.Finish != nil {
-		w.line("let finished%d = finish%[1]d(%s);", n, state)
-		state = fmt.Sprint("finished", n)
-	}
-	for k := range w.Sinks[n].Words {
-		w.line("write%d(row%[1]d(%s) + (%s) * %du + %du, %s[%[5]d]);", n, row, item, w.Sinks[n].Words, k, state)
-	}
-}
-
-// fold has a team for each leaf. Each member folds its share in short chains, and then the team merges as a tree.
+// fold has a team for each leaf. Each member folds its share, and then the team merges as a tree.
 func (w *writer) fold() {
+	f := &folder{writer: w}
 	w.declare(len(w.Sinks))
 	w.include("team")
-	w.declareExchange(w.groupSize())
+	slots := w.declareExchange(w.groupSize())
 	commutes := true
 	w.eachFold(func(_ int, acc *fuse.Accumulator) { commutes = commutes && acc.Commutes })
-	run := width(w.Kernel)
 
 	w.main(func() {
 		w.line("let place = place_of(group, thread);\nlet row = place.row;")
+		w.startBand()
 		if commutes {
-			w.line("let stride = team_size() * %du;\nvar col = place.start + place.member * %[1]du;", run)
+			w.line("let stride = team_size() * %du;\nvar col = place.start + place.member * %[1]du;", w.run)
 			w.line("let end = place.end;")
 		} else {
-			w.line("let stride = %du;\nlet abreast = team_size() * stride;", run)
+			w.line("let stride = %du;\nlet abreast = team_size() * stride;", w.run)
 			w.line("let share = (place.end - place.start + abreast - 1u) / abreast * stride;")
 			w.line("var col = place.start + place.member * share;\nlet end = min(col + share, place.end);")
 		}
-		w.eachFold(func(n int, _ *fuse.Accumulator) { w.line("var total%d = start%[1]d();", n) })
-		if !slices.ContainsFunc(w.Sinks, func(s fuse.Sink) bool { return s.Kind == fuse.Store }) {
-			w.bulk(w.step, w.chain)
+		f.eachState(func(n, r int) { w.line("var %s = start%d();", f.state(n, r, 0), n) })
+		if w.band > 1 {
+			f.feed(maxPerBandThread)
+		} else {
+			f.feed(maxPerThread)
 		}
-		w.block("while col < end", func() {
-			w.chain(func() {
-				w.block(fmt.Sprintf("for (var turn = 0u; turn < %du && col < end; turn++)", fuse.MaxChain/run), func() {
-					w.columnsWithStores(func(int) { w.step() })
-					w.line("col += stride;")
-				})
-			})
+		f.eachState(func(n, r int) { f.mergeTeam(slots, n, r, commutes) })
+	})
+}
+
+// eachState visits each Fold, for each row of the band.
+func (f *folder) eachState(visit func(n, r int)) {
+	for r := range f.band {
+		f.eachFold(func(n int, _ *fuse.Accumulator) { visit(n, r) })
+	}
+}
+
+func (f *folder) state(n, r, depth int) string {
+	if depth > 0 && f.Sinks[n].Acc.Rounds {
+		return fmt.Sprintf("chain%d_%d_%d", n, r, depth)
+	}
+	return fmt.Sprintf("total%d_%d", n, r)
+}
+
+// feed writes the loops that hand the open states their next elements, at most capacity of them.
+func (f *folder) feed(capacity int) {
+	turns := f.chain
+	rest := func() { f.inChain(func() { f.feed(capacity / f.chain) }) }
+	if capacity <= f.chain {
+		turns = capacity / f.run
+		rest = func() {
+			f.columnsWithStores(f.step)
+			f.line("col += stride;")
+		}
+	}
+	if turns == 1 {
+		rest()
+		return
+	}
+	loop := func(condition string, body func()) { f.block("while "+condition, body) }
+	if f.depth > 0 {
+		f.line("var turn%d = 0u;", f.depth)
+		loop = func(condition string, body func()) {
+			f.block(fmt.Sprintf("for (; turn%d < %du && %s; turn%[1]d++)", f.depth, turns, condition), body)
+		}
+	}
+	runs := bulkRuns / f.band
+	isStore := func(s fuse.Sink) bool { return s.Kind == fuse.Store }
+	if size := runs * f.run; size < capacity && capacity <= size*f.chain && f.hasBulk() &&
+		!slices.ContainsFunc(f.Sinks, isStore) {
+		loop(f.areWhole(runs), func() {
+			f.bulk(runs, f.step, func(column func(int)) { f.feedBulk(column, 0, size, capacity) })
 		})
-		w.eachFold(func(n int, _ *fuse.Accumulator) { w.mergeTeam(n, commutes) })
-	})
+	}
+	loop("col < end", rest)
 }
 
-// chain gives each accumulator that rounds a fresh state for some steps, and merges that afterwards.
-func (w *writer) chain(steps func()) {
-	w.eachFold(func(n int, acc *fuse.Accumulator) {
-		if acc.Rounds {
-			w.line("var chain%d = start%[1]d();", n)
+// feedBulk is feed for the columns from first to end of a bulk, written out.
+func (f *folder) feedBulk(column func(n int), first, end, capacity int) {
+	each := capacity / f.chain
+	for n := first; n < end; n += each {
+		if each == 1 {
+			column(n)
+		} else {
+			f.inChain(func() { f.feedBulk(column, n, n+each, each) })
 		}
-	})
-	steps()
-	w.eachFold(func(n int, acc *fuse.Accumulator) {
-		if acc.Rounds {
-			w.line("total%d = merge%[1]d(total%[1]d, chain%[1]d);", n)
-		}
-	})
+	}
 }
 
-func (w *writer) step() {
-	w.eachFold(func(n int, acc *fuse.Accumulator) {
-		state := "total"
-		if acc.Rounds {
-			state = "chain"
-		}
-		w.line("%s%d = step%[2]d(%[1]s%[2]d, values);", state, n)
+// inChain gives each accumulator that rounds a fresh state for some steps, and merges that afterwards.
+func (f *folder) inChain(steps func()) {
+	eachChain := func(format string) {
+		f.eachState(func(n, r int) {
+			if f.Sinks[n].Acc.Rounds {
+				f.line(format, n, f.state(n, r, f.depth), f.state(n, r, f.depth-1))
+			}
+		})
+	}
+	f.depth++
+	f.block("", func() {
+		eachChain("var %[2]s = start%[1]d();")
+		steps()
+		eachChain("%[3]s = merge%[1]d(%[3]s, %[2]s);")
+	})
+	f.depth--
+}
+
+func (f *folder) step(at spot) {
+	f.eachFold(func(n int, _ *fuse.Accumulator) {
+		f.line("%s = step%d(%[1]s, values);", f.state(n, at.row, f.depth), n)
 	})
 }
 
 // mergeTeam merges neighbours, which keeps the order. Where that is of no concern
 // it merges halves, which lets whole warps rest.
-func (w *writer) mergeTeam(n int, commutes bool) {
+func (f *folder) mergeTeam(slots exchange, n, r int, commutes bool) {
 	loop, position := "for (var gap = 1u; gap < team_size(); gap *= 2u)", "place.member & (2u * gap - 1u)"
 	if commutes {
 		loop, position = "for (var gap = team_size() / 2u; gap > 0u; gap /= 2u)", "place.member & ~(gap - 1u)"
 	}
-	w.block(loop, func() {
-		w.line("let position = %s;", position)
-		w.line("if position == gap { put%d(thread, total%[1]d); }\nworkgroupBarrier();", n)
-		w.line("if position == 0u { total%d = merge%[1]d(total%[1]d, get%[1]d(thread + gap * place.spacing)); }", n)
+	total := f.state(n, r, 0)
+	put := func(p part) { f.block("if position == gap", func() { slots.put(p, "thread", total) }) }
+	get := func(p part, isLast bool) {
+		f.block("if position == 0u", func() {
+			slots.get(p, "thread + gap * place.spacing", "other")
+			if isLast {
+				f.line("%s = merge%d(%[1]s, other);", total, n)
+			}
+		})
+	}
+	f.block(loop, func() {
+		f.line("let position = %s;\nvar other = %s();", position, stateType(n))
+		slots.pass(n, put, get)
 	})
-	w.block("if place.member == 0u && place.start < place.end", func() {
-		w.writeState(n, "row", "place.leaf", fmt.Sprint("total", n))
+	f.block(fmt.Sprintf("if place.member == 0u && place.start < place.end && row + %du < u.rows", r), func() {
+		f.writeState(n, f.bandRow(r), "place.leaf", total)
 	})
-	w.line("workgroupBarrier();")
+	f.line("workgroupBarrier();")
 }

@@ -2,7 +2,6 @@ package shader
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
@@ -16,13 +15,19 @@ type planner struct {
 	w      *backend.Window
 	job    *Job
 	leaves int // in a row
+	// A thread takes a run of so many columns at a time, in a band of so many rows.
+	run, band int
 }
 
 // Plan sets job to the dispatches that run k on w, and reuses its memory. The error
-// is ErrMemory, for a temporary that no binding can hold.
+// is ErrMemory, for a temporary or for uniforms that no binding can hold.
 func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
 	*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: raisesFaults(d, k)}
-	p := &planner{Device: d, Kernel: k, w: w, job: job, leaves: ceilDiv(w.Cols, w.Leaf)}
+	p := &planner{Device: d, Kernel: k, w: w, job: job, leaves: ceilDiv(w.Cols, w.Leaf), run: shortestRun(k), band: 1}
+	if len(k.Inputs) > maxInputs {
+		return fmt.Errorf("%w: a step reads %d numbers at each point, and a GPU can read %d",
+			backend.ErrMemory, len(k.Inputs), maxInputs)
+	}
 	switch kind := k.Sinks[0].Kind; {
 	case p.planSweep(), p.planTiles():
 	case hasFold(k):
@@ -66,23 +71,6 @@ func hasFold(k *fuse.Kernel) bool {
 		}
 	}
 	return false
-}
-
-// isLight reports whether the body is small enough to be written out many times, and so to be fed by vector loads.
-func isLight(k *fuse.Kernel) bool {
-	const mostOperations = 160
-	// Where columns lie apart, a thread with several would spread its neighbours' loads over more cache lines.
-	isStrided := func(in fuse.Input) bool { return in.Kind == fuse.Load && in.Col == fuse.Strided }
-	isSpread := !k.IsAcross() && slices.ContainsFunc(k.Inputs, isStrided)
-	return k.Term == nil && k.Turns == 0 && k.Cost <= mostOperations && !isSpread && len(k.Inputs) <= 64
-}
-
-// width is how many adjacent columns a thread takes at a time.
-func width(k *fuse.Kernel) int {
-	if isLight(k) {
-		return 4
-	}
-	return 1
 }
 
 func (p *planner) scratch(words int) Binding {
@@ -132,21 +120,23 @@ func (p *planner) launchFixed(l launch) *Dispatch {
 // buffers, the faults if it has any, the given outputs, and the schedule's own.
 func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	d := p.dispatch(l)
-	d.Program.kernel = p.Kernel
+	d.Program.kernel, d.Program.run, d.Program.band = p.Kernel, p.run, p.band
 	d.Work = p.points() * (p.Cost + p.TermCost*float64(p.w.Depth))
 	d.IsGuess = p.Turns >= ir.MaxTurns
-	for _, view := range p.w.Views {
+	for b, view := range p.w.Views {
 		binding, start := p.bind(view)
+		unit := p.Units[b]
 		d.Bindings = append(d.Bindings, binding)
-		d.addVector(start, view.Len-1, 0, 0)
+		d.addVector(4*start/unit, 4*view.Len/unit-1, binding.Words/cellOfUnit(unit).Words()-1, 0)
 	}
 	for k, in := range p.Inputs {
 		a := p.w.Accesses[k]
 		offset := int(a.Offset)
 		if in.Kind == fuse.Load {
 			_, start := p.bind(p.w.Views[in.From])
-			offset += start
-			if in.Col == fuse.Unit && isLight(p.Kernel) && p.isAligned(offset, int(a.Row)) {
+			unit := p.Units[in.From]
+			offset += 4 * start / unit
+			if in.Col == fuse.Unit && p.fillsVectors(unit, offset*unit, int(a.Row)*unit) && isLight(p.Kernel) {
 				d.Program.vectorLoads |= 1 << k
 			}
 		}
@@ -156,27 +146,28 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 		d.Bindings = append(d.Bindings, Binding{Kind: FaultWord, Writes: true, Words: Granule})
 	}
 	for n, out := range outputs {
-		d.Bindings = append(d.Bindings, p.bindOutput(d, n, out, l.schedule))
+		d.Bindings = append(d.Bindings, p.bindOutput(d, n, out))
 	}
 	d.Bindings = append(d.Bindings, l.own...)
 	return d
 }
 
-func (p *planner) bindOutput(d *Dispatch, n int, out backend.Output, s schedule) Binding {
+func (p *planner) bindOutput(d *Dispatch, n int, out backend.Output) Binding {
 	binding, start := p.bind(out.View)
-	kind := p.Sinks[n].Kind
-	writesColumns := kind == fuse.Store || kind == fuse.Scan || kind == fuse.Sort
-	writesQuads := writesColumns && (isLight(p.Kernel) || s == tiling)
-	isAligned := p.isAligned(start, out.Row) && (p.w.Depth <= p.w.DepthLeaf || out.Depth%4 == 0)
-	if writesQuads && isAligned && p.Sinks[n].Words == 1 {
+	sink := &p.Sinks[n]
+	writesColumns := sink.Kind == fuse.Store || sink.Kind == fuse.Scan || sink.Kind == fuse.Sort
+	arePartsAligned := p.w.Depth <= p.w.DepthLeaf || out.Depth%Granule == 0
+	if writesColumns && arePartsAligned && p.fillsVectors(itemBytes(sink), 4*start, 4*out.Row) {
 		d.Program.vectorStores |= 1 << n
 	}
-	d.addVector(start, out.Row, out.Depth, 0)
+	words := outputCell(p.Kernel, n).Words()
+	d.addVector(start/words, out.Row/words, out.Depth/words, 0)
 	return writing(binding)
 }
 
-func (p *planner) isAligned(offset, rowStride int) bool {
-	return offset%4 == 0 && (p.w.Rows == 1 || rowStride%4 == 0)
+// fillsVectors reports whether each run of some adjacent things is whole, aligned vectors. All is in bytes.
+func (p *planner) fillsVectors(size, offset, rowStride int) bool {
+	return p.run*size%vectorBytes == 0 && offset%vectorBytes == 0 && (p.w.Rows == 1 || rowStride%vectorBytes == 0)
 }
 
 func raisesFaults(d Device, k *fuse.Kernel) bool {

@@ -56,10 +56,10 @@ var schedules = [...]struct {
 	clearing:         {"clearing", fixed("clear")},
 	summingBlocks:    {"summing blocks", fixed("block_scan", "sum_blocks")},
 	scanningBlocks:   {"scanning blocks", fixed("block_scan", "scan_blocks")},
-	countingDigits:   {"counting digits", fixed("count_digits")},
-	scatteringDigits: {"scattering digits", fixed("block_scan", "scatter_digits")},
-	ranking:          {"ranking", fixed("rank")},
-	unpacking:        {"unpacking", fixed("tally", "unpack_tables")},
+	countingDigits:   {"counting digits", fixed("layouts", "count_digits")},
+	scatteringDigits: {"scattering digits", fixed("layouts", "write_sorted", "block_scan", "scatter_digits")},
+	ranking:          {"ranking", fixed("layouts", "write_sorted", "rank")},
+	unpacking:        {"unpacking", (*writer).unpackTables},
 	stamping:         {"stamping", fixed("stamp")},
 }
 
@@ -75,13 +75,16 @@ func Schedules() (names []string) {
 type variant struct {
 	// doublings makes a workgroup larger than usual.
 	doublings int
-	// vectorLoads and vectorStores have a bit for each input and each sink that is moved four words at a time.
+	// A thread takes a run of so many columns at a time, in a band of so many rows.
+	run, band int
+	// vectorLoads and vectorStores have a bit for each input and each sink that is moved in vectors.
 	vectorLoads, vectorStores uint64
 	// isLarge says that the domain repays a loop that is written out, which takes longer to compile.
 	isLarge bool
 	// hasLines says that threads are spread over several rows, or parts of the depth.
 	hasLines bool
 
+	chain          int // the most elements or states that a fold adds one after another
 	leavesPerGroup int // of a scan
 	sweptDepth     int
 	tileShape      tileShape
@@ -90,8 +93,11 @@ type variant struct {
 	tallyPhase int
 	tableWords int // in workgroup memory
 
-	keysPerThread                       int // of a sort
-	readsOrder, writesKeys, writesOrder bool
+	// An item of a Best has bestWords, and a workgroup gathers up to bestRoom of them.
+	bestWords, bestRoom int
+
+	keysPerThread int // of a sort
+	from, to      layout
 }
 
 func (v *variant) groupSize() int { return threads << v.doublings }
@@ -101,9 +107,10 @@ func (p *Program) AppendKey(key []byte) []byte {
 	shape := &p.tileShape
 	for _, number := range [...]int{
 		int(p.schedule), p.doublings, int(p.vectorLoads), int(p.vectorStores), bit(p.isLarge), bit(p.hasLines),
-		p.leavesPerGroup, p.sweptDepth, shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
-		int(p.tallyKind), p.tallyPhase, p.tableWords,
-		p.keysPerThread, bit(p.readsOrder), bit(p.writesKeys), bit(p.writesOrder),
+		p.run, p.band, p.chain, p.leavesPerGroup, p.sweptDepth,
+		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
+		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
+		p.keysPerThread, int(p.from), int(p.to),
 	} {
 		key = binary.AppendUvarint(key, uint64(number))
 	}

@@ -10,39 +10,64 @@ const (
 	digitCost = 64
 )
 
-// planSort stores the keys, and then sorts them.
+// layout says what a pass of a sort reads or writes. A rider is a word that goes with its key.
+type layout uint8
+
+// The layouts, as in layouts.wgsl.
+const (
+	keysAlone   layout = iota // where it is read, the rider is the column
+	ridersAlone               // in the array of the keys
+	apart                     // keys and riders in an array each
+	inPairs                   // each key before its rider
+)
+
+// sortLayouts returns those of the body's values, of the arrays between passes, and of the output.
+func (p *planner) sortLayouts() (first, between, last layout) {
+	switch sink := &p.Sinks[0]; {
+	case sink.Order:
+		return keysAlone, apart, ridersAlone
+	case sink.Words == 2:
+		return inPairs, apart, inPairs
+	}
+	return keysAlone, keysAlone, keysAlone
+}
+
+// planSort stores the values, and then sorts them.
 func (p *planner) planSort() {
-	keys := p.scratch(p.w.Rows * p.w.Cols)
-	d := p.launchKernel(p.spread(storing), backend.Output{Row: p.w.Cols})
-	d.Bindings[len(d.Bindings)-1] = writing(keys)
+	p.shortenRun()
+	rowWords := p.w.Cols * p.Sinks[0].Words
+	values := p.scratch(p.w.Rows * rowWords)
+	d := p.launchKernel(p.spread(storing), backend.Output{Row: rowWords})
+	d.Bindings[len(d.Bindings)-1] = writing(values)
 
 	if p.w.Cols <= rankedCols {
-		p.planRanking(keys)
+		p.planRanking(values)
 	} else {
-		p.planDigits(keys)
+		p.planDigits(values)
 	}
 }
 
 // planRanking has each key find its place by counting the others.
-func (p *planner) planRanking(keys Binding) {
+func (p *planner) planRanking(values Binding) {
 	out, start := p.bind(p.w.Outputs[0].View)
+	first, _, last := p.sortLayouts()
 	d := p.launchFixed(launch{
 		schedule: ranking,
-		variant:  variant{writesOrder: p.Sinks[0].Order},
+		variant:  variant{from: first, to: last},
 		groups:   ceilDiv(p.w.Rows*p.w.Cols, threads),
 		args:     args{start: start},
-		own:      []Binding{keys, writing(out)},
+		own:      []Binding{values, writing(out)},
 	})
 	d.Work = p.points() * float64(p.w.Cols)
 }
 
-// sorted is keys, and the column that each came from.
-type sorted struct{ keys, order Binding }
+// sorted is what lies between two passes.
+type sorted struct{ keys, riders Binding }
 
 // planDigits sorts by one digit after another from the last. Each pass counts the
 // digits of every block, scans the counts, and moves each block's keys.
-func (p *planner) planDigits(keys Binding) {
-	n, wantsOrder := p.w.Rows*p.w.Cols, p.Sinks[0].Order
+func (p *planner) planDigits(values Binding) {
+	n := p.w.Rows * p.w.Cols
 	perThread := 8
 	if p.WorkgroupBytes >= 32<<10 && p.w.Cols > threads*perThread {
 		perThread = 16
@@ -50,11 +75,12 @@ func (p *planner) planDigits(keys Binding) {
 	blocks := ceilDiv(p.w.Cols, threads*perThread)
 	groups := p.w.Rows * blocks
 	counts := p.scratch(groups << digitBits)
-	orderWords := 1 // an array that is not wanted is bound to a word, and never touched
-	if wantsOrder {
-		orderWords = n
+	reads, between, last := p.sortLayouts()
+	riders := 1 // an array that is not wanted is bound to a word, and never touched
+	if between == apart {
+		riders = n
 	}
-	from, to := sorted{keys, p.scratch(orderWords)}, sorted{p.scratch(n), p.scratch(orderWords)}
+	from, to := sorted{values, p.scratch(riders)}, sorted{p.scratch(n), p.scratch(riders)}
 	for shift := 0; shift < 32; shift += digitBits {
 		l := launch{
 			schedule: countingDigits,
@@ -63,20 +89,19 @@ func (p *planner) planDigits(keys Binding) {
 			args:     args{digitShift: shift, blocksPerRow: blocks},
 			own:      []Binding{from.keys, writing(counts)},
 		}
+		if reads == inPairs {
+			l.variant.from = inPairs
+		}
 		p.launchFixed(l)
 		p.scanInPlace(counts, groups<<digitBits)
 
-		l.schedule = scatteringDigits
-		l.variant.writesKeys, l.variant.writesOrder, l.variant.readsOrder = true, wantsOrder, wantsOrder && shift > 0
-		switch isLast := shift+digitBits == 32; {
-		case isLast && wantsOrder:
-			l.variant.writesKeys = false
-			to.order, l.args.start = p.bind(p.w.Outputs[0].View)
-		case isLast:
+		l.schedule, l.variant.from, l.variant.to = scatteringDigits, reads, between
+		if shift+digitBits == 32 {
+			l.variant.to = last
 			to.keys, l.args.start = p.bind(p.w.Outputs[0].View)
 		}
-		l.own = []Binding{counts, from.keys, from.order, writing(to.keys), writing(to.order)}
+		l.own = []Binding{from.keys, from.riders, counts, writing(to.keys), writing(to.riders)}
 		p.launchFixed(l).Work = p.points() * digitCost
-		from, to = to, from
+		from, to, reads = to, from, between
 	}
 }

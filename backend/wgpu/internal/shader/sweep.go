@@ -19,14 +19,14 @@ const (
 
 // suitsSweep leaves accumulators that round to the tiles, since a sweep is one long chain.
 func (p *planner) suitsSweep() bool {
-	const mostTermCost, mostCost, mostLoads, fewestThreads = 24, 100, 3, 1 << 15
+	const mostTermCost, mostCost, mostLoadBytes, fewestThreads = 24, 100, 16, 1 << 15
 	if p.Term == nil || p.w.Depth > maxSweptDepth || p.Turns > 0 || p.TermCost > mostTermCost || p.Cost > mostCost {
 		return false
 	}
 	isUnfit := func(s fuse.Sink) bool { return s.Kind != fuse.Fold || s.Acc.Rounds }
 	busyThreads := p.w.AllRows / sweptRows * ceilDiv(p.w.RowCols, p.w.Leaf)
 	return p.w.AllRows >= sweptRows*threads && busyThreads >= fewestThreads &&
-		len(termLoads(p.Kernel)) <= mostLoads && !slices.ContainsFunc(p.Sinks, isUnfit)
+		termBytes(p.Kernel) <= mostLoadBytes && !slices.ContainsFunc(p.Sinks, isUnfit)
 }
 
 func (p *planner) planSweep() bool {
@@ -60,7 +60,7 @@ func (w *writer) sweep() {
 			continue
 		}
 		s.shared = append(s.shared, k)
-		w.line("var<workgroup> block%d: array<array<vec4u, %d>, %d>;", k, s.quads, sweptBlock)
+		w.line("var<workgroup> block%d: array<array<vec4<%s>, %d>, %d>;", k, w.inputCell(k), s.quads, sweptBlock)
 	}
 	w.main(func() {
 		w.line("let top = group %% u.pieces_down * %du + thread;\nlet leaf = group / u.pieces_down;", sweptRows*threads)
@@ -100,7 +100,7 @@ func (s sweeper) stashBlock() {
 	s.block(fmt.Sprintf("if place < %du && left + place < end", sweptBlock), func() {
 		s.line("let col = left + place;\nlet deep = min(quad * 4u + vec4u(0, 1, 2, 3), vec4u(%du));", s.depth-1)
 		for _, k := range s.shared {
-			s.line("block%d[place][quad] = %s;", k, vectorOf(func(j int) string {
+			s.line("block%d[place][quad] = %s;", k, vectorOf(s.inputCell(k), func(j int) string {
 				return fmt.Sprintf("input%d(0u, col, deep[%d])", k, j)
 			}))
 		}
@@ -115,7 +115,7 @@ func (s sweeper) useColumn() {
 		s.block("", func() {
 			s.sumRow(r)
 			s.line("let values = point(line%d, left + c%s);", r, s.arguments(s.handed(), func(k int) string {
-				return fmt.Sprintf("bitcast<u32>(sum%d)", s.Inputs[k].From)
+				return s.sumCell(s.Inputs[k].From)
 			}))
 			s.eachFold(func(n int, _ *fuse.Accumulator) {
 				s.line("total%d_%d = step%[1]d(total%[1]d_%[2]d, values);", n, r)
@@ -125,10 +125,7 @@ func (s sweeper) useColumn() {
 }
 
 func (s sweeper) sumRow(r int) {
-	types := sumTypes(s.Kernel)
-	for n, typeName := range types {
-		s.line("var sum%d = %s(0);", n, typeName)
-	}
+	s.startSums()
 	for d := range s.depth {
 		loads := s.arguments(termLoads(s.Kernel), func(k int) string {
 			if s.followsRows(k) {
@@ -137,8 +134,6 @@ func (s sweeper) sumRow(r int) {
 			return fmt.Sprintf("column%d[%d][%d]", k, d/4, d%4)
 		})
 		s.line("let terms%d = term(line%d, left + c, %[1]du%[3]s);", d, r, loads)
-		for n, typeName := range types {
-			s.line("sum%d += bitcast<%s>(terms%d[%[1]d]);", n, typeName, d)
-		}
+		s.addToSums(fmt.Sprint("terms", d))
 	}
 }

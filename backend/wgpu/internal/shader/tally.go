@@ -1,10 +1,14 @@
 package shader
 
-import "github.com/millrace-go/millrace/fuse"
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/emit"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
 
 // A tally uses integer atomics alone, so that no order of threads changes a bit.
 // Floats take two phases: one finds each group's largest magnitude, and one adds them
-// up as 64-bit fixed point on that scale. See tally.wgsl.
+// up as fixed point on that scale. See tally.wgsl.
 
 type tallyKind int
 
@@ -13,25 +17,47 @@ const (
 	ofCounts tallyKind = 1 + iota
 	ofIntegers
 	ofFloats
+	ofDoubles
 )
 
-func tallyKindOf(sink *fuse.Sink) tallyKind {
-	switch {
+func tallyKindOf(k *fuse.Kernel) tallyKind {
+	switch sink := &k.Sinks[0]; {
 	case len(sink.Values) == 1:
 		return ofCounts
+	case outputCell(k, 0) == ir.Double:
+		return ofDoubles
 	case sink.Words == 2:
 		return ofIntegers
 	}
 	return ofFloats
 }
 
-// phases returns the functions of tally.wgsl that each point calls, in order.
+// cell is that of the output.
+func (k tallyKind) cell() ir.Type {
+	if k == ofDoubles {
+		return ir.Double
+	}
+	return ir.Word
+}
+
+// file names the one that has its phases and cell_of, which gives the cells of an item.
+func (k tallyKind) file() string {
+	switch k {
+	case ofFloats:
+		return "tally_floats"
+	case ofDoubles:
+		return "tally_doubles"
+	}
+	return "tally_integers"
+}
+
+// phases returns the functions that each point calls, in order.
 func (k tallyKind) phases(signed bool) []string {
 	switch {
 	case k == ofCounts:
 		return []string{"add_count"}
-	case k == ofFloats:
-		return []string{"raise_peak", "add_float"}
+	case k != ofIntegers:
+		return []string{"note_size", "add_term"}
 	case signed:
 		return []string{"add_signed"}
 	}
@@ -40,7 +66,7 @@ func (k tallyKind) phases(signed bool) []string {
 
 // planTally keeps the tables in workgroup memory if they fit.
 func (p *planner) planTally() {
-	kind, room := tallyKindOf(&p.Sinks[0]), min(p.WorkgroupBytes, 48<<10)/4
+	kind, room := tallyKindOf(p.Kernel), min(p.WorkgroupBytes, 48<<10)/4
 	size := p.w.Items * int(kind)
 	if size <= room {
 		t := p.teamFor(max(p.w.Leaf/threads*8, fuse.MaxChain))
@@ -64,11 +90,12 @@ func (p *planner) planTally() {
 		p.launchKernel(l)
 	}
 	out, start := p.bind(p.w.Outputs[0].View)
+	words := kind.cell().Words()
 	p.launchFixed(launch{
 		schedule: unpacking,
 		variant:  variant{tallyKind: kind},
 		groups:   ceilDiv(entries, threads),
-		args:     args{count: entries, start: start, rowStride: p.w.Outputs[0].Row},
+		args:     args{count: entries, start: start / words, rowStride: p.w.Outputs[0].Row / words},
 		own:      []Binding{writing(tables), writing(out)},
 	})
 }
@@ -77,17 +104,17 @@ func (p *planner) planTally() {
 func (w *writer) tallyPoint(phase string) {
 	values := w.Sinks[0].Values
 	group, last := values[0], values[len(values)-1]
-	w.line("if values[%d] < u.items { %s(base + values[%[1]d], values[%[3]d]); }", group, phase, last)
+	w.line("if values.m%d < u.items { %s(base + values.m%[1]d, values.m%[3]d); }", group, phase, last)
 }
 
 func (w *writer) declareTally() (phases []string) {
-	w.include("tally")
+	w.include("tally", w.tallyKind.file())
 	return w.tallyKind.phases(w.Sinks[0].Signed)
 }
 
 func (w *writer) tallyLocally() {
 	w.declare(1)
-	w.include("team")
+	w.include("team", "write_entry")
 	w.line("var<workgroup> tables: array<atomic<u32>, %d>;", w.tableWords)
 	phases := w.declareTally()
 	w.main(func() {
@@ -97,18 +124,29 @@ func (w *writer) tallyLocally() {
 		w.line("let base = place.team * u.items;")
 		for _, phase := range phases {
 			w.block("", func() {
-				w.line("var col = place.start + place.member * %du;", width(w.Kernel))
-				w.line("let stride = team_size() * %du;", width(w.Kernel))
-				w.bulk(func() { w.tallyPoint(phase) }, func(body func()) { body() })
-				w.block("for (; col < end; col += stride)", func() { w.columns(func(int) { w.tallyPoint(phase) }) })
+				w.line("var col = place.start + place.member * %du;", w.run)
+				w.line("let stride = team_size() * %du;", w.run)
+				w.tallyShare(func(spot) { w.tallyPoint(phase) })
 			})
 			w.line("workgroupBarrier();")
 		}
 		w.block("for (var key = place.member; key < u.items && place.start < end; key += team_size())", func() {
-			w.line("let item = item_of(base + key);")
-			w.writeState(0, "row", "place.leaf * u.items + key", "item")
+			w.line("write_entry(%s, base + key);", w.itemAt(0, "row", "place.leaf * u.items + key"))
 		})
 	})
+}
+
+// tallyShare takes all of a thread's runs.
+func (w *writer) tallyShare(use func(spot)) {
+	inOrder := func(column func(n int)) {
+		for n := range bulkRuns * w.run {
+			column(n)
+		}
+	}
+	if w.hasBulk() {
+		w.block("while "+w.areWhole(bulkRuns), func() { w.bulk(bulkRuns, use, inOrder) })
+	}
+	w.block("for (; col < end; col += stride)", func() { w.columns(use) })
 }
 
 func (w *writer) tallyGlobally() {
@@ -118,7 +156,14 @@ func (w *writer) tallyGlobally() {
 	w.main(func() {
 		w.eachSpread(func() {
 			w.line("let base = (row * u.leaves + col / u.leaf) * u.items;")
-			w.columns(func(int) { w.tallyPoint(phase) })
+			w.columns(func(spot) { w.tallyPoint(phase) })
 		})
 	})
+}
+
+func (w *writer) unpackTables() {
+	if w.tallyKind == ofDoubles {
+		w.line("%s\n%s", emit.Support, emit.DoubleSupport)
+	}
+	fixed("tally", w.tallyKind.file(), "write_entry", "unpack_tables")(w)
 }

@@ -8,11 +8,11 @@ type team struct {
 	across bool // neighbouring threads are in different teams, and neighbouring teams in different rows
 }
 
-// launch returns one team for each leaf of the window.
+// launch returns one team for each leaf of each band in the window.
 func (t team) launch(p *planner, s schedule) launch {
 	return launch{
 		schedule: s,
-		groups:   ceilDiv(p.w.Rows*p.leaves, threads/t.size),
+		groups:   ceilDiv(ceilDiv(p.w.Rows, p.band)*p.leaves, threads/t.size),
 		args:     args{teamShift: log2(t.size), isAcross: t.across},
 	}
 }
@@ -32,14 +32,14 @@ func (p *planner) teamFor(most int) team {
 // leastPerThread is larger where a team has much to merge at its end,
 // as long as that leaves a large GPU enough threads.
 func (p *planner) leastPerThread() int {
-	const cheapWords = 2
-	points, words := p.w.AllRows*p.w.RowCols, 0
+	const cheapValues = 2
+	points, values := p.w.AllRows*p.w.RowCols, 0
 	for _, sink := range p.Sinks {
 		if sink.Acc != nil {
-			words += len(sink.Acc.Identity)
+			values += len(sink.Acc.Identity)
 		}
 	}
-	if words > cheapWords {
+	if values > cheapValues {
 		return min(max(floorPow2(points>>18), fuse.MaxChain), maxPerThread)
 	}
 	return min(max(floorPow2(points>>21), fuse.MaxChain), 2*fuse.MaxChain)

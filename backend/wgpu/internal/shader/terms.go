@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/emit"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -25,35 +26,34 @@ func termLoads(k *fuse.Kernel) (loads []int) {
 // followsRows reports whether a load of the term is the same for all columns.
 func (w *writer) followsRows(k int) bool { return w.Inputs[k].Col == fuse.Still }
 
-// sumTypes returns the WGSL type of each sum.
-func sumTypes(k *fuse.Kernel) (types []string) {
-	for _, t := range k.Term.ResultTypes() {
-		types = append(types, map[ir.Type]string{ir.Float: "f32", ir.Word: "u32"}[t])
+// termBytes is the size of those loads at one place.
+func termBytes(k *fuse.Kernel) (bytes int) {
+	for _, load := range termLoads(k) {
+		bytes += bytesOf(k.Inputs[load].Type)
 	}
-	return types
+	return bytes
 }
 
 // declareTerm writes term, and sum_terms, with which one thread adds up one point by itself.
 func (w *writer) declareTerm() {
-	loads, types := termLoads(w.Kernel), sumTypes(w.Kernel)
+	loads, types := termLoads(w.Kernel), w.Term.ResultTypes()
 	w.line("var<private> depth_part: u32; // which run of u.depth_leaf terms is added up")
-	w.function(w.Term, "term", []string{"row: u32", "col: u32", "depth: u32"}, loads, "row, col, depth", nil)
+	w.line("%s", emit.Struct("Terms", types))
+	w.function(w.Term, signature{
+		name: "term", params: []string{"row: u32", "col: u32", "depth: u32"}, results: "Terms",
+		handed: loads, place: "row, col, depth",
+	})
 	add := func() {
 		w.block("", func() {
 			load := func(k int) string { return fmt.Sprintf("input%d(row, col, depth)", k) }
 			w.line("let terms = term(row, col, depth%s);", w.arguments(loads, load))
-			for n, t := range types {
-				w.line("sum%d += bitcast<%s>(terms[%[1]d]);", n, t)
-			}
+			w.addToSums("terms")
 			w.line("depth++;")
 		})
 	}
-	w.block(fmt.Sprintf("fn sum_terms(row: u32, col: u32) -> %s", wordArray(len(types))), func() {
+	w.block("fn sum_terms(row: u32, col: u32) -> Terms", func() {
 		w.line("var depth = depth_part * u.depth_leaf;\nlet end = min(depth + u.depth_leaf, u.depth);")
-		w.line("var sums: %s;", wordArray(len(types)))
-		for n, t := range types {
-			w.line("var sum%d = %s(0);", n, t)
-		}
+		w.startSums()
 		const unrolled, smallTerm = 4, 40
 		if w.TermCost <= smallTerm {
 			w.block(fmt.Sprintf("while depth + %du <= end", unrolled), func() {
@@ -63,9 +63,23 @@ func (w *writer) declareTerm() {
 			})
 		}
 		w.block("while depth < end", add)
-		for n := range types {
-			w.line("sums[%d] = bitcast<u32>(sum%[1]d);", n)
-		}
-		w.line("return sums;")
+		w.line("return Terms(%s);", listOf(len(types), w.sumCell))
 	})
+}
+
+// startSums declares sum_n for each result of the term.
+func (w *writer) startSums() {
+	for n, t := range w.Term.ResultTypes() {
+		w.line("var sum%d = %s();", n, emit.TypeName(t))
+	}
+}
+
+func (w *writer) addToSums(terms string) {
+	for n, t := range w.Term.ResultTypes() {
+		w.line("sum%d += %s;", n, emit.FromCell(t, member(terms, n)))
+	}
+}
+
+func (w *writer) sumCell(n int) string {
+	return emit.ToCell(resultType(w.Term, n), fmt.Sprint("sum", n))
 }

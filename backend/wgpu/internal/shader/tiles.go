@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/emit"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // tiler writes a tiled program. A thread's rows are numbered r and its columns c. Its
@@ -12,19 +14,20 @@ type tiler struct {
 	*writer
 	shape tileShape
 	loads []int
-	types []string
+	types []ir.Type
+	slots exchange
 }
 
 func (w *writer) tiles() {
-	t := tiler{writer: w, shape: w.tileShape, loads: termLoads(w.Kernel), types: sumTypes(w.Kernel)}
+	t := tiler{writer: w, shape: w.tileShape, loads: termLoads(w.Kernel), types: w.Term.ResultTypes()}
 	isBest := w.Sinks[0].Kind == fuse.Best
 	w.declare(len(w.Sinks))
 	for _, k := range t.loads {
-		w.line("var<workgroup> block%d: array<array<array<vec4u, %d>, %d>, 2>;",
-			k, side*t.shape.quads+t.shape.pad, t.shape.block)
+		w.line("var<workgroup> block%d: array<array<array<vec4<%s>, %d>, %d>, 2>;",
+			k, w.inputCell(k), side*t.shape.quads+t.shape.pad, t.shape.block)
 	}
 	if hasFold(w.Kernel) {
-		w.declareExchange(t.shape.exchanged())
+		t.slots = w.declareExchange(t.shape.exchanged())
 	}
 	if isBest {
 		w.include("order", "heap")
@@ -39,7 +42,7 @@ func (w *writer) tiles() {
 		if isBest {
 			w.line("let keeps = thread < %du && top + thread < u.rows;", t.shape.size())
 			w.line("let heap = heap_of(top + thread, leaf);")
-			w.line("var bar = vec2u();\nif keeps { bar = start_heap(heap); }")
+			w.line("var bar = %s();\nif keeps { bar = start_heap(heap); }", w.bestType())
 			w.line("if thread < TILE { start_queue(thread, bar); }\nvar overflows_seen = 0u;")
 		}
 		t.fetch("left", "first_depth")
@@ -91,7 +94,8 @@ func clampedCol(c int) string { return "min(left + " + within("across", c) + ", 
 // evaluate declares `values` for one of the thread's points.
 func (t tiler) evaluate(r, c int) {
 	t.line("let values = point(%s, %s%s);", clampedRow(r), clampedCol(c), t.arguments(t.handed(), func(k int) string {
-		return fmt.Sprintf("bitcast<u32>(sum%d_%d_%d[%d])", t.Inputs[k].From, r, c/4, c%4)
+		n := t.Inputs[k].From
+		return emit.ToCell(t.types[n], fmt.Sprintf("sum%d_%d_%d[%d]", n, r, c/4, c%4))
 	}))
 }
 
@@ -120,7 +124,7 @@ func (t tiler) useRow(r int, guarded bool) {
 	for q := range t.shape.quads {
 		t.block("", func() {
 			t.line("let col = left + %s;", within("across", 4*q))
-			t.eachStore(func(n int) { t.line("let first%d = %s;\nvar out%[1]d: vec4u;", n, t.itemAt(n, "row", "col")) })
+			t.eachStore(func(n int) { t.startRun(n, "row") })
 			for j := range 4 {
 				guard := ""
 				if guarded {
@@ -128,13 +132,13 @@ func (t tiler) useRow(r int, guarded bool) {
 				}
 				t.block(guard, func() {
 					t.evaluate(r, 4*q+j)
-					t.eachStore(func(n int) { t.block("if row < u.rows", func() { t.storeValues(n, j) }) })
+					t.block("if row < u.rows", func() { t.storeValues(j) })
 					t.eachFold(func(n int, acc *fuse.Accumulator) {
 						t.line("%s = step%d(%[1]s, values);", state(n, acc), n)
 					})
 				})
 			}
-			t.block("if row < u.rows", t.storeQuads)
+			t.block("if row < u.rows", func() { t.eachStore(t.endRun) })
 		})
 	}
 	t.eachFold(func(n int, acc *fuse.Accumulator) {
@@ -149,18 +153,23 @@ func (t tiler) slot(r int) string {
 	return fmt.Sprintf("(%du + down) * %du + across", r%t.shape.slots*side, side+t.shape.pad)
 }
 
-// mergeRows has one thread merge the states that the threads of a row hold.
+// mergeRows has one thread merge the states that the threads of a row hold. The tiling has room for whole states.
 func (t tiler) mergeRows(n int) {
+	whole := t.slots.parts(n)[0]
 	for first := 0; first < 4*t.shape.quads; first += t.shape.slots {
 		for r := first; r < first+t.shape.slots; r++ {
-			t.line("put%d(%s, total%[1]d_%[3]d);", n, t.slot(r), r)
+			t.slots.put(whole, t.slot(r), fmt.Sprintf("total%d_%d", n, r))
 		}
 		t.line("workgroupBarrier();")
 		t.block(fmt.Sprintf("if thread < %du", t.shape.slots*side), func() {
 			t.line("let r = %du + thread / 16u;", first)
 			t.line("let row = top + r / 4u * %du + thread %% 16u * 4u + r %% 4u;", 4*side)
-			t.line("let line = thread * %du;\nvar state = get%d(line);", side+t.shape.pad, n)
-			t.line("for (var k = 1u; k < %du; k++) { state = merge%d(state, get%[2]d(line + k)); }", side, n)
+			t.line("let line = thread * %du;\nvar state: %s;\nvar other: %[2]s;", side+t.shape.pad, stateType(n))
+			t.slots.get(whole, "line", "state")
+			t.block(fmt.Sprintf("for (var k = 1u; k < %du; k++)", side), func() {
+				t.slots.get(whole, "line + k", "other")
+				t.line("state = merge%d(state, other);", n)
+			})
 			t.block("if row < u.rows", func() { t.writeState(n, "row", "leaf", "state") })
 		})
 		t.line("workgroupBarrier();")

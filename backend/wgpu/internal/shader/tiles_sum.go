@@ -4,14 +4,13 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/emit"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // A block is moved in patches of four rows or columns by four steps of the depth, one for each thread.
 // patches is how many a block of one load has, and each load has threads of its own as far as they go.
 func (t tiler) patches() int { return side * t.shape.quads * t.shape.block / 4 }
-
-func (t tiler) rounds() int { return ceilDiv(len(t.loads)*t.patches(), threads) }
 
 // eachPatch visits each load where the thread moves a patch of it, and declares the patch's place in the block.
 func (t tiler) eachPatch(visit func(k int, registers string)) {
@@ -25,15 +24,24 @@ func (t tiler) eachPatch(visit func(k int, registers string)) {
 			} else {
 				t.line("let quad = thread %% %du;\nlet step = thread %% %du / %[1]du * 4u;", quads, t.patches())
 			}
-			visit(k, fmt.Sprint("patch", first/threads))
+			visit(k, t.patchOf(n))
 		})
 	}
 }
 
+// patchOf names the registers for load n. Those that different threads move can share them.
+func (t tiler) patchOf(n int) string {
+	return fmt.Sprintf("patch%d_%s", n*t.patches()/threads, t.inputCell(t.loads[n]))
+}
+
 // fetch reads a block into registers, and stash puts it into one half of workgroup memory.
 func (t tiler) fetch(left, firstDepth string) {
-	for round := range t.rounds() {
-		t.line("var patch%d: array<vec4u, 4>;", round)
+	isDeclared := map[string]bool{}
+	for n, k := range t.loads {
+		if patch := t.patchOf(n); !isDeclared[patch] {
+			isDeclared[patch] = true
+			t.line("var %s: array<vec4<%s>, 4>;", patch, t.inputCell(k))
+		}
 	}
 	t.eachPatch(func(k int, patch string) {
 		start, limit, place := left, "u.cols", "0u, %s, %s"
@@ -49,8 +57,8 @@ func (t tiler) fetch(left, firstDepth string) {
 		for j := range 4 {
 			switch {
 			case !t.loadsVectors(k):
-				words := vectorOf(func(n int) string { return read("input", line(n), deep(j)) })
-				t.line("%s[%d] = %s;", patch, j, words)
+				cells := vectorOf(t.inputCell(k), func(n int) string { return read("input", line(n), deep(j)) })
+				t.line("%s[%d] = %s;", patch, j, cells)
 			case t.Inputs[k].Depth == fuse.Unit:
 				t.line("%s[%d] = %s;", patch, j, read("vector", line(j), "min(deep, end_depth - 4u)"))
 			default:
@@ -76,8 +84,8 @@ func (t tiler) stash(half string) {
 func (t tiler) sumTile() {
 	t.eachRow(func(r int) {
 		for q := range t.shape.quads {
-			for n, typeName := range t.types {
-				t.line("var sum%d_%d_%d = vec4<%s>();", n, r, q, typeName)
+			for n, sum := range t.types {
+				t.line("var sum%d_%d_%d = vec4<%s>();", n, r, q, emit.TypeName(sum))
 			}
 		}
 	})
@@ -126,9 +134,10 @@ func (t tiler) addTerms(k string) {
 			for j := range 4 {
 				t.evaluateTerm(r, 4*q+j, k)
 			}
-			for n, typeName := range t.types {
-				terms := vectorOf(func(j int) string { return fmt.Sprintf("terms%d_%d[%d]", r, 4*q+j, n) })
-				t.line("sum%d_%d_%d += bitcast<vec4<%s>>(%s);", n, r, q, typeName, terms)
+			for n, sum := range t.types {
+				t.line("sum%d_%d_%d += %s;", n, r, q, vectorOf(emit.TypeName(sum), func(j int) string {
+					return emit.FromCell(sum, member(fmt.Sprintf("terms%d_%d", r, 4*q+j), n))
+				}))
 			}
 		}
 	})

@@ -1,6 +1,9 @@
 package shader
 
-import "github.com/millrace-go/millrace/fuse"
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
 
 // Pairs are tiled twice. A workgroup of 16 × 16 threads takes a square of the result, and
 // passes its rows and columns through workgroup memory, a block of the depth at a time.
@@ -29,12 +32,12 @@ func (t tileShape) size() int { return 4 * side * t.quads }
 func (t tileShape) exchanged() int { return t.slots * side * (side + t.pad) }
 
 func (t tileShape) bytes(k *fuse.Kernel) int {
-	words := widestState(k) * t.exchanged()
+	sinks := widestState(k).bytes() * t.exchanged()
 	if k.Sinks[0].Kind == fuse.Best {
-		words = (2*queueLength+2)*t.size() + 8
+		sinks = (queueLength*bestBytes(k)+8)*t.size() + 32
 	}
-	const buffers, vectorBytes = 2, 16
-	return len(termLoads(k))*buffers*t.block*(side*t.quads+t.pad)*vectorBytes + 4*words
+	const buffers, quad = 2, 4
+	return termBytes(k)*buffers*t.block*(side*t.quads+t.pad)*quad + sinks
 }
 
 // chooseTiles returns the largest tiling that suits the kernel and fits the device.
@@ -46,7 +49,8 @@ func (p *planner) chooseTiles() (t tileShape, ok bool) {
 		return t, false
 	}
 	quads, block := 2, 16
-	if p.TermCost > lightTerm || p.Cost > lightBody || len(p.Term.Results) > 1 || narrowest <= 4*side {
+	isWide := len(p.Term.Results) > 1 || resultType(p.Term, 0) == ir.Double
+	if p.TermCost > lightTerm || p.Cost > lightBody || isWide || narrowest <= 4*side {
 		quads = 1
 	}
 	if p.w.DepthLeaf < deep {
@@ -89,21 +93,26 @@ func (p *planner) planTiles() bool {
 		span = t.size()
 	}
 	down, across := ceilDiv(p.w.Rows, t.size()), ceilDiv(p.w.Cols, span)
+	v := variant{tileShape: t}
+	if p.Sinks[0].Kind == fuse.Best {
+		v.bestWords = p.Sinks[0].Words
+	}
+	p.run = usualRun
 	d := p.launchKernel(launch{
 		schedule: tiling,
-		variant:  variant{tileShape: t},
+		variant:  v,
 		groups:   down * across * ceilDiv(p.w.Depth, p.w.DepthLeaf),
 		args:     args{piecesDown: down, piecesAcross: across, span: span},
 	}, p.w.Outputs...)
 	for _, k := range termLoads(p.Kernel) {
-		if k < 64 && p.fitsVectors(k) {
+		if k < 64 && p.Units[p.Inputs[k].From] == 4 && p.fitsVectors(k) {
 			d.Program.vectorLoads |= 1 << k
 		}
 	}
 	return true
 }
 
-// fitsVectors reports whether a load of the term is made of whole, aligned vectors along one of its axes.
+// fitsVectors reports whether a load of words by the term is made of whole, aligned vectors along one of its axes.
 func (p *planner) fitsVectors(k int) bool {
 	in, a := p.Inputs[k], p.w.Accesses[k]
 	_, start := p.bind(p.w.Views[in.From])

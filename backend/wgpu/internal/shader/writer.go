@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/emit"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -40,11 +41,15 @@ var (
 // a line `EACH(k, n) { ... }` is written out for each k below n, so that arrays stay in registers.
 func (w *writer) include(names ...string) {
 	fields := strings.NewReplacer(
+		"$BAND", fmt.Sprint(w.band, "u"),
 		"$TALLY_KIND", fmt.Sprint(w.tallyKind, "u"),
+		"$TALLY_CELL", emit.Cell(w.tallyKind.cell()),
+		"$ITEM_WORDS", fmt.Sprint(w.bestWords, "u"),
+		"$ITEM", fmt.Sprint("vec", w.bestWords, "u"),
+		"$ROOM", fmt.Sprint(w.bestRoom, "u"),
 		"$KEYS_PER_THREAD", fmt.Sprint(w.keysPerThread, "u"),
-		"$READS_ORDER", fmt.Sprint(w.readsOrder),
-		"$WRITES_KEYS", fmt.Sprint(w.writesKeys),
-		"$WRITES_ORDER", fmt.Sprint(w.writesOrder),
+		"$FROM", fmt.Sprint(w.from, "u"),
+		"$TO", fmt.Sprint(w.to, "u"),
 	)
 	for _, name := range names {
 		text, _ := files.ReadFile("wgsl/" + name + ".wgsl")
@@ -102,92 +107,5 @@ func numbered(prefix string, n int) []string {
 	return names
 }
 
-// wordArray is spelt out wherever it is used: naga 0.19 makes an alias of it a type of its own, so that
-// its SPIR-V is invalid and its Metal does not compile.
-func wordArray(n int) string { return fmt.Sprintf("array<u32, %d>", n) }
-
-func (w *writer) valuesType() string     { return wordArray(len(w.Body.Results)) }
-func (w *writer) stateType(n int) string { return wordArray(len(w.Sinks[n].Acc.Identity)) }
-
 func (w *writer) loadsVectors(input int) bool { return w.vectorLoads>>input&1 != 0 }
 func (w *writer) storesVectors(sink int) bool { return w.vectorStores>>sink&1 != 0 }
-
-// word returns the expression for a word of a binding, whichever its element type.
-func word(name string, isVectors bool, at string) string {
-	if isVectors {
-		return fmt.Sprintf("%s[(%s) >> 2u][(%[2]s) & 3u]", name, at)
-	}
-	return fmt.Sprintf("%s[%s]", name, at)
-}
-
-func element(isVectors bool) string {
-	if isVectors {
-		return "vec4u"
-	}
-	return "u32"
-}
-
-// vectorOf returns the expression for a vector of four words.
-func vectorOf(component func(j int) string) string {
-	return fmt.Sprintf("vec4u(%s, %s, %s, %s)", component(0), component(1), component(2), component(3))
-}
-
-// columns evaluates width columns from col that lie before end. For each, use is given its number and finds `values`.
-func (w *writer) columns(use func(j int)) {
-	handed := w.handed()
-	if !isLight(w.Kernel) {
-		w.block("if col < end", func() {
-			w.line("let values = at(row, col);")
-			use(0)
-		})
-		return
-	}
-	for _, k := range handed {
-		w.line("let four%d = quad%[1]d(row, min(col, (end - 1u) & ~3u));", k)
-	}
-	for j := range 4 {
-		w.block(fmt.Sprintf("if col + %du < end", j), func() {
-			loads := w.arguments(handed, func(k int) string { return fmt.Sprintf("four%d[%d]", k, j) })
-			w.line("let values = point(row, col + %du%s);", j, loads)
-			use(j)
-		})
-	}
-}
-
-// bulk writes a loop that takes a chain of runs of a small kernel at a time, while they lie wholly before
-// end. It issues all their loads first and tests no column. The runs are stride apart.
-func (w *writer) bulk(use func(), around func(body func())) {
-	const runs, smallBody = fuse.MaxChain / 4, 64
-	handed := w.handed()
-	if !w.isLarge || !isLight(w.Kernel) || w.Cost > smallBody {
-		return
-	}
-	w.block(fmt.Sprintf("while col + %du * stride + 3u < end", runs-1), func() {
-		for run := range runs {
-			for _, k := range handed {
-				w.line("let four%d_%d = quad%[1]d(row, col + %[2]du * stride);", k, run)
-			}
-		}
-		around(func() {
-			for n := range 4 * runs {
-				w.block("", func() {
-					load := func(k int) string { return fmt.Sprintf("four%d_%d[%d]", k, n/4, n%4) }
-					w.line("let values = point(row, col + %du * stride + %du%s);", n/4, n%4, w.arguments(handed, load))
-					use()
-				})
-			}
-		})
-		w.line("col += %du * stride;", runs)
-	})
-}
-
-// repeat writes body n times with `name` counting: written out for a light kernel, so that arrays stay in registers.
-func (w *writer) repeat(name string, n int, body func(counter string)) {
-	if !isLight(w.Kernel) {
-		w.block(fmt.Sprintf("for (var %s = 0u; %[1]s < %du; %[1]s++)", name, n), func() { body(name) })
-		return
-	}
-	for k := range n {
-		w.block("", func() { body(fmt.Sprint(k, "u")) })
-	}
-}

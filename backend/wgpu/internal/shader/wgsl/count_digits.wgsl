@@ -2,7 +2,6 @@
 // and block, so that their scan is where each run goes.
 const PER_THREAD = $KEYS_PER_THREAD;
 
-@group(0) @binding(1) var<storage, read> keys: array<u32>;
 @group(0) @binding(2) var<storage, read_write> counts: array<u32>;
 
 var<workgroup> seen: array<atomic<u32>, 256>;
@@ -16,7 +15,8 @@ fn run(group: u32, thread: u32) {
   for (var k = 0u; k < PER_THREAD; k += 4u) {
     let cols = first + (k + vec4u(0, 1, 2, 3)) * THREADS;
     let at = row * u.cols + min(cols, vec4u(u.cols - 1u));
-    let digits = (vec4u(keys[at.x], keys[at.y], keys[at.z], keys[at.w]) >> vec4u(u.digit_shift)) & vec4u(255);
+    let four = vec4u(key_at(at.x), key_at(at.y), key_at(at.z), key_at(at.w));
+    let digits = (four >> vec4u(u.digit_shift)) & vec4u(255);
     if cols.x < u.cols { atomicAdd(&seen[digits.x], 1u); }
     if cols.y < u.cols { atomicAdd(&seen[digits.y], 1u); }
     if cols.z < u.cols { atomicAdd(&seen[digits.z], 1u); }

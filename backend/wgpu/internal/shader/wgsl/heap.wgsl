@@ -1,21 +1,25 @@
 // One thread keeps the best items of a leaf where they are to be written, as a heap with the worst on top.
 
-fn heap_of(row: u32, leaf: u32) -> u32 { return row0(row) + leaf * u.items * 2u; }
-fn item(heap: u32, k: u32) -> vec2u { return vec2u(output0[heap + 2u * k], output0[heap + 2u * k + 1u]); }
+fn heap_of(row: u32, leaf: u32) -> u32 { return row0(row) + leaf * u.items * ITEM_WORDS; }
 
-fn set_item(heap: u32, k: u32, value: vec2u) {
-  output0[heap + 2u * k] = value.x;
-  output0[heap + 2u * k + 1u] = value.y;
+fn item(heap: u32, n: u32) -> $ITEM {
+  var value: $ITEM;
+  EACH(k, $ITEM_WORDS) { value[k] = output0[heap + ITEM_WORDS * n + k]; }
+  return value;
+}
+
+fn set_item(heap: u32, n: u32, value: $ITEM) {
+  EACH(k, $ITEM_WORDS) { output0[heap + ITEM_WORDS * n + k] = value[k]; }
 }
 
 // start_heap and offer return the bar: the item that a new one must precede.
-fn start_heap(heap: u32) -> vec2u {
-  for (var k = 0u; k < u.items; k++) { set_item(heap, k, vec2u(NONE)); }
-  return vec2u(NONE);
+fn start_heap(heap: u32) -> $ITEM {
+  for (var k = 0u; k < u.items; k++) { set_item(heap, k, $ITEM(NONE)); }
+  return $ITEM(NONE);
 }
 
 // replace_top returns the new top.
-fn replace_top(heap: u32, size: u32, value: vec2u) -> vec2u {
+fn replace_top(heap: u32, size: u32, value: $ITEM) -> $ITEM {
   var top = value;
   var hole = 0u;
   while 2u * hole + 1u < size {
@@ -31,7 +35,7 @@ fn replace_top(heap: u32, size: u32, value: vec2u) -> vec2u {
   return top;
 }
 
-fn offer(heap: u32, bar: vec2u, value: vec2u) -> vec2u {
+fn offer(heap: u32, bar: $ITEM, value: $ITEM) -> $ITEM {
   if precedes(value, bar) { return replace_top(heap, u.items, value); }
   return bar;
 }

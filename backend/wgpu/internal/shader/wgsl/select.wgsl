@@ -1,8 +1,8 @@
 // A workgroup gathers the items that beat the bar. When they overflow it sorts
 // them, keeps the best and lowers the bar, so that few later items get in.
-const ROOM = 1024u;
+const ROOM = $ROOM;
 
-var<workgroup> gathered: array<vec2u, ROOM>;
+var<workgroup> gathered: array<$ITEM, ROOM>;
 var<workgroup> offered: atomic<u32>;
 var<workgroup> verdict: u32;
 
@@ -12,7 +12,7 @@ fn start_gathering(thread: u32) {
 }
 
 // admit returns false if the item has to wait for room.
-fn admit(item: vec2u, bar: vec2u) -> bool {
+fn admit(item: $ITEM, bar: $ITEM) -> bool {
   if !precedes(item, bar) { return true; }
   let slot = atomicAdd(&offered, 1u);
   if slot < ROOM { gathered[slot] = item; }
@@ -28,13 +28,13 @@ fn offered_so_far(thread: u32) -> u32 {
 fn overflowed(thread: u32) -> bool { return offered_so_far(thread) > ROOM; }
 
 // trim sorts with Batcher's bitonic network, and returns the new bar.
-fn trim(thread: u32) -> vec2u {
-  for (var slot = offered_so_far(thread) + thread; slot < ROOM; slot += THREADS) { gathered[slot] = vec2u(NONE); }
+fn trim(thread: u32) -> $ITEM {
+  for (var slot = offered_so_far(thread) + thread; slot < ROOM; slot += THREADS) { gathered[slot] = $ITEM(NONE); }
   workgroupBarrier();
   for (var size = 2u; size <= ROOM; size *= 2u) {
     for (var gap = size / 2u; gap > 0u; gap /= 2u) {
       order_pair(thread, size, gap);
-      order_pair(thread + THREADS, size, gap);
+      if ROOM > 2u * THREADS { order_pair(thread + THREADS, size, gap); }
       workgroupBarrier();
     }
   }
@@ -56,7 +56,6 @@ fn order_pair(pair: u32, size: u32, gap: u32) {
 
 fn write_best(thread: u32, first: u32) {
   if thread < u.items {
-    write0(first + 2u * thread, gathered[thread].x);
-    write0(first + 2u * thread + 1u, gathered[thread].y);
+    EACH(k, $ITEM_WORDS) { write0(first + ITEM_WORDS * thread + k, gathered[thread][k]); }
   }
 }
