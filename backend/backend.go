@@ -33,8 +33,6 @@ type Backend interface {
 // Limits is what the planner and the executor know of a backend.
 type Limits struct {
 	fuse.Limits
-	// Shared says that the backend works in host memory, so that Borrow copies nothing.
-	Shared bool
 	// Float64 says that kernels can have Doubles.
 	Float64 bool
 	// ViewWords is the longest view that a kernel can be given. It is also the
@@ -126,6 +124,8 @@ type Job struct {
 	InBytes, OutBytes float64
 	// KeepBytes is the size of the results that are to stay with the backend.
 	KeepBytes float64
+	// NeedsFloat64 says that only a backend with [Limits.Float64] can do the job.
+	NeedsFloat64 bool
 	// Home is the backend outside host memory that holds kept inputs, or nil.
 	Home Backend
 }

@@ -30,7 +30,7 @@ func errorsSayWhere(s *suite) {
 		{flow.Pairs(x.Rows(2), x.Rows(2), "short[x]", vars).To(new([]uint32)), flow.ErrIndex, `Pairs("short[x]")`},
 		{x.Rows(2).Pick(x).To(new([]uint32)), flow.ErrIndex, "Pick, a number lies past the last row (the matrix has 2 rows)"},
 		{flow.Bincount(x, 3).To(new([]uint32)), flow.ErrIndex, "Bincount, a key is not below the number of groups, 3"},
-		{large.Map("x + 0").Sum().To(new(int32)), flow.ErrOverflow, `Sum after Map("x + 0"), the exact result does not fit i32; Sum64`},
+		{large.Map("x + 0").Sum().To(new(int32)), flow.ErrOverflow, `Sum after Map("x + 0"), the exact result does not fit int32; Sum64`},
 		{x.Filter("x > 9u").Min().To(new(uint32)), flow.ErrEmpty, "in Min"},
 		{x.Map("spin(x)", endless).To(new([]uint32)), flow.ErrLoop, `Map("spin(x)")`},
 		{x.Map("x + y", flow.Vars{"y": few}).To(new([]uint32)), flow.ErrShape, `in Map("x + y")`},
@@ -49,7 +49,7 @@ func adviceFitsTheStep(s *suite) {
 	m := s.floats(1, 2, 3, 4).Rows(2)
 	for says, err := range map[string]error{
 		"with MapTo":     m.Flat().Map("i").Err(),
-		"Flat(), and":    m.Map("i").Err(),
+		"RowsMapTo":    m.Map("i").Err(),
 		"with MapRowsTo": m.MapRows("i").Err(),
 		"Flat()":         m.Map("n[i][j]", flow.Vars{"n": m}).Err(),
 	} {

@@ -3,10 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"math"
-	"reflect"
 
-	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl"
 )
 
@@ -17,9 +14,9 @@ type Arg interface {
 
 // Vars names values for an expression. It is copied at the call, and a new value never recompiles anything.
 //
-//   - A Go float is f32, an int32 i32, a uint32 u32 and a bool bool.
-//   - Each use of another Go integer, or of a Value[int], takes the type of its context, else i32.
-//     If it does not fit that type, the result is [ErrOverflow].
+//   - An int32 is i32, a uint32 u32 and a bool bool. A record has its own type.
+//   - Each use of a Go float takes the type of its context, else f32. Each use of another Go integer,
+//     or of a Value[int] or Value[int64], does too, else i32. What does not fit is [ErrOverflow].
 //   - A [Value] is computed first, in a pass of its own.
 //   - A [Flow], [Kept] or slice is read anywhere as y[n], or in step with x as y. Then its
 //     length must be that of x, or the result is [ErrShape]. In the steps of [Rows] and in an
@@ -49,8 +46,8 @@ func (v Vars) appendTo(list []given) ([]given, error) {
 // Lib is a checked set of WGSL declarations. It is immutable.
 type Lib struct{ lib *wgsl.Lib }
 
-// Define checks WGSL fn, const, struct and alias declarations. An expression that is
-// given the result can use them, and calls are inlined. The error is a [*wgsl.Error].
+// Define checks WGSL fn, const, override, var<private>, struct and alias declarations. An expression
+// that is given the result can use them, and calls are inlined. The error is a [*wgsl.Error].
 func Define(wgslSource string) (*Lib, error) {
 	lib, err := wgsl.Define(wgslSource)
 	if err != nil {
@@ -73,84 +70,4 @@ func (l *Lib) contents() (Vars, *wgsl.Lib, error) { //nolint:unparam // as Arg h
 		return nil, nil, errors.New("a Lib is nil or zero; make it with Define")
 	}
 	return nil, l.lib, nil
-}
-
-// given is a value in Vars.
-type given struct {
-	name  string
-	shape shape
-	t     wgsl.Type
-	// isInteger says that it takes the type of its context.
-	isInteger bool
-
-	bits    uint32
-	integer int64
-	node    *graph.Node
-}
-
-type shape uint8
-
-const (
-	number shape = iota
-	lazyScalar
-	lazyFlow
-	lazyRows
-)
-
-// lazy is a Flow, Rows or Value, or embeds one.
-type lazy interface{ asGiven() given }
-
-var elementTypes = map[reflect.Kind]graph.Scalar{
-	reflect.Float32: graph.F32, reflect.Int32: graph.I32, reflect.Uint32: graph.U32,
-}
-
-func describe(x any) (given, error) {
-	v := reflect.ValueOf(x)
-	kind := v.Kind()
-	if l, ok := x.(lazy); ok && (kind != reflect.Pointer || !v.IsNil()) {
-		return l.asGiven(), nil
-	}
-	switch {
-	case v.CanFloat():
-		narrow := float32(v.Float())
-		if math.IsInf(float64(narrow), 0) && !math.IsInf(v.Float(), 0) {
-			return given{}, fmt.Errorf("%w: f32 cannot hold %v", ErrOverflow, x)
-		}
-		return given{t: wgsl.F32, bits: math.Float32bits(narrow)}, nil
-	case kind == reflect.Int32:
-		return given{t: wgsl.I32, bits: uint32(v.Int())}, nil
-	case kind == reflect.Uint32:
-		return given{t: wgsl.U32, bits: uint32(v.Uint())}, nil
-	case v.CanInt():
-		return given{isInteger: true, integer: v.Int()}, nil
-	case v.CanUint() && v.Uint() <= math.MaxInt64:
-		return given{isInteger: true, integer: int64(v.Uint())}, nil
-	case v.CanUint():
-		return given{}, fmt.Errorf("%w: no WGSL type holds %v", ErrOverflow, x)
-	case kind == reflect.Bool && v.Bool():
-		return given{t: wgsl.Bool, bits: 1}, nil
-	case kind == reflect.Bool:
-		return given{t: wgsl.Bool}, nil
-	case kind == reflect.Slice:
-		t, ok := elementTypes[v.Type().Elem().Kind()]
-		if !ok {
-			return given{}, fmt.Errorf("a %T cannot be read as it is; wrap it in flow.Convert", x)
-		}
-		return given{shape: lazyFlow, t: t.WGSL(), node: source(t, v.Len(), (*uint32)(v.UnsafePointer()))}, nil
-	}
-	return given{}, fmt.Errorf("an expression cannot use this %T; "+
-		"pass a number, a bool, a slice, a Flow, Rows or a Value", x)
-}
-
-// bitsAs returns a number as an expression reads it.
-func (g *given) bitsAs(t wgsl.Type) (uint32, error) {
-	switch n := g.integer; {
-	case !g.isInteger:
-		return g.bits, nil
-	case t == wgsl.F32:
-		return math.Float32bits(float32(n)), nil
-	case t == wgsl.I32 && n == int64(int32(n)), t == wgsl.U32 && n == int64(uint32(n)):
-		return uint32(n), nil
-	}
-	return 0, fmt.Errorf("%w: %.40q is %d, and is used as %s", ErrOverflow, g.name, g.integer, t)
 }

@@ -27,25 +27,26 @@ func elementAs(kind wgsl.Kind) graph.Name {
 
 var (
 	element = ownName("x", graph.FromElement)
+	other   = ownName("y", graph.FromOther)
 	rowName = ownName("i", graph.FromRow)
 	colName = ownName("j", graph.FromCol)
 
 	inFlow = &stepKind{inStep: lazyFlow, own: graph.NewOwn("change the element type with MapTo", element, rowName)}
 	inRows = &stepKind{inStep: lazyRows, own: graph.NewOwn(
-		"change the element type with MapTo on the matrix's Flat(), and cut that into Rows again",
-		elementAs(wgsl.Element), rowName, colName,
+		"change the element type with RowsMapTo", elementAs(wgsl.Element), rowName, colName,
 	)}
 	perRow = &stepKind{own: graph.NewOwn("change the element type with MapRowsTo", elementAs(wgsl.Array), rowName)}
 	inOp   = &stepKind{own: graph.NewOwn("", ownName("a", graph.FromLeft), ownName("b", graph.FromRight))}
 	inPair = &stepKind{own: graph.NewOwn(
-		"", element, rowName, colName, ownName("y", graph.FromOther), ownName("k", graph.FromDepth),
+		"change the type of the sums with PairsTo", element, rowName, colName, other, ownName("k", graph.FromDepth),
 	)}
+	inCross = &stepKind{own: graph.NewOwn("", element, rowName, colName, other)}
 )
 
 // call is an expression as the user has given it to a step.
 type call struct {
 	kind   *stepKind
-	result graph.Scalar
+	result *graph.Type
 	text   string
 	args   []Arg
 	// keys, if not nil, is one more input in step, and other one more side input.
@@ -69,9 +70,15 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 			return input
 		}
 	}
+	if c.result.Err != nil {
+		return graph.Fail(c.result.Err)
+	}
 	var s scope
 	var err error
-	seen := graph.Scope{Own: c.kind.own, Element: in.Type.Scalar().WGSL(), Result: c.result.WGSL()}
+	seen := graph.Scope{Own: c.kind.own, Element: in.Type.WGSL, Result: c.result.WGSL}
+	if c.other != nil {
+		seen.Other = c.other.Type.WGSL
+	}
 	if len(c.args) > 0 {
 		if s, err = c.gather(make([]given, 0, few), make([]*wgsl.Lib, 0, few)); err != nil {
 			return graph.Fail(err)
@@ -85,7 +92,7 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 	if n.Expr, err = graph.Check(c.text, &seen); err != nil {
 		return graph.Fail(err)
 	}
-	n.Type, n.Rows = c.result.Type(), in.Rows
+	n.Type, n.Rows = c.result, in.Rows
 	return c.supply(n, in, s.given)
 }
 
@@ -94,11 +101,10 @@ func (c *call) supply(n, in *graph.Node, given []given) *graph.Node {
 	own, inputs := len(c.kind.own.Names), append(make([]*graph.Node, 0, few), in)
 	var numbers graph.Numbers
 	for _, p := range n.Expr.Numbers {
-		bits, err := given[p.Name-own].bitsAs(p.Type)
-		if err != nil {
+		var err error
+		if numbers, err = given[p.Name-own].appendWords(numbers, p); err != nil {
 			return graph.Fail(err)
 		}
-		numbers = append(numbers, bits)
 	}
 	if numbers != nil {
 		n.Data = numbers
@@ -167,6 +173,8 @@ func (s scope) conflict(kind *stepKind) error {
 			return fmt.Errorf("%.40q is given twice in Vars", g.name)
 		case slices.ContainsFunc(s.libs, func(lib *wgsl.Lib) bool { return lib.Declares(g.name) }):
 			return fmt.Errorf("%.40q is given twice: in Vars and by a library", g.name)
+		case g.t.Err != nil:
+			return fmt.Errorf("%.40q in Vars: %w", g.name, g.t.Err)
 		case g.shape == lazyRows && kind.inStep != lazyRows:
 			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map reads in step; "+
 				"pass its Flat() and index that", g.name)
@@ -177,16 +185,13 @@ func (s scope) conflict(kind *stepKind) error {
 
 // declared returns the name by which an expression knows g.
 func (g *given) declared(kind *stepKind) graph.Name {
-	name := graph.Name{Name: wgsl.Name{Name: g.name, Type: g.t}, From: graph.FromInStep}
-	if g.isInteger {
-		name.Kind = wgsl.Integer
-	}
+	name := graph.Name{Name: wgsl.Name{Name: g.name, Type: g.t.WGSL, Kind: g.kind}, From: graph.FromInStep}
 	switch {
 	case g.shape == number:
 		name.From = graph.FromNumber
 	case g.shape == lazyRows:
 		name.Kind = wgsl.Element
-	case g.shape == lazyScalar && g.isInteger:
+	case g.shape == lazyScalar && g.kind == wgsl.Integer:
 		name.From = graph.FromWide
 	case g.shape == lazyScalar:
 		name.From = graph.FromSide

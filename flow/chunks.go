@@ -17,7 +17,7 @@ func (f Flow[T]) Chunks(ctx context.Context) iter.Seq2[[]T, error] {
 		n := f.node()
 		err := refusal(ctx, n)
 		if err == nil {
-			handOut := func(words []uint32) bool { return yield(graph.Recast[T](words), nil) }
+			handOut := func(memory []byte) bool { return yield(graph.Recast[T](memory), nil) }
 			err = exec.Chunks(ctx, orDefault(n.Backend), n, handOut)
 		}
 		if err != nil {
@@ -44,7 +44,7 @@ func (f Flow[T]) ForEach(ctx context.Context, visit func(T) error) error {
 }
 
 // Fold combines the elements in Go, in order and in bounded memory. It gives start for none.
-func Fold[T Scalar, A any](ctx context.Context, f Flow[T], start A, combine func(A, T) A) (A, error) {
+func Fold[T, A any](ctx context.Context, f Flow[T], start A, combine func(A, T) A) (A, error) {
 	if combine == nil {
 		return *new(A), errors.New("the function given to Fold is nil")
 	}

@@ -10,13 +10,11 @@ import (
 )
 
 // Flow is a lazy array. It is immutable, owns nothing, and is safe to share between goroutines.
-type Flow[T Scalar] struct{ n *graph.Node }
+type Flow[T any] struct{ n *graph.Node }
 
 func (f Flow[T]) node() *graph.Node { return orUnset(f.n) }
 
-func (f Flow[T]) asGiven() given {
-	return given{shape: lazyFlow, t: typeOf[T]().WGSL(), node: f.node()}
-}
+func (f Flow[T]) asGiven() given { return given{shape: lazyFlow, t: typeOf[T](), node: f.node()} }
 
 // Len returns the number of elements, or -1 where only running tells.
 func (f Flow[T]) Len() int { return f.node().Rows }
@@ -51,14 +49,16 @@ func newNode(op graph.Op, traits graph.Traits, rows, cols int, in ...*graph.Node
 
 // Map evaluates expr for each element x, at index i. An expression may start with
 // lets: "let d = x - y; d * d". NaN and infinities pass through as IEEE 754 has them.
+// A result that does not fit a type of less than 32 bits is [ErrOverflow].
 func (f Flow[T]) Map(expr string, args ...Arg) Flow[T] { return MapTo[T](f, expr, args...) }
 
-// MapTo is [Flow.Map] with another element type for the result.
-func MapTo[U, T Scalar](f Flow[T], expr string, args ...Arg) Flow[U] {
+// MapTo is [Flow.Map] with another element type for the result. For a record that is one kernel,
+// which leaves out the fields that no result needs.
+func MapTo[U, T any](f Flow[T], expr string, args ...Arg) Flow[U] {
 	return Flow[U]{evaluate(f.node(), typeOf[U](), expr, args)}
 }
 
-func evaluate(in *graph.Node, result graph.Scalar, expr string, args []Arg) *graph.Node {
+func evaluate(in *graph.Node, result *graph.Type, expr string, args []Arg) *graph.Node {
 	c := &call{kind: inFlow, result: result, text: expr, args: args}
 	return c.bind(&graph.Node{Form: graph.Form{Op: graph.Map}, Cols: 1}, in)
 }
@@ -66,7 +66,7 @@ func evaluate(in *graph.Node, result graph.Scalar, expr string, args []Arg) *gra
 // Filter keeps the elements for which cond holds, in order. What it drops raises no error in later steps.
 // Before a reduction it costs no pass of its own, and flows that are filtered by one condition stay fused.
 func (f Flow[T]) Filter(cond string, args ...Arg) Flow[T] {
-	mask := independent(evaluate(f.node(), graph.Bool, cond, args))
+	mask := independent(evaluate(f.node(), graph.Bool.Type(), cond, args))
 	return Flow[T]{newNode(graph.Filter, 0, graph.Unknown, 1, f.node(), mask)}
 }
 

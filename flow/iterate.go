@@ -13,7 +13,7 @@ import (
 // its data tells, as after a filter. A turn can use any step and any other flow, but its argument is of
 // no use outside it. If the length of start is known, each turn must keep it, or the result is
 // [ErrShape]. A stream cannot be the state.
-func Iterate[T Scalar](start Flow[T], turns int, next func(Flow[T]) Flow[T]) Flow[T] {
+func Iterate[T any](start Flow[T], turns int, next func(Flow[T]) Flow[T]) Flow[T] {
 	if next == nil {
 		return Flow[T]{unless(errNilTurn, start.node())}
 	}
@@ -22,7 +22,7 @@ func Iterate[T Scalar](start Flow[T], turns int, next func(Flow[T]) Flow[T]) Flo
 }
 
 // IterateRows is [Iterate] for a matrix. A turn must keep the number of columns too.
-func IterateRows[T Scalar](start Rows[T], turns int, next func(Rows[T]) Rows[T]) Rows[T] {
+func IterateRows[T any](start Rows[T], turns int, next func(Rows[T]) Rows[T]) Rows[T] {
 	if next == nil {
 		return Rows[T]{n: unless(errNilTurn, start.node())}
 	}

@@ -9,22 +9,22 @@ import (
 
 // Kept is a flow whose elements stay in the memory of its backend. It is safe for
 // concurrent use. One that is dropped without Close is freed by the collector in the end.
-type Kept[T Scalar] struct {
+type Kept[T any] struct {
 	Flow[T]
-	handle *exec.Kept
+	handles handles
 }
 
 // KeptRows is [Kept] for a matrix.
-type KeptRows[T Scalar] struct {
+type KeptRows[T any] struct {
 	Rows[T]
-	handle *exec.Kept
+	handles handles
 }
 
 // Close frees the data, as soon as the runs that use it have ended. Later runs give [ErrClosed].
 // It does not wait, so it can be called from within such a run. It can be called twice.
 func (k *Kept[T]) Close() error {
 	if k != nil {
-		k.handle.Close()
+		k.handles.close()
 	}
 	return nil
 }
@@ -32,20 +32,44 @@ func (k *Kept[T]) Close() error {
 // Close is as [Kept.Close].
 func (k *KeptRows[T]) Close() error {
 	if k != nil {
-		k.handle.Close()
+		k.handles.close()
 	}
 	return nil
 }
 
-// setter is a destination for which an allocation does not matter.
-type setter func(got exec.Output, named graph.Backend)
+// handles holds one for each part of an element, which is kept as a column of its own.
+type handles []*exec.Kept
 
-func (s setter) set(got exec.Output, named graph.Backend) { s(got, named) }
+func (h handles) close() {
+	for _, handle := range h {
+		handle.Close()
+	}
+}
 
-// keptNode returns the node for an output that has been kept.
-func keptNode(got *exec.Output, named graph.Backend) *graph.Node {
-	form := graph.Form{Op: graph.Source, Type: got.Node.Type}
-	return &graph.Node{Form: form, Rows: got.Rows, Cols: got.Cols, Data: got.Kept, Backend: named}
+// appendColumns adds the outputs that keep a node.
+func appendColumns(wants []exec.Output, n *graph.Node) []exec.Output {
+	if !n.Type.IsRecord() && len(n.Type.Parts) == 1 {
+		return append(wants, exec.Output{Node: n, Want: graph.ToKeep})
+	}
+	for k, part := range n.Type.Parts {
+		wants = append(wants, exec.Output{Node: selected(n, k, part.Stored.Type()), Want: graph.ToKeep})
+	}
+	return wants
+}
+
+// keep returns the node for the columns of a type that have been kept.
+func keep(t *graph.Type, got []exec.Output, named graph.Backend) (*graph.Node, handles) {
+	var columns []*graph.Node
+	var kept handles
+	for _, column := range got {
+		form := graph.Form{Op: graph.Source, Type: column.Node.Type}
+		n := &graph.Node{Form: form, Rows: column.Rows, Cols: column.Cols, Data: column.Kept, Backend: named}
+		columns, kept = append(columns, n), append(kept, column.Kept)
+	}
+	if columns[0].Type == t {
+		return columns[0], kept
+	}
+	return zip(t, got[0].Rows, got[0].Cols, columns), kept
 }
 
 // KeepTo names the variable that [Run] sets to the kept flow. What it held before is not closed.
@@ -53,8 +77,8 @@ func (f Flow[T]) KeepTo(dst **Kept[T]) Output {
 	if dst == nil {
 		return nowhere
 	}
-	deliver := func(got exec.Output, named graph.Backend) { *dst = &Kept[T]{Flow[T]{keptNode(&got, named)}, got.Kept} }
-	return Output{exec.Output{Node: f.node(), Want: graph.ToKeep}, setter(deliver)}
+	deliver := func(n *graph.Node, h handles) { *dst = &Kept[T]{Flow[T]{n}, h} }
+	return Output{want: exec.Output{Node: f.node()}, keeper: deliver}
 }
 
 // KeepTo is as [Flow.KeepTo].
@@ -62,10 +86,8 @@ func (r Rows[T]) KeepTo(dst **KeptRows[T]) Output {
 	if dst == nil {
 		return nowhere
 	}
-	deliver := func(got exec.Output, named graph.Backend) {
-		*dst = &KeptRows[T]{Rows[T]{n: keptNode(&got, named)}, got.Kept}
-	}
-	return Output{exec.Output{Node: r.node(), Want: graph.ToKeep}, setter(deliver)}
+	deliver := func(n *graph.Node, h handles) { *dst = &KeptRows[T]{Rows[T]{n: n}, h} }
+	return Output{want: exec.Output{Node: r.node()}, keeper: deliver}
 }
 
 // Keep computes the elements and leaves them with the backend. Data that is kept already

@@ -22,6 +22,7 @@ func sortRows(in *graph.Node, traits graph.Traits) *graph.Node {
 }
 
 // Sort gives the elements in ascending order, with NaN last. It needs the whole flow at once.
+// Records are compared field by field, in order, and equal ones keep their order.
 func (f Flow[T]) Sort() Flow[T] {
 	return Flow[T]{transpose(sortRows(transpose(indexable("Sort", f.node())), 0))}
 }
@@ -31,17 +32,21 @@ func (f Flow[T]) ArgSort() Flow[uint32] {
 	return Flow[uint32]{transpose(sortRows(transpose(indexable("ArgSort", f.node())), graph.Indices))}
 }
 
-// Quantile is the value a share q of the way through the sorted elements, between the
-// two nearest as in NumPy's default. It takes four passes and no sort. It is NaN if any
-// element is, and [ErrEmpty] for none.
-func (f Flow[T]) Quantile(q float64) Value[float32] {
-	in := f.node()
+// Quantile is the value a share q of the way through the sorted elements, between the two
+// nearest as in NumPy's default. It takes four passes, or seven for 64 bits, and no sort.
+// It is NaN if any element is, and [ErrEmpty] for none.
+func (f Flow[T]) Quantile(q float64) Value[float32] { return quantile[float32](f.node(), q) }
+
+// Quantile64 is [Flow.Quantile] in float64.
+func (f Flow[T]) Quantile64(q float64) Value[float64] { return quantile[float64](f.node(), q) }
+
+func quantile[U any](in *graph.Node, q float64) Value[U] {
 	if inRange := q >= 0 && q <= 1; !inRange {
 		in = unless(fmt.Errorf("a quantile lies from 0 to 1, not at %v", q), in)
 	}
-	n, bits := reduction(graph.Quantile, graph.F32, 1), math.Float64bits(q)
-	n.Data = graph.Numbers{uint32(bits), uint32(bits >> 32)}
-	return Value[float32]{n.Of(indexable("Quantile", in))}
+	n := reduction(graph.Quantile, typeOf[U](), 1)
+	n.Data = graph.Numbers(graph.F64.AppendWords(nil, math.Float64bits(q)))
+	return Value[U]{n.Of(indexable("Quantile", suited(graph.Quantile, in)))}
 }
 
 // Largest gives the k greatest elements, best first, and their indices. Among equals the
@@ -54,12 +59,12 @@ func (f Flow[T]) Smallest(k int) (Flow[T], Flow[uint32]) { return f.best(graph.S
 func (f Flow[T]) best(r graph.Reduction, k int) (Flow[T], Flow[uint32]) {
 	n := ranking(r, typeOf[T](), k)
 	n.Rows = known(min(k, f.Len()), f.Len())
-	n = unless(checkK(k), n.Of(f.node()))
-	return Flow[T]{field(n, 0)}, Flow[uint32]{field(n, 1)}
+	values, indices := unranked[T](unless(checkK(k), n.Of(f.node())))
+	return Flow[T]{values}, Flow[uint32]{indices}
 }
 
 // ranking returns a Reduce that is yet to be completed, and gives values with their indices.
-func ranking(r graph.Reduction, t graph.Scalar, k int) *graph.Node {
+func ranking(r graph.Reduction, t *graph.Type, k int) *graph.Node {
 	n := reduction(r, t, 1)
 	n.Type, n.Items = t.WithIndex(), k
 	return n
@@ -72,11 +77,8 @@ func checkK(k int) error {
 	return nil
 }
 
-// field returns one of the results of n.
-func field(n *graph.Node, k uint8) *graph.Node {
-	if n.Op == graph.Failed {
-		return n
-	}
-	form := graph.Form{Op: graph.Field, Field: k, Type: n.Type.Fields[k].Type(), InStep: 1}
-	return (&graph.Node{Form: form, Rows: n.Rows, Cols: n.Cols}).Of(n)
+// unranked returns the values and the indices of a ranking.
+func unranked[T any](n *graph.Node) (values, indices *graph.Node) {
+	t := typeOf[T]()
+	return selected(n, 0, t), selected(n, len(t.Parts), graph.U32.Type())
 }

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -12,17 +11,25 @@ import (
 	"github.com/millrace-go/millrace/internal/graph"
 )
 
-// Read returns the [Stream] of the raw little-endian elements in r. A last element that is cut off
-// is an error that wraps [io.ErrUnexpectedEOF]. So that a header is never taken for numbers, a file
-// that starts like one of a well-known format, such as NumPy's, is an error that names the format.
+// Read returns the [Stream] of the raw little-endian elements in r. The fields of a record follow each
+// other without padding, as encoding/binary writes them; a blank field stands for bytes to skip.
+// A last element that is cut off is an error that wraps [io.ErrUnexpectedEOF]. So that a header is never taken
+// for numbers, a file that starts like one of a well-known format, such as NumPy's, is an error that names it.
 //
 // If r can seek, as a file can, each pass reads it anew from where it stood at the first. The flow
 // can then be run again, also by several goroutines at once, and can take two passes in one run.
 // With any other reader a second run is an error. So is a run with two calls of Read on one reader.
-func Read[T Scalar](r io.Reader) Flow[T] {
+func Read[T any](r io.Reader) Flow[T] {
 	if r == nil {
 		return Fail[T](errors.New("the reader of a Read is nil"))
 	}
+	if err := typeOf[T]().Err; err != nil {
+		return Fail[T](err)
+	}
+	if !isLittleEndian {
+		return Fail[T](errors.New("a Read needs a little-endian machine"))
+	}
+	layout := newFileLayout(reflect.TypeFor[T]())
 	var sequence graph.Sequence
 	if reflect.ValueOf(r).Comparable() {
 		sequence.Reader = r
@@ -30,18 +37,18 @@ func Read[T Scalar](r io.Reader) Flow[T] {
 	if seeker, ok := r.(io.ReadSeeker); ok {
 		if _, err := seeker.Seek(0, io.SeekCurrent); err == nil { // a pipe is a file that cannot
 			file := &sharedFile{file: seeker}
-			sequence.Chunks = func(yield func([]uint32) bool) error {
-				return readWords(&fileCursor{sharedFile: file}, yield)
+			sequence.Chunks = func(yield func([]byte) bool) error {
+				return layout.read(&fileCursor{sharedFile: file}, yield)
 			}
 			return Flow[T]{stream(typeOf[T](), graph.Rereadable, sequence)}
 		}
 	}
 	var isUsed atomic.Bool
-	sequence.Chunks = func(yield func([]uint32) bool) error {
+	sequence.Chunks = func(yield func([]byte) bool) error {
 		if isUsed.Swap(true) {
 			return errReadAgain
 		}
-		return readWords(r, yield)
+		return layout.read(r, yield)
 	}
 	return Flow[T]{stream(typeOf[T](), 0, sequence)}
 }
@@ -80,10 +87,11 @@ func (c *fileCursor) Read(dst []byte) (n int, err error) {
 	return n, err
 }
 
-// readWords hands on the elements as they come, since whoever writes to a pipe may wait for a result.
-func readWords(r io.Reader, yield func([]uint32) bool) error {
-	const size, perRead, mostEmptyReads = 4, 1 << 16, 100
-	bytes, words := make([]byte, perRead*size), make([]uint32, perRead)
+// read hands on the elements as they come, since whoever writes to a pipe may wait for a result.
+func (l *fileLayout) read(r io.Reader, yield func([]byte) bool) error {
+	const perRead, mostEmptyReads = 1 << 18, 100
+	size := l.inFile
+	bytes, padded := make([]byte, max(perRead/size, 1)*size), []byte(nil)
 	held, emptyReads, mayBeHeader := 0, 0, true
 	for emptyReads < mostEmptyReads {
 		n, err := r.Read(bytes[held:])
@@ -101,8 +109,8 @@ func readWords(r io.Reader, yield func([]uint32) bool) error {
 			continue
 		}
 
-		used, _ := binary.Decode(bytes, binary.LittleEndian, words[:held/size])
-		goesOn := yield(words[:held/size])
+		used := held - held%size
+		goesOn := yield(l.inMemory(bytes[:used], &padded))
 		held = copy(bytes, bytes[used:held])
 		isEnd := err == io.EOF // an error that wraps it is a failure, as package io has it
 		switch {
@@ -115,32 +123,4 @@ func readWords(r io.Reader, yield func([]uint32) bool) error {
 		}
 	}
 	return io.ErrNoProgress
-}
-
-// signatures holds how files of some formats start, with ? for any byte. Raw data is all but sure to start otherwise.
-var signatures = []struct{ start, format string }{
-	{"\x93NUMPY", "a NumPy .npy file"},
-	{"PK\x03\x04?\x00", "a zip archive, such as NumPy's .npz or PyTorch's .pt"},
-	{"PAR1\x15", "a Parquet file"},
-	{"ARROW1", "an Arrow file"},
-	{"\x89HDF\r\n\x1a\n", "an HDF5 file"},
-	{"RIFF????WAVE", "a WAV file"},
-	{"\x89PNG\r\n\x1a\n", "a PNG image"},
-	{"SIMPLE  =", "a FITS file"},
-	{"MATLAB 5.0", "a MATLAB file"},
-}
-
-// formatOf names the format that data starts like. If there is none, it reports whether more data could change that.
-func formatOf(data []byte) (format string, isUndecided bool) {
-	for _, s := range signatures {
-		matched := 0
-		for matched < min(len(data), len(s.start)) && (s.start[matched] == data[matched] || s.start[matched] == '?') {
-			matched++
-		}
-		if matched == len(s.start) {
-			return s.format, false
-		}
-		isUndecided = isUndecided || matched == len(data)
-	}
-	return "", isUndecided
 }

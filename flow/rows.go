@@ -8,22 +8,20 @@ import (
 )
 
 // Rows is a lazy row-major matrix. Like a [Flow] it is immutable and owns nothing.
-type Rows[T Scalar] struct {
+type Rows[T any] struct {
 	n *graph.Node
 	// transposeOf is set for the transpose of a stream. That is an error as it stands,
 	// but the columns of a stream can be reduced in one pass.
 	transposeOf *graph.Node
 }
 
-func matrix[T Scalar](n *graph.Node) Rows[T] {
+func matrix[T any](n *graph.Node) Rows[T] {
 	return Rows[T]{n: unless(graph.Fits(n.Rows, n.Cols), n)}
 }
 
 func (r Rows[T]) node() *graph.Node { return orUnset(r.n) }
 
-func (r Rows[T]) asGiven() given {
-	return given{shape: lazyRows, t: typeOf[T]().WGSL(), node: r.node()}
-}
+func (r Rows[T]) asGiven() given { return given{shape: lazyRows, t: typeOf[T](), node: r.node()} }
 
 // Dims returns the number of rows and of columns. Each is -1 where only running tells.
 func (r Rows[T]) Dims() (rows, cols int) {
@@ -48,7 +46,7 @@ func (r Rows[T]) On(b backend.Backend) Rows[T] {
 }
 
 // Columns sets flows of one length side by side. It is a view.
-func Columns[T Scalar](cols ...Flow[T]) Rows[T] {
+func Columns[T any](cols ...Flow[T]) Rows[T] {
 	if len(cols) == 0 {
 		return Rows[T]{n: graph.Fail(shapeError("Columns needs at least one flow"))}
 	}
@@ -63,9 +61,12 @@ func Columns[T Scalar](cols ...Flow[T]) Rows[T] {
 
 // Map evaluates expr for each element x, in row i and column j. A Flow in [Vars] is
 // indexed, as v[i] or v[j], and Rows of the same shape are read in step.
-func (r Rows[T]) Map(expr string, args ...Arg) Rows[T] {
-	c := call{kind: inRows, result: typeOf[T](), text: expr, args: args}
-	return Rows[T]{n: c.bind(&graph.Node{Form: graph.Form{Op: graph.Map}, Cols: r.node().Cols}, r.node())}
+func (r Rows[T]) Map(expr string, args ...Arg) Rows[T] { return RowsMapTo[T](r, expr, args...) }
+
+// RowsMapTo is [Rows.Map] with another element type for the result.
+func RowsMapTo[U, T any](r Rows[T], expr string, args ...Arg) Rows[U] {
+	c := call{kind: inRows, result: typeOf[U](), text: expr, args: args}
+	return Rows[U]{n: c.bind(&graph.Node{Form: graph.Form{Op: graph.Map}, Cols: r.node().Cols}, r.node())}
 }
 
 // MapRows evaluates expr once for each row i, whose elements are x[0], x[1] and so on.
@@ -73,22 +74,9 @@ func (r Rows[T]) Map(expr string, args ...Arg) Rows[T] {
 func (r Rows[T]) MapRows(expr string, args ...Arg) Flow[T] { return MapRowsTo[T](r, expr, args...) }
 
 // MapRowsTo is [Rows.MapRows] with another element type for the result.
-func MapRowsTo[U, T Scalar](r Rows[T], expr string, args ...Arg) Flow[U] {
+func MapRowsTo[U, T any](r Rows[T], expr string, args ...Arg) Flow[U] {
 	c := call{kind: perRow, result: typeOf[U](), text: expr, args: args}
 	return Flow[U]{c.bind(&graph.Node{Form: graph.Form{Op: graph.Map, Traits: graph.InRows}, Cols: 1}, r.node())}
-}
-
-// Pairs gives the matrix whose element (i, j) is the sum over k of term, with x = a[i][k]
-// and y = b[j][k]. So "x * y" is a times the transpose of b, and "(x - y) * (x - y)" the
-// squared distances. The term sees i, j and k. A following Map and row reduction fuse
-// onto it, and then the matrix never exists.
-//
-// Float sums are as accurate as those of a float32 BLAS, and pass NaN on. Integer sums are
-// exact, or [ErrOverflow]. Rows of different lengths are [ErrShape].
-func Pairs[T Scalar](a, b Rows[T], term string, args ...Arg) Rows[T] {
-	c := call{kind: inPair, result: typeOf[T](), text: term, args: args, other: b.node()}
-	n := c.bind(&graph.Node{Form: graph.Form{Op: graph.Pairs}, Cols: b.node().Rows}, a.node())
-	return matrix[T](unless(graph.SameDepth(a.node().Cols, b.node().Cols), n))
 }
 
 // Flat is a view of the elements, row after row.

@@ -1,10 +1,6 @@
 package flow
 
-import (
-	"fmt"
-
-	"github.com/millrace-go/millrace/internal/graph"
-)
+import "github.com/millrace-go/millrace/internal/graph"
 
 // reduced returns the input of a reduction of each row.
 func (r Rows[T]) reduced() *graph.Node {
@@ -15,7 +11,7 @@ func (r Rows[T]) reduced() *graph.Node {
 }
 
 // reduction returns a Reduce of each row that is yet to be completed.
-func (r Rows[T]) reduction(kind graph.Reduction, result graph.Scalar) *graph.Node {
+func (r Rows[T]) reduction(kind graph.Reduction, result *graph.Type) *graph.Node {
 	n := reduction(kind, result, 1)
 	if n.Rows, _ = r.Dims(); r.transposeOf == nil {
 		n.Traits = graph.InRows
@@ -23,11 +19,11 @@ func (r Rows[T]) reduction(kind graph.Reduction, result graph.Scalar) *graph.Nod
 	return n
 }
 
-func eachRow[U, T Scalar](r Rows[T], kind graph.Reduction) Flow[U] {
-	return Flow[U]{r.reduction(kind, typeOf[U]()).Of(r.reduced())}
+func eachRow[U, T any](r Rows[T], kind graph.Reduction) Flow[U] {
+	return Flow[U]{r.reduction(kind, typeOf[U]()).Of(suited(kind, r.reduced()))}
 }
 
-// Sum is [Flow.Sum] for each row. Float sums are within 1e-5 of the sum of their magnitudes.
+// Sum is [Flow.Sum] for each row. Float sums are within 1e-5 of the sum of their magnitudes, or 1e-14 for float64.
 func (r Rows[T]) Sum() Flow[T] { return eachRow[T](r, graph.Sum) }
 
 // Min is [Flow.Min] for each row.
@@ -49,30 +45,17 @@ func (r Rows[T]) StdDev() Flow[float32] { return eachRow[float32](r, graph.StdDe
 // It passes NaN and +Inf on, and is -Inf for a row with no elements.
 func (r Rows[T]) LogSumExp() Flow[float32] { return eachRow[float32](r, graph.LogSumExp) }
 
-// Softmax is the exponential of each element over the sum of those in its row, for any finite floats.
-// An element of -Inf gives 0. A row with NaN or +Inf, or with only -Inf, gives NaN. Integers are an error.
-func (r Rows[T]) Softmax() Rows[T] {
-	weights := r.belowPeak("Softmax").Map("exp(x)")
-	return weights.Map("x / total[i]", Vars{"total": weights.Sum()})
-}
+// Mean64 is [Flow.Mean64] for each row.
+func (r Rows[T]) Mean64() Flow[float64] { return eachRow[float64](r, graph.Mean) }
 
-// LogSoftmax is the logarithm of [Rows.Softmax], which keeps its digits where that is near 0 or 1.
-func (r Rows[T]) LogSoftmax() Rows[T] {
-	gaps := r.belowPeak("LogSoftmax")
-	return gaps.Map("x - total[i]", Vars{"total": gaps.LogSumExp()})
-}
+// Variance64 is [Flow.Variance64] for each row.
+func (r Rows[T]) Variance64() Flow[float64] { return eachRow[float64](r, graph.Variance) }
 
-// belowPeak takes from each element the greatest of its row.
-func (r Rows[T]) belowPeak(step string) Rows[T] {
-	if t := typeOf[T](); t != graph.F32 {
-		err := fmt.Errorf("%s needs floats, not %s; convert the elements with MapTo", step, t.WGSL())
-		return Rows[T]{n: unless(err, r.node())}
-	}
-	if r.node().Cols == 0 {
-		return r
-	}
-	return r.Map("rounded(x - peak[i])", Vars{"peak": r.Max()})
-}
+// StdDev64 is [Flow.StdDev64] for each row.
+func (r Rows[T]) StdDev64() Flow[float64] { return eachRow[float64](r, graph.StdDev) }
+
+// LogSumExp64 is [Rows.LogSumExp] in float64.
+func (r Rows[T]) LogSumExp64() Flow[float64] { return eachRow[float64](r, graph.LogSumExp) }
 
 // ArgMin is [Flow.ArgMin] for each row: the column of the first NaN, or else of the first least element.
 func (r Rows[T]) ArgMin() Flow[uint32] { return eachRow[uint32](r, graph.ArgMin) }
@@ -103,13 +86,13 @@ func (r Rows[T]) best(kind graph.Reduction, k int) (Rows[T], Rows[uint32]) {
 	}
 	n := ranking(kind, typeOf[T](), k)
 	n.Traits, n.Rows, n.Cols = graph.InRows, in.Rows, known(min(k, in.Cols), in.Cols)
-	n = unless(err, n.Of(in))
-	return Rows[T]{n: field(n, 0)}, Rows[uint32]{n: field(n, 1)}
+	values, indices := unranked[T](unless(err, n.Of(in)))
+	return Rows[T]{n: values}, Rows[uint32]{n: indices}
 }
 
 // Histogram is [Flow.Histogram] for each row: a row of bins.
 func (r Rows[T]) Histogram(bins int, lo, hi float64) Rows[uint32] {
-	n := r.reduction(graph.Histogram, graph.U32)
+	n := r.reduction(graph.Histogram, graph.U32.Type())
 	if r.transposeOf != nil {
 		n.Rows = known(n.Rows*bins, n.Rows)
 		return Rows[uint32]{n: reshape(histogram(n, r.transposeOf, bins, lo, hi), bins, bins)}

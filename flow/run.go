@@ -15,13 +15,14 @@ import (
 // Output is a result with the place where [Run] puts it. To and KeepTo make one.
 type Output struct {
 	want exec.Output
-	to   destination
+	// One of these takes the result.
+	to     destination
+	keeper func(*graph.Node, handles)
 }
 
 // destination is a variable of the user's. Each is just a pointer, so that making an Output allocates nothing.
 type destination interface {
-	// set is given what was computed, and the backend that the run named.
-	set(got exec.Output, named graph.Backend)
+	set(got exec.Output)
 }
 
 var defaultBackend = sync.OnceValue(func() backend.Backend { return cpu.New(cpu.Options{}) })
@@ -56,7 +57,11 @@ func appendWants(wants []exec.Output, outs []Output) (_ []exec.Output, named gra
 		if named, err = graph.CommonBackend(named, n.Backend); err != nil {
 			return nil, nil, err
 		}
-		wants = append(wants, outs[k].want)
+		if outs[k].keeper != nil {
+			wants = appendColumns(wants, n)
+		} else {
+			wants = append(wants, outs[k].want)
+		}
 	}
 	return wants, named, nil
 }
@@ -78,7 +83,14 @@ func Run(ctx context.Context, outs ...Output) error {
 		return err
 	}
 	for k := range outs {
-		outs[k].to.set(wants[k], named)
+		if out := &outs[k]; out.keeper != nil {
+			t := out.want.Node.Type
+			out.keeper(keep(t, wants[:len(t.Parts)], named))
+			wants = wants[len(t.Parts):]
+		} else {
+			out.to.set(wants[0])
+			wants = wants[1:]
+		}
 	}
 	return nil
 }
@@ -107,6 +119,11 @@ func (v Value[T]) Get(ctx context.Context) (result T, err error) {
 	if err := refusal(ctx, n); err != nil {
 		return result, err
 	}
+	if !fitsValue[T]() {
+		large := new(T)
+		err := Run(ctx, v.To(large))
+		return *large, err
+	}
 	words, err := exec.Get(ctx, orDefault(n.Backend), n)
 	if err != nil {
 		return result, err
@@ -114,16 +131,12 @@ func (v Value[T]) Get(ctx context.Context) (result T, err error) {
 	return valueFrom[T](words), nil
 }
 
-// valueFrom reads a scalar, whose low word comes first.
+// fitsValue reports whether a T can come back in the words of an output, which takes no allocation.
+func fitsValue[T any]() bool { return unsafe.Sizeof(*new(T)) <= unsafe.Sizeof(exec.Output{}.Value) }
+
+// valueFrom reads a T from the start of some words.
 func valueFrom[T any](words [2]uint32) (value T) {
-	switch dst := unsafe.Pointer(&value); unsafe.Sizeof(value) {
-	case unsafe.Sizeof(false):
-		*(*bool)(dst) = words[0] != 0
-	case unsafe.Sizeof(words[0]):
-		*(*uint32)(dst) = words[0]
-	default:
-		*(*uint64)(dst) = uint64(words[1])<<32 | uint64(words[0])
-	}
+	copy(memoryOf(&value), memoryOf(&words))
 	return value
 }
 
@@ -132,12 +145,18 @@ func (v Value[T]) To(dst *T) Output {
 	if dst == nil {
 		return nowhere
 	}
-	return Output{exec.Output{Node: v.node(), IsValue: true}, valueVariable[T]{dst}}
+	return Output{want: exec.Output{Node: v.node(), IsValue: fitsValue[T]()}, to: valueVariable[T]{dst}}
 }
 
 type valueVariable[T any] struct{ dst *T }
 
-func (v valueVariable[T]) set(got exec.Output, _ graph.Backend) { *v.dst = valueFrom[T](got.Value) }
+func (v valueVariable[T]) set(got exec.Output) {
+	if got.IsValue {
+		*v.dst = valueFrom[T](got.Value)
+	} else {
+		copy(memoryOf(v.dst), got.Memory)
+	}
+}
 
 // To names the slice that [Run] sets. Its capacity is reused, and after an error its
 // elements are unspecified. It may be an input: every read sees the data as it was,
@@ -146,13 +165,13 @@ func (f Flow[T]) To(dst *[]T) Output {
 	if dst == nil {
 		return nowhere
 	}
-	return Output{exec.Output{Node: f.node(), Words: graph.Recast[uint32](*dst)}, sliceVariable[T]{dst}}
+	return Output{want: exec.Output{Node: f.node(), Memory: graph.Recast[byte](*dst)}, to: sliceVariable[T]{dst}}
 }
 
-type sliceVariable[T Scalar] struct{ dst *[]T }
+type sliceVariable[T any] struct{ dst *[]T }
 
-func (v sliceVariable[T]) set(got exec.Output, _ graph.Backend) {
-	if *v.dst = graph.Recast[T](got.Words); *v.dst == nil {
+func (v sliceVariable[T]) set(got exec.Output) {
+	if *v.dst = graph.Recast[T](got.Memory); *v.dst == nil {
 		*v.dst = []T{}
 	}
 }

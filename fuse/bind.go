@@ -3,10 +3,8 @@ package fuse
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 
 	"github.com/millrace-go/millrace/fuse/slot"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // sharing says whether two loads from one buffer can be bound as one range.
@@ -39,6 +37,8 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 		pass.Writes = append(pass.Writes, t.write)
 		if t.sink.Kind != Store && t.sink.Kind != Compact {
 			pass.Leaf = t.leaf
+		} else if t.sink.Bytes > 0 {
+			pass.Leaf = slot.Const(4) // so that each window starts at a word
 		}
 		if t.Whole != (Extent{}) {
 			pass.AllRows, pass.RowCols = t.Whole.Rows, t.Whole.Cols
@@ -48,70 +48,10 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 			pass.Why = t.why
 		}
 	}
-	p.bindInputs(&pass, p.bindTables(&pass, d), share)
+	p.bindInputs(&pass, p.splitDoubles(&kernel, p.bindTables(&pass, d)), share)
 	kernel.Buffers = len(pass.Reads)
-	kernel.Units = slices.Repeat([]int{4}, kernel.Buffers)
 	kernel.Key = kernel.describe()
 	return pass
-}
-
-// bindTables binds each buffer with tables once, from the first word that any of them needs.
-// It returns the inputs of d, and then one for each table that starts elsewhere in its binding.
-func (p *planner) bindTables(pass *Pass, d *draft) []input {
-	if d.tables == nil {
-		return d.inputs
-	}
-	bindings := make([]int, len(d.tables))
-	for k, table := range d.tables {
-		h := p.homes[table]
-		words := table.Len.Minus(slot.One).Scaled(h.stride).Plus(slot.One)
-		bindings[k] = slices.IndexFunc(pass.Reads, func(r Read[slot.Int]) bool { return r.Buffer == h.buffer })
-		if bindings[k] < 0 {
-			bindings[k], pass.Reads = len(pass.Reads), append(pass.Reads, Read[slot.Int]{h.buffer, h.offset, words})
-			continue
-		}
-		r := &pass.Reads[bindings[k]]
-		start, end := r.Offset.Min(h.offset), r.Offset.Plus(r.Words).Max(h.offset.Plus(words))
-		r.Offset, r.Words = start, end.Minus(start)
-	}
-
-	inputs := slices.Clone(d.inputs)
-	pass.Kernel.rewrite(func(b *ir.Builder) ir.Env {
-		return ir.Env{Gather: func(t ir.Type, table int, index ir.Ref) ir.Ref {
-			h := p.homes[d.tables[table]]
-			index = b.Op(ir.Mul, index, b.Word(uint32(h.stride)))
-			if start := h.offset.Minus(pass.Reads[bindings[table]].Offset); start != slot.Zero {
-				uniform := input{kind: Uniform, t: ir.Word, at: affine{offset: start}}
-				index = b.Op(ir.Add, index, b.Input(ir.Word, ir.Position(&inputs, uniform)))
-			}
-			return b.Gather(t, bindings[table], index)
-		}}
-	})
-	return inputs
-}
-
-func (p *planner) bindInputs(pass *Pass, inputs []input, share sharing) {
-	firstLoads := make([]affine, len(pass.Reads)) // of each binding
-	for _, in := range inputs {
-		bound, at := Input{Kind: in.kind, Type: in.t}, in.at
-		switch in.kind {
-		case TermSum:
-			bound.From = in.word
-		case Load:
-			h := p.homes[in.node]
-			at = at.times(slot.Const(h.stride)).plus(affine{offset: h.offset.Plus(slot.Const(in.word))})
-			want := Read[slot.Int]{Buffer: h.buffer}
-			for bound.From < len(pass.Reads) && (pass.Reads[bound.From] != want || !share(firstLoads[bound.From], at)) {
-				bound.From++
-			}
-			if bound.From == len(pass.Reads) {
-				pass.Reads, firstLoads = append(pass.Reads, want), append(firstLoads, at)
-			}
-		}
-		bound.Row, bound.Col, bound.Depth = classOf(at.row), classOf(at.col), classOf(at.depth)
-		pass.Kernel.Inputs = append(pass.Kernel.Inputs, bound)
-		pass.Inputs = append(pass.Inputs, Access[slot.Int]{at.offset, at.row, at.col, at.depth})
-	}
 }
 
 func classOf(step slot.Int) Stride { return Stride(step.Min(slot.Const(int(Strided))).Fix()) }

@@ -91,8 +91,13 @@ func (c *cuts) place(n *Node) *nodeNotes {
 	if notes := c.notes[n]; notes != nil {
 		return notes
 	}
+	segment := noSegment
 	for _, in := range n.in {
-		c.place(in).users++
+		input := c.place(in)
+		input.users++
+		if !in.isInMemory() && in.op != opScalar {
+			segment = max(segment, input.segment)
+		}
 	}
 	if n.fn != nil {
 		size := max(n.fn.operations, 1)
@@ -101,7 +106,10 @@ func (c *cuts) place(n *Node) *nodeNotes {
 		}
 		c.size += size
 	}
-	c.notes[n] = &nodeNotes{segment: c.segment}
+	if n.fn != nil || segment == noSegment { // what computes nothing stays with what it takes
+		segment = c.segment
+	}
+	c.notes[n] = &nodeNotes{segment: segment}
 	c.order = append(c.order, n)
 	return c.notes[n]
 }
@@ -144,7 +152,7 @@ func (c *cuts) limitStencils(n *Node) {
 func (c *cuts) limitForks(n *Node) {
 	own := c.notes[n]
 	for _, in := range n.in {
-		if c.forced[in] == "" {
+		if c.forced[in] == "" && !n.isBroadcast() {
 			own.forks = max(own.forks, c.notes[in].forks)
 		}
 	}

@@ -55,16 +55,18 @@ func (p *planner) draft(group []*task) *draft {
 func (l *inliner) values(t *task) (refs []ir.Ref) {
 	at := affine{offset: t.start, row: t.Cols, col: slot.One}
 	if t.sink.Kind != Store {
-		for _, operand := range t.node.in[:t.node.operands] {
-			refs = append(refs, l.element(operand, at)...)
-		}
+		refs = l.operands(t.node, at)
 		if t.sink.Kind == Compact { // the faults of what is dropped do not count
 			refs[1] = l.storable(l.keptOnly(refs[0], refs[1]))
 		}
 		return refs
 	}
 	for _, r := range l.element(t.node, at) {
-		refs = append(refs, l.storable(r))
+		if n := l.b.Node(r); n.Op == ir.Join {
+			refs = append(refs, n.Operands()...)
+		} else {
+			refs = append(refs, l.storable(r))
+		}
 	}
 	return refs
 }
@@ -105,13 +107,9 @@ func (l *inliner) accumulator(n *Node) *Accumulator {
 		}
 		return l.b.Func(state...)
 	}
-	var elementTypes []ir.Type
-	for _, operand := range n.in[:n.operands] {
-		elementTypes = append(elementTypes, operand.Types...)
-	}
 	return &Accumulator{
 		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds,
-		Step: bind(r.Step, elementTypes), Merge: bind(r.Merge, r.State()),
+		Step: bind(r.Step, typesOf(n.in[:n.operands])), Merge: bind(r.Merge, r.State()),
 	}
 }
 

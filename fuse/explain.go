@@ -15,7 +15,7 @@ type Work struct {
 	ReadBytes, WrittenBytes    float64
 }
 
-// Work estimates the pass. A word counts as read once, however many points read it.
+// Work estimates the pass. A value counts as read once, however many points read it.
 func (b *Bound) Work() Work {
 	points := float64(b.Rows) * float64(b.Cols)
 	w := Work{Operations: points * b.Kernel.Cost, TermOperations: points * float64(b.Depth) * b.Kernel.TermCost}
@@ -23,7 +23,8 @@ func (b *Bound) Work() Work {
 	for k, in := range b.Kernel.Inputs {
 		if a := b.Inputs[k]; in.Kind == Load {
 			span := float64(a.Row*(b.Rows-1) + a.Col*(b.Cols-1) + a.Depth*max(b.Depth-1, 0) + 1)
-			w.ReadBytes += 4 * min(span, along(a.Row, b.Rows)*along(a.Col, b.Cols)*along(a.Depth, b.Depth))
+			values := min(span, along(a.Row, b.Rows)*along(a.Col, b.Cols)*along(a.Depth, b.Depth))
+			w.ReadBytes += values * float64(b.Kernel.Units[in.From])
 		}
 	}
 	for _, r := range b.Reads {
@@ -31,7 +32,7 @@ func (b *Bound) Work() Work {
 	}
 	for k := range b.Kernel.Sinks {
 		s := &b.Kernel.Sinks[k]
-		w.WrittenBytes += 4 * float64(b.Rows) * float64(b.ItemsFor(s.Kind, b.Cols)*s.Words*b.DepthLeaves())
+		w.WrittenBytes += 4 * float64(b.Rows) * float64(b.WordsFor(s, b.Cols)*b.DepthLeaves())
 		if s.Kind == Sort {
 			w.SortedWords += points
 		}

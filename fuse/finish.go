@@ -18,7 +18,7 @@ func (p *planner) isFinish(n *Node) bool {
 	if !isFold || state.Len != n.Len || !p.cuts.hasOneUse(state) || p.cuts.segmentOf(state) != p.cuts.segmentOf(n) {
 		return false
 	}
-	if len(n.Types) > len(state.Types) {
+	if n.width() > state.width() {
 		return false // its readers may want only some words, and it would write all
 	}
 	isArray := func(in *Node) bool { return in.op != opScalar }
@@ -29,7 +29,7 @@ func (p *planner) isFinish(n *Node) bool {
 func (l *inliner) finish(n *Node) *ir.Func {
 	args := l.b.Params(0, n.in[0].Types)
 	for k, t := range n.in[0].Types {
-		if t == ir.Float {
+		if t.IsFloat() {
 			args[k] = l.b.Op(ir.Pin, args[k])
 		}
 	}

@@ -2,7 +2,7 @@ package fuse
 
 import "github.com/millrace-go/millrace/wgsl/ir"
 
-// Fn is a function of elements. Its parameters are the words of its operands, in
+// Fn is a function of elements. Its parameters are the values of its operands, in
 // order. Its Gather nodes read tables, and need not check their index.
 type Fn struct {
 	f     *ir.Func
@@ -44,7 +44,7 @@ type Reducer struct {
 	Identity         []uint64
 	Step, Merge      *Fn
 	Commutes, Rounds bool
-	// Faults says that the last word of the state gathers the faults of Step and Merge.
+	// Faults says that the last value of the state gathers the faults of Step and Merge.
 	Faults bool
 
 	takesStates bool
@@ -57,5 +57,5 @@ func (r *Reducer) Merging() *Reducer {
 	return &merging
 }
 
-// State returns the words of the state.
+// State returns the types of the state.
 func (r *Reducer) State() []ir.Type { return r.Merge.types }

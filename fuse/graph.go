@@ -25,10 +25,7 @@ type signature struct {
 	inputs            uint64
 }
 
-var (
-	oneWord  = []ir.Type{ir.Word}
-	twoWords = []ir.Type{ir.Word, ir.Word}
-)
+var oneWord = []ir.Type{ir.Word}
 
 // Empty returns no elements.
 func Empty(types []ir.Type) *Node { return &Node{Types: types} }
@@ -38,19 +35,50 @@ func (g *Graph) Source(types []ir.Type, n slot.Int, register int) *Node {
 	return g.intern(&Node{Len: n, Types: types, attributes: attributes{op: opSource, register: register}})
 }
 
+// Column says where one value of each element lies in a register. All its numbers count bytes, and are multiples of
+// Size, which is 1, 2, 4 or 8. The columns of one register have one Stride and one Size.
+type Column struct{ Offset, Stride, Size int }
+
+// Column returns one value of each of the n elements in a register. Less than a word is filled with zeros.
+func (g *Graph) Column(t ir.Type, n slot.Int, register int, at Column) *Node {
+	if at.Stride == 4*t.Words() && at.Size == at.Stride {
+		at = Column{}
+	}
+	return g.intern(&Node{Len: n, Types: []ir.Type{t}, attributes: attributes{op: opSource, register: register, column: at}})
+}
+
+// Pack returns the words in which the first bytes of each element of in follow each other. Its other bytes are 0.
+// It can only be the result of a plan.
+func (g *Graph) Pack(in *Node, bytes int) *Node {
+	if bytes == 4*in.width() {
+		return in
+	}
+	a := attributes{op: opPack, bytes: bytes}
+	return g.intern(&Node{Len: wordsFor(in.Len, bytes), Types: oneWord, attributes: a, in: []*Node{in}})
+}
+
+// wordsFor returns how many words hold n elements of some bytes.
+func wordsFor(n slot.Int, bytes int) slot.Int {
+	if bytes%4 == 0 {
+		return n.Scaled(bytes / 4)
+	}
+	return n.Scaled(bytes).CeilOver(slot.Const(4))
+}
+
 // Scalar returns one element that is passed as an argument, so that its value never changes a kernel.
 // Words that are left out are 0.
 func (g *Graph) Scalar(types []ir.Type, words ...slot.Int) *Node {
-	n := &Node{Len: slot.One, Types: types, attributes: attributes{op: opScalar}, words: make([]slot.Int, len(types))}
+	n := &Node{Len: slot.One, Types: types, attributes: attributes{op: opScalar}}
+	n.words = make([]slot.Int, n.width())
 	copy(n.words, words)
 	return g.intern(n)
 }
 
-// Constant is Scalar for words that no run changes.
-func (g *Graph) Constant(types []ir.Type, words ...uint64) *Node {
-	constants := make([]slot.Int, len(words))
-	for k, word := range words {
-		constants[k] = slot.Const(int(word))
+// Constant is Scalar for values that no run changes.
+func (g *Graph) Constant(types []ir.Type, values ...uint64) *Node {
+	var constants []slot.Int
+	for _, word := range ir.AppendWords(nil, types, values) {
+		constants = append(constants, slot.Const(int(word)))
 	}
 	return g.Scalar(types, constants...)
 }
@@ -61,14 +89,19 @@ func (g *Graph) Iota(first, n slot.Int) *Node {
 }
 
 // Map applies fn at each of n points. Its inputs are the operands, then the tables.
-func (g *Graph) Map(fn *Fn, n slot.Int, in ...*Node) *Node { return g.MapRows(fn, n, 0, in...) }
+func (g *Graph) Map(fn *Fn, n slot.Int, in ...*Node) *Node {
+	return g.MapRows(fn, n, RowTables{}, in...)
+}
 
-// MapRows is Map whose first table has a row of cols elements for each point, and is indexed within that row.
-func (g *Graph) MapRows(fn *Fn, n slot.Int, cols int, in ...*Node) *Node {
+// RowTables says that the first Count tables have a row of Cols elements for each point.
+type RowTables struct{ Count, Cols int }
+
+// MapRows is Map with tables that are indexed within the row of the point.
+func (g *Graph) MapRows(fn *Fn, n slot.Int, rows RowTables, in ...*Node) *Node {
 	if fn.isIdentity() && len(in[0].Types) == 1 && in[0].Len.Is(n) {
 		return in[0]
 	}
-	a := attributes{op: opMap, fn: fn, operands: len(in) - fn.tables, items: cols}
+	a := attributes{op: opMap, fn: fn, operands: len(in) - fn.tables, items: rows.Cols, rowTables: rows.Count}
 	return g.intern(&Node{Len: n, Types: fn.types, attributes: a, in: slices.Clone(in)})
 }
 

@@ -34,8 +34,8 @@ func (g *Graph) FoldLeaves(r *Reducer, d Domain, leaf int, e Elements) *Node {
 
 // Running says what [Graph.ScanLeaves] gives.
 type Running struct {
-	// Words is how many of the state's words are wanted.
-	Words int
+	// Values is how many of the state's values are wanted.
+	Values int
 	// Exclusive asks for the state before each element, and not after it.
 	Exclusive bool
 	// Carries, if not nil, holds the state that each leaf starts from.
@@ -49,7 +49,7 @@ func (g *Graph) ScanLeaves(r *Reducer, d Domain, leaf int, e Elements, want Runn
 	if want.Carries != nil {
 		a.carried, in = true, append(in, want.Carries)
 	}
-	return g.sink(d.Cols, r.State()[:want.Words], a, in)
+	return g.sink(d.Cols, r.State()[:want.Values], a, in)
 }
 
 // Tally returns a table of groups for each row: see the sink. Its inputs are the key and
@@ -62,15 +62,22 @@ func (g *Graph) Tally(sum *Reducer, d Domain, groups int, signed bool, in ...*No
 	return g.sink(d.Rows.Scaled(groups), sum.State(), a, in)
 }
 
-// Best returns the k smallest keys of each row, each with its payload. The inputs have two
-// words in all. k is at most the number of columns, and at most [MaxBest].
+// Best returns the k smallest keys of each row, each with its payload. The values of the inputs
+// are those of the sink. k is at most the number of columns, and at most [MaxBest].
 func (g *Graph) Best(d Domain, k int, in ...*Node) *Node {
-	return g.sink(d.Rows.Scaled(k), twoWords, attributes{sink: Best, Domain: d, operands: len(in), items: k}, in)
+	return g.sink(d.Rows.Scaled(k), typesOf(in), attributes{sink: Best, Domain: d, operands: len(in), items: k}, in)
 }
 
-// Sort returns the keys of each row in order.
-func (g *Graph) Sort(d Domain, keys *Node) *Node {
-	return g.sink(d.points(), oneWord, attributes{sink: Sort, Domain: d, operands: 1}, []*Node{keys})
+// Sort returns each row in the order of its keys. The inputs are those, and perhaps a word that goes with each.
+func (g *Graph) Sort(d Domain, in ...*Node) *Node {
+	return g.sink(d.points(), typesOf(in), attributes{sink: Sort, Domain: d, operands: len(in)}, in)
+}
+
+func typesOf(nodes []*Node) (types []ir.Type) {
+	for _, n := range nodes {
+		types = append(types, n.Types...)
+	}
+	return types
 }
 
 // Order returns the columns that Sort takes the keys from.
@@ -78,7 +85,7 @@ func (g *Graph) Order(d Domain, keys *Node) *Node {
 	return g.sink(d.points(), oneWord, attributes{sink: Sort, Domain: d, operands: 1, order: true}, []*Node{keys})
 }
 
-// Compact returns the values, of one word each, where mask holds. It can only be the result of a plan.
+// Compact returns the elements, of one value each, where mask holds. It can only be the result of a plan.
 func (g *Graph) Compact(mask, values *Node) *Node {
 	a := attributes{sink: Compact, Domain: Line(mask.Len), operands: 2}
 	return g.sink(mask.Len, values.Types, a, []*Node{mask, values})

@@ -59,7 +59,8 @@ func (p *planner) mayJoin(group []*task, t *task) bool {
 	}
 	for _, other := range group {
 		bothFold := t.sink.Kind == Fold && other.sink.Kind == Fold
-		if other.write.Buffer == t.write.Buffer || bothFold && t.leaf != other.leaf {
+		packsBesideFold := t.sink.Kind != other.sink.Kind && t.sink.Bytes+other.sink.Bytes > 0
+		if other.write.Buffer == t.write.Buffer || bothFold && t.leaf != other.leaf || packsBesideFold {
 			return false
 		}
 	}

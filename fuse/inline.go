@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/millrace-go/millrace/fuse/slot"
@@ -48,7 +49,7 @@ type input struct {
 func (l *inliner) input(in input) ir.Ref {
 	if in.t == ir.Bool {
 		in.t = ir.Word
-		return l.b.Op(ir.Not, l.b.Op(ir.Eq, l.input(in), l.b.Word(0)))
+		return l.isSet(l.input(in))
 	}
 	position, ok := l.positions[in]
 	if !ok {
@@ -59,6 +60,9 @@ func (l *inliner) input(in input) ir.Ref {
 	return l.b.Input(in.t, position)
 }
 
+// isSet returns the Bool that a stored word stands for.
+func (l *inliner) isSet(word ir.Ref) ir.Ref { return l.b.Op(ir.Not, l.b.Op(ir.Eq, word, l.b.Word(0))) }
+
 func (l *inliner) uniform(t ir.Type, value slot.Int) ir.Ref {
 	return l.input(input{kind: Uniform, t: t, at: affine{offset: value}})
 }
@@ -67,8 +71,14 @@ func (l *inliner) index(at affine) ir.Ref { return l.input(input{kind: Index, at
 
 func (l *inliner) scalar(n *Node) []ir.Ref {
 	refs := make([]ir.Ref, len(n.Types))
+	words := n.words
 	for k, t := range n.Types {
-		refs[k] = l.uniform(t, n.words[k])
+		if t == ir.Double {
+			refs[k] = l.b.Op(ir.Join, l.uniform(ir.Word, words[0]), l.uniform(ir.Word, words[1]))
+		} else {
+			refs[k] = l.uniform(t, words[0])
+		}
+		words = words[t.Words():]
 	}
 	return refs
 }
@@ -76,13 +86,28 @@ func (l *inliner) scalar(n *Node) []ir.Ref {
 func (l *inliner) load(n *Node, at affine, why string) []ir.Ref {
 	l.why[n] = why
 	refs := make([]ir.Ref, len(n.Types))
-	for word, t := range n.Types {
-		refs[word] = l.input(input{Load, t, n, word, at})
+	word := 0
+	for k, t := range n.Types {
+		refs[k] = l.input(input{Load, t, n, word, at})
+		word += t.Words()
 	}
 	return refs
 }
 
-// element returns the words of n at an index.
+// op loads the words of a Double that lies in memory, since a backend may find it slow to take one apart.
+func (l *inliner) op(op ir.Op, args ...ir.Ref) ir.Ref {
+	n := l.b.Node(args[0])
+	if op != ir.Low && op != ir.High || n.Op != ir.Input || l.inputs[n.Imm].kind != Load {
+		return l.b.Op(op, args...)
+	}
+	word := l.inputs[n.Imm]
+	if word.t = ir.Word; op == ir.High {
+		word.word++
+	}
+	return l.input(word)
+}
+
+// element returns the values of n at an index.
 func (l *inliner) element(n *Node, at affine) []ir.Ref {
 	if n.Len.Is(slot.One) {
 		at = affine{}
@@ -110,25 +135,32 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		return l.view(n, at)
 	case n.op == opConcat:
 		return l.part(n, at)
+	case n.op == opZip:
+		return l.operands(n, at)
 	case l.space.repeats(at) && !l.isCheaperThanAPass(n):
 		return l.load(n, at, whyRepeats)
+	case n.op == opProject:
+		return slices.Clip(l.element(n.in[0], at)[n.first:][:len(n.Types)])
 	case l.planner.cuts.segmentOf(n) != l.task.segment:
 		return l.load(n, at, whyBudget)
 	case n.op == opPairs:
 		return l.pairs(n, at)
 	}
-	var args []ir.Ref
-	for _, operand := range n.in[:n.operands] {
-		args = append(args, l.element(operand, at)...)
-	}
-	return l.call(n, n.fn, args, func(table int, index ir.Ref) ir.Ref {
-		if table > 0 || n.items == 0 {
+	return l.call(n, n.fn, l.operands(n, at), func(table int, index ir.Ref) ir.Ref {
+		if table >= n.rowTables || n.items == 0 {
 			return index
 		}
 		cols := l.b.Word(uint32(n.items))
 		inRow := l.b.Op(ir.Add, l.b.Op(ir.Mul, l.index(at), cols), index)
 		return l.b.Select(l.b.Op(ir.ULt, index, cols), inRow, l.b.Word(ir.True))
 	})
+}
+
+func (l *inliner) operands(n *Node, at affine) (refs []ir.Ref) {
+	for _, operand := range n.in[:n.operands] {
+		refs = append(refs, l.element(operand, at)...)
+	}
+	return refs
 }
 
 // computes reports whether the task computes a node that others load. A fold of one that is stored
@@ -142,6 +174,9 @@ func (l *inliner) computes(n *Node) bool {
 // That is how a reduction is finished within the kernel that uses it.
 func (l *inliner) isCheaperThanAPass(n *Node) bool {
 	const mostOperations = 32
+	if n.op == opProject {
+		return l.planner.isFinish(n.in[0]) || l.isCheaperThanAPass(n.in[0])
+	}
 	isLight := n.op == opMap && n.fn.operations <= mostOperations && n.fn.gathers == 0 && !n.fn.f.Has(ir.Loop)
 	return isLight && !l.inTerm && n.Len.Is(slot.One) && !l.space.rows.Times(l.space.cols).Exceeds(smallLen)
 }
@@ -195,7 +230,7 @@ func (l *inliner) call(n *Node, fn *Fn, args []ir.Ref, locate func(table int, in
 		return l.gather(tables[table], index, n.site.Table(table), fn.unchecked)
 	}
 	guard := func(value, faults ir.Ref) ir.Ref { return l.b.Guard(value, l.marked(faults, n.site.Mark())) }
-	return l.b.Copy(fn.f, fn.f.Results, ir.Env{Params: args, Gather: gather, Guard: guard})
+	return l.b.Copy(fn.f, fn.f.Results, ir.Env{Params: args, Gather: gather, Guard: guard, Op: l.op})
 }
 
 // gather reads in step where it can: then the table need not be stored, nor be on a device all at once.
@@ -211,7 +246,12 @@ func (l *inliner) gather(table *Node, index ir.Ref, site Site, unchecked bool) i
 		}
 	}
 	l.why[table] = whyTable
-	value := l.b.Gather(t, ir.Position(&l.tables, table), index)
+	var value ir.Ref
+	if number := ir.Position(&l.tables, table); t == ir.Bool {
+		value = l.isSet(l.b.Gather(ir.Word, number, index))
+	} else {
+		value = l.b.Gather(t, number, index)
+	}
 	if unchecked {
 		return value
 	}
@@ -256,6 +296,8 @@ func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
 func (l *inliner) takesTerm(n *Node) bool {
 	t := l.task
 	switch {
+	case t.sink.Bytes > 0:
+		return false
 	case t.node == n:
 		return true
 	case l.inTerm || n.splitsDepth() || l.termDepth != slot.Zero && !l.termDepth.Is(n.depth):

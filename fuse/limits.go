@@ -9,6 +9,8 @@ type Limits struct {
 	Buffers int
 	// Nodes is the size at which a kernel's body is split.
 	Nodes int
+	// Shared says that the backend works in host memory, so that it reads the user's data where that lies.
+	Shared bool
 	// Finishes says that the backend applies the Finish of an [Accumulator], which saves it a launch.
 	Finishes bool
 	// Leaf returns the number of columns in a leaf: a power of two, and at least
@@ -31,5 +33,6 @@ type Shape struct {
 
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {
-	return l.Name == other.Name && l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Finishes == other.Finishes
+	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes
+	return l.Name == other.Name && sameSizes && l.Shared == other.Shared && l.Finishes == other.Finishes
 }

@@ -8,7 +8,7 @@ import (
 // Node is a lazy array. A matrix is an array of its rows, one after another. A node is immutable.
 type Node struct {
 	Len slot.Int
-	// Types describes the words of one element.
+	// Types describes the values of one element.
 	Types []ir.Type
 
 	attributes
@@ -23,11 +23,16 @@ type Node struct {
 // attributes are what, beside its lists, tells a node from others.
 type attributes struct {
 	op       op
-	register int // of a Source
+	register int    // of a Source
+	column   Column // of a Source whose elements do not fill its register
+	first    int    // the first value that a Project takes
+	bytes    int    // of an element of a Pack
 
 	operands int
 	fn       *Fn
-	site     Site // if the function or the reducer can fail
+	// rowTables is how many of the tables of a Map have a row of items for each point.
+	rowTables int
+	site      Site // if the function or the reducer can fail
 	Domain
 
 	// A View's element (r, c) is offset + r*rowStride + c*colStride of its input.
@@ -68,6 +73,9 @@ const (
 	opScalar
 	opIota
 	opMap
+	opZip
+	opProject
+	opPack
 	opView
 	opConcat
 	opPairs
@@ -77,8 +85,11 @@ const (
 // Walk says how the index of an operand of Pairs moves along each axis.
 type Walk struct{ Row, Col, Depth slot.Int }
 
-// Register returns the number of the array that n stands for, if it is a Source.
-func (n *Node) Register() (int, bool) { return n.register, n.op == opSource }
+// Register returns the number of the array that n stands for, if it is all of a Source.
+func (n *Node) Register() (int, bool) { return n.register, n.op == opSource && n.column == Column{} }
+
+// width is the number of words in an element.
+func (n *Node) width() int { return ir.Words(n.Types) }
 
 // Words returns the words of n, if it is a Scalar or has no elements.
 func (n *Node) Words() ([]slot.Int, bool) { return n.words, n.op == opScalar || n.op == opEmpty }
@@ -90,9 +101,19 @@ func (n *Node) IsEmpty() bool { return n.op == opEmpty }
 func (n *Node) IsCompact() bool { return n.op == opSink && n.sink == Compact }
 
 // isInMemory reports whether n lies in a buffer, whatever the planner decides.
-func (n *Node) isInMemory() bool { return n.op == opSource || n.op == opStored || n.op == opSink }
+func (n *Node) isInMemory() bool {
+	if n.op == opProject {
+		return n.in[0].isInMemory()
+	}
+	return n.op == opSource || n.op == opStored || n.op == opSink || n.op == opPack
+}
 
 func (n *Node) isLinearView() bool { return n.op == opView && n.Rows == slot.One }
+
+// isBroadcast reports whether n repeats its input along an axis, so that kernels load that and do not compute it.
+func (n *Node) isBroadcast() bool {
+	return n.op == opView && !n.isLinearView() && (n.rowStride == slot.Zero || n.colStride == slot.Zero)
+}
 
 // isSmallPart reports whether n is a slice of at most half of something that is computed.
 func (n *Node) isSmallPart() bool {

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse/slot"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // pack copies some of the buffers that d reads into one, element by element.
 // It reports false if d reads only one.
 func (p *planner) pack(d *draft) bool {
+	p.widen(d)
 	var members []*Node
 	seen := map[int]bool{}
 	for _, in := range d.reads() {
@@ -26,17 +26,34 @@ func (p *planner) pack(d *draft) bool {
 	slices.SortStableFunc(members, narrowAndShortFirst)
 	members = members[:min(len(members), p.limits.Buffers-1)]
 
-	first := len(p.tasks)
-	packed := p.materialise(p.zip(members), whyBuffers)
+	packed := p.copyNow(p.zip(members))
 	if p.ctx.Err() != nil {
 		return false
 	}
-	for _, t := range p.tasks[first:] {
-		p.emit([]*task{t})
-	}
-	p.tasks = p.tasks[:first]
 	p.moveInto(packed, members, d)
 	return true
+}
+
+// widen gives the elements of less than a word that d reads a word each.
+func (p *planner) widen(d *draft) {
+	for _, in := range d.reads() {
+		if p.homes[in.node].narrow > 0 && p.ctx.Err() == nil {
+			p.homes[in.node] = p.copyNow(p.nodeAt(p.homes[in.node], in.node.Len, in.node.Types))
+		}
+	}
+}
+
+// copyNow adds the passes that write n to a new buffer.
+func (p *planner) copyNow(n *Node) home {
+	first := len(p.tasks)
+	h := p.materialise(n, whyBuffers)
+	for _, t := range p.tasks[first:] {
+		if p.ctx.Err() == nil {
+			p.emit([]*task{t})
+		}
+	}
+	p.tasks = p.tasks[:first]
+	return h
 }
 
 func narrowAndShortFirst(a, b *Node) int {
@@ -65,13 +82,10 @@ func (p *planner) zip(members []*Node) *Node {
 		length = slot.Greater(length, m.Len)
 	}
 	var padded []*Node
-	var types []ir.Type
 	for _, m := range members {
 		padded = append(padded, p.graph.Concat(m, p.graph.Repeat(m, length.Minus(m.Len))))
-		types = append(types, m.Types...)
 	}
-	var b ir.Builder
-	return p.graph.Map(NewFn(b.Func(b.Params(0, types)...), 0), length, padded...)
+	return p.graph.Zip(padded...)
 }
 
 // moveInto points the reads of d at the packed copy of their buffers.
@@ -84,7 +98,7 @@ func (p *planner) moveInto(packed home, members []*Node, d *draft) {
 		for _, in := range d.reads() {
 			if h := p.homes[in.node]; h.buffer == old.buffer {
 				offset := h.offset.Over(width).Scaled(packed.stride).Plus(h.offset.Mod(width)).Plus(slot.Const(first))
-				moved[in.node] = home{packed.buffer, offset, h.stride / old.stride * packed.stride}
+				moved[in.node] = home{buffer: packed.buffer, offset: offset, stride: h.stride / old.stride * packed.stride}
 			}
 		}
 		first += old.stride

@@ -79,7 +79,7 @@ func (p *planner) piecesOf(n *Node) []piece {
 
 func (p *planner) allPiecesOf(n *Node) (pieces []piece) {
 	switch {
-	case n.op == opMap:
+	case n.op == opMap || n.op == opZip || n.op == opProject:
 		return p.commonPieces(n.Len, n.in[:n.operands])
 	case n.op == opConcat:
 		start := slot.Zero

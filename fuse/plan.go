@@ -57,7 +57,7 @@ type Read[N any] struct {
 	Offset, Words N
 }
 
-// Access is the address of a Load, the number of an Index, or in Offset the value of a Uniform.
+// Access is the address of a Load in its unit, the number of an Index, or in Offset the value of a Uniform.
 type Access[N any] struct{ Offset, Row, Col, Depth N }
 
 // Write says where a sink's items go: those of a row start at Offset + row*Row + depthLeaf*Depth.
@@ -106,15 +106,17 @@ func (b *Bound) DepthLeaves() int {
 	return ceilDiv(b.Depth, b.DepthLeaf)
 }
 
-// ItemsFor returns how many items a sink writes for the first cols columns of a row.
-func (b *Bound) ItemsFor(kind SinkKind, cols int) int {
-	switch kind {
-	case Fold:
-		return ceilDiv(cols, b.Leaf)
-	case Tally, Best:
-		return ceilDiv(cols, b.Leaf) * b.Items
+// WordsFor returns how many words a sink writes for the first cols columns of a row.
+func (b *Bound) WordsFor(s *Sink, cols int) int {
+	switch {
+	case s.Kind == Fold:
+		return ceilDiv(cols, b.Leaf) * s.Words
+	case s.Kind == Tally || s.Kind == Best:
+		return ceilDiv(cols, b.Leaf) * b.Items * s.Words
+	case s.Bytes > 0:
+		return ceilDiv(cols*s.Bytes, 4)
 	}
-	return cols
+	return cols * s.Words
 }
 
 // ceilDiv is for a that is not negative. It spares small runs the division.

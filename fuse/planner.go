@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/millrace-go/millrace/fuse/slot"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // planner makes a task for each sink that the results need, and then groups the tasks into passes.
@@ -18,6 +17,7 @@ type planner struct {
 	plan    Plan
 	kernels map[string]*Kernel // by their keys
 	homes   map[*Node]home
+	sources map[int]int   // the buffer of each register
 	buffers []bufferNotes // for each of the plan's
 	tasks   []*task
 }
@@ -30,13 +30,6 @@ type bufferNotes struct {
 	width int
 	// isSummary says that it holds what a reduction has given.
 	isSummary bool
-}
-
-// home is where a node is stored: word w of element i is at offset + i*stride + w.
-type home struct {
-	buffer int
-	offset slot.Int
-	stride int
 }
 
 // task is one sink on one domain.
@@ -65,6 +58,7 @@ type task struct {
 func NewPlan(ctx context.Context, g *Graph, limits *Limits, results []*Node) (*Plan, error) {
 	p := &planner{ctx: ctx, limits: limits, graph: g}
 	p.pieces, p.homes, p.kernels = map[*Node][]piece{}, map[*Node]home{}, map[string]*Kernel{}
+	p.sources = map[int]int{}
 	p.cuts = newCuts(limits.Nodes, results)
 	if err := verifyNodes(p.cuts.order); err != nil {
 		return nil, err
@@ -91,7 +85,7 @@ func (p *planner) placeResults(results []*Node) {
 	for _, n := range results {
 		h := p.homeOf(n, "")
 		buffer := p.plan.Buffers[h.buffer]
-		if buffer.Register != Written || claimed[h.buffer] || !buffer.Words.Is(n.Len.Scaled(len(n.Types))) {
+		if buffer.Register != Written || claimed[h.buffer] || !buffer.Words.Is(n.Len.Scaled(n.width())) {
 			h = p.secondCopy(n)
 		}
 		claimed[h.buffer] = true
@@ -100,69 +94,13 @@ func (p *planner) placeResults(results []*Node) {
 }
 
 func (p *planner) secondCopy(n *Node) home {
-	if n.IsCompact() {
+	switch {
+	case n.IsCompact():
 		return p.sinkHome(n)
+	case n.op == opPack:
+		return p.packedHome(n)
 	}
 	return p.materialise(n, "")
-}
-
-func (p *planner) newBuffer(n slot.Int, width int) home {
-	p.plan.Buffers = append(p.plan.Buffers, Buffer{Words: n.Scaled(width), Register: Written})
-	p.buffers = append(p.buffers, bufferNotes{width: width})
-	return home{buffer: len(p.buffers) - 1, stride: width}
-}
-
-// nodeAt returns a node for n elements that tasks write.
-func (p *planner) nodeAt(h home, n slot.Int, types []ir.Type) *Node {
-	p.graph.made++
-	node := &Node{Len: n, Types: types, attributes: attributes{op: opStored}, id: p.graph.made}
-	p.homes[node] = h
-	return node
-}
-
-// homeOf returns where n lies, and plans to put it there if it is not yet stored.
-func (p *planner) homeOf(n *Node, why string) home {
-	h, known := p.homes[n]
-	switch {
-	case known:
-		return h
-	case n.op == opSource:
-		h = p.newBuffer(n.Len, len(n.Types))
-		p.plan.Buffers[h.buffer].Register = n.register
-	case n.op == opSink:
-		h = p.sinkHome(n)
-	case p.isFinish(n):
-		h = p.fold(n.in[0], n)
-	case n.isLinearView() && n.in[0].isInMemory() && n.colStride.Exceeds(0):
-		h = p.homeOf(n.in[0], why)
-		h = home{h.buffer, h.offset.Plus(n.offset.Scaled(h.stride)), n.colStride.Fix() * h.stride}
-	default:
-		h = p.materialise(n, why)
-	}
-	p.homes[n] = h
-	return h
-}
-
-// materialise plans to write n to a new buffer.
-func (p *planner) materialise(n *Node, why string) home {
-	h := p.newBuffer(n.Len, len(n.Types))
-	pieces := p.allPiecesOf(n)
-	if n.op == opPairs {
-		pieces = []piece{wholeOf(n)}
-	}
-	for _, part := range pieces {
-		if p.ctx.Err() != nil {
-			break
-		}
-		t := p.newTask(Store, n, part)
-		t.sink.Words, t.why = h.stride, why
-		t.write = Write[slot.Int]{
-			Buffer: h.buffer, Offset: part.start.Scaled(h.stride),
-			Row: t.Cols.Scaled(h.stride), Depth: part.len.Scaled(h.stride),
-		}
-		p.add(t, p.trial(t))
-	}
-	return h
 }
 
 func (p *planner) newTask(kind SinkKind, n *Node, part piece) *task {

@@ -33,7 +33,7 @@ func (p *planner) sinkHome(n *Node) home {
 func (p *planner) sinkTask(n *Node, part piece) (*task, *draft) {
 	t := p.newTask(n.sink, n, part)
 	t.sink = Sink{
-		Kind: n.sink, Words: len(n.Types),
+		Kind: n.sink, Words: n.width(),
 		Carried: n.carried, Exclusive: n.exclusive, Signed: n.signed, Order: n.order,
 	}
 	t.Whole, t.items = n.Whole, n.items
@@ -84,7 +84,7 @@ func (t *task) leaves() slot.Int {
 // writeRows files t, which writes the given number of items for each row, and returns a node for them.
 func (p *planner) writeRows(t *task, d *draft, items slot.Int) *Node {
 	length := t.Rows.Times(items)
-	h := p.newBuffer(length, len(t.node.Types))
+	h := p.newBuffer(length, t.node.width())
 	t.write = Write[slot.Int]{Buffer: h.buffer, Row: items.Scaled(h.stride)}
 	p.add(t, d)
 	return p.nodeAt(h, length, t.node.Types)
@@ -96,11 +96,11 @@ func (p *planner) fold(n, finish *Node) home {
 	if n.Whole == (Extent{}) && n.Rows.Is(slot.One) {
 		pieces = p.commonPieces(n.Cols, n.in[:n.operands])
 	}
-	h, states := p.newBuffer(slot.Zero, len(n.Types)), slot.Zero
+	h, states := p.newBuffer(slot.Zero, n.width()), slot.Zero
 	for _, part := range pieces {
 		t, d := p.sinkTask(n, part)
 		if finish != nil && len(pieces) == 1 && t.Rows.Times(t.leaves()).Is(n.Rows) {
-			h.stride = len(finish.Types)
+			h.stride = finish.width()
 			t.finish, t.sink.Words, p.buffers[h.buffer].width = finish, h.stride, h.stride
 		}
 		t.write = Write[slot.Int]{Buffer: h.buffer, Offset: states.Scaled(h.stride), Row: t.leaves().Scaled(h.stride)}

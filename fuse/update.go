@@ -2,13 +2,13 @@ package fuse
 
 import "github.com/millrace-go/millrace/wgsl/ir"
 
-// Update says that a word of a state becomes Op of itself and Operand, a node that does not depend on the state.
+// Update says that a value of a state becomes Op of itself and Operand, a node that does not depend on the state.
 type Update struct {
 	Op      ir.Op
 	Operand ir.Ref
 }
 
-// UpdatesOf returns how a Step updates each word of its state, or nil unless each is such an Update
+// UpdatesOf returns how a Step updates each value of its state, or nil unless each is such an Update
 // by a primitive that commutes. The operands of many elements can then be combined before they meet the state.
 func UpdatesOf(step *ir.Func) []Update {
 	words := len(step.Results)

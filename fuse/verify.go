@@ -113,6 +113,8 @@ func (k *Kernel) problem(limits *Limits) string {
 			return fmt.Sprintf("a %v has or lacks an accumulator", s.Kind)
 		case k.Term != nil && s.Kind != Store && s.Kind != Best && (s.Kind != Fold || !s.Acc.Commutes):
 			return fmt.Sprintf("a %v has a term", s.Kind)
+		case s.Bytes > 0 && (kind != Store || k.Term != nil):
+			return "a store of part words is beside a fold or a term"
 		}
 	}
 	switch {
@@ -134,7 +136,7 @@ func (p *Pass) finishProblem(limits *Limits) string {
 			return "the backend cannot apply a finish"
 		case s.Kind != Fold || p.Cols.Peek() > p.Leaf.Peek():
 			return "a finish is not given the state of a whole row"
-		case len(s.Acc.Finish.Results) != s.Words || s.Acc.Finish.Has(ir.Guard):
+		case ir.Words(s.Acc.Finish.ResultTypes()) != s.Words || s.Acc.Finish.Has(ir.Guard):
 			return "a finish has a guard, or does not give an item"
 		}
 	}
@@ -151,8 +153,8 @@ func (p *Plan) readProblem(pass *Pass) string {
 		if in.Kind != Load {
 			continue
 		}
-		words := p.Buffers[pass.Reads[in.From].Buffer].Words.Peek()
-		if !liesWithin(pass.Inputs[k], [3]slot.Int{pass.Rows, pass.Cols, pass.Depth}, words) {
+		units := 4 * p.Buffers[pass.Reads[in.From].Buffer].Words.Peek() / pass.Kernel.Units[in.From]
+		if !liesWithin(pass.Inputs[k], [3]slot.Int{pass.Rows, pass.Cols, pass.Depth}, units) {
 			return "a load reaches outside its buffer"
 		}
 	}
@@ -163,7 +165,7 @@ func (p *Plan) writeProblem(pass *Pass) string {
 	b := Bound{Leaf: pass.Leaf.Peek(), Items: pass.Items, Depth: pass.Depth.Peek(), DepthLeaf: pass.DepthLeaf.Peek()}
 	for k, w := range pass.Writes {
 		sink := &pass.Kernel.Sinks[k]
-		rowWords := b.ItemsFor(sink.Kind, pass.Cols.Peek()) * sink.Words
+		rowWords := b.WordsFor(sink, pass.Cols.Peek())
 		at := Access[slot.Int]{Offset: w.Offset, Row: w.Row, Col: slot.One, Depth: w.Depth}
 		points := [3]slot.Int{pass.Rows, slot.Const(rowWords), slot.Const(b.DepthLeaves())}
 		if !liesWithin(at, points, p.Buffers[w.Buffer].Words.Peek()) {

@@ -103,6 +103,9 @@ func (b *Backend) Choose(job backend.Job) (backend.Backend, fmt.Stringer) {
 	if why := b.whyNoGPU.Load(); why != nil {
 		return b.cpu, why
 	}
+	if job.NeedsFloat64 && !b.gpu.Limits().Float64 {
+		return b.cpu, fixedReason("the GPU has no float64")
+	}
 	if job.Home != nil {
 		return b.gpu, fixedReason("kept data lies there")
 	}

@@ -63,8 +63,8 @@ func New(o Options) *Backend {
 		b.isa = tile.ISAs()[at]
 	}
 	b.limits = backend.Limits{
-		Limits: fuse.Limits{Name: b.Name(), Buffers: 256, Nodes: 2000, Leaf: b.leaf},
-		Shared: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,
+		Limits:    fuse.Limits{Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, Leaf: b.leaf},
+		ViewWords: math.MaxInt32, StagedWords: 1 << 21,
 	}
 	return b
 }

@@ -12,12 +12,12 @@ type span struct {
 	output     int
 }
 
-func appendSpan[T any](spans []span, data []T, output int) []span {
+func appendSpan(spans []span, data []byte, output int) []span {
 	if len(data) == 0 {
 		return spans
 	}
 	start := uintptr(unsafe.Pointer(&data[0]))
-	return append(spans, span{start, start + uintptr(len(data))*unsafe.Sizeof(data[0]), output})
+	return append(spans, span{start, start + uintptr(len(data)), output})
 }
 
 // findAliases notes the destinations that must not be written before the run has succeeded.
@@ -26,19 +26,16 @@ func (f *frame) findAliases() {
 	spans, hasStreams := f.spans[:0], len(f.data) > len(f.program.Inputs)
 	for k := range f.outputs {
 		f.isAliased[k] = false
-		if words := f.outputs[k].Words; !f.outputs[k].IsValue {
-			spans = appendSpan(spans, words[:cap(words)], k)
+		if memory := f.outputs[k].Memory; !f.outputs[k].IsValue {
+			spans = appendSpan(spans, memory[:cap(memory)], k)
 			f.isAliased[k] = hasStreams // whose chunks can lie anywhere
 		}
 	}
 	if len(spans) == 0 {
 		return
 	}
-	for _, in := range f.program.Inputs {
-		s := f.registers[in.Register]
-		if spans = appendSpan(spans, s.host, noOutput); s.converted != nil {
-			spans = appendSpan(spans, s.converted.Memory, noOutput)
-		}
+	for k := range f.program.Inputs {
+		spans = appendSpan(spans, f.inputMemory(&f.program.Inputs[k]), noOutput)
 	}
 	f.spans = spans
 

@@ -11,8 +11,8 @@ import (
 
 func (r *kernelRunner) compact() (err error) {
 	pass, w := &r.pass, &r.window
-	for _, write := range pass.Writes {
-		view, err := r.roomToAppend(r.stores[write.Buffer], w.Cols)
+	for n, write := range pass.Writes {
+		view, err := r.roomToAppend(r.stores[write.Buffer], pass.Kernel.Sinks[n].Words)
 		if err != nil {
 			return err
 		}
@@ -35,34 +35,36 @@ func (r *kernelRunner) compact() (err error) {
 		return r.session.fatal(err)
 	}
 	for n, write := range pass.Writes {
-		written := w.Outputs[n].View
-		written.Len = int(r.count[0])
-		if err := r.takeWritten(r.stores[write.Buffer], written); err != nil {
+		kept := int(r.count[0]) * pass.Kernel.Sinks[n].Words
+		if err := r.takeWritten(r.stores[write.Buffer], w.Outputs[n].View, kept); err != nil {
 			return r.session.fatal(err) // the window has had its effect, and cannot be tried again
 		}
 	}
 	return nil
 }
 
-// roomToAppend returns where a window writes: after what s holds, if that is possible.
-func (r *kernelRunner) roomToAppend(s *store, n int) (backend.View, error) {
+// roomToAppend returns where a window writes items of some width: after what s holds, if that is possible.
+func (r *kernelRunner) roomToAppend(s *store, width int) (backend.View, error) {
+	n := r.window.Cols * width
 	switch {
 	case !s.isOnHost:
-		err := r.frame.reserve(s, n, r.pass.Cols)
+		err := r.frame.reserve(s, n, r.pass.Cols*width)
 		s.isPinned = s.isPinned && err == nil // what has no room to grow may still fit in the end
 		return s.view(s.words, n), err
-	case r.appendsInPlace(s):
+	case r.appendsInPlace(s, n):
 		return r.borrow(s.host[s.words : s.words+n])
 	}
 	return r.alloc(n)
 }
 
-func (r *kernelRunner) appendsInPlace(s *store) bool {
-	return !s.isOnHost || r.session.limits.Shared && cap(s.host)-s.words >= r.window.Cols
+func (r *kernelRunner) appendsInPlace(s *store, words int) bool {
+	return !s.isOnHost || r.session.limits.Shared && cap(s.host)-s.words >= words
 }
 
-func (r *kernelRunner) takeWritten(s *store, written backend.View) error {
-	if written.Len == 0 || r.appendsInPlace(s) {
+// takeWritten adds the first words of a window's output to s.
+func (r *kernelRunner) takeWritten(s *store, room backend.View, words int) error {
+	written := room
+	if written.Len = words; words == 0 || r.appendsInPlace(s, room.Len) {
 		s.extend(written.Len)
 		return nil
 	}

@@ -133,12 +133,12 @@ func (r *kernelRunner) footprint(b *box) (staged, widest int) {
 	r.measureReads(b)
 	r.measureWrites(b)
 	for n, reach := range r.reads {
-		size, isStaged := reach.span, r.stores[p.Reads[n].Buffer].buffer == nil
+		units, isStaged := reach.span, r.stores[p.Reads[n].Buffer].buffer == nil
 		if isStaged && p.Reads[n].Words == 0 {
-			size = reach.packing().words
-			staged += size
+			units = reach.packing().units
+			staged += wordsFor(units * reach.unit)
 		}
-		widest = max(widest, size)
+		widest = max(widest, reach.length(units))
 	}
 	for n, out := range r.writes {
 		size := out.span

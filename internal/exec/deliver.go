@@ -8,21 +8,23 @@ import (
 	"github.com/millrace-go/millrace/internal/scratch"
 )
 
-// aimAt gives s the host memory for an output: the caller's, unless something else lies there too.
-func (f *frame) aimAt(s *store, output int) (err error) {
+// aimAt gives s the host memory for an output, which may have some bytes of its last word. That is
+// the caller's, unless something else lies there too, or the words would not be all the output's.
+func (f *frame) aimAt(s *store, output, lastBytes int) (err error) {
 	s.output = output + 1
-	switch out := &f.outputs[output]; {
+	out := &f.outputs[output]
+	switch isShort := cap(out.Memory) < 4*s.words-(4-lastBytes)%4; {
 	case out.IsValue:
-		s.host = out.Value[:s.words]
-	case cap(out.Words) < s.words && s.words <= lower.ChunkWords:
+		s.host = out.value()[:s.words]
+	case isShort && s.words <= lower.ChunkWords:
 		s.host = make([]uint32, s.words)
-	case cap(out.Words) < s.words: // a temporary that the run has finished with can be as large
+	case isShort: // a temporary that the run has finished with can be as large
 		s.host, err = scratch.Take(s.words)
 		return lackOfHost(err)
-	case f.isAliased[output]:
+	case f.isAliased[output] || lastBytes != 0 || !isAligned(out.Memory):
 		return s.lendHost()
 	default:
-		s.host = out.Words[:s.words]
+		s.host = asWords(out.Memory[:4*s.words])
 	}
 	return nil
 }
@@ -31,7 +33,7 @@ func (f *frame) aimAt(s *store, output int) (err error) {
 func (f *frame) aimAtUnknown(s *store, output int) {
 	s.output, s.isOnHost = output+1, true
 	if !f.isAliased[output] {
-		s.host = f.outputs[output].Words[:0]
+		s.host = graph.Recast[uint32](f.outputs[output].Memory[:0])
 	}
 }
 
@@ -58,14 +60,30 @@ func (f *frame) deliver() error {
 		case out.Want == graph.ToKeep:
 			out.Kept = f.keep(s)
 		case out.IsValue:
-			copy(out.Value[:], s.host)
-		case cap(out.Words) < s.words, unsafe.SliceData(out.Words) == unsafe.SliceData(s.host):
-			out.Words = s.host
+			copy(out.value(), s.host)
 		default:
-			out.Words = append(out.Words[:0], s.host...)
+			out.take(graph.Recast[byte](s.host)[:f.outputSize(k)])
 		}
 	}
 	return nil
+}
+
+// take leaves a result in the caller's memory, if it fits there.
+func (out *Output) take(result []byte) {
+	switch {
+	case unsafe.SliceData(out.Memory) == unsafe.SliceData(result):
+		out.Memory = out.Memory[:len(result)]
+	case cap(out.Memory) < len(result):
+		out.Memory = result
+	default:
+		out.Memory = append(out.Memory[:0], result...)
+	}
+}
+
+// outputSize returns the bytes in an output that has been computed.
+func (f *frame) outputSize(output int) int {
+	place := &f.program.Outputs[output]
+	return f.slots[place.Rows] * f.slots[place.Cols] * f.outputs[output].Node.Type.Size
 }
 
 // outputStore returns a use of the store of an output.
@@ -87,7 +105,7 @@ func (f *frame) toHost(output int) (*store, error) {
 	defer f.drop(from)
 	s := f.newStore(from.words)
 	s.isOnHost = true
-	if err := f.aimAt(s, output); err != nil {
+	if err := f.aimAt(s, output, f.outputSize(output)%4); err != nil {
 		return s, err
 	}
 	return s, f.copyToHost(s, s.host, from)

@@ -19,18 +19,18 @@ const likelyChunks = 256
 // estimate describes the run to a chooser. The job lasts until the next estimate.
 func (f *frame) estimate(limits *backend.Limits) (*backend.Job, error) {
 	e := &f.estimator
-	e.frame, e.job = f, backend.Job{}
+	e.frame, e.job = f, backend.Job{NeedsFloat64: f.program.NeedsFloat64}
 	r := &rehearsal{frame: f, limits: &limits.Limits, watcher: e, chunks: likelyChunks}
 	if err := r.run(); err != nil {
 		return nil, err
 	}
 	e.job.OutBytes, e.job.KeepBytes = f.outputBytes()
 	for _, in := range f.program.Inputs {
-		switch kept, isKept := f.data[in.Register].(*Kept); {
+		switch kept, isKept := f.data[in.Data].(*Kept); {
 		case isKept && !kept.memory.owner.Limits().Shared:
 			e.job.Home = kept.memory.owner
 		case !isKept || !kept.memory.isMirrored:
-			e.job.InBytes += 4 * float64(f.slots[in.Rows]) * float64(in.Cols)
+			e.job.InBytes += in.NeededBytes() * float64(f.slots[in.Rows]) * float64(in.Cols)
 		}
 	}
 	return &e.job, nil
@@ -54,8 +54,7 @@ func (e *estimator) stage(_ *lower.Stage, plan *lower.Plan, times float64) {
 func (e *estimator) loop(*lower.Loop) {}
 
 func (e *estimator) loopEnded(loop *lower.Loop, _ int) {
-	if loop.Feeds != nil {
-		bytes := likelyChunks * 4 * float64(e.frame.slots[loop.Pace])
-		e.job.InBytes += float64(len(loop.Feeds)) * bytes
+	for _, feed := range loop.Feeds {
+		e.job.InBytes += likelyChunks * feed.NeededBytes() * float64(e.frame.slots[loop.Pace])
 	}
 }

@@ -21,7 +21,11 @@ func Explain(b backend.Backend, outs []Output) (string, error) {
 	}
 	e := &explainer{frame: f, shown: map[shownPass]bool{}, uploaded: map[upload]bool{}}
 	e.inputs = make([]any, f.program.Registers)
-	copy(e.inputs, f.data)
+	for _, m := range f.program.Memories {
+		for _, bank := range m.Banks {
+			e.inputs[bank.Register] = f.data[m.Data]
+		}
+	}
 	if chooser, ok := b.(backend.Chooser); ok {
 		job, err := f.estimate(chooser.Limits())
 		if err != nil {
@@ -30,6 +34,9 @@ func Explain(b backend.Backend, outs []Output) (string, error) {
 		var reason fmt.Stringer
 		b, reason = chooser.Choose(*job)
 		e.reason = reason.String()
+	}
+	if err := f.program.refusal(b); err != nil {
+		return "", err
 	}
 	r := rehearsal{frame: f, limits: &b.Limits().Limits, watcher: e, chunks: 1}
 	if err := r.run(); err != nil {

@@ -105,14 +105,40 @@ func loopCause(*graph.Node) string {
 }
 
 func overflowCause(n *graph.Node) string {
-	switch t := n.Type.Scalar(); {
+	isSum := n.Op == graph.Reduce && n.Reduction == graph.Sum && !n.Is(graph.InRows) && n.In[0].Cols == 1
+	switch t := n.Type; {
+	case n.Is(graph.Converts):
+		return fmt.Sprintf("an element does not fit %s", t.Name)
 	case n.Op != graph.Reduce && n.Op != graph.Pairs:
-		return "a count or an index in Vars does not fit the type that the expression uses it as"
-	case t == graph.I64:
-		return "the exact result does not fit 64 bits"
-	case n.Op == graph.Reduce && n.Reduction == graph.Sum && !n.Is(graph.InRows) && n.In[0].Cols == 1:
-		return fmt.Sprintf("the exact result does not fit %v; Sum64 has room for it", t.WGSL())
+		return expressionOverflow(n)
+	case t.IsRecord():
+		return fmt.Sprintf("a result does not fit its field of %s", t.Name)
+	case t.Scalar().IsFloat() || n.Expr != nil && n.Op == graph.Reduce:
+		return fmt.Sprintf("a result does not fit %s; convert the elements to a wider type with As", t.Name)
+	case t.Size == 8:
+		return "the exact result does not fit " + t.Name
+	case isSum:
+		return fmt.Sprintf("the exact result does not fit %s; Sum64 has room for it", t.Name)
 	default:
-		return fmt.Sprintf("an exact result does not fit %v; map the elements to float32 first", t.WGSL())
+		return fmt.Sprintf("an exact result does not fit %s; convert the elements to a wider type with As", t.Name)
 	}
+}
+
+// expressionOverflow names what an expression can have overflowed: a narrow field, or a value that it reads.
+func expressionOverflow(n *graph.Node) string {
+	var causes []string
+	for _, f := range n.Type.Fields {
+		if f.IsNarrow() && n.Type.IsRecord() {
+			causes = append(causes, fmt.Sprintf("a result does not fit %s%s (%v)", n.Type.Name, f.Path, f.Scalar))
+		} else if f.IsNarrow() {
+			causes = append(causes, fmt.Sprintf("a result does not fit %v", f.Scalar))
+		}
+	}
+	if len(causes) > 1 {
+		causes = []string{"a result does not fit one of the narrow fields of " + n.Type.Name}
+	}
+	if n.Expr.Uses(graph.FromWide) {
+		causes = append(causes, "a count or an index in Vars does not fit the type that the expression uses it as")
+	}
+	return strings.Join(causes, ", or ")
 }

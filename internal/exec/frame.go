@@ -13,7 +13,7 @@ import (
 type frame struct {
 	ctx     context.Context
 	outputs []Output
-	yield   func([]uint32) bool
+	yield   func([]byte) bool
 
 	listing graph.Listing
 	program *Program
@@ -62,7 +62,7 @@ func (f *frame) release() {
 	f.end()
 	for k := range f.outputs {
 		out := &f.outputs[k]
-		out.Node, out.Words, out.Kept, out.Value = nil, nil, nil, [2]uint32{}
+		out.Node, out.Memory, out.Kept, out.into, out.Value = nil, nil, nil, nil, [2]uint32{}
 	}
 	f.outputs, f.ctx, f.yield, f.program, f.data, f.arguments = f.outputs[:0], nil, nil, nil, nil, nil
 	f.listing.Reset()
@@ -148,6 +148,9 @@ func resize[T any](list *[]T, n int) {
 }
 
 func (f *frame) runOn(b backend.Backend) error {
+	if err := f.program.refusal(b); err != nil {
+		return err
+	}
 	f.session.ctx, f.session.backend, f.session.limits = f.ctx, b, b.Limits()
 	f.isCommitted, f.repeating = false, 0
 	f.resetSlots()
@@ -155,8 +158,8 @@ func (f *frame) runOn(b backend.Backend) error {
 	if err := f.session.begin(); err != nil {
 		return err
 	}
-	for _, in := range f.program.Inputs {
-		if err := f.bindInput(in); err != nil {
+	for k := range f.program.Inputs {
+		if err := f.bindInput(&f.program.Inputs[k]); err != nil {
 			return err
 		}
 	}

@@ -79,15 +79,15 @@ func (f *frame) pause() error {
 	return f.session.pause()
 }
 
-// pull puts the next chunk of a stream in its register, if one is wanted.
+// pull puts the next chunk of a stream in its registers, if one is wanted.
 func (f *frame) pull(feed lower.Feed, r **reader, pace int) error {
-	f.assign(feed.Register, nil)
+	f.dropBanks(feed.Memory)
 	f.slots[feed.Rows] = 0
 	if f.slots[feed.Wanted] == 0 {
 		return nil
 	}
 	if *r == nil {
-		*r = startReader(f.data[feed.Register].(*graph.Sequence), pace, feed.IsEager)
+		*r = startReader(f.data[feed.Data].(*graph.Sequence), pace*feed.Size, feed.IsEager)
 		f.isCommitted = f.isCommitted || feed.IsOnce
 	}
 	chunk, isReady := (*r).take()
@@ -107,13 +107,18 @@ func (f *frame) pull(feed lower.Feed, r **reader, pace int) error {
 		panic(chunk.panicked)
 	}
 
-	s := f.newStore(len(chunk.words))
-	s.host, s.isInput, s.isOnHost = chunk.words, true, true
-	f.registers[feed.Register], f.slots[feed.Rows] = s, s.words
+	f.bindMemory(feed.Memory, chunk.memory)
+	f.slots[feed.Rows] = len(chunk.memory) / feed.Size
 	if chunk.isLast {
 		f.slots[feed.Ended] = 1
 	}
 	return chunk.err
+}
+
+func (f *frame) dropBanks(m *lower.Memory) {
+	for _, bank := range m.Banks {
+		f.assign(bank.Register, nil)
+	}
 }
 
 func (f *frame) stopReaders(loop *lower.Loop, readers []*reader) {
@@ -121,7 +126,7 @@ func (f *frame) stopReaders(loop *lower.Loop, readers []*reader) {
 		if r == nil {
 			continue
 		}
-		f.assign(loop.Feeds[k].Register, nil)
+		f.dropBanks(loop.Feeds[k].Memory)
 		r.stop()
 	}
 	for _, r := range readers {
@@ -147,11 +152,12 @@ func (f *frame) handOut() (bool, error) {
 	if err := f.pause(); err != nil { // the caller may use or close the backend
 		return false, err
 	}
+	memory, size := graph.Recast[byte](s.host), f.outputs[0].Node.Type.Size
 	if s.block == nil {
-		f.outputs[0].Words = s.host // for the next turn
+		f.outputs[0].Memory = memory // for the next turn
 	}
 	f.isCommitted = true
-	for chunk := range slices.Chunk(s.host, lower.ChunkWords) {
+	for chunk := range slices.Chunk(memory[:f.outputSize(0)], max(4*lower.ChunkWords/size, 1)*size) {
 		if !f.yield(chunk) {
 			return false, nil
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/internal/crew"
+	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/scratch"
 )
 
@@ -29,8 +30,8 @@ func (f *frame) fetch(s *store, dst []uint32, from backend.View) error {
 // readHost copies words from a store that is on the host.
 func (f *frame) readHost(dst []uint32, from *store, start int) error {
 	switch {
-	case from.converted != nil:
-		return from.converted.Read(dst, start)
+	case from.made != nil:
+		return from.made.Read(dst, start)
 	case from.kept != nil:
 		return from.kept.fetch(f.ctx, dst, start)
 	}
@@ -39,6 +40,22 @@ func (f *frame) readHost(dst []uint32, from *store, start int) error {
 	}
 	crew.Copy(dst, from.host[start:][:len(dst)], f.session.copiers())
 	return nil
+}
+
+// readBytes is readHost for a range that need not be one of words.
+func (f *frame) readBytes(dst []byte, from *store, start int) error {
+	if (start|len(dst))%4 == 0 && isAligned(dst) {
+		return f.readHost(asWords(dst), from, start/4)
+	}
+	if from.host != nil {
+		copy(dst, graph.Recast[byte](from.host)[start:])
+		return nil
+	}
+	block := scratch.Get(wordsFor(start%4 + len(dst)))
+	defer block.Release()
+	err := f.readHost(block.Words, from, start/4)
+	copy(dst, graph.Recast[byte](block.Words)[start%4:])
+	return err
 }
 
 // movedWords is how many are moved between two looks at the context.

@@ -38,7 +38,8 @@ func (r *kernelRunner) isReread(binding int) bool {
 		}
 		a := pass.Inputs[k]
 		stands := in.Row == fuse.Still && pass.Rows > 1 || in.Col == fuse.Still && pass.Cols > 1
-		isMost := 2*max(a.Row*pass.Rows+a.Col*pass.Cols+a.Depth*pass.Depth, 1) >= r.stores[read.Buffer].words
+		units := max(a.Row*pass.Rows+a.Col*pass.Cols+a.Depth*pass.Depth, 1)
+		isMost := 2*wordsFor(units*pass.Kernel.Units[binding]) >= r.stores[read.Buffer].words
 		if isMost && (stands || r.frame.repeating > 0 || r.plan.Buffers[read.Buffer].Readers > 1) {
 			return true
 		}
@@ -54,14 +55,31 @@ func (r *kernelRunner) placeRead(buffer, binding int) error {
 	if err := r.frame.awaitHost(s); err != nil {
 		return err
 	}
-	if s.host == nil || !r.session.limits.Shared && !r.isReread(binding) {
+	if s.host == nil && (s.made == nil || r.session.limits.Shared) || !r.session.limits.Shared && !r.isReread(binding) {
 		return nil
+	}
+	if s.host == nil {
+		return r.frame.placeMade(s)
 	}
 	whole, err := r.session.queue.Borrow(s.host)
 	if err == nil {
 		s.buffer, s.room = whole, s.words
 	}
 	return r.session.optional(err)
+}
+
+// placeMade makes all words of an input once, and uploads them if there is room.
+func (f *frame) placeMade(s *store) error {
+	whole := f.newStore(0)
+	defer f.drop(whole)
+	err := f.place(whole, s)
+	if err == nil {
+		s.buffer, s.room, whole.buffer = whole.buffer, s.words, nil
+	}
+	if lacksMemory(err) && !f.session.hasFailed {
+		return nil
+	}
+	return err
 }
 
 func (r *kernelRunner) placeWrite(buffer int) (err error) {
@@ -108,9 +126,9 @@ func (r *kernelRunner) evictScattered() error {
 	for k, reach := range r.reads {
 		s := r.stores[pass.Reads[k].Buffer]
 		switch {
-		case reach.span <= r.session.limits.ViewWords || s.buffer == nil:
+		case reach.length(reach.span) <= r.session.limits.ViewWords || s.buffer == nil:
 		case pass.Reads[k].Words > 0:
-			return r.tooLarge(reach.span)
+			return r.tooLarge(reach.length(reach.span))
 		default:
 			if err := r.frame.evict(s); err != nil {
 				return err

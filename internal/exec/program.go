@@ -4,10 +4,13 @@ package exec
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/cache"
 	"github.com/millrace-go/millrace/internal/graph"
@@ -88,6 +91,15 @@ func unlessCancelled[T any](ctx context.Context, work func() (T, error)) (result
 	case <-ctx.Done():
 		return result, ctx.Err()
 	}
+}
+
+// refusal returns why a backend cannot run the program, or nil.
+func (p *Program) refusal(b backend.Backend) error {
+	if p.NeedsFloat64 && !b.Limits().Float64 {
+		return fmt.Errorf("%w: the flow has float64 values, and %s has no float64; "+
+			"run it on the CPU or on auto, or Convert the data to float32", errors.ErrUnsupported, b.Name())
+	}
+	return nil
 }
 
 // grow tells the cache that the program has become larger.

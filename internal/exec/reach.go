@@ -7,12 +7,28 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 )
 
-// reach is the words of a buffer that a window touches: span of them from start.
+// reach is the units of a buffer that a window touches: span of them from start.
 type reach struct {
 	start, span int
-	// If all touch in the same steps, they touch width words at each point of the axes.
+	// unit is the bytes in one. For a table and for an output it is a word.
+	unit int
+	// If all touch in the same steps, they touch width units at each point of the axes.
 	width int
 	axes  [3]axis
+}
+
+// words returns those that some units lie in.
+func (r *reach) words(start, units int) (first, count int) {
+	first = start * r.unit / 4
+	return first, wordsFor((start+units)*r.unit) - first
+}
+
+// length returns what some units count against the longest view, in which both words and addresses must fit.
+func (r *reach) length(units int) int {
+	if r.unit < 4 {
+		return units + 1 // which may start within a word
+	}
+	return units * r.unit / 4
 }
 
 type axis struct{ len, stride int }
@@ -37,6 +53,7 @@ func (r *kernelRunner) measureReads(b *box) {
 	resize(&r.reads, len(p.Reads))
 	for k := range p.Reads {
 		r.reads[k].set(p.Reads[k].Offset, p.Reads[k].Words, axis{}, axis{}, axis{})
+		r.reads[k].unit = 4
 	}
 	var further reach
 	for k := range p.Inputs {
@@ -46,6 +63,7 @@ func (r *kernelRunner) measureReads(b *box) {
 		}
 		all := &r.reads[in.From]
 		load := all
+		all.unit = p.Kernel.Units[in.From]
 		if all.span > 0 {
 			load = &further
 		}
@@ -72,28 +90,27 @@ func (r *kernelRunner) measureWrites(b *box) {
 	p := &r.pass
 	resize(&r.writes, len(p.Writes))
 	for n := range p.Writes {
-		sink := &p.Kernel.Sinks[n]
-		r.measureItems(&r.writes[n], b, &p.Writes[n], sink.Kind, sink.Words)
+		r.measureItems(&r.writes[n], b, &p.Writes[n], &p.Kernel.Sinks[n])
 	}
 }
 
 // measureItems sets items to those of a sink in a window over b. Its axes are the rows and the depth's leaves.
-func (r *kernelRunner) measureItems(items *reach, b *box, w *fuse.Write[int], kind fuse.SinkKind, words int) {
+func (r *kernelRunner) measureItems(items *reach, b *box, w *fuse.Write[int], sink *fuse.Sink) {
 	p, leaves := &r.pass, 1
-	start := w.Offset + b[rows].start*w.Row + p.ItemsFor(kind, b[cols].start)*words
+	start := w.Offset + b[rows].start*w.Row + p.WordsFor(sink, b[cols].start)
 	if p.Depth > 0 {
 		start += b[depth].start / p.DepthLeaf * w.Depth
 		leaves = (b[depth].len + p.DepthLeaf - 1) / p.DepthLeaf
 	}
-	items.set(start, p.ItemsFor(kind, b[cols].len)*words, axis{b[rows].len, w.Row}, axis{len: 1}, axis{leaves, w.Depth})
+	items.set(start, p.WordsFor(sink, b[cols].len), axis{b[rows].len, w.Row}, axis{len: 1}, axis{leaves, w.Depth})
 }
 
 // dense is the number of words in an output.
 func (r *reach) dense() int { return r.width * r.axes[rows].len * r.axes[depth].len }
 
-// packing is a reach without its wide gaps: runs of adjacent words, one after another.
+// packing is a reach without its wide gaps: runs of adjacent units, one after another.
 type packing struct {
-	run, words int
+	run, units int
 	strides    [3]int  // along each axis, once packed
 	outer      [3]axis // that repeat the run, innermost first, with their strides before packing
 }
@@ -104,19 +121,19 @@ func (r *reach) packing() packing { return r.pack(2) }
 func (r *reach) pack(slack int) packing {
 	order := [3]int{rows, cols, depth}
 	slices.SortFunc(order[:], func(a, b int) int { return cmp.Compare(r.axes[a].stride, r.axes[b].stride) })
-	p := packing{run: r.width, words: r.width, outer: [3]axis{{len: 1}, {len: 1}, {len: 1}}}
+	p := packing{run: r.width, units: r.width, outer: [3]axis{{len: 1}, {len: 1}, {len: 1}}}
 	for k, which := range order {
 		a := r.axes[which]
 		switch {
 		case a.len <= 1 || a.stride == 0:
-			p.strides[which] = min(a.stride, p.words)
-		case p.words == p.run && a.stride <= slack*p.run:
+			p.strides[which] = min(a.stride, p.units)
+		case p.units == p.run && a.stride <= slack*p.run:
 			p.strides[which] = a.stride
 			p.run += a.stride * (a.len - 1)
-			p.words = p.run
+			p.units = p.run
 		default:
-			p.strides[which], p.outer[k] = p.words, a
-			p.words *= a.len
+			p.strides[which], p.outer[k] = p.units, a
+			p.units *= a.len
 		}
 	}
 	return p

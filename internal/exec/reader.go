@@ -21,7 +21,9 @@ type reader struct {
 	// Three blocks take turns, so that the sequence goes on while the loop wakes up.
 	// A shared pool would keep one for each processor.
 	filling, next, inUse *scratch.Block
-	// used counts the words in filling. Next is full and waits for the loop if isReady, and is otherwise free.
+	// size is the bytes in a whole chunk.
+	size int
+	// used counts the bytes in filling. Next is full and waits for the loop if isReady, and is otherwise free.
 	used    int
 	isReady bool
 	// end is what follows the elements, once hasEnded.
@@ -32,7 +34,7 @@ type reader struct {
 
 // chunk lasts until the next is taken.
 type chunk struct {
-	words    []uint32
+	memory   []byte
 	isLast   bool
 	err      error
 	panicked any
@@ -40,12 +42,15 @@ type chunk struct {
 
 var errGoexit = errors.New("the sequence of a Stream has ended its goroutine")
 
-func startReader(sequence *graph.Sequence, words int, isEager bool) *reader {
-	r := &reader{isEager: isEager, filling: scratch.Get(words), next: scratch.Get(words), inUse: scratch.Get(words)}
+func startReader(sequence *graph.Sequence, size int, isEager bool) *reader {
+	r := &reader{isEager: isEager, size: size}
+	r.filling, r.next, r.inUse = scratch.Get(wordsFor(size)), scratch.Get(wordsFor(size)), scratch.Get(wordsFor(size))
 	r.filled, r.emptied, r.ended = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
 	go r.read(sequence)
 	return r
 }
+
+func (r *reader) memory(b *scratch.Block) []byte { return graph.Recast[byte](b.Words)[:r.size] }
 
 func wake(signal chan struct{}) {
 	select {
@@ -68,13 +73,13 @@ func (r *reader) read(sequence *graph.Sequence) {
 }
 
 // put reports whether the loop wants more.
-func (r *reader) put(words []uint32) bool {
+func (r *reader) put(memory []byte) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for len(words) > 0 && !r.isStopped {
-		n := copy(r.filling.Words[r.used:], words)
-		words, r.used = words[n:], r.used+n
-		for !r.isStopped && r.used == len(r.filling.Words) {
+	for len(memory) > 0 && !r.isStopped {
+		n := copy(r.memory(r.filling)[r.used:], memory)
+		memory, r.used = memory[n:], r.used+n
+		for !r.isStopped && r.used == r.size {
 			r.passOn()
 		}
 		if r.isEager {
@@ -105,7 +110,7 @@ func (r *reader) take() (c chunk, ok bool) {
 	defer wake(r.emptied)
 	if r.isReady {
 		r.inUse, r.next, r.isReady = r.next, r.inUse, false
-		return chunk{words: r.inUse.Words}, true
+		return chunk{memory: r.memory(r.inUse)}, true
 	}
 	if !r.hasEnded && (!r.isEager || r.used == 0) {
 		return c, false
@@ -114,7 +119,7 @@ func (r *reader) take() (c chunk, ok bool) {
 	if r.hasEnded && (r.end.err == nil || !r.isEager || r.used == 0) {
 		c = r.end
 	}
-	c.words = r.filling.Words[:r.used]
+	c.memory = r.memory(r.filling)[:r.used]
 	r.filling, r.inUse, r.used = r.inUse, r.filling, 0
 	return c, true
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
@@ -56,8 +57,15 @@ var inUse = new(recording)
 func (b *binding) isRecordable(on backend.Backend) bool {
 	_, chooses := on.(backend.Chooser)
 	isElsewhere := func(data any) bool {
-		_, isSlice := data.(*uint32)
-		return !isSlice
+		memory, isSlice := data.(*byte)
+		return !isSlice || uintptr(unsafe.Pointer(memory))%4 != 0
+	}
+	for _, m := range b.program.Memories {
+		for k := range m.Banks {
+			if !m.IsInPlace(&m.Banks[k], &on.Limits().Limits) {
+				return false
+			}
+		}
 	}
 	return on.Limits().Shared && !chooses && !slices.ContainsFunc(b.data, isElsewhere)
 }
@@ -85,7 +93,10 @@ func (r *recording) get(ctx context.Context, n *graph.Node) ([2]uint32, error) {
 
 func (r *recording) record(ctx context.Context, n *graph.Node) ([2]uint32, error) {
 	rec := &recorder{Backend: r.backend}
-	err := Run(ctx, rec, []Output{{Node: n, Words: r.result[:0]}})
+	f := newFrame(ctx)
+	defer f.release()
+	f.outputs = append(f.outputs, Output{Node: n, IsValue: true, into: &r.result})
+	err := f.run(rec)
 	r.isComplete = err == nil && rec.waits == 1 && !rec.isSpoilt
 	r.isSpoilt = err == nil && !r.isComplete
 	if !r.isComplete {

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"math"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/lower"
@@ -104,10 +106,8 @@ func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
 func (f *frame) outputBytes() (onHost, kept float64) {
 	for k := range f.outputs {
 		place := &f.program.Outputs[k]
-		bytes := 4 * float64(f.slots[place.Rows]) * float64(f.slots[place.Cols])
-		if f.outputs[k].Node.Type.Scalar() == graph.I64 {
-			bytes *= 2
-		}
+		elements := float64(f.slots[place.Rows]) * float64(f.slots[place.Cols])
+		bytes := 4 * math.Ceil(elements*float64(f.outputs[k].Node.Type.Size)/4)
 		if place.Want == graph.ToKeep {
 			kept += bytes
 		} else {

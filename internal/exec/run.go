@@ -11,14 +11,24 @@ import (
 type Output struct {
 	Node *graph.Node
 	Want graph.Want
-	// Words is the result on the host. Its capacity is reused, and may be that of an input.
-	Words []uint32
-	// IsValue asks for one element of up to two words, in Value and not in Words.
+	// Memory is the result on the host, as Go holds it. Its capacity is reused, and may be that of an input.
+	Memory []byte
+	// IsValue asks for one element of up to two words, in Value and not in Memory.
 	IsValue bool
 	Value   [2]uint32
 	// Kept is the result that stays with the backend.
 	Kept       *Kept
 	Rows, Cols int
+
+	// into, if not nil, takes the place of Value.
+	into *[2]uint32
+}
+
+func (out *Output) value() []uint32 {
+	if out.into != nil {
+		return out.into[:]
+	}
+	return out.Value[:]
 }
 
 // Run computes outs on b, in shared passes. After an error no input has been written, and outs is as it was.
@@ -52,7 +62,7 @@ func Get(ctx context.Context, b backend.Backend, n *graph.Node) ([2]uint32, erro
 }
 
 // Chunks computes n in pieces of bounded size, until yield returns false. Each lasts until the next.
-func Chunks(ctx context.Context, b backend.Backend, n *graph.Node, yield func([]uint32) bool) error {
+func Chunks(ctx context.Context, b backend.Backend, n *graph.Node, yield func([]byte) bool) error {
 	f := newFrame(ctx)
 	defer f.release()
 	f.outputs, f.yield = append(f.outputs, Output{Node: n, Want: graph.InChunks}), yield

@@ -71,7 +71,7 @@ func (f *frame) resultStore(r *lower.Result) (*store, error) {
 	case r.Count != graph.NoSlot:
 		f.aimAtUnknown(s, output)
 	default:
-		return s, f.aimAt(s, output)
+		return s, f.aimAt(s, output, r.Ragged.In(f.values))
 	}
 	return s, nil
 }
@@ -117,7 +117,7 @@ func (f *frame) commit(plan *lower.Plan) error {
 	for k, s := range f.results {
 		r := &plan.Results[k]
 		if r.Count != graph.NoSlot {
-			f.slots[r.Count] = s.words
+			f.slots[r.Count] = s.words / r.Width
 		}
 		var err error
 		switch r.Use {

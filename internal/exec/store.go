@@ -2,11 +2,8 @@ package exec
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/internal/graph"
-	"github.com/millrace-go/millrace/internal/lower"
 	"github.com/millrace-go/millrace/internal/scratch"
 )
 
@@ -25,11 +22,11 @@ type store struct {
 	buffer      backend.Buffer
 	start, room int
 
-	// On the host they lie in host, or else are read from converted or kept.
-	host      []uint32
-	block     *scratch.Block // behind host
-	converted *graph.Converted
-	kept      *memory
+	// On the host they lie in host, or else are read from made or kept.
+	host  []uint32
+	block *scratch.Block // behind host
+	made  wordReader
+	kept  *memory
 
 	// isOnHost says that the host has the words, or will have them. The buffer can then be dropped.
 	isOnHost bool
@@ -101,30 +98,6 @@ func (f *frame) freeBuffer(s *store) {
 // view returns some words of a store that is on the backend.
 func (s *store) view(start, words int) backend.View {
 	return backend.View{Buffer: s.buffer, Offset: s.start + start, Len: words}
-}
-
-// bindInput fills the register of an array in memory.
-func (f *frame) bindInput(in lower.Input) (err error) {
-	s := f.newStore(f.slots[in.Rows] * in.Cols)
-	s.isInput, s.isOnHost = true, true
-	f.registers[in.Register] = s
-	switch data := f.data[in.Register].(type) {
-	case *uint32:
-		s.host = unsafe.Slice(data, s.words)
-	case *graph.Converted:
-		s.converted = data
-	case *Kept:
-		if s.kept, err = data.use(); err != nil || s.words == 0 {
-			return err
-		}
-		if s.kept.owner == f.session.backend {
-			s.buffer = s.kept.buffer
-		} else if s.kept.isMirrored && !f.session.limits.Shared {
-			s.buffer, err = s.kept.mirrorOn(&f.session, s.words)
-		}
-		s.isLent = s.buffer != nil
-	}
-	return err
 }
 
 // checkHost refuses words that the host cannot hold. Go ends the process when it cannot allocate.

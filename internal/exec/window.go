@@ -3,7 +3,9 @@ package exec
 import (
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/scratch"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // runWindow runs the kernel once. If it returns ErrMemory that is not fatal, a smaller window may do.
@@ -91,9 +93,14 @@ func (r *kernelRunner) bindReads(b *box) (err error) {
 		if in.Kind == fuse.Load {
 			reach := &r.reads[in.From]
 			offset -= reach.start
+			isWhole := true
 			if r.stores[p.Reads[in.From].Buffer].buffer == nil && reach.axes[rows].len > 0 {
-				packed := reach.packing().strides
-				row, col, deep = packed[rows], packed[cols], packed[depth]
+				packed := reach.packing()
+				row, col, deep = packed.strides[rows], packed.strides[cols], packed.strides[depth]
+				isWhole = packed.run == packed.units
+			}
+			if reach.unit < 4 && isWhole { // the view starts at the word in which the reach does
+				offset += reach.start % (4 / reach.unit)
 			}
 		}
 		w.Accesses[k] = backend.Access{Offset: uint32(offset), Row: uint32(row), Col: uint32(col), Depth: uint32(deep)}
@@ -104,24 +111,33 @@ func (r *kernelRunner) bindReads(b *box) (err error) {
 // view binds a part of s in place, or stages it.
 func (r *kernelRunner) view(s *store, part *reach) (backend.View, error) {
 	if s.buffer != nil {
-		return s.view(part.start, part.span), nil
+		return s.view(part.words(part.start, part.span)), nil
 	}
 	return r.stage(s, part)
 }
 
 func (r *kernelRunner) stage(s *store, part *reach) (backend.View, error) {
 	p := part.packing()
-	if s.host != nil && p.run == p.words {
-		return r.borrow(s.host[part.start:][:p.words])
+	first, words := part.words(part.start, p.units)
+	switch {
+	case p.run < p.units:
+		words = wordsFor(p.units * part.unit)
+	case s.host != nil:
+		return r.borrow(s.host[first:][:words])
 	}
-	block, err := scratch.TryGet(p.words)
+	block, err := scratch.TryGet(words)
 	if err != nil {
 		return backend.View{}, lackOfHost(err)
 	}
 	r.lent = append(r.lent, block)
-	err = p.runs(part.start, func(packed, unpacked int) error {
-		return r.frame.readHost(block.Words[packed:][:p.run], s, unpacked)
-	})
+	if p.run == p.units {
+		err = r.frame.readHost(block.Words, s, first)
+	} else {
+		bytes := graph.Recast[byte](block.Words)
+		err = p.runs(part.start, func(packed, unpacked int) error {
+			return r.frame.readBytes(bytes[packed*part.unit:][:p.run*part.unit], s, unpacked*part.unit)
+		})
+	}
 	if err != nil {
 		return backend.View{}, err
 	}
@@ -139,14 +155,14 @@ func (r *kernelRunner) bindWrites(b *box) (err error) {
 		if s.buffer == nil {
 			packed := part.pack(1)
 			out.Row, out.Depth = packed.strides[rows], packed.strides[depth]
-			if out.View, err = r.allocOutput(s, p.Kernel.Sinks[n].Kind, packed.words); err != nil {
+			if out.View, err = r.allocOutput(s, p.Kernel.Sinks[n].Kind, packed.units); err != nil {
 				return err
 			}
 		}
 	}
 	if p.Kernel.IsCarried() {
-		var carries reach
-		r.measureItems(&carries, b, &p.Carries, fuse.Fold, len(p.Kernel.Sinks[0].Acc.Identity))
+		carries, states := reach{unit: 4}, fuse.Sink{Kind: fuse.Fold, Words: ir.Words(p.Kernel.Sinks[0].Acc.State())}
+		r.measureItems(&carries, b, &p.Carries, &states)
 		w.Carries.View, err = r.view(r.stores[p.Carries.Buffer], &carries)
 	}
 	return err
@@ -161,10 +177,10 @@ func (r *kernelRunner) unstage(s *store, part *reach, from backend.View) error {
 			return r.session.fatal(r.session.queue.Copy(s.overwrites.view(unpacked, p.run), run))
 		})
 	}
-	if p.run == p.words {
-		return r.frame.fetch(s, s.host[part.start:][:p.words], from)
+	if p.run == p.units {
+		return r.frame.fetch(s, s.host[part.start:][:p.units], from)
 	}
-	block := scratch.Get(p.words)
+	block := scratch.Get(p.units)
 	if err := r.session.queue.Fetch(block.Words, from); err != nil {
 		return r.session.fatal(err)
 	}

@@ -26,6 +26,7 @@ type Options struct {
 	// With 0 there is no limit.
 	ViewWords, StagedWords, MemoryWords int
 	Work                                float64
+	LacksFloat64                        bool
 	// OnLaunch, if not nil, is shown each kernel that runs.
 	OnLaunch func(*fuse.Kernel, *backend.Window)
 }
@@ -78,7 +79,7 @@ func New(t testing.TB, o Options) *Device {
 	}
 	d := &Device{host: cpu.New(cpu.Options{}), budget: cmp.Or(o.MemoryWords, math.MaxInt), onLaunch: o.OnLaunch}
 	d.limits = backend.Limits{
-		Limits: o.Planner, Work: o.Work, Turnstile: new(backend.Turnstile),
+		Limits: o.Planner, Float64: !o.LacksFloat64, Work: o.Work, Turnstile: new(backend.Turnstile),
 		ViewWords: cmp.Or(o.ViewWords, math.MaxInt32), StagedWords: cmp.Or(o.StagedWords, math.MaxInt32),
 	}
 	t.Cleanup(func() {

@@ -117,8 +117,10 @@ func checkLoads(k *fuse.Kernel, w *backend.Window) error {
 		last := int(a.Offset) + int(a.Row)*(w.Rows-1) + int(a.Col)*(w.Cols-1) + int(a.Depth)*max(w.Depth-1, 0)
 		switch {
 		case in.Kind != fuse.Load:
-		case last >= w.Views[in.From].Len:
-			return fmt.Errorf("a load reaches word %d of a view of %d", last, w.Views[in.From].Len)
+		case (last+1)*k.Units[in.From] > 4*w.Views[in.From].Len:
+			return fmt.Errorf("a load reaches unit %d of a view of %d words", last, w.Views[in.From].Len)
+		case k.Units[in.From] == 8 && w.Views[in.From].Offset%2 != 0:
+			return errors.New("a view of doubles starts at an odd word")
 		case !fits(a.Row, in.Row, w.Rows) || !fits(a.Col, in.Col, w.Cols) || !fits(a.Depth, in.Depth, w.Depth):
 			return fmt.Errorf("a load has the steps %+v, and the kernel was made for %+v", a, in)
 		}
@@ -134,7 +136,7 @@ func fits(step uint32, class fuse.Stride, length int) bool {
 func checkWrites(k *fuse.Kernel, w *backend.Window) error {
 	pass := fuse.Bound{Leaf: w.Leaf, Items: w.Items, Depth: w.Depth, DepthLeaf: w.DepthLeaf}
 	for n, out := range w.Outputs {
-		rowWords := pass.ItemsFor(k.Sinks[n].Kind, w.Cols) * k.Sinks[n].Words
+		rowWords := pass.WordsFor(&k.Sinks[n], w.Cols)
 		if end := out.Row*(w.Rows-1) + out.Depth*(pass.DepthLeaves()-1) + rowWords; end > out.Len {
 			return fmt.Errorf("a %v writes %d words to a view of %d", k.Sinks[n].Kind, end, out.Len)
 		}

@@ -34,7 +34,7 @@ func newBench(t *testing.T, d *Device) *bench {
 	b.out = backend.View{Buffer: must(b.Alloc(words)), Len: words}
 	var body ir.Builder
 	b.kernel = &fuse.Kernel{
-		Key: "copy", Buffers: 1, Cost: 1, Body: body.Func(body.Input(ir.Word, 0)),
+		Key: "copy", Buffers: 1, Units: []int{4}, Cost: 1, Body: body.Func(body.Input(ir.Word, 0)),
 		Inputs: []fuse.Input{{Kind: fuse.Load, Type: ir.Word, Col: fuse.Unit}},
 		Sinks:  []fuse.Sink{{Kind: fuse.Store, Values: []int{0}, Words: 1}},
 	}

@@ -4,9 +4,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/millrace-go/millrace/internal/cache"
-	"github.com/millrace-go/millrace/wgsl"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -50,55 +52,60 @@ func Associative(op *Expr, numbers []uint32) error {
 }
 
 func counterExample(f *Function, numbers []uint32) string {
-	operand := max(f.ParamFrom(FromLeft), f.ParamFrom(FromRight))
-	if operand < 0 || f.Body.Cost(f.Body.Schedule(), ir.MaxTurns) > costliestTrial {
+	if !f.Uses(FromLeft) && !f.Uses(FromRight) || f.Body.Cost(f.Body.Schedule(), ir.MaxTurns) > costliestTrial {
 		return ""
 	}
-	t := newTrial(f, f.Params[operand].Type, numbers)
-	if t.operand == wgsl.F32 && t.search(shareOperands) == "" {
+	t := newTrial(f, numbers)
+	if slices.ContainsFunc(t.fields, Scalar.IsFloat) && t.search(shareOperands) == "" {
 		return ""
 	}
 	return t.search(wholeOperands)
 }
 
-// trial evaluates an op on the host. Its operands and results are float64, which holds all of theirs.
+// trial evaluates an op on the host.
 type trial struct {
-	operand   wgsl.Type
+	fields    []Scalar
 	evaluator *ir.Evaluator
 }
 
-func newTrial(f *Function, operand wgsl.Type, numbers []uint32) trial {
+// operand holds the bits of each field. It is nil where the op has no result.
+type operand []uint64
+
+func newTrial(f *Function, numbers []uint32) trial {
 	var b ir.Builder
 	var args []ir.Ref
 	for _, p := range f.Params {
 		switch {
 		case p.From == FromLeft:
-			args = append(args, b.Param(operand.IR(), 0))
+			args = append(args, b.Param(p.IR(), p.Part))
 		case p.From == FromRight:
-			args = append(args, b.Param(operand.IR(), 1))
-		case p.Type == wgsl.Bool:
+			args = append(args, b.Param(p.IR(), len(f.Body.Results)+p.Part))
+		case p.IR() == ir.Bool:
 			args = append(args, b.Bool(numbers[p.Position] != 0))
+		case p.IR() == ir.Double:
+			args = append(args, b.Op(ir.Join, b.Word(numbers[p.Position]), b.Word(numbers[p.Position+1])))
 		default:
-			args = append(args, b.Const(p.Type.IR(), uint64(numbers[p.Position])))
+			args = append(args, b.Const(p.IR(), uint64(numbers[p.Position])))
 		}
 	}
 	results, faults := b.CallChecked(f.Body, append(args, b.Bool(true))...)
-	return trial{operand, ir.NewEvaluator(b.Func(results[0], faults))}
+	t := trial{evaluator: ir.NewEvaluator(b.Func(append(results, faults)...))}
+	for _, field := range f.Result.Scalars() {
+		t.fields = append(t.fields, ScalarOf(field))
+	}
+	return t
 }
 
 // search returns the first three of some operands whose grouping matters, as text.
-func (t trial) search(operands [3]float64) string {
+func (t trial) search(numbers [3]float64) string {
+	operands := [3]operand{t.operandOf(numbers[0]), t.operandOf(numbers[1]), t.operandOf(numbers[2])}
 	for _, x := range operands {
 		for _, y := range operands {
 			for _, z := range operands {
 				left, right := t.apply(t.apply(x, y), z), t.apply(x, t.apply(y, z))
-				allowed := 0.0
-				if t.operand == wgsl.F32 {
-					allowed = clearDifference * max(math.Abs(left), math.Abs(right), x, y, z)
-				}
-				if math.Abs(left-right) > allowed {
+				if left != nil && right != nil && t.differ(left, right, numbers[2]) {
 					return fmt.Sprintf("op(op(%v, %v), %v) is %s, but op(%[1]v, op(%[2]v, %[3]v)) is %[5]s",
-						x, y, z, t.format(left), t.format(right))
+						t.format(x), t.format(y), t.format(z), t.format(left), t.format(right))
 				}
 			}
 		}
@@ -106,34 +113,70 @@ func (t trial) search(operands [3]float64) string {
 	return ""
 }
 
-// apply gives NaN, which differs from nothing, where the op has no result.
-func (t trial) apply(a, b float64) float64 {
-	if math.IsNaN(a) || math.IsNaN(b) {
-		return math.NaN()
+// operandOf gives all fields one number, which suits most of what a record's fields have to keep to among themselves.
+func (t trial) operandOf(number float64) (x operand) {
+	for _, field := range t.fields {
+		if field.IsFloat() {
+			x = append(x, field.Bits(number))
+		} else {
+			x = append(x, field.Bits(math.Ceil(number)))
+		}
 	}
-	results := t.evaluator.Eval(t.bits(a), t.bits(b))
-	switch value, faults := results[0], results[1]; {
-	case faults != 0:
-		return math.NaN()
-	case t.operand == wgsl.F32:
-		return float64(math.Float32frombits(uint32(value)))
-	case t.operand == wgsl.I32:
-		return float64(int32(value))
-	default:
-		return float64(value)
-	}
+	return x
 }
 
-func (t trial) bits(x float64) uint64 {
-	if t.operand == wgsl.F32 {
-		return ir.Float.Bits(x)
+// differ allows floats the rounding of themselves, and of operands up to some size. NaN differs from nothing.
+func (t trial) differ(left, right operand, size float64) bool {
+	for k, field := range t.fields {
+		a, b := field.Number(left[k]), field.Number(right[k])
+		isClear := math.Abs(a-b) > clearDifference*max(math.Abs(a), math.Abs(b), size)
+		if left[k] != right[k] && (!field.IsFloat() || isClear) {
+			return true
+		}
 	}
-	return uint64(uint32(int64(x)))
+	return false
 }
 
-func (t trial) format(x float64) string {
-	if t.operand == wgsl.F32 {
-		return fmt.Sprint(float32(x))
+func (t trial) apply(a, b operand) (result operand) {
+	if a == nil || b == nil {
+		return nil
 	}
-	return fmt.Sprint(int64(x))
+	var params []uint64
+	for k, bits := range slices.Concat(a, b) {
+		if field := t.fields[k%len(a)]; field == I64 || field == U64 {
+			params = append(params, uint64(uint32(bits)), bits>>32)
+		} else {
+			params = append(params, bits)
+		}
+	}
+	parts := t.evaluator.Eval(params...)
+	for _, field := range t.fields {
+		if field == I64 || field == U64 {
+			result, parts = append(result, parts[0]|parts[1]<<32), parts[2:]
+		} else {
+			result, parts = append(result, parts[0]), parts[1:]
+		}
+	}
+	if faults := parts[0]; faults != 0 {
+		return nil
+	}
+	return result
+}
+
+func (t trial) format(x operand) string {
+	var texts []string
+	for k, field := range t.fields {
+		switch number := field.Number(x[k]); field {
+		case F32, F64:
+			texts = append(texts, strconv.FormatFloat(number, 'g', -1, 8*field.Bytes()))
+		case Bool:
+			texts = append(texts, strconv.FormatBool(number != 0))
+		default:
+			texts = append(texts, strconv.FormatFloat(number, 'f', 0, 64))
+		}
+	}
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	return "{" + strings.Join(texts, ", ") + "}"
 }

@@ -7,17 +7,22 @@ import "math"
 // Float arithmetic guesses the bin, and only a value too near an edge is compared with a table.
 // Where bins are too narrow for that, each value is looked up by bisection.
 type Bins struct {
-	// Edges is the side input. It holds, as unsigned keys, the least value of each bin and then the
-	// least beyond. Edges that lie past every integer are left out.
-	Edges []uint32
-	// Guess is the node's Numbers: the low end, the bins in a unit and the doubt of a guess. It is nil for bisection.
+	// Edges holds the words of the side input: the least value of each bin, and then the least beyond. For a
+	// float32 they are unsigned keys. Edges that lie past every integer are left out.
+	Edges    []uint32
+	EdgeType Scalar
+	// Guess is the node's Numbers, or nil for bisection. It has the bins in a unit, the doubt of a guess and the low
+	// end. That is a float32 for elements of 32 bits, and otherwise an element and the float32 that is left.
 	Guess []uint32
 }
 
-// NewBins cuts the range from lo to hi into equal steps, for elements of type t. The edges are NumPy's:
-// computed in float64, and for floats then rounded, so that the float32 0.7 lies at the edge 0.7.
+// NewBins cuts the range from lo to hi into equal steps, for elements that are not narrow. The edges are NumPy's:
+// computed in float64, and for float32 then rounded, so that the float32 0.7 lies at the edge 0.7.
 func NewBins(t Scalar, count int, lo, hi float64) Bins {
-	bins := Bins{Edges: make([]uint32, 0, count+1)}
+	bins := Bins{Edges: make([]uint32, 0, (count+1)*t.Bytes()/4), EdgeType: t}
+	if t == F32 {
+		bins.EdgeType = U32
+	}
 	step, moved := (hi-lo)/float64(count), 0.0
 	for k := range count + 1 {
 		edge := min(float64(float64(k)*step)+lo, hi) // the conversion keeps a compiler from fusing
@@ -28,42 +33,60 @@ func NewBins(t Scalar, count int, lo, hi float64) Bins {
 			rounded := float64(float32(edge))
 			edge, moved = rounded, max(moved, math.Abs(rounded-edge))
 		}
-		if k == count {
-			edge = math.Nextafter(edge, math.Inf(1))
-		}
-		if key, exists := leastKey(t, edge); exists {
-			bins.Edges = append(bins.Edges, key)
+		if bits, exists := least(t, edge, k == count); exists {
+			bins.Edges = t.AppendWords(bins.Edges, bits)
 		}
 	}
 
 	scale, reach := 1/step, max(math.Abs(lo), math.Abs(hi))
-	// The guess is rounded three times, lo and the edges once, and a large integer once more.
-	doubt := 3.1*0x1p-24*float64(count+1) + (math.Abs(float64(float32(lo))-lo)+moved+0x1p-50*reach+0x1p-125)*scale
-	if t != F32 && reach > 1<<23 {
-		doubt += 0x1p-23 * reach * scale
+	// The guess is rounded three times, and the edges once.
+	doubt := 3.1*0x1p-24*float64(count+1) + (moved+0x1p-50*reach+0x1p-125)*scale
+	low := F32.AppendWords(nil, F32.Bits(lo))
+	if t.Bytes() == 8 {
+		rest := lo - t.Number(t.Bits(lo))
+		low = F32.AppendWords(t.AppendWords(nil, t.Bits(lo)), F32.Bits(rest))
+		doubt += 0x1p-24 * (float64(count+1) + 3*math.Abs(rest)*scale)
+	} else if doubt += math.Abs(float64(float32(lo))-lo) * scale; t != F32 && reach > 1<<23 {
+		doubt += 0x1p-23 * reach * scale // a large integer is rounded once more
 	}
-	if doubt < 0.25 && scale > 1e-30 && scale < 1e30 && reach < 1e37 && len(bins.Edges) == count+1 {
-		bins.Guess = Recast[uint32]([]float32{float32(lo), float32(scale), float32(doubt)})
+	if doubt < 0.25 && scale > 1e-30 && scale < 1e30 && reach < 1e37 && len(bins.Edges) == cap(bins.Edges) {
+		bins.Guess = append(Recast[uint32]([]float32{float32(scale), float32(doubt)}), low...)
 	}
 	return bins
 }
 
-// leastKey returns the key of the least value that is not below edge.
-func leastKey(t Scalar, edge float64) (key uint32, exists bool) {
-	const middle = 1 << 31
-	if t != F32 {
-		least := math.Ceil(edge)
-		if t == I32 {
-			least += middle
+// least returns the least value that is not below an edge, or that is beyond it.
+func least(t Scalar, edge float64, isBeyond bool) (bits uint64, exists bool) {
+	if !t.IsFloat() {
+		return leastInteger(t, edge, isBeyond)
+	}
+	if isBeyond {
+		edge = math.Nextafter(edge, math.Inf(1))
+	}
+	if t == F64 {
+		if edge > 0 {
+			edge = max(edge, 0x1p-1022) // a subnormal may count as zero
 		}
-		return uint32(min(max(least, 0), math.MaxUint32)), least <= math.MaxUint32
+		return math.Float64bits(edge), true
 	}
-	least := float32(edge)
-	if float64(least) < edge {
-		least = math.Nextafter32(least, float32(math.Inf(1)))
+	value := float32(edge)
+	if float64(value) < edge {
+		value = math.Nextafter32(value, float32(math.Inf(1)))
 	}
-	if least < 0 {
-		return ^math.Float32bits(least), true
+	if value < 0 {
+		return uint64(^math.Float32bits(value)), true
 	}
-	return math.Float32bits(least) | middle, true
+	return uint64(math.Float32bits(value) | 1<<31), true
+}
+
+func leastInteger(t Scalar, edge float64, isBeyond bool) (bits uint64, exists bool) {
+	whole, end := math.Ceil(edge), math.Ldexp(1, 8*t.Bytes())
+	if t.IsSigned() {
+		end /= 2
+	}
+	bits = t.Bits(whole)
+	if isBeyond && whole == edge && t.Number(bits) == whole {
+		return bits + 1, whole < end && bits != t.Bits(end)
+	}
+	return bits, whole < end
 }

@@ -13,8 +13,8 @@ import (
 
 // Sequence is the Data of a Stream.
 type Sequence struct {
-	// Chunks hands the elements to yield, until that returns false. It may reuse a chunk.
-	Chunks func(yield func([]uint32) bool) error
+	// Chunks hands the memory of whole elements to yield, until that returns false. It may reuse a chunk.
+	Chunks func(yield func([]byte) bool) error
 	// Reader, if not nil, is what Chunks moves on. It is comparable.
 	Reader any
 }
@@ -33,7 +33,8 @@ func CheckReaders(data []any) error {
 	return nil
 }
 
-// Converted is the Data of a Source whose elements have another type in memory.
+// Converted is the Data of a Source whose elements have another type in memory. It converts them to 32 bits
+// on the host, so that the backend need not have that type.
 type Converted struct {
 	From   reflect.Kind
 	To     Scalar

@@ -22,9 +22,11 @@ func (n *Node) call() string {
 	switch {
 	case n.Op == Reduce:
 		name = n.Reduction.String()
+	case n.Is(Converts):
+		return "As[" + n.Type.Name + "]"
 	case n.Op == Map && n.Is(InRows):
 		name = "MapRows"
-	case n.Op == Map && n.Type.Scalar() == Bool:
+	case n.Op == Map && n.Type == Bool.Type():
 		name = "the condition "
 	case n.Op == Reshape && n.Is(Slides):
 		name = "Windows"

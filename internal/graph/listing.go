@@ -191,7 +191,7 @@ func (l *Listing) describeForm(n *Node) {
 		size = 2
 	}
 	l.key = append(l.key,
-		uint64(n.Op)|uint64(n.Reduction)<<8|uint64(n.Traits)<<16|uint64(n.Field)<<24|uint64(uint32(n.InStep))<<32,
+		uint64(n.Op)|uint64(n.Reduction)<<8|uint64(n.Traits)<<16|uint64(uint32(n.InStep))<<32,
 		size|uint64(n.Type.id)<<2|function<<32,
 		uint64(len(n.In))|uint64(len(n.Numbers()))<<32,
 		uint64(max(n.width(), n.Items)), // no op has both
@@ -247,7 +247,7 @@ const NoSlot = -1
 
 // hasRowsSlot reports whether the rows of n are a value of their own, and do not follow from its inputs.
 func (n *Node) hasRowsSlot() bool {
-	return n.Rows != Unknown && (len(n.In) == 0 || n.Op == Pairs || n.Op == Reduce && n.Is(InRows))
+	return n.Rows != Unknown && (len(n.In) == 0 || n.IsPairwise() || n.Op == Reduce && n.Is(InRows))
 }
 
 // takeValues adds the values of n to the slots. The key gets the slots of its sizes, and that of its first number.

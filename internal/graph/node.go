@@ -42,7 +42,7 @@ type Node struct {
 	depth int
 }
 
-// Numbers is the Data of a node that has some: the bits of the Number arguments of its Expr,
+// Numbers is the Data of a node that has some: the words of the Number arguments of its Expr,
 // and then those of its Reduction.
 type Numbers []uint32
 
@@ -60,10 +60,8 @@ type Form struct {
 	Op        Op
 	Reduction Reduction
 	Traits    Traits
-	// Field is the field that a Field picks.
-	Field  uint8
-	InStep int32
-	// Items is the number of groups or bins of a Reduction, or its k.
+	InStep    int32
+	// Items is the number of groups or bins of a Reduction, or its k. For a Select it is the first part.
 	Items int
 	Type  *Type
 	Expr  *Expr
@@ -75,13 +73,14 @@ type Op uint8
 // The operations.
 const (
 	Failed    Op = iota // carries the error in Data
-	Source              // elements in memory: Data is a *uint32, a *Converted or what the executor has kept
+	Source              // elements in memory: Data is a *byte, a *Converted or what the executor has kept
 	Stream              // elements that arrive in chunks: Data is a *Sequence
 	Range               // 0 to Rows-1
 	State               // what the turn before has given, in the body of an Iterate
 	Iterate             // its inputs are the start, the State and the body
-	Map                 // Expr at each element; InRows, once for each row
+	Map                 // Expr at each element, converted to the Type; InRows, once for each row
 	Pairs               // the sums of Expr over each row of the first input and each row of the last
+	Cross               // the matrix of Expr for each element of the first input and each of the last
 	Filter              // the first input where the second holds
 	Scan                // the running result of Expr
 	Reduce              // the Reduction of each column, as a flow; InRows, a row of its results for each row
@@ -91,14 +90,16 @@ const (
 	Transpose           // of its side input
 	Concat              // flows one after another; InRows, side by side
 	Pick                // the rows of the side input that the first names
-	Field               // one field of each element
+	Zip                 // the parts of all inputs
+	Select              // some parts of each element
 	Collect             // all chunks of its input; only compiling adds it
+	Encode              // its input as it lies in Go's memory; only compiling adds it
 )
 
 func (op Op) String() string {
 	return [...]string{
-		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Map", "Pairs", "Filter", "Scan", "Reduce", "Sort",
-		"Slice", "Reshape", "Transpose", "Concat", "Pick", "Field", "Collect",
+		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Map", "Pairs", "Cross", "Filter", "Scan", "Reduce",
+		"Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select", "Collect", "Encode",
 	}[op]
 }
 
@@ -112,10 +113,14 @@ const (
 	Slides                        // see Reshape
 	Rereadable                    // a Stream that can be read any number of times
 	Streams                       // the rows come from a Stream
+	Converts                      // a Map that does nothing else
 )
 
 // Is reports whether f has a trait.
 func (f *Form) Is(trait Traits) bool { return f.Traits&trait != 0 }
+
+// IsPairwise reports whether f has a column for each row of its last input.
+func (f *Form) IsPairwise() bool { return f.Op == Pairs || f.Op == Cross }
 
 // Summarises reports whether f needs all rows of its input before it gives anything.
 func (f *Form) Summarises() bool { return f.Op == Collect || f.Op == Reduce && !f.Is(InRows) }
@@ -135,7 +140,7 @@ func (n *Node) Err() error {
 }
 
 // Of completes a new node with its inputs, and returns it. If an input has failed, or
-// the inputs do not go together, it returns a Failed node.
+// the inputs do not go together, or the type is of no use, it returns a Failed node.
 func (n *Node) Of(in ...*Node) *Node {
 	if n.In = n.inline[:min(len(in), len(n.inline))]; len(in) > len(n.In) {
 		n.In = make([]*Node, len(in))
@@ -146,7 +151,7 @@ func (n *Node) Of(in ...*Node) *Node {
 			return input
 		}
 		if input.Is(Streams) && k >= int(n.InStep) {
-			return Fail(NeedsWhole("reading by index, or as the second matrix of Pairs,"))
+			return Fail(NeedsWhole("reading by index, or as the second input of Pairs or Cross,"))
 		}
 		if n.Backend == nil {
 			n.Backend = input.Backend
@@ -162,6 +167,9 @@ func (n *Node) Of(in ...*Node) *Node {
 		} else {
 			n.depth = max(n.depth, input.depth+1)
 		}
+	}
+	if n.Type.Err != nil {
+		return Fail(n.Type.Err)
 	}
 	if n.depth > MaxDepth {
 		return Fail(fmt.Errorf("a chain can have %d steps; use Iterate, or Keep a result on the way", MaxDepth))

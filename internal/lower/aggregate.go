@@ -6,15 +6,15 @@ import (
 	"github.com/millrace-go/millrace/internal/graph"
 )
 
-// aggregate is a reduction of each column of its input. Its state is an array whose words are
+// aggregate is a reduction of each column of its input. Its state is an array whose values are
 // described by its types. The same record serves flows, rows, windows, groups and streams.
 type aggregate struct {
 	// update returns the state of some rows alone. For no rows that is the initial state.
 	update func(c columns) *fuse.Node
 	// merge returns the state of two runs of rows that follow each other.
 	merge func(earlier, later *fuse.Node) *fuse.Node
-	// finish returns the fields of the result. If it is nil, the state is the result.
-	finish func(state *fuse.Node, n count) []*fuse.Node
+	// finish returns the result. If it is nil, that is the state.
+	finish func(state *fuse.Node, n count) *fuse.Node
 	// decided, for a search, returns a word that is not 0 once further rows can change nothing.
 	decided func(state *fuse.Node) *fuse.Node
 	// counts says that finish needs the number of rows.
@@ -39,7 +39,13 @@ type columns struct {
 func (c columns) domain() fuse.Domain { return fuse.Domain{Rows: c.in[0].cols, Cols: c.in[0].rows} }
 
 // values returns the first input, laid out for the domain.
-func (c columns) values(g *fuse.Graph) *fuse.Node { return c.in[0].transposed(g).values() }
+func (c columns) values(g *fuse.Graph) *fuse.Node { return c.in[0].transposed(g).values(g) }
+
+// with returns c with another first input.
+func (c columns) with(first array) columns {
+	c.in = append([]array{first}, c.in[1:]...)
+	return c
+}
 
 // operands returns the values, after the mask if there is one.
 func (c columns) operands(g *fuse.Graph) []*fuse.Node {
@@ -71,15 +77,15 @@ func knownCount(g *fuse.Graph, rows slot.Int) count { return count{wide(g, rows)
 // counting is the aggregate that counts where the mask holds.
 func (o *operation) counting() aggregate {
 	update := func(c columns) *fuse.Node {
-		kept := o.g.Fold(reducerOf(reduction{t: graph.U32, name: "count"}), fuse.Line(c.rows()), elements(c.mask))
-		return apply(o.g, graph.U32, "wideOfCount", kept)
+		kept := o.g.Fold(counts.reducer("count"), fuse.Line(c.rows()), elements(c.mask))
+		return counts.apply(o.g, "longCount", kept)
 	}
-	return aggregate{update: update, merge: o.mergeBy(graph.U32, "wideMerge")}
+	return aggregate{update: update, merge: o.mergeBy(counts, "longCountMerge")}
 }
 
 // mergeBy returns the merge that is a function of the library.
-func (o *operation) mergeBy(t graph.Scalar, name string) func(earlier, later *fuse.Node) *fuse.Node {
-	return func(earlier, later *fuse.Node) *fuse.Node { return apply(o.g, t, name, earlier, later) }
+func (o *operation) mergeBy(lib library, name string) func(earlier, later *fuse.Node) *fuse.Node {
+	return func(earlier, later *fuse.Node) *fuse.Node { return lib.apply(o.g, name, earlier, later) }
 }
 
 // stateOf returns the state of any number of rows.
@@ -111,7 +117,7 @@ func (s *step) resultsPerColumn(length slot.Int) slot.Int {
 func (o *operation) reduce() array {
 	a := o.aggregate()
 	if o.l.stage.role == finishing && o.isRoot {
-		return flowOf(o.finishTower(a)...)
+		return o.flowOfResult(o.finishTower(a))
 	}
 	c := columns{chunk: o.align()}
 	if o.isRoot {
@@ -119,7 +125,7 @@ func (o *operation) reduce() array {
 		return array{}
 	}
 	if !o.Is(graph.InRows) {
-		return flowOf(o.finished(a, o.stateOf(a, c), o.countOf(c))...)
+		return o.flowOfResult(a.finished(o.stateOf(a, c), o.countOf(c)))
 	}
 
 	x := c.in[0]
@@ -127,7 +133,11 @@ func (o *operation) reduce() array {
 	if o.carry != nil && o.rounds() {
 		c.full = o.fullRows(x.rows)
 	}
-	return array{o.finished(a, o.stateOf(a, c), o.countOf(c)), x.rows, o.resultsPerColumn(x.cols)}
+	return array{o.resultColumns(a.finished(o.stateOf(a, c), o.countOf(c))), x.rows, o.resultsPerColumn(x.cols)}
+}
+
+func (o *operation) flowOfResult(result *fuse.Node) array {
+	return array{o.resultColumns(result), result.Len, slot.One}
 }
 
 func (o *operation) countOf(c columns) count {
@@ -137,9 +147,9 @@ func (o *operation) countOf(c columns) count {
 	return count{node: o.stateOf(o.counting(), c)}
 }
 
-func (o *operation) finished(a aggregate, state *fuse.Node, n count) []*fuse.Node {
+func (a aggregate) finished(state *fuse.Node, n count) *fuse.Node {
 	if a.finish == nil {
-		return []*fuse.Node{state}
+		return state
 	}
 	return a.finish(state, n)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // supply is the rows of an input that an operation has not taken yet.
@@ -97,9 +98,9 @@ func (l *lowering) behind(q queue, fresh array) array {
 	if rows.Is(slot.Zero) {
 		return fresh
 	}
-	waiting := array{rows: rows, cols: fresh.cols}
-	for k, column := range fresh.columns {
-		waiting.columns = append(waiting.columns, l.g.Source(column.Types, waiting.len(), q.registers[k]))
+	waiting := array{make([]*fuse.Node, len(fresh.columns)), rows, fresh.cols}
+	for k, column := range fresh.present {
+		waiting.columns[k] = l.g.Source(column.Types, waiting.len(), q.registers[k])
 	}
 	return concat(l.g, waiting, fresh)
 }
@@ -110,13 +111,13 @@ func (l *lowering) advance(q queue, fresh array, dropped slot.Int) {
 	fromQueue := slot.Zero
 	if !waiting.Is(slot.Zero) {
 		fromQueue = slot.Lesser(waiting, dropped)
-		for k, column := range fresh.columns {
-			words := fromQueue.Times(fresh.cols).Scaled(len(column.Types))
+		for k, column := range fresh.present {
+			words := fromQueue.Times(fresh.cols).Scaled(ir.Words(column.Types))
 			l.plan.Drops = append(l.plan.Drops, Drop{q.registers[k], words})
 		}
 	}
 	kept := fresh.tail(l.g, dropped.Minus(fromQueue))
-	for k, column := range kept.columns {
+	for k, column := range kept.present {
 		if !column.IsEmpty() {
 			l.result(column, Append, q.registers[k])
 		}
@@ -150,7 +151,7 @@ func (o *operation) align() chunk {
 	}
 	if o.isMasked {
 		last := len(c.in) - 1
-		c.in, c.mask = c.in[:last], c.in[last].values()
+		c.in, c.mask = c.in[:last], c.in[last].columns[0]
 	}
 	return c
 }
@@ -166,6 +167,8 @@ func (o *operation) paced(supplies []supply, atHand slot.Int) slot.Int {
 	switch {
 	case !hasChunks:
 		return atHand.Min(pace.Times(o.l.slot(o.carry.isWanted)))
+	case o.takesWholeWords():
+		return atHand.Minus(atHand.Mod(slot.Const(4)).Times(isRest.None()))
 	case !o.takesBlocks(o.l.stage.turn):
 		return atHand
 	case atHand.Less(pace):
@@ -176,6 +179,11 @@ func (o *operation) paced(supplies []supply, atHand slot.Int) slot.Int {
 
 // takesBlocks reports whether s waits for a whole chunk of rows, so that timing changes none of its bits.
 func (s *step) takesBlocks(t *turn) bool { return t.isEager && s.isRoot && s.rounds() }
+
+// takesWholeWords reports whether s gathers elements that fill no word, and so waits for four rows at a time.
+func (s *step) takesWholeWords() bool {
+	return s.Op == graph.Collect && s.encodes && !s.handsOut && s.Type.Size%4 != 0
+}
 
 func (o *operation) moveOn(supplies []supply, rows slot.Int) {
 	allEnded, anyEnded, anyLeft := slot.One, slot.Zero, slot.Zero

@@ -10,46 +10,48 @@ import (
 )
 
 // analyses fill in the steps, in this order. Each takes time in proportion to their number.
-var analyses = []func(steps []step, outputs []int) error{markChunked, markScopes, checkConcats, markLevels}
+var analyses = []func(steps []step, outputs []int) error{
+	markNeeds, markChunked, markScopes, checkConcats, markLevels,
+}
 
-// need says how the steps that follow one read it.
-type need struct {
+// reading says how the steps that follow one read it.
+type reading struct {
 	// isWhole says that some step needs all of it at once.
 	isWhole bool
 	// isSkipped says that some rows may be left out at its start, and isWidened that rows are read many times.
 	isSkipped, isWidened bool
 }
 
-func needsOf(steps []step, outputs []int) []need {
-	needs := make([]need, len(steps))
+func readingsOf(steps []step, outputs []int) []reading {
+	readings := make([]reading, len(steps))
 	for _, k := range outputs {
-		needs[k].isWhole = true
+		readings[k].isWhole = true
 	}
 	for k := range slices.Backward(steps) {
-		s, own := &steps[k], &needs[k]
+		s, own := &steps[k], &readings[k]
 		// A chunk rounds as the whole does only if it is told how large that is.
 		own.isWhole = own.isWhole || s.rounds() && !s.HasRows && !s.Is(graph.Streams)
 		for _, in := range s.sides() {
-			needs[in].isWhole = true
+			readings[in].isWhole = true
 		}
 		for _, in := range s.inStep() {
-			input := &needs[in]
+			input := &readings[in]
 			input.isWhole = input.isWhole || (own.isWhole || s.Summarises()) && !s.isRoot
 			input.isSkipped = input.isSkipped || own.isSkipped || s.Offset != graph.NoSlot && !s.Is(graph.InRows)
 			input.isWidened = input.isWidened || own.isWidened || s.widens()
 		}
 	}
-	return needs
+	return readings
 }
 
 // markChunked finds the steps that run in chunks. One in memory does not if something needs it
 // whole anyway, or if a loop can read it at any offset: a view, or a light map that is partly skipped.
 func markChunked(steps []step, outputs []int) error {
 	const mostLazyMaps = 2 // the planner could materialise more, in each turn
-	needs, lazyMaps := needsOf(steps, outputs), make([]int, len(steps))
+	readings, lazyMaps := readingsOf(steps, outputs), make([]int, len(steps))
 	for k := range steps {
-		s, own := &steps[k], needs[k]
-		isSequential := s.isHeavy() || s.Op == graph.Filter || s.Op == graph.Pairs
+		s, own := &steps[k], readings[k]
+		isSequential := s.isHeavy() || s.Op == graph.Filter || s.IsPairwise()
 		for _, in := range s.inStep() {
 			isSequential = isSequential || steps[in].isChunked
 			lazyMaps[k] = max(lazyMaps[k], lazyMaps[in])

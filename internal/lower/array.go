@@ -1,13 +1,15 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// array is a matrix, or a flow as one column, with a node for each field of its elements.
+// array is a matrix, or a flow as one column. It has a node for each part of its elements, or nil if that is not needed.
 type array struct {
 	columns    []*fuse.Node
 	rows, cols slot.Int
@@ -15,31 +17,56 @@ type array struct {
 
 var (
 	oneWord  = []ir.Type{ir.Word}
-	oneFloat = []ir.Type{ir.Float}
 	twoWords = []ir.Type{ir.Word, ir.Word}
 )
 
-// wordsOf returns the words of a field.
-func wordsOf(t graph.Scalar) []ir.Type {
-	return [...][]ir.Type{
-		graph.F32: oneFloat, graph.I32: oneWord, graph.U32: oneWord, graph.Bool: {ir.Bool}, graph.I64: twoWords,
-	}[t]
-}
-
 func flowOf(columns ...*fuse.Node) array { return array{columns, columns[0].Len, slot.One} }
 
-func matrixOf(n *fuse.Node, rows, cols slot.Int) array { return array{[]*fuse.Node{n}, rows, cols} }
+func matrixOf(g *fuse.Graph, elements *fuse.Node, rows, cols slot.Int) array {
+	return array{g.Split(elements), rows, cols}
+}
 
-// values returns the elements of an array with one field.
-func (a array) values() *fuse.Node { return a.columns[0] }
+// values returns the elements of an array that has all its parts.
+func (a array) values(g *fuse.Graph) *fuse.Node { return g.Zip(a.columns...) }
+
+// number returns one field, in the scalar in which reductions and sorts work on it.
+func (a array) number(g *fuse.Graph, f graph.Field) array {
+	a.columns = a.columns[f.First:][:f.Count]
+	if f.Scalar == graph.Bool {
+		a.columns = []*fuse.Node{convert(g, a.columns[0], graph.Bool, graph.U32)}
+	}
+	return a
+}
+
+// only drops the parts that are not in a set.
+func (a array) only(kept parts) array {
+	if a.columns != nil && slices.Contains(kept, false) {
+		a.columns = slices.Clone(a.columns)
+		for k, isKept := range kept {
+			if !isKept {
+				a.columns[k] = nil
+			}
+		}
+	}
+	return a
+}
+
+// present yields the parts that the array has.
+func (a array) present(yield func(part int, column *fuse.Node) bool) {
+	for part, column := range a.columns {
+		if column != nil && !yield(part, column) {
+			return
+		}
+	}
+}
 
 func (a array) len() slot.Int { return a.rows.Times(a.cols) }
 
-// each returns the array of the given shape whose fields are made from those of a.
+// each returns the array of the given shape whose parts are made from those of a.
 func (a array) each(rows, cols slot.Int, from func(column *fuse.Node) *fuse.Node) array {
-	made := array{rows: rows, cols: cols}
-	for _, column := range a.columns {
-		made.columns = append(made.columns, from(column))
+	made := array{make([]*fuse.Node, len(a.columns)), rows, cols}
+	for part, column := range a.present {
+		made.columns[part] = from(column)
 	}
 	return made
 }
@@ -68,20 +95,23 @@ func (a array) transposed(g *fuse.Graph) array {
 	return a.each(a.cols, a.rows, func(column *fuse.Node) *fuse.Node { return g.Transpose(column, a.rows, a.cols) })
 }
 
-// concat returns the rows of all parts, which have the same columns.
-func concat(g *fuse.Graph, parts ...array) array {
-	all := array{cols: parts[0].cols}
-	for _, part := range parts {
-		if !part.rows.Is(slot.Zero) {
-			all.rows = all.rows.Plus(part.rows)
+// concat returns the rows of all arrays, which have the same columns.
+func concat(g *fuse.Graph, arrays ...array) array {
+	all := array{cols: arrays[0].cols}
+	for _, a := range arrays {
+		if !a.rows.Is(slot.Zero) {
+			all.rows = all.rows.Plus(a.rows)
 		}
 	}
-	for field := range parts[0].columns {
-		columns := make([]*fuse.Node, len(parts))
-		for k, part := range parts {
-			columns[k] = part.columns[field]
+	all.columns = make([]*fuse.Node, len(arrays[0].columns))
+	for part := range all.columns {
+		columns := make([]*fuse.Node, len(arrays))
+		for k, a := range arrays {
+			columns[k] = a.columns[part]
 		}
-		all.columns = append(all.columns, g.Concat(columns...))
+		if !slices.Contains(columns, nil) {
+			all.columns[part] = g.Concat(columns...)
+		}
 	}
 	return all
 }

@@ -60,7 +60,7 @@ func (l *lowering) demand(t *turn, pace slot.Int) {
 			waiting := l.slot(inlet.backlog.rows)
 			isHungry := waiting.None()
 			switch {
-			case s.Op == graph.Reshape:
+			case s.Op == graph.Reshape || s.takesWholeWords():
 				isHungry = slot.One
 			case s.takesBlocks(t):
 				isHungry = waiting.Over(pace).None()
@@ -91,7 +91,7 @@ func (l *lowering) pace(t *turn) slot.Int {
 				own = growth{slot.Const(unitRows), l.arrays[input].cols}
 			}
 			if !isChunked || s.storesInput() {
-				widest = widest.Max(own.rows.Times(own.cols))
+				widest = widest.Max(own.rows.Times(own.cols).Scaled(l.stage.steps[input].words()))
 			}
 			if position == 0 {
 				in = own
@@ -99,8 +99,8 @@ func (l *lowering) pace(t *turn) slot.Int {
 			in.rows = in.rows.Max(own.rows)
 		}
 		growths[k] = l.grow(s, in)
-		if s.isHeavy() && !s.isRoot {
-			widest = widest.Max(growths[k].rows.Times(growths[k].cols))
+		if s.isHeavy() && !s.isRoot || s.Op == graph.Stream {
+			widest = widest.Max(growths[k].rows.Times(growths[k].cols).Scaled(s.words()))
 		} else if s.isRoot {
 			tables = max(tables, s.Items)
 		}
@@ -134,10 +134,19 @@ func rowsWithin(words, wordsOfUnit, _ int) int {
 	return 1 << (bits.Len64(uint64(max(rows, 1))) - 1)
 }
 
+// words returns how many an element of s takes, in columns or in Go's memory.
+func (s *step) words() int {
+	words := 0
+	for _, part := range s.Type.Parts {
+		words += part.Type.Words()
+	}
+	return max(words, s.Type.Size/4)
+}
+
 // storesInput reports whether the input of s can end up in memory, or is fused into what follows.
 func (s *step) storesInput() bool {
 	switch s.Op {
-	case graph.Map, graph.Field:
+	case graph.Map, graph.Select:
 		return s.InStep > 1
 	case graph.Reduce:
 		return s.Expr != nil || s.Items > fuse.MaxBest
@@ -148,7 +157,7 @@ func (s *step) storesInput() bool {
 func (l *lowering) grow(s *step, in growth) growth {
 	inRows := s.Is(graph.InRows)
 	switch {
-	case s.Op == graph.Pairs:
+	case s.IsPairwise():
 		in.cols = l.arrays[s.In[len(s.In)-1]].rows
 	case s.Op == graph.Pick:
 		in.cols = l.arrays[s.In[1]].cols

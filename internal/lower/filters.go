@@ -30,19 +30,28 @@ func rewrite(g *graph.Graph) (steps []step, outputs []int) {
 	for k := range g.Steps {
 		r.became = append(r.became, r.step(k))
 	}
-	collected := map[int]int{}
+	delivered := map[int]int{}
 	for _, out := range g.Outputs {
-		k, inChunks := r.dense(out.Step), out.Want == graph.InChunks
-		if r.steps[k].Is(graph.Streams) || inChunks {
-			if _, ok := collected[k]; !ok {
-				collected[k] = r.collect(k)
-			}
-			k = collected[k]
-			r.steps[k].handsOut = inChunks
+		k := r.dense(out.Step)
+		if _, ok := delivered[k]; !ok {
+			delivered[k] = r.output(k, out.Want == graph.InChunks)
 		}
-		outputs = append(outputs, k)
+		outputs = append(outputs, delivered[k])
 	}
 	return r.steps, outputs
+}
+
+// output returns the step that has the elements of another as Go holds them.
+func (r *rewriter) output(k int, inChunks bool) int {
+	encodes := !r.steps[k].Type.IsPlain()
+	switch {
+	case r.steps[k].Is(graph.Streams) || inChunks:
+		k = r.collect(k)
+	case encodes:
+		k = r.add(r.derived(graph.Encode, k))
+	}
+	r.steps[k].handsOut, r.steps[k].encodes = inChunks, encodes
+	return k
 }
 
 // exhausted reports for each step whether something reads all of its rows.
@@ -102,16 +111,18 @@ func (r *rewriter) step(old int) masked {
 	r.isLong = append(r.isLong, !s.isExhausted && !s.Summarises() && (s.IsLong || readsLong))
 	s.isRoot = s.Summarises() && (readsStream || s.isSearch() && readsLong)
 
+	s.given = givenScalars(&s, r.from)
 	mask := r.commonMask(&s)
 	inStep, sides := r.inputs(s.inStep(), mask), r.inputs(s.sides(), noStep)
 	if s.Op == graph.Filter { // its condition is false outside the mask
 		return masked{values: inStep[0], mask: inStep[1]}
 	}
-	if mask != noStep && (s.Op != graph.Map || s.Type.Scalar() == graph.Bool || s.Expr.MayFail()) {
+	if mask != noStep && (s.Op == graph.Reduce || s.Op == graph.Map && (s.Type == graph.Bool.Type() || s.mayFail())) {
 		s.isMasked, inStep = true, append(inStep, mask)
 	}
 	s.In, s.InStep = slices.Concat(inStep, sides), int32(len(inStep))
-	if s.Op == graph.Map { // its mask can come from a stream where its values do not
+	isElementwise := s.Op == graph.Map || s.Op == graph.Zip || s.Op == graph.Select
+	if isElementwise { // its mask can come from a stream where its values do not
 		s.Traits &^= graph.Streams
 		for _, in := range inStep {
 			s.Traits |= r.steps[in].Traits & graph.Streams
@@ -120,7 +131,7 @@ func (r *rewriter) step(old int) masked {
 
 	k := r.add(s)
 	switch {
-	case s.Op == graph.Map:
+	case isElementwise:
 		return masked{k, mask}
 	case s.isTake() && s.isExhausted && readsLong && !s.HasRows && !readsStream: // stop filtering once there are enough
 		return masked{r.collect(k), noStep}
@@ -131,7 +142,7 @@ func (r *rewriter) step(old int) masked {
 // commonMask returns the mask that all inputs in step have, if s can work under it.
 func (r *rewriter) commonMask(s *step) int {
 	switch {
-	case s.Op == graph.Filter:
+	case s.Op == graph.Filter || s.Op == graph.Zip || s.Op == graph.Select:
 	case s.Op == graph.Map && !s.Expr.Uses(graph.FromRow):
 	case s.Op == graph.Reduce && !needsPositions(s.Reduction):
 	default:

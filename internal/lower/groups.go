@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
@@ -13,22 +16,22 @@ import (
 func (o *operation) checkedKeys(c columns, keys array) *fuse.Node {
 	groups := constant(o.g, o.Items)
 	if c.mask != nil {
-		return checked(o.g, graph.U32, "checkedKeyIf", ir.FaultIndex, keys.values(), groups, c.mask)
+		return counts.checked(o.g, "checkedKeyIf", ir.FaultIndex, keys.columns[0], groups, c.mask)
 	}
-	return checked(o.g, graph.U32, "checkedKey", ir.FaultIndex, keys.values(), groups)
+	return counts.checked(o.g, "checkedKey", ir.FaultIndex, keys.columns[0], groups)
 }
 
 func tallyCounts(g *fuse.Graph, d fuse.Domain, groups int, keys *fuse.Node) *fuse.Node {
-	return g.Tally(reducerOf(reduction{t: graph.U32, name: "count"}), d, groups, false, keys)
+	return g.Tally(counts.reducer("count"), d, groups, false, keys)
 }
 
-var adding = memo(func(t graph.Scalar) *fuse.Reducer {
-	add := fnOf(routine{t: t, name: "add"})
+var adding = sync.OnceValue(func() *fuse.Reducer {
+	add := fnOf(routine{library: counts, name: "add"})
 	return &fuse.Reducer{Identity: []uint64{0}, Step: add, Merge: add, Commutes: true}
 })
 
-func (l *lowering) runningCount(counts *fuse.Node) *fuse.Node {
-	return scanner{l: l}.level(0, adding(graph.U32), flowOf(counts), counts.Len, fuse.Running{Words: 1})
+func (l *lowering) runningCount(tallies *fuse.Node) *fuse.Node {
+	return scanner{l: l}.level(0, adding(), flowOf(tallies), tallies.Len, fuse.Running{Values: 1})
 }
 
 // countingKeys counts the keys of each column. Counts only grow, so one that overflows on the way does at the end.
@@ -36,59 +39,75 @@ func (o *operation) countingKeys(keys func(c columns) *fuse.Node) aggregate {
 	return aggregate{
 		update: func(c columns) *fuse.Node { return tallyCounts(o.g, c.domain(), o.Items, keys(c)) },
 		merge: func(earlier, later *fuse.Node) *fuse.Node {
-			return checked(o.g, graph.U32, "checkedAdd", ir.FaultOverflow, earlier, later)
+			return counts.checked(o.g, "checkedAdd", ir.FaultOverflow, earlier, later)
 		},
 	}
 }
 
-// summingBy adds up the rows of the first input that share a key in the second.
-func (o *operation) summingBy(t graph.Scalar) aggregate {
+// tally adds up the first input by the keys in the second, which for integers gives the library's Partial.
+func (o *operation) tally(t graph.Scalar, c columns) *fuse.Node {
 	g := o.g
-	tally := func(c columns) *fuse.Node {
-		keys := perColumn(g, o.checkedKeys(c, c.in[1]), c.in[0].cols)
-		return g.Tally(reducerOf(reduction{t: t, name: "sum"}), c.domain(), o.Items, t == graph.I32, keys, c.values(g))
+	keys := perColumn(g, o.checkedKeys(c, c.in[1]), c.in[0].cols)
+	sums := slices.Clone(c.in[0].transposed(g).columns)
+	for k, column := range sums {
+		part := t
+		if !t.IsFloat() {
+			part = graph.U32
+		}
+		if t.IsSigned() && k == len(sums)-1 {
+			part = graph.I32
+		}
+		sums[k] = g.Tally(libraryOf(part).reducer("sum"), c.domain(), o.Items, part.IsSigned(), keys, column)
 	}
-	switch {
-	case t != graph.F32:
-		update := func(c columns) *fuse.Node { return apply(g, t, "totalOfWide", tally(c)) }
-		a := aggregate{update: update, merge: o.mergeBy(t, "totalMerge")}
-		return o.finishedBy(a, t, "totalAs", always(ir.FaultOverflow))
-	case o.isRoot: // a tower of large tables would take too much memory
-		update := func(c columns) *fuse.Node { return apply(g, t, "compensated", tally(c)) }
-		a := aggregate{update: update, merge: o.mergeBy(t, "compensatedMerge")}
-		return o.finishedBy(a, t, "compensatedSum", always(0))
-	}
-	return aggregate{update: tally, merge: o.mergeBy(t, "sumMerge")}
+	return g.Zip(sums...)
 }
+
+// summingBy adds up the rows of the first input that share a key in the second.
+func (o *operation) summingBy(from, to graph.Scalar) aggregate {
+	lib := libraryOf(from)
+	kept := func(as, merge string) aggregate {
+		update := func(c columns) *fuse.Node { return lib.apply(o.g, as, o.tally(lib.t, c)) }
+		return aggregate{update: update, merge: o.mergeBy(lib, merge)}
+	}
+	a := aggregate{update: func(c columns) *fuse.Node { return o.tally(lib.t, c) }, merge: o.mergeBy(lib, "sumMerge")}
+	switch {
+	case !from.IsFloat():
+		a = o.finishedBy(kept("totalOf", "totalMerge"), lib, "totalAs", always(ir.FaultOverflow))
+	case o.isRoot: // a tower of large tables would take too much memory
+		a = o.finishedBy(kept("compensated", "compensatedMerge"), lib, "compensatedSum", always(0))
+	}
+	return o.converted(a, lib.t, to)
+}
+
+var orElseFn = memo(func(types typeList) *fuse.Fn {
+	var b ir.Builder
+	values, otherwise := b.Params(0, []ir.Type(types)), b.Params(len(types)+1, []ir.Type(types))
+	for k, value := range values {
+		values[k] = b.Select(asBool(&b, b.Param(ir.Word, len(types))), value, otherwise[k])
+	}
+	return fuse.NewFn(b.Func(values...), 0)
+})
 
 // combiningBy reduces the first input by the op, within the groups that the second names.
 // It sorts by key, scans each run of a key, and reads the end of each run.
-func (o *operation) combiningBy(t graph.Scalar) aggregate {
+func (o *operation) combiningBy() aggregate {
 	g, f := o.g, o.Expr.Function
 	maybe := opKey{Function: f, isMaybe: true}
 	update := func(c columns) *fuse.Node {
 		keys, domain := o.checkedKeys(c, c.in[1]), fuse.Line(c.rows())
-		counts := tallyCounts(g, domain, o.Items, keys)
+		tallies := tallyCounts(g, domain, o.Items, keys)
 		if keys.IsEmpty() {
 			return g.Repeat(g.Scalar(o.l.opReducer(maybe).State()), slot.Const(o.Items))
 		}
 		order := g.Order(domain, keys)
-		sorted := flowOf(gather(g, c.in[0].values(), order), gather(g, keys, order))
+		sorted := flowOf(gather(g, c.in[0].values(g), order), gather(g, keys, order))
 		running := o.runningOp(opKey{Function: f, isKeyed: true}, sorted, nil)
-		last := apply(g, graph.U32, "lastBefore", o.l.runningCount(counts))
-		var state []*fuse.Node
-		for word := range running.Types {
-			state = append(state, gather(g, project(g, running, word), last))
-		}
-		return zip(g, append(state, counts)...)
+		return g.Zip(gather(g, running, counts.apply(g, "lastBefore", o.l.runningCount(tallies))), tallies)
 	}
-	finish := func(state *fuse.Node, _ count) []*fuse.Node {
-		var words []*fuse.Node
-		for word := range state.Types {
-			words = append(words, project(g, state, word))
-		}
-		values, has := o.asElements(zip(g, words[:len(words)-1]...)), words[len(words)-1]
-		return []*fuse.Node{apply(g, t, "orElse", values, has, o.scalar(t, len(o.Numbers)-1))}
+	finish := func(state *fuse.Node, _ count) *fuse.Node {
+		last, types := len(state.Types)-1, f.Result.Parts()
+		values, has := o.asElements(g.Project(state, 0, last)), g.Project(state, last, 1)
+		return g.Map(orElseFn(typeList(types)), state.Len, values, has, o.numbers(types, len(o.Numbers)-ir.Words(types)))
 	}
 	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: sortedRows}
 }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/graph"
@@ -9,47 +10,68 @@ import (
 )
 
 // bins returns the bin of each element, or a key that no sink counts: see [graph.Bins].
-func (o *operation) bins(t graph.Scalar, c columns) *fuse.Node {
-	g := o.g
-	values, edges := c.values(g), o.side(0).values()
-	var keys *fuse.Node
+func (o *operation) bins(c columns) *fuse.Node {
+	g, field, edges := o.g, o.input().Fields[0], o.side(0)
+	values := c.with(c.in[0].number(g, field)).values(g)
+	search := binSearch{t: number(field.Scalar), edge: o.l.stage.steps[o.sides()[0]].Type.Scalar()}
+	in := []*fuse.Node{values, word(g, edges.rows)}
 	if len(o.Numbers) > 0 {
-		low, scale, doubt := o.scalar(graph.F32, 0), o.scalar(graph.F32, 1), o.scalar(graph.F32, 2)
-		keys = g.Map(guessingFn(t), values.Len, values, low, scale, doubt, constant(g, o.Items), edges)
+		in = []*fuse.Node{values, o.numbers(search.guessTypes(), 0), constant(g, o.Items)}
 	} else {
-		search := bisection{t: t, steps: bits.Len(uint(o.Items + 1))}
-		keys = g.Map(bisectingFn(search), values.Len, values, word(g, edges.Len), edges)
+		search.steps = bits.Len(uint(o.Items + 1))
 	}
+	keys := g.Map(binningFn(search), values.Len, append(in, edges.columns...)...)
 	if c.mask != nil {
-		keys = apply(g, graph.U32, "keyIf", keys, c.mask)
+		return counts.apply(g, "keyIf", keys, c.mask)
 	}
 	return keys
 }
 
-var guessingFn = memo(func(t graph.Scalar) *fuse.Fn {
-	var b ir.Builder
-	params := b.Params(0, []ir.Type{t.WGSL().IR(), ir.Float, ir.Float, ir.Float})
-	guess := inline(&b, t, "guessBin", params...)
-	bin, edge, isSure := guess[0], guess[1], guess[2]
-	// An edge past the table gives no bin, whatever it is compared with.
-	least := b.Gather(ir.Word, 0, b.Op(ir.UMin, edge, b.Param(ir.Word, len(params))))
-	exact := inline(&b, t, "binAtEdge", params[0], edge, least)
-	return fuse.NewFn(b.Func(b.If(isSure, []ir.Ref{bin}, exact)...), 1).Unchecked()
-})
-
-type bisection struct {
-	t     graph.Scalar
-	steps int
+// binSearch names a way to find bins: by a guess or, if it has steps, by bisection.
+type binSearch struct {
+	t, edge graph.Scalar
+	steps   int
 }
 
-var bisectingFn = memo(func(s bisection) *fuse.Fn {
+func (s binSearch) guessTypes() []ir.Type {
+	if s.t.Bytes() == 4 {
+		return []ir.Type{ir.Float, ir.Float, ir.Float}
+	}
+	return slices.Concat([]ir.Type{ir.Float, ir.Float}, s.t.WGSL().Parts(), []ir.Type{ir.Float})
+}
+
+func (s binSearch) edgeAt(b *ir.Builder, index ir.Ref) (parts []ir.Ref) {
+	for table, t := range s.edge.WGSL().Parts() {
+		parts = append(parts, b.Gather(t, table, index))
+	}
+	return parts
+}
+
+var binningFn = memo(func(s binSearch) *fuse.Fn {
 	var b ir.Builder
-	key := inline(&b, s.t, "ascending", b.Param(s.t.WGSL().IR(), 0))[0]
-	count, passed := b.Param(ir.Word, 1), b.Word(0)
+	find, x := s.guess, b.Params(0, s.t.WGSL().Parts())
+	if s.steps > 0 {
+		find = s.bisect
+	}
+	return fuse.NewFn(b.Func(find(&b, x)), len(s.edge.WGSL().Parts())).Unchecked()
+})
+
+func (s binSearch) guess(b *ir.Builder, x []ir.Ref) ir.Ref {
+	lib, params := libraryOf(s.t), slices.Concat(x, b.Params(len(x), s.guessTypes()))
+	guess := lib.inline(b, "guessBin", params...)
+	bin, edge, isSure := guess[0], guess[1], guess[2]
+	// An edge past the table gives no bin, whatever it is compared with.
+	least := s.edgeAt(b, b.Op(ir.UMin, edge, b.Param(ir.Word, len(params))))
+	exact := lib.inline(b, "binAtEdge", slices.Concat(x, []ir.Ref{edge}, least)...)
+	return b.If(isSure, []ir.Ref{bin}, exact)[0]
+}
+
+func (s binSearch) bisect(b *ir.Builder, x []ir.Ref) ir.Ref {
+	count, passed := b.Param(ir.Word, len(x)), b.Word(0)
 	for step := s.steps - 1; step >= 0; step-- {
 		further := b.Op(ir.UMin, b.Op(ir.Add, passed, b.Word(1<<step)), count)
-		edge := b.Gather(ir.Word, 0, b.Op(ir.Sub, further, b.Word(1)))
-		passed = b.Select(b.Op(ir.ULt, key, edge), passed, further)
+		edge := s.edgeAt(b, b.Op(ir.Sub, further, b.Word(1)))
+		passed = b.Select(libraryOf(s.t).inline(b, "isBelow", slices.Concat(x, edge)...)[0], passed, further)
 	}
-	return fuse.NewFn(b.Func(b.Op(ir.Sub, passed, b.Word(1))), 1).Unchecked()
-})
+	return b.Op(ir.Sub, passed, b.Word(1))
+}

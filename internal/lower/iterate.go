@@ -25,7 +25,7 @@ const (
 func (b *builder) addIterate(k int) {
 	s := &b.steps[k]
 	it := &iteration{step: k, state: s.In[1], next: s.In[2]}
-	place := b.newPlace(s.Type)
+	place := b.newPlace(s)
 	first := b.newStage(s.In[:1], computing)
 	first.stores = []store{{s.In[0], place}}
 	b.actions = append(b.actions, Action{Stage: first})
@@ -56,7 +56,7 @@ func (it *iteration) weigh(turn *Stage) {
 	operations := 0
 	for _, k := range turn.order {
 		switch s := &turn.steps[k]; {
-		case s.scope != it.step || k == it.state:
+		case s.scope != it.step || k == it.state || s.Op == graph.Zip || s.Op == graph.Select:
 		case s.Op == graph.Map && !s.Expr.MayFail():
 			operations += len(s.Expr.Body.Nodes)
 		case s.Summarises() && s.Items == 0 && s.Expr == nil && s.Reduction != graph.Quantile:

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"embed"
+	"fmt"
 	"sync"
 
 	"github.com/millrace-go/millrace/fuse"
@@ -13,11 +14,30 @@ import (
 //go:embed library/*.wgsl
 var libraryFiles embed.FS
 
-// libraryParts lists the files of the library for each element type, which they know as T.
-var libraryParts = [...][]string{
-	graph.F32: {"common", "f32"},
-	graph.I32: {"common", "integer", "i32"},
-	graph.U32: {"common", "integer", "u32"},
+// library names the WGSL of the library directory for one type of element, which that knows as T, and one
+// of statistics, which it knows as F. Neither is narrow, and for floats they are the same.
+type library struct{ t, float graph.Scalar }
+
+// counts is the library that knows no element.
+var counts = library{t: graph.Bool}
+
+// libraryOf returns the library for a number, with the narrowest statistics.
+func libraryOf(s graph.Scalar) library {
+	if s == graph.F64 {
+		return library{s, s}
+	}
+	return library{s.Computed(), graph.F32}
+}
+
+func (lib library) files() []string {
+	if lib == counts {
+		return []string{"counts"}
+	}
+	kind, width := "integer", fmt.Sprint(8*lib.t.Bytes())
+	if lib.t.IsFloat() {
+		kind = "float"
+	}
+	return []string{"counts", "common", width, kind, kind + width}
 }
 
 // memo remembers the results of a function with few arguments.
@@ -32,10 +52,10 @@ func memo[K comparable, V any](compute func(K) V) func(K) V {
 	}
 }
 
-var library = memo(func(t graph.Scalar) *wgsl.Lib {
-	source := "alias T = " + t.WGSL().String() + ";\n"
-	for _, part := range libraryParts[t] {
-		source += string(must(libraryFiles.ReadFile("library/" + part + ".wgsl")))
+var checkedLibrary = memo(func(lib library) *wgsl.Lib {
+	source := fmt.Sprintf("alias T = %v; alias F = %v;\n", lib.t.WGSL(), lib.float.WGSL())
+	for _, name := range lib.files() {
+		source += string(must(libraryFiles.ReadFile("library/" + name + ".wgsl")))
 	}
 	return must(wgsl.Define(source))
 })
@@ -48,9 +68,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// routine names a function of the library. If it has a fault, its last result says whether the others are good.
+// routine names a function of a library. If it has a fault, its last result says whether the others are good.
 type routine struct {
-	t     graph.Scalar
+	library
 	name  string
 	fault ir.Fault
 }
@@ -58,8 +78,8 @@ type routine struct {
 // noCheck takes the place of a fault that is known not to occur. On a GPU a check costs two more commands.
 const noCheck = ^ir.Fault(0)
 
-func (r routine) program() *ir.Func {
-	f := must(library(r.t).Func(r.name))
+var programOf = memo(func(r routine) *ir.Func {
+	f := must(checkedLibrary(r.library).Func(r.name))
 	if r.fault == 0 {
 		return f
 	}
@@ -70,54 +90,25 @@ func (r routine) program() *ir.Func {
 		values[k] = b.Require(values[k], good, r.fault)
 	}
 	return b.Func(values...)
-}
+})
+
+var fnOf = memo(func(r routine) *fuse.Fn { return fuse.NewFn(programOf(r), 0) })
+
+func (lib library) program(name string) *ir.Func { return programOf(routine{lib, name, 0}) }
 
 // inline returns the results of a function of the library, within another function.
-func inline(b *ir.Builder, t graph.Scalar, name string, args ...ir.Ref) []ir.Ref {
-	return b.Call(routine{t: t, name: name}.program(), args...)
+func (lib library) inline(b *ir.Builder, name string, args ...ir.Ref) []ir.Ref {
+	return b.Call(lib.program(name), args...)
 }
 
-var fnOf = memo(func(r routine) *fuse.Fn { return fuse.NewFn(r.program(), 0) })
-
 // apply maps a function of the library over operands, the first of which has the full length.
-func apply(g *fuse.Graph, t graph.Scalar, name string, in ...*fuse.Node) *fuse.Node {
-	return checked(g, t, name, 0, in...)
+func (lib library) apply(g *fuse.Graph, name string, in ...*fuse.Node) *fuse.Node {
+	return lib.checked(g, name, 0, in...)
 }
 
 // checked is apply for a function that says whether its result is good.
-func checked(g *fuse.Graph, t graph.Scalar, name string, fault ir.Fault, in ...*fuse.Node) *fuse.Node {
-	return g.Map(fnOf(routine{t, name, fault}), in[0].Len, in...)
-}
-
-// projection names one word of an element.
-type projection struct {
-	t    ir.Type
-	word int
-}
-
-var projectionFn = memo(func(p projection) *fuse.Fn {
-	var b ir.Builder
-	return fuse.NewFn(b.Func(b.Param(p.t, p.word)), 0)
-})
-
-// project returns one word of each element of n.
-func project(g *fuse.Graph, n *fuse.Node, word int) *fuse.Node {
-	return g.Map(projectionFn(projection{n.Types[word], word}), n.Len, n)
-}
-
-// zippingFn takes the types of the words as a string, which can be a key.
-var zippingFn = memo(func(types string) *fuse.Fn {
-	var b ir.Builder
-	return fuse.NewFn(b.Func(b.Params(0, []ir.Type(types))...), 0)
-})
-
-// zip returns the elements that have a word from each of in.
-func zip(g *fuse.Graph, in ...*fuse.Node) *fuse.Node {
-	var types []ir.Type
-	for _, n := range in {
-		types = append(types, n.Types...)
-	}
-	return g.Map(zippingFn(string(types)), in[0].Len, in...)
+func (lib library) checked(g *fuse.Graph, name string, fault ir.Fault, in ...*fuse.Node) *fuse.Node {
+	return g.Map(fnOf(routine{lib, name, fault}), in[0].Len, in...)
 }
 
 var gatherFn = memo(func(t ir.Type) *fuse.Fn {
@@ -125,6 +116,11 @@ var gatherFn = memo(func(t ir.Type) *fuse.Fn {
 	return fuse.NewFn(b.Func(b.Gather(t, 0, b.Param(ir.Word, 0))), 1)
 })
 
+// gather returns the elements of a table at some indices.
 func gather(g *fuse.Graph, table, at *fuse.Node) *fuse.Node {
-	return g.Map(gatherFn(table.Types[0]), at.Len, at, table)
+	values := g.Split(table)
+	for k, column := range values {
+		values[k] = g.Map(gatherFn(column.Types[0]), at.Len, at, column)
+	}
+	return g.Zip(values...)
 }

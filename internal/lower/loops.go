@@ -147,7 +147,7 @@ func (b *builder) addChunkLoop(roots []int) {
 	var summaries []int
 	for _, k := range roots {
 		if s := &b.steps[k]; s.Op == graph.Collect {
-			t.carries[k].collected, t.HandsOut = b.newPlace(s.Type), s.handsOut
+			t.carries[k].collected, t.HandsOut = b.newPlace(s), s.handsOut
 		} else {
 			summaries = append(summaries, k)
 		}
@@ -172,10 +172,10 @@ func (b *builder) addChunkLoop(roots []int) {
 
 func (b *builder) addFeed(t *turn, k int) {
 	s, c := &b.steps[k], t.carries[k]
-	feed := Feed{Register: s.Data, Wanted: c.isWanted, Rows: b.newSlot(), Ended: c.done}
+	feed := Feed{Memory: s.memory, Wanted: c.isWanted, Rows: b.newSlot(), Ended: c.done}
 	feed.IsEager, feed.IsOnce = !s.isExhausted, s.isOnce()
 	t.Feeds, t.isEager = append(t.Feeds, feed), t.isEager || feed.IsEager
-	b.stored[k] = &holding{Place: Place{Registers: []int{s.Data}, Rows: feed.Rows, Cols: graph.NoSlot}}
+	b.stored[k] = &holding{Place: Place{Rows: feed.Rows, Cols: graph.NoSlot}}
 }
 
 func (b *builder) addBody(t *turn) {
@@ -205,7 +205,7 @@ func (b *builder) addFinish(t *turn, summaries []int) {
 	stage := b.newStage(b.wholeInputs(summaries), finishing)
 	stage.turn, stage.order = t, append(stage.order, summaries...)
 	for _, k := range summaries {
-		b.hold(k, b.newPlace(b.steps[k].Type))
+		b.hold(k, b.newPlace(&b.steps[k]))
 		stage.stores = append(stage.stores, store{step: k, place: b.stored[k].Place})
 	}
 	b.actions = append(b.actions, Action{Stage: stage})
@@ -220,12 +220,13 @@ func (b *builder) newCarry(k int) *carry {
 	c := &carry{seen: b.newSlot(), done: b.newSlot(), fullRows: b.newSlot()}
 	c.isActive, c.isWanted = b.newSlot(), b.newSlot()
 	for _, in := range s.inStep() {
-		backlog := b.newQueue(len(b.steps[in].Type.Fields))
+		backlog := b.newQueue(len(b.steps[in].Type.Parts))
 		c.inlets = append(c.inlets, inlet{backlog: backlog, taken: b.newSlot(), isExhausted: b.newSlot()})
 	}
 	switch {
 	case s.Op == graph.Scan:
-		for range scanLevels {
+		c.pending = []queue{b.newQueue(len(s.Type.Parts))}
+		for range scanLevels - 1 {
 			c.pending = append(c.pending, b.newQueue(1))
 		}
 	case s.Op == graph.Reduce && s.isRoot:

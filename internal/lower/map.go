@@ -1,58 +1,110 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// fnKey names a function that is made from a user's expression.
-type fnKey struct {
-	*graph.Function
-	// isMasked says that one more operand is a mask, outside which the result is 0 and nothing can fail.
-	isMasked bool
-}
-
 func paramTypes(f *graph.Function) (types []ir.Type) {
 	for _, p := range f.Params {
-		types = append(types, p.Type.IR())
+		types = append(types, p.IR())
 	}
 	return types
 }
 
-func (l *lowering) fn(key fnKey) *fuse.Fn {
-	return derive(l, key, func() *fuse.Fn {
+// results inlines the expression on parameters, and returns those parts of the element that are needed.
+func (s *step) results(b *ir.Builder, isWanted ir.Ref) (needed []ir.Ref) {
+	values := b.Call(s.Expr.Body, append(b.Params(0, paramTypes(s.Expr.Function)), isWanted)...)
+	for k, f := range s.Type.Fields {
+		from := f.Scalar
+		if s.given != nil {
+			from = s.given[k]
+		}
+		count := len(from.Type().Parts)
+		for part, value := range (conversion{from, f.Scalar}).inline(b, values[:count]) {
+			if s.needs[f.First+part] {
+				needed = append(needed, value)
+			}
+		}
+		values = values[count:]
+	}
+	return needed
+}
+
+// fnKey names the function of a Map.
+type fnKey struct {
+	*graph.Function
+	t     *graph.Type
+	first graph.Scalar // that the expression gives
+	needs string
+	// isMasked says that one more operand is a mask, outside which the result is 0 and nothing can fail.
+	isMasked bool
+}
+
+func (o *operation) fn(isMasked bool) *fuse.Fn {
+	key := fnKey{Function: o.Expr.Function, t: o.Type, first: o.Type.Scalar(), needs: o.needs.key(), isMasked: isMasked}
+	if o.given != nil {
+		key.first = o.given[0]
+	}
+	return derive(o.l, key, func() *fuse.Fn {
 		var b ir.Builder
-		f, wanted := key.Body, b.Bool(true)
-		if key.isMasked {
+		wanted := b.Bool(true)
+		if isMasked {
 			wanted = b.Param(ir.Bool, len(key.Params))
 		}
-		result := b.Call(f, append(b.Params(0, paramTypes(key.Function)), wanted)...)
-		zero := []ir.Ref{b.Const(b.Node(result[0]).Type, 0)}
-		if f.Has(ir.Loop) {
-			return fuse.NewFn(b.Func(b.If(wanted, result, zero)...), len(key.Tables))
+		results := o.results(&b, wanted)
+		zeros := make([]ir.Ref, len(results))
+		for k, r := range results {
+			zeros[k] = b.Const(b.Node(r).Type, 0)
+			if !key.Body.Has(ir.Loop) {
+				results[k] = b.Select(wanted, r, zeros[k])
+			}
 		}
-		return fuse.NewFn(b.Func(b.Select(wanted, result[0], zero[0])), len(key.Tables))
+		if key.Body.Has(ir.Loop) {
+			results = b.If(wanted, results, zeros)
+		}
+		return fuse.NewFn(b.Func(results...), len(key.Tables))
 	})
+}
+
+// part returns the column of an input that an argument reads. It is a zero if no needed result depends on it.
+func (o *operation) part(in array, a graph.Arg) *fuse.Node {
+	if column := in.columns[a.Part]; column != nil {
+		return column
+	}
+	return o.g.Repeat(o.g.Scalar([]ir.Type{a.IR()}), in.len())
+}
+
+// length returns the number of elements in an array, as an expression reads it.
+func (o *operation) length(elements slot.Int) *fuse.Node {
+	o.l.check(graph.Indexable, slot.One, elements)
+	return word(o.g, elements)
 }
 
 // fixedArg returns an argument that is the same at every point.
 func (o *operation) fixedArg(a graph.Arg) *fuse.Node {
-	switch a.From {
-	case graph.FromNumber:
-		return o.scalar(graph.Scalar(a.Type), a.Position)
-	case graph.FromWide:
-		return checked(o.g, graph.Scalar(a.Type), "wideAs", ir.FaultOverflow, o.side(a.Position).values())
+	switch {
+	case a.From == graph.FromNumber:
+		return o.numbers([]ir.Type{a.IR()}, a.Position)
+	case a.From == graph.FromWide:
+		long := o.side(a.Position).values(o.g)
+		return o.g.Project(libraryOf(graph.ScalarOf(a.Type)).checked(o.g, "ofSigned", ir.FaultOverflow, long), a.Part, 1)
+	case a.Part == wgsl.Length:
+		return o.length(o.side(a.Position).len())
 	}
-	return o.side(a.Position).values()
+	return o.part(o.side(a.Position), a)
 }
 
-// tables returns those of the expression. That of the element is given.
-func (o *operation) tables(element *fuse.Node) (tables []*fuse.Node) {
+// tables returns those of the expression. The element is given.
+func (o *operation) tables(element array) (tables []*fuse.Node) {
 	for _, a := range o.Expr.Tables {
 		if a.From == graph.FromElement {
-			tables = append(tables, element)
+			tables = append(tables, o.part(element, a))
 		} else {
 			tables = append(tables, o.fixedArg(a))
 		}
@@ -66,47 +118,69 @@ func (o *operation) rowNumbers(c chunk) *fuse.Node {
 	return o.g.Iota(c.first, c.rows())
 }
 
-// evaluate is Map.
+// evaluate is Map and Cross.
 func (o *operation) evaluate(c chunk) array {
-	g, x := o.g, c.in[0]
-	rows, cols := x.rows, x.cols
-	if o.Is(graph.InRows) {
-		cols = slot.One
+	x := c.in[0]
+	result := array{columns: make([]*fuse.Node, len(o.needs)), rows: x.rows, cols: x.cols}
+	switch {
+	case o.Op == graph.Cross:
+		result.cols = o.other().rows
+		if o.l.check(graph.Fits, x.rows, result.cols); result.len().Exceeds(graph.MaxLen) { // the check fails
+			result.cols = slot.Zero
+		}
+	case o.Is(graph.InRows):
+		result.cols = slot.One
 	}
 	var args []*fuse.Node
 	for _, a := range o.Expr.Params {
-		switch a.From {
-		case graph.FromElement:
-			args = append(args, x.values())
-		case graph.FromInStep:
-			args = append(args, o.alongside(c.in[a.Position], a, cols))
-		case graph.FromRow:
-			args = append(args, perRow(g, o.rowNumbers(c), cols))
-		case graph.FromCol:
-			args = append(args, perColumn(g, indices(g, cols), rows))
-		default:
-			args = append(args, o.fixedArg(a))
-		}
+		args = append(args, o.argument(c, a, result.cols))
 	}
-	key := fnKey{Function: o.Expr.Function, isMasked: c.mask != nil}
-	if key.isMasked {
+	if !slices.Contains(o.needs, true) {
+		return result
+	}
+	if c.mask != nil {
 		args = append(args, c.mask)
 	}
 
-	tables, rowCols := o.tables(x.values()), 0
-	if len(tables) > 0 && o.Expr.Tables[0].From == graph.FromElement {
-		rowCols = x.cols.Fix()
+	var byRow fuse.RowTables
+	for _, a := range o.Expr.Tables {
+		if a.From == graph.FromElement {
+			byRow = fuse.RowTables{Count: byRow.Count + 1, Cols: x.cols.Fix()}
+		}
 	}
-	return matrixOf(g.MapRows(o.l.fn(key), rows.Times(cols), rowCols, append(args, tables...)...), rows, cols)
+	needed := o.g.Split(o.g.MapRows(o.fn(c.mask != nil), result.len(), byRow, append(args, o.tables(x)...)...))
+	for k, isNeeded := range o.needs {
+		if isNeeded {
+			result.columns[k], needed = needed[0], needed[1:]
+		}
+	}
+	return result
 }
 
-// alongside returns an input that is read in step with a matrix of the given width.
-func (o *operation) alongside(in array, a graph.Arg, cols slot.Int) *fuse.Node {
-	if a.IsPerRow {
-		return perRow(o.g, in.values(), cols)
+// argument returns an operand of the expression, for a result of some width.
+func (o *operation) argument(c chunk, a graph.Arg, cols slot.Int) *fuse.Node {
+	g, x := o.g, c.in[0]
+	switch {
+	case a.From == graph.FromElement && a.Part == wgsl.Length:
+		return o.length(x.cols)
+	case a.From == graph.FromElement && o.Op == graph.Cross:
+		return perRow(g, o.part(x, a), cols)
+	case a.From == graph.FromElement:
+		return o.part(x, a)
+	case a.From == graph.FromInStep && a.IsPerRow:
+		return perRow(g, o.part(c.in[a.Position], a), cols)
+	case a.From == graph.FromInStep:
+		in := c.in[a.Position]
+		if o.l.agree(graph.SameWidth, cols, in.cols); !cols.Is(in.cols) { // the check fails
+			return g.Scalar([]ir.Type{a.IR()})
+		}
+		return o.part(in, a)
+	case a.From == graph.FromOther:
+		return g.View(o.part(o.other(), a), x.rows, cols, fuse.Strides{Col: slot.One})
+	case a.From == graph.FromRow:
+		return perRow(g, o.rowNumbers(c), cols)
+	case a.From == graph.FromCol:
+		return perColumn(g, indices(g, cols), x.rows)
 	}
-	if o.l.agree(graph.SameWidth, cols, in.cols); !cols.Is(in.cols) { // the check fails
-		return o.g.Scalar(in.values().Types)
-	}
-	return in.values()
+	return o.fixedArg(a)
 }

@@ -1,9 +1,12 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // operation is a step that is being lowered. Each is written once, for some rows that follow others.
@@ -32,25 +35,30 @@ func (c chunk) rows() slot.Int { return c.in[0].rows }
 func (l *lowering) step(k int) array {
 	s := &l.stage.steps[k]
 	if place, isStored := l.stage.loads[k]; isStored {
-		return l.load(s.Type, place)
+		return l.load(s, place).only(s.needs)
 	}
 	o := &operation{step: s, l: l, g: l.g, number: k}
 	l.g.Site, l.origin = s.site, s.origin
 	if l.stage.turn != nil {
 		o.carry = l.stage.turn.carries[k]
 	}
+	if s.Op == graph.Filter {
+		return o.compact(o.align())
+	}
+	return o.lower().only(s.needs)
+}
+
+func (o *operation) lower() array {
+	l, s := o.l, o.step
 	switch s.Op {
 	case graph.Source:
-		rows, cols := l.slot(s.Rows), slot.Const(s.Width)
-		return matrixOf(l.g.Source(wordsOf(s.Type.Scalar()), rows.Times(cols), s.Data), rows, cols)
+		return l.decode(s, l.slot(s.Rows), slot.Const(s.Width))
 	case graph.Range:
-		return matrixOf(indices(l.g, l.slot(s.Rows)), l.slot(s.Rows), slot.One)
-	case graph.Map:
+		return matrixOf(l.g, indices(l.g, l.slot(s.Rows)), l.slot(s.Rows), slot.One)
+	case graph.Map, graph.Cross:
 		return o.evaluate(o.align())
 	case graph.Pairs:
 		return o.pairs(o.align())
-	case graph.Filter:
-		return o.compact(o.align())
 	case graph.Scan:
 		return o.scan(o.align())
 	case graph.Reduce:
@@ -67,9 +75,13 @@ func (l *lowering) step(k int) array {
 		return o.concat()
 	case graph.Pick:
 		return o.pick(o.align())
-	case graph.Field:
+	case graph.Zip:
+		return zip(o.align())
+	case graph.Select:
 		x := o.align().in[0]
-		return matrixOf(x.columns[s.Field], x.rows, x.cols)
+		return array{x.columns[s.Items:][:len(s.Type.Parts)], x.rows, x.cols}
+	case graph.Encode:
+		return o.encoded(o.align().in[0])
 	case graph.Collect:
 		o.collect(o.align())
 		return array{}
@@ -79,12 +91,19 @@ func (l *lowering) step(k int) array {
 
 func (o *operation) side(k int) array { return o.l.arrays[o.sides()[k]] }
 
-// elementType returns the type of the first input.
-func (o *operation) elementType() graph.Scalar { return o.l.stage.steps[o.In[0]].Type.Scalar() }
+// other returns the second input of Pairs or Cross.
+func (o *operation) other() array { return o.side(len(o.sides()) - 1) }
 
-// scalar returns one of the node's Numbers as a scalar.
-func (o *operation) scalar(t graph.Scalar, k int) *fuse.Node {
-	return o.g.Scalar(wordsOf(t), o.l.slot(o.Numbers[k]))
+// input returns the type of the first input.
+func (o *operation) input() *graph.Type { return o.l.stage.steps[o.In[0]].Type }
+
+// numbers returns some values as a scalar, whose words are the node's Numbers from the first on.
+func (o *operation) numbers(types []ir.Type, first int) *fuse.Node {
+	var words []slot.Int
+	for _, number := range o.Numbers[first:][:ir.Words(types)] {
+		words = append(words, o.l.slot(number))
+	}
+	return o.g.Scalar(types, words...)
 }
 
 // fullRows returns how many rows the schedule is chosen for: in a chunk, those of the whole.
@@ -96,19 +115,37 @@ func (o *operation) fullRows(rows slot.Int) slot.Int {
 }
 
 func (o *operation) compact(c chunk) array {
-	x, mask := c.in[0], c.in[1].values()
+	x, mask := c.in[0].only(o.needs), c.in[1].columns[0]
+	if !slices.Contains(o.needs, true) { // only its length is
+		x.columns[0] = o.g.Repeat(constant(o.g, 0), x.rows)
+	}
 	return x.each(x.rows, slot.One, func(column *fuse.Node) *fuse.Node { return o.g.Compact(mask, column) })
 }
 
+func zip(c chunk) array {
+	all := array{rows: c.rows(), cols: c.in[0].cols}
+	for _, in := range c.in {
+		all.columns = append(all.columns, in.columns...)
+	}
+	return all
+}
+
+func (o *operation) encoded(x array) array {
+	return array{[]*fuse.Node{o.l.encode(o.Type, x)}, x.rows, x.cols}
+}
+
 func (o *operation) collect(c chunk) {
-	x, place := c.in[0], o.carry.collected
+	x, place := c.in[0].only(o.needs), o.carry.collected
+	if o.encodes {
+		x = o.encoded(x)
+	}
 	if o.handsOut {
-		o.l.put(x, place)
+		o.l.put(o.step, x, place)
 		return
 	}
 	o.l.set(place.Rows, c.first.Plus(x.rows))
 	o.l.set(place.Cols, x.cols)
-	for k, column := range x.columns {
+	for k, column := range x.present {
 		o.l.result(column, Append, place.Registers[k])
 	}
 }

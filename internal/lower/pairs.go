@@ -8,13 +8,13 @@ import (
 )
 
 func (o *operation) pairs(c chunk) array {
-	g, t := o.g, o.Type.Scalar()
-	a, b := c.in[0], o.side(len(o.sides())-1)
+	g, lib := o.g, libraryOf(o.Type.Scalar())
+	a, b := c.in[0], o.other()
 	domain := fuse.Domain{Rows: a.rows, Cols: b.rows}
 	cells, depth := a.rows.Times(b.rows), o.l.agree(graph.SameDepth, a.cols, b.cols)
 	o.l.check(graph.Fits, a.rows, b.rows)
 	if depth.Is(slot.Zero) || cells.Is(slot.Zero) || cells.Exceeds(graph.MaxLen) {
-		return matrixOf(g.Repeat(g.Scalar(wordsOf(t)), cells), a.rows, b.rows)
+		return matrixOf(g, g.Repeat(g.Scalar(o.Type.WGSL.Parts()), cells), a.rows, b.rows)
 	}
 
 	var operands []*fuse.Node
@@ -23,11 +23,11 @@ func (o *operation) pairs(c chunk) array {
 	for _, arg := range o.Expr.Params {
 		switch arg.From {
 		case graph.FromElement:
-			add(a.values(), fuse.Walk{Row: a.cols, Depth: slot.One})
+			add(o.part(a, arg), fuse.Walk{Row: a.cols, Depth: slot.One})
 		case graph.FromOther:
-			add(b.values(), fuse.Walk{Col: b.cols, Depth: slot.One})
+			add(o.part(b, arg), fuse.Walk{Col: b.cols, Depth: slot.One})
 		case graph.FromInStep:
-			add(c.in[arg.Position].values(), fuse.Walk{Row: slot.One})
+			add(o.part(c.in[arg.Position], arg), fuse.Walk{Row: slot.One})
 		case graph.FromRow:
 			add(o.rowNumbers(c), fuse.Walk{Row: slot.One})
 		case graph.FromCol:
@@ -43,21 +43,21 @@ func (o *operation) pairs(c chunk) array {
 		fullCells = o.fullRows(a.rows).Times(b.rows)
 	}
 	leaf := depthLeaf(fullCells, depth)
-	sums := g.Pairs(o.term(), domain, depth, leaf, walks, append(operands, o.tables(nil)...)...)
+	sums := g.Pairs(o.term(lib), domain, depth, leaf, walks, append(operands, o.tables(a)...)...)
 
 	total := "sum"
-	if t != graph.F32 {
-		sums, total = apply(g, t, "wideOfHalves", sums), "wides"
+	if !lib.t.IsFloat() {
+		sums, total = lib.apply(g, "partialOfPieces", sums), "partials"
 	}
 	if leaf.Less(depth) {
 		parts := depth.CeilOver(leaf)
 		byCell := fuse.Domain{Rows: cells, Cols: parts, Whole: fuse.Extent{Rows: fullCells, Cols: parts}}
-		sums = g.Fold(reducerOf(reduction{t: t, name: total}), byCell, elements(g.Transpose(sums, parts, cells)))
+		sums = g.Fold(lib.reducer(total), byCell, elements(g.Transpose(sums, parts, cells)))
 	}
-	if t != graph.F32 {
-		sums = checked(g, t, "wideAs", ir.FaultOverflow, sums)
+	if !lib.t.IsFloat() {
+		sums = lib.checked(g, "partialAs", ir.FaultOverflow, sums)
 	}
-	return matrixOf(sums, a.rows, b.rows)
+	return matrixOf(g, convert(g, sums, lib.t, o.Type.Scalar()), a.rows, b.rows)
 }
 
 // depthLeaf cuts long sums short where there are too few of them to keep a device busy.
@@ -69,20 +69,17 @@ func depthLeaf(cells, depth slot.Int) slot.Int {
 	return slot.Const(fuse.MaxDepthLeaf)
 }
 
-type termKey struct {
-	*graph.Function
-	t graph.Scalar
-}
+type termKey struct{ *graph.Function }
 
-// term returns the expression. For integers it gives halves, whose sums cannot wrap.
-func (o *operation) term() *fuse.Fn {
-	f, t := o.Expr.Function, o.Type.Scalar()
-	if t == graph.F32 {
-		return o.l.fn(fnKey{Function: f})
-	}
-	return derive(o.l, termKey{f, t}, func() *fuse.Fn {
+// term returns the expression. For integers it gives pieces, whose sums cannot wrap.
+func (o *operation) term(lib library) *fuse.Fn {
+	f := o.Expr.Function
+	return derive(o.l, termKey{f}, func() *fuse.Fn {
 		var b ir.Builder
 		term := b.Call(f.Body, append(b.Params(0, paramTypes(f)), b.Bool(true))...)
-		return fuse.NewFn(b.Func(inline(&b, t, "halves", term...)...), len(f.Tables))
+		if !lib.t.IsFloat() {
+			term = lib.inline(&b, "pieces", term...)
+		}
+		return fuse.NewFn(b.Func(term...), len(f.Tables))
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // Plan is how to do a stage, for all slots on which its Tape holds. It is immutable.
@@ -51,8 +52,10 @@ type Result struct {
 	Use Use
 	// To is a register, but for Report a slot.
 	To int
-	// Count, for a compaction, is the slot that gets its length. It is otherwise graph.NoSlot.
-	Count int
+	// Count, for a compaction, is the slot that gets its length, in elements of Width words. It is otherwise graph.NoSlot.
+	Count, Width int
+	// Ragged is not 0 if the array ends within its last word.
+	Ragged slot.Int
 }
 
 // Origin says where a result comes from.
@@ -92,6 +95,8 @@ type lowering struct {
 	ended map[int]slot.Int
 	// derived holds the functions and reducers that have been made from users' expressions.
 	derived map[any]any
+	// decoded holds the register of each narrow column that is all of an input, which an output can then share.
+	decoded map[decodedColumn]int
 }
 
 // Plan plans the stage for a backend, and for the slots as they stand when it begins.
@@ -101,6 +106,7 @@ func (s *Stage) Plan(ctx context.Context, limits *fuse.Limits, slots []int) (*Pl
 	l := &lowering{
 		stage: s, limits: limits, g: new(fuse.Graph), tape: tape, plan: &Plan{Tape: tape},
 		arrays: make(map[int]array, len(s.order)), ended: map[int]slot.Int{}, derived: map[any]any{},
+		decoded: map[decodedColumn]int{},
 	}
 	for _, k := range s.order {
 		if err := ctx.Err(); err != nil {
@@ -114,7 +120,7 @@ func (s *Stage) Plan(ctx context.Context, limits *fuse.Limits, slots []int) (*Pl
 		l.finishTurns(s.iteration)
 	}
 	for _, to := range s.stores {
-		l.put(l.arrays[to.step], to.place)
+		l.put(&s.steps[to.step], l.arrays[to.step], to.place)
 	}
 
 	kernels, err := fuse.NewPlan(ctx, l.g, limits, l.computed)
@@ -148,7 +154,7 @@ func (l *lowering) agree(rule graph.Rule, a, b slot.Int) slot.Int {
 
 // result has n computed, unless it is known or lies in a register already.
 func (l *lowering) result(n *fuse.Node, use Use, to int) *Result {
-	r := Result{Use: use, To: to, Count: graph.NoSlot}
+	r := Result{Use: use, To: to, Count: graph.NoSlot, Width: ir.Words(n.Types)}
 	if register, isSource := n.Register(); isSource {
 		r.Origin, r.From = FromRegister, register
 	} else if words, areKnown := n.Words(); areKnown {
@@ -160,23 +166,33 @@ func (l *lowering) result(n *fuse.Node, use Use, to int) *Result {
 	return &l.plan.Results[len(l.plan.Results)-1]
 }
 
-func (l *lowering) put(a array, place Place) {
+// put leaves the array of a step in a place.
+func (l *lowering) put(s *step, a array, place Place) {
 	l.set(place.Rows, a.rows)
 	l.set(place.Cols, a.cols)
-	for k, column := range a.columns {
-		if r := l.result(column, Replace, place.Registers[k]); column.IsCompact() {
+	for k, column := range a.present {
+		r := l.result(column, Replace, place.Registers[k])
+		if column.IsCompact() {
 			r.Count = place.Rows
+		}
+		if s.encodes && s.Type.Size%4 != 0 {
+			r.Ragged = a.len().Scaled(s.Type.Size).Mod(slot.Const(4))
 		}
 	}
 }
 
-func (l *lowering) load(t *graph.Type, place Place) array {
-	a := array{rows: l.slot(place.Rows), cols: slot.One}
-	if place.Cols != graph.NoSlot && !l.slot(place.Cols).Is(slot.One) {
+func (l *lowering) load(s *step, place Place) array {
+	a := array{make([]*fuse.Node, len(s.needs)), l.slot(place.Rows), slot.One}
+	if s.Op == graph.Stream {
+		return l.decode(s, a.rows, a.cols)
+	}
+	if !l.slot(place.Cols).Is(slot.One) {
 		a.cols = l.slot(place.Cols)
 	}
-	for k, field := range t.Fields {
-		a.columns = append(a.columns, l.g.Source(wordsOf(field), a.len(), place.Registers[k]))
+	for k, part := range s.Type.Parts {
+		if s.needs[k] {
+			a.columns[k] = l.g.Source([]ir.Type{part.Type}, a.len(), place.Registers[k])
+		}
 	}
 	return a
 }

@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // reduction names a reducer of the library. A masked one takes a Bool before each element.
 type reduction struct {
-	t        graph.Scalar
+	library
 	name     string
 	isMasked bool
 }
@@ -19,16 +18,21 @@ type reduction struct {
 var rounding = []string{"sum", "mean", "moments", "soft"}
 
 var reducerOf = memo(func(r reduction) *fuse.Reducer {
-	identity := ir.NewEvaluator(routine{t: r.t, name: r.name + "Start"}.program()).Eval()
-	step, merge := routine{t: r.t, name: r.name + "Step"}.program(), routine{t: r.t, name: r.name + "Merge"}
+	identity := ir.NewEvaluator(r.program(r.name + "Start")).Eval()
+	step, merge := r.program(r.name+"Step"), routine{library: r.library, name: r.name + "Merge"}
 	if r.isMasked {
 		step = underMask(step, identity)
 	}
+	addsFloats := slices.Contains(rounding, r.name) && slices.ContainsFunc(step.ResultTypes(), ir.Type.IsFloat)
 	return &fuse.Reducer{
 		Identity: identity, Step: fuse.NewFn(step, 0), Merge: fnOf(merge), Commutes: true,
-		Rounds: slices.Contains(rounding, r.name) && slices.Contains(step.ResultTypes(), ir.Float),
+		Rounds: addsFloats || r.name == "short",
 	}
 })
+
+func (lib library) reducer(name string) *fuse.Reducer {
+	return reducerOf(reduction{library: lib, name: name})
+}
 
 func elements(operands ...*fuse.Node) fuse.Elements { return fuse.Elements{Operands: operands} }
 

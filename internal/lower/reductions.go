@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
@@ -9,64 +11,116 @@ import (
 
 // aggregate returns the definition of the operation's reduction.
 func (o *operation) aggregate() aggregate {
-	t := o.elementType()
 	switch o.Reduction {
 	case graph.Sum:
-		return o.summing(t)
+		return o.byField(o.summing)
 	case graph.Product:
-		if t == graph.F32 {
-			return o.finishedBy(o.folding(t, "product"), t, "product", always(0))
-		}
-		return o.finishedBy(o.folding(t, "product"), t, "product", always(ir.FaultOverflow))
+		return o.byField(o.multiplying)
 	case graph.Min:
-		return o.extreme(t, "min")
+		return o.byField(func(s, _ graph.Scalar) aggregate { return o.extreme(s, "min") })
 	case graph.Max:
-		return o.extreme(t, "max")
+		return o.byField(func(s, _ graph.Scalar) aggregate { return o.extreme(s, "max") })
+	case graph.SumBy:
+		return o.byField(o.summingBy)
 	case graph.Mean:
-		if t == graph.F32 {
-			return o.finishedWithCount(o.folding(t, "mean"), t, "mean")
-		}
-		return o.finishedWithCount(o.exactSum(t), t, "mean")
+		return o.statistic(o.averaging)
 	case graph.Variance:
-		return o.finishedBy(o.folding(t, "moments"), t, "variance", ifEmpty)
+		return o.statistic(o.finishedFold("moments", "variance", ifEmpty))
 	case graph.StdDev:
-		return o.finishedBy(o.folding(t, "moments"), t, "deviation", ifEmpty)
+		return o.statistic(o.finishedFold("moments", "deviation", ifEmpty))
 	case graph.LogSumExp:
-		return o.finishedBy(o.folding(t, "soft"), t, "logSumExp", always(0))
+		return o.statistic(o.finishedFold("soft", "logSumExp", always(0)))
+	case graph.Quantile:
+		return o.statistic(o.quantile)
 	case graph.Count:
 		return o.countingRows()
 	case graph.ArgMin:
-		return o.extremeIndex(t, "argMin")
+		return o.extremeIndex("argMin")
 	case graph.ArgMax:
-		return o.extremeIndex(t, "argMax")
-	case graph.Quantile:
-		return o.quantile(t)
+		return o.extremeIndex("argMax")
 	case graph.Any, graph.Every:
 		return o.searching()
 	case graph.Find:
 		return o.finding()
 	case graph.Smallest:
-		return o.ranking(t, ascending)
+		return o.ranking(ascending)
 	case graph.Largest:
-		return o.ranking(t, descending)
+		return o.ranking(descending)
 	case graph.Bincount:
 		return o.countingKeys(func(c columns) *fuse.Node { return o.checkedKeys(c, c.in[0]) })
 	case graph.Histogram:
-		return o.countingKeys(func(c columns) *fuse.Node { return o.bins(t, c) })
-	case graph.SumBy:
-		return o.summingBy(t)
+		return o.countingKeys(o.bins)
 	case graph.CombineBy:
-		return o.combiningBy(t)
+		return o.combiningBy()
 	}
 	return o.combining()
 }
 
-// folding is the aggregate whose state is that of a reducer of the library.
-func (o *operation) folding(t graph.Scalar, name string) aggregate {
-	update := func(c columns) *fuse.Node {
-		return o.fold(c, reducerOf(reduction{t, name, c.mask != nil}), elements(c.operands(o.g)...))
+// byField reduces each field that is needed by itself. Each aggregate that define returns for a scalar and that
+// of its result takes the former as a number, and gives the latter.
+func (o *operation) byField(define func(from, to graph.Scalar) aggregate) aggregate {
+	g := o.g
+	var fields []graph.Field
+	var each []aggregate
+	for k, f := range o.input().Fields {
+		if result := o.Type.Fields[k]; o.needs.hasField(result) || !o.Type.IsRecord() {
+			fields, each = append(fields, f), append(each, define(f.Scalar, result.Scalar))
+		}
 	}
-	return aggregate{update: update, merge: o.mergeBy(t, name+"Merge")}
+	ends := make([]int, len(each)+1) // of the state of each field, which an update finds before anything needs it
+	own := func(state *fuse.Node, k int) *fuse.Node { return g.Project(state, ends[k], ends[k+1]-ends[k]) }
+	all := func(of func(k int) *fuse.Node) *fuse.Node {
+		nodes := make([]*fuse.Node, len(each))
+		for k := range nodes {
+			nodes[k] = of(k)
+		}
+		return g.Zip(nodes...)
+	}
+
+	a := each[0]
+	a.update = func(c columns) *fuse.Node {
+		return all(func(k int) *fuse.Node {
+			state := each[k].update(c.with(c.in[0].number(g, fields[k])))
+			ends[k+1] = ends[k] + len(state.Types)
+			return state
+		})
+	}
+	a.merge = func(earlier, later *fuse.Node) *fuse.Node {
+		return all(func(k int) *fuse.Node { return each[k].merge(own(earlier, k), own(later, k)) })
+	}
+	a.finish = func(state *fuse.Node, n count) *fuse.Node {
+		return all(func(k int) *fuse.Node { return each[k].finished(own(state, k), n) })
+	}
+	return a
+}
+
+// statistic computes a float from scalars, in float64 if either they or the result have that type.
+func (o *operation) statistic(define func(library) aggregate) aggregate {
+	g, from, to := o.g, o.input().Fields[0], o.Type.Scalar()
+	lib := library{number(from.Scalar), to}
+	if from.Scalar == graph.F64 || from.IsFloat() && to == graph.F64 {
+		lib = libraryOf(graph.F64)
+	}
+	inner := define(lib)
+	a := inner
+	a.update = func(c columns) *fuse.Node {
+		x := c.in[0].number(g, from)
+		return inner.update(c.with(matrixOf(g, convert(g, x.values(g), number(from.Scalar), lib.t), x.rows, x.cols)))
+	}
+	a.finish = func(state *fuse.Node, n count) *fuse.Node { return rounded(g, inner.finished(state, n), lib.float, to) }
+	return a
+}
+
+// folding is the aggregate whose state is that of a reducer of the library.
+func (o *operation) folding(lib library, name string) aggregate {
+	update := func(c columns) *fuse.Node {
+		return o.fold(c, reducerOf(reduction{lib, name, c.mask != nil}), elements(c.operands(o.g)...))
+	}
+	return aggregate{update: update, merge: o.mergeBy(lib, name+"Merge")}
+}
+
+func (o *operation) finishedFold(name, finish string, fault faultRule) func(library) aggregate {
+	return func(lib library) aggregate { return o.finishedBy(o.folding(lib, name), lib, finish, fault) }
 }
 
 // faultRule returns the fault that finishing can raise, or noCheck if the number of rows rules it out.
@@ -91,50 +145,86 @@ func ifWide(n count) ir.Fault {
 }
 
 // finishedBy gives a the finish that is a function of the library.
-func (o *operation) finishedBy(a aggregate, t graph.Scalar, name string, fault faultRule) aggregate {
-	a.finish = func(state *fuse.Node, n count) []*fuse.Node {
-		return []*fuse.Node{checked(o.g, t, name, fault(n), state)}
-	}
+func (o *operation) finishedBy(a aggregate, lib library, name string, fault faultRule) aggregate {
+	a.finish = func(state *fuse.Node, n count) *fuse.Node { return lib.checked(o.g, name, fault(n), state) }
 	return a
 }
 
-// finishedWithCount is finishedBy for a function that takes the count too, and fails if it is 0.
-func (o *operation) finishedWithCount(a aggregate, t graph.Scalar, name string) aggregate {
-	a.counts = true
-	a.finish = func(state *fuse.Node, n count) []*fuse.Node {
-		return []*fuse.Node{checked(o.g, t, name, ifEmpty(n), state, n.node)}
-	}
+// converted converts the result of a.
+func (o *operation) converted(a aggregate, from, to graph.Scalar) aggregate {
+	inner := a
+	a.finish = func(state *fuse.Node, n count) *fuse.Node { return convert(o.g, inner.finished(state, n), from, to) }
 	return a
 }
+
+// typeList is some types, in a form that can be a key.
+type typeList string
+
+var unlessEmptyFn = memo(func(types typeList) *fuse.Fn {
+	var b ir.Builder
+	values := b.Params(0, []ir.Type(types))
+	isSome := counts.inline(&b, "isSome", b.Params(len(values), twoWords)...)[0]
+	for k, value := range values {
+		values[k] = b.Require(value, isSome, ir.FaultEmpty)
+	}
+	return fuse.NewFn(b.Func(values...), 0)
+})
 
 func (o *operation) unlessEmpty(values *fuse.Node, n count) *fuse.Node {
 	if ifEmpty(n) == noCheck {
 		return values
 	}
-	return checked(o.g, o.elementType(), "unlessEmpty", ir.FaultEmpty, values, n.node)
+	return o.g.Map(unlessEmptyFn(typeList(values.Types)), values.Len, values, n.node)
 }
 
-func (o *operation) extreme(t graph.Scalar, name string) aggregate {
-	a := o.folding(t, name)
-	a.counts = true
-	a.finish = func(state *fuse.Node, n count) []*fuse.Node { return []*fuse.Node{o.unlessEmpty(state, n)} }
+func (o *operation) extreme(s graph.Scalar, name string) aggregate {
+	a := o.folding(libraryOf(number(s)), name)
+	a.counts, a.finish = true, o.unlessEmpty
+	if s == graph.Bool {
+		return o.converted(a, graph.U32, s)
+	}
 	return a
 }
 
-func (o *operation) summing(t graph.Scalar) aggregate {
-	switch o.Type.Scalar() {
-	case graph.F32:
-		return o.folding(t, "sum")
-	case graph.I64:
-		return o.finishedBy(o.exactSum(t), t, "totalAsWide", always(ir.FaultOverflow))
+func (o *operation) summing(from, to graph.Scalar) aggregate {
+	lib := libraryOf(from)
+	switch {
+	case from.IsFloat():
+		return o.converted(o.folding(lib, "sum"), lib.t, to)
+	case to == graph.I64:
+		return o.finishedBy(o.exactSum(lib, from), lib, "totalAsLong", always(ir.FaultOverflow))
 	}
-	return o.finishedBy(o.exactSum(t), t, "totalAs", always(ir.FaultOverflow))
+	return o.converted(o.finishedBy(o.exactSum(lib, from), lib, "totalAs", always(ir.FaultOverflow)), lib.t, to)
 }
 
-func (o *operation) exactSum(t graph.Scalar) aggregate {
-	wideSum := o.folding(t, "sum").update
-	update := func(c columns) *fuse.Node { return apply(o.g, t, "totalOfWide", wideSum(c)) }
-	return aggregate{update: update, merge: o.mergeBy(t, "totalMerge")}
+// exactSum is the aggregate whose state is a Total.
+func (o *operation) exactSum(lib library, of graph.Scalar) aggregate {
+	sum, total := "sum", "totalOf"
+	if of.IsNarrow() || of == graph.Bool {
+		sum, total = "short", "totalOfShort"
+	}
+	partial := o.folding(lib, sum).update
+	update := func(c columns) *fuse.Node { return lib.apply(o.g, total, partial(c)) }
+	return aggregate{update: update, merge: o.mergeBy(lib, "totalMerge")}
+}
+
+func (o *operation) multiplying(from, to graph.Scalar) aggregate {
+	fault := ir.FaultOverflow
+	if from.IsFloat() {
+		fault = 0
+	}
+	return o.converted(o.finishedFold("product", "product", always(fault))(libraryOf(from)), from.Computed(), to)
+}
+
+func (o *operation) averaging(lib library) (a aggregate) {
+	if lib.t.IsFloat() {
+		a = o.folding(lib, "mean")
+	} else {
+		a = o.exactSum(lib, o.input().Scalar())
+	}
+	a.counts = true
+	a.finish = func(state *fuse.Node, n count) *fuse.Node { return lib.checked(o.g, "mean", ifEmpty(n), state, n.node) }
+	return a
 }
 
 // countingRows has no state of its own, since every aggregate can be told the count.
@@ -142,50 +232,63 @@ func (o *operation) countingRows() aggregate {
 	return aggregate{
 		update: func(columns) *fuse.Node { return fuse.Empty(oneWord) },
 		merge:  func(earlier, _ *fuse.Node) *fuse.Node { return earlier },
-		finish: func(_ *fuse.Node, n count) []*fuse.Node { return []*fuse.Node{n.node} },
+		finish: func(_ *fuse.Node, n count) *fuse.Node { return n.node },
 		counts: true,
 	}
 }
 
 // foldRanked runs a reducer that takes each element with its row in the chunk.
-func (o *operation) foldRanked(c columns, t graph.Scalar, name string) *fuse.Node {
+func (o *operation) foldRanked(c columns, lib library, name string) *fuse.Node {
 	rows := perColumn(o.g, indices(o.g, c.rows()), c.in[0].cols)
-	return o.fold(c, reducerOf(reduction{t: t, name: name}), elements(c.values(o.g), rows))
+	return o.fold(c, lib.reducer(name), elements(c.values(o.g), rows))
 }
 
-func (o *operation) extremeIndex(t graph.Scalar, name string) aggregate {
-	g := o.g
-	update := func(c columns) *fuse.Node { return apply(g, t, "placed", o.foldRanked(c, t, name), wide(g, c.first)) }
-	finish := func(state *fuse.Node, n count) []*fuse.Node {
-		index := checked(g, t, "wideIndex", ifEmpty(n), state, n.node)
-		if o.Type.Scalar() == graph.U32 {
-			index = checked(g, graph.U32, "narrowIndex", ifWide(n), index)
-		}
-		return []*fuse.Node{index}
+func (o *operation) extremeIndex(name string) aggregate {
+	g, field := o.g, o.input().Fields[0]
+	lib := libraryOf(number(field.Scalar))
+	update := func(c columns) *fuse.Node {
+		return lib.apply(g, "placed", o.foldRanked(c.with(c.in[0].number(g, field)), lib, name), wide(g, c.first))
 	}
-	return aggregate{update: update, merge: o.mergeBy(t, name+"OfParts"), finish: finish}
+	finish := func(state *fuse.Node, n count) *fuse.Node {
+		index := lib.checked(g, "placeOf", ifEmpty(n), state, n.node)
+		if o.Type.Scalar() == graph.U32 {
+			return counts.checked(g, "narrowIndex", ifWide(n), index)
+		}
+		return index
+	}
+	return aggregate{update: update, merge: o.mergeBy(lib, name+"OfParts"), finish: finish}
 }
 
 // searching looks for an element that holds, for Any, or for one that does not.
 func (o *operation) searching() aggregate {
-	a, verdict := o.folding(graph.U32, "any"), "isSet"
+	a, verdict := o.folding(counts, "any"), "isSet"
 	if o.Reduction == graph.Every {
 		anyHolds := a.update
 		a.update = func(c columns) *fuse.Node {
-			c.in = []array{matrixOf(apply(o.g, graph.U32, "inverted", c.in[0].values()), c.rows(), slot.One)}
-			return anyHolds(c)
+			return anyHolds(c.with(flowOf(counts.apply(o.g, "inverted", c.in[0].columns[0]))))
 		}
 		verdict = "isZero"
 	}
 	a.decided = func(found *fuse.Node) *fuse.Node { return found }
-	return o.finishedBy(a, graph.U32, verdict, always(0))
+	return o.finishedBy(a, counts, verdict, always(0))
 }
 
 func (o *operation) finding() aggregate {
 	g := o.g
 	update := func(c columns) *fuse.Node {
-		return apply(g, graph.U32, "foundAt", o.foldRanked(c, graph.U32, "find"), wide(g, c.first))
+		return counts.apply(g, "foundAt", o.foldRanked(c, counts, "find"), wide(g, c.first))
 	}
-	decided := func(index *fuse.Node) *fuse.Node { return apply(g, graph.U32, "isFound", index) }
-	return aggregate{update: update, merge: o.mergeBy(graph.U32, "firstFound"), decided: decided}
+	decided := func(index *fuse.Node) *fuse.Node { return counts.apply(g, "isFound", index) }
+	return aggregate{update: update, merge: o.mergeBy(counts, "firstFound"), decided: decided}
+}
+
+// resultColumns returns those of the finished state of a Reduce. By field, that has just the ones which are needed.
+func (o *operation) resultColumns(result *fuse.Node) []*fuse.Node {
+	columns := o.g.Split(result)
+	for k := 0; len(columns) < len(o.needs); k++ {
+		if !o.needs[k] {
+			columns = slices.Insert(columns, k, nil)
+		}
+	}
+	return columns
 }

@@ -33,17 +33,17 @@ func (o *operation) scan(c chunk) array {
 	if o.carry != nil {
 		pending = o.carry.pending
 	}
-	return matrixOf(o.asElements(o.runningOp(o.opKey(), c.in[0], pending)), c.rows(), slot.One)
+	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), c.in[0], pending)), c.rows(), slot.One)
 }
 
-// runningOp returns the running value of the user's op, as it is carried. The operands are the fields of items.
+// runningOp returns the running value of the user's op, as it is carried. The operands are the columns of items.
 func (o *operation) runningOp(key opKey, items array, pending []queue) *fuse.Node {
-	r, words := o.l.opReducer(key), len(key.valueTypes())
+	r, values := o.l.opReducer(key), len(key.valueTypes())
 	if r.Faults {
-		words = len(r.Identity)
+		values = len(r.Identity)
 	}
 	s := scanner{l: o.l, arguments: o.opArguments(), pending: pending}
-	return o.carriedValues(s.level(0, r, items, items.rows, fuse.Running{Words: words}))
+	return o.carriedValues(s.level(0, r, items, items.rows, fuse.Running{Values: values}))
 }
 
 // level returns the running states at some items. Those past the first few that are final are
@@ -51,7 +51,7 @@ func (o *operation) runningOp(key opKey, items array, pending []queue) *fuse.Nod
 func (s scanner) level(level int, r *fuse.Reducer, items array, final slot.Int, want fuse.Running) *fuse.Node {
 	l := s.l
 	if items.rows.Is(slot.Zero) {
-		return fuse.Empty(r.State()[:want.Words])
+		return fuse.Empty(r.State()[:want.Values])
 	}
 	whole := fuse.Extent{Rows: slot.One, Cols: slot.Const(scannedElements)}
 	if level > 0 {
@@ -73,7 +73,7 @@ func (s scanner) level(level int, r *fuse.Reducer, items array, final slot.Int, 
 	e := fuse.Elements{Operands: all.columns, Arguments: s.arguments}
 	if needsCarries {
 		totals := flowOf(l.g.FoldLeaves(r, domain, leaf, e))
-		before := fuse.Running{Words: len(r.Identity), Exclusive: true}
+		before := fuse.Running{Values: len(r.Identity), Exclusive: true}
 		want.Carries = s.level(level+1, r.Merging(), totals, fullLeaves, before)
 	}
 	running := l.g.ScanLeaves(r, domain, leaf, e, want)

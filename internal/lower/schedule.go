@@ -5,7 +5,7 @@
 // nodes of package fuse, with its arithmetic in the WGSL of the library directory.
 //
 // Between stages, arrays lie in numbered registers and integers in numbered slots. The first
-// of those hold the Data and the Slots of the listing.
+// slots are those of the listing.
 package lower
 
 import "github.com/millrace-go/millrace/internal/graph"
@@ -15,20 +15,24 @@ type Schedule struct {
 	Block   Block
 	Inputs  []Input
 	Outputs []Output
+	// Memories holds those of the inputs and of all feeds.
+	Memories []*Memory
 	// Sites holds the places at which a fault can arise, each at its [fuse.Site].
 	Sites []Site
+	// NeedsFloat64 says that kernels can have Doubles.
+	NeedsFloat64 bool
 	// Slots, Registers and Stages count those.
 	Slots, Registers, Stages int
 }
 
-// Input is an array in memory. Its register has the number of its Data.
+// Input is an array in memory.
 type Input struct {
-	Register int
+	*Memory
 	// Rows is a slot, and Cols a number.
 	Rows, Cols int
 }
 
-// Output says where an output of the graph is found.
+// Output says where an output of the graph is found. Its one register holds it as Go does.
 type Output struct {
 	Place
 	Want graph.Want
@@ -36,7 +40,7 @@ type Output struct {
 	IsLast bool
 }
 
-// Place is where an array lies: a register for each field, and the slots of its dimensions.
+// Place is where an array lies: a register for each part, and the slots of its dimensions.
 type Place struct {
 	Registers  []int
 	Rows, Cols int
@@ -104,9 +108,9 @@ type Loop struct {
 	HandsOut bool
 }
 
-// Feed is a stream that a loop reads. Its register has the number of its Data.
+// Feed is a stream that a loop reads.
 type Feed struct {
-	Register int
+	*Memory
 	// Wanted is the slot that asks for a chunk. Rows gets its length, or 0, and Ended whether it is the last.
 	Wanted, Rows, Ended int
 	// IsEager says that the loop can end before the stream does, so that it must not wait for a chunk to fill.

@@ -51,12 +51,9 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 		}
 	}
 	s := &scheduler{ctx: ctx, steps: steps, stored: map[int]*holding{}}
-	s.schedule = &Schedule{Slots: g.Slots, Registers: g.Data}
+	s.schedule = &Schedule{Slots: g.Slots}
 	for k := range steps {
-		s.schedule.addSites(&steps[k])
-		if source := &steps[k]; source.Op == graph.Source {
-			s.schedule.Inputs = append(s.schedule.Inputs, Input{source.Data, source.Rows, source.Width})
-		}
+		s.declare(&steps[k])
 	}
 
 	b := s.newBuilder(topScope, nil, outputs)
@@ -74,6 +71,19 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 	return s.schedule, nil
 }
 
+// declare adds to the schedule what a run must know of a step before it starts.
+func (s *scheduler) declare(from *step) {
+	s.schedule.addSites(from)
+	s.schedule.NeedsFloat64 = s.schedule.NeedsFloat64 || from.needsFloat64()
+	if from.Op == graph.Source || from.Op == graph.Stream {
+		from.memory = s.newMemory(from)
+		s.schedule.Memories = append(s.schedule.Memories, from.memory)
+	}
+	if from.Op == graph.Source {
+		s.schedule.Inputs = append(s.schedule.Inputs, Input{from.memory, from.Rows, from.Width})
+	}
+}
+
 func (s *scheduler) newSlot() int {
 	s.schedule.Slots++
 	return s.schedule.Slots - 1
@@ -87,8 +97,12 @@ func (s *scheduler) newRegisters(n int) (registers []int) {
 	return registers
 }
 
-func (s *scheduler) newPlace(t *graph.Type) Place {
-	return Place{Registers: s.newRegisters(len(t.Fields)), Rows: s.newSlot(), Cols: s.newSlot()}
+func (s *scheduler) newPlace(of *step) Place {
+	columns := len(of.Type.Parts)
+	if of.encodes {
+		columns = 1
+	}
+	return Place{Registers: s.newRegisters(columns), Rows: s.newSlot(), Cols: s.newSlot()}
 }
 
 // needed returns some steps with all that they depend on, in order. It does not look beneath those that are stored.
@@ -201,7 +215,7 @@ func (b *builder) addStage(results []int) {
 	stage := b.newStage(results, computing)
 	for _, k := range slices.Concat(results, b.worthStoring(stage, results)) {
 		if b.stored[k] == nil {
-			b.hold(k, b.newPlace(b.steps[k].Type))
+			b.hold(k, b.newPlace(&b.steps[k]))
 			stage.stores = append(stage.stores, store{step: k, place: b.stored[k].Place})
 		}
 	}

@@ -44,7 +44,9 @@ func (s *step) faults() (faults ir.Fault) {
 	if s.Expr != nil && s.Expr.Uses(graph.FromWide) {
 		faults |= ir.FaultOverflow
 	}
-	if (s.Op == graph.Reduce || s.Op == graph.Pairs) && s.Type.Scalar() != graph.F32 {
+	isExact := func(result graph.Scalar) bool { return result != graph.F32 && result != graph.F64 }
+	adds := s.Op == graph.Reduce || s.Op == graph.Pairs
+	if adds && s.Type.Has(isExact) || s.Op == graph.Scan && s.Type.Has(graph.Scalar.IsNarrow) || s.mayOverflow() {
 		faults |= ir.FaultOverflow
 	}
 	if s.Op == graph.Reduce {

@@ -17,6 +17,14 @@ type step struct {
 	isExhausted bool
 	// isRoot says that it takes its input in chunks, and gives its result after a loop.
 	isRoot bool
+	// given holds the scalar that the expression gives for each field, if one differs from that of the field.
+	given []graph.Scalar
+	// needs holds the parts that some output depends on.
+	needs parts
+	// memory is set for a Source and a Stream.
+	memory *Memory
+	// encodes marks an Encode, or a Collect that does the same. Its array has the shape of its input, and one column.
+	encodes bool
 	// handsOut marks the Collect of an output that is wanted in chunks.
 	handsOut bool
 	// isChunked says that it gives some rows in each turn of a loop.
@@ -37,6 +45,32 @@ func (s *step) inStep() []int { return s.In[:s.InStep] }
 
 func (s *step) sides() []int { return s.In[s.InStep:] }
 
+func givenScalars(s *step, steps []graph.Step) (given []graph.Scalar) {
+	switch {
+	case s.Is(graph.Converts):
+		return []graph.Scalar{steps[s.In[0]].Type.Scalar()}
+	case s.Op != graph.Map && s.Op != graph.Cross || !s.Type.Has(graph.Scalar.IsNarrow):
+		return nil
+	}
+	for _, f := range s.Type.Fields {
+		given = append(given, f.Computed())
+	}
+	return given
+}
+
+// mayOverflow reports whether what the expression of a Map or a Cross gives may not fit an element.
+func (s *step) mayOverflow() bool {
+	for k, from := range s.given {
+		if (conversion{from, s.Type.Fields[k].Scalar}).mayFail() {
+			return true
+		}
+	}
+	return false
+}
+
+// mayFail reports whether a Map could raise a fault or take long where it is not wanted.
+func (s *step) mayFail() bool { return s.Expr.MayFail() || s.mayOverflow() }
+
 // breaks reports whether the stage that computes s must end before another can use it.
 func (s *step) breaks() bool { return s.isRoot || s.Op == graph.Iterate || s.Op == graph.Filter }
 
@@ -47,7 +81,7 @@ func (s *step) isHeavy() bool {
 
 // widens reports whether s can have far more elements than its inputs.
 func (s *step) widens() bool {
-	return s.Op == graph.Pairs || s.Op == graph.Reshape && s.Stride < s.Width
+	return s.IsPairwise() || s.Op == graph.Reshape && s.Stride < s.Width
 }
 
 func (s *step) isSearch() bool { return s.Op == graph.Reduce && s.Reduction.IsSearch() }
@@ -58,7 +92,7 @@ func (s *step) isTake() bool {
 
 // rounds reports whether the bits of s depend on how its input is cut into parts.
 func (s *step) rounds() bool {
-	if s.Op != graph.Reduce && s.Op != graph.Pairs || s.Type.Scalar() != graph.F32 {
+	if s.Op != graph.Reduce && s.Op != graph.Pairs || !s.Type.Has(graph.Scalar.IsFloat) {
 		return false
 	}
 	switch s.Reduction {

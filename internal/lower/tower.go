@@ -6,6 +6,7 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // tower is the state of an aggregate between turns. If the aggregate rounds, it has a floor for each
@@ -40,7 +41,7 @@ func (o *operation) isOccupied(floor int) bool {
 	return chunks.Over(slot.Const(1 << floor)).Mod(slot.Const(2)).Is(slot.One)
 }
 
-// floor returns the state on a floor, which has the words of another.
+// floor returns the state on a floor, which has the types of another.
 func (o *operation) floor(floor int, like *fuse.Node) *fuse.Node {
 	t := &o.carry.tower
 	return o.g.Source(like.Types, o.l.slot(t.states), t.floors[floor])
@@ -78,13 +79,13 @@ func (o *operation) addToTower(a aggregate, c columns) {
 	l.set(t.chunks, l.slot(t.chunks).Plus(slot.One))
 }
 
-func (o *operation) finishTower(a aggregate) []*fuse.Node {
+func (o *operation) finishTower(a aggregate) *fuse.Node {
 	l, t := o.l, &o.carry.tower
 	none := o.noRows()
 	state, n := a.update(none), knownCount(o.g, l.slot(o.carry.seen))
 	chunks := l.slot(t.chunks)
 	if chunks.Is(slot.Zero) {
-		return o.finished(a, state, n)
+		return a.finished(state, n)
 	}
 	initial := state
 	for floor := 0; floor < len(t.floors) && (floor == 0 || chunks.Exceeds(1<<floor-1)); floor++ {
@@ -102,21 +103,21 @@ func (o *operation) finishTower(a aggregate) []*fuse.Node {
 			n.node = o.g.Source(twoWords, slot.One, t.kept)
 		}
 	}
-	return o.finished(a, state, n)
+	return a.finished(state, n)
 }
 
 // noRows returns inputs without rows, for the initial state.
 func (o *operation) noRows() (c columns) {
 	for _, in := range o.inStep() {
 		empty := array{cols: slot.One}
-		for _, field := range o.l.stage.steps[in].Type.Fields {
-			empty.columns = append(empty.columns, fuse.Empty(wordsOf(field)))
+		for _, part := range o.l.stage.steps[in].Type.Parts {
+			empty.columns = append(empty.columns, fuse.Empty([]ir.Type{part.Type}))
 		}
 		c.in = append(c.in, empty)
 	}
 	c.in[0].cols = o.l.slot(o.carry.tower.cols)
 	if o.isMasked {
-		c.mask = c.in[len(c.in)-1].values()
+		c.mask = c.in[len(c.in)-1].columns[0]
 	}
 	return c
 }

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"math"
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
@@ -12,8 +11,8 @@ import (
 // A user's op has no identity, so its state is a value and a word that says whether
 // there is one. If the op can fail, a last word gathers its faults.
 //
-// The value is one word, but for the product of floats. That is carried as the library's Product,
-// since partial products can leave the range of a float32 in one order and not in another.
+// The value is the parts of an element, with a word for each bool. But the product of floats is carried as the
+// library's Product, since partial products can leave the range of a float in one order and not in another.
 
 // opKey names a reducer that is made from an op.
 type opKey struct {
@@ -23,29 +22,26 @@ type opKey struct {
 	isMaybe  bool // the state is always a value and whether there is one, and faults are raised at once
 }
 
-// identities holds the ops that are known to commute, and to have an identity.
-var identities = map[ir.Op]uint64{
-	ir.FAdd: 0, ir.FMin: 0x7f800000, ir.FMax: 0xff800000,
-	ir.Add: 0, ir.Mul: 1, ir.And: math.MaxUint32, ir.Or: 0, ir.Xor: 0,
-	ir.UMin: math.MaxUint32, ir.UMax: 0, ir.SMin: math.MaxInt32, ir.SMax: 1 << 31,
+func (k opKey) isProduct() bool {
+	isOneOperation := len(k.Body.Nodes) == 3 && len(k.Body.Results) == 1 && k.Uses(graph.FromLeft) && k.Uses(graph.FromRight)
+	return isOneOperation && k.Body.Nodes[k.Body.Results[0]].Op == ir.FMul
 }
 
-// primitive returns the operation if the op is just one on a and b, and else Const.
-func (k opKey) primitive() ir.Op {
-	if len(k.Body.Nodes) == 3 && k.Uses(graph.FromLeft) && k.Uses(graph.FromRight) {
-		return k.Body.Nodes[k.Body.Results[0]].Op
-	}
-	return ir.Const
-}
+// floats returns the library of a product.
+func (k opKey) floats() library { return libraryOf(graph.ScalarOf(k.Result.Scalars()[0])) }
 
-func (k opKey) isProduct() bool { return k.primitive() == ir.FMul }
-
-// valueTypes returns the words in which a value is carried.
+// valueTypes returns those in which a value is carried.
 func (k opKey) valueTypes() []ir.Type {
 	if k.isProduct() {
-		return reducerOf(reduction{t: graph.F32, name: "product"}).State()
+		return k.floats().reducer("product").State()
 	}
-	return k.Body.ResultTypes()
+	types := k.Body.ResultTypes()
+	for part, t := range types {
+		if t == ir.Bool {
+			types[part] = ir.Word
+		}
+	}
+	return types
 }
 
 func (k opKey) gathersFaults() bool { return k.MayFail() && !k.isMaybe }
@@ -53,17 +49,13 @@ func (k opKey) gathersFaults() bool { return k.MayFail() && !k.isMaybe }
 func (l *lowering) opReducer(key opKey) *fuse.Reducer {
 	isPlain := !key.isKeyed && !key.isMaybe
 	if isPlain && key.isProduct() {
-		return reducerOf(reduction{graph.F32, "product", key.isMasked})
+		return reducerOf(reduction{key.floats(), "product", key.isMasked})
 	}
 	return derive(l, key, func() *fuse.Reducer {
-		t := key.Body.ResultTypes()[0]
-		r := &fuse.Reducer{Rounds: t == ir.Float}
+		r := &fuse.Reducer{Rounds: slices.ContainsFunc(key.valueTypes(), ir.Type.IsFloat)}
 		var step, merge *ir.Func
-		op := key.primitive()
-		if identity, isKnown := identities[op]; isKnown && isPlain {
-			var b ir.Builder
-			merge = b.Func(b.Op(op, b.Param(t, 0), b.Param(t, 1)))
-			step, r.Identity, r.Commutes, r.Rounds = merge, []uint64{identity}, true, op == ir.FAdd
+		if m, isKnown := monoidOf(key.Function); isKnown && isPlain {
+			step, merge, r.Identity, r.Commutes, r.Rounds = m.op, m.op, m.identity, true, m.op.Has(ir.FAdd)
 		} else {
 			step, merge = key.define(false), key.define(true)
 			r.Identity, r.Faults = make([]uint64, len(merge.Results)), key.gathersFaults()
@@ -94,16 +86,36 @@ func (b *opBuilder) param(t ir.Type) ir.Ref {
 	return b.Param(t, b.params-1)
 }
 
+func (b *opBuilder) nextParams(types []ir.Type) []ir.Ref {
+	b.params += len(types)
+	return b.Builder.Params(b.params-len(types), types)
+}
+
+// carried returns the parts of an element as they are carried.
+func (b *opBuilder) carried(parts []ir.Ref) []ir.Ref {
+	for k, part := range parts {
+		if b.Node(part).Type == ir.Bool {
+			parts[k] = asWord(&b.Builder, part)
+		}
+	}
+	return parts
+}
+
+// part returns one part of the element that a value stands for.
+func (b *opBuilder) part(value []ir.Ref, k int) ir.Ref {
+	if b.Result.Parts()[k] == ir.Bool {
+		return asBool(&b.Builder, value[k])
+	}
+	return value[k]
+}
+
 // state declares a state, or an element as the state that has seen just that.
 func (b *opBuilder) state(isWhole bool) opState {
 	s := opState{has: b.Word(1), key: b.Word(0), faults: b.Word(0)}
 	if isWhole {
-		for _, t := range b.valueTypes() {
-			s.value = append(s.value, b.param(t))
-		}
-		s.has = b.param(ir.Word)
-	} else if s.value = []ir.Ref{b.param(b.Body.ResultTypes()[0])}; b.isProduct() {
-		s.value = inline(&b.Builder, graph.F32, "factor", s.value...)
+		s.value, s.has = b.nextParams(b.valueTypes()), b.param(ir.Word)
+	} else if s.value = b.carried(b.nextParams(b.Result.Parts())); b.isProduct() {
+		s.value = b.floats().inline(&b.Builder, "factor", s.value...)
 	}
 	if b.isKeyed {
 		s.key = b.param(ir.Word)
@@ -117,31 +129,31 @@ func (b *opBuilder) state(isWhole bool) opState {
 // join applies the op to two values. Its faults count only where it is wanted.
 func (b *opBuilder) join(earlier, later []ir.Ref, isWanted ir.Ref) []ir.Ref {
 	if b.isProduct() {
-		return inline(&b.Builder, graph.F32, "productMerge", slices.Concat(earlier, later)...)
+		return b.floats().inline(&b.Builder, "productMerge", slices.Concat(earlier, later)...)
 	}
 	var args []ir.Ref
 	for _, p := range b.opKey.Params {
 		switch p.From {
 		case graph.FromLeft:
-			args = append(args, earlier...)
+			args = append(args, b.part(earlier, p.Part))
 		case graph.FromRight:
-			args = append(args, later...)
+			args = append(args, b.part(later, p.Part))
 		default:
-			args = append(args, b.param(p.Type.IR()))
+			args = append(args, b.param(p.IR()))
 		}
 	}
-	return b.Call(b.Body, append(args, isWanted)...)
+	return b.carried(b.Call(b.Body, append(args, isWanted)...))
 }
 
 // define returns the Merge or the Step of the op.
 func (k opKey) define(isMerge bool) *ir.Func {
 	b := &opBuilder{opKey: k}
 	earlier, later := b.state(true), b.state(isMerge)
-	has := func(s opState) ir.Ref { return b.Op(ir.Not, b.Op(ir.Eq, s.has, b.Word(0))) }
+	has := func(s opState) ir.Ref { return asBool(&b.Builder, s.has) }
 	joins := b.Op(ir.Both, b.Op(ir.Both, has(earlier), has(later)), b.Op(ir.Eq, earlier.key, later.key))
 	var next []ir.Ref
-	for word, joined := range b.join(earlier.value, later.value, joins) {
-		next = append(next, b.Select(joins, joined, b.Select(has(later), later.value[word], earlier.value[word])))
+	for part, joined := range b.join(earlier.value, later.value, joins) {
+		next = append(next, b.Select(joins, joined, b.Select(has(later), later.value[part], earlier.value[part])))
 	}
 	next = append(next, b.Op(ir.Or, earlier.has, later.has))
 	if k.isKeyed {
@@ -160,7 +172,7 @@ func (o *operation) opArguments() (nodes []*fuse.Node) {
 			nodes = append(nodes, o.fixedArg(a))
 		}
 	}
-	return append(nodes, o.tables(nil)...)
+	return append(nodes, o.tables(array{})...)
 }
 
 // mergeByOp merges two arrays of states, element by element.
@@ -171,33 +183,40 @@ func (o *operation) mergeByOp(key opKey) func(earlier, later *fuse.Node) *fuse.N
 	}
 }
 
+// raising names the function that takes the first values of a state, and raises the faults in its last.
 type raising struct {
-	t     ir.Type
-	words int
+	values typeList
+	last   int
 }
 
 var raisingFn = memo(func(r raising) *fuse.Fn {
 	var b ir.Builder
-	return fuse.NewFn(b.Func(b.Guard(b.Param(r.t, 0), b.Param(ir.Word, r.words-1))), 0)
+	values := b.Params(0, []ir.Type(r.values))
+	for k, value := range values {
+		values[k] = b.Guard(value, b.Param(ir.Word, r.last))
+	}
+	return fuse.NewFn(b.Func(values...), 0)
 })
 
 // carriedValues returns the value of each state as it is carried, and raises the faults that the state has gathered.
 func (o *operation) carriedValues(states *fuse.Node) *fuse.Node {
-	switch {
-	case len(states.Types) == len(o.opKey().valueTypes()):
-		return states
-	case o.Expr.MayFail():
-		return o.g.Map(raisingFn(raising{states.Types[0], len(states.Types)}), states.Len, states)
+	types := o.opKey().valueTypes()
+	if o.Expr.MayFail() {
+		return o.g.Map(raisingFn(raising{typeList(types), len(states.Types) - 1}), states.Len, states)
 	}
-	return project(o.g, states, 0)
+	return o.g.Project(states, 0, len(types))
 }
 
 // asElements turns values as they are carried into elements.
 func (o *operation) asElements(values *fuse.Node) *fuse.Node {
-	if o.opKey().isProduct() {
-		return apply(o.g, graph.F32, "product", values)
+	if key := o.opKey(); key.isProduct() {
+		values = key.floats().apply(o.g, "product", values)
 	}
-	return values
+	var fields []*fuse.Node
+	for _, f := range o.Type.Fields {
+		fields = append(fields, convert(o.g, o.g.Project(values, f.First, f.Count), number(f.Scalar), f.Scalar))
+	}
+	return o.g.Zip(fields...)
 }
 
 func (o *operation) opKey() opKey { return opKey{Function: o.Expr.Function} }
@@ -210,8 +229,8 @@ func (o *operation) combining() aggregate {
 		key.isMasked = c.mask != nil
 		return o.fold(c, o.l.opReducer(key), fuse.Elements{Operands: c.operands(o.g), Arguments: o.opArguments()})
 	}
-	a.finish = func(state *fuse.Node, n count) []*fuse.Node {
-		return []*fuse.Node{o.unlessEmpty(o.asElements(o.carriedValues(state)), n)}
+	a.finish = func(state *fuse.Node, n count) *fuse.Node {
+		return o.asElements(o.unlessEmpty(o.carriedValues(state), n))
 	}
 	return a
 }

@@ -114,7 +114,7 @@ func (o *operation) pick(c chunk) array {
 	g, picks, from := o.g, c.in[0], o.side(0)
 	o.l.check(graph.Indexable, slot.One, from.len())
 	o.l.check(graph.Fits, picks.rows, from.cols)
-	row, col := perRow(g, picks.values(), from.cols), perColumn(g, indices(g, from.cols), picks.rows)
-	at := apply(g, graph.U32, "pickedAt", row, col, word(g, from.rows), word(g, from.cols))
+	row, col := perRow(g, picks.columns[0], from.cols), perColumn(g, indices(g, from.cols), picks.rows)
+	at := counts.apply(g, "pickedAt", row, col, word(g, from.rows), word(g, from.cols))
 	return from.each(picks.rows, from.cols, func(column *fuse.Node) *fuse.Node { return gather(g, column, at) })
 }

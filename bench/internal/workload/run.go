@@ -134,7 +134,7 @@ func (h *onHost[T]) fetch(context.Context) (Answer, error) { return List[T](h.va
 func (h *onHost[T]) Close() error                          { return nil }
 
 // onBackend is an array that stays where it was computed.
-type onBackend[T flow.Scalar] struct {
+type onBackend[T number] struct {
 	kept   *flow.Kept[T]
 	values []T
 }
@@ -171,12 +171,12 @@ func get[T number](r *Run, values ...flow.Value[T]) (err error) {
 }
 
 // collect brings an array to the host, into the same slice every time.
-func collect[T flow.Scalar](r *Run, f flow.Flow[T]) error {
+func collect[T number](r *Run, f flow.Flow[T]) error {
 	return r.run(f.To(&resultOf[onHost[T]](r).values))
 }
 
 // store leaves an array where the inputs lie.
-func store[T flow.Scalar](r *Run, f flow.Flow[T]) error {
+func store[T number](r *Run, f flow.Flow[T]) error {
 	if !r.keeps {
 		return collect(r, f)
 	}

@@ -1,75 +1,15 @@
-// For every element type T. A reduction called name has the functions
-// nameStart(), nameStep(state, element) and nameMerge(earlier, later).
+// For every element type T. Statistics have the float type F, and K is the unsigned integer as wide as T.
 
-const none = 0xffffffffu;
+const lastKey = ~K(0);
 
-// Good is a value with whether it can be used.
 struct Good { value: T, ok: bool }
-struct GoodWord { value: u32, ok: bool }
-struct GoodFloat { value: f32, ok: bool }
+struct GoodFloat { value: F, ok: bool }
 
-fn add(a: u32, b: u32) -> u32 { return a + b; }
-fn checkedAdd(a: u32, b: u32) -> GoodWord { return GoodWord(a + b, a + b >= a); }
-fn inverted(holds: bool) -> bool { return !holds; }
-fn isZero(x: u32) -> bool { return x == 0u; }
-fn isSet(x: u32) -> bool { return x != 0u; }
+// roughly rounds twice, which costs less than once.
+fn roughly(n: u64) -> F { return F(highWord(n)) * 0x1p32 + F(u32(n)); }
 
-// Wide is a 64-bit integer and Total a signed one of 96 bits, which no sum can overflow.
-struct Wide { low: u32, high: u32 }
-struct Total { low: u32, high: u32, top: u32 }
-struct GoodWide { value: Wide, ok: bool }
-
-fn signOf(x: u32) -> u32 { return u32(i32(x) >> 31u); }
-
-fn wideMerge(a: Wide, b: Wide) -> Wide {
-    let low = a.low + b.low;
-    return Wide(low, a.high + b.high + u32(low < a.low));
-}
-
-fn totalOfWide(x: Wide) -> Total { return Total(x.low, x.high, signOf(x.high)); }
-
-fn totalMerge(a: Total, b: Total) -> Total {
-    let low = wideMerge(Wide(a.low, 0u), Wide(b.low, 0u));
-    let high = wideMerge(wideMerge(Wide(a.high, a.top), Wide(b.high, b.top)), Wide(low.high, 0u));
-    return Total(low.low, high.low, high.high);
-}
-
-fn totalAsWide(x: Total) -> GoodWide { return GoodWide(Wide(x.low, x.high), x.top == signOf(x.high)); }
-
-fn totalAsFloat(x: Total) -> f32 {
-    let flip = signOf(x.top);
-    let size = f32(x.top ^ flip) * 0x1p64 + f32(x.high ^ flip) * 0x1p32 + (f32(x.low ^ flip) + f32(flip & 1u));
-    return select(size, -size, flip != 0u);
-}
-
-fn wideAsFloat(x: Wide) -> f32 { return totalAsFloat(totalOfWide(x)); }
-fn isSome(count: Wide) -> bool { return (count.low | count.high) != 0u; }
-fn unlessEmpty(x: T, count: Wide) -> Good { return Good(x, isSome(count)); }
-
-fn countStart() -> u32 { return 0u; }
-fn countStep(n: u32, kept: bool) -> u32 { return n + u32(kept); }
-fn countMerge(a: u32, b: u32) -> u32 { return a + b; }
-fn wideOfCount(n: u32) -> Wide { return Wide(n, 0u); }
-
-fn anyStart() -> u32 { return 0u; }
-fn anyStep(found: u32, holds: bool) -> u32 { return found | u32(holds); }
-fn anyMerge(a: u32, b: u32) -> u32 { return a | b; }
-
-fn findStart() -> u32 { return none; }
-fn findStep(first: u32, holds: bool, at: u32) -> u32 { return min(first, select(none, at, holds)); }
-fn findMerge(a: u32, b: u32) -> u32 { return min(a, b); }
-
-fn foundAt(at: u32, base: Wide) -> Wide {
-    if at == none { return Wide(none, none); }
-    return wideMerge(base, Wide(at, 0u));
-}
-
-fn isFound(at: Wide) -> u32 { return u32(at.high != none); }
-
-fn firstFound(a: Wide, b: Wide) -> Wide {
-    if a.high == none { return b; }
-    return a;
-}
+fn plusStart() -> T { return T(0); }
+fn plusMerge(a: T, b: T) -> T { return a + b; }
 
 fn minStart() -> T { return highest(); }
 fn minStep(a: T, b: T) -> T { return min(a, b); }
@@ -81,7 +21,7 @@ fn maxMerge(a: T, b: T) -> T { return max(a, b); }
 // Ranked is the best value so far, with its index. While nothing has beaten the
 // start the index is none, which stands for the first.
 struct Ranked { value: T, at: u32 }
-struct WideRanked { value: T, at: Wide }
+struct Placed { value: T, at: u64 }
 
 fn advance(best: Ranked, x: T, at: u32, wins: bool) -> Ranked {
     return Ranked(select(best.value, x, wins), select(best.at, at, wins));
@@ -108,23 +48,18 @@ fn argMaxMerge(a: Ranked, b: Ranked) -> Ranked {
 }
 
 fn indexOf(best: Ranked) -> u32 { return select(best.at, 0u, best.at == none); }
+fn placed(best: Ranked, base: u64) -> Placed { return Placed(best.value, base + u64(indexOf(best))); }
+fn placeOf(best: Placed, count: u64) -> GoodLong { return GoodLong(i64(best.at), isSome(count)); }
 
-fn placed(best: Ranked, base: Wide) -> WideRanked {
-    return WideRanked(best.value, wideMerge(base, Wide(indexOf(best), 0u)));
-}
-
-fn argMinOfParts(a: WideRanked, b: WideRanked) -> WideRanked {
+fn argMinOfParts(a: Placed, b: Placed) -> Placed {
     if lessOrNaN(b.value, a.value) { return b; }
     return a;
 }
 
-fn argMaxOfParts(a: WideRanked, b: WideRanked) -> WideRanked {
+fn argMaxOfParts(a: Placed, b: Placed) -> Placed {
     if moreOrNaN(b.value, a.value) { return b; }
     return a;
 }
-
-fn wideIndex(best: WideRanked, count: Wide) -> GoodWide { return GoodWide(best.at, isSome(count)); }
-fn narrowIndex(at: Wide) -> GoodWord { return GoodWord(at.low, at.high == 0u); }
 
 // In smallest, which is best k for a k of 1, NaN loses to every number.
 fn lessOrOnly(x: T, best: T) -> bool { return !(best <= x) && !isMissing(x); }
@@ -136,16 +71,15 @@ fn smallestMerge(a: Ranked, b: Ranked) -> Ranked {
 }
 
 // Keyed is an index with the unsigned key that ranks it.
-struct Keyed { key: u32, at: u32 }
+struct Keyed { key: K, at: u32 }
 
-fn keyed(key: u32, at: u32) -> Keyed { return Keyed(key, at); }
 fn keyedOfRanked(best: Ranked, first: u32) -> Keyed { return Keyed(ascending(best.value), indexOf(best) + first); }
-fn descending(x: T) -> u32 { return select(~ascending(x), none, isMissing(x)); }
-fn ofDescending(key: u32) -> T { return ofKey(~key); }
+fn descending(x: T) -> K { return select(~ascending(x), lastKey, isMissing(x)); }
+fn ofDescending(key: K) -> T { return ofKey(~key); }
 
 // Spread holds the sums of the gaps to a pivot, and of their squares. The pivot
 // stays near the mean, so that no offset of the data cancels digits.
-struct Spread { count: f32, pivot: T, gaps: f32, squares: f32 }
+struct Spread { count: F, pivot: T, gaps: F, squares: F }
 
 fn spreadStart() -> Spread { return Spread(); }
 
@@ -167,18 +101,18 @@ fn spreadMerge(a: Spread, b: Spread) -> Spread {
     return Spread(count, pivot, gaps, squares);
 }
 
-fn varianceOf(s: Spread) -> f32 { return max(s.squares - s.gaps * (s.gaps / s.count), 0.0) / (s.count - 1.0); }
+fn varianceOf(s: Spread) -> F { return max(s.squares - s.gaps * (s.gaps / s.count), 0.0) / (s.count - 1.0); }
 
 // Soft is a sum of exponentials, as 1 + rest times the largest. Without the 1, a small rest keeps its digits.
-struct Soft { peak: T, rest: f32 }
+struct Soft { peak: T, rest: F }
 
 fn softStart() -> Soft { return Soft(lowestFinite(), -1.0); }
-fn softRatio(a: T, b: T) -> f32 { return select(exp(-apart(a, b)), 1.0, a == b); }
+fn softRatio(a: T, b: T) -> F { return select(exp(-apart(a, b)), 1.0, a == b); }
 
 fn softStep(s: Soft, x: T) -> Soft {
     let ratio = softRatio(s.peak, x);
     let rises = x > s.peak;
-    return Soft(select(s.peak, x, rises), ratio + s.rest * select(1.0, ratio, rises));
+    return Soft(select(s.peak, x, rises), ratio + s.rest * select(F(1), ratio, rises));
 }
 
 fn softMerge(a: Soft, b: Soft) -> Soft {
@@ -187,47 +121,39 @@ fn softMerge(a: Soft, b: Soft) -> Soft {
     return Soft(select(a.peak, b.peak, rises), select(a.rest, b.rest, rises) + lower);
 }
 
-fn logSumExp(s: Soft) -> f32 { return floatSum(s.peak, log1p(s.rest)); }
-
-fn checkedKey(key: u32, groups: u32) -> GoodWord { return GoodWord(key, key < groups); }
-
-fn checkedKeyIf(key: u32, groups: u32, kept: bool) -> GoodWord {
-    return GoodWord(select(none, key, kept), key < groups || !kept);
-}
-
-fn keyIf(key: u32, kept: bool) -> u32 { return select(none, key, kept); }
-fn pickedAt(row: u32, col: u32, rows: u32, cols: u32) -> u32 { return select(none, row * cols + col, row < rows); }
-fn lastBefore(end: u32) -> u32 { return max(end, 1u) - 1u; }
-fn orElse(x: T, has: u32, otherwise: T) -> T { return select(otherwise, x, has != 0u); }
+fn logSumExp(s: Soft) -> F { return floatSum(s.peak, log1p(s.rest)); }
 
 // A quantile finds the key of a rank digit by digit.
 // Search holds the digits so far, and the rank among the keys that have them.
-struct Search { digits: u32, rank: u32 }
+struct Search { digits: K, rank: u32 }
 
-fn digitOf(key: u32, s: Search, shift: u32, width: u32) -> u32 {
-    return select(none, (key >> shift) & ((1u << width) - 1u), ((key >> shift) >> width) == s.digits);
+fn digitOf(key: K, s: Search, shift: u32, width: u32) -> u32 {
+    return select(none, u32(key >> shift) & ((1u << width) - 1u), ((key >> shift) >> width) == s.digits);
 }
 
-fn passed(upTo: u32, count: u32, s: Search) -> Search {
-    return Search(u32(upTo <= s.rank), select(0u, count, upTo <= s.rank));
+// Passed counts the digits that lie below the next, and the keys that have those.
+struct Passed { digits: u32, keys: u32 }
+
+fn passed(upTo: u32, count: u32, s: Search) -> Passed {
+    return Passed(u32(upTo <= s.rank), select(0u, count, upTo <= s.rank));
 }
 
-fn passedStart() -> Search { return Search(); }
-fn passedStep(a: Search, b: Search) -> Search { return passedMerge(a, b); }
-fn passedMerge(a: Search, b: Search) -> Search { return Search(a.digits + b.digits, a.rank + b.rank); }
+fn passedStart() -> Passed { return Passed(); }
+fn passedStep(a: Passed, b: Passed) -> Passed { return passedMerge(a, b); }
+fn passedMerge(a: Passed, b: Passed) -> Passed { return Passed(a.digits + b.digits, a.keys + b.keys); }
 
-fn narrowed(s: Search, below: Search, width: u32) -> Search {
-    return Search((s.digits << width) | below.digits, s.rank - below.rank);
+fn narrowed(s: Search, below: Passed, width: u32) -> Search {
+    return Search((s.digits << width) | K(below.digits), s.rank - below.keys);
 }
 
 // Around describes the keys about a given one.
-struct Around { upTo: u32, next: u32, last: u32 }
+struct Around { upTo: u32, next: K, last: K }
 
-fn around(key: u32, s: Search) -> Around {
-    return Around(u32(key <= s.digits), select(key, none, key <= s.digits), key);
+fn around(key: K, s: Search) -> Around {
+    return Around(u32(key <= s.digits), select(key, lastKey, key <= s.digits), key);
 }
 
-fn aroundStart() -> Around { return Around(0u, none, 0u); }
+fn aroundStart() -> Around { return Around(0u, lastKey, K(0)); }
 fn aroundStep(a: Around, b: Around) -> Around { return aroundMerge(a, b); }
 
 fn aroundMerge(a: Around, b: Around) -> Around {
@@ -235,25 +161,25 @@ fn aroundMerge(a: Around, b: Around) -> Around {
 }
 
 // Share is a part of the way between two values: what is left and what is done, and that again in 64 binary places.
-struct Share { left: f32, done: f32, places: Wide }
+struct Share { left: F, done: F, places: u64 }
 
-fn quantile(s: Search, a: Around, rank: u32, share: Share) -> f32 {
+fn quantile(s: Search, a: Around, rank: u32, share: Share) -> F {
     let low = ofKey(s.digits);
-    let result = select(between(low, ofKey(a.next), share), f32(low), share.done == 0.0 || a.upTo > rank + 1u);
-    return select(result, f32(ofKey(a.last)), isMissing(ofKey(a.last)));
+    let result = select(between(low, ofKey(a.next), share), F(low), share.done == 0.0 || a.upTo > rank + 1u);
+    return select(result, F(ofKey(a.last)), isMissing(ofKey(a.last)));
 }
 
 // Guess is a bin, the nearest edge, and whether that is far enough to trust the bin.
 // For NaN and for values far outside, both are past the last as unsigned numbers.
 struct Guess { bin: u32, edge: u32, isSure: bool }
 
-fn guessBin(x: T, low: f32, scale: f32, doubt: f32) -> Guess {
+fn guessBin(x: T, scale: f32, doubt: f32, low: Low) -> Guess {
     const shift = 0x1.8p23f; // adding it leaves the nearest whole number in the low bits
-    let t = rounded(f32(x) - low) * scale;
+    let t = rounded(past(x, low)) * scale;
     let shifted = rounded(t + shift);
     let gap = t - rounded(shifted - shift);
     let edge = bitcast<u32>(shifted) - bitcast<u32>(shift);
-    return Guess(edge + signOf(bitcast<u32>(gap)), edge, abs(gap) > doubt);
+    return Guess(edge + u32(bitcast<i32>(gap) >> 31u), edge, abs(gap) > doubt);
 }
 
-fn binAtEdge(x: T, edge: u32, least: u32) -> u32 { return edge - u32(ascending(x) < least); }
+fn binAtEdge(x: T, edge: u32, least: Edge) -> u32 { return edge - u32(isBelow(x, least)); }

@@ -1,91 +1,134 @@
-// For int32 and uint32 elements.
+// For integers.
 
+const isSigned = ~T(0) < T(0);
+const signFlip = K(isSigned) << topBit;
+
+fn keyOf(x: T) -> K { return K(x) ^ signFlip; }
+fn ofKey(key: K) -> T { return T(key ^ signFlip); }
+fn ascending(x: T) -> K { return keyOf(x); }
+fn highest() -> T { return ofKey(lastKey); }
+fn lowest() -> T { return ofKey(K(0)); }
 fn lowestFinite() -> T { return lowest(); }
 fn lastOfAll() -> T { return highest(); }
 fn isMissing(x: T) -> bool { return false; }
-fn ascending(x: T) -> u32 { return keyOf(x); }
+fn isNegative(x: T) -> bool { return isSigned && x < T(0); }
 
-fn gap(x: T, origin: T) -> f32 { return select(f32(u32(x - origin)), -f32(u32(origin - x)), x < origin); }
-fn apart(a: T, b: T) -> f32 { return f32(u32(max(a, b) - min(a, b))); }
+alias Edge = T;
 
-// floatSum does not round x first: it takes it as two parts that are each a float32.
-fn floatSum(x: T, more: f32) -> f32 {
-    let tail = x % 256;
-    return f32(x - tail) + rounded(f32(tail) + more);
+fn isBelow(x: T, edge: Edge) -> bool { return x < edge; }
+
+fn apart(a: T, b: T) -> F { return F(K(max(a, b) - min(a, b))); }
+fn offset(x: T, origin: T) -> F { return select(apart(x, origin), -apart(x, origin), x < origin); }
+
+// Gaps are measured in a unit in which no sum of their squares overflows.
+fn gap(x: T, origin: T) -> F { return offset(x, origin) * (1.0 / unit); }
+fn moved(x: T, gaps: F) -> T { return shifted(x, gaps * unit); }
+
+// floatSum does not round x first, if it can take it as two parts that each fit F. If not, more is too small to count.
+fn floatSum(x: T, more: F) -> F {
+    let tail = select(T(K(x) & 255), T(0) - T(K(T(0) - x) & 255), isNegative(x));
+    let head = F(x - tail);
+    return select(F(x), head + rounded(F(tail) + more), T(head) == x - tail);
 }
 
-fn moved(x: T, by: f32) -> T {
+fn shifted(x: T, by: F) -> T {
     let key = keyOf(x);
-    let steps = u32(round(abs(by)));
+    let steps = K(round(abs(by)));
     return ofKey(select(key + min(steps, ~key), key - min(steps, key), by < 0.0));
 }
 
-fn sumStart() -> Wide { return Wide(); }
-fn sumStep(sum: Wide, x: T) -> Wide { return wideMerge(sum, widened(x)); }
-fn sumMerge(a: Wide, b: Wide) -> Wide { return wideMerge(a, b); }
+// Any is an integer of any type, on its way to another.
+struct Any { bits: u64, isNegative: bool }
 
-fn wideAs(x: Wide) -> Good { return Good(T(x.low), x.high == widened(T(x.low)).high); }
-fn totalAs(x: Total) -> Good { return Good(T(x.low), totalAsWide(x).ok && wideAs(Wide(x.low, x.high)).ok); }
+fn asAny(x: T) -> Any { return Any(u64(i64(x)), isNegative(x)); }
 
-fn fullProduct(a: u32, b: u32) -> Wide {
-    let x = vec2u(a & 0xffffu, a >> 16u);
-    let y = vec2u(b & 0xffffu, b >> 16u);
-    let middle = wideMerge(Wide(x.x * y.y, 0u), Wide(x.y * y.x, 0u));
-    let shifted = Wide(middle.low << 16u, (middle.high << 16u) | (middle.low >> 16u));
-    return wideMerge(Wide(x.x * y.x, x.y * y.y), shifted);
+fn ofAny(x: Any) -> Good {
+    let back = asAny(T(x.bits));
+    return Good(T(x.bits), back.bits == x.bits && back.isNegative == x.isNegative);
 }
 
-// excess is how far the mean lies above a guess. The guess is near, so 64 bits that wrap are enough.
-fn excess(sum: Total, count: Wide, guess: T) -> f32 {
-    let each = widened(guess);
-    let all = wideMerge(fullProduct(each.low, count.low), Wide(0u, each.low * count.high + each.high * count.low));
-    let rest = wideMerge(Wide(sum.low, sum.high), wideMerge(Wide(~all.low, ~all.high), Wide(1u, 0u)));
-    return wideAsFloat(rest) / wideAsFloat(count);
+fn ofSigned(x: i64) -> Good { return ofAny(Any(u64(x), x < 0)); }
+fn within(x: T, least: T, span: K) -> Good { return Good(x, K(x - least) <= span); }
+
+// A conversion stops at the largest integer, which can round to the float that lies just past it.
+fn isInRange(x: F) -> bool { return x < 2.0 * F(highest() / 2 + 1); }
+fn asFloat(x: T) -> GoodFloat { return GoodFloat(F(x), isInRange(F(x)) && T(rounded(F(x))) == x); }
+fn ofFloat(x: F) -> Good { return Good(T(x), isInRange(x) && rounded(F(T(x))) == x); }
+
+// A Partial holds the sum of up to 2^31 elements, and a Total that of any number.
+struct Total { low: u64, high: Signed }
+
+fn totalOfLong(x: i64) -> Total { return Total(u64(x), Signed(x >> 63u)); }
+fn totalAsLong(x: Total) -> GoodLong { return GoodLong(i64(x.low), x.high == totalOfLong(i64(x.low)).high); }
+
+fn totalMerge(a: Total, b: Total) -> Total {
+    let low = a.low + b.low;
+    return Total(low, a.high + b.high + Signed(low < a.low));
 }
 
-fn mean(sum: Total, count: Wide) -> GoodFloat {
-    let guess = T(totalAsFloat(sum) / wideAsFloat(count));
-    let whole = moved(guess, excess(sum, count, guess));
+fn totalAs(x: Total) -> Good {
+    let fitted = ofAny(Any(x.low, x.high < 0));
+    return Good(fitted.value, fitted.ok && x.high == x.high >> topBit);
+}
+
+fn totalAsFloat(x: Total) -> F {
+    let flip = x.high >> topBit;
+    let size = F(x.high ^ flip) * 0x1p64 + (roughly(x.low ^ u64(i64(flip))) + F(x.high < 0));
+    return select(size, -size, x.high < 0);
+}
+
+fn partialsStart() -> Partial { return sumStart(); }
+fn partialsStep(a: Partial, b: Partial) -> Partial { return sumMerge(a, b); }
+fn partialsMerge(a: Partial, b: Partial) -> Partial { return sumMerge(a, b); }
+
+// The terms of pairs are added up in pieces of 16 bits, which cannot wrap.
+fn piecesOfWord(x: u32, hasSign: bool) -> vec2u { return vec2u(x & 0xffffu, select(x >> 16u, u32(i32(x) >> 16u), hasSign)); }
+fn sumOfWord(pieces: vec2u) -> i64 { return i64(pieces.x) + (i64(i32(pieces.y)) << 16u); }
+
+struct Full { low: u64, high: u64 }
+
+fn fullProduct(a: u64, b: u64) -> Full {
+    let x = vec2(u64(u32(a)), a >> 32u);
+    let y = vec2(u64(u32(b)), b >> 32u);
+    let first = x[1] * y[0] + ((x[0] * y[0]) >> 32u);
+    let second = x[0] * y[1] + u64(u32(first));
+    return Full(a * b, x[1] * y[1] + (first >> 32u) + (second >> 32u));
+}
+
+fn nearer(sum: Total, count: u64, guess: T) -> T { return shifted(guess, excess(sum, count, guess)); }
+
+fn mean(sum: Total, count: u64) -> GoodFloat {
+    let whole = wholeMean(sum, count, T(totalAsFloat(sum) / roughly(count)));
     return GoodFloat(floatSum(whole, excess(sum, count, whole)), isSome(count));
 }
 
-// No square of an integer overflows, so the moments need no scale.
 fn momentsStart() -> Spread { return spreadStart(); }
 fn momentsStep(s: Spread, x: T) -> Spread { return spreadStep(s, x); }
 fn momentsMerge(a: Spread, b: Spread) -> Spread { return spreadMerge(a, b); }
-fn variance(s: Spread) -> GoodFloat { return GoodFloat(varianceOf(s), s.count != 0.0); }
-fn deviation(s: Spread) -> GoodFloat { return GoodFloat(sqrt(varianceOf(s)), s.count != 0.0); }
+fn variance(s: Spread) -> GoodFloat { return GoodFloat(varianceOf(s) * unit * unit, s.count != 0.0); }
+fn deviation(s: Spread) -> GoodFloat { return GoodFloat(sqrt(varianceOf(s)) * unit, s.count != 0.0); }
 
-// The way is measured with 32 binary places, and taken from the nearest whole number.
-fn between(low: T, high: T, share: Share) -> f32 {
-    let span = u32(high - low);
-    let fine = fullProduct(span, share.places.low);
-    let way = wideMerge(fullProduct(span, share.places.high), Wide(fine.high, 0u));
-    let whole = low + T(way.high + (way.low >> 31u));
-    return floatSum(whole, wideAsFloat(Wide(fine.low, way.low)) * 0x1p-64);
+// The way is measured with 64 binary places, and taken from the nearest whole number.
+fn between(low: T, high: T, share: Share) -> F {
+    let way = fullProduct(u64(K(high - low)), share.places);
+    return floatSum(low + T(way.high + (way.low >> 63u)), F(i64(way.low)) * 0x1p-64);
 }
 
-// The terms of pairs are added up in halves, which cannot wrap.
-fn halves(x: T) -> vec2u { return vec2u(u32(x) & 0xffffu, u32(x >> 16u)); }
-fn wideOfHalves(h: vec2u) -> Wide { return wideMerge(Wide(h.x, 0u), Wide(h.y << 16u, u32(T(h.y) >> 16u))); }
-fn widesStart() -> Wide { return Wide(); }
-fn widesStep(a: Wide, b: Wide) -> Wide { return wideMerge(a, b); }
-fn widesMerge(a: Wide, b: Wide) -> Wide { return wideMerge(a, b); }
-
 // Product is exact until its size is huge, and a factor of 0 makes it exact again.
-struct Product { size: u32, negative: u32, huge: u32 }
+struct Product { size: K, negative: u32, huge: u32 }
 
-fn productStart() -> Product { return Product(1u, 0u, 0u); }
-fn productStep(p: Product, x: T) -> Product { return productMerge(p, Product(u32(abs(x)), u32(x < T(0)), 0u)); }
+fn productStart() -> Product { return Product(K(1), 0u, 0u); }
+fn productStep(p: Product, x: T) -> Product { return productMerge(p, Product(K(abs(x)), u32(isNegative(x)), 0u)); }
 
 fn productMerge(a: Product, b: Product) -> Product {
-    if a.size == 0u || b.size == 0u { return Product(); }
-    let huge = a.huge | b.huge | u32(a.size > none / b.size);
-    return Product(select(a.size * b.size, 1u, huge != 0u), a.negative ^ b.negative, huge);
+    if a.size == 0 || b.size == 0 { return Product(); }
+    let full = fullProduct(u64(a.size), u64(b.size));
+    let huge = a.huge | b.huge | u32(full.high != 0 || full.low > u64(lastKey));
+    return Product(select(K(full.low), K(1), huge != 0u), a.negative ^ b.negative, huge);
 }
 
 fn product(p: Product) -> Good {
     let negative = p.negative != 0u;
-    let exact = wideAs(Wide(select(p.size, 0u - p.size, negative), select(0u, none, negative)));
-    return Good(exact.value, exact.ok && p.huge == 0u);
+    let value = T(select(p.size, K(0) - p.size, negative));
+    return Good(value, p.huge == 0u && isNegative(value) == negative);
 }

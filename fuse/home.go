@@ -1,0 +1,119 @@
+package fuse
+
+import (
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// home is where a node is stored: word w of element i is at offset + i*stride + w. Those count words or, for
+// an element of less than a word, units of its size.
+type home struct {
+	buffer int
+	offset slot.Int
+	stride int
+	// narrow is the bytes in an element of less than a word, and otherwise 0.
+	narrow int
+}
+
+func (p *planner) newBuffer(n slot.Int, width int) home {
+	p.plan.Buffers = append(p.plan.Buffers, Buffer{Words: n.Scaled(width), Register: Written})
+	p.buffers = append(p.buffers, bufferNotes{width: width})
+	return home{buffer: len(p.buffers) - 1, stride: width}
+}
+
+// nodeAt returns a node for n elements that tasks write.
+func (p *planner) nodeAt(h home, n slot.Int, types []ir.Type) *Node {
+	p.graph.made++
+	node := &Node{Len: n, Types: types, attributes: attributes{op: opStored}, id: p.graph.made}
+	p.homes[node] = h
+	return node
+}
+
+// homeOf returns where n lies, and plans to put it there if it is not yet stored.
+func (p *planner) homeOf(n *Node, why string) home {
+	h, known := p.homes[n]
+	switch {
+	case known:
+		return h
+	case n.op == opSource:
+		h = p.sourceHome(n)
+	case n.op == opSink:
+		h = p.sinkHome(n)
+	case n.op == opPack:
+		h = p.packedHome(n)
+	case p.isFinish(n):
+		h = p.fold(n.in[0], n)
+	case n.op == opProject && (n.isInMemory() || p.isFinish(n.in[0])):
+		h = p.homeOf(n.in[0], why)
+		h.offset = h.offset.Plus(slot.Const(ir.Words(n.in[0].Types[:n.first])))
+	case n.isLinearView() && n.in[0].isInMemory() && n.colStride.Exceeds(0):
+		h = p.homeOf(n.in[0], why)
+		h.offset, h.stride = h.offset.Plus(n.offset.Scaled(h.stride)), n.colStride.Fix()*h.stride
+	default:
+		h = p.materialise(n, why)
+	}
+	p.homes[n] = h
+	return h
+}
+
+// sourceHome gives all columns of a register one buffer.
+func (p *planner) sourceHome(n *Node) home {
+	at := n.column
+	if at == (Column{}) {
+		at = Column{Stride: 4 * n.width(), Size: 4}
+	}
+	unit := min(at.Size, 4)
+	h := home{offset: slot.Const(at.Offset / unit), stride: at.Stride / unit, narrow: unit % 4}
+	var isKnown bool
+	if h.buffer, isKnown = p.sources[n.register]; !isKnown {
+		h.buffer = p.newBuffer(slot.Zero, h.stride).buffer
+		p.plan.Buffers[h.buffer] = Buffer{Words: wordsFor(n.Len, at.Stride), Register: n.register}
+		p.sources[n.register] = h.buffer
+	}
+	return h
+}
+
+// materialise plans to write n to a new buffer.
+func (p *planner) materialise(n *Node, why string) home {
+	h := p.newBuffer(n.Len, n.width())
+	pieces := p.allPiecesOf(n)
+	if n.op == opPairs {
+		pieces = []piece{wholeOf(n)}
+	}
+	p.store(n, pieces, h.buffer, 4*h.stride, why)
+	return h
+}
+
+// store plans to write the first bytes of each element of n to a buffer.
+func (p *planner) store(n *Node, pieces []piece, buffer, bytes int, why string) {
+	for _, part := range pieces {
+		if p.ctx.Err() != nil {
+			break
+		}
+		t := p.newTask(Store, n, part)
+		if t.sink.Words, t.why = n.width(), why; bytes%4 != 0 {
+			t.sink.Bytes = bytes
+		}
+		t.write = Write[slot.Int]{
+			Buffer: buffer, Offset: wordsFor(part.start, bytes),
+			Row: wordsFor(t.Cols, bytes), Depth: wordsFor(part.len, bytes),
+		}
+		p.add(t, p.trial(t))
+	}
+}
+
+// packedHome writes the elements as they are computed if each row starts at a word, and otherwise stores them first.
+func (p *planner) packedHome(n *Node) home {
+	in := n.in[0]
+	fillWords := func(elements slot.Int) bool { return elements.Scaled(n.bytes).Mod(slot.Const(4)).Is(slot.Zero) }
+	pieces := p.piecesOf(in)
+	for _, part := range pieces {
+		if !fillWords(part.start) || !fillWords(part.cols) {
+			in, pieces = p.nodeAt(p.homeOf(in, whyLayout), in.Len, in.Types), []piece{{len: in.Len}}
+			break
+		}
+	}
+	h := p.newBuffer(n.Len, 1)
+	p.store(in, pieces, h.buffer, n.bytes, "")
+	return h
+}

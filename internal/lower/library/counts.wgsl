@@ -1,0 +1,46 @@
+// Counts, indices and groups, which do not depend on the element type.
+//
+// A reduction called name has the functions nameStart(), nameStep(state, element) and nameMerge(earlier, later).
+// A struct whose name starts with Good is a value with whether it can be used.
+
+const none = 0xffffffffu;
+const nowhere = ~u64(0);
+
+struct GoodWord { value: u32, ok: bool }
+struct GoodLong { value: i64, ok: bool }
+
+fn add(a: u32, b: u32) -> u32 { return a + b; }
+fn checkedAdd(a: u32, b: u32) -> GoodWord { return GoodWord(a + b, a + b >= a); }
+fn inverted(holds: bool) -> bool { return !holds; }
+fn isZero(x: u32) -> bool { return x == 0u; }
+fn isSet(x: u32) -> bool { return x != 0u; }
+fn highWord(x: u64) -> u32 { return u32(x >> 32u); }
+fn isSome(count: u64) -> bool { return (u32(count) | highWord(count)) != 0u; }
+
+fn countStart() -> u32 { return 0u; }
+fn countStep(n: u32, kept: bool) -> u32 { return n + u32(kept); }
+fn countMerge(a: u32, b: u32) -> u32 { return a + b; }
+fn longCount(n: u32) -> u64 { return u64(n); }
+fn longCountMerge(a: u64, b: u64) -> u64 { return a + b; }
+
+fn anyStart() -> u32 { return 0u; }
+fn anyStep(found: u32, holds: bool) -> u32 { return found | u32(holds); }
+fn anyMerge(a: u32, b: u32) -> u32 { return a | b; }
+
+fn findStart() -> u32 { return none; }
+fn findStep(first: u32, holds: bool, at: u32) -> u32 { return min(first, select(none, at, holds)); }
+fn findMerge(a: u32, b: u32) -> u32 { return min(a, b); }
+fn foundAt(at: u32, base: u64) -> u64 { return select(base + u64(at), nowhere, at == none); }
+fn isFound(at: u64) -> u32 { return u32(highWord(at) != none); }
+fn firstFound(a: u64, b: u64) -> u64 { return select(a, b, highWord(a) == none); }
+fn narrowIndex(at: u64) -> GoodWord { return GoodWord(u32(at), highWord(at) == 0u); }
+
+fn checkedKey(key: u32, groups: u32) -> GoodWord { return GoodWord(key, key < groups); }
+
+fn checkedKeyIf(key: u32, groups: u32, kept: bool) -> GoodWord {
+    return GoodWord(select(none, key, kept), key < groups || !kept);
+}
+
+fn keyIf(key: u32, kept: bool) -> u32 { return select(none, key, kept); }
+fn pickedAt(row: u32, col: u32, rows: u32, cols: u32) -> u32 { return select(none, row * cols + col, row < rows); }
+fn lastBefore(end: u32) -> u32 { return max(end, 1u) - 1u; }

@@ -1,0 +1,161 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// parts says for each part of an element whether it is in a set.
+type parts []bool
+
+func (p parts) add(other parts) {
+	for k, isIn := range other {
+		p[k] = p[k] || isIn
+	}
+}
+
+func (p parts) addAll() {
+	for k := range p {
+		p[k] = true
+	}
+}
+
+// key tells sets apart. It is empty for that of all parts.
+func (p parts) key() string {
+	if !slices.Contains(p, false) {
+		return ""
+	}
+	key := make([]byte, len(p))
+	for k, isIn := range p {
+		key[k] = byte(truth(isIn))
+	}
+	return string(key)
+}
+
+// hasField reports whether some part of a field is in the set.
+func (p parts) hasField(f graph.Field) bool { return slices.Contains(p[f.First:][:f.Count], true) }
+
+// markNeeds finds the parts of each step that some output depends on. No other is loaded, computed or stored.
+func markNeeds(steps []step, outputs []int) error {
+	total := 0
+	for k := range steps {
+		total += len(steps[k].Type.Parts)
+	}
+	all := make(parts, total)
+	for k := range steps {
+		count := len(steps[k].Type.Parts)
+		steps[k].needs, all = all[:count:count], all[count:]
+	}
+	for _, k := range outputs {
+		steps[k].needs.addAll()
+	}
+	for k := range slices.Backward(steps) {
+		passNeeds(steps, &steps[k])
+	}
+	return nil
+}
+
+// passNeeds adds to the inputs of s what it needs of them.
+func passNeeds(steps []step, s *step) {
+	input := func(position int) parts { return steps[s.In[position]].needs }
+	rest := 0 // the first input that is needed whole
+	switch {
+	case s.Op == graph.Map || s.IsPairwise():
+		s.passArguments(input)
+		if rest = len(s.In); s.isMasked {
+			input(int(s.InStep) - 1).addAll()
+		}
+	case s.Op == graph.Zip:
+		needs := s.needs
+		for ; rest < len(s.In); rest++ {
+			input(rest).add(needs[:len(input(rest))])
+			needs = needs[len(input(rest)):]
+		}
+	case s.Op == graph.Select:
+		input(0)[s.Items:].add(s.needs)
+		rest = 1
+	case s.Op == graph.Pick:
+		input(0).addAll()
+		input(1).add(s.needs)
+		rest = 2
+	case s.Op == graph.Concat:
+		for ; rest < len(s.In); rest++ {
+			input(rest).add(s.needs)
+		}
+	case slices.Contains([]graph.Op{graph.Filter, graph.Slice, graph.Reshape, graph.Transpose, graph.Collect}, s.Op):
+		input(0).add(s.needs)
+		rest = 1
+	case s.Op == graph.Reduce && s.Reduction == graph.Count:
+		rest = 1
+	case s.Op == graph.Reduce && s.Reduction.IsByField() && s.Type.IsRecord():
+		s.needWholeFields()
+		input(0).add(s.needs)
+		rest = 1
+	case s.Op == graph.Iterate:
+		s.needs.addAll()
+	}
+	for position := rest; position < len(s.In); position++ {
+		input(position).addAll()
+	}
+}
+
+// needWholeFields is for a step that computes all parts of a field together, and at least one field.
+func (s *step) needWholeFields() {
+	for k, f := range slices.Backward(s.Type.Fields) {
+		if s.needs.hasField(f) || k == 0 && !slices.Contains(s.needs, true) {
+			s.needs[f.First:][:f.Count].addAll()
+		}
+	}
+}
+
+// passArguments adds what the expression reads for the parts that are needed.
+func (s *step) passArguments(input func(position int) parts) {
+	if s.Op == graph.Pairs {
+		s.needs.addAll()
+	}
+	need := func(a graph.Arg) {
+		position := 0
+		switch a.From {
+		case graph.FromElement:
+		case graph.FromInStep:
+			position = a.Position
+		case graph.FromSide:
+			position = int(s.InStep) + a.Position
+		case graph.FromOther:
+			position = len(s.In) - 1
+		case graph.FromWide:
+			input(int(s.InStep) + a.Position).addAll()
+			return
+		default:
+			return
+		}
+		if a.Part != wgsl.Length {
+			input(position)[a.Part] = true
+		}
+	}
+	body := s.Expr.Body
+	if s.needs.key() != "" || s.given != nil {
+		var b ir.Builder
+		body = b.Func(s.results(&b, b.Bool(true))...)
+	}
+	for _, n := range body.Nodes {
+		if n.Op == ir.Param && int(n.Imm) < len(s.Expr.Params) {
+			need(s.Expr.Params[n.Imm])
+		} else if n.Op == ir.Gather {
+			need(s.Expr.Tables[n.Imm])
+		}
+	}
+}
+
+// needsFloat64 reports whether a kernel of s can have Doubles.
+func (s *step) needsFloat64() bool {
+	for k, part := range s.Type.Parts {
+		if part.Type == ir.Double && s.needs[k] {
+			return true
+		}
+	}
+	return s.Expr != nil && s.Expr.Body.HasDoubles()
+}
