@@ -8,84 +8,114 @@ import (
 )
 
 func (j *job) best() {
+	ofLine, ofStrip := bestOfLine[uint32], bestOfStrip[uint32]
+	if j.stored[0].Bytes == 8 {
+		ofLine, ofStrip = bestOfLine[uint64], bestOfStrip[uint64]
+	}
 	if j.Term == nil {
-		j.eachLeaf((*worker).bestOfLine)
+		j.eachLeaf(ofLine)
 		return
 	}
 	strips := ceilDiv(j.Rows, j.lanes)
-	j.parallel(strips*j.leaves, func(w *worker, task int) { w.bestOfStrip(task%strips, task/strips) })
+	j.parallel(strips*j.leaves, func(w *worker, task int) { ofStrip(w, task%strips, task/strips) })
 }
 
-// keeper gathers candidates for the best k, and now and then drops all but those.
+type candidate struct {
+	key     uint64
+	payload uint32
+}
+
+func (c candidate) beats(other candidate) bool {
+	return c.key < other.key || c.key == other.key && c.payload < other.payload
+}
+
+// keeper holds the best k points so far.
 type keeper struct {
-	// bar is the least key that is of no use any more.
+	// bar is such that no greater key is of use any more.
 	bar uint64
-	// order holds a key and, in its low half, a position in payloads. Among equal keys, earlier columns have lower ones.
-	order           []uint64
-	payloads, spare []uint32
+	// heap has the worst first, once it is full.
+	heap []candidate
 }
 
 func (w *worker) startKeepers(count int) []keeper {
 	w.keepers = slices.Grow(w.keepers[:0], count)[:count]
 	for n := range w.keepers {
 		k := &w.keepers[n]
-		k.bar, k.order, k.payloads = math.MaxUint64, k.order[:0], k.payloads[:0]
+		k.bar, k.heap = math.MaxUint64, k.heap[:0]
 	}
 	return w.keepers
 }
 
-func (k *keeper) add(key, payload uint32, want int) {
-	k.order = append(k.order, uint64(key)<<32|uint64(len(k.payloads)))
-	k.payloads = append(k.payloads, payload)
-	if len(k.order) == 2*want+8 {
-		k.trim(want)
-		k.bar = k.order[want-1] >> 32
+func (k *keeper) add(c candidate, want int) {
+	switch {
+	case len(k.heap) < want:
+		if k.heap = append(k.heap, c); len(k.heap) < want {
+			return
+		}
+		k.makeHeap()
+	case c.beats(k.heap[0]):
+		siftDown(k.heap, 0, c)
+	}
+	k.bar = max(k.heap[0].key, 1) - 1
+}
+
+func (k *keeper) makeHeap() {
+	for at := len(k.heap)/2 - 1; at >= 0; at-- {
+		siftDown(k.heap, at, k.heap[at])
 	}
 }
 
-func (k *keeper) trim(want int) {
-	slices.Sort(k.order)
-	k.order, k.spare = k.order[:min(want, len(k.order))], k.spare[:0]
-	for rank, entry := range k.order {
-		k.order[rank] = entry>>32<<32 | uint64(rank)
-		k.spare = append(k.spare, k.payloads[uint32(entry)])
+// siftDown puts c in the place of the candidate at some position, or below it.
+func siftDown(heap []candidate, at int, c candidate) {
+	for child := 2*at + 1; child < len(heap); child = 2*at + 1 {
+		if child+1 < len(heap) && heap[child].beats(heap[child+1]) {
+			child++
+		}
+		if !c.beats(heap[child]) {
+			break
+		}
+		heap[at], at = heap[child], child
 	}
-	k.payloads, k.spare = k.spare, k.payloads
+	heap[at] = c
 }
 
-func (k *keeper) write(items []uint32) {
-	k.trim(len(items) / 2)
-	tile.Fill(items, math.MaxUint32)
-	for rank, entry := range k.order {
-		items[2*rank], items[2*rank+1] = uint32(entry>>32), k.payloads[rank]
+// write empties the heap into items of two or three words.
+func (k *keeper) write(items []uint32, words int) {
+	tile.Fill(items[len(k.heap)*words:], math.MaxUint32)
+	k.makeHeap()
+	for rank := len(k.heap) - 1; rank >= 0; rank-- {
+		worst, item := k.heap[0], items[rank*words:]
+		item[0] = uint32(worst.key >> 32)
+		item[words-2], item[words-1] = uint32(worst.key), worst.payload
+		siftDown(k.heap[:max(rank, 1)], 0, k.heap[rank])
 	}
 }
 
-func (w *worker) bestOfLine(row, leaf int) {
+func bestOfLine[Key uint32 | uint64](w *worker, row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	k := &w.startKeepers(1)[0]
 	w.eachBlock(point{row: row, col: col}, n, func(keys, payloads []uint32) {
-		for at, key := range keys {
-			if uint64(key) < k.bar {
-				k.add(key, payloads[at], w.Items)
+		for at, key := range tile.As[Key](keys) {
+			if uint64(key) <= k.bar {
+				k.add(candidate{uint64(key), payloads[at]}, w.Items)
 			}
 		}
 	})
-	k.write(w.table(row, leaf))
+	k.write(w.table(row, leaf), w.Sinks[0].Words)
 }
 
-func (w *worker) bestOfStrip(strip, leaf int) {
+func bestOfStrip[Key uint32 | uint64](w *worker, strip, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sw := w.strip(alongRows, strip, w.Rows, col, n)
 	keepers := w.startKeepers(sw.lanes)
 	w.eachStep(sw, func(keys, payloads []uint32) {
-		for lane, key := range keys {
-			if k := &keepers[lane]; uint64(key) < k.bar {
-				k.add(key, payloads[lane], w.Items)
+		for lane, key := range tile.As[Key](keys) {
+			if k := &keepers[lane]; uint64(key) <= k.bar {
+				k.add(candidate{uint64(key), payloads[lane]}, w.Items)
 			}
 		}
 	})
 	for lane := range keepers {
-		keepers[lane].write(w.table(sw.origin.row+lane, leaf))
+		keepers[lane].write(w.table(sw.origin.row+lane, leaf), w.Sinks[0].Words)
 	}
 }

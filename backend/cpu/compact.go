@@ -1,5 +1,7 @@
 package cpu
 
+import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
+
 // compact lets each task write where its first point would go, in scratch memory, and
 // then move that to its place.
 func (j *job) compact() {
@@ -9,13 +11,19 @@ func (j *job) compact() {
 		j.compactAlone(tasks, size)
 		return
 	}
-	spread, err := borrow(product(len(j.Sinks), j.Cols))
+	wordsBefore := make([]int, len(j.Sinks)+1)
+	for n, sink := range j.Sinks {
+		wordsBefore[n+1] = wordsBefore[n] + sink.Words
+	}
+	spread, err := borrow(product(wordsBefore[len(j.Sinks)], j.Cols))
 	if err != nil {
 		j.compactAlone(tasks, size)
 		return
 	}
 	defer spread.Release()
-	partOf := func(sink, task int) []uint32 { return spread.Words[sink*j.Cols+task*size:] }
+	partOf := func(sink, task int) []uint32 {
+		return spread.Words[wordsBefore[sink]*j.Cols+task*size*j.Sinks[sink].Words:]
+	}
 	starts := make([]int, tasks+1)
 	j.parallel(tasks, func(w *worker, task int) {
 		room := func(sink int) []uint32 { return partOf(sink, task) }
@@ -26,7 +34,8 @@ func (j *job) compact() {
 	}
 	j.parallel(tasks, func(w *worker, task int) {
 		for sink := range w.Sinks {
-			copy(w.output(sink, 0)[starts[task]:starts[task+1]], partOf(sink, task))
+			words := w.Sinks[sink].Words
+			copy(w.output(sink, 0)[starts[task]*words:starts[task+1]*words], partOf(sink, task))
 		}
 	})
 	wordsOf(j.Count)[0] = uint32(starts[tasks])
@@ -35,7 +44,7 @@ func (j *job) compact() {
 // compactAlone needs no scratch memory, since one thread knows the place of each point at once.
 func (j *job) compactAlone(tasks, size int) {
 	total := 0
-	room := func(sink int) []uint32 { return j.output(sink, 0)[total:] }
+	room := func(sink int) []uint32 { return j.output(sink, 0)[total*j.Sinks[sink].Words:] }
 	for task := 0; task < tasks && !j.Stopped(); task++ {
 		total += j.caller.compress(task*size, min(size, j.Cols-task*size), room)
 	}
@@ -57,15 +66,27 @@ func (w *worker) compress(col, n int, room func(sink int) []uint32) (count int) 
 		return count
 	}
 	s := w.sweeper(values, alongCols)
-	block := w.scratch(2 * len(w.Sinks) * w.lanes)
-	for k := range 2 * len(w.Sinks) {
-		s.targets[k] = target{block[k*w.lanes:], 1, w.lanes}
+	block := w.scratch(len(w.stored) * w.tileWords)
+	for k := range w.stored {
+		s.aimLine(k, block[k*w.tileWords:])
 	}
 	s.line(point{col: col + n - rest}, rest)
-	for lane, kept := range block[:rest] {
-		for sink := range w.Sinks {
-			room(sink)[count] = block[(2*sink+1)*w.lanes+lane]
+	mask, first := block[:rest], count
+	for sink := range w.Sinks {
+		values := block[(2*sink+1)*w.tileWords:]
+		if w.Sinks[sink].Words == 2 {
+			count = appendKept(tile.As[tile.Pair](room(sink)), first, tile.As[tile.Pair](values), mask)
+		} else {
+			count = appendKept(room(sink), first, values, mask)
 		}
+	}
+	return count
+}
+
+// appendKept writes the values that a mask keeps after count others, and returns how many there are then.
+func appendKept[T any](dst []T, count int, values []T, mask []uint32) int {
+	for lane, kept := range mask {
+		dst[count] = values[lane]
 		count += int(kept & 1)
 	}
 	return count

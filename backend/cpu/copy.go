@@ -1,52 +1,114 @@
 package cpu
 
-import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
+import (
+	"unsafe"
 
-func scatter(dst []uint32, stride int, src []uint32) {
-	if stride == 1 {
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+)
+
+// This file moves, one at a time, the values that the tile machine cannot reach.
+
+// scatter copies items of some size, which are adjacent in src, to dst, where they lie stride bytes apart.
+func scatter(dst []byte, stride int, src []byte, size int) {
+	switch {
+	case stride == size:
 		copy(dst, src)
-		return
-	}
-	for k, word := range src {
-		dst[k*stride] = word
+	case size == 4 || size == 8:
+		copyValues(tile.As[uint32](dst), stride/4, tile.As[uint32](src), size/4, size/4)
+	default:
+		for k := range len(src) / size {
+			copy(dst[k*stride:], src[k*size:][:size])
+		}
 	}
 }
 
-// gatherTiles copies src[l*laneStride + t*tileStride] to lane l of tile t in dst, whose
-// tiles have width lanes.
-func gatherTiles(dst []uint32, width int, src []uint32, laneStride, tileStride, lanes, tiles int) {
-	done := 0
-	if tileStride == 1 && laneStride > 1 {
-		done = lanes &^ 3
+// copyValues copies the values of one or two words that start each lane of src to dst, stride words apart.
+func copyValues(dst []uint32, stride int, src []uint32, laneWords, words int) {
+	switch {
+	case stride == words && laneWords == words:
+		copy(dst, src)
+	case words == 2:
+		for k, value := range tile.As[tile.Pair](src) {
+			*(*tile.Pair)(dst[k*stride:]) = value
+		}
+	case laneWords == 2:
+		for k, lane := range tile.As[tile.Pair](src) {
+			dst[k*stride] = lane[0]
+		}
+	default:
+		for k, word := range src {
+			dst[k*stride] = word
+		}
+	}
+}
+
+// grid is some lanes of some tiles, each of which has room for width lanes. In memory, lane l
+// of tile t is the unit at l*laneStride + t*tileStride.
+type grid struct{ lanes, tiles, width, laneStride, tileStride int }
+
+type unsigned interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// gather copies units of some size to lanes of one or two words.
+func (g *grid) gather(dst []uint32, laneWords int, src []byte, unit int) {
+	switch {
+	case unit == 8:
+		gatherUnits(g, tile.As[uint64](dst), tile.As[uint64](src), 1)
+	case laneWords == 2:
+		gatherWords(g, tile.As[uint64](dst), src, unit, 1<<32+1)
+	default:
+		gatherWords(g, dst, src, unit, 1)
+	}
+}
+
+func gatherWords[Lane unsigned](g *grid, dst []Lane, src []byte, unit int, repeat Lane) {
+	switch unit {
+	case 1:
+		gatherUnits(g, dst, src, repeat)
+	case 2:
+		gatherUnits(g, dst, tile.As[uint16](src), repeat)
+	default:
+		gatherUnits(g, dst, tile.As[uint32](src), repeat)
+	}
+}
+
+// gatherUnits multiplies each unit by repeat, which can put it in both words of a lane.
+func gatherUnits[Lane, Unit unsigned](g *grid, dst []Lane, src []Unit, repeat Lane) {
+	isPlain := unsafe.Sizeof(dst[0]) == unsafe.Sizeof(src[0])
+	done, stride := 0, g.laneStride
+	if isPlain && g.tileStride == 1 && stride > 1 {
+		done = g.lanes &^ 3
 		for l := 0; l < done; l += 4 {
-			transposeFour(dst[l:], width, src[l*laneStride:], laneStride, tiles)
+			transposeFour(dst[l:], g.width, src[l*stride:], stride, g.tiles)
 		}
 	}
-	for t := 0; t < tiles && done < lanes; t++ {
-		to, from := dst[t*width:][:width], src[t*tileStride:]
-		if laneStride == 1 {
-			copy(to[:lanes], from)
-		} else {
-			for l := done; l < lanes; l++ {
-				to[l] = from[l*laneStride]
-			}
+	for t := 0; t < g.tiles && done < g.lanes; t++ {
+		to, from := dst[t*g.width:][:g.lanes], src[t*g.tileStride:]
+		if isPlain && stride == 1 {
+			copy(to, tile.As[Lane](from))
+			continue
 		}
-	}
-}
-
-// padTiles repeats the last of the given lanes through the rest of each tile.
-func padTiles(block []uint32, width, lanes, tiles int) {
-	for t := 0; t < tiles && lanes < width; t++ {
-		words := block[t*width:][:width]
-		tile.Fill(words[lanes:], words[lanes-1])
+		for l := done; l < len(to); l++ {
+			to[l] = Lane(from[l*stride]) * repeat
+		}
 	}
 }
 
 // transposeFour reads four lanes at once, each in the order of memory.
-func transposeFour(dst []uint32, width int, src []uint32, stride, tiles int) {
+func transposeFour[Lane, Unit unsigned](dst []Lane, width int, src []Unit, stride, tiles int) {
 	a, b, c, d := src[:tiles], src[stride:][:tiles], src[2*stride:][:tiles], src[3*stride:][:tiles]
 	for t := range a {
-		to := (*[4]uint32)(dst[t*width:])
-		to[0], to[1], to[2], to[3] = a[t], b[t], c[t], d[t]
+		to := (*[4]Lane)(dst[t*width:])
+		to[0], to[1], to[2], to[3] = Lane(a[t]), Lane(b[t]), Lane(c[t]), Lane(d[t])
+	}
+}
+
+// pad repeats the last lane through the rest of each tile.
+func (g *grid) pad(block []uint32, laneWords int) {
+	used, size := g.lanes*laneWords, g.width*laneWords
+	for t := 0; t < g.tiles && used < size; t++ {
+		words := block[t*size:][:size]
+		tile.FillPairs(words[used:], tile.PairAt(words[used-laneWords:used]))
 	}
 }

@@ -63,8 +63,8 @@ func New(o Options) *Backend {
 		b.isa = tile.ISAs()[at]
 	}
 	b.limits = backend.Limits{
-		Limits:    fuse.Limits{Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, Leaf: b.leaf},
-		ViewWords: math.MaxInt32, StagedWords: 1 << 21,
+		Limits:  fuse.Limits{Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, Leaf: b.leaf},
+		Float64: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,
 	}
 	return b
 }
@@ -74,7 +74,7 @@ func (b *Backend) leaf(s fuse.Shape) int {
 	const fewRows = 256
 	switch {
 	case s.Sink == fuse.Scan && s.Commutes && s.Cols > 1<<16: // the carry is rounded once for each tile
-		return 64 * b.isa.Lanes
+		return 64 * b.isa.TileWords
 	case s.Sink == fuse.Scan:
 		return 1 << 10
 	case s.Sink == fuse.Tally && s.Across:
@@ -102,8 +102,8 @@ func (b *Backend) Limits() *backend.Limits { return &b.limits }
 // Workers returns the most threads in one run.
 func (b *Backend) Workers() int { return cmp.Or(b.workers, runtime.GOMAXPROCS(0)) }
 
-// Lanes returns how many elements one instruction works on.
-func (b *Backend) Lanes() int { return b.isa.VectorLanes() }
+// Lanes returns how many 32-bit elements one instruction works on.
+func (b *Backend) Lanes() int { return b.isa.VectorWords }
 
 // Stats returns the counters. Nothing is ever uploaded or downloaded.
 func (b *Backend) Stats() backend.Stats {

@@ -46,15 +46,12 @@ func (w *worker) foldStrip(a axis, sw sweep) {
 	w.states.start(w)
 	w.accumulate(s, &sw, w.rounds)
 	states := w.states.total(w)
-	for n, sink := range w.Sinks {
-		if sink.Acc == nil {
-			continue
-		}
-		stride := sw.laneStep.row*w.Outputs[n].Row + sw.laneStep.col/w.Leaf*sink.Words
-		items := w.output(n, sw.origin.row)[sw.origin.col/w.Leaf*sink.Words:]
-		for word := range sink.Words {
-			scatter(items[word:], stride, states[(w.stateAt[n]+word)*w.lanes:][:sw.lanes])
-		}
+	leaf, leafStep := sw.origin.col/w.Leaf, sw.laneStep.col/w.Leaf
+	for k, v := range w.state {
+		words := w.Sinks[v.sink].Words
+		items := w.output(v.sink, sw.origin.row)[leaf*words+v.word:]
+		stride := sw.laneStep.row*w.Outputs[v.sink].Row + leafStep*words
+		copyValues(items, stride, states[k*w.tileWords:][:sw.lanes*w.laneWords], w.laneWords, v.words)
 	}
 }
 
@@ -91,7 +88,7 @@ func (w *worker) foldLine(row, leaf int) {
 	if rest > 0 {
 		// Where it can, the last tile overlaps the one before, so that it need not be staged.
 		tail, lanes := w.sweeper(gatheringTail, alongCols), min(n, w.lanes)
-		tail.SetParam(tail.own+len(w.identity), laneMask(lanes-rest, lanes), 0, 1)
+		tail.SetTiles(tail.own+len(w.state), wordMask((lanes-rest)*w.laneWords, lanes*w.laneWords), 0, 1)
 		if last == nil {
 			w.startFolds(tail)
 		} else {
@@ -104,20 +101,24 @@ func (w *worker) foldLine(row, leaf int) {
 
 	if w.steps {
 		states := w.states.acrossLanes(w, min(n, w.lanes))
-		for k := range w.Sinks {
-			for sink, word := &w.Sinks[k], 0; sink.Acc != nil && word < sink.Words; word++ {
-				w.output(k, row)[leaf*sink.Words+word] = states[(w.stateAt[k]+word)*w.lanes]
-			}
+		for k := range w.state {
+			w.writeState(&w.state[k], row, leaf, tile.PairAt(states[k*w.tileWords:][:w.laneWords]))
 		}
 	}
-	for _, o := range w.updated {
-		w.output(o.sink, row)[leaf*w.Sinks[o.sink].Words+o.word] = last.Folded(o.output)
+	for k := range w.updated {
+		v := &w.updated[k]
+		w.writeState(v, row, leaf, tile.PairOf(last.Folded(v.output), v.words))
 	}
 }
 
+func (w *worker) writeState(v *stateValue, row, leaf int, value tile.Pair) {
+	words := w.output(v.sink, row)[leaf*w.Sinks[v.sink].Words+v.word:]
+	words[0], words[v.words-1] = value[0], value[1]
+}
+
 func (w *worker) startFolds(s *sweeper) {
-	for _, o := range w.updated {
-		s.StartFold(o.output, w.identity[w.stateAt[o.sink]+o.word])
+	for k := range w.updated {
+		s.StartFold(w.updated[k].output, w.updated[k].identity)
 	}
 }
 
@@ -133,15 +134,17 @@ func (w *worker) foldTiles(s *sweeper, sw *sweep) {
 	}
 }
 
-// laneMasks is true in its middle third.
-var laneMasks = slices.Concat(
-	make([]uint32, tile.MaxLanes), slices.Repeat([]uint32{ir.True}, tile.MaxLanes), make([]uint32, tile.MaxLanes),
+// wordMasks is true in its middle third.
+var wordMasks = slices.Concat(
+	make([]uint32, tile.MaxTileWords),
+	slices.Repeat([]uint32{ir.True}, tile.MaxTileWords),
+	make([]uint32, tile.MaxTileWords),
 )
 
-// laneMask returns a tile that is true from one lane up to another. They must include the first lane or the last.
-func laneMask(from, to int) []uint32 {
+// wordMask returns a tile that is true from one word up to another. They must include the first word or the last.
+func wordMask(from, to int) []uint32 {
 	if from == 0 {
-		return laneMasks[2*tile.MaxLanes-to:]
+		return wordMasks[2*tile.MaxTileWords-to:]
 	}
-	return laneMasks[tile.MaxLanes-from:]
+	return wordMasks[tile.MaxTileWords-from:]
 }

@@ -3,6 +3,7 @@ package cpu
 import (
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // largeKernel is the number of nodes from which compiling takes several milliseconds.
@@ -34,15 +35,22 @@ func catchAbandoned() {
 	}
 }
 
-func nodesOf(k *fuse.Kernel) int {
-	nodes := len(k.Body.Nodes)
+func nodesOf(k *fuse.Kernel) (nodes int) {
+	for _, f := range funcsOf(k) {
+		nodes += len(f.Nodes)
+	}
+	return nodes
+}
+
+func funcsOf(k *fuse.Kernel) []*ir.Func {
+	funcs := []*ir.Func{k.Body}
 	if k.Term != nil {
-		nodes += len(k.Term.Nodes)
+		funcs = append(funcs, k.Term)
 	}
 	for _, sink := range k.Sinks {
 		if sink.Acc != nil {
-			nodes += len(sink.Acc.Step.Nodes) + len(sink.Acc.Merge.Nodes)
+			funcs = append(funcs, sink.Acc.Step, sink.Acc.Merge)
 		}
 	}
-	return nodes
+	return funcs
 }

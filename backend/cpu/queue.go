@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/crew"
 	"github.com/millrace-go/millrace/internal/scratch"
@@ -36,6 +37,8 @@ func (b *buffer) Release() {
 }
 
 func wordsOf(v backend.View) []uint32 { return v.Buffer.(*buffer).words[v.Offset:][:v.Len] }
+
+func bytesOf(v backend.View) []byte { return tile.As[byte](wordsOf(v)) }
 
 func (q *queue) newBuffer(words []uint32) (b *buffer) {
 	if last := len(q.spare) - 1; last >= 0 {

@@ -26,60 +26,67 @@ func (w *worker) scan(leaf int) {
 
 func (w *worker) scanInRegisters(at point, n int, carry, out []uint32) {
 	r := prefixing
-	if w.Cols >= streamedWords && len(carry) == 1 {
+	if w.Cols >= streamedBytes/4/len(carry) {
 		r = streamedPrefixing
 	}
-	s, words := w.sweeper(r, alongCols), len(carry)
-	for word := range words {
-		s.StartPrefix(word, carry[word], w.identity[word])
-		s.targets[word] = target{out[word:], words, words * w.lanes}
+	s := w.sweeper(r, alongCols)
+	for k, v := range w.state {
+		s.StartPrefix(k, tile.PairAt(carry[v.word:][:v.words]), v.identity)
 	}
+	s.aimLine(0, out)
 	s.line(at, n)
 }
 
 // scanByWindows takes any accumulator. It merges neighbours into ever wider windows until
 // each is a tile wide. Then a running state is the one a tile earlier, merged with a window.
 func (w *worker) scanByWindows(at point, n int, carry, out []uint32) {
-	words, lanes, tiles := len(carry), w.lanes, ceilDiv(n, w.lanes)
-	size := (1 + tiles) * lanes // of each word's array, which starts with a tile of the identity
-	block := w.scratch((2*size + lanes) * words)
-	from, to, carried := block[:size*words], block[size*words:][:size*words], block[2*size*words:]
+	count, tileWords, tiles := len(w.state), w.tileWords, ceilDiv(n, w.lanes)
+	size := (1 + tiles) * tileWords // of each value's array, which starts with a tile of the identity
+	block := w.scratch((2*size + tileWords) * count)
+	from, to, carried := block[:size*count], block[size*count:][:size*count], block[2*size*count:]
 
 	first := w.sweeper(starting, alongCols)
-	for word, identity := range w.identity {
-		tile.Fill(from[word*size:][:size], identity)
-		tile.Fill(to[word*size:][:lanes], identity)
-		tile.Fill(carried[word*lanes:][:lanes], carry[word])
-		first.targets[word] = target{from[word*size+lanes:], 1, lanes}
+	for k, v := range w.state {
+		tile.FillPairs(from[k*size:][:size], v.identity)
+		tile.FillPairs(to[k*size:][:tileWords], v.identity)
+		tile.FillPairs(carried[k*tileWords:][:tileWords], tile.PairAt(carry[v.word:][:v.words]))
+		first.aimLine(k, from[k*size+tileWords:])
 	}
 	first.line(at, n)
 
-	read := func(m *sweeper, k int, states []uint32, back int) {
-		for word := range words {
-			m.SetParam(m.own+k*words+word, states[word*size+lanes-back:], lanes, tiles)
+	read := func(m *sweeper, operand int, states []uint32, lanesBack int) {
+		for k := range count {
+			m.SetTiles(m.own+operand*count+k, states[k*size+tileWords-lanesBack*w.laneWords:], tileWords, tiles)
 		}
 	}
 	write := func(m *sweeper) {
-		for word := range words {
-			m.SetOutput(word, to[word*size+lanes:], lanes, tiles)
+		for k := range count {
+			m.SetOutput(k, tile.As[byte](to[k*size+tileWords:]), 4*tileWords, tiles)
 		}
 		m.Run(tiles, w.job)
 		from, to = to, from
 	}
 	four, two := w.sweeper(mergingFour, alongCols), w.sweeper(merging, alongCols)
-	for width := 1; width < lanes; width *= 4 {
-		for k := range 4 {
-			read(four, k, from, (3-k)*width)
+	for width := 1; width < w.lanes; {
+		m, windows := four, 4
+		if 4*width > w.lanes {
+			m, windows = two, 2
 		}
-		write(four)
+		for k := range windows {
+			read(m, k, from, (windows-1-k)*width)
+		}
+		write(m)
+		width *= windows
 	}
-	read(two, 0, to, lanes)
+	read(two, 0, to, w.lanes)
 	read(two, 1, from, 0)
 	write(two)
 	two.setStates(0, carried)
 	read(two, 1, from, 0)
 	write(two)
-	for word := range w.Sinks[0].Words {
-		scatter(out[word:], w.Sinks[0].Words, from[word*size+lanes:][:n])
+	for k, v := range w.state {
+		if words := w.Sinks[0].Words; v.word < words {
+			copyValues(out[v.word:], words, from[k*size+tileWords:][:n*w.laneWords], w.laneWords, v.words)
+		}
 	}
 }

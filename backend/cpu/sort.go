@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/millrace-go/millrace/backend/cpu/internal/radix"
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 )
 
 // sort stores the keys and sorts them where they are: short rows side by side, and a long one on all threads.
@@ -11,6 +12,8 @@ func (j *job) sort() {
 	spareWords := j.Cols
 	if j.Sinks[0].Order {
 		spareWords = product(4, j.Cols+1)
+	} else if j.Sinks[0].Words == 2 {
+		spareWords = product(2, j.Cols+1)
 	}
 	if j.Cols <= radix.Short {
 		j.store()
@@ -40,10 +43,13 @@ func (j *job) sortTasks(tasks int, do func(task int)) error {
 
 // sortRow drops the error of a job that was stopped, which the queue reports.
 func (j *job) sortRow(row int, spare []uint32, parallel radix.Parallel) {
-	keys := j.output(0, row)[:j.Cols]
-	if j.Sinks[0].Order {
-		_ = radix.Order(keys, asWide[uint64](spare, 2*len(keys)), parallel)
-	} else {
-		_ = radix.Sort(keys, spare[:len(keys)], parallel)
+	words := j.output(0, row)[:j.Cols*j.Sinks[0].Words]
+	switch {
+	case j.Sinks[0].Order:
+		_ = radix.Order(words, asWide[uint64](spare, 2*j.Cols), parallel)
+	case j.Sinks[0].Words == 2:
+		_ = radix.SortPairs(tile.As[uint64](words), asWide[uint64](spare, j.Cols), parallel)
+	default:
+		_ = radix.Sort(words, spare[:j.Cols], parallel)
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // stateStack holds tiles of states as the digits of a binary counter, so that chains are merged as a tree.
-// Each is a tile for each word of the states, and one more that merging lanes may read.
+// Each is a tile for each value of the states, and one more that merging lanes may read.
 type stateStack struct {
 	stack, free [][]uint32
 	identity    []uint32
@@ -18,7 +18,7 @@ func (s *stateStack) newest() []uint32 { return s.stack[len(s.stack)-1] }
 
 func (s *stateStack) take(w *worker) (states []uint32) {
 	if len(s.free) == 0 {
-		return tile.Aligned((len(w.identity) + 1) * w.lanes)
+		return tile.Aligned((len(w.state) + 1) * w.tileWords)
 	}
 	states, s.free = s.free[len(s.free)-1], s.free[:len(s.free)-1]
 	return states
@@ -26,9 +26,9 @@ func (s *stateStack) take(w *worker) (states []uint32) {
 
 func (s *stateStack) start(w *worker) {
 	if s.identity == nil {
-		s.identity = make([]uint32, len(w.identity)*w.lanes)
-		for k, word := range w.identity {
-			tile.Fill(s.identity[k*w.lanes:][:w.lanes], word)
+		s.identity = make([]uint32, len(w.state)*w.tileWords)
+		for k, v := range w.state {
+			tile.FillPairs(s.identity[k*w.tileWords:][:w.tileWords], v.identity)
 		}
 	}
 	s.free, s.stack, s.chains = append(s.free, s.stack...), s.stack[:0], 0
@@ -56,8 +56,8 @@ func (s *stateStack) merged(w *worker, earlier, later []uint32) []uint32 {
 	m, into := w.sweeper(merging, alongCols), s.take(w)
 	m.setStates(0, earlier)
 	m.setStates(1, later)
-	for word := range w.identity {
-		m.SetOutput(word, into[word*w.lanes:], 0, 1)
+	for k := range w.state {
+		m.SetOutput(k, tile.As[byte](into[k*w.tileWords:]), 0, 1)
 	}
 	m.Run(1, w.job)
 	return into
@@ -74,16 +74,16 @@ func (s *stateStack) total(w *worker) []uint32 {
 func (s *stateStack) acrossLanes(w *worker, lanes int) []uint32 {
 	states := s.total(w)
 	for half := 1 << bits.Len(uint(lanes-1)) / 2; half > 0; half /= 2 {
-		s.stack[0] = s.merged(w, states, states[half:])
+		s.stack[0] = s.merged(w, states, states[half*w.laneWords:])
 		s.free, states = append(s.free, states), s.stack[0]
 	}
 	return states
 }
 
-// setStates points the program's states number k at one tile for each word.
+// setStates points the program's states number k at one tile for each value.
 func (s *sweeper) setStates(k int, states []uint32) {
-	words := len(s.w.identity)
-	for word := range words {
-		s.SetParam(s.own+k*words+word, states[word*s.w.lanes:], 0, 1)
+	count := len(s.w.state)
+	for v := range count {
+		s.SetTiles(s.own+k*count+v, states[v*s.w.tileWords:], 0, 1)
 	}
 }

@@ -3,11 +3,12 @@ package cpu
 import (
 	"unsafe"
 
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 	"github.com/millrace-go/millrace/fuse"
 )
 
-// streamedWords is the size from which an output is written past the caches, which saves reading it first.
-const streamedWords = 1 << 23
+// streamedBytes is the size from which an output is written past the caches, which saves reading it first.
+const streamedBytes = 1 << 25
 
 // store writes the values of all sinks as items: along lines where rows are long and
 // contiguous, and otherwise in strips that are one tile wide.
@@ -79,18 +80,18 @@ func (j *job) strip(a axis, k, breadth, start, n int) sweep {
 // storeLine lets tiles overlap, since a store can be done twice. So the ends of a line
 // need no staging, and the middle of a long one can be aligned.
 func (w *worker) storeLine(at point, n int) {
-	const cacheLine, worthAligning = 16, 1 << 11
+	const worthAligning = 1 << 11
 	s := w.sweeper(values, alongCols)
 	if n < w.lanes {
 		s.storeTiles(at, n, 1)
 		return
 	}
-	head, middle := 0, s
-	if w.Rows*w.Cols >= streamedWords && w.Sinks[0].Kind == fuse.Store && n >= 2*w.lanes {
+	head, middle, itemBytes := 0, s, w.stored[0].Bytes
+	if w.Rows*w.Cols >= streamedBytes/itemBytes && w.Sinks[0].Kind == fuse.Store && n >= 2*w.lanes {
 		middle = w.sweeper(streamedValues, alongCols)
 	}
 	if n >= worthAligning || middle != s {
-		head = -int(uintptr(unsafe.Pointer(&w.output(0, at.row)[at.col]))/4) & (cacheLine - 1)
+		head = itemsToLine(&tile.As[byte](w.output(0, at.row))[at.col*itemBytes], itemBytes, w.lanes)
 	}
 	if head > 0 {
 		s.storeTiles(at, w.lanes, 1)
@@ -99,6 +100,17 @@ func (w *worker) storeLine(at point, n int) {
 	if (n-head)%w.lanes > 0 {
 		s.storeTiles(at.plus(nextCol, n-w.lanes), w.lanes, 1)
 	}
+}
+
+// itemsToLine returns how many items lie between first and one that starts a cache line, or 0 if that is not below limit.
+func itemsToLine(first *byte, itemBytes, limit int) int {
+	const cacheLine = 64
+	for items := range min(limit, cacheLine) {
+		if (uintptr(unsafe.Pointer(first))+uintptr(items*itemBytes))%cacheLine == 0 {
+			return items
+		}
+	}
+	return 0
 }
 
 // storeTiles stores tiles that follow each other along a row.
@@ -111,46 +123,15 @@ func (s *sweeper) storeTiles(origin point, lanes, tiles int) {
 // aimStores points the outputs of sinks without an accumulator at the items for a sweep.
 func (s *sweeper) aimStores(origin, laneStep, tileStep point) {
 	w := s.w
-	for _, o := range w.stored {
-		out, words := &w.Outputs[o.sink], w.Sinks[o.sink].Words
-		stride := func(step point) int { return step.row*out.Row + step.col*words }
-		start := stride(origin) + o.word
+	for k := range w.stored {
+		item := &w.stored[k]
+		out := &w.Outputs[item.sink]
+		stride := func(step point) int { return step.row*4*out.Row + step.col*item.Bytes }
+		start := stride(origin)
 		if origin.depth > 0 {
-			start += origin.depth / w.DepthLeaf * out.Depth
+			start += origin.depth / w.DepthLeaf * 4 * out.Depth
 		}
-		t := &s.targets[o.output]
-		t.words, t.laneStride, t.tileStride = wordsOf(out.View)[start:], stride(laneStep), stride(tileStep)
-	}
-}
-
-// blockPoints is how many values a sink that works in Go takes at a time.
-const blockPoints = 1 << 11
-
-// eachBlock hands visit the values of the kernel's one sink for n columns of a row, a block at a time.
-func (w *worker) eachBlock(at point, n int, visit func(first, second []uint32)) {
-	s, block := w.sweeper(values, alongCols), w.scratch(2*blockPoints)
-	for k := range w.Sinks[0].Values {
-		s.targets[k] = target{block[k*blockPoints:], 1, w.lanes}
-	}
-	for done := 0; done < n && !w.Stopped(); done += blockPoints {
-		count := min(blockPoints, n-done)
-		s.line(at.plus(nextCol, done), count)
-		visit(block[:count], block[blockPoints:][:count])
-	}
-}
-
-// eachStep is eachBlock for a strip along the rows. visit is given the lanes of one column at a time.
-func (w *worker) eachStep(sw sweep, visit func(first, second []uint32)) {
-	size := stagedTiles * w.lanes
-	s, block := w.sweeper(values, alongRows), w.scratch(2*size)
-	for k := range w.Sinks[0].Values {
-		s.targets[k] = target{block[k*size:], 1, w.lanes}
-	}
-	for end := sw.origin.col + sw.tiles; sw.origin.col < end && !w.Stopped(); sw.origin.col += stagedTiles {
-		sw.tiles = min(stagedTiles, end-sw.origin.col)
-		s.run(&sw)
-		for t := range sw.tiles {
-			visit(block[t*w.lanes:][:sw.lanes], block[size+t*w.lanes:][:sw.lanes])
-		}
+		t := &s.targets[item.First]
+		t.bytes, t.laneStride, t.tileStride = bytesOf(out.View)[start:], stride(laneStep), stride(tileStep)
 	}
 }

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 	"github.com/millrace-go/millrace/fuse"
@@ -13,7 +15,7 @@ func (p point) plus(step point, times int) point {
 	return point{p.row + step.row*times, p.col + step.col*times, p.depth + step.depth*times}
 }
 
-// distance returns how many words an input moves by a step.
+// distance returns how many units an input moves by a step.
 func distance(a *backend.Access, step point) int {
 	return step.row*int(a.Row) + step.col*int(a.Col) + step.depth*int(a.Depth)
 }
@@ -32,10 +34,12 @@ type sweep struct {
 	lanes, tiles               int
 }
 
-// target is where an output goes: lane l of tile t to words[l*laneStride + t*tileStride].
+// target is where an output goes: the item of lane l of tile t to bytes[l*laneStride + t*tileStride].
 type target struct {
-	words                  []uint32
+	bytes                  []byte
 	laneStride, tileStride int
+	itemBytes              int
+	stage                  []uint32
 }
 
 // stagedTiles is how many tiles are staged at a time. It is a multiple of tile.PairRows.
@@ -50,46 +54,37 @@ type sweeper struct {
 	// mostTiles keeps a call short, since assembly cannot be preempted.
 	mostTiles int
 
-	fixed, reads []int // the inputs that the program reads: those that are the same at all points, and the others
-	tables       []int // the views that it gathers from
-	stages       [][]uint32
-	counters     [][2]uint32
-	ramps        []ramp
-	own          int // the first of the program's own parameters
+	fixed  []int // the inputs that the program reads, and that are the same at all points
+	inputs []input
+	tables []int // the views that it gathers from
+	own    int   // the first of the program's own parameters
 
 	// targets has an entry for each output. Those of outputs that write no tiles stay empty.
-	targets   []target
-	outStages [][]uint32
-	faults    int // the output that folds them, or -1
-}
-
-// ramp is what each lane adds to an Index.
-type ramp struct {
-	param         int
-	words         []uint32
-	stride, lanes int
+	targets []target
+	faults  int // the output that folds them, or -1
 }
 
 func newSweeper(w *worker, r role, a axis) *sweeper {
 	const operationsPerCall = 1 << 12 // for each lane
-	program, inputs := w.program(r, a), w.Inputs
+	program := w.program(r, a)
 	s := &sweeper{
-		Machine: program.NewMachine(), w: w, axis: a, own: len(inputs), faults: -1,
+		Machine: program.NewMachine(), w: w, axis: a, own: len(w.Inputs), faults: -1,
 		mostTiles: max(operationsPerCall/program.Size(), 1), tables: program.Tables(),
-		stages: make([][]uint32, len(inputs)), counters: make([][2]uint32, len(inputs)), ramps: make([]ramp, len(inputs)),
-		targets: make([]target, program.Outputs()), outStages: make([][]uint32, program.Outputs()),
+		targets: make([]target, program.Outputs()),
+	}
+	for k := range s.targets {
+		s.targets[k].itemBytes = program.ItemBytes(k)
 	}
 	isRead := program.Reads()
-	for k := range inputs {
+	for k := range w.Inputs {
 		switch {
 		case !isRead[k]:
-		case isFixed(&inputs[k]):
+		case isFixed(&w.Inputs[k]):
 			s.fixed = append(s.fixed, k)
 		default:
-			s.reads = append(s.reads, k)
+			s.addInput(k)
 		}
-		if inputs[k].Kind == fuse.Index {
-			s.ramps[k] = ramp{param: s.own, words: tile.Aligned(w.lanes)}
+		if w.Inputs[k].Kind == fuse.Index {
 			s.own++
 		}
 	}
@@ -99,18 +94,26 @@ func newSweeper(w *worker, r role, a axis) *sweeper {
 	return s
 }
 
+func (s *sweeper) addInput(k int) {
+	in := input{Input: &s.w.Inputs[k], number: k, param: s.Param(k)}
+	switch in.Kind {
+	case fuse.Index:
+		in.ramp = ramp{param: s.own, words: tile.Aligned(s.w.tileWords)}
+	case fuse.Load:
+		in.unit = s.w.Units[in.From]
+		in.leads = !slices.ContainsFunc(s.inputs, func(other input) bool { return other.leads && other.From == in.From })
+	}
+	s.inputs = append(s.inputs, in)
+}
+
 // enterWindow sets what is fixed in the worker's window.
 func (s *sweeper) enterWindow() {
 	w := s.w
 	for _, k := range s.fixed {
-		word := w.Accesses[k].Offset
-		if in := &w.Inputs[k]; in.Kind == fuse.Load {
-			word = wordsOf(w.Views[in.From])[word]
-		}
-		s.Fix(k, word)
+		s.Fix(k, w.fixedValue(k))
 	}
 	for _, table := range s.tables {
-		s.SetTable(table, wordsOf(w.Views[table]))
+		s.SetTable(table, wordsOf(w.Views[table]), w.Units[table]/4)
 	}
 	s.Refresh()
 	s.isBound = true
@@ -120,9 +123,15 @@ func (s *sweeper) leaveWindow() {
 	s.Forget()
 	targets := s.targets
 	for k := range targets {
-		targets[k].words = nil
+		targets[k].bytes = nil
 	}
 	s.isBound = false
+}
+
+// aimLine points an output at the items of points that lie side by side.
+func (s *sweeper) aimLine(output int, items []uint32) {
+	t := &s.targets[output]
+	t.bytes, t.laneStride, t.tileStride = tile.As[byte](items), t.itemBytes, t.itemBytes*s.w.lanes
 }
 
 // line runs n points that lie side by side. The caller has set targets as for its first tile.
@@ -141,7 +150,7 @@ func (s *sweeper) run(sw *sweep) { s.runTiles(sw, 0, sw.tiles) }
 // runTiles is run for the tiles from one up to another.
 func (s *sweeper) runTiles(sw *sweep, from, to int) {
 	most := s.mostTiles
-	if to-from > stagedTiles && s.isStaged(sw) {
+	if to-from > stagedTiles && s.isStaged(sw, to) {
 		most = min(most, stagedTiles)
 	}
 	if s.w.Term != nil {
@@ -155,14 +164,16 @@ func (s *sweeper) runTiles(sw *sweep, from, to int) {
 	}
 }
 
-func (s *sweeper) isStaged(sw *sweep) bool {
-	for _, k := range s.reads {
-		if s.w.Inputs[k].Kind == fuse.Load && distance(&s.w.Accesses[k], sw.laneStep) > 1 {
+// isStaged reports whether any of the first tiles of a sweep is.
+func (s *sweeper) isStaged(sw *sweep, tiles int) bool {
+	for k := range s.inputs {
+		in := &s.inputs[k]
+		if in.Kind == fuse.Load && in.param != tile.Scalar && s.routeOf(in, sw, sw.origin, tiles) >= copied {
 			return true
 		}
 	}
 	for k := range s.targets {
-		if s.targets[k].laneStride > 1 {
+		if t := &s.targets[k]; t.bytes != nil && t.laneStride != t.itemBytes {
 			return true
 		}
 	}
@@ -175,73 +186,37 @@ func (s *sweeper) runOnce(sw *sweep, first, tiles int) {
 	if w.Term != nil {
 		w.sumTerms(s.axis, sweep{origin, sw.laneStep, sw.tileStep, sw.lanes, tiles})
 	}
-	for _, k := range s.reads {
-		s.bind(k, sw, origin, tiles)
+	for k := range s.inputs {
+		s.bind(&s.inputs[k], sw, origin, tiles)
 	}
-	isDirect := func(t *target) bool { return t.laneStride == 1 && sw.lanes == w.lanes }
+	isDirect := func(t *target) bool { return t.laneStride == t.itemBytes && sw.lanes == w.lanes }
 	for k := range s.targets {
 		switch t := &s.targets[k]; {
-		case t.words == nil:
+		case t.bytes == nil:
 		case isDirect(t):
-			s.SetOutput(k, t.words[first*t.tileStride:], t.tileStride, tiles)
+			s.SetOutput(k, t.bytes[first*t.tileStride:], t.tileStride, tiles)
 		default:
-			s.SetOutput(k, s.stage(&s.outStages[k]), w.lanes, tiles)
+			tileBytes := w.lanes * t.itemBytes
+			s.SetOutput(k, tile.As[byte](staged(&t.stage, stagedTiles*tileBytes/4)), tileBytes, tiles)
 		}
 	}
 	if s.faults >= 0 {
-		s.StartFold(s.faults, 0)
+		s.StartFold(s.faults, tile.Pair{})
 	}
 	s.Run(tiles, w.job)
 	if s.faults >= 0 {
 		if faults := s.Folded(s.faults); faults != 0 {
-			w.faults.Or(faults)
+			w.faults.Or(uint32(faults))
 		}
 	}
 	for k := range s.targets {
-		if t := &s.targets[k]; t.words != nil && !isDirect(t) {
-			for n := range tiles {
-				scatter(t.words[(first+n)*t.tileStride:], t.laneStride, s.outStages[k][n*w.lanes:][:sw.lanes])
-			}
+		t := &s.targets[k]
+		if t.bytes == nil || isDirect(t) {
+			continue
+		}
+		for n := range tiles {
+			items := tile.As[byte](t.stage)[n*w.lanes*t.itemBytes:][:sw.lanes*t.itemBytes]
+			scatter(t.bytes[(first+n)*t.tileStride:], t.laneStride, items, t.itemBytes)
 		}
 	}
-}
-
-func (s *sweeper) stage(block *[]uint32) []uint32 {
-	if *block == nil {
-		*block = tile.Aligned(stagedTiles * s.w.lanes)
-	}
-	return *block
-}
-
-// bind points input k at some tiles of a sweep, the first of which is at origin.
-func (s *sweeper) bind(k int, sw *sweep, origin point, tiles int) {
-	in, a, lanes := &s.w.Inputs[k], &s.w.Accesses[k], s.w.lanes
-	start, laneStride, tileStride := address(a, origin), distance(a, sw.laneStep), distance(a, sw.tileStep)
-	switch {
-	case in.Kind == fuse.TermSum:
-		s.SetParam(k, s.w.terms.sums[in.From], lanes, tiles)
-	case in.Kind == fuse.Index:
-		s.counters[k] = [2]uint32{uint32(start), uint32(tileStride)}
-		s.SetParam(k, s.counters[k][:], 0, 1)
-		s.SetParam(s.ramps[k].param, s.ramps[k].fill(laneStride, sw.lanes), 0, 1)
-	case along(in, s.axis) == fuse.Still || laneStride == 1 && sw.lanes == lanes:
-		s.SetParam(k, wordsOf(s.w.Views[in.From])[start:], tileStride, tiles)
-	default:
-		stage := s.stage(&s.stages[k])
-		gatherTiles(stage, lanes, wordsOf(s.w.Views[in.From])[start:], laneStride, tileStride, sw.lanes, tiles)
-		if s.w.pads {
-			padTiles(stage, lanes, sw.lanes, tiles)
-		}
-		s.SetParam(k, stage, lanes, tiles)
-	}
-}
-
-func (r *ramp) fill(stride, lanes int) []uint32 {
-	if r.stride != stride || r.lanes != lanes {
-		r.stride, r.lanes = stride, lanes
-		for l := range r.words {
-			r.words[l] = uint32(min(l, lanes-1) * stride)
-		}
-	}
-	return r.words
 }

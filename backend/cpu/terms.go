@@ -21,7 +21,7 @@ type terms struct {
 
 // pattern is a term that has a register-blocked kernel.
 type pattern struct {
-	run        func(*tile.ISA, *tile.Pairs)
+	run        func(*tile.Pairs)
 	lanes, row int // the inputs that vary along the lanes, and along the strip
 }
 
@@ -32,9 +32,10 @@ func (k *kernel) patternOf(a axis) (p pattern, ok bool) {
 	if len(k.Term.Results) > 1 || n.Op != ir.FMul {
 		return p, false
 	}
-	p.run = (*tile.ISA).Products
+	kernels := k.isa.PairKernels(n.Type)
+	p.run = kernels.Products
 	if gap := &nodes[n.Args[0]]; n.Args[0] == n.Args[1] && gap.Op == ir.FSub {
-		p.run, n = (*tile.ISA).Differences, gap
+		p.run, n = kernels.Differences, gap
 	}
 	x, y := &nodes[n.Args[0]], &nodes[n.Args[1]]
 	if x.Op != ir.Input || y.Op != ir.Input {
@@ -44,8 +45,9 @@ func (k *kernel) patternOf(a axis) (p pattern, ok bool) {
 	if along(&k.Inputs[p.lanes], a) == fuse.Still {
 		p.lanes, p.row = p.row, p.lanes
 	}
-	return p, k.Inputs[p.lanes].Kind == fuse.Load && k.Inputs[p.row].Kind == fuse.Load && along(&k.Inputs[p.row], a) == fuse.Still &&
-		(along(&k.Inputs[p.lanes], a) != fuse.Still || along(&k.Inputs[p.lanes], alongRows-a) == fuse.Still)
+	lanes, row := &k.Inputs[p.lanes], &k.Inputs[p.row]
+	isPanel := along(lanes, a) != fuse.Still || along(lanes, alongRows-a) == fuse.Still
+	return p, lanes.Kind == fuse.Load && row.Kind == fuse.Load && along(row, a) == fuse.Still && isPanel
 }
 
 // sumTerms sets w.terms.sums for at most stagedTiles tiles.
@@ -54,8 +56,8 @@ func (w *worker) sumTerms(a axis, sw sweep) {
 	if t.sums == nil {
 		t.panels = make([][]uint32, len(w.Inputs))
 		for range w.Term.Results {
-			block := tile.Aligned((tile.PairRows + stagedTiles) * w.lanes)
-			t.blocks, t.sums = append(t.blocks, block), append(t.sums, block[tile.PairRows*w.lanes:])
+			block := tile.Aligned((tile.PairRows + stagedTiles) * w.tileWords)
+			t.blocks, t.sums = append(t.blocks, block), append(t.sums, block[tile.PairRows*w.tileWords:])
 		}
 	}
 	// The panel is the sweep of these lanes along the depth, wherever they are along the strip.
@@ -66,7 +68,7 @@ func (w *worker) sumTerms(a axis, sw sweep) {
 	t.packed, t.packing = true, panel
 	if p, ok := w.patternOf(a); ok {
 		if !isPacked {
-			w.pack(p.lanes, panel, w.isa.PanelLanes())
+			w.pack(p.lanes, panel, w.lanes/tile.PanelsPerTile)
 		}
 		w.sumPattern(p, sw, panel.tiles, position)
 		return
@@ -76,69 +78,67 @@ func (w *worker) sumTerms(a axis, sw sweep) {
 
 // pack copies an input to its panel, in parts that are width lanes wide.
 func (w *worker) pack(k int, sw sweep, width int) {
-	a, t := &w.Accesses[k], &w.terms
-	if len(t.panels[k]) < sw.tiles*w.lanes {
-		t.panels[k] = tile.Aligned(sw.tiles * w.lanes)
-	}
-	src := wordsOf(w.Views[w.Inputs[k].From])
+	a, unit := &w.Accesses[k], w.Units[w.Inputs[k].From]
+	panel := staged(&w.terms.panels[k], sw.tiles*w.tileWords)
+	g := grid{tiles: sw.tiles, width: width, laneStride: distance(a, sw.laneStep), tileStride: int(a.Depth)}
 	for first := 0; first < sw.lanes; first += width {
-		from := src[address(a, sw.origin.plus(sw.laneStep, first)):]
-		part, lanes := t.panels[k][first*sw.tiles:], min(width, sw.lanes-first)
-		gatherTiles(part, width, from, distance(a, sw.laneStep), int(a.Depth), lanes, sw.tiles)
-		padTiles(part, width, lanes, sw.tiles)
+		part := panel[first*w.laneWords*sw.tiles:]
+		g.lanes = min(width, sw.lanes-first)
+		g.gather(part, w.laneWords, w.loadedAt(k, sw.origin.plus(sw.laneStep, first)), unit)
+		g.pad(part, w.laneWords)
 	}
 }
 
 func (w *worker) sumPattern(p pattern, sw sweep, depth, position int) {
-	t, a, width := &w.terms, &w.Accesses[p.row], w.isa.PanelLanes()
-	src := wordsOf(w.Views[w.Inputs[p.row].From])
-	start, step := address(a, sw.origin), distance(a, sw.tileStep)
-	_ = src[start+(sw.tiles-1)*step+(depth-1)*int(a.Depth)]
+	t, a, width := &w.terms, &w.Accesses[p.row], w.lanes/tile.PanelsPerTile
+	from := w.Inputs[p.row].From
+	src, words := wordsOf(w.Views[from]), w.Units[from]/4
+	start, step, depthStep := address(a, sw.origin)*words, distance(a, sw.tileStep)*words, int(a.Depth)*words
+	_ = src[start+(sw.tiles-1)*step+(depth-1)*depthStep+words-1]
 	call := &t.call
-	call.DepthStep, call.Depth = 4*int(a.Depth), depth
+	call.DepthStep, call.Depth = 4*depthStep, depth
 	for first := 0; first < sw.lanes; first += width {
-		call.Panel = &t.panels[p.lanes][first*depth]
+		call.Panel = &t.panels[p.lanes][first*w.laneWords*depth]
 		for done := 0; done < sw.tiles; {
 			// A short last block starts earlier if there are rows before it, and otherwise takes one row at a time.
 			from, rows := min(done, sw.tiles-tile.PairRows), tile.PairRows
-			call.RowStep, call.SumStep = 4*step, 4*w.lanes
+			call.RowStep, call.SumStep = 4*step, 4*w.tileWords
 			if position+from < 0 {
 				from, rows, call.RowStep, call.SumStep = done, 1, 0, 0
 			}
-			call.Rows, call.Sums = &src[start+from*step], &t.blocks[0][(tile.PairRows+from)*w.lanes+first]
-			p.run(w.isa, call)
+			call.Rows = &src[start+from*step]
+			call.Sums = &t.blocks[0][(tile.PairRows+from)*w.tileWords+first*w.laneWords]
+			p.run(call)
 			done = from + rows
 		}
 	}
 	if w.pads {
-		padTiles(t.sums[0], w.lanes, sw.lanes, sw.tiles)
+		g := grid{lanes: sw.lanes, tiles: sw.tiles, width: w.lanes}
+		g.pad(t.sums[0], w.laneWords)
 	}
 }
 
 // sumAny runs the term on the tile machine, with one tile for each step of the depth.
 func (w *worker) sumAny(s *sweeper, sw, panel sweep, isPacked bool) {
 	t := &w.terms
-	isPanel := func(k int) bool {
-		in := &w.Inputs[k]
-		return in.Kind == fuse.Load && along(in, s.axis) != fuse.Still
-	}
-	for _, k := range s.reads {
-		if isPanel(k) && !isPacked {
-			w.pack(k, panel, w.lanes)
+	isPanel := func(in *input) bool { return in.Kind == fuse.Load && in.param == tile.Lanes }
+	for k := range s.inputs {
+		if in := &s.inputs[k]; isPanel(in) && !isPacked {
+			w.pack(in.number, panel, w.lanes)
 		}
 	}
 	for step := range sw.tiles {
 		panel.origin = sw.origin.plus(sw.tileStep, step)
-		for _, k := range s.reads {
-			if isPanel(k) {
-				s.SetParam(k, t.panels[k], w.lanes, panel.tiles)
+		for k := range s.inputs {
+			if in := &s.inputs[k]; isPanel(in) {
+				s.SetTiles(in.number, t.panels[in.number], w.tileWords, panel.tiles)
 			} else {
-				s.bind(k, &panel, panel.origin, panel.tiles)
+				s.bind(in, &panel, panel.origin, panel.tiles)
 			}
 		}
 		for n, sums := range t.sums {
-			clear(sums[step*w.lanes:][:w.lanes])
-			s.SetParam(s.own+n, sums[step*w.lanes:], 0, 1)
+			clear(sums[step*w.tileWords:][:w.tileWords])
+			s.SetTiles(s.own+n, sums[step*w.tileWords:], 0, 1)
 		}
 		s.Run(panel.tiles, w.job)
 	}

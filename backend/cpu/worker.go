@@ -43,17 +43,11 @@ func (w *worker) leaveWindow() {
 }
 
 // scratch returns n words that last until the next call.
-func (w *worker) scratch(n int) []uint32 {
-	if len(w.block) < n {
-		w.block = tile.Aligned(n)
-	}
-	return w.block[:n]
-}
+func (w *worker) scratch(n int) []uint32 { return staged(&w.block, n)[:n] }
 
-// asWide returns words as n 64-bit numbers. It needs a word to spare, in order to align them.
-func asWide[T uint64 | float64](words []uint32, n int) []T {
-	words = words[uintptr(unsafe.Pointer(&words[0]))/4%2:][:2*n]
-	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), n)
+// asWide returns words as n elements made of 64-bit numbers. It needs a word to spare, in order to align them.
+func asWide[T any](words []uint32, n int) []T {
+	return tile.As[T](words[uintptr(unsafe.Pointer(&words[0]))/4%2:])[:n]
 }
 
 // sweeper returns the machine for a program, with what is fixed in this window set.

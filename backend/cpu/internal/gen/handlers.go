@@ -24,12 +24,12 @@ func (w *writer) operand(of place, form handler.Form) func(v int) operand {
 	if form != handler.None {
 		w.address(of)
 	}
-	if form != handler.Word {
+	if form != handler.Scalar {
 		return func(v int) operand { return operand{where: of, n: v} }
 	}
-	word := w.free(int(of - inA))
-	w.broadcast(word, of)
-	return func(int) operand { return reg(word) }
+	scalar := w.free(int(of - inA))
+	w.broadcast(scalar, of)
+	return func(int) operand { return reg(scalar) }
 }
 
 func (w *writer) handler(h handler.Handler) {
@@ -39,10 +39,14 @@ func (w *writer) handler(h handler.Handler) {
 		w.exp2()
 	case h.Op == ir.Log2:
 		w.log2()
+	case h.Op == ir.Power:
+		w.power()
+	case h.Op == ir.Exponent:
+		w.exponent()
 	case h.Kind == handler.Fold:
-		w.fold(h.Op)
+		w.fold(h)
 	case h.Kind == handler.Prefix:
-		w.prefix(h.Op)
+		w.prefix(h)
 	case h.Kind == handler.JumpIfNone || h.Kind == handler.JumpIfAll:
 		w.jump(h)
 	case !w.eachVector(h, a, b):
@@ -87,48 +91,6 @@ func (w *writer) eachVector(h handler.Handler, a, b func(v int) operand) bool {
 		}
 	}
 	return true
-}
-
-// tree combines count registers from first on, into the first.
-func (w *writer) tree(op ir.Op, first, count int) {
-	for half := count / 2; half > 0; half /= 2 {
-		for v := first; v < first+half; v++ {
-			w.binary(op, v, reg(v), reg(v+half))
-		}
-	}
-}
-
-func (w *writer) fold(op ir.Op) {
-	w.tree(op, 0, w.vectors)
-	if op == ir.FAdd {
-		w.addWide(0)
-		return
-	}
-	w.binary(op, 0, reg(0), operand{where: inA})
-	w.store(operand{where: inA}, 0)
-}
-
-// prefix scans each vector by doubling.
-func (w *writer) prefix(op ir.Op) {
-	identity, shifted, carry := w.free(0), w.free(1), w.free(2)
-	w.move(identity, operand{where: inA, n: 1})
-	w.move(carry, operand{where: inA})
-	for lanes := 1; lanes < w.lanes; lanes *= 2 {
-		for v := range w.vectors {
-			w.shiftIn(shifted, v, identity, lanes)
-			w.binary(op, v, reg(v), reg(shifted))
-		}
-	}
-	// The carry joins last, so that it is rounded once for each tile and not for each vector.
-	total := identity
-	for v := range w.vectors {
-		w.lastLane(shifted, v)
-		w.binary(op, v, reg(v), reg(total))
-		w.binary(op, total, reg(total), reg(shifted))
-		w.binary(op, v, reg(v), reg(carry))
-	}
-	w.binary(op, carry, reg(carry), reg(total))
-	w.store(operand{where: inA}, carry)
 }
 
 func (w *writer) jump(h handler.Handler) {

@@ -16,8 +16,8 @@ import (
 // operand is a vector register, a vector in memory, or a constant in every lane.
 type operand struct {
 	where place
-	n     int // the register, or the vector's position in its tile
-	bits  uint32
+	n     int    // the register, or the vector's position in its tile
+	bits  uint64 // of each pair of words
 }
 
 type place uint8
@@ -30,11 +30,16 @@ const (
 )
 
 func reg(n int) operand         { return operand{where: register, n: n} }
-func splat(bits uint32) operand { return operand{where: constant, bits: bits} }
+func splat(word uint32) operand { return splatPair(word, word) }
+func splatPair(low, high uint32) operand {
+	return operand{where: constant, bits: uint64(high)<<32 | uint64(low)}
+}
 
 // isa is an instruction set. Registers from 0 hold the accumulator and those after it
 // are free, but an isa may use the last two for any operation that is not one instruction.
 type isa interface {
+	// on returns the same instructions for values of another format.
+	on(format handler.Format) isa
 	// enter writes the function that starts the machine.
 	enter()
 	// address finds operand A or B of the present instruction.
@@ -56,29 +61,29 @@ type isa interface {
 	addMul(dst int, a, b operand)
 	// choose sets mask to yes where it holds and to no elsewhere.
 	choose(mask int, yes, no operand)
-	// shiftIn moves the lanes of src up by some places, which the last lanes of fill take.
-	shiftIn(dst, src, fill, lanes int)
+	// shiftIn moves src up by some words, which the last words of fill take.
+	shiftIn(dst, src, fill, words int)
 	lastLane(dst, src int)
 	jumpIfAny(mask int, label string)
 
 	// special writes the body of a handler that has little in common between instruction sets.
 	special(h handler.Handler)
-	// addWide adds the floats in src to the float64s at A.
-	addWide(src int)
+	// addWidened adds the floats in src to the float64s at A.
+	addWidened(src int)
 	pairs(name string, differences bool)
 }
 
 // file is the assembly for one instruction set.
 type file struct {
 	name                    string
-	vectors, lanes, maxRegs int
+	vectors, words, maxRegs int // in a tile, in a vector, and in all
 	text                    strings.Builder
-	constants               []uint32
+	constants               []uint64
 }
 
 func (f *file) line(format string, args ...any) { fmt.Fprintf(&f.text, "\t"+format+"\n", args...) }
 func (f *file) label(name string)               { fmt.Fprintf(&f.text, "%s:\n", name) }
-func (f *file) bytes() int                      { return 4 * f.lanes }
+func (f *file) bytes() int                      { return 4 * f.words }
 
 func (f *file) function(symbol string, argBytes int) {
 	fmt.Fprintf(&f.text, "\nTEXT %s(SB), NOSPLIT|NOFRAME, $0-%d\n", symbol, argBytes)
@@ -86,7 +91,7 @@ func (f *file) function(symbol string, argBytes int) {
 
 // constantAt returns the offset of a constant vector in the table. Each is there twice over,
 // so that the table's address can be rounded up to a whole vector: the linker aligns less.
-func (f *file) constantAt(bits uint32) int { return ir.Position(&f.constants, bits) * 2 * f.bytes() }
+func (f *file) constantAt(bits uint64) int { return ir.Position(&f.constants, bits) * 2 * f.bytes() }
 
 func (f *file) data(symbol string, values []string) {
 	f.text.WriteString("\n")
@@ -102,13 +107,15 @@ func (f *file) write(set isa, arch string) error {
 	var addresses, constants []string
 	for _, h := range handler.All() {
 		f.function(h.String()+"<>", 0)
-		(&writer{set, f}).handler(h)
+		(&writer{set.on(h.Format), f}).handler(h)
 		addresses = append(addresses, h.String()+"<>(SB)")
 	}
 	set.pairs("·products"+f.name, false)
 	set.pairs("·differences"+f.name, true)
+	set.on(handler.Double).pairs("·doubleProducts"+f.name, false)
+	set.on(handler.Double).pairs("·doubleDifferences"+f.name, true)
 	for _, bits := range f.constants {
-		constants = append(constants, slices.Repeat([]string{fmt.Sprintf("0x%08x%08x", bits, bits)}, f.lanes)...)
+		constants = append(constants, slices.Repeat([]string{fmt.Sprintf("0x%016x", bits)}, f.words)...)
 	}
 	f.data("constants<>", constants)
 	f.data("·handlers"+f.name, addresses)
@@ -116,11 +123,13 @@ func (f *file) write(set isa, arch string) error {
 }
 
 func main() {
-	avx2 := &file{name: "AVX2", vectors: 8, lanes: 8, maxRegs: 16}
-	avx512 := &file{name: "AVX512", vectors: 16, lanes: 16, maxRegs: 32}
-	neon := &file{name: "NEON", vectors: 16, lanes: 4, maxRegs: 32}
+	avx2 := &file{name: "AVX2", vectors: 8, words: 8, maxRegs: 16}
+	avx512 := &file{name: "AVX512", vectors: 16, words: 16, maxRegs: 32}
+	neon := &file{name: "NEON", vectors: 16, words: 4, maxRegs: 32}
 	for _, err := range []error{
-		avx2.write(x86{avx2, false}, "amd64"), avx512.write(x86{avx512, true}, "amd64"), neon.write(arm{neon}, "arm64"),
+		avx2.write(x86{file: avx2}, "amd64"),
+		avx512.write(x86{file: avx512, is512: true}, "amd64"),
+		neon.write(arm{file: neon}, "arm64"),
 	} {
 		if err != nil {
 			log.Fatal(err)

@@ -12,7 +12,9 @@ var (
 	// exp2Terms is (2^f - 1) / f from 0 to 1. The error in 2^f is 1e-7.
 	exp2Terms = []float32{0.693151312, 0.24016445, 0.0557999132, 0.00901703022, 0.00186713011}
 	// log2Terms is log2(1 + f) / f from sqrt(1/2) - 1 to sqrt(2) - 1, within 2e-7.
-	log2Terms = []float32{1.44269496, -0.721352788, 0.480923242, -0.360239639, 0.28709871, -0.248876889, 0.234042296, -0.145811516}
+	log2Terms = []float32{
+		1.44269496, -0.721352788, 0.480923242, -0.360239639, 0.28709871, -0.248876889, 0.234042296, -0.145811516,
+	}
 )
 
 const (
@@ -20,6 +22,10 @@ const (
 	smallestNormal = 1 << mantissaBits
 	infinity       = 0x7f800000
 	signBit        = 1 << 31
+
+	doubleBias = 1023
+	// highMantissaBits are those in the high word of a Double.
+	highMantissaBits = 20
 )
 
 func float(f float32) operand { return splat(math.Float32bits(f)) }
@@ -37,7 +43,7 @@ func (b batch) each(step func(l lane)) {
 }
 
 func (w *writer) batches() (all []batch) {
-	size := min(w.vectors/2, w.lanes) // NEON needs its last two registers for the constants
+	size := min(w.vectors/2, w.words) // NEON needs its last two registers for the constants
 	for first := 0; first < w.vectors; first += size {
 		var b batch
 		for k := range size {
@@ -57,7 +63,7 @@ func (w *writer) polynomial(b batch, terms []float32) {
 
 // exp2 builds 2^floor(x) from its bits. At the two limits that is 0 and infinity.
 func (w *writer) exp2() {
-	if x, ok := w.isa.(x86); ok && x.wide {
+	if x, ok := w.isa.(x86); ok && x.is512 {
 		w.scaledExp2(x)
 		return
 	}
@@ -135,4 +141,21 @@ func (w *writer) ordinaryLog2(b batch) {
 	b.each(func(l lane) { w.unary(ir.SToF, l.exponent, l.exponent) })
 	w.polynomial(b, log2Terms)
 	b.each(func(l lane) { w.mulAdd(l.x, reg(l.poly), reg(l.exponent)) })
+}
+
+func (w *writer) power() {
+	for v := range w.vectors {
+		w.binary(ir.Add, v, reg(v), splat(doubleBias))
+		w.binary(ir.Shl, v, reg(v), splat(highMantissaBits))
+		w.binary(ir.And, v, reg(v), splatPair(0, math.MaxUint32))
+	}
+}
+
+func (w *writer) exponent() {
+	for v := range w.vectors {
+		w.unary(ir.High, v, v)
+		w.binary(ir.And, v, reg(v), splat(signBit-1))
+		w.binary(ir.UShr, v, reg(v), splat(highMantissaBits))
+		w.binary(ir.Sub, v, reg(v), splat(doubleBias))
+	}
 }

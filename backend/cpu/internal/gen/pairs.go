@@ -11,14 +11,15 @@ type block struct {
 	isa
 	differences bool
 	width       int // in vectors
-	// The registers after the sums hold a step of the panel, a row's word in every lane, and a difference.
-	panel, word, gap int
+	// The registers after the sums hold a step of the panel, a row's value in every lane, and a difference.
+	panel, value, gap int
 }
 
 func newBlock(set isa, vectors int, differences bool) block {
 	width := vectors / 4
 	panel := handler.PairRows * width
-	return block{isa: set, differences: differences, width: width, panel: panel, word: panel + width, gap: panel + width + 1}
+	value := panel + width
+	return block{isa: set, differences: differences, width: width, panel: panel, value: value, gap: value + 1}
 }
 
 func (b block) clearSums() {
@@ -34,10 +35,10 @@ func (b block) loadPanel() {
 	}
 }
 
-// addTerms adds to the sums of the row whose word is in hand.
+// addTerms adds to the sums of the row whose value is in hand.
 func (b block) addTerms(row int) {
 	for v := range b.width {
-		x, y := reg(b.panel+v), reg(b.word)
+		x, y := reg(b.panel+v), reg(b.value)
 		if b.differences {
 			b.binary(ir.FSub, b.gap, x, y)
 			x, y = reg(b.gap), reg(b.gap)

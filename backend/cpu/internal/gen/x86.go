@@ -13,28 +13,49 @@ import (
 // left and R11 the constants. AX and BX point to A and B.
 type x86 struct {
 	*file
-	wide bool
+	is512  bool
+	format handler.Format
 }
 
-var x86Binary = map[ir.Op]string{
-	ir.FAdd: "VADDPS", ir.FSub: "VSUBPS", ir.FMul: "VMULPS", ir.FDiv: "VDIVPS", ir.FMin: "VMINPS", ir.FMax: "VMAXPS",
+// x86Floats holds the instructions that end in PS for Floats and in PD for Doubles.
+var x86Floats = map[ir.Op]string{
+	ir.FAdd: "VADD", ir.FSub: "VSUB", ir.FMul: "VMUL", ir.FDiv: "VDIV", ir.FMin: "VMIN", ir.FMax: "VMAX",
+}
+
+var x86Words = map[ir.Op]string{
 	ir.Add: "VPADDD", ir.Sub: "VPSUBD", ir.Mul: "VPMULLD", ir.And: "VANDPS", ir.Or: "VORPS", ir.Xor: "VXORPS",
 	ir.Shl: "VPSLLVD", ir.UShr: "VPSRLVD", ir.SShr: "VPSRAVD", ir.Both: "VANDPS", ir.Either: "VORPS",
 	ir.UMin: "VPMINUD", ir.UMax: "VPMAXUD", ir.SMin: "VPMINSD", ir.SMax: "VPMAXSD",
 }
 
-var x86Shifts = map[ir.Op]string{ir.Shl: "VPSLLD", ir.SShr: "VPSRAD"}
+var x86Shifts = map[ir.Op]string{ir.Shl: "VPSLLD", ir.UShr: "VPSRLD", ir.SShr: "VPSRAD"}
 
-const x86Unordered = "VCMPPS $3,"
+// x86Predicates holds the immediate of each comparison of floats.
+var x86Predicates = map[ir.Op]int{ir.FEq: 0, ir.IsNaN: 3, ir.FLt: 17, ir.FLe: 18}
 
-var x86Compare = map[ir.Op]string{ir.FEq: "VCMPPS $0,", ir.FLt: "VCMPPS $17,", ir.FLe: "VCMPPS $18,", ir.Eq: "VPCMPEQD"}
-
-func (x x86) pick(narrow, wide string) string {
-	if x.wide {
-		return wide
-	}
-	return narrow
+func (x x86) on(format handler.Format) isa {
+	x.format = format
+	return x
 }
+
+func (x x86) pick(avx2, avx512 string) string {
+	if x.is512 {
+		return avx512
+	}
+	return avx2
+}
+
+func (x x86) byFormat(single, double string) string {
+	if x.format == handler.Double {
+		return double
+	}
+	return single
+}
+
+func (x x86) float(instruction string) string { return instruction + x.byFormat("PS", "PD") }
+
+// half names the lower half of a vector.
+func (x x86) half(n int) string { return fmt.Sprint(x.pick("X", "Y"), n) }
 
 func (x x86) vec(n int) string { return fmt.Sprint(x.pick("Y", "Z"), n) }
 
@@ -110,10 +131,12 @@ func (x x86) dispatch() {
 	x.line("JMP (SI)")
 }
 
-func (x x86) move(dst int, src operand)  { x.line("VMOVUPS %s, %s", x.spell(src), x.vec(dst)) }
-func (x x86) store(dst operand, src int) { x.line("VMOVUPS %s, %s", x.vec(src), x.spell(dst)) }
-func (x x86) broadcast(dst int, from place) {
-	x.line("VBROADCASTSS (%s), %s", x86Pointer(from), x.vec(dst))
+func (x x86) move(dst int, src operand)     { x.line("VMOVUPS %s, %s", x.spell(src), x.vec(dst)) }
+func (x x86) store(dst operand, src int)    { x.line("VMOVUPS %s, %s", x.vec(src), x.spell(dst)) }
+func (x x86) broadcast(dst int, from place) { x.broadcastAt(dst, "("+x86Pointer(from)+")") }
+
+func (x x86) broadcastAt(dst int, address string) {
+	x.line("%s %s, %s", x.byFormat("VBROADCASTSS", "VBROADCASTSD"), address, x.vec(dst))
 }
 
 func (x x86) prefetch(offset int) { x.line("PREFETCHT0 %d(AX)", offset) }
@@ -124,93 +147,120 @@ func (x x86) three(instruction string, dst int, a, b operand) {
 }
 
 func (x x86) compare(instruction string, dst int, a, b operand) {
-	if !x.wide {
+	if !x.is512 {
 		x.three(instruction, dst, a, b)
 		return
 	}
 	first := x.inRegister(a)
 	x.line("%s %s, %s, K1", instruction, x.spell(b), x.vec(first))
-	x.line("VPMOVM2D K1, %s", x.vec(dst))
+	x.line("%s K1, %s", x.byFormat("VPMOVM2D", "VPMOVM2Q"), x.vec(dst))
+}
+
+func (x x86) compareFloats(op ir.Op, dst int, a, b operand) {
+	x.compare(fmt.Sprintf("%s $%d,", x.float("VCMP"), x86Predicates[op]), dst, a, b)
+}
+
+func (x x86) two(instruction string, dst, src int) {
+	x.line("%s %s, %s", instruction, x.vec(src), x.vec(dst))
 }
 
 func (x x86) unary(op ir.Op, dst, src int) {
-	round := x.pick("VROUNDPS", "VRNDSCALEPS")
+	sign := splat(signBit)
+	if x.format == handler.Double {
+		sign = splatPair(0, signBit)
+	}
+	round := x.float(x.pick("VROUND", "VRNDSCALE"))
 	switch op {
 	case ir.FNeg:
-		x.binary(ir.Xor, dst, reg(src), splat(signBit))
+		x.binary(ir.Xor, dst, reg(src), sign)
 	case ir.FAbs:
-		x.binary(ir.And, dst, reg(src), splat(signBit-1))
+		x.binary(ir.And, dst, reg(src), operand{where: constant, bits: ^sign.bits})
 	case ir.Not:
 		x.binary(ir.Xor, dst, reg(src), splat(math.MaxUint32))
 	case ir.IsNaN:
-		x.compare(x86Unordered, dst, reg(src), reg(src))
+		x.compareFloats(op, dst, reg(src), reg(src))
+	case ir.FSqrt:
+		x.two(x.float("VSQRT"), dst, src)
+	case ir.Floor:
+		x.two(round+" $9,", dst, src)
+	case ir.Round:
+		x.two(round+" $8,", dst, src)
 	default:
-		instructions := map[ir.Op]string{
-			ir.FSqrt: "VSQRTPS", ir.Floor: round + " $9,", ir.Round: round + " $8,", ir.FToS: "VCVTTPS2DQ", ir.SToF: "VCVTDQ2PS",
-		}
-		x.line("%s %s, %s", instructions[op], x.vec(src), x.vec(dst))
+		x.convert(op, dst, src)
 	}
 }
 
 func (x x86) binary(op ir.Op, dst int, a, b operand) {
 	spare := x.maxRegs - 2
 	switch {
-	case x86Compare[op] != "":
-		x.compare(x86Compare[op], dst, a, b)
+	case op == ir.FEq || op == ir.FLt || op == ir.FLe:
+		x.compareFloats(op, dst, a, b)
 	case b.where == constant && x86Shifts[op] != "": // this form needs no load
-		x.line("%s $%d, %s, %s", x86Shifts[op], b.bits, x.spell(a), x.vec(dst))
+		x.line("%s $%d, %s, %s", x86Shifts[op], uint32(b.bits), x.spell(a), x.vec(dst))
+	case op == ir.Eq:
+		x.compare("VPCMPEQD", dst, a, b)
 	case op == ir.SLt:
 		x.compare("VPCMPGTD", dst, b, a)
-	case op == ir.ULt && x.wide:
+	case op == ir.ULt && x.is512:
 		x.compare("VPCMPUD $1,", dst, a, b)
 	case op == ir.ULt:
 		x.binary(ir.UMax, spare, a, b)
 		x.binary(ir.Eq, dst, reg(spare), a)
 		x.unary(ir.Not, dst, dst)
 	case op == ir.FMin || op == ir.FMax: // these give their second operand if either is NaN
-		x.compare(x86Unordered, spare, a, a)
-		x.three(x86Binary[op], dst, a, b)
+		x.compareFloats(ir.IsNaN, spare, a, a)
+		x.three(x.float(x86Floats[op]), dst, a, b)
 		x.binary(ir.Or, dst, reg(dst), reg(spare))
+	case op == ir.Join:
+		x.join(dst, a, b)
+	case op == ir.MulHigh:
+		x.mulHigh(dst, a, b)
+	case x86Floats[op] != "":
+		x.three(x.float(x86Floats[op]), dst, a, b)
 	default:
-		x.three(x86Binary[op], dst, a, b)
+		x.three(x86Words[op], dst, a, b)
 	}
 }
 
-func (x x86) limit(op ir.Op, dst, bound int) { x.three(x86Binary[op], dst, reg(bound), reg(dst)) }
+func (x x86) limit(op ir.Op, dst, bound int) {
+	x.three(x.float(x86Floats[op]), dst, reg(bound), reg(dst))
+}
 
 func (x x86) mulAdd(dst int, a, b operand) {
 	if a.where != register && b.where == register {
-		x.three("VFMADD132PS", dst, b, a)
+		x.three(x.float("VFMADD132"), dst, b, a)
 	} else {
-		x.three("VFMADD213PS", dst, a, b)
+		x.three(x.float("VFMADD213"), dst, a, b)
 	}
 }
 
-func (x x86) addMul(dst int, a, b operand) { x.three("VFMADD231PS", dst, b, a) }
+func (x x86) addMul(dst int, a, b operand) { x.three(x.float("VFMADD231"), dst, b, a) }
 
 func (x x86) choose(mask int, yes, no operand) {
-	if x.wide {
+	if x.is512 {
 		x.three("VPTERNLOGD $0xac,", mask, no, yes)
 	} else {
 		x.three("VBLENDVPS "+x.vec(mask)+",", mask, no, yes)
 	}
 }
 
-func (x x86) shiftIn(dst, src, fill, lanes int) {
-	if x.wide {
-		x.three(fmt.Sprintf("VALIGND $%d,", x.lanes-lanes), dst, reg(src), reg(fill))
+func (x x86) shiftIn(dst, src, fill, words int) {
+	if x.is512 {
+		x.three(fmt.Sprintf("VALIGND $%d,", x.words-words), dst, reg(src), reg(fill))
 		return
 	}
 	x.line("VINSERTF128 $1, X%d, Y%d, Y%d", src, fill, dst)
-	if lanes < x.lanes/2 {
-		x.three(fmt.Sprintf("VPALIGNR $%d,", 16-4*lanes), dst, reg(src), reg(dst))
+	if words < x.words/2 {
+		x.three(fmt.Sprintf("VPALIGNR $%d,", 16-4*words), dst, reg(src), reg(dst))
 	}
 }
 
-func (x x86) lastLane(dst, src int) { x.three("VPERMPS", dst, splat(uint32(x.lanes-1)), reg(src)) }
+func (x x86) lastLane(dst, src int) {
+	x.three("VPERMPS", dst, splatPair(uint32(x.words-x.format.Words()), uint32(x.words-1)), reg(src))
+}
 
 func (x x86) jumpIfAny(mask int, label string) {
-	if x.wide {
+	if x.is512 {
 		x.line("VPTESTMD Z%d, Z%[1]d, K1", mask)
 		x.line("KORTESTW K1, K1")
 	} else {
@@ -219,7 +269,7 @@ func (x x86) jumpIfAny(mask int, label string) {
 	x.line("JNE %s", label)
 }
 
-func (x x86) addWide(src int) {
+func (x x86) addWidened(src int) {
 	half, low, high := x.pick("X", "Y"), x.vec(src), x.vec(src+1)
 	x.line("%s $1, %s, %s%d", x.pick("VEXTRACTF128", "VEXTRACTF64X4"), low, half, src+1)
 	x.line("VCVTPS2PD %s%d, %s", half, src, low)
@@ -238,6 +288,10 @@ func (x x86) special(h handler.Handler) {
 	switch h.Kind {
 	case handler.Stream:
 		x.stream()
+	case handler.Pick:
+		x.pickLanes()
+	case handler.Pack:
+		x.packItems()
 	case handler.Gather:
 		x.gather()
 	case handler.Compress:
@@ -273,66 +327,6 @@ func (x x86) pauseOr(jump string) {
 	x.leave()
 }
 
-func (x x86) stream() {
-	x.line("TESTQ $%d, AX", x.bytes()-1)
-	x.line("JNE unaligned")
-	for v := range x.vectors {
-		x.line("VMOVNTPS %s, %s", x.vec(v), x.spell(operand{where: inA, n: v}))
-	}
-	x.line("LEAQ 1(CX), BX")
-	x.line("CMPQ BX, DX")
-	x.line("JLT more")
-	x.line("SFENCE")
-	x.label("more")
-	x.dispatch()
-	x.label("unaligned")
-	for v := range x.vectors {
-		x.store(operand{where: inA, n: v}, v)
-	}
-}
-
-func (x x86) gather() {
-	got, mask := x.vectors, x.vectors+1
-	for v := range x.vectors {
-		x.binary(ir.Xor, got, reg(got), reg(got))
-		if x.wide {
-			x.line("KXNORW K0, K0, K1")
-			x.line("VPGATHERDD (AX)(Z%d*4), K1, Z%d", v, got)
-		} else {
-			x.binary(ir.Eq, mask, reg(mask), reg(mask))
-			x.line("VPGATHERDD Y%d, (AX)(Y%d*4), Y%d", mask, v, got)
-		}
-		x.move(v, reg(got))
-	}
-}
-
-// compress keeps its place in the step of operand B, as a number of bytes.
-func (x x86) compress() {
-	packed := x.vec(x.vectors)
-	x.line("MOVL 12(SI), R12")
-	x.line("MOVQ 8(DI)(R12*1), BX")
-	x.line("ADDQ (DI)(R12*1), BX")
-	x.line("LEAQ ·laneOrders(SB), R15")
-	for v := range x.vectors {
-		values := x.spell(operand{where: inA, n: v})
-		if x.wide {
-			x.line("VPMOVD2M Z%d, K1", v)
-			x.line("VMOVUPS %s, %s", values, packed)
-			x.line("VPCOMPRESSD %s, K1, %[1]s", packed)
-			x.line("KMOVW K1, R13")
-		} else {
-			x.line("VMOVMSKPS Y%d, R13", v)
-			x.line("VPMOVZXBD (R15)(R13*8), %s", packed)
-			x.line("VPERMD %s, %s, %[2]s", values, packed)
-		}
-		x.line("VMOVUPS %s, (BX)", packed)
-		x.line("POPCNTL R13, R13")
-		x.line("LEAQ (BX)(R13*4), BX")
-	}
-	x.line("SUBQ (DI)(R12*1), BX")
-	x.line("MOVQ BX, 8(DI)(R12*1)")
-}
-
 func (x x86) pairs(name string, differences bool) {
 	b := newBlock(x, x.vectors, differences)
 	x.function(name, 8)
@@ -347,7 +341,7 @@ func (x x86) pairs(name string, differences bool) {
 	x.label("step")
 	b.loadPanel()
 	for row, at := range []string{"(SI)", "(SI)(DX*1)", "(SI)(DX*2)", "(DI)", "(DI)(DX*1)", "(DI)(DX*2)"} {
-		x.line("VBROADCASTSS %s, %s", at, x.vec(b.word))
+		x.broadcastAt(b.value, at)
 		b.addTerms(row)
 	}
 	x.line("ADDQ $%d, AX", b.width*x.bytes())

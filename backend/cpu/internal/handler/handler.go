@@ -2,7 +2,7 @@
 // each for every instruction set, and package tile has its twin in plain Go.
 //
 // The machine holds one tile, the accumulator, in vector registers. An instruction
-// names up to two operands, A and B, each a tile or one word for all lanes.
+// names up to two operands, A and B, each a tile or one value for all lanes.
 package handler
 
 import (
@@ -14,9 +14,10 @@ import (
 
 // Handler is an instruction without its operands.
 type Handler struct {
-	Kind Kind
-	Op   ir.Op
-	A, B Form
+	Kind   Kind
+	Op     ir.Op
+	A, B   Form
+	Format Format
 }
 
 // Form is the kind of an operand.
@@ -26,8 +27,27 @@ type Form uint8
 const (
 	None Form = iota
 	Tile
-	Word
+	Scalar
 )
+
+// Format is how a lane holds a value.
+type Format uint8
+
+// The formats. A program with Doubles has lanes of two words, and holds any other value in both. So an
+// instruction for Single that treats each word by itself serves for Twice too, and a mask covers a Double.
+const (
+	Single Format = iota
+	Twice
+	Double
+)
+
+// Words is the size of a lane.
+func (f Format) Words() int {
+	if f == Single {
+		return 1
+	}
+	return 2
+}
 
 // Kind says what an instruction does.
 type Kind uint8
@@ -36,6 +56,7 @@ type Kind uint8
 const (
 	Load      Kind = iota // acc = A
 	Fetch                 // Load that also asks for the memory ahead of A
+	Pick                  // acc = the bytes of A that the [Shuffle] at B names
 	Store                 // A = acc
 	Stream                // A = acc, past the caches if A is aligned
 	Unary                 // acc = Op(acc)
@@ -50,18 +71,28 @@ const (
 	Gather                // acc = A[acc]
 	Count                 // acc = A[0] + A[1] * the tile's number
 	Compress              // writes the lanes of A where acc holds to B, and moves B past them
-	Prefix                // acc = the running Op along the lanes. A holds a vector of the total so far, then one of the identity
+	Prefix                // acc = the running Op along the lanes, from the state at A
 
 	JumpIfNone // to instruction A
 	JumpIfAll
-	Fold   // combines all lanes by Op into A, one vector. For FAdd that holds float64s.
+	Fold   // combines all lanes by Op into the state at A. For FAdd its Total holds float64s.
+	Pack   // writes to A the items that the [Shuffle] at B makes
 	Repeat // jumps back to instruction A, or pauses there if the call has had its turns
 	Next   // starts the next tile, or ends the call
 )
 
+// The state of a Fold or a Prefix is these vectors.
+const (
+	Total    = iota
+	Lost     // what rounding has taken from the Total, if [Handler.Compensates]
+	Identity // of a Prefix
+	StateVectors
+)
+
 var kindNames = [...]string{
-	"load", "fetch", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "addmul", "squareadd", "select",
-	"update", "gather", "count", "compress", "prefix", "jumpifnone", "jumpifall", "fold", "repeat", "next",
+	"load", "fetch", "pick", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "addmul",
+	"squareadd", "select", "update", "gather", "count", "compress", "prefix", "jumpifnone", "jumpifall", "fold",
+	"pack", "repeat", "next",
 }
 
 // String returns a name that can be an assembly symbol.
@@ -70,40 +101,77 @@ func (h Handler) String() string {
 	if h.Op.Primitive() != nil {
 		name += "_" + h.Op.String()
 	}
-	forms := [...]string{None: "", Tile: "_t", Word: "_w"}
-	return fmt.Sprint(name, forms[h.A], forms[h.B])
+	forms := [...]string{None: "", Tile: "_t", Scalar: "_s"}
+	formats := [...]string{Single: "", Twice: "_twice", Double: "_double"}
+	return fmt.Sprint(name, forms[h.A], forms[h.B], formats[h.Format])
 }
 
-// absent holds the primitives that need no instruction: they change no bit, or the compiler writes them in terms of others.
-var absent = []ir.Op{ir.Pin, ir.Bits, ir.FromBits, ir.UDiv, ir.UToF, ir.MulHigh}
+// Primitive describes Op for operands of the handler's format. It is nil if there are none such.
+func (h Handler) Primitive() *ir.Primitive {
+	if h.Format == Double {
+		return h.Op.On(ir.Double)
+	}
+	if p := h.Op.Primitive(); p != nil && p.In != ir.Double {
+		return p
+	}
+	return nil
+}
+
+// Compensates reports whether a Fold or a Prefix keeps what rounding takes from its total.
+func (h Handler) Compensates() bool { return h.Op == ir.FAdd && h.Format == Double }
+
+// absent holds the primitives that change no bit, or that the compiler writes in terms of others.
+var absent = []ir.Op{ir.Pin, ir.Bits, ir.FromBits, ir.UDiv, ir.UToF, ir.UToD}
 
 // All returns the handlers, in the order of the tables of addresses.
 func All() []Handler {
-	forms := []Form{Tile, Word}
 	all := []Handler{
-		{Kind: Fetch, A: Tile}, {Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Square}, {Kind: Update, A: Tile, B: Tile},
-		{Kind: Gather, A: Tile}, {Kind: Count, A: Tile}, {Kind: Compress, A: Tile},
+		{Kind: Fetch, A: Tile}, {Kind: Pick, A: Tile, B: Tile}, {Kind: Pack, A: Tile, B: Tile},
+		{Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Update, A: Tile, B: Tile}, {Kind: Count, A: Tile},
 		{Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Repeat}, {Kind: Next},
 	}
+	for _, format := range []Format{Single, Twice, Double} {
+		for _, h := range forFormat(format) {
+			if h.Format = format; format != Twice || h.Kind.CrossesLanes() {
+				all = append(all, h)
+			}
+		}
+	}
+	return all
+}
+
+// CrossesLanes reports whether Twice needs a handler of its own.
+func (k Kind) CrossesLanes() bool { return k == Gather || k == Compress || k == Prefix }
+
+// forFormat returns the handlers that depend on the type of their values.
+func forFormat(format Format) []Handler {
+	forms := []Form{Tile, Scalar}
+	all := []Handler{{Kind: Square}, {Kind: Gather, A: Tile}, {Kind: Compress, A: Tile}}
 	for _, a := range forms {
-		all = append(all, Handler{Kind: Load, A: a}, Handler{Kind: SquareAdd, A: a}, Handler{Kind: AddMul, A: Tile, B: a})
+		all = append(all, Handler{Kind: Load, A: a}, Handler{Kind: SquareAdd, A: a})
+		all = append(all, Handler{Kind: AddMul, A: Tile, B: a})
 		for _, b := range forms {
 			all = append(all, Handler{Kind: MulAdd, A: a, B: b}, Handler{Kind: Select, A: a, B: b})
 		}
 	}
 	for op := range ir.NumOps {
-		switch p := op.Primitive(); {
-		case p == nil || op >= ir.FromHalf || slices.Contains(absent, op):
-		case p.Arity == 1:
-			all = append(all, Handler{Kind: Unary, Op: op})
-		default:
-			all = append(all, Handler{Binary, op, Tile, None}, Handler{Binary, op, Word, None})
-			if !p.Commutes {
-				all = append(all, Handler{Reversed, op, Tile, None}, Handler{Reversed, op, Word, None})
-			} else if p.In == p.Out && p.In != ir.Bool {
-				all = append(all, Handler{Fold, op, Tile, None}, Handler{Prefix, op, Tile, None})
-			}
+		if p := (Handler{Op: op, Format: format}).Primitive(); p != nil && !slices.Contains(absent, op) {
+			all = append(all, forPrimitive(op, p)...)
 		}
+	}
+	return all
+}
+
+func forPrimitive(op ir.Op, p *ir.Primitive) []Handler {
+	if p.Arity == 1 {
+		return []Handler{{Kind: Unary, Op: op}}
+	}
+	all := []Handler{{Kind: Binary, Op: op, A: Tile}, {Kind: Binary, Op: op, A: Scalar}}
+	switch {
+	case !p.Commutes:
+		return append(all, Handler{Kind: Reversed, Op: op, A: Tile}, Handler{Kind: Reversed, Op: op, A: Scalar})
+	case p.In == p.Out && p.In != ir.Bool:
+		return append(all, Handler{Kind: Fold, Op: op, A: Tile}, Handler{Kind: Prefix, Op: op, A: Tile})
 	}
 	return all
 }

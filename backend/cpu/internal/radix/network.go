@@ -1,6 +1,7 @@
 package radix
 
 import (
+	"math"
 	"math/bits"
 	"sync"
 )
@@ -19,8 +20,34 @@ var networks = sync.OnceValue(func() *[maxNetwork + 1][]comparator {
 	return &all
 })
 
-// sortByNetwork has no branch that depends on the data. It need not be stable,
-// since items that differ only in position compare by position.
+// sortFew is sortInCache for at most maxNetwork items. A network compares riders
+// too, so unless those ascend it is given positions in their place.
+func sortFew[T Item](items, spare []T) []T {
+	if ridersAscend(items) {
+		sortByNetwork(items)
+		return items
+	}
+	for at, item := range items {
+		spare[at] = item&^math.MaxUint32 | T(at)
+	}
+	sortByNetwork(spare[:len(items)])
+	for rank, placed := range spare[:len(items)] {
+		spare[rank] = items[uint32(placed)]
+	}
+	return spare[:len(items)]
+}
+
+func ridersAscend[T Item](items []T) bool {
+	hasRiders := uint64(^T(0)) > math.MaxUint32
+	for k := 1; hasRiders && k < len(items); k++ {
+		if uint32(items[k]) < uint32(items[k-1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// sortByNetwork has no branch that depends on the data.
 func sortByNetwork[T Item](items []T) {
 	for _, c := range networks()[len(items)] {
 		a, b := items[c.low], items[c.high]

@@ -10,8 +10,8 @@ import (
 	"unsafe"
 )
 
-// Item is what is sorted: a key, or a key in the high half and its position in the low.
-// Positions must ascend to begin with. They then ascend among equal keys.
+// Item is what is sorted: a key, or a key in the high half with a word that rides along in the low.
+// Items with equal keys keep their order.
 type Item interface{ uint32 | uint64 }
 
 const (
@@ -74,8 +74,7 @@ func SortShort[T Item](items, spare []T) { moveTo(items, sortInCache(items, spar
 // sortInCache returns the sorted items, in one or the other of its arguments.
 func sortInCache[T Item](items, spare []T) []T {
 	if len(items) <= maxNetwork {
-		sortByNetwork(items)
-		return items
+		return sortFew(items, spare)
 	}
 	keys := spanOf(items)
 	widest := min(max(bits.Len(uint(len(items))), minDigitBits), maxDigitBits)

@@ -1,6 +1,7 @@
 package radix
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -58,6 +59,21 @@ func TestSortIsRightAndStable(t *testing.T) {
 			if !sortsAsSlicesDoes(placed) {
 				t.Errorf("%d %s keys with positions are out of order", n, name)
 			}
+		}
+	}
+}
+
+func TestRidersKeepTheirOrder(t *testing.T) {
+	for _, n := range []int{1, 2, 9, maxNetwork, maxNetwork + 1, 5001, Short + 9} {
+		keys, riders := draw(n, distributions["outliers"]), draw(n, distributions["even"])
+		got, want := make([]uint64, n), make([]uint64, n)
+		for i := range keys {
+			key, rider := uint64(keys[i]&^0x3f8), uint64(riders[i])
+			got[i], want[i] = key<<32|rider, rider<<32|key
+		}
+		slices.SortStableFunc(want, func(a, b uint64) int { return cmp.Compare(uint32(a), uint32(b)) })
+		if err := SortPairs(got, make([]uint64, n), backwards); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%d keys with riders are out of order, with the error %v", n, err)
 		}
 	}
 }

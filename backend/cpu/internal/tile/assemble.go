@@ -52,6 +52,9 @@ func (c *compiler) lifetimes() []int {
 
 func (c *compiler) assemble(isa *ISA) *Program {
 	p := &Program{isa: isa, spec: c.Spec, fixed: c.fixed}
+	for _, item := range c.Items {
+		p.packings = append(p.packings, p.packingMoves(item))
+	}
 	last := c.lifetimes()
 	slots := map[value]int{}
 	var free []int

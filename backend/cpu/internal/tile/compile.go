@@ -27,6 +27,7 @@ type compiler struct {
 
 	same    []value // what holds the bits of each value
 	forms   []handler.Form
+	types   []ir.Type
 	uses    []int
 	fixed   []ir.Ref
 	inPlace map[value]int // the operand of a value that needs no slot
@@ -38,33 +39,47 @@ type compiler struct {
 // Compile translates spec for an instruction set.
 func Compile(isa *ISA, spec Spec) *Program {
 	spec = prepare(spec)
-	c := &compiler{Spec: spec, Func: spec.Func, acc: nothing, inPlace: map[value]int{}, fused: map[ir.Ref]bool{}, fetched: map[int]bool{}}
-	c.written = make([]bool, len(spec.Outputs))
+	c := &compiler{
+		Spec: spec, Func: spec.Func, acc: nothing, written: make([]bool, len(spec.Outputs)),
+		inPlace: map[value]int{}, fused: map[ir.Ref]bool{}, fetched: map[int]bool{},
+	}
 	c.classify()
 	schedule := c.Schedule()
-	for r, n := range c.Nodes {
-		if n.Op == ir.Param && spec.Params[n.Imm] == Counter {
-			c.emit(handler.Count, 0, c.operand(int(n.Imm)), nothing)
-			c.computed(value(r))
-		}
-	}
+	c.makeParams(schedule)
 	c.block(schedule, true)
 	c.finish()
 	c.emit(handler.Next, 0, nothing, nothing)
 	return c.assemble(isa)
 }
 
+// makeParams computes the parameters that do not lie in memory as they are. It ends with the one most likely to
+// be needed first.
+func (c *compiler) makeParams(schedule ir.Block) {
+	for r, n := range slices.Backward(c.Nodes) {
+		switch param := int(n.Imm); {
+		case n.Op == ir.Param && c.Params[param] == Counter:
+			c.emit(handler.Count, 0, c.operand(param), nothing)
+		case n.Op == ir.Param && c.Params[param] == Picked:
+			c.emit(handler.Pick, 0, c.operand(param), c.operand(c.picking(param)))
+		default:
+			continue
+		}
+		c.computed(value(r))
+		c.writeEarly(value(r), schedule)
+	}
+}
+
 func (c *compiler) classify() {
 	for r := range c.Nodes {
 		c.uses = append(c.uses, 0)
 		c.Uses(value(r), func(used ir.Ref) { c.uses[used]++ })
-		v := c.newValue()
+		v := c.newValue(c.Nodes[r].Type)
 		switch n := &c.Nodes[r]; {
 		case c.isFixed(n):
-			c.forms[v], c.inPlace[v] = handler.Word, c.operands()+len(c.fixed)
+			c.forms[v], c.inPlace[v] = handler.Scalar, c.operands()+len(c.fixed)
 			c.fixed = append(c.fixed, v)
-		case n.Op == ir.Param && c.Params[n.Imm] == Word:
-			c.forms[v], c.inPlace[v] = handler.Word, int(n.Imm)
+		case n.Op == ir.Param && c.Params[n.Imm] == Scalar:
+			c.forms[v], c.inPlace[v] = handler.Scalar, int(n.Imm)
 		case n.Op == ir.Param && c.Params[n.Imm] == Lanes:
 			c.inPlace[v] = int(n.Imm)
 		}
@@ -81,15 +96,15 @@ func (c *compiler) isFixed(n *ir.Node) bool {
 	return !slices.ContainsFunc(n.Operands(), func(r ir.Ref) bool { return c.inPlace[r] < c.operands() })
 }
 
-func (c *compiler) newValue() value {
+func (c *compiler) newValue(t ir.Type) value {
 	v := value(len(c.same))
-	c.same, c.forms = append(c.same, v), append(c.forms, handler.Tile)
+	c.same, c.forms, c.types = append(c.same, v), append(c.forms, handler.Tile), append(c.types, t)
 	return v
 }
 
 // operand returns a value for an operand of the spec.
 func (c *compiler) operand(number int) value {
-	v := c.newValue()
+	v := c.newValue(ir.Word)
 	c.inPlace[v] = number
 	return v
 }
@@ -102,7 +117,28 @@ func (c *compiler) emit(kind handler.Kind, op ir.Op, a, b value) {
 	if b != nothing {
 		s.b, s.B = c.same[b], c.forms[c.same[b]]
 	}
+	s.Format = c.formatOf(&s)
 	c.steps = append(c.steps, s)
+}
+
+// formatOf returns the format of the values that a step is about to work on.
+func (c *compiler) formatOf(s *step) handler.Format {
+	subject := c.acc
+	switch s.Kind {
+	case handler.Load, handler.Select, handler.Gather, handler.Compress:
+		subject = s.a
+	case handler.Unary, handler.Binary, handler.Reversed, handler.Fold, handler.Prefix:
+	case handler.Square, handler.MulAdd, handler.AddMul, handler.SquareAdd:
+	default:
+		return handler.Single
+	}
+	switch {
+	case c.types[subject] == ir.Double:
+		return handler.Double
+	case c.LaneWords == 2 && s.Kind.CrossesLanes():
+		return handler.Twice
+	}
+	return handler.Single
 }
 
 func (c *compiler) holds(v value) bool { return c.acc == c.same[v] }
@@ -112,7 +148,9 @@ func (c *compiler) load(v value) {
 		return
 	}
 	kind := handler.Load
-	if param, placed := c.inPlace[c.same[v]]; placed && param < len(c.Params) && c.Params[param] == Lanes && !c.isOverwritten(param) && !c.fetched[param] {
+	param, placed := c.inPlace[c.same[v]]
+	isInput := placed && param < len(c.Params) && c.Params[param] == Lanes && !c.isOverwritten(param)
+	if isInput && !c.fetched[param] {
 		kind, c.fetched[param] = handler.Fetch, true
 	}
 	c.emit(kind, 0, v, nothing)
@@ -127,7 +165,7 @@ func (c *compiler) computed(v value) {
 // asTile returns a value with the bits of v that lies in a tile of its own.
 func (c *compiler) asTile(v value) value {
 	c.load(v)
-	copied := c.newValue()
+	copied := c.newValue(c.types[v])
 	c.computed(copied)
 	return copied
 }
@@ -180,7 +218,9 @@ func (c *compiler) compute(n *ir.Node) {
 		c.choose(x, y, n.Args[2])
 	case n.Op == ir.Gather:
 		c.load(x)
-		c.emit(handler.Gather, 0, c.operand(c.table(int(n.Imm))), nothing)
+		table := c.operand(c.table(int(n.Imm)))
+		c.types[table] = n.Type
+		c.emit(handler.Gather, 0, table, nothing)
 	case n.Op.Arity() == 1:
 		c.load(x)
 		c.emit(handler.Unary, n.Op, nothing, nothing)
@@ -195,7 +235,7 @@ func (c *compiler) compute(n *ir.Node) {
 		c.emit(handler.Binary, n.Op, x, nothing)
 	case c.holds(y):
 		c.emit(handler.Reversed, n.Op, x, nothing)
-	case c.forms[c.same[x]] == handler.Word && !c.holds(x) && !n.Op.Primitive().Commutes:
+	case c.forms[c.same[x]] == handler.Scalar && !c.holds(x) && !n.Op.Primitive().Commutes:
 		c.load(y)
 		c.emit(handler.Reversed, n.Op, x, nothing)
 	default:
@@ -211,7 +251,7 @@ func (c *compiler) choose(cond, yes, no value) {
 
 func (c *compiler) mulAdd(product *ir.Node, addend value) {
 	x, y := product.Args[0], product.Args[1]
-	if c.holds(y) || !c.holds(x) && c.forms[c.same[x]] == handler.Word {
+	if c.holds(y) || !c.holds(x) && c.forms[c.same[x]] == handler.Scalar {
 		x, y = y, x
 	}
 	switch {
@@ -223,89 +263,5 @@ func (c *compiler) mulAdd(product *ir.Node, addend value) {
 	default:
 		c.load(x)
 		c.emit(handler.MulAdd, 0, y, addend)
-	}
-}
-
-// writeEarly writes the outputs of a value while the accumulator holds it.
-func (c *compiler) writeEarly(v value, later ir.Block) {
-	for k, out := range c.Outputs {
-		if c.Results[k] == v && out.Action != Compress && (out.Action != Overwrite || !c.isRead(out.Other, later)) {
-			c.write(k, v)
-		}
-	}
-}
-
-// isRead reports whether a parameter may still be needed, by later steps or as a result.
-func (c *compiler) isRead(param int, later ir.Block) bool {
-	const worthSearching = 64
-	found := len(later) > worthSearching
-	var visit func(r ir.Ref)
-	visit = func(r ir.Ref) {
-		if operand, ok := c.inPlace[c.same[r]]; ok && operand == param {
-			found = true
-		} else if c.fused[r] {
-			c.Uses(r, visit)
-		}
-	}
-	for _, s := range later[:min(len(later), worthSearching)] {
-		found = found || s.Head != nil || s.Then != nil || s.Else != nil
-		c.Uses(s.Ref, visit)
-	}
-	for _, r := range c.Results {
-		visit(r)
-	}
-	return found
-}
-
-// finish writes the outputs that are left. Results that are parameters are copied before any is overwritten.
-func (c *compiler) finish() {
-	results := slices.Clone(c.Results)
-	for k, r := range results {
-		if operand, isParam := c.inPlace[c.same[r]]; isParam && !c.written[k] && c.isOverwritten(operand) {
-			results[k] = c.asTile(r)
-		}
-	}
-	for k, r := range results {
-		if !c.written[k] {
-			c.write(k, r)
-		}
-	}
-}
-
-func (c *compiler) isOverwritten(param int) bool {
-	return slices.Contains(c.Outputs, Output{Action: Overwrite, Other: param})
-}
-
-func (c *compiler) write(k int, v value) {
-	out, target := c.Outputs[k], c.operand(c.output(k))
-	c.written[k] = true
-	if out.Action == Compress {
-		if c.forms[c.same[v]] == handler.Word {
-			v = c.asTile(v)
-		}
-		c.load(c.Results[out.Other])
-		c.emit(handler.Compress, 0, v, target)
-		c.steps[len(c.steps)-1].B = handler.None // it is moved, not addressed
-		return
-	}
-	if out.Action != Discard {
-		c.load(v)
-	}
-	store := handler.Store
-	if out.Streamed {
-		store = handler.Stream
-	}
-	switch out.Action {
-	case Store:
-		c.emit(store, 0, target, nothing)
-	case Overwrite:
-		c.emit(handler.Store, 0, c.operand(out.Other), nothing)
-	case Fold:
-		c.emit(handler.Fold, out.Op, c.operand(c.state(k)), nothing)
-		c.acc = nothing
-	case Prefix:
-		c.emit(handler.Prefix, out.Op, c.operand(c.state(k)), nothing)
-		c.emit(store, 0, target, nothing)
-		c.acc = nothing
 	}
 }

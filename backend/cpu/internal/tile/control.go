@@ -42,7 +42,7 @@ func (c *compiler) loop(s ir.Step, control *ir.Control) {
 	c.acc = nothing
 	c.block(s.Head, false)
 	done := control.Cond
-	if c.forms[c.same[done]] == handler.Word || slices.Contains(control.Vars, c.same[done]) {
+	if c.forms[c.same[done]] == handler.Scalar || slices.Contains(control.Vars, c.same[done]) {
 		done = c.asTile(done)
 	}
 	land := c.jump(handler.JumpIfAll, done)

@@ -18,17 +18,16 @@ import (
 // ISA is an instruction set that the machine runs on.
 type ISA struct {
 	Name string
-	// Lanes is the number of words in a tile.
-	Lanes  int
-	vector int // words in a vector
+	// TileWords is the size of a tile, and VectorWords that of a vector register.
+	TileWords, VectorWords int
 
-	run                   func(*call)
-	addresses             *[maxHandlers]uintptr // nil for plain Go
-	products, differences func(*Pairs)
+	run             func(*call)
+	addresses       *[maxHandlers]uintptr // nil for plain Go
+	floats, doubles PairKernels
 }
 
-// MaxLanes is the most lanes in a tile. The number of lanes is a power of 4.
-const MaxLanes = 256
+// MaxTileWords is the size of the largest tile. Each is a power of 2.
+const MaxTileWords = 256
 
 const maxHandlers = 256
 
@@ -71,30 +70,3 @@ type operand struct {
 	at   unsafe.Pointer
 	step int
 }
-
-// PairRows is how many rows a block of [Pairs] has.
-const PairRows = handler.PairRows
-
-// Pairs is a block of sums over a depth: PairRows rows, each of [ISA.PanelLanes] lanes. Steps are in bytes.
-type Pairs struct {
-	// Panel holds the lanes' values, for one step of the depth after another.
-	Panel *uint32
-	// Rows is the first row's first value.
-	Rows               *uint32
-	RowStep, DepthStep int
-	Depth              int
-	Sums               *uint32
-	SumStep            int
-}
-
-// PanelLanes is the number of lanes in a block of [Pairs].
-func (isa *ISA) PanelLanes() int { return isa.Lanes / 4 }
-
-// Products sets each sum to that of lane × row.
-func (isa *ISA) Products(p *Pairs) { isa.products(p) }
-
-// Differences sets each sum to that of (lane - row)².
-func (isa *ISA) Differences(p *Pairs) { isa.differences(p) }
-
-// VectorLanes is the number of words in one vector register.
-func (isa *ISA) VectorLanes() int { return isa.vector }

@@ -1,7 +1,7 @@
 package tile
 
 import (
-	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
@@ -14,71 +14,64 @@ type Machine struct {
 	*Program
 	call     call
 	operands []operand
-	values   []uint32 // of fixed nodes
-	params   []uint32
-	widths   [Counter + 1]int // the words that each kind of parameter reads
-	isFresh  bool             // whether values follow from params
+	values   []Pair // of fixed nodes
+	params   []Pair
+	isFresh  bool // whether values follow from params
 	states   []uint32
 	turns    int // of loops, in one call
-}
 
-// stateWords is room for two vectors of any instruction set.
-const stateWords = 32
+	pickings []picking // for each parameter
+	asTiles  picking   // for any Picked parameter that is given tiles
+}
 
 // turnsPerCall keeps a call short, since assembly cannot be preempted.
 const turnsPerCall = 1 << 16
 
-// Aligned returns n words that start at a cache line.
-func Aligned(n int) []uint32 {
-	const line = 16
-	words := make([]uint32, n+line)
-	skip := -int(uintptr(unsafe.Pointer(&words[0]))/4) & (line - 1)
-	return words[skip : skip+n : skip+n]
-}
-
-// Fill sets every word of dst.
-func Fill(dst []uint32, word uint32) {
-	const byHand = 16
-	for k := range dst[:min(len(dst), byHand)] {
-		dst[k] = word
-	}
-	for done := byHand; done < len(dst); done *= 2 {
-		copy(dst[done:], dst[:done])
-	}
-}
-
 // NewMachine returns a machine whose operands are yet to be set.
 func (p *Program) NewMachine() *Machine {
-	m := &Machine{Program: p, values: make([]uint32, len(p.spec.Func.Nodes)), params: make([]uint32, len(p.spec.Params))}
-	m.widths = [...]int{Lanes: p.isa.Lanes, Word: 1, Counter: 2}
-	m.turns = turnsPerCall/len(p.code) + 1
-	m.states = Aligned(len(p.spec.Outputs) * stateWords)
-	m.operands = make([]operand, p.spec.operands(), p.spec.operands()+len(p.fixed)+p.slots+1)
-	for k := range p.spec.Outputs {
-		m.operands[p.spec.state(k)].at = unsafe.Pointer(&m.states[k*stateWords])
+	spec, tileWords := &p.spec, p.isa.TileWords
+	m := &Machine{
+		Program: p, values: make([]Pair, len(spec.Func.Nodes)), params: make([]Pair, len(spec.Params)),
+		turns: turnsPerCall/len(p.code) + 1, states: Aligned(len(spec.Outputs) * stateWords),
+		operands: make([]operand, spec.operands(), spec.operands()+len(p.fixed)+p.slots+1),
+	}
+	for k := range spec.Outputs {
+		m.operands[spec.state(k)].at = unsafe.Pointer(&m.states[k*stateWords])
+	}
+	for k, item := range spec.Items {
+		shuffle, fields := p.newPacking(k)
+		m.operands[spec.packing(k)].at = unsafe.Pointer(shuffle)
+		for field := range item.Outputs {
+			m.operands[spec.field(item.First+field)].at = unsafe.Pointer(&fields[field*tileWords])
+		}
+	}
+	if slices.Contains(spec.Params, Picked) {
+		m.pickings = make([]picking, len(spec.Params))
+		m.asTiles.plan(p, Layout{Size: 4 * spec.LaneWords, Stride: 4 * spec.LaneWords})
 	}
 	for _, r := range p.fixed {
 		m.operands = append(m.operands, operand{at: unsafe.Pointer(&m.values[r])})
 	}
-	slots := Aligned((p.slots + 1) * p.isa.Lanes)
+	slots := Aligned((p.slots + 1) * tileWords)
 	for slot := range p.slots + 1 {
-		m.operands = append(m.operands, operand{at: unsafe.Pointer(&slots[slot*p.isa.Lanes])})
+		m.operands = append(m.operands, operand{at: unsafe.Pointer(&slots[slot*tileWords])})
 	}
-	m.call = call{first: &p.code[0], operands: &m.operands[0], accumulator: slots[p.slots*p.isa.Lanes:]}
+	m.call = call{first: &p.code[0], operands: &m.operands[0], accumulator: slots[p.slots*tileWords:]}
 	return m
 }
 
 // Fix sets a Fixed parameter. Refresh must follow.
-func (m *Machine) Fix(param int, word uint32) {
-	if m.params[param] != word {
-		m.params[param], m.isFresh = word, false
+func (m *Machine) Fix(param int, value Pair) {
+	if m.params[param] != value {
+		m.params[param], m.isFresh = value, false
 	}
 }
 
-// SetTable sets a table, which is not empty. Refresh must follow.
-func (m *Machine) SetTable(table int, words []uint32) {
+// SetTable sets a table of values that have valueWords each. It is not empty. Refresh must follow.
+func (m *Machine) SetTable(table int, words []uint32, valueWords int) {
+	_ = words[valueWords-1]
 	m.operands[m.spec.table(table)].at = unsafe.Pointer(&words[0])
-	m.Fix(m.spec.lastOf(table), uint32(len(words)-1))
+	m.Fix(m.spec.lastOf(table), PairOf(uint64(len(words)/valueWords-1), 1))
 }
 
 // Refresh computes what depends on Fixed parameters alone.
@@ -90,54 +83,78 @@ func (m *Machine) Refresh() {
 }
 
 func (m *Machine) computeFixed() {
+	f := m.spec.Func
+	bits := func(r ir.Ref) uint64 { return m.values[r].Bits(f.Nodes[r].Type.Words()) }
 	for _, r := range m.fixed {
-		n := &m.spec.Func.Nodes[r]
-		x, y, z := m.values[n.Args[0]], m.values[n.Args[1]], m.values[n.Args[2]]
-		switch n.Op {
+		switch n := &f.Nodes[r]; n.Op {
 		case ir.Const:
-			m.values[r] = uint32(n.Imm)
+			m.values[r] = PairOf(n.Imm, n.Type.Words())
 		case ir.Param:
 			m.values[r] = m.params[n.Imm]
 		case ir.Select:
-			m.values[r] = x&y | ^x&z
+			m.values[r] = PairOf(ir.Choose(bits(n.Args[0]), bits(n.Args[1]), bits(n.Args[2])), n.Type.Words())
 		default:
-			m.values[r] = onWords(n.Op)(x, y)
+			m.values[r] = PairOf(f.Primitive(n).Eval(bits(n.Args[0]), bits(n.Args[1])), n.Type.Words())
 		}
 	}
 }
 
-func (m *Machine) point(number int, words []uint32, width, step, tiles int) {
-	_ = words[step*(tiles-1)+width-1]
-	m.operands[number] = operand{unsafe.Pointer(&words[0]), 4 * step}
+func (m *Machine) point(number int, memory []byte, size, step, tiles int) {
+	_ = memory[step*(tiles-1)+size-1]
+	m.operands[number] = operand{unsafe.Pointer(&memory[0]), step}
 }
 
-// SetParam points a parameter at words, and says how far it moves for each of some tiles.
-func (m *Machine) SetParam(param int, words []uint32, step, tiles int) {
-	m.point(param, words, m.widths[m.spec.Params[param]], step, tiles)
+// SetTiles points a Lanes or Picked parameter at the first of some tiles, which lie step words apart.
+func (m *Machine) SetTiles(param int, words []uint32, step, tiles int) {
+	m.point(param, As[byte](words), 4*m.isa.TileWords, 4*step, tiles)
+	if m.spec.Params[param] == Picked {
+		m.operands[m.spec.picking(param)].at = unsafe.Pointer(&m.asTiles.shuffle)
+	}
 }
 
-// SetOutput is SetParam for an output that writes tiles.
-func (m *Machine) SetOutput(output int, words []uint32, step, tiles int) {
-	m.point(m.spec.output(output), words, m.isa.Lanes, step, tiles)
+// SetScalars points a Scalar parameter at a value of some size for each tile. They lie step bytes apart.
+func (m *Machine) SetScalars(param int, memory []byte, size, step, tiles int) {
+	m.point(param, memory, size, step, tiles)
 }
 
-// StartAppending points a Compress at room for all lanes of some tiles.
+// SetCounter points a Counter parameter at its two words.
+func (m *Machine) SetCounter(param int, counter *[2]uint32) {
+	m.operands[param] = operand{at: unsafe.Pointer(counter)}
+}
+
+// SetPicked points a Picked parameter at the values for some tiles, which lie step bytes apart.
+// If it fetches, it asks for the memory of later tiles too.
+func (m *Machine) SetPicked(param int, memory []byte, l Layout, step, tiles int, fetches bool) {
+	m.point(param, memory, m.Span(l)+m.Overshoot(l), step, tiles)
+	k := &m.pickings[param]
+	if k.layout != l {
+		k.plan(m.Program, l)
+	}
+	k.shuffle.Lines = 0
+	if fetches {
+		k.shuffle.Ahead, k.shuffle.Lines = int64(max(step, fetchDistance)), int64((step+cacheLine-1)/cacheLine)
+	}
+	m.operands[m.spec.picking(param)].at = unsafe.Pointer(&k.shuffle)
+}
+
+const fetchDistance = 2048
+
+// SetOutput points an output that writes tiles at the first of some, which lie step bytes apart.
+func (m *Machine) SetOutput(output int, memory []byte, step, tiles int) {
+	m.point(m.spec.output(output), memory, m.Lanes()*m.ItemBytes(output), step, tiles)
+}
+
+// StartAppending points a Compress at room for the values of all lanes of some tiles.
 func (m *Machine) StartAppending(output int, words []uint32, tiles int) {
-	m.point(m.spec.output(output), words, tiles*m.isa.Lanes, 0, 1)
+	m.point(m.spec.output(output), As[byte](words), tiles*m.Lanes()*m.valueBytes(output), 0, 1)
 }
 
-// Appended returns how many words a Compress has written.
-func (m *Machine) Appended(output int) int { return m.operands[m.spec.output(output)].step / 4 }
-
-func (m *Machine) state(output, vector int) []uint32 {
-	return m.states[output*stateWords+vector*m.isa.vector:][:m.isa.vector]
+// Appended returns how many values a Compress has written.
+func (m *Machine) Appended(output int) int {
+	return m.operands[m.spec.output(output)].step / m.valueBytes(output)
 }
 
-// StartFold makes a Fold forget what it has seen.
-func (m *Machine) StartFold(output int, identity uint32) { Fill(m.state(output, 0), identity) }
-
-// TakeFolds goes on with the Folds of a machine that has the same outputs.
-func (m *Machine) TakeFolds(from *Machine) { copy(m.states, from.states) }
+func (m *Machine) valueBytes(output int) int { return 4 * m.spec.resultType(output).Words() }
 
 // Forget drops the pointers to the caller's memory.
 func (m *Machine) Forget() {
@@ -145,51 +162,6 @@ func (m *Machine) Forget() {
 	for k := range operands {
 		operands[k].at = nil
 	}
-}
-
-// Folded ends a Fold and returns its result.
-func (m *Machine) Folded(output int) uint32 {
-	lanes, op := m.state(output, 0), m.spec.Outputs[output].Op
-	switch op {
-	case ir.FAdd:
-		var sum float64
-		for _, x := range lanesAs[float64](lanes) {
-			sum += x
-		}
-		return math.Float32bits(float32(sum))
-	case ir.FMin:
-		return math.Float32bits(reduce(lanesAs[float32](lanes), func(a, b float32) float32 { return min(a, b) }))
-	case ir.FMax:
-		return math.Float32bits(reduce(lanesAs[float32](lanes), func(a, b float32) float32 { return max(a, b) }))
-	case ir.Or: // as for faults, after each call
-		return reduce(lanes, func(a, b uint32) uint32 { return a | b })
-	}
-	return reduce(lanes, onWords(op))
-}
-
-func onWords(op ir.Op) func(a, b uint32) uint32 {
-	eval := op.Primitive().Eval
-	return func(a, b uint32) uint32 { return uint32(eval(uint64(a), uint64(b))) }
-}
-
-func lanesAs[T float32 | float64](lanes []uint32) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(&lanes[0])), 4*len(lanes)/int(unsafe.Sizeof(T(0))))
-}
-
-// reduce overwrites lanes. It combines them as a tree, whose steps need not wait for each other.
-func reduce[T any](lanes []T, combine func(a, b T) T) T {
-	for half := len(lanes) / 2; half > 0; half /= 2 {
-		for l, later := range lanes[half : 2*half] {
-			lanes[l] = combine(lanes[l], later)
-		}
-	}
-	return lanes[0]
-}
-
-// StartPrefix makes a Prefix go on from carry.
-func (m *Machine) StartPrefix(output int, carry, identity uint32) {
-	Fill(m.state(output, 0), carry)
-	Fill(m.state(output, 1), identity)
 }
 
 // Job is what a machine works for.

@@ -41,6 +41,190 @@ TEXT fetch_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT pick_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	MOVD 0(R9), R12
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	WORD $0x6e281d08 // eor v8, v8, v8
+	WORD $0x6e291d29 // eor v9, v9, v9
+	WORD $0x6e2a1d4a // eor v10, v10, v10
+	WORD $0x6e2b1d6b // eor v11, v11, v11
+	WORD $0x6e2c1d8c // eor v12, v12, v12
+	WORD $0x6e2d1dad // eor v13, v13, v13
+	WORD $0x6e2e1dce // eor v14, v14, v14
+	WORD $0x6e2f1def // eor v15, v15, v15
+	MOVD 8(R9), R13
+move:
+	MOVD 128(R12), R10
+	ADD R8, R10
+	FMOVQ 0(R12), F16
+	FMOVQ 64(R12), F17
+	FMOVQ 0(R6), F30
+	WORD $0x4ebe9e10 // mul v16, v16, v30
+	FMOVQ 32(R6), F30
+	WORD $0x4ebe8610 // add v16, v16, v30
+	WORD $0x4e111211 // tbx v17, v16, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111240 // tbx v0, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111241 // tbx v1, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111242 // tbx v2, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111243 // tbx v3, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111244 // tbx v4, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111245 // tbx v5, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111246 // tbx v6, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111247 // tbx v7, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111248 // tbx v8, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111249 // tbx v9, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124a // tbx v10, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124b // tbx v11, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124c // tbx v12, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124d // tbx v13, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124e // tbx v14, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124f // tbx v15, v18, v17
+	MOVWU 140(R12), R11
+	ADD $152, R12
+	CBZW R11, move
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT pack_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	MOVD 48(R9), R14
+	MOVD 32(R9), R15
+	MOVD 0(R9), R12
+part:
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	WORD $0x6e281d08 // eor v8, v8, v8
+	WORD $0x6e291d29 // eor v9, v9, v9
+	WORD $0x6e2a1d4a // eor v10, v10, v10
+	WORD $0x6e2b1d6b // eor v11, v11, v11
+	WORD $0x6e2c1d8c // eor v12, v12, v12
+	WORD $0x6e2d1dad // eor v13, v13, v13
+	WORD $0x6e2e1dce // eor v14, v14, v14
+	WORD $0x6e2f1def // eor v15, v15, v15
+	MOVD 8(R9), R13
+move:
+	MOVD 128(R12), R10
+	ADD R15, R10
+	FMOVQ 0(R12), F16
+	FMOVQ 64(R12), F17
+	FMOVQ 0(R6), F30
+	WORD $0x4ebe9e10 // mul v16, v16, v30
+	FMOVQ 32(R6), F30
+	WORD $0x4ebe8610 // add v16, v16, v30
+	WORD $0x4e111211 // tbx v17, v16, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111240 // tbx v0, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111241 // tbx v1, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111242 // tbx v2, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111243 // tbx v3, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111244 // tbx v4, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111245 // tbx v5, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111246 // tbx v6, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111247 // tbx v7, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111248 // tbx v8, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111249 // tbx v9, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124a // tbx v10, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124b // tbx v11, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124c // tbx v12, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124d // tbx v13, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124e // tbx v14, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124f // tbx v15, v18, v17
+	MOVWU 140(R12), R11
+	ADD $152, R12
+	CBZW R11, move
+	MOVD 40(R9), R10
+	MOVD -8(R12), R11
+	ADD R11, R10
+	MOVD 56(R9), R13
+	VST1.P [V0.B16], (R10)(R13)
+	VST1.P [V1.B16], (R10)(R13)
+	VST1.P [V2.B16], (R10)(R13)
+	VST1.P [V3.B16], (R10)(R13)
+	VST1.P [V4.B16], (R10)(R13)
+	VST1.P [V5.B16], (R10)(R13)
+	VST1.P [V6.B16], (R10)(R13)
+	VST1.P [V7.B16], (R10)(R13)
+	VST1.P [V8.B16], (R10)(R13)
+	VST1.P [V9.B16], (R10)(R13)
+	VST1.P [V10.B16], (R10)(R13)
+	VST1.P [V11.B16], (R10)(R13)
+	VST1.P [V12.B16], (R10)(R13)
+	VST1.P [V13.B16], (R10)(R13)
+	VST1.P [V14.B16], (R10)(R13)
+	VST1.P [V15.B16], (R10)(R13)
+	SUBS $1, R14
+	BNE part
+	MOVD 40(R9), R10
+	MOVD 64(R9), R13
+copy:
+	FMOVQ.P 16(R10), F0
+	FMOVQ.P F0, 16(R8)
+	SUBS $16, R13
+	BNE copy
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT store_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -87,27 +271,6 @@ TEXT stream_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVQ F13, 208(R8)
 	FMOVQ F14, 224(R8)
 	FMOVQ F15, 240(R8)
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
-TEXT square<>(SB), NOSPLIT|NOFRAME, $0-0
-	WORD $0x6e20dc00 // fmul v0, v0, v0
-	WORD $0x6e21dc21 // fmul v1, v1, v1
-	WORD $0x6e22dc42 // fmul v2, v2, v2
-	WORD $0x6e23dc63 // fmul v3, v3, v3
-	WORD $0x6e24dc84 // fmul v4, v4, v4
-	WORD $0x6e25dca5 // fmul v5, v5, v5
-	WORD $0x6e26dcc6 // fmul v6, v6, v6
-	WORD $0x6e27dce7 // fmul v7, v7, v7
-	WORD $0x6e28dd08 // fmul v8, v8, v8
-	WORD $0x6e29dd29 // fmul v9, v9, v9
-	WORD $0x6e2add4a // fmul v10, v10, v10
-	WORD $0x6e2bdd6b // fmul v11, v11, v11
-	WORD $0x6e2cdd8c // fmul v12, v12, v12
-	WORD $0x6e2dddad // fmul v13, v13, v13
-	WORD $0x6e2eddce // fmul v14, v14, v14
-	WORD $0x6e2fddef // fmul v15, v15, v15
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -185,6 +348,143 @@ TEXT update_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	FMOVQ 240(R9), F31
 	WORD $0x6e6f1ff0 // bsl v16, v31, v15
 	FMOVQ F16, 240(R9)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT count_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	LDPW (R8), (R10, R11)
+	MADDW R3, R10, R11, R10
+	VDUP R10, V0.S4
+	VDUP R10, V1.S4
+	VDUP R10, V2.S4
+	VDUP R10, V3.S4
+	VDUP R10, V4.S4
+	VDUP R10, V5.S4
+	VDUP R10, V6.S4
+	VDUP R10, V7.S4
+	VDUP R10, V8.S4
+	VDUP R10, V9.S4
+	VDUP R10, V10.S4
+	VDUP R10, V11.S4
+	VDUP R10, V12.S4
+	VDUP R10, V13.S4
+	VDUP R10, V14.S4
+	VDUP R10, V15.S4
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT jumpifnone<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ea81c10 // orr v16, v0, v8
+	WORD $0x4ea91c31 // orr v17, v1, v9
+	WORD $0x4eaa1c52 // orr v18, v2, v10
+	WORD $0x4eab1c73 // orr v19, v3, v11
+	WORD $0x4eac1c94 // orr v20, v4, v12
+	WORD $0x4ead1cb5 // orr v21, v5, v13
+	WORD $0x4eae1cd6 // orr v22, v6, v14
+	WORD $0x4eaf1cf7 // orr v23, v7, v15
+	WORD $0x4eb41e10 // orr v16, v16, v20
+	WORD $0x4eb51e31 // orr v17, v17, v21
+	WORD $0x4eb61e52 // orr v18, v18, v22
+	WORD $0x4eb71e73 // orr v19, v19, v23
+	WORD $0x4eb21e10 // orr v16, v16, v18
+	WORD $0x4eb31e31 // orr v17, v17, v19
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x6eb0aa10 // umaxv v16, v16
+	VMOV V16.S[0], R10
+	CBNZW R10, stay
+	MOVWU 8(R0), R0
+	ADD R1, R0
+	MOVD (R0), R10
+	JMP (R10)
+stay:
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT jumpifall<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e281c10 // and v16, v0, v8
+	WORD $0x4e291c31 // and v17, v1, v9
+	WORD $0x4e2a1c52 // and v18, v2, v10
+	WORD $0x4e2b1c73 // and v19, v3, v11
+	WORD $0x4e2c1c94 // and v20, v4, v12
+	WORD $0x4e2d1cb5 // and v21, v5, v13
+	WORD $0x4e2e1cd6 // and v22, v6, v14
+	WORD $0x4e2f1cf7 // and v23, v7, v15
+	WORD $0x4e341e10 // and v16, v16, v20
+	WORD $0x4e351e31 // and v17, v17, v21
+	WORD $0x4e361e52 // and v18, v18, v22
+	WORD $0x4e371e73 // and v19, v19, v23
+	WORD $0x4e321e10 // and v16, v16, v18
+	WORD $0x4e331e31 // and v17, v17, v19
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x6e205a10 // not v16, v16
+	WORD $0x6eb0aa10 // umaxv v16, v16
+	VMOV V16.S[0], R10
+	CBNZW R10, stay
+	MOVWU 8(R0), R0
+	ADD R1, R0
+	MOVD (R0), R10
+	JMP (R10)
+stay:
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT repeat<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R0
+	ADD R1, R0
+	SUBS $1, R5
+	BEQ pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT next<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT square<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6e20dc00 // fmul v0, v0, v0
+	WORD $0x6e21dc21 // fmul v1, v1, v1
+	WORD $0x6e22dc42 // fmul v2, v2, v2
+	WORD $0x6e23dc63 // fmul v3, v3, v3
+	WORD $0x6e24dc84 // fmul v4, v4, v4
+	WORD $0x6e25dca5 // fmul v5, v5, v5
+	WORD $0x6e26dcc6 // fmul v6, v6, v6
+	WORD $0x6e27dce7 // fmul v7, v7, v7
+	WORD $0x6e28dd08 // fmul v8, v8, v8
+	WORD $0x6e29dd29 // fmul v9, v9, v9
+	WORD $0x6e2add4a // fmul v10, v10, v10
+	WORD $0x6e2bdd6b // fmul v11, v11, v11
+	WORD $0x6e2cdd8c // fmul v12, v12, v12
+	WORD $0x6e2dddad // fmul v13, v13, v13
+	WORD $0x6e2eddce // fmul v14, v14, v14
+	WORD $0x6e2fddef // fmul v15, v15, v15
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -386,33 +686,6 @@ TEXT gather_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	VMOV V15.S[3], R10
 	MOVWU (R8)(R10<<2), R10
 	VMOV R10, V15.S[3]
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
-TEXT count_t<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU 8(R0), R10
-	ADD R2, R10
-	LDP (R10), (R11, R12)
-	MADD R3, R11, R12, R8
-	LDPW (R8), (R10, R11)
-	MADDW R3, R10, R11, R10
-	VDUP R10, V0.S4
-	VDUP R10, V1.S4
-	VDUP R10, V2.S4
-	VDUP R10, V3.S4
-	VDUP R10, V4.S4
-	VDUP R10, V5.S4
-	VDUP R10, V6.S4
-	VDUP R10, V7.S4
-	VDUP R10, V8.S4
-	VDUP R10, V9.S4
-	VDUP R10, V10.S4
-	VDUP R10, V11.S4
-	VDUP R10, V12.S4
-	VDUP R10, V13.S4
-	VDUP R10, V14.S4
-	VDUP R10, V15.S4
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -750,95 +1023,6 @@ TEXT compress_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT jumpifnone<>(SB), NOSPLIT|NOFRAME, $0-0
-	WORD $0x4ea81c10 // orr v16, v0, v8
-	WORD $0x4ea91c31 // orr v17, v1, v9
-	WORD $0x4eaa1c52 // orr v18, v2, v10
-	WORD $0x4eab1c73 // orr v19, v3, v11
-	WORD $0x4eac1c94 // orr v20, v4, v12
-	WORD $0x4ead1cb5 // orr v21, v5, v13
-	WORD $0x4eae1cd6 // orr v22, v6, v14
-	WORD $0x4eaf1cf7 // orr v23, v7, v15
-	WORD $0x4eb41e10 // orr v16, v16, v20
-	WORD $0x4eb51e31 // orr v17, v17, v21
-	WORD $0x4eb61e52 // orr v18, v18, v22
-	WORD $0x4eb71e73 // orr v19, v19, v23
-	WORD $0x4eb21e10 // orr v16, v16, v18
-	WORD $0x4eb31e31 // orr v17, v17, v19
-	WORD $0x4eb11e10 // orr v16, v16, v17
-	WORD $0x6eb0aa10 // umaxv v16, v16
-	VMOV V16.S[0], R10
-	CBNZW R10, stay
-	MOVWU 8(R0), R0
-	ADD R1, R0
-	MOVD (R0), R10
-	JMP (R10)
-stay:
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
-TEXT jumpifall<>(SB), NOSPLIT|NOFRAME, $0-0
-	WORD $0x4e281c10 // and v16, v0, v8
-	WORD $0x4e291c31 // and v17, v1, v9
-	WORD $0x4e2a1c52 // and v18, v2, v10
-	WORD $0x4e2b1c73 // and v19, v3, v11
-	WORD $0x4e2c1c94 // and v20, v4, v12
-	WORD $0x4e2d1cb5 // and v21, v5, v13
-	WORD $0x4e2e1cd6 // and v22, v6, v14
-	WORD $0x4e2f1cf7 // and v23, v7, v15
-	WORD $0x4e341e10 // and v16, v16, v20
-	WORD $0x4e351e31 // and v17, v17, v21
-	WORD $0x4e361e52 // and v18, v18, v22
-	WORD $0x4e371e73 // and v19, v19, v23
-	WORD $0x4e321e10 // and v16, v16, v18
-	WORD $0x4e331e31 // and v17, v17, v19
-	WORD $0x4e311e10 // and v16, v16, v17
-	WORD $0x6e205a10 // not v16, v16
-	WORD $0x6eb0aa10 // umaxv v16, v16
-	VMOV V16.S[0], R10
-	CBNZW R10, stay
-	MOVWU 8(R0), R0
-	ADD R1, R0
-	MOVD (R0), R10
-	JMP (R10)
-stay:
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
-TEXT repeat<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU 8(R0), R0
-	ADD R1, R0
-	SUBS $1, R5
-	BEQ pause
-	MOVD (R0), R10
-	JMP (R10)
-pause:
-	MOVD R3, 24(R7)
-	SUB R1, R0
-	MOVD R0, 56(R7)
-	RET
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
-TEXT next<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVD R1, R0
-	ADD $1, R3
-	CMP R4, R3
-	BGE pause
-	MOVD (R0), R10
-	JMP (R10)
-pause:
-	MOVD R3, 24(R7)
-	SUB R1, R0
-	MOVD R0, 56(R7)
-	RET
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
 TEXT load_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -1120,7 +1304,7 @@ TEXT select_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT muladd_t_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT muladd_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1198,7 +1382,7 @@ TEXT muladd_t_w<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT select_t_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT select_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1244,7 +1428,7 @@ TEXT select_t_w<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT load_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT load_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1270,7 +1454,7 @@ TEXT load_w<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT squareadd_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT squareadd_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1328,7 +1512,7 @@ TEXT squareadd_w<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT addmul_t_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT addmul_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1374,7 +1558,7 @@ TEXT addmul_t_w<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT muladd_w_t<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT muladd_s_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1436,7 +1620,7 @@ TEXT muladd_w_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT select_w_t<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT select_s_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1482,7 +1666,7 @@ TEXT select_w_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT muladd_w_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT muladd_s_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1545,7 +1729,7 @@ TEXT muladd_w_w<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT select_w_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT select_s_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1617,7 +1801,7 @@ TEXT binary_fadd_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_fadd_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_fadd_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1678,7 +1862,7 @@ TEXT prefix_fadd_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4e31d400 // fadd v0, v0, v17
@@ -1855,7 +2039,7 @@ TEXT binary_fsub_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_fsub_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_fsub_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1922,7 +2106,7 @@ TEXT reversed_fsub_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_fsub_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_fsub_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -1989,7 +2173,7 @@ TEXT binary_fmul_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_fmul_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_fmul_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -2047,7 +2231,7 @@ TEXT prefix_fmul_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x6e31dc00 // fmul v0, v0, v17
@@ -2224,7 +2408,7 @@ TEXT binary_fdiv_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_fdiv_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_fdiv_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -2291,7 +2475,7 @@ TEXT reversed_fdiv_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_fdiv_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_fdiv_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -2421,7 +2605,7 @@ TEXT binary_fmin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_fmin_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_fmin_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -2479,7 +2663,7 @@ TEXT prefix_fmin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4eb1f400 // fmin v0, v0, v17
@@ -2656,7 +2840,7 @@ TEXT binary_fmax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_fmax_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_fmax_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -2714,7 +2898,7 @@ TEXT prefix_fmax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4e31f400 // fmax v0, v0, v17
@@ -2893,8 +3077,8 @@ TEXT unary_round<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP (R10)
 
 TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
-	FMOVQ 0(R6), F17
-	FMOVQ 32(R6), F19
+	FMOVQ 64(R6), F17
+	FMOVQ 96(R6), F19
 	WORD $0x4e31f400 // fmax v0, v0, v17
 	WORD $0x4e31f421 // fmax v1, v1, v17
 	WORD $0x4e31f442 // fmax v2, v2, v17
@@ -2911,50 +3095,26 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d421 // fsub v1, v1, v18
 	WORD $0x4eb4d442 // fsub v2, v2, v20
 	WORD $0x4eb6d463 // fsub v3, v3, v22
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 128(R6), F17
-	FMOVQ 128(R6), F19
-	FMOVQ 128(R6), F21
-	FMOVQ 128(R6), F23
-	FMOVQ 160(R6), F30
-	WORD $0x4e20ce3e // fmla v30, v17, v0
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e21ce7e // fmla v30, v19, v1
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e22cebe // fmla v30, v21, v2
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e23cefe // fmla v30, v23, v3
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e20ce3e // fmla v30, v17, v0
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e21ce7e // fmla v30, v19, v1
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e22cebe // fmla v30, v21, v2
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e23cefe // fmla v30, v23, v3
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 192(R6), F17
+	FMOVQ 192(R6), F19
+	FMOVQ 192(R6), F21
+	FMOVQ 192(R6), F23
 	FMOVQ 224(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -2989,14 +3149,38 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 288(R6), F30
+	WORD $0x4e23cefe // fmla v30, v23, v3
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e20ce3e // fmla v30, v17, v0
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e21ce7e // fmla v30, v19, v1
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e22cebe // fmla v30, v21, v2
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e23cefe // fmla v30, v23, v3
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e20ce3e // fmla v30, v17, v0
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e21ce7e // fmla v30, v19, v1
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e22cebe // fmla v30, v21, v2
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 352(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de20 // fmul v0, v17, v16
 	WORD $0x6e32de61 // fmul v1, v19, v18
 	WORD $0x6e34dea2 // fmul v2, v21, v20
 	WORD $0x6e36dee3 // fmul v3, v23, v22
-	FMOVQ 0(R6), F17
-	FMOVQ 32(R6), F19
+	FMOVQ 64(R6), F17
+	FMOVQ 96(R6), F19
 	WORD $0x4e31f484 // fmax v4, v4, v17
 	WORD $0x4e31f4a5 // fmax v5, v5, v17
 	WORD $0x4e31f4c6 // fmax v6, v6, v17
@@ -3013,50 +3197,26 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d4a5 // fsub v5, v5, v18
 	WORD $0x4eb4d4c6 // fsub v6, v6, v20
 	WORD $0x4eb6d4e7 // fsub v7, v7, v22
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 128(R6), F17
-	FMOVQ 128(R6), F19
-	FMOVQ 128(R6), F21
-	FMOVQ 128(R6), F23
-	FMOVQ 160(R6), F30
-	WORD $0x4e24ce3e // fmla v30, v17, v4
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e25ce7e // fmla v30, v19, v5
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e26cebe // fmla v30, v21, v6
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e27cefe // fmla v30, v23, v7
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e24ce3e // fmla v30, v17, v4
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e25ce7e // fmla v30, v19, v5
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e26cebe // fmla v30, v21, v6
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e27cefe // fmla v30, v23, v7
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 192(R6), F17
+	FMOVQ 192(R6), F19
+	FMOVQ 192(R6), F21
+	FMOVQ 192(R6), F23
 	FMOVQ 224(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3091,14 +3251,38 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 288(R6), F30
+	WORD $0x4e27cefe // fmla v30, v23, v7
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e24ce3e // fmla v30, v17, v4
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e25ce7e // fmla v30, v19, v5
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e26cebe // fmla v30, v21, v6
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e27cefe // fmla v30, v23, v7
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e24ce3e // fmla v30, v17, v4
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e25ce7e // fmla v30, v19, v5
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e26cebe // fmla v30, v21, v6
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 352(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de24 // fmul v4, v17, v16
 	WORD $0x6e32de65 // fmul v5, v19, v18
 	WORD $0x6e34dea6 // fmul v6, v21, v20
 	WORD $0x6e36dee7 // fmul v7, v23, v22
-	FMOVQ 0(R6), F17
-	FMOVQ 32(R6), F19
+	FMOVQ 64(R6), F17
+	FMOVQ 96(R6), F19
 	WORD $0x4e31f508 // fmax v8, v8, v17
 	WORD $0x4e31f529 // fmax v9, v9, v17
 	WORD $0x4e31f54a // fmax v10, v10, v17
@@ -3115,50 +3299,26 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d529 // fsub v9, v9, v18
 	WORD $0x4eb4d54a // fsub v10, v10, v20
 	WORD $0x4eb6d56b // fsub v11, v11, v22
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 128(R6), F17
-	FMOVQ 128(R6), F19
-	FMOVQ 128(R6), F21
-	FMOVQ 128(R6), F23
-	FMOVQ 160(R6), F30
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e29ce7e // fmla v30, v19, v9
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e2acebe // fmla v30, v21, v10
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e2bcefe // fmla v30, v23, v11
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e29ce7e // fmla v30, v19, v9
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e2acebe // fmla v30, v21, v10
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e2bcefe // fmla v30, v23, v11
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 192(R6), F17
+	FMOVQ 192(R6), F19
+	FMOVQ 192(R6), F21
+	FMOVQ 192(R6), F23
 	FMOVQ 224(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3193,14 +3353,38 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 288(R6), F30
+	WORD $0x4e2bcefe // fmla v30, v23, v11
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e29ce7e // fmla v30, v19, v9
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e2acebe // fmla v30, v21, v10
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e2bcefe // fmla v30, v23, v11
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e29ce7e // fmla v30, v19, v9
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e2acebe // fmla v30, v21, v10
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 352(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de28 // fmul v8, v17, v16
 	WORD $0x6e32de69 // fmul v9, v19, v18
 	WORD $0x6e34deaa // fmul v10, v21, v20
 	WORD $0x6e36deeb // fmul v11, v23, v22
-	FMOVQ 0(R6), F17
-	FMOVQ 32(R6), F19
+	FMOVQ 64(R6), F17
+	FMOVQ 96(R6), F19
 	WORD $0x4e31f58c // fmax v12, v12, v17
 	WORD $0x4e31f5ad // fmax v13, v13, v17
 	WORD $0x4e31f5ce // fmax v14, v14, v17
@@ -3217,50 +3401,26 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb2d5ad // fsub v13, v13, v18
 	WORD $0x4eb4d5ce // fsub v14, v14, v20
 	WORD $0x4eb6d5ef // fsub v15, v15, v22
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed610 // fadd v16, v16, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed652 // fadd v18, v18, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed694 // fadd v20, v20, v30
-	FMOVQ 64(R6), F30
+	FMOVQ 128(R6), F30
 	WORD $0x4e3ed6d6 // fadd v22, v22, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4610 // ushl v16, v16, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4652 // ushl v18, v18, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe4694 // ushl v20, v20, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ebe46d6 // ushl v22, v22, v30
-	FMOVQ 128(R6), F17
-	FMOVQ 128(R6), F19
-	FMOVQ 128(R6), F21
-	FMOVQ 128(R6), F23
-	FMOVQ 160(R6), F30
-	WORD $0x4e2cce3e // fmla v30, v17, v12
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e2dce7e // fmla v30, v19, v13
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e2ecebe // fmla v30, v21, v14
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 160(R6), F30
-	WORD $0x4e2fcefe // fmla v30, v23, v15
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e2cce3e // fmla v30, v17, v12
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e2dce7e // fmla v30, v19, v13
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e2ecebe // fmla v30, v21, v14
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 192(R6), F30
-	WORD $0x4e2fcefe // fmla v30, v23, v15
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 192(R6), F17
+	FMOVQ 192(R6), F19
+	FMOVQ 192(R6), F21
+	FMOVQ 192(R6), F23
 	FMOVQ 224(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3295,6 +3455,30 @@ TEXT unary_exp2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 288(R6), F30
+	WORD $0x4e2fcefe // fmla v30, v23, v15
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e2cce3e // fmla v30, v17, v12
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e2dce7e // fmla v30, v19, v13
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e2ecebe // fmla v30, v21, v14
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 320(R6), F30
+	WORD $0x4e2fcefe // fmla v30, v23, v15
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e2cce3e // fmla v30, v17, v12
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e2dce7e // fmla v30, v19, v13
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 352(R6), F30
+	WORD $0x4e2ecebe // fmla v30, v21, v14
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 352(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x6e30de2c // fmul v12, v17, v16
@@ -3336,86 +3520,62 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eae6631 // smax v17, v17, v14
 	WORD $0x4eaf6e10 // smin v16, v16, v15
 	WORD $0x4eaf6631 // smax v17, v17, v15
-	FMOVQ 320(R6), F30
+	FMOVQ 384(R6), F30
 	WORD $0x4eb037d0 // cmgt v16, v30, v16
-	FMOVQ 352(R6), F31
+	FMOVQ 416(R6), F31
 	WORD $0x4ebf3631 // cmgt v17, v17, v31
 	WORD $0x4eb11e10 // orr v16, v16, v17
 	WORD $0x6eb0aa10 // umaxv v16, v16
 	VMOV V16.S[0], R10
 	CBNZW R10, special
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8411 // sub v17, v0, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8433 // sub v19, v1, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8455 // sub v21, v2, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8477 // sub v23, v3, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb18400 // sub v0, v0, v17
 	WORD $0x6eb38421 // sub v1, v1, v19
 	WORD $0x6eb58442 // sub v2, v2, v21
 	WORD $0x6eb78463 // sub v3, v3, v23
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed400 // fsub v0, v0, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed421 // fsub v1, v1, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed442 // fsub v2, v2, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed463 // fsub v3, v3, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 448(R6), F17
-	FMOVQ 448(R6), F19
-	FMOVQ 448(R6), F21
-	FMOVQ 448(R6), F23
-	FMOVQ 480(R6), F30
-	WORD $0x4e20ce3e // fmla v30, v17, v0
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e21ce7e // fmla v30, v19, v1
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e22cebe // fmla v30, v21, v2
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e23cefe // fmla v30, v23, v3
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e20ce3e // fmla v30, v17, v0
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e21ce7e // fmla v30, v19, v1
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e22cebe // fmla v30, v21, v2
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e23cefe // fmla v30, v23, v3
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 512(R6), F17
+	FMOVQ 512(R6), F19
+	FMOVQ 512(R6), F21
+	FMOVQ 512(R6), F23
 	FMOVQ 544(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3474,6 +3634,30 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e22cebe // fmla v30, v21, v2
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e23cefe // fmla v30, v23, v3
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e20ce3e // fmla v30, v17, v0
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e21ce7e // fmla v30, v19, v1
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e22cebe // fmla v30, v21, v2
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e23cefe // fmla v30, v23, v3
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e20ce3e // fmla v30, v17, v0
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e21ce7e // fmla v30, v19, v1
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e22cebe // fmla v30, v21, v2
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e23cefe // fmla v30, v23, v3
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3488,78 +3672,54 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb61ede // orr v30, v22, v22
 	WORD $0x4e37cc7e // fmla v30, v3, v23
 	WORD $0x4ebe1fc3 // orr v3, v30, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8491 // sub v17, v4, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe84b3 // sub v19, v5, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe84d5 // sub v21, v6, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe84f7 // sub v23, v7, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb18484 // sub v4, v4, v17
 	WORD $0x6eb384a5 // sub v5, v5, v19
 	WORD $0x6eb584c6 // sub v6, v6, v21
 	WORD $0x6eb784e7 // sub v7, v7, v23
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed484 // fsub v4, v4, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed4a5 // fsub v5, v5, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed4c6 // fsub v6, v6, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed4e7 // fsub v7, v7, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 448(R6), F17
-	FMOVQ 448(R6), F19
-	FMOVQ 448(R6), F21
-	FMOVQ 448(R6), F23
-	FMOVQ 480(R6), F30
-	WORD $0x4e24ce3e // fmla v30, v17, v4
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e25ce7e // fmla v30, v19, v5
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e26cebe // fmla v30, v21, v6
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e27cefe // fmla v30, v23, v7
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e24ce3e // fmla v30, v17, v4
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e25ce7e // fmla v30, v19, v5
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e26cebe // fmla v30, v21, v6
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e27cefe // fmla v30, v23, v7
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 512(R6), F17
+	FMOVQ 512(R6), F19
+	FMOVQ 512(R6), F21
+	FMOVQ 512(R6), F23
 	FMOVQ 544(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3618,6 +3778,30 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e26cebe // fmla v30, v21, v6
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e27cefe // fmla v30, v23, v7
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e24ce3e // fmla v30, v17, v4
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e25ce7e // fmla v30, v19, v5
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e26cebe // fmla v30, v21, v6
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e27cefe // fmla v30, v23, v7
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e24ce3e // fmla v30, v17, v4
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e25ce7e // fmla v30, v19, v5
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e26cebe // fmla v30, v21, v6
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e27cefe // fmla v30, v23, v7
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3632,78 +3816,54 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb61ede // orr v30, v22, v22
 	WORD $0x4e37ccfe // fmla v30, v7, v23
 	WORD $0x4ebe1fc7 // orr v7, v30, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8511 // sub v17, v8, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8533 // sub v19, v9, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8555 // sub v21, v10, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8577 // sub v23, v11, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb18508 // sub v8, v8, v17
 	WORD $0x6eb38529 // sub v9, v9, v19
 	WORD $0x6eb5854a // sub v10, v10, v21
 	WORD $0x6eb7856b // sub v11, v11, v23
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed508 // fsub v8, v8, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed529 // fsub v9, v9, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed54a // fsub v10, v10, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed56b // fsub v11, v11, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 448(R6), F17
-	FMOVQ 448(R6), F19
-	FMOVQ 448(R6), F21
-	FMOVQ 448(R6), F23
-	FMOVQ 480(R6), F30
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e29ce7e // fmla v30, v19, v9
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e2acebe // fmla v30, v21, v10
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e2bcefe // fmla v30, v23, v11
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e29ce7e // fmla v30, v19, v9
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2acebe // fmla v30, v21, v10
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2bcefe // fmla v30, v23, v11
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 512(R6), F17
+	FMOVQ 512(R6), F19
+	FMOVQ 512(R6), F21
+	FMOVQ 512(R6), F23
 	FMOVQ 544(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3762,6 +3922,30 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e2acebe // fmla v30, v21, v10
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e2bcefe // fmla v30, v23, v11
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e29ce7e // fmla v30, v19, v9
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2acebe // fmla v30, v21, v10
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2bcefe // fmla v30, v23, v11
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e29ce7e // fmla v30, v19, v9
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e2acebe // fmla v30, v21, v10
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e2bcefe // fmla v30, v23, v11
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3776,78 +3960,54 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4eb61ede // orr v30, v22, v22
 	WORD $0x4e37cd7e // fmla v30, v11, v23
 	WORD $0x4ebe1fcb // orr v11, v30, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8591 // sub v17, v12, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe85b3 // sub v19, v13, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe85d5 // sub v21, v14, v30
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe85f7 // sub v23, v15, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4672 // sshl v18, v19, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46b4 // sshl v20, v21, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe46f6 // sshl v22, v23, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e73 // and v19, v19, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1eb5 // and v21, v21, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1ef7 // and v23, v23, v30
 	WORD $0x6eb1858c // sub v12, v12, v17
 	WORD $0x6eb385ad // sub v13, v13, v19
 	WORD $0x6eb585ce // sub v14, v14, v21
 	WORD $0x6eb785ef // sub v15, v15, v23
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed58c // fsub v12, v12, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed5ad // fsub v13, v13, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed5ce // fsub v14, v14, v30
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed5ef // fsub v15, v15, v30
 	WORD $0x4e21da10 // scvtf v16, v16
 	WORD $0x4e21da52 // scvtf v18, v18
 	WORD $0x4e21da94 // scvtf v20, v20
 	WORD $0x4e21dad6 // scvtf v22, v22
-	FMOVQ 448(R6), F17
-	FMOVQ 448(R6), F19
-	FMOVQ 448(R6), F21
-	FMOVQ 448(R6), F23
-	FMOVQ 480(R6), F30
-	WORD $0x4e2cce3e // fmla v30, v17, v12
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e2dce7e // fmla v30, v19, v13
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e2ecebe // fmla v30, v21, v14
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 480(R6), F30
-	WORD $0x4e2fcefe // fmla v30, v23, v15
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2cce3e // fmla v30, v17, v12
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2dce7e // fmla v30, v19, v13
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2ecebe // fmla v30, v21, v14
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2fcefe // fmla v30, v23, v15
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 512(R6), F17
+	FMOVQ 512(R6), F19
+	FMOVQ 512(R6), F21
+	FMOVQ 512(R6), F23
 	FMOVQ 544(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3906,6 +4066,30 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e2ecebe // fmla v30, v21, v14
 	WORD $0x4ebe1fd5 // orr v21, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e2fcefe // fmla v30, v23, v15
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2cce3e // fmla v30, v17, v12
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2dce7e // fmla v30, v19, v13
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2ecebe // fmla v30, v21, v14
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2fcefe // fmla v30, v23, v15
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e2cce3e // fmla v30, v17, v12
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e2dce7e // fmla v30, v19, v13
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e2ecebe // fmla v30, v21, v14
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e2fcefe // fmla v30, v23, v15
 	WORD $0x4ebe1fd7 // orr v23, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
@@ -3925,24 +4109,18 @@ TEXT unary_log2<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP (R10)
 special:
 	WORD $0x4ea01c12 // orr v18, v0, v0
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8411 // sub v17, v0, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18400 // sub v0, v0, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed400 // fsub v0, v0, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e20ce3e // fmla v30, v17, v0
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e20ce3e // fmla v30, v17, v0
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -3956,45 +4134,45 @@ special:
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e20ce3e // fmla v30, v17, v0
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e20ce3e // fmla v30, v17, v0
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e20ce3e // fmla v30, v17, v0
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc1e // fmla v30, v0, v17
 	WORD $0x4ebe1fc0 // orr v0, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c00 // orr v0, v0, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e601ff3 // bsl v19, v31, v0
 	WORD $0x4eb31e60 // orr v0, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e601ff3 // bsl v19, v31, v0
 	WORD $0x4eb31e60 // orr v0, v19, v19
 	WORD $0x4ea11c32 // orr v18, v1, v1
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8431 // sub v17, v1, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18421 // sub v1, v1, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed421 // fsub v1, v1, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e21ce3e // fmla v30, v17, v1
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e21ce3e // fmla v30, v17, v1
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4008,45 +4186,45 @@ special:
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e21ce3e // fmla v30, v17, v1
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e21ce3e // fmla v30, v17, v1
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e21ce3e // fmla v30, v17, v1
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc3e // fmla v30, v1, v17
 	WORD $0x4ebe1fc1 // orr v1, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c21 // orr v1, v1, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e611ff3 // bsl v19, v31, v1
 	WORD $0x4eb31e61 // orr v1, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e611ff3 // bsl v19, v31, v1
 	WORD $0x4eb31e61 // orr v1, v19, v19
 	WORD $0x4ea21c52 // orr v18, v2, v2
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8451 // sub v17, v2, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18442 // sub v2, v2, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed442 // fsub v2, v2, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e22ce3e // fmla v30, v17, v2
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e22ce3e // fmla v30, v17, v2
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4060,45 +4238,45 @@ special:
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e22ce3e // fmla v30, v17, v2
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e22ce3e // fmla v30, v17, v2
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e22ce3e // fmla v30, v17, v2
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc5e // fmla v30, v2, v17
 	WORD $0x4ebe1fc2 // orr v2, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c42 // orr v2, v2, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e621ff3 // bsl v19, v31, v2
 	WORD $0x4eb31e62 // orr v2, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e621ff3 // bsl v19, v31, v2
 	WORD $0x4eb31e62 // orr v2, v19, v19
 	WORD $0x4ea31c72 // orr v18, v3, v3
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8471 // sub v17, v3, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18463 // sub v3, v3, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed463 // fsub v3, v3, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e23ce3e // fmla v30, v17, v3
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e23ce3e // fmla v30, v17, v3
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4112,45 +4290,45 @@ special:
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e23ce3e // fmla v30, v17, v3
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e23ce3e // fmla v30, v17, v3
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e23ce3e // fmla v30, v17, v3
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc7e // fmla v30, v3, v17
 	WORD $0x4ebe1fc3 // orr v3, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c63 // orr v3, v3, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e631ff3 // bsl v19, v31, v3
 	WORD $0x4eb31e63 // orr v3, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e631ff3 // bsl v19, v31, v3
 	WORD $0x4eb31e63 // orr v3, v19, v19
 	WORD $0x4ea41c92 // orr v18, v4, v4
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8491 // sub v17, v4, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18484 // sub v4, v4, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed484 // fsub v4, v4, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e24ce3e // fmla v30, v17, v4
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e24ce3e // fmla v30, v17, v4
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4164,45 +4342,45 @@ special:
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e24ce3e // fmla v30, v17, v4
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e24ce3e // fmla v30, v17, v4
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e24ce3e // fmla v30, v17, v4
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cc9e // fmla v30, v4, v17
 	WORD $0x4ebe1fc4 // orr v4, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31c84 // orr v4, v4, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e641ff3 // bsl v19, v31, v4
 	WORD $0x4eb31e64 // orr v4, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e641ff3 // bsl v19, v31, v4
 	WORD $0x4eb31e64 // orr v4, v19, v19
 	WORD $0x4ea51cb2 // orr v18, v5, v5
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe84b1 // sub v17, v5, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb184a5 // sub v5, v5, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed4a5 // fsub v5, v5, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e25ce3e // fmla v30, v17, v5
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e25ce3e // fmla v30, v17, v5
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4216,45 +4394,45 @@ special:
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e25ce3e // fmla v30, v17, v5
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e25ce3e // fmla v30, v17, v5
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e25ce3e // fmla v30, v17, v5
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31ccbe // fmla v30, v5, v17
 	WORD $0x4ebe1fc5 // orr v5, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31ca5 // orr v5, v5, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e651ff3 // bsl v19, v31, v5
 	WORD $0x4eb31e65 // orr v5, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e651ff3 // bsl v19, v31, v5
 	WORD $0x4eb31e65 // orr v5, v19, v19
 	WORD $0x4ea61cd2 // orr v18, v6, v6
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe84d1 // sub v17, v6, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb184c6 // sub v6, v6, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed4c6 // fsub v6, v6, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e26ce3e // fmla v30, v17, v6
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e26ce3e // fmla v30, v17, v6
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4268,45 +4446,45 @@ special:
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e26ce3e // fmla v30, v17, v6
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e26ce3e // fmla v30, v17, v6
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e26ce3e // fmla v30, v17, v6
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31ccde // fmla v30, v6, v17
 	WORD $0x4ebe1fc6 // orr v6, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31cc6 // orr v6, v6, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e661ff3 // bsl v19, v31, v6
 	WORD $0x4eb31e66 // orr v6, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e661ff3 // bsl v19, v31, v6
 	WORD $0x4eb31e66 // orr v6, v19, v19
 	WORD $0x4ea71cf2 // orr v18, v7, v7
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe84f1 // sub v17, v7, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb184e7 // sub v7, v7, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed4e7 // fsub v7, v7, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e27ce3e // fmla v30, v17, v7
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e27ce3e // fmla v30, v17, v7
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4320,45 +4498,45 @@ special:
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e27ce3e // fmla v30, v17, v7
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e27ce3e // fmla v30, v17, v7
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e27ce3e // fmla v30, v17, v7
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31ccfe // fmla v30, v7, v17
 	WORD $0x4ebe1fc7 // orr v7, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31ce7 // orr v7, v7, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e671ff3 // bsl v19, v31, v7
 	WORD $0x4eb31e67 // orr v7, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e671ff3 // bsl v19, v31, v7
 	WORD $0x4eb31e67 // orr v7, v19, v19
 	WORD $0x4ea81d12 // orr v18, v8, v8
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8511 // sub v17, v8, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18508 // sub v8, v8, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed508 // fsub v8, v8, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4372,45 +4550,45 @@ special:
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e28ce3e // fmla v30, v17, v8
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd1e // fmla v30, v8, v17
 	WORD $0x4ebe1fc8 // orr v8, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d08 // orr v8, v8, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e681ff3 // bsl v19, v31, v8
 	WORD $0x4eb31e68 // orr v8, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e681ff3 // bsl v19, v31, v8
 	WORD $0x4eb31e68 // orr v8, v19, v19
 	WORD $0x4ea91d32 // orr v18, v9, v9
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8531 // sub v17, v9, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb18529 // sub v9, v9, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed529 // fsub v9, v9, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e29ce3e // fmla v30, v17, v9
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e29ce3e // fmla v30, v17, v9
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4424,45 +4602,45 @@ special:
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e29ce3e // fmla v30, v17, v9
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e29ce3e // fmla v30, v17, v9
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e29ce3e // fmla v30, v17, v9
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd3e // fmla v30, v9, v17
 	WORD $0x4ebe1fc9 // orr v9, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d29 // orr v9, v9, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e691ff3 // bsl v19, v31, v9
 	WORD $0x4eb31e69 // orr v9, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e691ff3 // bsl v19, v31, v9
 	WORD $0x4eb31e69 // orr v9, v19, v19
 	WORD $0x4eaa1d52 // orr v18, v10, v10
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8551 // sub v17, v10, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb1854a // sub v10, v10, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed54a // fsub v10, v10, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e2ace3e // fmla v30, v17, v10
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2ace3e // fmla v30, v17, v10
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4476,45 +4654,45 @@ special:
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e2ace3e // fmla v30, v17, v10
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2ace3e // fmla v30, v17, v10
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e2ace3e // fmla v30, v17, v10
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd5e // fmla v30, v10, v17
 	WORD $0x4ebe1fca // orr v10, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d4a // orr v10, v10, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e6a1ff3 // bsl v19, v31, v10
 	WORD $0x4eb31e6a // orr v10, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e6a1ff3 // bsl v19, v31, v10
 	WORD $0x4eb31e6a // orr v10, v19, v19
 	WORD $0x4eab1d72 // orr v18, v11, v11
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8571 // sub v17, v11, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb1856b // sub v11, v11, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed56b // fsub v11, v11, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e2bce3e // fmla v30, v17, v11
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2bce3e // fmla v30, v17, v11
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4528,45 +4706,45 @@ special:
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e2bce3e // fmla v30, v17, v11
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2bce3e // fmla v30, v17, v11
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e2bce3e // fmla v30, v17, v11
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd7e // fmla v30, v11, v17
 	WORD $0x4ebe1fcb // orr v11, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d6b // orr v11, v11, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e6b1ff3 // bsl v19, v31, v11
 	WORD $0x4eb31e6b // orr v11, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e6b1ff3 // bsl v19, v31, v11
 	WORD $0x4eb31e6b // orr v11, v19, v19
 	WORD $0x4eac1d92 // orr v18, v12, v12
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe8591 // sub v17, v12, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb1858c // sub v12, v12, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed58c // fsub v12, v12, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e2cce3e // fmla v30, v17, v12
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2cce3e // fmla v30, v17, v12
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4580,45 +4758,45 @@ special:
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e2cce3e // fmla v30, v17, v12
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2cce3e // fmla v30, v17, v12
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e2cce3e // fmla v30, v17, v12
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cd9e // fmla v30, v12, v17
 	WORD $0x4ebe1fcc // orr v12, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31d8c // orr v12, v12, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e6c1ff3 // bsl v19, v31, v12
 	WORD $0x4eb31e6c // orr v12, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e6c1ff3 // bsl v19, v31, v12
 	WORD $0x4eb31e6c // orr v12, v19, v19
 	WORD $0x4ead1db2 // orr v18, v13, v13
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe85b1 // sub v17, v13, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb185ad // sub v13, v13, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed5ad // fsub v13, v13, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e2dce3e // fmla v30, v17, v13
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2dce3e // fmla v30, v17, v13
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4632,45 +4810,45 @@ special:
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e2dce3e // fmla v30, v17, v13
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2dce3e // fmla v30, v17, v13
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e2dce3e // fmla v30, v17, v13
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cdbe // fmla v30, v13, v17
 	WORD $0x4ebe1fcd // orr v13, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31dad // orr v13, v13, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e6d1ff3 // bsl v19, v31, v13
 	WORD $0x4eb31e6d // orr v13, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e6d1ff3 // bsl v19, v31, v13
 	WORD $0x4eb31e6d // orr v13, v19, v19
 	WORD $0x4eae1dd2 // orr v18, v14, v14
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe85d1 // sub v17, v14, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb185ce // sub v14, v14, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed5ce // fsub v14, v14, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e2ece3e // fmla v30, v17, v14
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2ece3e // fmla v30, v17, v14
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4684,45 +4862,45 @@ special:
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	FMOVQ 672(R6), F30
+	WORD $0x4e2ece3e // fmla v30, v17, v14
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2ece3e // fmla v30, v17, v14
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
 	WORD $0x4e2ece3e // fmla v30, v17, v14
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cdde // fmla v30, v14, v17
 	WORD $0x4ebe1fce // orr v14, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31dce // orr v14, v14, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e6e1ff3 // bsl v19, v31, v14
 	WORD $0x4eb31e6e // orr v14, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e6e1ff3 // bsl v19, v31, v14
 	WORD $0x4eb31e6e // orr v14, v19, v19
 	WORD $0x4eaf1df2 // orr v18, v15, v15
-	FMOVQ 384(R6), F30
+	FMOVQ 448(R6), F30
 	WORD $0x6ebe85f1 // sub v17, v15, v30
-	FMOVQ 96(R6), F30
+	FMOVQ 160(R6), F30
 	WORD $0x6ea0bbde // neg v30, v30
 	WORD $0x4ebe4630 // sshl v16, v17, v30
-	FMOVQ 416(R6), F30
+	FMOVQ 480(R6), F30
 	WORD $0x4e3e1e31 // and v17, v17, v30
 	WORD $0x6eb185ef // sub v15, v15, v17
-	FMOVQ 288(R6), F30
+	FMOVQ 352(R6), F30
 	WORD $0x4ebed5ef // fsub v15, v15, v30
 	WORD $0x4e21da10 // scvtf v16, v16
-	FMOVQ 448(R6), F17
-	FMOVQ 480(R6), F30
-	WORD $0x4e2fce3e // fmla v30, v17, v15
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	FMOVQ 512(R6), F30
-	WORD $0x4e2fce3e // fmla v30, v17, v15
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 512(R6), F17
 	FMOVQ 544(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
@@ -4738,22 +4916,28 @@ special:
 	FMOVQ 672(R6), F30
 	WORD $0x4e2fce3e // fmla v30, v17, v15
 	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 704(R6), F30
+	WORD $0x4e2fce3e // fmla v30, v17, v15
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	FMOVQ 736(R6), F30
+	WORD $0x4e2fce3e // fmla v30, v17, v15
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
 	WORD $0x4eb01e1e // orr v30, v16, v16
 	WORD $0x4e31cdfe // fmla v30, v15, v17
 	WORD $0x4ebe1fcf // orr v15, v30, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6ebf3653 // cmhi v19, v18, v31
 	WORD $0x4eb31def // orr v15, v15, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x6ebe8e53 // cmeq v19, v18, v30
-	FMOVQ 704(R6), F31
+	FMOVQ 768(R6), F31
 	WORD $0x6e6f1ff3 // bsl v19, v31, v15
 	WORD $0x4eb31e6f // orr v15, v19, v19
-	FMOVQ 704(R6), F30
+	FMOVQ 768(R6), F30
 	WORD $0x4e3e1e53 // and v19, v18, v30
-	FMOVQ 736(R6), F30
+	FMOVQ 800(R6), F30
 	WORD $0x6ebe8e73 // cmeq v19, v19, v30
-	FMOVQ 416(R6), F31
+	FMOVQ 480(R6), F31
 	WORD $0x6e6f1ff3 // bsl v19, v31, v15
 	WORD $0x4eb31e6f // orr v15, v19, v19
 	ADD $16, R0
@@ -4801,7 +4985,7 @@ TEXT binary_feq_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_feq_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_feq_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -4868,7 +5052,7 @@ TEXT binary_flt_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_flt_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_flt_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -4935,7 +5119,7 @@ TEXT reversed_flt_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_flt_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_flt_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5002,7 +5186,7 @@ TEXT binary_fle_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_fle_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_fle_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5069,7 +5253,7 @@ TEXT reversed_fle_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_fle_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_fle_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5173,7 +5357,7 @@ TEXT binary_add_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_add_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_add_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5231,7 +5415,7 @@ TEXT prefix_add_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4eb18400 // add v0, v0, v17
@@ -5408,7 +5592,7 @@ TEXT binary_sub_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_sub_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_sub_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5475,7 +5659,7 @@ TEXT reversed_sub_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_sub_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_sub_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5542,7 +5726,7 @@ TEXT binary_mul_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_mul_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_mul_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5600,7 +5784,7 @@ TEXT prefix_mul_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4eb19c00 // mul v0, v0, v17
@@ -5736,6 +5920,268 @@ TEXT prefix_mul_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT binary_mulhigh_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x6ebec01f // umull2 v31, v0, v30
+	WORD $0x2ebec000 // umull v0, v0, v30
+	WORD $0x4e9f5800 // uzp2 v0, v0, v31
+	FMOVQ 16(R8), F30
+	WORD $0x6ebec03f // umull2 v31, v1, v30
+	WORD $0x2ebec021 // umull v1, v1, v30
+	WORD $0x4e9f5821 // uzp2 v1, v1, v31
+	FMOVQ 32(R8), F30
+	WORD $0x6ebec05f // umull2 v31, v2, v30
+	WORD $0x2ebec042 // umull v2, v2, v30
+	WORD $0x4e9f5842 // uzp2 v2, v2, v31
+	FMOVQ 48(R8), F30
+	WORD $0x6ebec07f // umull2 v31, v3, v30
+	WORD $0x2ebec063 // umull v3, v3, v30
+	WORD $0x4e9f5863 // uzp2 v3, v3, v31
+	FMOVQ 64(R8), F30
+	WORD $0x6ebec09f // umull2 v31, v4, v30
+	WORD $0x2ebec084 // umull v4, v4, v30
+	WORD $0x4e9f5884 // uzp2 v4, v4, v31
+	FMOVQ 80(R8), F30
+	WORD $0x6ebec0bf // umull2 v31, v5, v30
+	WORD $0x2ebec0a5 // umull v5, v5, v30
+	WORD $0x4e9f58a5 // uzp2 v5, v5, v31
+	FMOVQ 96(R8), F30
+	WORD $0x6ebec0df // umull2 v31, v6, v30
+	WORD $0x2ebec0c6 // umull v6, v6, v30
+	WORD $0x4e9f58c6 // uzp2 v6, v6, v31
+	FMOVQ 112(R8), F30
+	WORD $0x6ebec0ff // umull2 v31, v7, v30
+	WORD $0x2ebec0e7 // umull v7, v7, v30
+	WORD $0x4e9f58e7 // uzp2 v7, v7, v31
+	FMOVQ 128(R8), F30
+	WORD $0x6ebec11f // umull2 v31, v8, v30
+	WORD $0x2ebec108 // umull v8, v8, v30
+	WORD $0x4e9f5908 // uzp2 v8, v8, v31
+	FMOVQ 144(R8), F30
+	WORD $0x6ebec13f // umull2 v31, v9, v30
+	WORD $0x2ebec129 // umull v9, v9, v30
+	WORD $0x4e9f5929 // uzp2 v9, v9, v31
+	FMOVQ 160(R8), F30
+	WORD $0x6ebec15f // umull2 v31, v10, v30
+	WORD $0x2ebec14a // umull v10, v10, v30
+	WORD $0x4e9f594a // uzp2 v10, v10, v31
+	FMOVQ 176(R8), F30
+	WORD $0x6ebec17f // umull2 v31, v11, v30
+	WORD $0x2ebec16b // umull v11, v11, v30
+	WORD $0x4e9f596b // uzp2 v11, v11, v31
+	FMOVQ 192(R8), F30
+	WORD $0x6ebec19f // umull2 v31, v12, v30
+	WORD $0x2ebec18c // umull v12, v12, v30
+	WORD $0x4e9f598c // uzp2 v12, v12, v31
+	FMOVQ 208(R8), F30
+	WORD $0x6ebec1bf // umull2 v31, v13, v30
+	WORD $0x2ebec1ad // umull v13, v13, v30
+	WORD $0x4e9f59ad // uzp2 v13, v13, v31
+	FMOVQ 224(R8), F30
+	WORD $0x6ebec1df // umull2 v31, v14, v30
+	WORD $0x2ebec1ce // umull v14, v14, v30
+	WORD $0x4e9f59ce // uzp2 v14, v14, v31
+	FMOVQ 240(R8), F30
+	WORD $0x6ebec1ff // umull2 v31, v15, v30
+	WORD $0x2ebec1ef // umull v15, v15, v30
+	WORD $0x4e9f59ef // uzp2 v15, v15, v31
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_mulhigh_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0c01f // umull2 v31, v0, v16
+	WORD $0x2eb0c000 // umull v0, v0, v16
+	WORD $0x4e9f5800 // uzp2 v0, v0, v31
+	WORD $0x6eb0c03f // umull2 v31, v1, v16
+	WORD $0x2eb0c021 // umull v1, v1, v16
+	WORD $0x4e9f5821 // uzp2 v1, v1, v31
+	WORD $0x6eb0c05f // umull2 v31, v2, v16
+	WORD $0x2eb0c042 // umull v2, v2, v16
+	WORD $0x4e9f5842 // uzp2 v2, v2, v31
+	WORD $0x6eb0c07f // umull2 v31, v3, v16
+	WORD $0x2eb0c063 // umull v3, v3, v16
+	WORD $0x4e9f5863 // uzp2 v3, v3, v31
+	WORD $0x6eb0c09f // umull2 v31, v4, v16
+	WORD $0x2eb0c084 // umull v4, v4, v16
+	WORD $0x4e9f5884 // uzp2 v4, v4, v31
+	WORD $0x6eb0c0bf // umull2 v31, v5, v16
+	WORD $0x2eb0c0a5 // umull v5, v5, v16
+	WORD $0x4e9f58a5 // uzp2 v5, v5, v31
+	WORD $0x6eb0c0df // umull2 v31, v6, v16
+	WORD $0x2eb0c0c6 // umull v6, v6, v16
+	WORD $0x4e9f58c6 // uzp2 v6, v6, v31
+	WORD $0x6eb0c0ff // umull2 v31, v7, v16
+	WORD $0x2eb0c0e7 // umull v7, v7, v16
+	WORD $0x4e9f58e7 // uzp2 v7, v7, v31
+	WORD $0x6eb0c11f // umull2 v31, v8, v16
+	WORD $0x2eb0c108 // umull v8, v8, v16
+	WORD $0x4e9f5908 // uzp2 v8, v8, v31
+	WORD $0x6eb0c13f // umull2 v31, v9, v16
+	WORD $0x2eb0c129 // umull v9, v9, v16
+	WORD $0x4e9f5929 // uzp2 v9, v9, v31
+	WORD $0x6eb0c15f // umull2 v31, v10, v16
+	WORD $0x2eb0c14a // umull v10, v10, v16
+	WORD $0x4e9f594a // uzp2 v10, v10, v31
+	WORD $0x6eb0c17f // umull2 v31, v11, v16
+	WORD $0x2eb0c16b // umull v11, v11, v16
+	WORD $0x4e9f596b // uzp2 v11, v11, v31
+	WORD $0x6eb0c19f // umull2 v31, v12, v16
+	WORD $0x2eb0c18c // umull v12, v12, v16
+	WORD $0x4e9f598c // uzp2 v12, v12, v31
+	WORD $0x6eb0c1bf // umull2 v31, v13, v16
+	WORD $0x2eb0c1ad // umull v13, v13, v16
+	WORD $0x4e9f59ad // uzp2 v13, v13, v31
+	WORD $0x6eb0c1df // umull2 v31, v14, v16
+	WORD $0x2eb0c1ce // umull v14, v14, v16
+	WORD $0x4e9f59ce // uzp2 v14, v14, v31
+	WORD $0x6eb0c1ff // umull2 v31, v15, v16
+	WORD $0x2eb0c1ef // umull v15, v15, v16
+	WORD $0x4e9f59ef // uzp2 v15, v15, v31
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_mulhigh_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F31
+	WORD $0x6ea0c3fe // umull2 v30, v31, v0
+	WORD $0x2ea0c3e0 // umull v0, v31, v0
+	WORD $0x4e9e5800 // uzp2 v0, v0, v30
+	FMOVQ 16(R8), F31
+	WORD $0x6ea1c3fe // umull2 v30, v31, v1
+	WORD $0x2ea1c3e1 // umull v1, v31, v1
+	WORD $0x4e9e5821 // uzp2 v1, v1, v30
+	FMOVQ 32(R8), F31
+	WORD $0x6ea2c3fe // umull2 v30, v31, v2
+	WORD $0x2ea2c3e2 // umull v2, v31, v2
+	WORD $0x4e9e5842 // uzp2 v2, v2, v30
+	FMOVQ 48(R8), F31
+	WORD $0x6ea3c3fe // umull2 v30, v31, v3
+	WORD $0x2ea3c3e3 // umull v3, v31, v3
+	WORD $0x4e9e5863 // uzp2 v3, v3, v30
+	FMOVQ 64(R8), F31
+	WORD $0x6ea4c3fe // umull2 v30, v31, v4
+	WORD $0x2ea4c3e4 // umull v4, v31, v4
+	WORD $0x4e9e5884 // uzp2 v4, v4, v30
+	FMOVQ 80(R8), F31
+	WORD $0x6ea5c3fe // umull2 v30, v31, v5
+	WORD $0x2ea5c3e5 // umull v5, v31, v5
+	WORD $0x4e9e58a5 // uzp2 v5, v5, v30
+	FMOVQ 96(R8), F31
+	WORD $0x6ea6c3fe // umull2 v30, v31, v6
+	WORD $0x2ea6c3e6 // umull v6, v31, v6
+	WORD $0x4e9e58c6 // uzp2 v6, v6, v30
+	FMOVQ 112(R8), F31
+	WORD $0x6ea7c3fe // umull2 v30, v31, v7
+	WORD $0x2ea7c3e7 // umull v7, v31, v7
+	WORD $0x4e9e58e7 // uzp2 v7, v7, v30
+	FMOVQ 128(R8), F31
+	WORD $0x6ea8c3fe // umull2 v30, v31, v8
+	WORD $0x2ea8c3e8 // umull v8, v31, v8
+	WORD $0x4e9e5908 // uzp2 v8, v8, v30
+	FMOVQ 144(R8), F31
+	WORD $0x6ea9c3fe // umull2 v30, v31, v9
+	WORD $0x2ea9c3e9 // umull v9, v31, v9
+	WORD $0x4e9e5929 // uzp2 v9, v9, v30
+	FMOVQ 160(R8), F31
+	WORD $0x6eaac3fe // umull2 v30, v31, v10
+	WORD $0x2eaac3ea // umull v10, v31, v10
+	WORD $0x4e9e594a // uzp2 v10, v10, v30
+	FMOVQ 176(R8), F31
+	WORD $0x6eabc3fe // umull2 v30, v31, v11
+	WORD $0x2eabc3eb // umull v11, v31, v11
+	WORD $0x4e9e596b // uzp2 v11, v11, v30
+	FMOVQ 192(R8), F31
+	WORD $0x6eacc3fe // umull2 v30, v31, v12
+	WORD $0x2eacc3ec // umull v12, v31, v12
+	WORD $0x4e9e598c // uzp2 v12, v12, v30
+	FMOVQ 208(R8), F31
+	WORD $0x6eadc3fe // umull2 v30, v31, v13
+	WORD $0x2eadc3ed // umull v13, v31, v13
+	WORD $0x4e9e59ad // uzp2 v13, v13, v30
+	FMOVQ 224(R8), F31
+	WORD $0x6eaec3fe // umull2 v30, v31, v14
+	WORD $0x2eaec3ee // umull v14, v31, v14
+	WORD $0x4e9e59ce // uzp2 v14, v14, v30
+	FMOVQ 240(R8), F31
+	WORD $0x6eafc3fe // umull2 v30, v31, v15
+	WORD $0x2eafc3ef // umull v15, v31, v15
+	WORD $0x4e9e59ef // uzp2 v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_mulhigh_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea0c21f // umull2 v31, v16, v0
+	WORD $0x2ea0c200 // umull v0, v16, v0
+	WORD $0x4e9f5800 // uzp2 v0, v0, v31
+	WORD $0x6ea1c21f // umull2 v31, v16, v1
+	WORD $0x2ea1c201 // umull v1, v16, v1
+	WORD $0x4e9f5821 // uzp2 v1, v1, v31
+	WORD $0x6ea2c21f // umull2 v31, v16, v2
+	WORD $0x2ea2c202 // umull v2, v16, v2
+	WORD $0x4e9f5842 // uzp2 v2, v2, v31
+	WORD $0x6ea3c21f // umull2 v31, v16, v3
+	WORD $0x2ea3c203 // umull v3, v16, v3
+	WORD $0x4e9f5863 // uzp2 v3, v3, v31
+	WORD $0x6ea4c21f // umull2 v31, v16, v4
+	WORD $0x2ea4c204 // umull v4, v16, v4
+	WORD $0x4e9f5884 // uzp2 v4, v4, v31
+	WORD $0x6ea5c21f // umull2 v31, v16, v5
+	WORD $0x2ea5c205 // umull v5, v16, v5
+	WORD $0x4e9f58a5 // uzp2 v5, v5, v31
+	WORD $0x6ea6c21f // umull2 v31, v16, v6
+	WORD $0x2ea6c206 // umull v6, v16, v6
+	WORD $0x4e9f58c6 // uzp2 v6, v6, v31
+	WORD $0x6ea7c21f // umull2 v31, v16, v7
+	WORD $0x2ea7c207 // umull v7, v16, v7
+	WORD $0x4e9f58e7 // uzp2 v7, v7, v31
+	WORD $0x6ea8c21f // umull2 v31, v16, v8
+	WORD $0x2ea8c208 // umull v8, v16, v8
+	WORD $0x4e9f5908 // uzp2 v8, v8, v31
+	WORD $0x6ea9c21f // umull2 v31, v16, v9
+	WORD $0x2ea9c209 // umull v9, v16, v9
+	WORD $0x4e9f5929 // uzp2 v9, v9, v31
+	WORD $0x6eaac21f // umull2 v31, v16, v10
+	WORD $0x2eaac20a // umull v10, v16, v10
+	WORD $0x4e9f594a // uzp2 v10, v10, v31
+	WORD $0x6eabc21f // umull2 v31, v16, v11
+	WORD $0x2eabc20b // umull v11, v16, v11
+	WORD $0x4e9f596b // uzp2 v11, v11, v31
+	WORD $0x6eacc21f // umull2 v31, v16, v12
+	WORD $0x2eacc20c // umull v12, v16, v12
+	WORD $0x4e9f598c // uzp2 v12, v12, v31
+	WORD $0x6eadc21f // umull2 v31, v16, v13
+	WORD $0x2eadc20d // umull v13, v16, v13
+	WORD $0x4e9f59ad // uzp2 v13, v13, v31
+	WORD $0x6eaec21f // umull2 v31, v16, v14
+	WORD $0x2eaec20e // umull v14, v16, v14
+	WORD $0x4e9f59ce // uzp2 v14, v14, v31
+	WORD $0x6eafc21f // umull2 v31, v16, v15
+	WORD $0x2eafc20f // umull v15, v16, v15
+	WORD $0x4e9f59ef // uzp2 v15, v15, v31
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT binary_and_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -5777,7 +6223,7 @@ TEXT binary_and_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_and_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_and_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -5835,7 +6281,7 @@ TEXT prefix_and_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4e311c00 // and v0, v0, v17
@@ -6012,7 +6458,7 @@ TEXT binary_or_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_or_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_or_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -6070,7 +6516,7 @@ TEXT prefix_or_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4eb11c00 // orr v0, v0, v17
@@ -6247,7 +6693,7 @@ TEXT binary_xor_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_xor_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_xor_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -6305,7 +6751,7 @@ TEXT prefix_xor_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x6e311c00 // eor v0, v0, v17
@@ -6482,7 +6928,7 @@ TEXT binary_shl_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_shl_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_shl_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -6549,7 +6995,7 @@ TEXT reversed_shl_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_shl_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_shl_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -6632,7 +7078,7 @@ TEXT binary_ushr_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_ushr_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_ushr_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -6731,7 +7177,7 @@ TEXT reversed_ushr_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_ushr_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_ushr_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -6830,7 +7276,7 @@ TEXT binary_sshr_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_sshr_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_sshr_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -6929,7 +7375,7 @@ TEXT reversed_sshr_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_sshr_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_sshr_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -7012,7 +7458,7 @@ TEXT binary_umin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_umin_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_umin_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -7070,7 +7516,7 @@ TEXT prefix_umin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x6eb16c00 // umin v0, v0, v17
@@ -7247,7 +7693,7 @@ TEXT binary_umax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_umax_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_umax_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -7305,7 +7751,7 @@ TEXT prefix_umax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x6eb16400 // umax v0, v0, v17
@@ -7482,7 +7928,7 @@ TEXT binary_smin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_smin_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_smin_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -7540,7 +7986,7 @@ TEXT prefix_smin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4eb16c00 // smin v0, v0, v17
@@ -7717,7 +8163,7 @@ TEXT binary_smax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_smax_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_smax_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -7775,7 +8221,7 @@ TEXT prefix_smax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	FMOVQ 16(R8), F16
+	FMOVQ 32(R8), F16
 	FMOVQ 0(R8), F18
 	VEXT $12, V0.B16, V16.B16, V17.B16
 	WORD $0x4eb16400 // smax v0, v0, v17
@@ -7952,7 +8398,7 @@ TEXT binary_eq_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_eq_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_eq_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -8019,7 +8465,7 @@ TEXT binary_ult_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_ult_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_ult_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -8086,7 +8532,7 @@ TEXT reversed_ult_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_ult_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_ult_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -8153,7 +8599,7 @@ TEXT binary_slt_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_slt_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_slt_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -8220,7 +8666,7 @@ TEXT reversed_slt_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT reversed_slt_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT reversed_slt_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -8287,7 +8733,7 @@ TEXT binary_both_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_both_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_both_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -8354,7 +8800,7 @@ TEXT binary_either_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT binary_either_w<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT binary_either_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -8439,6 +8885,4923 @@ TEXT unary_stof<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e21d9ad // scvtf v13, v13
 	WORD $0x4e21d9ce // scvtf v14, v14
 	WORD $0x4e21d9ef // scvtf v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fromhalf<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x0e612800 // xtn.4h v0, v0
+	WORD $0x0e217800 // fcvtl.4s v0, v0
+	WORD $0x0e612821 // xtn.4h v1, v1
+	WORD $0x0e217821 // fcvtl.4s v1, v1
+	WORD $0x0e612842 // xtn.4h v2, v2
+	WORD $0x0e217842 // fcvtl.4s v2, v2
+	WORD $0x0e612863 // xtn.4h v3, v3
+	WORD $0x0e217863 // fcvtl.4s v3, v3
+	WORD $0x0e612884 // xtn.4h v4, v4
+	WORD $0x0e217884 // fcvtl.4s v4, v4
+	WORD $0x0e6128a5 // xtn.4h v5, v5
+	WORD $0x0e2178a5 // fcvtl.4s v5, v5
+	WORD $0x0e6128c6 // xtn.4h v6, v6
+	WORD $0x0e2178c6 // fcvtl.4s v6, v6
+	WORD $0x0e6128e7 // xtn.4h v7, v7
+	WORD $0x0e2178e7 // fcvtl.4s v7, v7
+	WORD $0x0e612908 // xtn.4h v8, v8
+	WORD $0x0e217908 // fcvtl.4s v8, v8
+	WORD $0x0e612929 // xtn.4h v9, v9
+	WORD $0x0e217929 // fcvtl.4s v9, v9
+	WORD $0x0e61294a // xtn.4h v10, v10
+	WORD $0x0e21794a // fcvtl.4s v10, v10
+	WORD $0x0e61296b // xtn.4h v11, v11
+	WORD $0x0e21796b // fcvtl.4s v11, v11
+	WORD $0x0e61298c // xtn.4h v12, v12
+	WORD $0x0e21798c // fcvtl.4s v12, v12
+	WORD $0x0e6129ad // xtn.4h v13, v13
+	WORD $0x0e2179ad // fcvtl.4s v13, v13
+	WORD $0x0e6129ce // xtn.4h v14, v14
+	WORD $0x0e2179ce // fcvtl.4s v14, v14
+	WORD $0x0e6129ef // xtn.4h v15, v15
+	WORD $0x0e2179ef // fcvtl.4s v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_widen<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x0ea12800 // xtn.2s v0, v0
+	WORD $0x0e617800 // fcvtl v0, v0
+	WORD $0x0ea12821 // xtn.2s v1, v1
+	WORD $0x0e617821 // fcvtl v1, v1
+	WORD $0x0ea12842 // xtn.2s v2, v2
+	WORD $0x0e617842 // fcvtl v2, v2
+	WORD $0x0ea12863 // xtn.2s v3, v3
+	WORD $0x0e617863 // fcvtl v3, v3
+	WORD $0x0ea12884 // xtn.2s v4, v4
+	WORD $0x0e617884 // fcvtl v4, v4
+	WORD $0x0ea128a5 // xtn.2s v5, v5
+	WORD $0x0e6178a5 // fcvtl v5, v5
+	WORD $0x0ea128c6 // xtn.2s v6, v6
+	WORD $0x0e6178c6 // fcvtl v6, v6
+	WORD $0x0ea128e7 // xtn.2s v7, v7
+	WORD $0x0e6178e7 // fcvtl v7, v7
+	WORD $0x0ea12908 // xtn.2s v8, v8
+	WORD $0x0e617908 // fcvtl v8, v8
+	WORD $0x0ea12929 // xtn.2s v9, v9
+	WORD $0x0e617929 // fcvtl v9, v9
+	WORD $0x0ea1294a // xtn.2s v10, v10
+	WORD $0x0e61794a // fcvtl v10, v10
+	WORD $0x0ea1296b // xtn.2s v11, v11
+	WORD $0x0e61796b // fcvtl v11, v11
+	WORD $0x0ea1298c // xtn.2s v12, v12
+	WORD $0x0e61798c // fcvtl v12, v12
+	WORD $0x0ea129ad // xtn.2s v13, v13
+	WORD $0x0e6179ad // fcvtl v13, v13
+	WORD $0x0ea129ce // xtn.2s v14, v14
+	WORD $0x0e6179ce // fcvtl v14, v14
+	WORD $0x0ea129ef // xtn.2s v15, v15
+	WORD $0x0e6179ef // fcvtl v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_stod<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4f600400 // sshr.2d #32 v0, v0
+	WORD $0x4e61d800 // scvtf.2d v0, v0
+	WORD $0x4f600421 // sshr.2d #32 v1, v1
+	WORD $0x4e61d821 // scvtf.2d v1, v1
+	WORD $0x4f600442 // sshr.2d #32 v2, v2
+	WORD $0x4e61d842 // scvtf.2d v2, v2
+	WORD $0x4f600463 // sshr.2d #32 v3, v3
+	WORD $0x4e61d863 // scvtf.2d v3, v3
+	WORD $0x4f600484 // sshr.2d #32 v4, v4
+	WORD $0x4e61d884 // scvtf.2d v4, v4
+	WORD $0x4f6004a5 // sshr.2d #32 v5, v5
+	WORD $0x4e61d8a5 // scvtf.2d v5, v5
+	WORD $0x4f6004c6 // sshr.2d #32 v6, v6
+	WORD $0x4e61d8c6 // scvtf.2d v6, v6
+	WORD $0x4f6004e7 // sshr.2d #32 v7, v7
+	WORD $0x4e61d8e7 // scvtf.2d v7, v7
+	WORD $0x4f600508 // sshr.2d #32 v8, v8
+	WORD $0x4e61d908 // scvtf.2d v8, v8
+	WORD $0x4f600529 // sshr.2d #32 v9, v9
+	WORD $0x4e61d929 // scvtf.2d v9, v9
+	WORD $0x4f60054a // sshr.2d #32 v10, v10
+	WORD $0x4e61d94a // scvtf.2d v10, v10
+	WORD $0x4f60056b // sshr.2d #32 v11, v11
+	WORD $0x4e61d96b // scvtf.2d v11, v11
+	WORD $0x4f60058c // sshr.2d #32 v12, v12
+	WORD $0x4e61d98c // scvtf.2d v12, v12
+	WORD $0x4f6005ad // sshr.2d #32 v13, v13
+	WORD $0x4e61d9ad // scvtf.2d v13, v13
+	WORD $0x4f6005ce // sshr.2d #32 v14, v14
+	WORD $0x4e61d9ce // scvtf.2d v14, v14
+	WORD $0x4f6005ef // sshr.2d #32 v15, v15
+	WORD $0x4e61d9ef // scvtf.2d v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_join_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e9e2800 // trn1 v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4e9e2821 // trn1 v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4e9e2842 // trn1 v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4e9e2863 // trn1 v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x4e9e2884 // trn1 v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x4e9e28a5 // trn1 v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x4e9e28c6 // trn1 v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x4e9e28e7 // trn1 v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x4e9e2908 // trn1 v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x4e9e2929 // trn1 v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x4e9e294a // trn1 v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x4e9e296b // trn1 v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x4e9e298c // trn1 v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x4e9e29ad // trn1 v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x4e9e29ce // trn1 v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x4e9e29ef // trn1 v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_join_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e902800 // trn1 v0, v0, v16
+	WORD $0x4e902821 // trn1 v1, v1, v16
+	WORD $0x4e902842 // trn1 v2, v2, v16
+	WORD $0x4e902863 // trn1 v3, v3, v16
+	WORD $0x4e902884 // trn1 v4, v4, v16
+	WORD $0x4e9028a5 // trn1 v5, v5, v16
+	WORD $0x4e9028c6 // trn1 v6, v6, v16
+	WORD $0x4e9028e7 // trn1 v7, v7, v16
+	WORD $0x4e902908 // trn1 v8, v8, v16
+	WORD $0x4e902929 // trn1 v9, v9, v16
+	WORD $0x4e90294a // trn1 v10, v10, v16
+	WORD $0x4e90296b // trn1 v11, v11, v16
+	WORD $0x4e90298c // trn1 v12, v12, v16
+	WORD $0x4e9029ad // trn1 v13, v13, v16
+	WORD $0x4e9029ce // trn1 v14, v14, v16
+	WORD $0x4e9029ef // trn1 v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_join_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F31
+	WORD $0x4e802be0 // trn1 v0, v31, v0
+	FMOVQ 16(R8), F31
+	WORD $0x4e812be1 // trn1 v1, v31, v1
+	FMOVQ 32(R8), F31
+	WORD $0x4e822be2 // trn1 v2, v31, v2
+	FMOVQ 48(R8), F31
+	WORD $0x4e832be3 // trn1 v3, v31, v3
+	FMOVQ 64(R8), F31
+	WORD $0x4e842be4 // trn1 v4, v31, v4
+	FMOVQ 80(R8), F31
+	WORD $0x4e852be5 // trn1 v5, v31, v5
+	FMOVQ 96(R8), F31
+	WORD $0x4e862be6 // trn1 v6, v31, v6
+	FMOVQ 112(R8), F31
+	WORD $0x4e872be7 // trn1 v7, v31, v7
+	FMOVQ 128(R8), F31
+	WORD $0x4e882be8 // trn1 v8, v31, v8
+	FMOVQ 144(R8), F31
+	WORD $0x4e892be9 // trn1 v9, v31, v9
+	FMOVQ 160(R8), F31
+	WORD $0x4e8a2bea // trn1 v10, v31, v10
+	FMOVQ 176(R8), F31
+	WORD $0x4e8b2beb // trn1 v11, v31, v11
+	FMOVQ 192(R8), F31
+	WORD $0x4e8c2bec // trn1 v12, v31, v12
+	FMOVQ 208(R8), F31
+	WORD $0x4e8d2bed // trn1 v13, v31, v13
+	FMOVQ 224(R8), F31
+	WORD $0x4e8e2bee // trn1 v14, v31, v14
+	FMOVQ 240(R8), F31
+	WORD $0x4e8f2bef // trn1 v15, v31, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_join_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e802a00 // trn1 v0, v16, v0
+	WORD $0x4e812a01 // trn1 v1, v16, v1
+	WORD $0x4e822a02 // trn1 v2, v16, v2
+	WORD $0x4e832a03 // trn1 v3, v16, v3
+	WORD $0x4e842a04 // trn1 v4, v16, v4
+	WORD $0x4e852a05 // trn1 v5, v16, v5
+	WORD $0x4e862a06 // trn1 v6, v16, v6
+	WORD $0x4e872a07 // trn1 v7, v16, v7
+	WORD $0x4e882a08 // trn1 v8, v16, v8
+	WORD $0x4e892a09 // trn1 v9, v16, v9
+	WORD $0x4e8a2a0a // trn1 v10, v16, v10
+	WORD $0x4e8b2a0b // trn1 v11, v16, v11
+	WORD $0x4e8c2a0c // trn1 v12, v16, v12
+	WORD $0x4e8d2a0d // trn1 v13, v16, v13
+	WORD $0x4e8e2a0e // trn1 v14, v16, v14
+	WORD $0x4e8f2a0f // trn1 v15, v16, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_power<>(SB), NOSPLIT|NOFRAME, $0-0
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe8400 // add v0, v0, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe4400 // ushl v0, v0, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1c00 // and v0, v0, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe8421 // add v1, v1, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe4421 // ushl v1, v1, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1c21 // and v1, v1, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe8442 // add v2, v2, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe4442 // ushl v2, v2, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1c42 // and v2, v2, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe8463 // add v3, v3, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe4463 // ushl v3, v3, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1c63 // and v3, v3, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe8484 // add v4, v4, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe4484 // ushl v4, v4, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1c84 // and v4, v4, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe84a5 // add v5, v5, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe44a5 // ushl v5, v5, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1ca5 // and v5, v5, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe84c6 // add v6, v6, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe44c6 // ushl v6, v6, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1cc6 // and v6, v6, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe84e7 // add v7, v7, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe44e7 // ushl v7, v7, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1ce7 // and v7, v7, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe8508 // add v8, v8, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe4508 // ushl v8, v8, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1d08 // and v8, v8, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe8529 // add v9, v9, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe4529 // ushl v9, v9, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1d29 // and v9, v9, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe854a // add v10, v10, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe454a // ushl v10, v10, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1d4a // and v10, v10, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe856b // add v11, v11, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe456b // ushl v11, v11, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1d6b // and v11, v11, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe858c // add v12, v12, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe458c // ushl v12, v12, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1d8c // and v12, v12, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe85ad // add v13, v13, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe45ad // ushl v13, v13, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1dad // and v13, v13, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe85ce // add v14, v14, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe45ce // ushl v14, v14, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1dce // and v14, v14, v30
+	FMOVQ 832(R6), F30
+	WORD $0x4ebe85ef // add v15, v15, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ebe45ef // ushl v15, v15, v30
+	FMOVQ 896(R6), F30
+	WORD $0x4e3e1def // and v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT gather_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VMOV V0.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V0.S[0]
+	VMOV V0.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V0.S[2]
+	WORD $0x4e802800 // trn1 v0, v0, v0
+	VMOV V1.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V1.S[0]
+	VMOV V1.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V1.S[2]
+	WORD $0x4e812821 // trn1 v1, v1, v1
+	VMOV V2.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V2.S[0]
+	VMOV V2.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V2.S[2]
+	WORD $0x4e822842 // trn1 v2, v2, v2
+	VMOV V3.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V3.S[0]
+	VMOV V3.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V3.S[2]
+	WORD $0x4e832863 // trn1 v3, v3, v3
+	VMOV V4.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V4.S[0]
+	VMOV V4.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V4.S[2]
+	WORD $0x4e842884 // trn1 v4, v4, v4
+	VMOV V5.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V5.S[0]
+	VMOV V5.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V5.S[2]
+	WORD $0x4e8528a5 // trn1 v5, v5, v5
+	VMOV V6.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V6.S[0]
+	VMOV V6.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V6.S[2]
+	WORD $0x4e8628c6 // trn1 v6, v6, v6
+	VMOV V7.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V7.S[0]
+	VMOV V7.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V7.S[2]
+	WORD $0x4e8728e7 // trn1 v7, v7, v7
+	VMOV V8.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V8.S[0]
+	VMOV V8.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V8.S[2]
+	WORD $0x4e882908 // trn1 v8, v8, v8
+	VMOV V9.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V9.S[0]
+	VMOV V9.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V9.S[2]
+	WORD $0x4e892929 // trn1 v9, v9, v9
+	VMOV V10.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V10.S[0]
+	VMOV V10.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V10.S[2]
+	WORD $0x4e8a294a // trn1 v10, v10, v10
+	VMOV V11.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V11.S[0]
+	VMOV V11.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V11.S[2]
+	WORD $0x4e8b296b // trn1 v11, v11, v11
+	VMOV V12.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V12.S[0]
+	VMOV V12.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V12.S[2]
+	WORD $0x4e8c298c // trn1 v12, v12, v12
+	VMOV V13.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V13.S[0]
+	VMOV V13.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V13.S[2]
+	WORD $0x4e8d29ad // trn1 v13, v13, v13
+	VMOV V14.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V14.S[0]
+	VMOV V14.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V14.S[2]
+	WORD $0x4e8e29ce // trn1 v14, v14, v14
+	VMOV V15.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V15.S[0]
+	VMOV V15.S[2], R10
+	MOVWU (R8)(R10<<2), R10
+	VMOV R10, V15.S[2]
+	WORD $0x4e8f29ef // trn1 v15, v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT compress_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R13
+	ADD R2, R13
+	LDP (R13), (R9, R12)
+	MOVWU 0(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V0.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 8(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V0.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 16(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V1.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 24(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V1.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 32(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V2.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 40(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V2.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 48(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V3.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 56(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V3.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 64(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V4.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 72(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V4.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 80(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V5.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 88(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V5.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 96(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V6.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 104(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V6.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 112(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V7.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 120(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V7.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 128(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V8.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 136(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V8.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 144(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V9.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 152(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V9.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 160(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V10.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 168(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V10.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 176(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V11.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 184(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V11.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 192(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V12.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 200(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V12.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 208(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V13.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 216(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V13.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 224(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V14.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 232(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V14.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 240(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V15.S[0], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVWU 248(R8), R11
+	MOVW R11, (R9)(R12)
+	VMOV V15.S[2], R10
+	AND $4, R10
+	ADD R10, R12
+	MOVD R12, 8(R13)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fadd_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4e31d400 // fadd v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4e31d421 // fadd v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4e31d442 // fadd v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4e31d463 // fadd v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4e31d484 // fadd v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4e31d4a5 // fadd v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4e31d4c6 // fadd v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4e31d4e7 // fadd v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4e31d508 // fadd v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4e31d529 // fadd v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4e31d54a // fadd v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4e31d56b // fadd v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4e31d58c // fadd v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4e31d5ad // fadd v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4e31d5ce // fadd v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4e31d5ef // fadd v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4e30d400 // fadd v0, v0, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d400 // fadd v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4e30d421 // fadd v1, v1, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d421 // fadd v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4e30d442 // fadd v2, v2, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d442 // fadd v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4e30d463 // fadd v3, v3, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d463 // fadd v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4e30d484 // fadd v4, v4, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d484 // fadd v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4e30d4a5 // fadd v5, v5, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d4a5 // fadd v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4e30d4c6 // fadd v6, v6, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d4c6 // fadd v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4e30d4e7 // fadd v7, v7, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d4e7 // fadd v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4e30d508 // fadd v8, v8, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d508 // fadd v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4e30d529 // fadd v9, v9, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d529 // fadd v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4e30d54a // fadd v10, v10, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d54a // fadd v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4e30d56b // fadd v11, v11, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d56b // fadd v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4e30d58c // fadd v12, v12, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d58c // fadd v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4e30d5ad // fadd v13, v13, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d5ad // fadd v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4e30d5ce // fadd v14, v14, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d5ce // fadd v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4e30d5ef // fadd v15, v15, v16
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e32d5ef // fadd v15, v15, v18
+	WORD $0x4e30d652 // fadd v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fmul_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x6e31dc00 // fmul v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x6e31dc21 // fmul v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x6e31dc42 // fmul v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x6e31dc63 // fmul v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x6e31dc84 // fmul v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x6e31dca5 // fmul v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x6e31dcc6 // fmul v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x6e31dce7 // fmul v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x6e31dd08 // fmul v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x6e31dd29 // fmul v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x6e31dd4a // fmul v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x6e31dd6b // fmul v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x6e31dd8c // fmul v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x6e31ddad // fmul v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x6e31ddce // fmul v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x6e31ddef // fmul v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x6e30dc00 // fmul v0, v0, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dc00 // fmul v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x6e30dc21 // fmul v1, v1, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dc21 // fmul v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x6e30dc42 // fmul v2, v2, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dc42 // fmul v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x6e30dc63 // fmul v3, v3, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dc63 // fmul v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x6e30dc84 // fmul v4, v4, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dc84 // fmul v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x6e30dca5 // fmul v5, v5, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dca5 // fmul v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x6e30dcc6 // fmul v6, v6, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dcc6 // fmul v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x6e30dce7 // fmul v7, v7, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dce7 // fmul v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x6e30dd08 // fmul v8, v8, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dd08 // fmul v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x6e30dd29 // fmul v9, v9, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dd29 // fmul v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x6e30dd4a // fmul v10, v10, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dd4a // fmul v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x6e30dd6b // fmul v11, v11, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dd6b // fmul v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x6e30dd8c // fmul v12, v12, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32dd8c // fmul v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x6e30ddad // fmul v13, v13, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32ddad // fmul v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x6e30ddce // fmul v14, v14, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32ddce // fmul v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x6e30ddef // fmul v15, v15, v16
+	WORD $0x6e31de10 // fmul v16, v16, v17
+	WORD $0x6e32ddef // fmul v15, v15, v18
+	WORD $0x6e30de52 // fmul v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fmin_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4eb1f400 // fmin v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4eb1f421 // fmin v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4eb1f442 // fmin v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4eb1f463 // fmin v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4eb1f484 // fmin v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4eb1f4a5 // fmin v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4eb1f4c6 // fmin v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4eb1f4e7 // fmin v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4eb1f508 // fmin v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4eb1f529 // fmin v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4eb1f54a // fmin v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4eb1f56b // fmin v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4eb1f58c // fmin v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4eb1f5ad // fmin v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4eb1f5ce // fmin v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4eb1f5ef // fmin v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4eb0f400 // fmin v0, v0, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f400 // fmin v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4eb0f421 // fmin v1, v1, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f421 // fmin v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4eb0f442 // fmin v2, v2, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f442 // fmin v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4eb0f463 // fmin v3, v3, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f463 // fmin v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4eb0f484 // fmin v4, v4, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f484 // fmin v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4eb0f4a5 // fmin v5, v5, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f4a5 // fmin v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4eb0f4c6 // fmin v6, v6, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f4c6 // fmin v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4eb0f4e7 // fmin v7, v7, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f4e7 // fmin v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4eb0f508 // fmin v8, v8, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f508 // fmin v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4eb0f529 // fmin v9, v9, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f529 // fmin v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4eb0f54a // fmin v10, v10, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f54a // fmin v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4eb0f56b // fmin v11, v11, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f56b // fmin v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4eb0f58c // fmin v12, v12, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f58c // fmin v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4eb0f5ad // fmin v13, v13, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f5ad // fmin v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4eb0f5ce // fmin v14, v14, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f5ce // fmin v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4eb0f5ef // fmin v15, v15, v16
+	WORD $0x4eb1f610 // fmin v16, v16, v17
+	WORD $0x4eb2f5ef // fmin v15, v15, v18
+	WORD $0x4eb0f652 // fmin v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fmax_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4e31f400 // fmax v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4e31f421 // fmax v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4e31f442 // fmax v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4e31f463 // fmax v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4e31f484 // fmax v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4e31f4a5 // fmax v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4e31f4c6 // fmax v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4e31f4e7 // fmax v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4e31f508 // fmax v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4e31f529 // fmax v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4e31f54a // fmax v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4e31f56b // fmax v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4e31f58c // fmax v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4e31f5ad // fmax v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4e31f5ce // fmax v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4e31f5ef // fmax v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4e30f400 // fmax v0, v0, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f400 // fmax v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4e30f421 // fmax v1, v1, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f421 // fmax v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4e30f442 // fmax v2, v2, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f442 // fmax v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4e30f463 // fmax v3, v3, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f463 // fmax v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4e30f484 // fmax v4, v4, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f484 // fmax v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4e30f4a5 // fmax v5, v5, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f4a5 // fmax v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4e30f4c6 // fmax v6, v6, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f4c6 // fmax v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4e30f4e7 // fmax v7, v7, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f4e7 // fmax v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4e30f508 // fmax v8, v8, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f508 // fmax v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4e30f529 // fmax v9, v9, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f529 // fmax v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4e30f54a // fmax v10, v10, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f54a // fmax v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4e30f56b // fmax v11, v11, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f56b // fmax v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4e30f58c // fmax v12, v12, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f58c // fmax v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4e30f5ad // fmax v13, v13, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f5ad // fmax v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4e30f5ce // fmax v14, v14, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f5ce // fmax v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4e30f5ef // fmax v15, v15, v16
+	WORD $0x4e31f610 // fmax v16, v16, v17
+	WORD $0x4e32f5ef // fmax v15, v15, v18
+	WORD $0x4e30f652 // fmax v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_add_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4eb18400 // add v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4eb18421 // add v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4eb18442 // add v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4eb18463 // add v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4eb18484 // add v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4eb184a5 // add v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4eb184c6 // add v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4eb184e7 // add v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4eb18508 // add v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4eb18529 // add v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4eb1854a // add v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4eb1856b // add v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4eb1858c // add v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4eb185ad // add v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4eb185ce // add v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4eb185ef // add v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4eb08400 // add v0, v0, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb28400 // add v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4eb08421 // add v1, v1, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb28421 // add v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4eb08442 // add v2, v2, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb28442 // add v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4eb08463 // add v3, v3, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb28463 // add v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4eb08484 // add v4, v4, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb28484 // add v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4eb084a5 // add v5, v5, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb284a5 // add v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4eb084c6 // add v6, v6, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb284c6 // add v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4eb084e7 // add v7, v7, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb284e7 // add v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4eb08508 // add v8, v8, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb28508 // add v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4eb08529 // add v9, v9, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb28529 // add v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4eb0854a // add v10, v10, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb2854a // add v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4eb0856b // add v11, v11, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb2856b // add v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4eb0858c // add v12, v12, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb2858c // add v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4eb085ad // add v13, v13, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb285ad // add v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4eb085ce // add v14, v14, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb285ce // add v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4eb085ef // add v15, v15, v16
+	WORD $0x4eb18610 // add v16, v16, v17
+	WORD $0x4eb285ef // add v15, v15, v18
+	WORD $0x4eb08652 // add v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_mul_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4eb19c00 // mul v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4eb19c21 // mul v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4eb19c42 // mul v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4eb19c63 // mul v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4eb19c84 // mul v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4eb19ca5 // mul v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4eb19cc6 // mul v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4eb19ce7 // mul v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4eb19d08 // mul v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4eb19d29 // mul v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4eb19d4a // mul v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4eb19d6b // mul v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4eb19d8c // mul v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4eb19dad // mul v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4eb19dce // mul v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4eb19def // mul v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4eb09c00 // mul v0, v0, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29c00 // mul v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4eb09c21 // mul v1, v1, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29c21 // mul v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4eb09c42 // mul v2, v2, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29c42 // mul v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4eb09c63 // mul v3, v3, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29c63 // mul v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4eb09c84 // mul v4, v4, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29c84 // mul v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4eb09ca5 // mul v5, v5, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29ca5 // mul v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4eb09cc6 // mul v6, v6, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29cc6 // mul v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4eb09ce7 // mul v7, v7, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29ce7 // mul v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4eb09d08 // mul v8, v8, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29d08 // mul v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4eb09d29 // mul v9, v9, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29d29 // mul v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4eb09d4a // mul v10, v10, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29d4a // mul v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4eb09d6b // mul v11, v11, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29d6b // mul v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4eb09d8c // mul v12, v12, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29d8c // mul v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4eb09dad // mul v13, v13, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29dad // mul v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4eb09dce // mul v14, v14, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29dce // mul v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4eb09def // mul v15, v15, v16
+	WORD $0x4eb19e10 // mul v16, v16, v17
+	WORD $0x4eb29def // mul v15, v15, v18
+	WORD $0x4eb09e52 // mul v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_and_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4e311c00 // and v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4e311c21 // and v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4e311c42 // and v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4e311c63 // and v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4e311c84 // and v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4e311ca5 // and v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4e311cc6 // and v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4e311ce7 // and v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4e311d08 // and v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4e311d29 // and v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4e311d4a // and v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4e311d6b // and v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4e311d8c // and v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4e311dad // and v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4e311dce // and v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4e311def // and v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4e301c00 // and v0, v0, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321c00 // and v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4e301c21 // and v1, v1, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321c21 // and v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4e301c42 // and v2, v2, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321c42 // and v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4e301c63 // and v3, v3, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321c63 // and v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4e301c84 // and v4, v4, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321c84 // and v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4e301ca5 // and v5, v5, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321ca5 // and v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4e301cc6 // and v6, v6, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321cc6 // and v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4e301ce7 // and v7, v7, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321ce7 // and v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4e301d08 // and v8, v8, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321d08 // and v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4e301d29 // and v9, v9, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321d29 // and v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4e301d4a // and v10, v10, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321d4a // and v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4e301d6b // and v11, v11, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321d6b // and v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4e301d8c // and v12, v12, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321d8c // and v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4e301dad // and v13, v13, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321dad // and v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4e301dce // and v14, v14, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321dce // and v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4e301def // and v15, v15, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	WORD $0x4e321def // and v15, v15, v18
+	WORD $0x4e301e52 // and v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_or_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4eb11c00 // orr v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4eb11c21 // orr v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4eb11c42 // orr v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4eb11c63 // orr v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4eb11c84 // orr v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4eb11ca5 // orr v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4eb11cc6 // orr v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4eb11ce7 // orr v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4eb11d08 // orr v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4eb11d29 // orr v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4eb11d4a // orr v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4eb11d6b // orr v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4eb11d8c // orr v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4eb11dad // orr v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4eb11dce // orr v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4eb11def // orr v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4eb01c00 // orr v0, v0, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21c00 // orr v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4eb01c21 // orr v1, v1, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21c21 // orr v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4eb01c42 // orr v2, v2, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21c42 // orr v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4eb01c63 // orr v3, v3, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21c63 // orr v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4eb01c84 // orr v4, v4, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21c84 // orr v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4eb01ca5 // orr v5, v5, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21ca5 // orr v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4eb01cc6 // orr v6, v6, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21cc6 // orr v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4eb01ce7 // orr v7, v7, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21ce7 // orr v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4eb01d08 // orr v8, v8, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21d08 // orr v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4eb01d29 // orr v9, v9, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21d29 // orr v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4eb01d4a // orr v10, v10, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21d4a // orr v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4eb01d6b // orr v11, v11, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21d6b // orr v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4eb01d8c // orr v12, v12, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21d8c // orr v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4eb01dad // orr v13, v13, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21dad // orr v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4eb01dce // orr v14, v14, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21dce // orr v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4eb01def // orr v15, v15, v16
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x4eb21def // orr v15, v15, v18
+	WORD $0x4eb01e52 // orr v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_xor_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x6e311c00 // eor v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x6e311c21 // eor v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x6e311c42 // eor v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x6e311c63 // eor v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x6e311c84 // eor v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x6e311ca5 // eor v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x6e311cc6 // eor v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x6e311ce7 // eor v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x6e311d08 // eor v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x6e311d29 // eor v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x6e311d4a // eor v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x6e311d6b // eor v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x6e311d8c // eor v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x6e311dad // eor v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x6e311dce // eor v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x6e311def // eor v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x6e301c00 // eor v0, v0, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321c00 // eor v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x6e301c21 // eor v1, v1, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321c21 // eor v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x6e301c42 // eor v2, v2, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321c42 // eor v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x6e301c63 // eor v3, v3, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321c63 // eor v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x6e301c84 // eor v4, v4, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321c84 // eor v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x6e301ca5 // eor v5, v5, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321ca5 // eor v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x6e301cc6 // eor v6, v6, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321cc6 // eor v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x6e301ce7 // eor v7, v7, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321ce7 // eor v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x6e301d08 // eor v8, v8, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321d08 // eor v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x6e301d29 // eor v9, v9, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321d29 // eor v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x6e301d4a // eor v10, v10, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321d4a // eor v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x6e301d6b // eor v11, v11, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321d6b // eor v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x6e301d8c // eor v12, v12, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321d8c // eor v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x6e301dad // eor v13, v13, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321dad // eor v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x6e301dce // eor v14, v14, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321dce // eor v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x6e301def // eor v15, v15, v16
+	WORD $0x6e311e10 // eor v16, v16, v17
+	WORD $0x6e321def // eor v15, v15, v18
+	WORD $0x6e301e52 // eor v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_umin_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x6eb16c00 // umin v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x6eb16c21 // umin v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x6eb16c42 // umin v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x6eb16c63 // umin v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x6eb16c84 // umin v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x6eb16ca5 // umin v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x6eb16cc6 // umin v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x6eb16ce7 // umin v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x6eb16d08 // umin v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x6eb16d29 // umin v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x6eb16d4a // umin v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x6eb16d6b // umin v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x6eb16d8c // umin v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x6eb16dad // umin v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x6eb16dce // umin v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x6eb16def // umin v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x6eb06c00 // umin v0, v0, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26c00 // umin v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x6eb06c21 // umin v1, v1, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26c21 // umin v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x6eb06c42 // umin v2, v2, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26c42 // umin v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x6eb06c63 // umin v3, v3, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26c63 // umin v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x6eb06c84 // umin v4, v4, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26c84 // umin v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x6eb06ca5 // umin v5, v5, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26ca5 // umin v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x6eb06cc6 // umin v6, v6, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26cc6 // umin v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x6eb06ce7 // umin v7, v7, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26ce7 // umin v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x6eb06d08 // umin v8, v8, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26d08 // umin v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x6eb06d29 // umin v9, v9, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26d29 // umin v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x6eb06d4a // umin v10, v10, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26d4a // umin v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x6eb06d6b // umin v11, v11, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26d6b // umin v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x6eb06d8c // umin v12, v12, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26d8c // umin v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x6eb06dad // umin v13, v13, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26dad // umin v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x6eb06dce // umin v14, v14, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26dce // umin v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x6eb06def // umin v15, v15, v16
+	WORD $0x6eb16e10 // umin v16, v16, v17
+	WORD $0x6eb26def // umin v15, v15, v18
+	WORD $0x6eb06e52 // umin v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_umax_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x6eb16400 // umax v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x6eb16421 // umax v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x6eb16442 // umax v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x6eb16463 // umax v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x6eb16484 // umax v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x6eb164a5 // umax v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x6eb164c6 // umax v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x6eb164e7 // umax v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x6eb16508 // umax v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x6eb16529 // umax v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x6eb1654a // umax v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x6eb1656b // umax v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x6eb1658c // umax v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x6eb165ad // umax v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x6eb165ce // umax v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x6eb165ef // umax v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x6eb06400 // umax v0, v0, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb26400 // umax v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x6eb06421 // umax v1, v1, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb26421 // umax v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x6eb06442 // umax v2, v2, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb26442 // umax v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x6eb06463 // umax v3, v3, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb26463 // umax v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x6eb06484 // umax v4, v4, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb26484 // umax v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x6eb064a5 // umax v5, v5, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb264a5 // umax v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x6eb064c6 // umax v6, v6, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb264c6 // umax v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x6eb064e7 // umax v7, v7, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb264e7 // umax v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x6eb06508 // umax v8, v8, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb26508 // umax v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x6eb06529 // umax v9, v9, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb26529 // umax v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x6eb0654a // umax v10, v10, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb2654a // umax v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x6eb0656b // umax v11, v11, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb2656b // umax v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x6eb0658c // umax v12, v12, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb2658c // umax v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x6eb065ad // umax v13, v13, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb265ad // umax v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x6eb065ce // umax v14, v14, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb265ce // umax v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x6eb065ef // umax v15, v15, v16
+	WORD $0x6eb16610 // umax v16, v16, v17
+	WORD $0x6eb265ef // umax v15, v15, v18
+	WORD $0x6eb06652 // umax v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_smin_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4eb16c00 // smin v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4eb16c21 // smin v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4eb16c42 // smin v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4eb16c63 // smin v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4eb16c84 // smin v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4eb16ca5 // smin v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4eb16cc6 // smin v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4eb16ce7 // smin v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4eb16d08 // smin v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4eb16d29 // smin v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4eb16d4a // smin v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4eb16d6b // smin v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4eb16d8c // smin v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4eb16dad // smin v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4eb16dce // smin v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4eb16def // smin v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4eb06c00 // smin v0, v0, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26c00 // smin v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4eb06c21 // smin v1, v1, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26c21 // smin v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4eb06c42 // smin v2, v2, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26c42 // smin v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4eb06c63 // smin v3, v3, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26c63 // smin v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4eb06c84 // smin v4, v4, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26c84 // smin v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4eb06ca5 // smin v5, v5, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26ca5 // smin v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4eb06cc6 // smin v6, v6, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26cc6 // smin v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4eb06ce7 // smin v7, v7, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26ce7 // smin v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4eb06d08 // smin v8, v8, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26d08 // smin v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4eb06d29 // smin v9, v9, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26d29 // smin v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4eb06d4a // smin v10, v10, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26d4a // smin v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4eb06d6b // smin v11, v11, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26d6b // smin v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4eb06d8c // smin v12, v12, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26d8c // smin v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4eb06dad // smin v13, v13, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26dad // smin v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4eb06dce // smin v14, v14, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26dce // smin v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4eb06def // smin v15, v15, v16
+	WORD $0x4eb16e10 // smin v16, v16, v17
+	WORD $0x4eb26def // smin v15, v15, v18
+	WORD $0x4eb06e52 // smin v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_smax_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4eb16400 // smax v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4eb16421 // smax v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4eb16442 // smax v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4eb16463 // smax v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4eb16484 // smax v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4eb164a5 // smax v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4eb164c6 // smax v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4eb164e7 // smax v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4eb16508 // smax v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4eb16529 // smax v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4eb1654a // smax v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4eb1656b // smax v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4eb1658c // smax v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4eb165ad // smax v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4eb165ce // smax v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4eb165ef // smax v15, v15, v17
+	VDUP V0.S[3], V17.S4
+	WORD $0x4eb06400 // smax v0, v0, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb26400 // smax v0, v0, v18
+	VDUP V1.S[3], V17.S4
+	WORD $0x4eb06421 // smax v1, v1, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb26421 // smax v1, v1, v18
+	VDUP V2.S[3], V17.S4
+	WORD $0x4eb06442 // smax v2, v2, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb26442 // smax v2, v2, v18
+	VDUP V3.S[3], V17.S4
+	WORD $0x4eb06463 // smax v3, v3, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb26463 // smax v3, v3, v18
+	VDUP V4.S[3], V17.S4
+	WORD $0x4eb06484 // smax v4, v4, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb26484 // smax v4, v4, v18
+	VDUP V5.S[3], V17.S4
+	WORD $0x4eb064a5 // smax v5, v5, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb264a5 // smax v5, v5, v18
+	VDUP V6.S[3], V17.S4
+	WORD $0x4eb064c6 // smax v6, v6, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb264c6 // smax v6, v6, v18
+	VDUP V7.S[3], V17.S4
+	WORD $0x4eb064e7 // smax v7, v7, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb264e7 // smax v7, v7, v18
+	VDUP V8.S[3], V17.S4
+	WORD $0x4eb06508 // smax v8, v8, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb26508 // smax v8, v8, v18
+	VDUP V9.S[3], V17.S4
+	WORD $0x4eb06529 // smax v9, v9, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb26529 // smax v9, v9, v18
+	VDUP V10.S[3], V17.S4
+	WORD $0x4eb0654a // smax v10, v10, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb2654a // smax v10, v10, v18
+	VDUP V11.S[3], V17.S4
+	WORD $0x4eb0656b // smax v11, v11, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb2656b // smax v11, v11, v18
+	VDUP V12.S[3], V17.S4
+	WORD $0x4eb0658c // smax v12, v12, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb2658c // smax v12, v12, v18
+	VDUP V13.S[3], V17.S4
+	WORD $0x4eb065ad // smax v13, v13, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb265ad // smax v13, v13, v18
+	VDUP V14.S[3], V17.S4
+	WORD $0x4eb065ce // smax v14, v14, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb265ce // smax v14, v14, v18
+	VDUP V15.S[3], V17.S4
+	WORD $0x4eb065ef // smax v15, v15, v16
+	WORD $0x4eb16610 // smax v16, v16, v17
+	WORD $0x4eb265ef // smax v15, v15, v18
+	WORD $0x4eb06652 // smax v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT square_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6e60dc00 // fmul.2d v0, v0, v0
+	WORD $0x6e61dc21 // fmul.2d v1, v1, v1
+	WORD $0x6e62dc42 // fmul.2d v2, v2, v2
+	WORD $0x6e63dc63 // fmul.2d v3, v3, v3
+	WORD $0x6e64dc84 // fmul.2d v4, v4, v4
+	WORD $0x6e65dca5 // fmul.2d v5, v5, v5
+	WORD $0x6e66dcc6 // fmul.2d v6, v6, v6
+	WORD $0x6e67dce7 // fmul.2d v7, v7, v7
+	WORD $0x6e68dd08 // fmul.2d v8, v8, v8
+	WORD $0x6e69dd29 // fmul.2d v9, v9, v9
+	WORD $0x6e6add4a // fmul.2d v10, v10, v10
+	WORD $0x6e6bdd6b // fmul.2d v11, v11, v11
+	WORD $0x6e6cdd8c // fmul.2d v12, v12, v12
+	WORD $0x6e6dddad // fmul.2d v13, v13, v13
+	WORD $0x6e6eddce // fmul.2d v14, v14, v14
+	WORD $0x6e6fddef // fmul.2d v15, v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT gather_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VMOV V0.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V0.D[0]
+	VMOV V0.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V0.D[1]
+	VMOV V1.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V1.D[0]
+	VMOV V1.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V1.D[1]
+	VMOV V2.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V2.D[0]
+	VMOV V2.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V2.D[1]
+	VMOV V3.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V3.D[0]
+	VMOV V3.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V3.D[1]
+	VMOV V4.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V4.D[0]
+	VMOV V4.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V4.D[1]
+	VMOV V5.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V5.D[0]
+	VMOV V5.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V5.D[1]
+	VMOV V6.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V6.D[0]
+	VMOV V6.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V6.D[1]
+	VMOV V7.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V7.D[0]
+	VMOV V7.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V7.D[1]
+	VMOV V8.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V8.D[0]
+	VMOV V8.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V8.D[1]
+	VMOV V9.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V9.D[0]
+	VMOV V9.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V9.D[1]
+	VMOV V10.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V10.D[0]
+	VMOV V10.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V10.D[1]
+	VMOV V11.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V11.D[0]
+	VMOV V11.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V11.D[1]
+	VMOV V12.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V12.D[0]
+	VMOV V12.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V12.D[1]
+	VMOV V13.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V13.D[0]
+	VMOV V13.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V13.D[1]
+	VMOV V14.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V14.D[0]
+	VMOV V14.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V14.D[1]
+	VMOV V15.S[0], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V15.D[0]
+	VMOV V15.S[2], R10
+	MOVD (R8)(R10<<3), R10
+	VMOV R10, V15.D[1]
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT compress_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R13
+	ADD R2, R13
+	LDP (R13), (R9, R12)
+	MOVD 0(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V0.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 8(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V0.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 16(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V1.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 24(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V1.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 32(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V2.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 40(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V2.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 48(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V3.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 56(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V3.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 64(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V4.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 72(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V4.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 80(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V5.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 88(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V5.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 96(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V6.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 104(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V6.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 112(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V7.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 120(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V7.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 128(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V8.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 136(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V8.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 144(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V9.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 152(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V9.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 160(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V10.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 168(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V10.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 176(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V11.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 184(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V11.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 192(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V12.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 200(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V12.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 208(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V13.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 216(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V13.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 224(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V14.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 232(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V14.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 240(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V15.S[0], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD 248(R8), R11
+	MOVD R11, (R9)(R12)
+	VMOV V15.S[2], R10
+	AND $8, R10
+	ADD R10, R12
+	MOVD R12, 8(R13)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT load_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	FMOVQ 64(R8), F4
+	FMOVQ 80(R8), F5
+	FMOVQ 96(R8), F6
+	FMOVQ 112(R8), F7
+	FMOVQ 128(R8), F8
+	FMOVQ 144(R8), F9
+	FMOVQ 160(R8), F10
+	FMOVQ 176(R8), F11
+	FMOVQ 192(R8), F12
+	FMOVQ 208(R8), F13
+	FMOVQ 224(R8), F14
+	FMOVQ 240(R8), F15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT squareadd_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e60cc1e // fmla.2d v30, v0, v0
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4e61cc3e // fmla.2d v30, v1, v1
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4e62cc5e // fmla.2d v30, v2, v2
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4e63cc7e // fmla.2d v30, v3, v3
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 64(R8), F30
+	WORD $0x4e64cc9e // fmla.2d v30, v4, v4
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	FMOVQ 80(R8), F30
+	WORD $0x4e65ccbe // fmla.2d v30, v5, v5
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 96(R8), F30
+	WORD $0x4e66ccde // fmla.2d v30, v6, v6
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 112(R8), F30
+	WORD $0x4e67ccfe // fmla.2d v30, v7, v7
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 128(R8), F30
+	WORD $0x4e68cd1e // fmla.2d v30, v8, v8
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	FMOVQ 144(R8), F30
+	WORD $0x4e69cd3e // fmla.2d v30, v9, v9
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	FMOVQ 160(R8), F30
+	WORD $0x4e6acd5e // fmla.2d v30, v10, v10
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	FMOVQ 176(R8), F30
+	WORD $0x4e6bcd7e // fmla.2d v30, v11, v11
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	FMOVQ 192(R8), F30
+	WORD $0x4e6ccd9e // fmla.2d v30, v12, v12
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	FMOVQ 208(R8), F30
+	WORD $0x4e6dcdbe // fmla.2d v30, v13, v13
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	FMOVQ 224(R8), F30
+	WORD $0x4e6ecdde // fmla.2d v30, v14, v14
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	FMOVQ 240(R8), F30
+	WORD $0x4e6fcdfe // fmla.2d v30, v15, v15
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT addmul_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R8), F31
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ecfe0 // fmla.2d v0, v31, v30
+	FMOVQ 16(R8), F31
+	FMOVQ 16(R9), F30
+	WORD $0x4e7ecfe1 // fmla.2d v1, v31, v30
+	FMOVQ 32(R8), F31
+	FMOVQ 32(R9), F30
+	WORD $0x4e7ecfe2 // fmla.2d v2, v31, v30
+	FMOVQ 48(R8), F31
+	FMOVQ 48(R9), F30
+	WORD $0x4e7ecfe3 // fmla.2d v3, v31, v30
+	FMOVQ 64(R8), F31
+	FMOVQ 64(R9), F30
+	WORD $0x4e7ecfe4 // fmla.2d v4, v31, v30
+	FMOVQ 80(R8), F31
+	FMOVQ 80(R9), F30
+	WORD $0x4e7ecfe5 // fmla.2d v5, v31, v30
+	FMOVQ 96(R8), F31
+	FMOVQ 96(R9), F30
+	WORD $0x4e7ecfe6 // fmla.2d v6, v31, v30
+	FMOVQ 112(R8), F31
+	FMOVQ 112(R9), F30
+	WORD $0x4e7ecfe7 // fmla.2d v7, v31, v30
+	FMOVQ 128(R8), F31
+	FMOVQ 128(R9), F30
+	WORD $0x4e7ecfe8 // fmla.2d v8, v31, v30
+	FMOVQ 144(R8), F31
+	FMOVQ 144(R9), F30
+	WORD $0x4e7ecfe9 // fmla.2d v9, v31, v30
+	FMOVQ 160(R8), F31
+	FMOVQ 160(R9), F30
+	WORD $0x4e7ecfea // fmla.2d v10, v31, v30
+	FMOVQ 176(R8), F31
+	FMOVQ 176(R9), F30
+	WORD $0x4e7ecfeb // fmla.2d v11, v31, v30
+	FMOVQ 192(R8), F31
+	FMOVQ 192(R9), F30
+	WORD $0x4e7ecfec // fmla.2d v12, v31, v30
+	FMOVQ 208(R8), F31
+	FMOVQ 208(R9), F30
+	WORD $0x4e7ecfed // fmla.2d v13, v31, v30
+	FMOVQ 224(R8), F31
+	FMOVQ 224(R9), F30
+	WORD $0x4e7ecfee // fmla.2d v14, v31, v30
+	FMOVQ 240(R8), F31
+	FMOVQ 240(R9), F30
+	WORD $0x4e7ecfef // fmla.2d v15, v31, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT muladd_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R9), F30
+	FMOVQ 0(R8), F31
+	WORD $0x4e7fcc1e // fmla.2d v30, v0, v31
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	FMOVQ 16(R9), F30
+	FMOVQ 16(R8), F31
+	WORD $0x4e7fcc3e // fmla.2d v30, v1, v31
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	FMOVQ 32(R9), F30
+	FMOVQ 32(R8), F31
+	WORD $0x4e7fcc5e // fmla.2d v30, v2, v31
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 48(R9), F30
+	FMOVQ 48(R8), F31
+	WORD $0x4e7fcc7e // fmla.2d v30, v3, v31
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 64(R9), F30
+	FMOVQ 64(R8), F31
+	WORD $0x4e7fcc9e // fmla.2d v30, v4, v31
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	FMOVQ 80(R9), F30
+	FMOVQ 80(R8), F31
+	WORD $0x4e7fccbe // fmla.2d v30, v5, v31
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 96(R9), F30
+	FMOVQ 96(R8), F31
+	WORD $0x4e7fccde // fmla.2d v30, v6, v31
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 112(R9), F30
+	FMOVQ 112(R8), F31
+	WORD $0x4e7fccfe // fmla.2d v30, v7, v31
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 128(R9), F30
+	FMOVQ 128(R8), F31
+	WORD $0x4e7fcd1e // fmla.2d v30, v8, v31
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	FMOVQ 144(R9), F30
+	FMOVQ 144(R8), F31
+	WORD $0x4e7fcd3e // fmla.2d v30, v9, v31
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	FMOVQ 160(R9), F30
+	FMOVQ 160(R8), F31
+	WORD $0x4e7fcd5e // fmla.2d v30, v10, v31
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	FMOVQ 176(R9), F30
+	FMOVQ 176(R8), F31
+	WORD $0x4e7fcd7e // fmla.2d v30, v11, v31
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	FMOVQ 192(R9), F30
+	FMOVQ 192(R8), F31
+	WORD $0x4e7fcd9e // fmla.2d v30, v12, v31
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	FMOVQ 208(R9), F30
+	FMOVQ 208(R8), F31
+	WORD $0x4e7fcdbe // fmla.2d v30, v13, v31
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	FMOVQ 224(R9), F30
+	FMOVQ 224(R8), F31
+	WORD $0x4e7fcdde // fmla.2d v30, v14, v31
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	FMOVQ 240(R9), F30
+	FMOVQ 240(R8), F31
+	WORD $0x4e7fcdfe // fmla.2d v30, v15, v31
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT select_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R8), F31
+	FMOVQ 0(R9), F30
+	WORD $0x6e7e1fe0 // bsl v0, v31, v30
+	FMOVQ 16(R8), F31
+	FMOVQ 16(R9), F30
+	WORD $0x6e7e1fe1 // bsl v1, v31, v30
+	FMOVQ 32(R8), F31
+	FMOVQ 32(R9), F30
+	WORD $0x6e7e1fe2 // bsl v2, v31, v30
+	FMOVQ 48(R8), F31
+	FMOVQ 48(R9), F30
+	WORD $0x6e7e1fe3 // bsl v3, v31, v30
+	FMOVQ 64(R8), F31
+	FMOVQ 64(R9), F30
+	WORD $0x6e7e1fe4 // bsl v4, v31, v30
+	FMOVQ 80(R8), F31
+	FMOVQ 80(R9), F30
+	WORD $0x6e7e1fe5 // bsl v5, v31, v30
+	FMOVQ 96(R8), F31
+	FMOVQ 96(R9), F30
+	WORD $0x6e7e1fe6 // bsl v6, v31, v30
+	FMOVQ 112(R8), F31
+	FMOVQ 112(R9), F30
+	WORD $0x6e7e1fe7 // bsl v7, v31, v30
+	FMOVQ 128(R8), F31
+	FMOVQ 128(R9), F30
+	WORD $0x6e7e1fe8 // bsl v8, v31, v30
+	FMOVQ 144(R8), F31
+	FMOVQ 144(R9), F30
+	WORD $0x6e7e1fe9 // bsl v9, v31, v30
+	FMOVQ 160(R8), F31
+	FMOVQ 160(R9), F30
+	WORD $0x6e7e1fea // bsl v10, v31, v30
+	FMOVQ 176(R8), F31
+	FMOVQ 176(R9), F30
+	WORD $0x6e7e1feb // bsl v11, v31, v30
+	FMOVQ 192(R8), F31
+	FMOVQ 192(R9), F30
+	WORD $0x6e7e1fec // bsl v12, v31, v30
+	FMOVQ 208(R8), F31
+	FMOVQ 208(R9), F30
+	WORD $0x6e7e1fed // bsl v13, v31, v30
+	FMOVQ 224(R8), F31
+	FMOVQ 224(R9), F30
+	WORD $0x6e7e1fee // bsl v14, v31, v30
+	FMOVQ 240(R8), F31
+	FMOVQ 240(R9), F30
+	WORD $0x6e7e1fef // bsl v15, v31, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT muladd_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 0(R8), F31
+	WORD $0x4e7fcc1e // fmla.2d v30, v0, v31
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 16(R8), F31
+	WORD $0x4e7fcc3e // fmla.2d v30, v1, v31
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 32(R8), F31
+	WORD $0x4e7fcc5e // fmla.2d v30, v2, v31
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 48(R8), F31
+	WORD $0x4e7fcc7e // fmla.2d v30, v3, v31
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 64(R8), F31
+	WORD $0x4e7fcc9e // fmla.2d v30, v4, v31
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 80(R8), F31
+	WORD $0x4e7fccbe // fmla.2d v30, v5, v31
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 96(R8), F31
+	WORD $0x4e7fccde // fmla.2d v30, v6, v31
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 112(R8), F31
+	WORD $0x4e7fccfe // fmla.2d v30, v7, v31
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 128(R8), F31
+	WORD $0x4e7fcd1e // fmla.2d v30, v8, v31
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 144(R8), F31
+	WORD $0x4e7fcd3e // fmla.2d v30, v9, v31
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 160(R8), F31
+	WORD $0x4e7fcd5e // fmla.2d v30, v10, v31
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 176(R8), F31
+	WORD $0x4e7fcd7e // fmla.2d v30, v11, v31
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 192(R8), F31
+	WORD $0x4e7fcd9e // fmla.2d v30, v12, v31
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 208(R8), F31
+	WORD $0x4e7fcdbe // fmla.2d v30, v13, v31
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 224(R8), F31
+	WORD $0x4e7fcdde // fmla.2d v30, v14, v31
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	FMOVQ 240(R8), F31
+	WORD $0x4e7fcdfe // fmla.2d v30, v15, v31
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT select_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	FMOVQ 16(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	FMOVQ 32(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	FMOVQ 48(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	FMOVQ 64(R8), F31
+	WORD $0x6e711fe4 // bsl v4, v31, v17
+	FMOVQ 80(R8), F31
+	WORD $0x6e711fe5 // bsl v5, v31, v17
+	FMOVQ 96(R8), F31
+	WORD $0x6e711fe6 // bsl v6, v31, v17
+	FMOVQ 112(R8), F31
+	WORD $0x6e711fe7 // bsl v7, v31, v17
+	FMOVQ 128(R8), F31
+	WORD $0x6e711fe8 // bsl v8, v31, v17
+	FMOVQ 144(R8), F31
+	WORD $0x6e711fe9 // bsl v9, v31, v17
+	FMOVQ 160(R8), F31
+	WORD $0x6e711fea // bsl v10, v31, v17
+	FMOVQ 176(R8), F31
+	WORD $0x6e711feb // bsl v11, v31, v17
+	FMOVQ 192(R8), F31
+	WORD $0x6e711fec // bsl v12, v31, v17
+	FMOVQ 208(R8), F31
+	WORD $0x6e711fed // bsl v13, v31, v17
+	FMOVQ 224(R8), F31
+	WORD $0x6e711fee // bsl v14, v31, v17
+	FMOVQ 240(R8), F31
+	WORD $0x6e711fef // bsl v15, v31, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT load_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	WORD $0x4eb01e0f // orr v15, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT squareadd_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e60cc1e // fmla.2d v30, v0, v0
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e61cc3e // fmla.2d v30, v1, v1
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e62cc5e // fmla.2d v30, v2, v2
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e63cc7e // fmla.2d v30, v3, v3
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e64cc9e // fmla.2d v30, v4, v4
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e65ccbe // fmla.2d v30, v5, v5
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e66ccde // fmla.2d v30, v6, v6
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e67ccfe // fmla.2d v30, v7, v7
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e68cd1e // fmla.2d v30, v8, v8
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e69cd3e // fmla.2d v30, v9, v9
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e6acd5e // fmla.2d v30, v10, v10
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e6bcd7e // fmla.2d v30, v11, v11
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e6ccd9e // fmla.2d v30, v12, v12
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e6dcdbe // fmla.2d v30, v13, v13
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e6ecdde // fmla.2d v30, v14, v14
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e6fcdfe // fmla.2d v30, v15, v15
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT addmul_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	FMOVQ 0(R8), F31
+	WORD $0x4e71cfe0 // fmla.2d v0, v31, v17
+	FMOVQ 16(R8), F31
+	WORD $0x4e71cfe1 // fmla.2d v1, v31, v17
+	FMOVQ 32(R8), F31
+	WORD $0x4e71cfe2 // fmla.2d v2, v31, v17
+	FMOVQ 48(R8), F31
+	WORD $0x4e71cfe3 // fmla.2d v3, v31, v17
+	FMOVQ 64(R8), F31
+	WORD $0x4e71cfe4 // fmla.2d v4, v31, v17
+	FMOVQ 80(R8), F31
+	WORD $0x4e71cfe5 // fmla.2d v5, v31, v17
+	FMOVQ 96(R8), F31
+	WORD $0x4e71cfe6 // fmla.2d v6, v31, v17
+	FMOVQ 112(R8), F31
+	WORD $0x4e71cfe7 // fmla.2d v7, v31, v17
+	FMOVQ 128(R8), F31
+	WORD $0x4e71cfe8 // fmla.2d v8, v31, v17
+	FMOVQ 144(R8), F31
+	WORD $0x4e71cfe9 // fmla.2d v9, v31, v17
+	FMOVQ 160(R8), F31
+	WORD $0x4e71cfea // fmla.2d v10, v31, v17
+	FMOVQ 176(R8), F31
+	WORD $0x4e71cfeb // fmla.2d v11, v31, v17
+	FMOVQ 192(R8), F31
+	WORD $0x4e71cfec // fmla.2d v12, v31, v17
+	FMOVQ 208(R8), F31
+	WORD $0x4e71cfed // fmla.2d v13, v31, v17
+	FMOVQ 224(R8), F31
+	WORD $0x4e71cfee // fmla.2d v14, v31, v17
+	FMOVQ 240(R8), F31
+	WORD $0x4e71cfef // fmla.2d v15, v31, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT muladd_s_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R9), F30
+	WORD $0x4e70cc1e // fmla.2d v30, v0, v16
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	FMOVQ 16(R9), F30
+	WORD $0x4e70cc3e // fmla.2d v30, v1, v16
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	FMOVQ 32(R9), F30
+	WORD $0x4e70cc5e // fmla.2d v30, v2, v16
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 48(R9), F30
+	WORD $0x4e70cc7e // fmla.2d v30, v3, v16
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 64(R9), F30
+	WORD $0x4e70cc9e // fmla.2d v30, v4, v16
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	FMOVQ 80(R9), F30
+	WORD $0x4e70ccbe // fmla.2d v30, v5, v16
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 96(R9), F30
+	WORD $0x4e70ccde // fmla.2d v30, v6, v16
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 112(R9), F30
+	WORD $0x4e70ccfe // fmla.2d v30, v7, v16
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 128(R9), F30
+	WORD $0x4e70cd1e // fmla.2d v30, v8, v16
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	FMOVQ 144(R9), F30
+	WORD $0x4e70cd3e // fmla.2d v30, v9, v16
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	FMOVQ 160(R9), F30
+	WORD $0x4e70cd5e // fmla.2d v30, v10, v16
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	FMOVQ 176(R9), F30
+	WORD $0x4e70cd7e // fmla.2d v30, v11, v16
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	FMOVQ 192(R9), F30
+	WORD $0x4e70cd9e // fmla.2d v30, v12, v16
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	FMOVQ 208(R9), F30
+	WORD $0x4e70cdbe // fmla.2d v30, v13, v16
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	FMOVQ 224(R9), F30
+	WORD $0x4e70cdde // fmla.2d v30, v14, v16
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	FMOVQ 240(R9), F30
+	WORD $0x4e70cdfe // fmla.2d v30, v15, v16
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT select_s_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R9), F30
+	WORD $0x6e7e1e00 // bsl v0, v16, v30
+	FMOVQ 16(R9), F30
+	WORD $0x6e7e1e01 // bsl v1, v16, v30
+	FMOVQ 32(R9), F30
+	WORD $0x6e7e1e02 // bsl v2, v16, v30
+	FMOVQ 48(R9), F30
+	WORD $0x6e7e1e03 // bsl v3, v16, v30
+	FMOVQ 64(R9), F30
+	WORD $0x6e7e1e04 // bsl v4, v16, v30
+	FMOVQ 80(R9), F30
+	WORD $0x6e7e1e05 // bsl v5, v16, v30
+	FMOVQ 96(R9), F30
+	WORD $0x6e7e1e06 // bsl v6, v16, v30
+	FMOVQ 112(R9), F30
+	WORD $0x6e7e1e07 // bsl v7, v16, v30
+	FMOVQ 128(R9), F30
+	WORD $0x6e7e1e08 // bsl v8, v16, v30
+	FMOVQ 144(R9), F30
+	WORD $0x6e7e1e09 // bsl v9, v16, v30
+	FMOVQ 160(R9), F30
+	WORD $0x6e7e1e0a // bsl v10, v16, v30
+	FMOVQ 176(R9), F30
+	WORD $0x6e7e1e0b // bsl v11, v16, v30
+	FMOVQ 192(R9), F30
+	WORD $0x6e7e1e0c // bsl v12, v16, v30
+	FMOVQ 208(R9), F30
+	WORD $0x6e7e1e0d // bsl v13, v16, v30
+	FMOVQ 224(R9), F30
+	WORD $0x6e7e1e0e // bsl v14, v16, v30
+	FMOVQ 240(R9), F30
+	WORD $0x6e7e1e0f // bsl v15, v16, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT muladd_s_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cc1e // fmla.2d v30, v0, v16
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cc3e // fmla.2d v30, v1, v16
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cc5e // fmla.2d v30, v2, v16
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cc7e // fmla.2d v30, v3, v16
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cc9e // fmla.2d v30, v4, v16
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70ccbe // fmla.2d v30, v5, v16
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70ccde // fmla.2d v30, v6, v16
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70ccfe // fmla.2d v30, v7, v16
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cd1e // fmla.2d v30, v8, v16
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cd3e // fmla.2d v30, v9, v16
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cd5e // fmla.2d v30, v10, v16
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cd7e // fmla.2d v30, v11, v16
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cd9e // fmla.2d v30, v12, v16
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cdbe // fmla.2d v30, v13, v16
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cdde // fmla.2d v30, v14, v16
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cdfe // fmla.2d v30, v15, v16
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT select_s_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	WORD $0x6e711e00 // bsl v0, v16, v17
+	WORD $0x6e711e01 // bsl v1, v16, v17
+	WORD $0x6e711e02 // bsl v2, v16, v17
+	WORD $0x6e711e03 // bsl v3, v16, v17
+	WORD $0x6e711e04 // bsl v4, v16, v17
+	WORD $0x6e711e05 // bsl v5, v16, v17
+	WORD $0x6e711e06 // bsl v6, v16, v17
+	WORD $0x6e711e07 // bsl v7, v16, v17
+	WORD $0x6e711e08 // bsl v8, v16, v17
+	WORD $0x6e711e09 // bsl v9, v16, v17
+	WORD $0x6e711e0a // bsl v10, v16, v17
+	WORD $0x6e711e0b // bsl v11, v16, v17
+	WORD $0x6e711e0c // bsl v12, v16, v17
+	WORD $0x6e711e0d // bsl v13, v16, v17
+	WORD $0x6e711e0e // bsl v14, v16, v17
+	WORD $0x6e711e0f // bsl v15, v16, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fadd_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4e7ed421 // fadd.2d v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4e7ed442 // fadd.2d v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4e7ed463 // fadd.2d v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x4e7ed484 // fadd.2d v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x4e7ed4a5 // fadd.2d v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x4e7ed4c6 // fadd.2d v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x4e7ed4e7 // fadd.2d v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x4e7ed508 // fadd.2d v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x4e7ed529 // fadd.2d v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x4e7ed54a // fadd.2d v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x4e7ed56b // fadd.2d v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x4e7ed58c // fadd.2d v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x4e7ed5ad // fadd.2d v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x4e7ed5ce // fadd.2d v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x4e7ed5ef // fadd.2d v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fadd_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70d400 // fadd.2d v0, v0, v16
+	WORD $0x4e70d421 // fadd.2d v1, v1, v16
+	WORD $0x4e70d442 // fadd.2d v2, v2, v16
+	WORD $0x4e70d463 // fadd.2d v3, v3, v16
+	WORD $0x4e70d484 // fadd.2d v4, v4, v16
+	WORD $0x4e70d4a5 // fadd.2d v5, v5, v16
+	WORD $0x4e70d4c6 // fadd.2d v6, v6, v16
+	WORD $0x4e70d4e7 // fadd.2d v7, v7, v16
+	WORD $0x4e70d508 // fadd.2d v8, v8, v16
+	WORD $0x4e70d529 // fadd.2d v9, v9, v16
+	WORD $0x4e70d54a // fadd.2d v10, v10, v16
+	WORD $0x4e70d56b // fadd.2d v11, v11, v16
+	WORD $0x4e70d58c // fadd.2d v12, v12, v16
+	WORD $0x4e70d5ad // fadd.2d v13, v13, v16
+	WORD $0x4e70d5ce // fadd.2d v14, v14, v16
+	WORD $0x4e70d5ef // fadd.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT fold_fadd_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e68d400 // fadd.2d v0, v0, v8
+	WORD $0x4e69d421 // fadd.2d v1, v1, v9
+	WORD $0x4e6ad442 // fadd.2d v2, v2, v10
+	WORD $0x4e6bd463 // fadd.2d v3, v3, v11
+	WORD $0x4e6cd484 // fadd.2d v4, v4, v12
+	WORD $0x4e6dd4a5 // fadd.2d v5, v5, v13
+	WORD $0x4e6ed4c6 // fadd.2d v6, v6, v14
+	WORD $0x4e6fd4e7 // fadd.2d v7, v7, v15
+	WORD $0x4e64d400 // fadd.2d v0, v0, v4
+	WORD $0x4e65d421 // fadd.2d v1, v1, v5
+	WORD $0x4e66d442 // fadd.2d v2, v2, v6
+	WORD $0x4e67d463 // fadd.2d v3, v3, v7
+	WORD $0x4e62d400 // fadd.2d v0, v0, v2
+	WORD $0x4e63d421 // fadd.2d v1, v1, v3
+	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	FMOVQ 0(R8), F18
+	WORD $0x4e60d653 // fadd.2d v19, v18, v0
+	FMOVQ F19, 0(R8)
+	WORD $0x4ef2d674 // fsub.2d v20, v19, v18
+	WORD $0x4ef4d400 // fsub.2d v0, v0, v20
+	WORD $0x4ef4d673 // fsub.2d v19, v19, v20
+	WORD $0x4ef3d652 // fsub.2d v18, v18, v19
+	WORD $0x4e72d400 // fadd.2d v0, v0, v18
+	FMOVQ 16(R8), F30
+	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
+	FMOVQ F0, 16(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fadd_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4e71d400 // fadd.2d v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4e71d421 // fadd.2d v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4e71d442 // fadd.2d v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4e71d463 // fadd.2d v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4e71d484 // fadd.2d v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4e71d4a5 // fadd.2d v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4e71d4c6 // fadd.2d v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4e71d4e7 // fadd.2d v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4e71d508 // fadd.2d v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4e71d529 // fadd.2d v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4e71d54a // fadd.2d v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4e71d56b // fadd.2d v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4e71d58c // fadd.2d v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4e71d5ad // fadd.2d v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4e71d5ce // fadd.2d v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4e71d5ef // fadd.2d v15, v15, v17
+	FMOVQ 16(R8), F16
+	VDUP V0.D[1], V17.D2
+	WORD $0x4e70d400 // fadd.2d v0, v0, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d400 // fadd.2d v0, v0, v18
+	VDUP V1.D[1], V17.D2
+	WORD $0x4e70d421 // fadd.2d v1, v1, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d421 // fadd.2d v1, v1, v18
+	VDUP V2.D[1], V17.D2
+	WORD $0x4e70d442 // fadd.2d v2, v2, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d442 // fadd.2d v2, v2, v18
+	VDUP V3.D[1], V17.D2
+	WORD $0x4e70d463 // fadd.2d v3, v3, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d463 // fadd.2d v3, v3, v18
+	VDUP V4.D[1], V17.D2
+	WORD $0x4e70d484 // fadd.2d v4, v4, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d484 // fadd.2d v4, v4, v18
+	VDUP V5.D[1], V17.D2
+	WORD $0x4e70d4a5 // fadd.2d v5, v5, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d4a5 // fadd.2d v5, v5, v18
+	VDUP V6.D[1], V17.D2
+	WORD $0x4e70d4c6 // fadd.2d v6, v6, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d4c6 // fadd.2d v6, v6, v18
+	VDUP V7.D[1], V17.D2
+	WORD $0x4e70d4e7 // fadd.2d v7, v7, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d4e7 // fadd.2d v7, v7, v18
+	VDUP V8.D[1], V17.D2
+	WORD $0x4e70d508 // fadd.2d v8, v8, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d508 // fadd.2d v8, v8, v18
+	VDUP V9.D[1], V17.D2
+	WORD $0x4e70d529 // fadd.2d v9, v9, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d529 // fadd.2d v9, v9, v18
+	VDUP V10.D[1], V17.D2
+	WORD $0x4e70d54a // fadd.2d v10, v10, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d54a // fadd.2d v10, v10, v18
+	VDUP V11.D[1], V17.D2
+	WORD $0x4e70d56b // fadd.2d v11, v11, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d56b // fadd.2d v11, v11, v18
+	VDUP V12.D[1], V17.D2
+	WORD $0x4e70d58c // fadd.2d v12, v12, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d58c // fadd.2d v12, v12, v18
+	VDUP V13.D[1], V17.D2
+	WORD $0x4e70d5ad // fadd.2d v13, v13, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d5ad // fadd.2d v13, v13, v18
+	VDUP V14.D[1], V17.D2
+	WORD $0x4e70d5ce // fadd.2d v14, v14, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d5ce // fadd.2d v14, v14, v18
+	VDUP V15.D[1], V17.D2
+	WORD $0x4e70d5ef // fadd.2d v15, v15, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
+	WORD $0x4e72d5ef // fadd.2d v15, v15, v18
+	FMOVQ 0(R8), F18
+	WORD $0x4e70d653 // fadd.2d v19, v18, v16
+	FMOVQ F19, 0(R8)
+	WORD $0x4ef2d674 // fsub.2d v20, v19, v18
+	WORD $0x4ef4d610 // fsub.2d v16, v16, v20
+	WORD $0x4ef4d673 // fsub.2d v19, v19, v20
+	WORD $0x4ef3d652 // fsub.2d v18, v18, v19
+	WORD $0x4e72d610 // fadd.2d v16, v16, v18
+	WORD $0x4e70e611 // fcmeq.2d v17, v16, v16
+	WORD $0x4e311e10 // and v16, v16, v17
+	FMOVQ F16, 16(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fsub_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4efed400 // fsub.2d v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4efed421 // fsub.2d v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4efed442 // fsub.2d v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4efed463 // fsub.2d v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x4efed484 // fsub.2d v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x4efed4a5 // fsub.2d v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x4efed4c6 // fsub.2d v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x4efed4e7 // fsub.2d v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x4efed508 // fsub.2d v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x4efed529 // fsub.2d v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x4efed54a // fsub.2d v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x4efed56b // fsub.2d v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x4efed58c // fsub.2d v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x4efed5ad // fsub.2d v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x4efed5ce // fsub.2d v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x4efed5ef // fsub.2d v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fsub_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0d400 // fsub.2d v0, v0, v16
+	WORD $0x4ef0d421 // fsub.2d v1, v1, v16
+	WORD $0x4ef0d442 // fsub.2d v2, v2, v16
+	WORD $0x4ef0d463 // fsub.2d v3, v3, v16
+	WORD $0x4ef0d484 // fsub.2d v4, v4, v16
+	WORD $0x4ef0d4a5 // fsub.2d v5, v5, v16
+	WORD $0x4ef0d4c6 // fsub.2d v6, v6, v16
+	WORD $0x4ef0d4e7 // fsub.2d v7, v7, v16
+	WORD $0x4ef0d508 // fsub.2d v8, v8, v16
+	WORD $0x4ef0d529 // fsub.2d v9, v9, v16
+	WORD $0x4ef0d54a // fsub.2d v10, v10, v16
+	WORD $0x4ef0d56b // fsub.2d v11, v11, v16
+	WORD $0x4ef0d58c // fsub.2d v12, v12, v16
+	WORD $0x4ef0d5ad // fsub.2d v13, v13, v16
+	WORD $0x4ef0d5ce // fsub.2d v14, v14, v16
+	WORD $0x4ef0d5ef // fsub.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fsub_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F31
+	WORD $0x4ee0d7e0 // fsub.2d v0, v31, v0
+	FMOVQ 16(R8), F31
+	WORD $0x4ee1d7e1 // fsub.2d v1, v31, v1
+	FMOVQ 32(R8), F31
+	WORD $0x4ee2d7e2 // fsub.2d v2, v31, v2
+	FMOVQ 48(R8), F31
+	WORD $0x4ee3d7e3 // fsub.2d v3, v31, v3
+	FMOVQ 64(R8), F31
+	WORD $0x4ee4d7e4 // fsub.2d v4, v31, v4
+	FMOVQ 80(R8), F31
+	WORD $0x4ee5d7e5 // fsub.2d v5, v31, v5
+	FMOVQ 96(R8), F31
+	WORD $0x4ee6d7e6 // fsub.2d v6, v31, v6
+	FMOVQ 112(R8), F31
+	WORD $0x4ee7d7e7 // fsub.2d v7, v31, v7
+	FMOVQ 128(R8), F31
+	WORD $0x4ee8d7e8 // fsub.2d v8, v31, v8
+	FMOVQ 144(R8), F31
+	WORD $0x4ee9d7e9 // fsub.2d v9, v31, v9
+	FMOVQ 160(R8), F31
+	WORD $0x4eead7ea // fsub.2d v10, v31, v10
+	FMOVQ 176(R8), F31
+	WORD $0x4eebd7eb // fsub.2d v11, v31, v11
+	FMOVQ 192(R8), F31
+	WORD $0x4eecd7ec // fsub.2d v12, v31, v12
+	FMOVQ 208(R8), F31
+	WORD $0x4eedd7ed // fsub.2d v13, v31, v13
+	FMOVQ 224(R8), F31
+	WORD $0x4eeed7ee // fsub.2d v14, v31, v14
+	FMOVQ 240(R8), F31
+	WORD $0x4eefd7ef // fsub.2d v15, v31, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fsub_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ee0d600 // fsub.2d v0, v16, v0
+	WORD $0x4ee1d601 // fsub.2d v1, v16, v1
+	WORD $0x4ee2d602 // fsub.2d v2, v16, v2
+	WORD $0x4ee3d603 // fsub.2d v3, v16, v3
+	WORD $0x4ee4d604 // fsub.2d v4, v16, v4
+	WORD $0x4ee5d605 // fsub.2d v5, v16, v5
+	WORD $0x4ee6d606 // fsub.2d v6, v16, v6
+	WORD $0x4ee7d607 // fsub.2d v7, v16, v7
+	WORD $0x4ee8d608 // fsub.2d v8, v16, v8
+	WORD $0x4ee9d609 // fsub.2d v9, v16, v9
+	WORD $0x4eead60a // fsub.2d v10, v16, v10
+	WORD $0x4eebd60b // fsub.2d v11, v16, v11
+	WORD $0x4eecd60c // fsub.2d v12, v16, v12
+	WORD $0x4eedd60d // fsub.2d v13, v16, v13
+	WORD $0x4eeed60e // fsub.2d v14, v16, v14
+	WORD $0x4eefd60f // fsub.2d v15, v16, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmul_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x6e7edc21 // fmul.2d v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x6e7edc42 // fmul.2d v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x6e7edc63 // fmul.2d v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x6e7edc84 // fmul.2d v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x6e7edca5 // fmul.2d v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x6e7edcc6 // fmul.2d v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x6e7edce7 // fmul.2d v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x6e7edd08 // fmul.2d v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x6e7edd29 // fmul.2d v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x6e7edd4a // fmul.2d v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x6e7edd6b // fmul.2d v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x6e7edd8c // fmul.2d v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x6e7eddad // fmul.2d v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x6e7eddce // fmul.2d v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x6e7eddef // fmul.2d v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmul_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70dc00 // fmul.2d v0, v0, v16
+	WORD $0x6e70dc21 // fmul.2d v1, v1, v16
+	WORD $0x6e70dc42 // fmul.2d v2, v2, v16
+	WORD $0x6e70dc63 // fmul.2d v3, v3, v16
+	WORD $0x6e70dc84 // fmul.2d v4, v4, v16
+	WORD $0x6e70dca5 // fmul.2d v5, v5, v16
+	WORD $0x6e70dcc6 // fmul.2d v6, v6, v16
+	WORD $0x6e70dce7 // fmul.2d v7, v7, v16
+	WORD $0x6e70dd08 // fmul.2d v8, v8, v16
+	WORD $0x6e70dd29 // fmul.2d v9, v9, v16
+	WORD $0x6e70dd4a // fmul.2d v10, v10, v16
+	WORD $0x6e70dd6b // fmul.2d v11, v11, v16
+	WORD $0x6e70dd8c // fmul.2d v12, v12, v16
+	WORD $0x6e70ddad // fmul.2d v13, v13, v16
+	WORD $0x6e70ddce // fmul.2d v14, v14, v16
+	WORD $0x6e70ddef // fmul.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT fold_fmul_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x6e68dc00 // fmul.2d v0, v0, v8
+	WORD $0x6e69dc21 // fmul.2d v1, v1, v9
+	WORD $0x6e6adc42 // fmul.2d v2, v2, v10
+	WORD $0x6e6bdc63 // fmul.2d v3, v3, v11
+	WORD $0x6e6cdc84 // fmul.2d v4, v4, v12
+	WORD $0x6e6ddca5 // fmul.2d v5, v5, v13
+	WORD $0x6e6edcc6 // fmul.2d v6, v6, v14
+	WORD $0x6e6fdce7 // fmul.2d v7, v7, v15
+	WORD $0x6e64dc00 // fmul.2d v0, v0, v4
+	WORD $0x6e65dc21 // fmul.2d v1, v1, v5
+	WORD $0x6e66dc42 // fmul.2d v2, v2, v6
+	WORD $0x6e67dc63 // fmul.2d v3, v3, v7
+	WORD $0x6e62dc00 // fmul.2d v0, v0, v2
+	WORD $0x6e63dc21 // fmul.2d v1, v1, v3
+	WORD $0x6e61dc00 // fmul.2d v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fmul_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x6e71dc00 // fmul.2d v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x6e71dc21 // fmul.2d v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x6e71dc42 // fmul.2d v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x6e71dc63 // fmul.2d v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x6e71dc84 // fmul.2d v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x6e71dca5 // fmul.2d v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x6e71dcc6 // fmul.2d v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x6e71dce7 // fmul.2d v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x6e71dd08 // fmul.2d v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x6e71dd29 // fmul.2d v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x6e71dd4a // fmul.2d v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x6e71dd6b // fmul.2d v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x6e71dd8c // fmul.2d v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x6e71ddad // fmul.2d v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x6e71ddce // fmul.2d v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x6e71ddef // fmul.2d v15, v15, v17
+	VDUP V0.D[1], V17.D2
+	WORD $0x6e70dc00 // fmul.2d v0, v0, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dc00 // fmul.2d v0, v0, v18
+	VDUP V1.D[1], V17.D2
+	WORD $0x6e70dc21 // fmul.2d v1, v1, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dc21 // fmul.2d v1, v1, v18
+	VDUP V2.D[1], V17.D2
+	WORD $0x6e70dc42 // fmul.2d v2, v2, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dc42 // fmul.2d v2, v2, v18
+	VDUP V3.D[1], V17.D2
+	WORD $0x6e70dc63 // fmul.2d v3, v3, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dc63 // fmul.2d v3, v3, v18
+	VDUP V4.D[1], V17.D2
+	WORD $0x6e70dc84 // fmul.2d v4, v4, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dc84 // fmul.2d v4, v4, v18
+	VDUP V5.D[1], V17.D2
+	WORD $0x6e70dca5 // fmul.2d v5, v5, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dca5 // fmul.2d v5, v5, v18
+	VDUP V6.D[1], V17.D2
+	WORD $0x6e70dcc6 // fmul.2d v6, v6, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dcc6 // fmul.2d v6, v6, v18
+	VDUP V7.D[1], V17.D2
+	WORD $0x6e70dce7 // fmul.2d v7, v7, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dce7 // fmul.2d v7, v7, v18
+	VDUP V8.D[1], V17.D2
+	WORD $0x6e70dd08 // fmul.2d v8, v8, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dd08 // fmul.2d v8, v8, v18
+	VDUP V9.D[1], V17.D2
+	WORD $0x6e70dd29 // fmul.2d v9, v9, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dd29 // fmul.2d v9, v9, v18
+	VDUP V10.D[1], V17.D2
+	WORD $0x6e70dd4a // fmul.2d v10, v10, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dd4a // fmul.2d v10, v10, v18
+	VDUP V11.D[1], V17.D2
+	WORD $0x6e70dd6b // fmul.2d v11, v11, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dd6b // fmul.2d v11, v11, v18
+	VDUP V12.D[1], V17.D2
+	WORD $0x6e70dd8c // fmul.2d v12, v12, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72dd8c // fmul.2d v12, v12, v18
+	VDUP V13.D[1], V17.D2
+	WORD $0x6e70ddad // fmul.2d v13, v13, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72ddad // fmul.2d v13, v13, v18
+	VDUP V14.D[1], V17.D2
+	WORD $0x6e70ddce // fmul.2d v14, v14, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72ddce // fmul.2d v14, v14, v18
+	VDUP V15.D[1], V17.D2
+	WORD $0x6e70ddef // fmul.2d v15, v15, v16
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
+	WORD $0x6e72ddef // fmul.2d v15, v15, v18
+	WORD $0x6e70de52 // fmul.2d v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fdiv_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x6e7efc00 // fdiv.2d v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x6e7efc21 // fdiv.2d v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x6e7efc42 // fdiv.2d v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x6e7efc63 // fdiv.2d v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x6e7efc84 // fdiv.2d v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x6e7efca5 // fdiv.2d v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x6e7efcc6 // fdiv.2d v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x6e7efce7 // fdiv.2d v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x6e7efd08 // fdiv.2d v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x6e7efd29 // fdiv.2d v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x6e7efd4a // fdiv.2d v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x6e7efd6b // fdiv.2d v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x6e7efd8c // fdiv.2d v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x6e7efdad // fdiv.2d v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x6e7efdce // fdiv.2d v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x6e7efdef // fdiv.2d v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fdiv_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70fc00 // fdiv.2d v0, v0, v16
+	WORD $0x6e70fc21 // fdiv.2d v1, v1, v16
+	WORD $0x6e70fc42 // fdiv.2d v2, v2, v16
+	WORD $0x6e70fc63 // fdiv.2d v3, v3, v16
+	WORD $0x6e70fc84 // fdiv.2d v4, v4, v16
+	WORD $0x6e70fca5 // fdiv.2d v5, v5, v16
+	WORD $0x6e70fcc6 // fdiv.2d v6, v6, v16
+	WORD $0x6e70fce7 // fdiv.2d v7, v7, v16
+	WORD $0x6e70fd08 // fdiv.2d v8, v8, v16
+	WORD $0x6e70fd29 // fdiv.2d v9, v9, v16
+	WORD $0x6e70fd4a // fdiv.2d v10, v10, v16
+	WORD $0x6e70fd6b // fdiv.2d v11, v11, v16
+	WORD $0x6e70fd8c // fdiv.2d v12, v12, v16
+	WORD $0x6e70fdad // fdiv.2d v13, v13, v16
+	WORD $0x6e70fdce // fdiv.2d v14, v14, v16
+	WORD $0x6e70fdef // fdiv.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fdiv_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F31
+	WORD $0x6e60ffe0 // fdiv.2d v0, v31, v0
+	FMOVQ 16(R8), F31
+	WORD $0x6e61ffe1 // fdiv.2d v1, v31, v1
+	FMOVQ 32(R8), F31
+	WORD $0x6e62ffe2 // fdiv.2d v2, v31, v2
+	FMOVQ 48(R8), F31
+	WORD $0x6e63ffe3 // fdiv.2d v3, v31, v3
+	FMOVQ 64(R8), F31
+	WORD $0x6e64ffe4 // fdiv.2d v4, v31, v4
+	FMOVQ 80(R8), F31
+	WORD $0x6e65ffe5 // fdiv.2d v5, v31, v5
+	FMOVQ 96(R8), F31
+	WORD $0x6e66ffe6 // fdiv.2d v6, v31, v6
+	FMOVQ 112(R8), F31
+	WORD $0x6e67ffe7 // fdiv.2d v7, v31, v7
+	FMOVQ 128(R8), F31
+	WORD $0x6e68ffe8 // fdiv.2d v8, v31, v8
+	FMOVQ 144(R8), F31
+	WORD $0x6e69ffe9 // fdiv.2d v9, v31, v9
+	FMOVQ 160(R8), F31
+	WORD $0x6e6affea // fdiv.2d v10, v31, v10
+	FMOVQ 176(R8), F31
+	WORD $0x6e6bffeb // fdiv.2d v11, v31, v11
+	FMOVQ 192(R8), F31
+	WORD $0x6e6cffec // fdiv.2d v12, v31, v12
+	FMOVQ 208(R8), F31
+	WORD $0x6e6dffed // fdiv.2d v13, v31, v13
+	FMOVQ 224(R8), F31
+	WORD $0x6e6effee // fdiv.2d v14, v31, v14
+	FMOVQ 240(R8), F31
+	WORD $0x6e6fffef // fdiv.2d v15, v31, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fdiv_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e60fe00 // fdiv.2d v0, v16, v0
+	WORD $0x6e61fe01 // fdiv.2d v1, v16, v1
+	WORD $0x6e62fe02 // fdiv.2d v2, v16, v2
+	WORD $0x6e63fe03 // fdiv.2d v3, v16, v3
+	WORD $0x6e64fe04 // fdiv.2d v4, v16, v4
+	WORD $0x6e65fe05 // fdiv.2d v5, v16, v5
+	WORD $0x6e66fe06 // fdiv.2d v6, v16, v6
+	WORD $0x6e67fe07 // fdiv.2d v7, v16, v7
+	WORD $0x6e68fe08 // fdiv.2d v8, v16, v8
+	WORD $0x6e69fe09 // fdiv.2d v9, v16, v9
+	WORD $0x6e6afe0a // fdiv.2d v10, v16, v10
+	WORD $0x6e6bfe0b // fdiv.2d v11, v16, v11
+	WORD $0x6e6cfe0c // fdiv.2d v12, v16, v12
+	WORD $0x6e6dfe0d // fdiv.2d v13, v16, v13
+	WORD $0x6e6efe0e // fdiv.2d v14, v16, v14
+	WORD $0x6e6ffe0f // fdiv.2d v15, v16, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fsqrt_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6ee1f800 // fsqrt.2d v0, v0
+	WORD $0x6ee1f821 // fsqrt.2d v1, v1
+	WORD $0x6ee1f842 // fsqrt.2d v2, v2
+	WORD $0x6ee1f863 // fsqrt.2d v3, v3
+	WORD $0x6ee1f884 // fsqrt.2d v4, v4
+	WORD $0x6ee1f8a5 // fsqrt.2d v5, v5
+	WORD $0x6ee1f8c6 // fsqrt.2d v6, v6
+	WORD $0x6ee1f8e7 // fsqrt.2d v7, v7
+	WORD $0x6ee1f908 // fsqrt.2d v8, v8
+	WORD $0x6ee1f929 // fsqrt.2d v9, v9
+	WORD $0x6ee1f94a // fsqrt.2d v10, v10
+	WORD $0x6ee1f96b // fsqrt.2d v11, v11
+	WORD $0x6ee1f98c // fsqrt.2d v12, v12
+	WORD $0x6ee1f9ad // fsqrt.2d v13, v13
+	WORD $0x6ee1f9ce // fsqrt.2d v14, v14
+	WORD $0x6ee1f9ef // fsqrt.2d v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fneg_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6ee0f800 // fneg.2d v0, v0
+	WORD $0x6ee0f821 // fneg.2d v1, v1
+	WORD $0x6ee0f842 // fneg.2d v2, v2
+	WORD $0x6ee0f863 // fneg.2d v3, v3
+	WORD $0x6ee0f884 // fneg.2d v4, v4
+	WORD $0x6ee0f8a5 // fneg.2d v5, v5
+	WORD $0x6ee0f8c6 // fneg.2d v6, v6
+	WORD $0x6ee0f8e7 // fneg.2d v7, v7
+	WORD $0x6ee0f908 // fneg.2d v8, v8
+	WORD $0x6ee0f929 // fneg.2d v9, v9
+	WORD $0x6ee0f94a // fneg.2d v10, v10
+	WORD $0x6ee0f96b // fneg.2d v11, v11
+	WORD $0x6ee0f98c // fneg.2d v12, v12
+	WORD $0x6ee0f9ad // fneg.2d v13, v13
+	WORD $0x6ee0f9ce // fneg.2d v14, v14
+	WORD $0x6ee0f9ef // fneg.2d v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fabs_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ee0f800 // fabs.2d v0, v0
+	WORD $0x4ee0f821 // fabs.2d v1, v1
+	WORD $0x4ee0f842 // fabs.2d v2, v2
+	WORD $0x4ee0f863 // fabs.2d v3, v3
+	WORD $0x4ee0f884 // fabs.2d v4, v4
+	WORD $0x4ee0f8a5 // fabs.2d v5, v5
+	WORD $0x4ee0f8c6 // fabs.2d v6, v6
+	WORD $0x4ee0f8e7 // fabs.2d v7, v7
+	WORD $0x4ee0f908 // fabs.2d v8, v8
+	WORD $0x4ee0f929 // fabs.2d v9, v9
+	WORD $0x4ee0f94a // fabs.2d v10, v10
+	WORD $0x4ee0f96b // fabs.2d v11, v11
+	WORD $0x4ee0f98c // fabs.2d v12, v12
+	WORD $0x4ee0f9ad // fabs.2d v13, v13
+	WORD $0x4ee0f9ce // fabs.2d v14, v14
+	WORD $0x4ee0f9ef // fabs.2d v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmin_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4efef400 // fmin.2d v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4efef421 // fmin.2d v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4efef442 // fmin.2d v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4efef463 // fmin.2d v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x4efef484 // fmin.2d v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x4efef4a5 // fmin.2d v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x4efef4c6 // fmin.2d v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x4efef4e7 // fmin.2d v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x4efef508 // fmin.2d v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x4efef529 // fmin.2d v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x4efef54a // fmin.2d v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x4efef56b // fmin.2d v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x4efef58c // fmin.2d v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x4efef5ad // fmin.2d v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x4efef5ce // fmin.2d v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x4efef5ef // fmin.2d v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmin_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0f400 // fmin.2d v0, v0, v16
+	WORD $0x4ef0f421 // fmin.2d v1, v1, v16
+	WORD $0x4ef0f442 // fmin.2d v2, v2, v16
+	WORD $0x4ef0f463 // fmin.2d v3, v3, v16
+	WORD $0x4ef0f484 // fmin.2d v4, v4, v16
+	WORD $0x4ef0f4a5 // fmin.2d v5, v5, v16
+	WORD $0x4ef0f4c6 // fmin.2d v6, v6, v16
+	WORD $0x4ef0f4e7 // fmin.2d v7, v7, v16
+	WORD $0x4ef0f508 // fmin.2d v8, v8, v16
+	WORD $0x4ef0f529 // fmin.2d v9, v9, v16
+	WORD $0x4ef0f54a // fmin.2d v10, v10, v16
+	WORD $0x4ef0f56b // fmin.2d v11, v11, v16
+	WORD $0x4ef0f58c // fmin.2d v12, v12, v16
+	WORD $0x4ef0f5ad // fmin.2d v13, v13, v16
+	WORD $0x4ef0f5ce // fmin.2d v14, v14, v16
+	WORD $0x4ef0f5ef // fmin.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT fold_fmin_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ee8f400 // fmin.2d v0, v0, v8
+	WORD $0x4ee9f421 // fmin.2d v1, v1, v9
+	WORD $0x4eeaf442 // fmin.2d v2, v2, v10
+	WORD $0x4eebf463 // fmin.2d v3, v3, v11
+	WORD $0x4eecf484 // fmin.2d v4, v4, v12
+	WORD $0x4eedf4a5 // fmin.2d v5, v5, v13
+	WORD $0x4eeef4c6 // fmin.2d v6, v6, v14
+	WORD $0x4eeff4e7 // fmin.2d v7, v7, v15
+	WORD $0x4ee4f400 // fmin.2d v0, v0, v4
+	WORD $0x4ee5f421 // fmin.2d v1, v1, v5
+	WORD $0x4ee6f442 // fmin.2d v2, v2, v6
+	WORD $0x4ee7f463 // fmin.2d v3, v3, v7
+	WORD $0x4ee2f400 // fmin.2d v0, v0, v2
+	WORD $0x4ee3f421 // fmin.2d v1, v1, v3
+	WORD $0x4ee1f400 // fmin.2d v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4efef400 // fmin.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fmin_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4ef1f400 // fmin.2d v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4ef1f421 // fmin.2d v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4ef1f442 // fmin.2d v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4ef1f463 // fmin.2d v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4ef1f484 // fmin.2d v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4ef1f4a5 // fmin.2d v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4ef1f4c6 // fmin.2d v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4ef1f4e7 // fmin.2d v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4ef1f508 // fmin.2d v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4ef1f529 // fmin.2d v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4ef1f54a // fmin.2d v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4ef1f56b // fmin.2d v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4ef1f58c // fmin.2d v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4ef1f5ad // fmin.2d v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4ef1f5ce // fmin.2d v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4ef1f5ef // fmin.2d v15, v15, v17
+	VDUP V0.D[1], V17.D2
+	WORD $0x4ef0f400 // fmin.2d v0, v0, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f400 // fmin.2d v0, v0, v18
+	VDUP V1.D[1], V17.D2
+	WORD $0x4ef0f421 // fmin.2d v1, v1, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f421 // fmin.2d v1, v1, v18
+	VDUP V2.D[1], V17.D2
+	WORD $0x4ef0f442 // fmin.2d v2, v2, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f442 // fmin.2d v2, v2, v18
+	VDUP V3.D[1], V17.D2
+	WORD $0x4ef0f463 // fmin.2d v3, v3, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f463 // fmin.2d v3, v3, v18
+	VDUP V4.D[1], V17.D2
+	WORD $0x4ef0f484 // fmin.2d v4, v4, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f484 // fmin.2d v4, v4, v18
+	VDUP V5.D[1], V17.D2
+	WORD $0x4ef0f4a5 // fmin.2d v5, v5, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f4a5 // fmin.2d v5, v5, v18
+	VDUP V6.D[1], V17.D2
+	WORD $0x4ef0f4c6 // fmin.2d v6, v6, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f4c6 // fmin.2d v6, v6, v18
+	VDUP V7.D[1], V17.D2
+	WORD $0x4ef0f4e7 // fmin.2d v7, v7, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f4e7 // fmin.2d v7, v7, v18
+	VDUP V8.D[1], V17.D2
+	WORD $0x4ef0f508 // fmin.2d v8, v8, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f508 // fmin.2d v8, v8, v18
+	VDUP V9.D[1], V17.D2
+	WORD $0x4ef0f529 // fmin.2d v9, v9, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f529 // fmin.2d v9, v9, v18
+	VDUP V10.D[1], V17.D2
+	WORD $0x4ef0f54a // fmin.2d v10, v10, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f54a // fmin.2d v10, v10, v18
+	VDUP V11.D[1], V17.D2
+	WORD $0x4ef0f56b // fmin.2d v11, v11, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f56b // fmin.2d v11, v11, v18
+	VDUP V12.D[1], V17.D2
+	WORD $0x4ef0f58c // fmin.2d v12, v12, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f58c // fmin.2d v12, v12, v18
+	VDUP V13.D[1], V17.D2
+	WORD $0x4ef0f5ad // fmin.2d v13, v13, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f5ad // fmin.2d v13, v13, v18
+	VDUP V14.D[1], V17.D2
+	WORD $0x4ef0f5ce // fmin.2d v14, v14, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f5ce // fmin.2d v14, v14, v18
+	VDUP V15.D[1], V17.D2
+	WORD $0x4ef0f5ef // fmin.2d v15, v15, v16
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
+	WORD $0x4ef2f5ef // fmin.2d v15, v15, v18
+	WORD $0x4ef0f652 // fmin.2d v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmax_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ef400 // fmax.2d v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4e7ef421 // fmax.2d v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4e7ef442 // fmax.2d v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4e7ef463 // fmax.2d v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x4e7ef484 // fmax.2d v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x4e7ef4a5 // fmax.2d v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x4e7ef4c6 // fmax.2d v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x4e7ef4e7 // fmax.2d v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x4e7ef508 // fmax.2d v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x4e7ef529 // fmax.2d v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x4e7ef54a // fmax.2d v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x4e7ef56b // fmax.2d v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x4e7ef58c // fmax.2d v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x4e7ef5ad // fmax.2d v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x4e7ef5ce // fmax.2d v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x4e7ef5ef // fmax.2d v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmax_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70f400 // fmax.2d v0, v0, v16
+	WORD $0x4e70f421 // fmax.2d v1, v1, v16
+	WORD $0x4e70f442 // fmax.2d v2, v2, v16
+	WORD $0x4e70f463 // fmax.2d v3, v3, v16
+	WORD $0x4e70f484 // fmax.2d v4, v4, v16
+	WORD $0x4e70f4a5 // fmax.2d v5, v5, v16
+	WORD $0x4e70f4c6 // fmax.2d v6, v6, v16
+	WORD $0x4e70f4e7 // fmax.2d v7, v7, v16
+	WORD $0x4e70f508 // fmax.2d v8, v8, v16
+	WORD $0x4e70f529 // fmax.2d v9, v9, v16
+	WORD $0x4e70f54a // fmax.2d v10, v10, v16
+	WORD $0x4e70f56b // fmax.2d v11, v11, v16
+	WORD $0x4e70f58c // fmax.2d v12, v12, v16
+	WORD $0x4e70f5ad // fmax.2d v13, v13, v16
+	WORD $0x4e70f5ce // fmax.2d v14, v14, v16
+	WORD $0x4e70f5ef // fmax.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT fold_fmax_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e68f400 // fmax.2d v0, v0, v8
+	WORD $0x4e69f421 // fmax.2d v1, v1, v9
+	WORD $0x4e6af442 // fmax.2d v2, v2, v10
+	WORD $0x4e6bf463 // fmax.2d v3, v3, v11
+	WORD $0x4e6cf484 // fmax.2d v4, v4, v12
+	WORD $0x4e6df4a5 // fmax.2d v5, v5, v13
+	WORD $0x4e6ef4c6 // fmax.2d v6, v6, v14
+	WORD $0x4e6ff4e7 // fmax.2d v7, v7, v15
+	WORD $0x4e64f400 // fmax.2d v0, v0, v4
+	WORD $0x4e65f421 // fmax.2d v1, v1, v5
+	WORD $0x4e66f442 // fmax.2d v2, v2, v6
+	WORD $0x4e67f463 // fmax.2d v3, v3, v7
+	WORD $0x4e62f400 // fmax.2d v0, v0, v2
+	WORD $0x4e63f421 // fmax.2d v1, v1, v3
+	WORD $0x4e61f400 // fmax.2d v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ef400 // fmax.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT prefix_fmax_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 32(R8), F16
+	FMOVQ 0(R8), F18
+	VEXT $8, V0.B16, V16.B16, V17.B16
+	WORD $0x4e71f400 // fmax.2d v0, v0, v17
+	VEXT $8, V1.B16, V16.B16, V17.B16
+	WORD $0x4e71f421 // fmax.2d v1, v1, v17
+	VEXT $8, V2.B16, V16.B16, V17.B16
+	WORD $0x4e71f442 // fmax.2d v2, v2, v17
+	VEXT $8, V3.B16, V16.B16, V17.B16
+	WORD $0x4e71f463 // fmax.2d v3, v3, v17
+	VEXT $8, V4.B16, V16.B16, V17.B16
+	WORD $0x4e71f484 // fmax.2d v4, v4, v17
+	VEXT $8, V5.B16, V16.B16, V17.B16
+	WORD $0x4e71f4a5 // fmax.2d v5, v5, v17
+	VEXT $8, V6.B16, V16.B16, V17.B16
+	WORD $0x4e71f4c6 // fmax.2d v6, v6, v17
+	VEXT $8, V7.B16, V16.B16, V17.B16
+	WORD $0x4e71f4e7 // fmax.2d v7, v7, v17
+	VEXT $8, V8.B16, V16.B16, V17.B16
+	WORD $0x4e71f508 // fmax.2d v8, v8, v17
+	VEXT $8, V9.B16, V16.B16, V17.B16
+	WORD $0x4e71f529 // fmax.2d v9, v9, v17
+	VEXT $8, V10.B16, V16.B16, V17.B16
+	WORD $0x4e71f54a // fmax.2d v10, v10, v17
+	VEXT $8, V11.B16, V16.B16, V17.B16
+	WORD $0x4e71f56b // fmax.2d v11, v11, v17
+	VEXT $8, V12.B16, V16.B16, V17.B16
+	WORD $0x4e71f58c // fmax.2d v12, v12, v17
+	VEXT $8, V13.B16, V16.B16, V17.B16
+	WORD $0x4e71f5ad // fmax.2d v13, v13, v17
+	VEXT $8, V14.B16, V16.B16, V17.B16
+	WORD $0x4e71f5ce // fmax.2d v14, v14, v17
+	VEXT $8, V15.B16, V16.B16, V17.B16
+	WORD $0x4e71f5ef // fmax.2d v15, v15, v17
+	VDUP V0.D[1], V17.D2
+	WORD $0x4e70f400 // fmax.2d v0, v0, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f400 // fmax.2d v0, v0, v18
+	VDUP V1.D[1], V17.D2
+	WORD $0x4e70f421 // fmax.2d v1, v1, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f421 // fmax.2d v1, v1, v18
+	VDUP V2.D[1], V17.D2
+	WORD $0x4e70f442 // fmax.2d v2, v2, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f442 // fmax.2d v2, v2, v18
+	VDUP V3.D[1], V17.D2
+	WORD $0x4e70f463 // fmax.2d v3, v3, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f463 // fmax.2d v3, v3, v18
+	VDUP V4.D[1], V17.D2
+	WORD $0x4e70f484 // fmax.2d v4, v4, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f484 // fmax.2d v4, v4, v18
+	VDUP V5.D[1], V17.D2
+	WORD $0x4e70f4a5 // fmax.2d v5, v5, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f4a5 // fmax.2d v5, v5, v18
+	VDUP V6.D[1], V17.D2
+	WORD $0x4e70f4c6 // fmax.2d v6, v6, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f4c6 // fmax.2d v6, v6, v18
+	VDUP V7.D[1], V17.D2
+	WORD $0x4e70f4e7 // fmax.2d v7, v7, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f4e7 // fmax.2d v7, v7, v18
+	VDUP V8.D[1], V17.D2
+	WORD $0x4e70f508 // fmax.2d v8, v8, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f508 // fmax.2d v8, v8, v18
+	VDUP V9.D[1], V17.D2
+	WORD $0x4e70f529 // fmax.2d v9, v9, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f529 // fmax.2d v9, v9, v18
+	VDUP V10.D[1], V17.D2
+	WORD $0x4e70f54a // fmax.2d v10, v10, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f54a // fmax.2d v10, v10, v18
+	VDUP V11.D[1], V17.D2
+	WORD $0x4e70f56b // fmax.2d v11, v11, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f56b // fmax.2d v11, v11, v18
+	VDUP V12.D[1], V17.D2
+	WORD $0x4e70f58c // fmax.2d v12, v12, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f58c // fmax.2d v12, v12, v18
+	VDUP V13.D[1], V17.D2
+	WORD $0x4e70f5ad // fmax.2d v13, v13, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f5ad // fmax.2d v13, v13, v18
+	VDUP V14.D[1], V17.D2
+	WORD $0x4e70f5ce // fmax.2d v14, v14, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f5ce // fmax.2d v14, v14, v18
+	VDUP V15.D[1], V17.D2
+	WORD $0x4e70f5ef // fmax.2d v15, v15, v16
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
+	WORD $0x4e72f5ef // fmax.2d v15, v15, v18
+	WORD $0x4e70f652 // fmax.2d v18, v18, v16
+	FMOVQ F18, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_floor_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e619800 // frintm.2d v0, v0
+	WORD $0x4e619821 // frintm.2d v1, v1
+	WORD $0x4e619842 // frintm.2d v2, v2
+	WORD $0x4e619863 // frintm.2d v3, v3
+	WORD $0x4e619884 // frintm.2d v4, v4
+	WORD $0x4e6198a5 // frintm.2d v5, v5
+	WORD $0x4e6198c6 // frintm.2d v6, v6
+	WORD $0x4e6198e7 // frintm.2d v7, v7
+	WORD $0x4e619908 // frintm.2d v8, v8
+	WORD $0x4e619929 // frintm.2d v9, v9
+	WORD $0x4e61994a // frintm.2d v10, v10
+	WORD $0x4e61996b // frintm.2d v11, v11
+	WORD $0x4e61998c // frintm.2d v12, v12
+	WORD $0x4e6199ad // frintm.2d v13, v13
+	WORD $0x4e6199ce // frintm.2d v14, v14
+	WORD $0x4e6199ef // frintm.2d v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_round_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e618800 // frintn.2d v0, v0
+	WORD $0x4e618821 // frintn.2d v1, v1
+	WORD $0x4e618842 // frintn.2d v2, v2
+	WORD $0x4e618863 // frintn.2d v3, v3
+	WORD $0x4e618884 // frintn.2d v4, v4
+	WORD $0x4e6188a5 // frintn.2d v5, v5
+	WORD $0x4e6188c6 // frintn.2d v6, v6
+	WORD $0x4e6188e7 // frintn.2d v7, v7
+	WORD $0x4e618908 // frintn.2d v8, v8
+	WORD $0x4e618929 // frintn.2d v9, v9
+	WORD $0x4e61894a // frintn.2d v10, v10
+	WORD $0x4e61896b // frintn.2d v11, v11
+	WORD $0x4e61898c // frintn.2d v12, v12
+	WORD $0x4e6189ad // frintn.2d v13, v13
+	WORD $0x4e6189ce // frintn.2d v14, v14
+	WORD $0x4e6189ef // frintn.2d v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_feq_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ee400 // fcmeq.2d v0, v0, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4e7ee421 // fcmeq.2d v1, v1, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4e7ee442 // fcmeq.2d v2, v2, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4e7ee463 // fcmeq.2d v3, v3, v30
+	FMOVQ 64(R8), F30
+	WORD $0x4e7ee484 // fcmeq.2d v4, v4, v30
+	FMOVQ 80(R8), F30
+	WORD $0x4e7ee4a5 // fcmeq.2d v5, v5, v30
+	FMOVQ 96(R8), F30
+	WORD $0x4e7ee4c6 // fcmeq.2d v6, v6, v30
+	FMOVQ 112(R8), F30
+	WORD $0x4e7ee4e7 // fcmeq.2d v7, v7, v30
+	FMOVQ 128(R8), F30
+	WORD $0x4e7ee508 // fcmeq.2d v8, v8, v30
+	FMOVQ 144(R8), F30
+	WORD $0x4e7ee529 // fcmeq.2d v9, v9, v30
+	FMOVQ 160(R8), F30
+	WORD $0x4e7ee54a // fcmeq.2d v10, v10, v30
+	FMOVQ 176(R8), F30
+	WORD $0x4e7ee56b // fcmeq.2d v11, v11, v30
+	FMOVQ 192(R8), F30
+	WORD $0x4e7ee58c // fcmeq.2d v12, v12, v30
+	FMOVQ 208(R8), F30
+	WORD $0x4e7ee5ad // fcmeq.2d v13, v13, v30
+	FMOVQ 224(R8), F30
+	WORD $0x4e7ee5ce // fcmeq.2d v14, v14, v30
+	FMOVQ 240(R8), F30
+	WORD $0x4e7ee5ef // fcmeq.2d v15, v15, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_feq_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70e400 // fcmeq.2d v0, v0, v16
+	WORD $0x4e70e421 // fcmeq.2d v1, v1, v16
+	WORD $0x4e70e442 // fcmeq.2d v2, v2, v16
+	WORD $0x4e70e463 // fcmeq.2d v3, v3, v16
+	WORD $0x4e70e484 // fcmeq.2d v4, v4, v16
+	WORD $0x4e70e4a5 // fcmeq.2d v5, v5, v16
+	WORD $0x4e70e4c6 // fcmeq.2d v6, v6, v16
+	WORD $0x4e70e4e7 // fcmeq.2d v7, v7, v16
+	WORD $0x4e70e508 // fcmeq.2d v8, v8, v16
+	WORD $0x4e70e529 // fcmeq.2d v9, v9, v16
+	WORD $0x4e70e54a // fcmeq.2d v10, v10, v16
+	WORD $0x4e70e56b // fcmeq.2d v11, v11, v16
+	WORD $0x4e70e58c // fcmeq.2d v12, v12, v16
+	WORD $0x4e70e5ad // fcmeq.2d v13, v13, v16
+	WORD $0x4e70e5ce // fcmeq.2d v14, v14, v16
+	WORD $0x4e70e5ef // fcmeq.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_flt_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x6ee0e7c0 // fcmgt.2d v0, v30, v0
+	FMOVQ 16(R8), F30
+	WORD $0x6ee1e7c1 // fcmgt.2d v1, v30, v1
+	FMOVQ 32(R8), F30
+	WORD $0x6ee2e7c2 // fcmgt.2d v2, v30, v2
+	FMOVQ 48(R8), F30
+	WORD $0x6ee3e7c3 // fcmgt.2d v3, v30, v3
+	FMOVQ 64(R8), F30
+	WORD $0x6ee4e7c4 // fcmgt.2d v4, v30, v4
+	FMOVQ 80(R8), F30
+	WORD $0x6ee5e7c5 // fcmgt.2d v5, v30, v5
+	FMOVQ 96(R8), F30
+	WORD $0x6ee6e7c6 // fcmgt.2d v6, v30, v6
+	FMOVQ 112(R8), F30
+	WORD $0x6ee7e7c7 // fcmgt.2d v7, v30, v7
+	FMOVQ 128(R8), F30
+	WORD $0x6ee8e7c8 // fcmgt.2d v8, v30, v8
+	FMOVQ 144(R8), F30
+	WORD $0x6ee9e7c9 // fcmgt.2d v9, v30, v9
+	FMOVQ 160(R8), F30
+	WORD $0x6eeae7ca // fcmgt.2d v10, v30, v10
+	FMOVQ 176(R8), F30
+	WORD $0x6eebe7cb // fcmgt.2d v11, v30, v11
+	FMOVQ 192(R8), F30
+	WORD $0x6eece7cc // fcmgt.2d v12, v30, v12
+	FMOVQ 208(R8), F30
+	WORD $0x6eede7cd // fcmgt.2d v13, v30, v13
+	FMOVQ 224(R8), F30
+	WORD $0x6eeee7ce // fcmgt.2d v14, v30, v14
+	FMOVQ 240(R8), F30
+	WORD $0x6eefe7cf // fcmgt.2d v15, v30, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_flt_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ee0e600 // fcmgt.2d v0, v16, v0
+	WORD $0x6ee1e601 // fcmgt.2d v1, v16, v1
+	WORD $0x6ee2e602 // fcmgt.2d v2, v16, v2
+	WORD $0x6ee3e603 // fcmgt.2d v3, v16, v3
+	WORD $0x6ee4e604 // fcmgt.2d v4, v16, v4
+	WORD $0x6ee5e605 // fcmgt.2d v5, v16, v5
+	WORD $0x6ee6e606 // fcmgt.2d v6, v16, v6
+	WORD $0x6ee7e607 // fcmgt.2d v7, v16, v7
+	WORD $0x6ee8e608 // fcmgt.2d v8, v16, v8
+	WORD $0x6ee9e609 // fcmgt.2d v9, v16, v9
+	WORD $0x6eeae60a // fcmgt.2d v10, v16, v10
+	WORD $0x6eebe60b // fcmgt.2d v11, v16, v11
+	WORD $0x6eece60c // fcmgt.2d v12, v16, v12
+	WORD $0x6eede60d // fcmgt.2d v13, v16, v13
+	WORD $0x6eeee60e // fcmgt.2d v14, v16, v14
+	WORD $0x6eefe60f // fcmgt.2d v15, v16, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_flt_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F31
+	WORD $0x6effe400 // fcmgt.2d v0, v0, v31
+	FMOVQ 16(R8), F31
+	WORD $0x6effe421 // fcmgt.2d v1, v1, v31
+	FMOVQ 32(R8), F31
+	WORD $0x6effe442 // fcmgt.2d v2, v2, v31
+	FMOVQ 48(R8), F31
+	WORD $0x6effe463 // fcmgt.2d v3, v3, v31
+	FMOVQ 64(R8), F31
+	WORD $0x6effe484 // fcmgt.2d v4, v4, v31
+	FMOVQ 80(R8), F31
+	WORD $0x6effe4a5 // fcmgt.2d v5, v5, v31
+	FMOVQ 96(R8), F31
+	WORD $0x6effe4c6 // fcmgt.2d v6, v6, v31
+	FMOVQ 112(R8), F31
+	WORD $0x6effe4e7 // fcmgt.2d v7, v7, v31
+	FMOVQ 128(R8), F31
+	WORD $0x6effe508 // fcmgt.2d v8, v8, v31
+	FMOVQ 144(R8), F31
+	WORD $0x6effe529 // fcmgt.2d v9, v9, v31
+	FMOVQ 160(R8), F31
+	WORD $0x6effe54a // fcmgt.2d v10, v10, v31
+	FMOVQ 176(R8), F31
+	WORD $0x6effe56b // fcmgt.2d v11, v11, v31
+	FMOVQ 192(R8), F31
+	WORD $0x6effe58c // fcmgt.2d v12, v12, v31
+	FMOVQ 208(R8), F31
+	WORD $0x6effe5ad // fcmgt.2d v13, v13, v31
+	FMOVQ 224(R8), F31
+	WORD $0x6effe5ce // fcmgt.2d v14, v14, v31
+	FMOVQ 240(R8), F31
+	WORD $0x6effe5ef // fcmgt.2d v15, v15, v31
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_flt_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ef0e400 // fcmgt.2d v0, v0, v16
+	WORD $0x6ef0e421 // fcmgt.2d v1, v1, v16
+	WORD $0x6ef0e442 // fcmgt.2d v2, v2, v16
+	WORD $0x6ef0e463 // fcmgt.2d v3, v3, v16
+	WORD $0x6ef0e484 // fcmgt.2d v4, v4, v16
+	WORD $0x6ef0e4a5 // fcmgt.2d v5, v5, v16
+	WORD $0x6ef0e4c6 // fcmgt.2d v6, v6, v16
+	WORD $0x6ef0e4e7 // fcmgt.2d v7, v7, v16
+	WORD $0x6ef0e508 // fcmgt.2d v8, v8, v16
+	WORD $0x6ef0e529 // fcmgt.2d v9, v9, v16
+	WORD $0x6ef0e54a // fcmgt.2d v10, v10, v16
+	WORD $0x6ef0e56b // fcmgt.2d v11, v11, v16
+	WORD $0x6ef0e58c // fcmgt.2d v12, v12, v16
+	WORD $0x6ef0e5ad // fcmgt.2d v13, v13, v16
+	WORD $0x6ef0e5ce // fcmgt.2d v14, v14, v16
+	WORD $0x6ef0e5ef // fcmgt.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fle_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F30
+	WORD $0x6e60e7c0 // fcmge.2d v0, v30, v0
+	FMOVQ 16(R8), F30
+	WORD $0x6e61e7c1 // fcmge.2d v1, v30, v1
+	FMOVQ 32(R8), F30
+	WORD $0x6e62e7c2 // fcmge.2d v2, v30, v2
+	FMOVQ 48(R8), F30
+	WORD $0x6e63e7c3 // fcmge.2d v3, v30, v3
+	FMOVQ 64(R8), F30
+	WORD $0x6e64e7c4 // fcmge.2d v4, v30, v4
+	FMOVQ 80(R8), F30
+	WORD $0x6e65e7c5 // fcmge.2d v5, v30, v5
+	FMOVQ 96(R8), F30
+	WORD $0x6e66e7c6 // fcmge.2d v6, v30, v6
+	FMOVQ 112(R8), F30
+	WORD $0x6e67e7c7 // fcmge.2d v7, v30, v7
+	FMOVQ 128(R8), F30
+	WORD $0x6e68e7c8 // fcmge.2d v8, v30, v8
+	FMOVQ 144(R8), F30
+	WORD $0x6e69e7c9 // fcmge.2d v9, v30, v9
+	FMOVQ 160(R8), F30
+	WORD $0x6e6ae7ca // fcmge.2d v10, v30, v10
+	FMOVQ 176(R8), F30
+	WORD $0x6e6be7cb // fcmge.2d v11, v30, v11
+	FMOVQ 192(R8), F30
+	WORD $0x6e6ce7cc // fcmge.2d v12, v30, v12
+	FMOVQ 208(R8), F30
+	WORD $0x6e6de7cd // fcmge.2d v13, v30, v13
+	FMOVQ 224(R8), F30
+	WORD $0x6e6ee7ce // fcmge.2d v14, v30, v14
+	FMOVQ 240(R8), F30
+	WORD $0x6e6fe7cf // fcmge.2d v15, v30, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fle_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e60e600 // fcmge.2d v0, v16, v0
+	WORD $0x6e61e601 // fcmge.2d v1, v16, v1
+	WORD $0x6e62e602 // fcmge.2d v2, v16, v2
+	WORD $0x6e63e603 // fcmge.2d v3, v16, v3
+	WORD $0x6e64e604 // fcmge.2d v4, v16, v4
+	WORD $0x6e65e605 // fcmge.2d v5, v16, v5
+	WORD $0x6e66e606 // fcmge.2d v6, v16, v6
+	WORD $0x6e67e607 // fcmge.2d v7, v16, v7
+	WORD $0x6e68e608 // fcmge.2d v8, v16, v8
+	WORD $0x6e69e609 // fcmge.2d v9, v16, v9
+	WORD $0x6e6ae60a // fcmge.2d v10, v16, v10
+	WORD $0x6e6be60b // fcmge.2d v11, v16, v11
+	WORD $0x6e6ce60c // fcmge.2d v12, v16, v12
+	WORD $0x6e6de60d // fcmge.2d v13, v16, v13
+	WORD $0x6e6ee60e // fcmge.2d v14, v16, v14
+	WORD $0x6e6fe60f // fcmge.2d v15, v16, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fle_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fe400 // fcmge.2d v0, v0, v31
+	FMOVQ 16(R8), F31
+	WORD $0x6e7fe421 // fcmge.2d v1, v1, v31
+	FMOVQ 32(R8), F31
+	WORD $0x6e7fe442 // fcmge.2d v2, v2, v31
+	FMOVQ 48(R8), F31
+	WORD $0x6e7fe463 // fcmge.2d v3, v3, v31
+	FMOVQ 64(R8), F31
+	WORD $0x6e7fe484 // fcmge.2d v4, v4, v31
+	FMOVQ 80(R8), F31
+	WORD $0x6e7fe4a5 // fcmge.2d v5, v5, v31
+	FMOVQ 96(R8), F31
+	WORD $0x6e7fe4c6 // fcmge.2d v6, v6, v31
+	FMOVQ 112(R8), F31
+	WORD $0x6e7fe4e7 // fcmge.2d v7, v7, v31
+	FMOVQ 128(R8), F31
+	WORD $0x6e7fe508 // fcmge.2d v8, v8, v31
+	FMOVQ 144(R8), F31
+	WORD $0x6e7fe529 // fcmge.2d v9, v9, v31
+	FMOVQ 160(R8), F31
+	WORD $0x6e7fe54a // fcmge.2d v10, v10, v31
+	FMOVQ 176(R8), F31
+	WORD $0x6e7fe56b // fcmge.2d v11, v11, v31
+	FMOVQ 192(R8), F31
+	WORD $0x6e7fe58c // fcmge.2d v12, v12, v31
+	FMOVQ 208(R8), F31
+	WORD $0x6e7fe5ad // fcmge.2d v13, v13, v31
+	FMOVQ 224(R8), F31
+	WORD $0x6e7fe5ce // fcmge.2d v14, v14, v31
+	FMOVQ 240(R8), F31
+	WORD $0x6e7fe5ef // fcmge.2d v15, v15, v31
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fle_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70e400 // fcmge.2d v0, v0, v16
+	WORD $0x6e70e421 // fcmge.2d v1, v1, v16
+	WORD $0x6e70e442 // fcmge.2d v2, v2, v16
+	WORD $0x6e70e463 // fcmge.2d v3, v3, v16
+	WORD $0x6e70e484 // fcmge.2d v4, v4, v16
+	WORD $0x6e70e4a5 // fcmge.2d v5, v5, v16
+	WORD $0x6e70e4c6 // fcmge.2d v6, v6, v16
+	WORD $0x6e70e4e7 // fcmge.2d v7, v7, v16
+	WORD $0x6e70e508 // fcmge.2d v8, v8, v16
+	WORD $0x6e70e529 // fcmge.2d v9, v9, v16
+	WORD $0x6e70e54a // fcmge.2d v10, v10, v16
+	WORD $0x6e70e56b // fcmge.2d v11, v11, v16
+	WORD $0x6e70e58c // fcmge.2d v12, v12, v16
+	WORD $0x6e70e5ad // fcmge.2d v13, v13, v16
+	WORD $0x6e70e5ce // fcmge.2d v14, v14, v16
+	WORD $0x6e70e5ef // fcmge.2d v15, v15, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_isnan_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e60e400 // fcmeq.2d v0, v0, v0
+	WORD $0x6e205800 // not v0, v0
+	WORD $0x4e61e421 // fcmeq.2d v1, v1, v1
+	WORD $0x6e205821 // not v1, v1
+	WORD $0x4e62e442 // fcmeq.2d v2, v2, v2
+	WORD $0x6e205842 // not v2, v2
+	WORD $0x4e63e463 // fcmeq.2d v3, v3, v3
+	WORD $0x6e205863 // not v3, v3
+	WORD $0x4e64e484 // fcmeq.2d v4, v4, v4
+	WORD $0x6e205884 // not v4, v4
+	WORD $0x4e65e4a5 // fcmeq.2d v5, v5, v5
+	WORD $0x6e2058a5 // not v5, v5
+	WORD $0x4e66e4c6 // fcmeq.2d v6, v6, v6
+	WORD $0x6e2058c6 // not v6, v6
+	WORD $0x4e67e4e7 // fcmeq.2d v7, v7, v7
+	WORD $0x6e2058e7 // not v7, v7
+	WORD $0x4e68e508 // fcmeq.2d v8, v8, v8
+	WORD $0x6e205908 // not v8, v8
+	WORD $0x4e69e529 // fcmeq.2d v9, v9, v9
+	WORD $0x6e205929 // not v9, v9
+	WORD $0x4e6ae54a // fcmeq.2d v10, v10, v10
+	WORD $0x6e20594a // not v10, v10
+	WORD $0x4e6be56b // fcmeq.2d v11, v11, v11
+	WORD $0x6e20596b // not v11, v11
+	WORD $0x4e6ce58c // fcmeq.2d v12, v12, v12
+	WORD $0x6e20598c // not v12, v12
+	WORD $0x4e6de5ad // fcmeq.2d v13, v13, v13
+	WORD $0x6e2059ad // not v13, v13
+	WORD $0x4e6ee5ce // fcmeq.2d v14, v14, v14
+	WORD $0x6e2059ce // not v14, v14
+	WORD $0x4e6fe5ef // fcmeq.2d v15, v15, v15
+	WORD $0x6e2059ef // not v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_ftos_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ee1b800 // fcvtzs.2d v0, v0
+	WORD $0x4e802800 // trn1 v0, v0, v0
+	WORD $0x4ee1b821 // fcvtzs.2d v1, v1
+	WORD $0x4e812821 // trn1 v1, v1, v1
+	WORD $0x4ee1b842 // fcvtzs.2d v2, v2
+	WORD $0x4e822842 // trn1 v2, v2, v2
+	WORD $0x4ee1b863 // fcvtzs.2d v3, v3
+	WORD $0x4e832863 // trn1 v3, v3, v3
+	WORD $0x4ee1b884 // fcvtzs.2d v4, v4
+	WORD $0x4e842884 // trn1 v4, v4, v4
+	WORD $0x4ee1b8a5 // fcvtzs.2d v5, v5
+	WORD $0x4e8528a5 // trn1 v5, v5, v5
+	WORD $0x4ee1b8c6 // fcvtzs.2d v6, v6
+	WORD $0x4e8628c6 // trn1 v6, v6, v6
+	WORD $0x4ee1b8e7 // fcvtzs.2d v7, v7
+	WORD $0x4e8728e7 // trn1 v7, v7, v7
+	WORD $0x4ee1b908 // fcvtzs.2d v8, v8
+	WORD $0x4e882908 // trn1 v8, v8, v8
+	WORD $0x4ee1b929 // fcvtzs.2d v9, v9
+	WORD $0x4e892929 // trn1 v9, v9, v9
+	WORD $0x4ee1b94a // fcvtzs.2d v10, v10
+	WORD $0x4e8a294a // trn1 v10, v10, v10
+	WORD $0x4ee1b96b // fcvtzs.2d v11, v11
+	WORD $0x4e8b296b // trn1 v11, v11, v11
+	WORD $0x4ee1b98c // fcvtzs.2d v12, v12
+	WORD $0x4e8c298c // trn1 v12, v12, v12
+	WORD $0x4ee1b9ad // fcvtzs.2d v13, v13
+	WORD $0x4e8d29ad // trn1 v13, v13, v13
+	WORD $0x4ee1b9ce // fcvtzs.2d v14, v14
+	WORD $0x4e8e29ce // trn1 v14, v14, v14
+	WORD $0x4ee1b9ef // fcvtzs.2d v15, v15
+	WORD $0x4e8f29ef // trn1 v15, v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_narrow_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x0e616800 // fcvtn v0, v0
+	WORD $0x4e803800 // zip1 v0, v0, v0
+	WORD $0x0e616821 // fcvtn v1, v1
+	WORD $0x4e813821 // zip1 v1, v1, v1
+	WORD $0x0e616842 // fcvtn v2, v2
+	WORD $0x4e823842 // zip1 v2, v2, v2
+	WORD $0x0e616863 // fcvtn v3, v3
+	WORD $0x4e833863 // zip1 v3, v3, v3
+	WORD $0x0e616884 // fcvtn v4, v4
+	WORD $0x4e843884 // zip1 v4, v4, v4
+	WORD $0x0e6168a5 // fcvtn v5, v5
+	WORD $0x4e8538a5 // zip1 v5, v5, v5
+	WORD $0x0e6168c6 // fcvtn v6, v6
+	WORD $0x4e8638c6 // zip1 v6, v6, v6
+	WORD $0x0e6168e7 // fcvtn v7, v7
+	WORD $0x4e8738e7 // zip1 v7, v7, v7
+	WORD $0x0e616908 // fcvtn v8, v8
+	WORD $0x4e883908 // zip1 v8, v8, v8
+	WORD $0x0e616929 // fcvtn v9, v9
+	WORD $0x4e893929 // zip1 v9, v9, v9
+	WORD $0x0e61694a // fcvtn v10, v10
+	WORD $0x4e8a394a // zip1 v10, v10, v10
+	WORD $0x0e61696b // fcvtn v11, v11
+	WORD $0x4e8b396b // zip1 v11, v11, v11
+	WORD $0x0e61698c // fcvtn v12, v12
+	WORD $0x4e8c398c // zip1 v12, v12, v12
+	WORD $0x0e6169ad // fcvtn v13, v13
+	WORD $0x4e8d39ad // zip1 v13, v13, v13
+	WORD $0x0e6169ce // fcvtn v14, v14
+	WORD $0x4e8e39ce // zip1 v14, v14, v14
+	WORD $0x0e6169ef // fcvtn v15, v15
+	WORD $0x4e8f39ef // zip1 v15, v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_low_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e802800 // trn1 v0, v0, v0
+	WORD $0x4e812821 // trn1 v1, v1, v1
+	WORD $0x4e822842 // trn1 v2, v2, v2
+	WORD $0x4e832863 // trn1 v3, v3, v3
+	WORD $0x4e842884 // trn1 v4, v4, v4
+	WORD $0x4e8528a5 // trn1 v5, v5, v5
+	WORD $0x4e8628c6 // trn1 v6, v6, v6
+	WORD $0x4e8728e7 // trn1 v7, v7, v7
+	WORD $0x4e882908 // trn1 v8, v8, v8
+	WORD $0x4e892929 // trn1 v9, v9, v9
+	WORD $0x4e8a294a // trn1 v10, v10, v10
+	WORD $0x4e8b296b // trn1 v11, v11, v11
+	WORD $0x4e8c298c // trn1 v12, v12, v12
+	WORD $0x4e8d29ad // trn1 v13, v13, v13
+	WORD $0x4e8e29ce // trn1 v14, v14, v14
+	WORD $0x4e8f29ef // trn1 v15, v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_high_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e806800 // trn2 v0, v0, v0
+	WORD $0x4e816821 // trn2 v1, v1, v1
+	WORD $0x4e826842 // trn2 v2, v2, v2
+	WORD $0x4e836863 // trn2 v3, v3, v3
+	WORD $0x4e846884 // trn2 v4, v4, v4
+	WORD $0x4e8568a5 // trn2 v5, v5, v5
+	WORD $0x4e8668c6 // trn2 v6, v6, v6
+	WORD $0x4e8768e7 // trn2 v7, v7, v7
+	WORD $0x4e886908 // trn2 v8, v8, v8
+	WORD $0x4e896929 // trn2 v9, v9, v9
+	WORD $0x4e8a694a // trn2 v10, v10, v10
+	WORD $0x4e8b696b // trn2 v11, v11, v11
+	WORD $0x4e8c698c // trn2 v12, v12, v12
+	WORD $0x4e8d69ad // trn2 v13, v13, v13
+	WORD $0x4e8e69ce // trn2 v14, v14, v14
+	WORD $0x4e8f69ef // trn2 v15, v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_exponent_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e806800 // trn2 v0, v0, v0
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1c00 // and v0, v0, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe4400 // ushl v0, v0, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe8400 // sub v0, v0, v30
+	WORD $0x4e816821 // trn2 v1, v1, v1
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1c21 // and v1, v1, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe4421 // ushl v1, v1, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe8421 // sub v1, v1, v30
+	WORD $0x4e826842 // trn2 v2, v2, v2
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1c42 // and v2, v2, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe4442 // ushl v2, v2, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe8442 // sub v2, v2, v30
+	WORD $0x4e836863 // trn2 v3, v3, v3
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1c63 // and v3, v3, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe4463 // ushl v3, v3, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe8463 // sub v3, v3, v30
+	WORD $0x4e846884 // trn2 v4, v4, v4
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1c84 // and v4, v4, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe4484 // ushl v4, v4, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe8484 // sub v4, v4, v30
+	WORD $0x4e8568a5 // trn2 v5, v5, v5
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1ca5 // and v5, v5, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe44a5 // ushl v5, v5, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe84a5 // sub v5, v5, v30
+	WORD $0x4e8668c6 // trn2 v6, v6, v6
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1cc6 // and v6, v6, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe44c6 // ushl v6, v6, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe84c6 // sub v6, v6, v30
+	WORD $0x4e8768e7 // trn2 v7, v7, v7
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1ce7 // and v7, v7, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe44e7 // ushl v7, v7, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe84e7 // sub v7, v7, v30
+	WORD $0x4e886908 // trn2 v8, v8, v8
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1d08 // and v8, v8, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe4508 // ushl v8, v8, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe8508 // sub v8, v8, v30
+	WORD $0x4e896929 // trn2 v9, v9, v9
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1d29 // and v9, v9, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe4529 // ushl v9, v9, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe8529 // sub v9, v9, v30
+	WORD $0x4e8a694a // trn2 v10, v10, v10
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1d4a // and v10, v10, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe454a // ushl v10, v10, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe854a // sub v10, v10, v30
+	WORD $0x4e8b696b // trn2 v11, v11, v11
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1d6b // and v11, v11, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe456b // ushl v11, v11, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe856b // sub v11, v11, v30
+	WORD $0x4e8c698c // trn2 v12, v12, v12
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1d8c // and v12, v12, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe458c // ushl v12, v12, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe858c // sub v12, v12, v30
+	WORD $0x4e8d69ad // trn2 v13, v13, v13
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1dad // and v13, v13, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe45ad // ushl v13, v13, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe85ad // sub v13, v13, v30
+	WORD $0x4e8e69ce // trn2 v14, v14, v14
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1dce // and v14, v14, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe45ce // ushl v14, v14, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe85ce // sub v14, v14, v30
+	WORD $0x4e8f69ef // trn2 v15, v15, v15
+	FMOVQ 928(R6), F30
+	WORD $0x4e3e1def // and v15, v15, v30
+	FMOVQ 864(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x6ebe45ef // ushl v15, v15, v30
+	FMOVQ 832(R6), F30
+	WORD $0x6ebe85ef // sub v15, v15, v30
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -8689,239 +14052,600 @@ step:
 	ADD R4, R9
 	RET
 
-DATA constants<>+0(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+8(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+16(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+24(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+32(SB)/8, $0x4300000043000000
-DATA constants<>+40(SB)/8, $0x4300000043000000
-DATA constants<>+48(SB)/8, $0x4300000043000000
-DATA constants<>+56(SB)/8, $0x4300000043000000
-DATA constants<>+64(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+72(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+80(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+88(SB)/8, $0x4b00007f4b00007f
-DATA constants<>+96(SB)/8, $0x0000001700000017
-DATA constants<>+104(SB)/8, $0x0000001700000017
-DATA constants<>+112(SB)/8, $0x0000001700000017
-DATA constants<>+120(SB)/8, $0x0000001700000017
-DATA constants<>+128(SB)/8, $0x3af4ba7e3af4ba7e
-DATA constants<>+136(SB)/8, $0x3af4ba7e3af4ba7e
-DATA constants<>+144(SB)/8, $0x3af4ba7e3af4ba7e
-DATA constants<>+152(SB)/8, $0x3af4ba7e3af4ba7e
-DATA constants<>+160(SB)/8, $0x3c13bc2a3c13bc2a
-DATA constants<>+168(SB)/8, $0x3c13bc2a3c13bc2a
-DATA constants<>+176(SB)/8, $0x3c13bc2a3c13bc2a
-DATA constants<>+184(SB)/8, $0x3c13bc2a3c13bc2a
-DATA constants<>+192(SB)/8, $0x3d648e733d648e73
-DATA constants<>+200(SB)/8, $0x3d648e733d648e73
-DATA constants<>+208(SB)/8, $0x3d648e733d648e73
-DATA constants<>+216(SB)/8, $0x3d648e733d648e73
-DATA constants<>+224(SB)/8, $0x3e75edab3e75edab
-DATA constants<>+232(SB)/8, $0x3e75edab3e75edab
-DATA constants<>+240(SB)/8, $0x3e75edab3e75edab
-DATA constants<>+248(SB)/8, $0x3e75edab3e75edab
-DATA constants<>+256(SB)/8, $0x3f31725d3f31725d
-DATA constants<>+264(SB)/8, $0x3f31725d3f31725d
-DATA constants<>+272(SB)/8, $0x3f31725d3f31725d
-DATA constants<>+280(SB)/8, $0x3f31725d3f31725d
-DATA constants<>+288(SB)/8, $0x3f8000003f800000
-DATA constants<>+296(SB)/8, $0x3f8000003f800000
-DATA constants<>+304(SB)/8, $0x3f8000003f800000
-DATA constants<>+312(SB)/8, $0x3f8000003f800000
-DATA constants<>+320(SB)/8, $0x0080000000800000
-DATA constants<>+328(SB)/8, $0x0080000000800000
-DATA constants<>+336(SB)/8, $0x0080000000800000
-DATA constants<>+344(SB)/8, $0x0080000000800000
-DATA constants<>+352(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+360(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+368(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+376(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+384(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+392(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+400(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+408(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+416(SB)/8, $0xff800000ff800000
-DATA constants<>+424(SB)/8, $0xff800000ff800000
-DATA constants<>+432(SB)/8, $0xff800000ff800000
-DATA constants<>+440(SB)/8, $0xff800000ff800000
-DATA constants<>+448(SB)/8, $0xbe154f9dbe154f9d
-DATA constants<>+456(SB)/8, $0xbe154f9dbe154f9d
-DATA constants<>+464(SB)/8, $0xbe154f9dbe154f9d
-DATA constants<>+472(SB)/8, $0xbe154f9dbe154f9d
-DATA constants<>+480(SB)/8, $0x3e6fa8c93e6fa8c9
-DATA constants<>+488(SB)/8, $0x3e6fa8c93e6fa8c9
-DATA constants<>+496(SB)/8, $0x3e6fa8c93e6fa8c9
-DATA constants<>+504(SB)/8, $0x3e6fa8c93e6fa8c9
-DATA constants<>+512(SB)/8, $0xbe7ed995be7ed995
-DATA constants<>+520(SB)/8, $0xbe7ed995be7ed995
-DATA constants<>+528(SB)/8, $0xbe7ed995be7ed995
-DATA constants<>+536(SB)/8, $0xbe7ed995be7ed995
-DATA constants<>+544(SB)/8, $0x3e92fe9a3e92fe9a
-DATA constants<>+552(SB)/8, $0x3e92fe9a3e92fe9a
-DATA constants<>+560(SB)/8, $0x3e92fe9a3e92fe9a
-DATA constants<>+568(SB)/8, $0x3e92fe9a3e92fe9a
-DATA constants<>+576(SB)/8, $0xbeb87154beb87154
-DATA constants<>+584(SB)/8, $0xbeb87154beb87154
-DATA constants<>+592(SB)/8, $0xbeb87154beb87154
-DATA constants<>+600(SB)/8, $0xbeb87154beb87154
-DATA constants<>+608(SB)/8, $0x3ef63b923ef63b92
-DATA constants<>+616(SB)/8, $0x3ef63b923ef63b92
-DATA constants<>+624(SB)/8, $0x3ef63b923ef63b92
-DATA constants<>+632(SB)/8, $0x3ef63b923ef63b92
-DATA constants<>+640(SB)/8, $0xbf38aa94bf38aa94
-DATA constants<>+648(SB)/8, $0xbf38aa94bf38aa94
-DATA constants<>+656(SB)/8, $0xbf38aa94bf38aa94
-DATA constants<>+664(SB)/8, $0xbf38aa94bf38aa94
-DATA constants<>+672(SB)/8, $0x3fb8aa3a3fb8aa3a
-DATA constants<>+680(SB)/8, $0x3fb8aa3a3fb8aa3a
-DATA constants<>+688(SB)/8, $0x3fb8aa3a3fb8aa3a
-DATA constants<>+696(SB)/8, $0x3fb8aa3a3fb8aa3a
-DATA constants<>+704(SB)/8, $0x7f8000007f800000
-DATA constants<>+712(SB)/8, $0x7f8000007f800000
-DATA constants<>+720(SB)/8, $0x7f8000007f800000
-DATA constants<>+728(SB)/8, $0x7f8000007f800000
-DATA constants<>+736(SB)/8, $0x0000000000000000
-DATA constants<>+744(SB)/8, $0x0000000000000000
-DATA constants<>+752(SB)/8, $0x0000000000000000
-DATA constants<>+760(SB)/8, $0x0000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $768
+TEXT ·doubleProductsNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD 0(R7), R8
+	MOVD 8(R7), R0
+	MOVD 16(R7), R1
+	MOVD 24(R7), R2
+	MOVD 32(R7), R3
+	MOVD 40(R7), R9
+	MOVD 48(R7), R4
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	WORD $0x6e281d08 // eor v8, v8, v8
+	WORD $0x6e291d29 // eor v9, v9, v9
+	WORD $0x6e2a1d4a // eor v10, v10, v10
+	WORD $0x6e2b1d6b // eor v11, v11, v11
+	WORD $0x6e2c1d8c // eor v12, v12, v12
+	WORD $0x6e2d1dad // eor v13, v13, v13
+	WORD $0x6e2e1dce // eor v14, v14, v14
+	WORD $0x6e2f1def // eor v15, v15, v15
+	WORD $0x6e301e10 // eor v16, v16, v16
+	WORD $0x6e311e31 // eor v17, v17, v17
+	WORD $0x6e321e52 // eor v18, v18, v18
+	WORD $0x6e331e73 // eor v19, v19, v19
+	WORD $0x6e341e94 // eor v20, v20, v20
+	WORD $0x6e351eb5 // eor v21, v21, v21
+	WORD $0x6e361ed6 // eor v22, v22, v22
+	WORD $0x6e371ef7 // eor v23, v23, v23
+step:
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	MOVD R0, R5
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4e7ccf00 // fmla.2d v0, v24, v28
+	WORD $0x4e7ccf21 // fmla.2d v1, v25, v28
+	WORD $0x4e7ccf42 // fmla.2d v2, v26, v28
+	WORD $0x4e7ccf63 // fmla.2d v3, v27, v28
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4e7ccf04 // fmla.2d v4, v24, v28
+	WORD $0x4e7ccf25 // fmla.2d v5, v25, v28
+	WORD $0x4e7ccf46 // fmla.2d v6, v26, v28
+	WORD $0x4e7ccf67 // fmla.2d v7, v27, v28
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4e7ccf08 // fmla.2d v8, v24, v28
+	WORD $0x4e7ccf29 // fmla.2d v9, v25, v28
+	WORD $0x4e7ccf4a // fmla.2d v10, v26, v28
+	WORD $0x4e7ccf6b // fmla.2d v11, v27, v28
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4e7ccf0c // fmla.2d v12, v24, v28
+	WORD $0x4e7ccf2d // fmla.2d v13, v25, v28
+	WORD $0x4e7ccf4e // fmla.2d v14, v26, v28
+	WORD $0x4e7ccf6f // fmla.2d v15, v27, v28
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4e7ccf10 // fmla.2d v16, v24, v28
+	WORD $0x4e7ccf31 // fmla.2d v17, v25, v28
+	WORD $0x4e7ccf52 // fmla.2d v18, v26, v28
+	WORD $0x4e7ccf73 // fmla.2d v19, v27, v28
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4e7ccf14 // fmla.2d v20, v24, v28
+	WORD $0x4e7ccf35 // fmla.2d v21, v25, v28
+	WORD $0x4e7ccf56 // fmla.2d v22, v26, v28
+	WORD $0x4e7ccf77 // fmla.2d v23, v27, v28
+	ADD $64, R8
+	ADD R2, R0
+	SUBS $1, R3
+	BNE step
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD R4, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
+	ADD R4, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
+	ADD R4, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
+	ADD R4, R9
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	FMOVQ F18, 32(R9)
+	FMOVQ F19, 48(R9)
+	ADD R4, R9
+	FMOVQ F20, 0(R9)
+	FMOVQ F21, 16(R9)
+	FMOVQ F22, 32(R9)
+	FMOVQ F23, 48(R9)
+	ADD R4, R9
+	RET
+
+TEXT ·doubleDifferencesNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD 0(R7), R8
+	MOVD 8(R7), R0
+	MOVD 16(R7), R1
+	MOVD 24(R7), R2
+	MOVD 32(R7), R3
+	MOVD 40(R7), R9
+	MOVD 48(R7), R4
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	WORD $0x6e281d08 // eor v8, v8, v8
+	WORD $0x6e291d29 // eor v9, v9, v9
+	WORD $0x6e2a1d4a // eor v10, v10, v10
+	WORD $0x6e2b1d6b // eor v11, v11, v11
+	WORD $0x6e2c1d8c // eor v12, v12, v12
+	WORD $0x6e2d1dad // eor v13, v13, v13
+	WORD $0x6e2e1dce // eor v14, v14, v14
+	WORD $0x6e2f1def // eor v15, v15, v15
+	WORD $0x6e301e10 // eor v16, v16, v16
+	WORD $0x6e311e31 // eor v17, v17, v17
+	WORD $0x6e321e52 // eor v18, v18, v18
+	WORD $0x6e331e73 // eor v19, v19, v19
+	WORD $0x6e341e94 // eor v20, v20, v20
+	WORD $0x6e351eb5 // eor v21, v21, v21
+	WORD $0x6e361ed6 // eor v22, v22, v22
+	WORD $0x6e371ef7 // eor v23, v23, v23
+step:
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	MOVD R0, R5
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4efcd71d // fsub.2d v29, v24, v28
+	WORD $0x4e7dcfa0 // fmla.2d v0, v29, v29
+	WORD $0x4efcd73d // fsub.2d v29, v25, v28
+	WORD $0x4e7dcfa1 // fmla.2d v1, v29, v29
+	WORD $0x4efcd75d // fsub.2d v29, v26, v28
+	WORD $0x4e7dcfa2 // fmla.2d v2, v29, v29
+	WORD $0x4efcd77d // fsub.2d v29, v27, v28
+	WORD $0x4e7dcfa3 // fmla.2d v3, v29, v29
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4efcd71d // fsub.2d v29, v24, v28
+	WORD $0x4e7dcfa4 // fmla.2d v4, v29, v29
+	WORD $0x4efcd73d // fsub.2d v29, v25, v28
+	WORD $0x4e7dcfa5 // fmla.2d v5, v29, v29
+	WORD $0x4efcd75d // fsub.2d v29, v26, v28
+	WORD $0x4e7dcfa6 // fmla.2d v6, v29, v29
+	WORD $0x4efcd77d // fsub.2d v29, v27, v28
+	WORD $0x4e7dcfa7 // fmla.2d v7, v29, v29
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4efcd71d // fsub.2d v29, v24, v28
+	WORD $0x4e7dcfa8 // fmla.2d v8, v29, v29
+	WORD $0x4efcd73d // fsub.2d v29, v25, v28
+	WORD $0x4e7dcfa9 // fmla.2d v9, v29, v29
+	WORD $0x4efcd75d // fsub.2d v29, v26, v28
+	WORD $0x4e7dcfaa // fmla.2d v10, v29, v29
+	WORD $0x4efcd77d // fsub.2d v29, v27, v28
+	WORD $0x4e7dcfab // fmla.2d v11, v29, v29
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4efcd71d // fsub.2d v29, v24, v28
+	WORD $0x4e7dcfac // fmla.2d v12, v29, v29
+	WORD $0x4efcd73d // fsub.2d v29, v25, v28
+	WORD $0x4e7dcfad // fmla.2d v13, v29, v29
+	WORD $0x4efcd75d // fsub.2d v29, v26, v28
+	WORD $0x4e7dcfae // fmla.2d v14, v29, v29
+	WORD $0x4efcd77d // fsub.2d v29, v27, v28
+	WORD $0x4e7dcfaf // fmla.2d v15, v29, v29
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4efcd71d // fsub.2d v29, v24, v28
+	WORD $0x4e7dcfb0 // fmla.2d v16, v29, v29
+	WORD $0x4efcd73d // fsub.2d v29, v25, v28
+	WORD $0x4e7dcfb1 // fmla.2d v17, v29, v29
+	WORD $0x4efcd75d // fsub.2d v29, v26, v28
+	WORD $0x4e7dcfb2 // fmla.2d v18, v29, v29
+	WORD $0x4efcd77d // fsub.2d v29, v27, v28
+	WORD $0x4e7dcfb3 // fmla.2d v19, v29, v29
+	VLD1R (R5), [V28.D2]
+	ADD R1, R5
+	WORD $0x4efcd71d // fsub.2d v29, v24, v28
+	WORD $0x4e7dcfb4 // fmla.2d v20, v29, v29
+	WORD $0x4efcd73d // fsub.2d v29, v25, v28
+	WORD $0x4e7dcfb5 // fmla.2d v21, v29, v29
+	WORD $0x4efcd75d // fsub.2d v29, v26, v28
+	WORD $0x4e7dcfb6 // fmla.2d v22, v29, v29
+	WORD $0x4efcd77d // fsub.2d v29, v27, v28
+	WORD $0x4e7dcfb7 // fmla.2d v23, v29, v29
+	ADD $64, R8
+	ADD R2, R0
+	SUBS $1, R3
+	BNE step
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD R4, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
+	ADD R4, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
+	ADD R4, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
+	ADD R4, R9
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	FMOVQ F18, 32(R9)
+	FMOVQ F19, 48(R9)
+	ADD R4, R9
+	FMOVQ F20, 0(R9)
+	FMOVQ F21, 16(R9)
+	FMOVQ F22, 32(R9)
+	FMOVQ F23, 48(R9)
+	ADD R4, R9
+	RET
+
+DATA constants<>+0(SB)/8, $0x0404040404040404
+DATA constants<>+8(SB)/8, $0x0404040404040404
+DATA constants<>+16(SB)/8, $0x0404040404040404
+DATA constants<>+24(SB)/8, $0x0404040404040404
+DATA constants<>+32(SB)/8, $0x0302010003020100
+DATA constants<>+40(SB)/8, $0x0302010003020100
+DATA constants<>+48(SB)/8, $0x0302010003020100
+DATA constants<>+56(SB)/8, $0x0302010003020100
+DATA constants<>+64(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+72(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+80(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+88(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+96(SB)/8, $0x4300000043000000
+DATA constants<>+104(SB)/8, $0x4300000043000000
+DATA constants<>+112(SB)/8, $0x4300000043000000
+DATA constants<>+120(SB)/8, $0x4300000043000000
+DATA constants<>+128(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+136(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+144(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+152(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+160(SB)/8, $0x0000001700000017
+DATA constants<>+168(SB)/8, $0x0000001700000017
+DATA constants<>+176(SB)/8, $0x0000001700000017
+DATA constants<>+184(SB)/8, $0x0000001700000017
+DATA constants<>+192(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+200(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+208(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+216(SB)/8, $0x3af4ba7e3af4ba7e
+DATA constants<>+224(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+232(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+240(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+248(SB)/8, $0x3c13bc2a3c13bc2a
+DATA constants<>+256(SB)/8, $0x3d648e733d648e73
+DATA constants<>+264(SB)/8, $0x3d648e733d648e73
+DATA constants<>+272(SB)/8, $0x3d648e733d648e73
+DATA constants<>+280(SB)/8, $0x3d648e733d648e73
+DATA constants<>+288(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+296(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+304(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+312(SB)/8, $0x3e75edab3e75edab
+DATA constants<>+320(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+328(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+336(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+344(SB)/8, $0x3f31725d3f31725d
+DATA constants<>+352(SB)/8, $0x3f8000003f800000
+DATA constants<>+360(SB)/8, $0x3f8000003f800000
+DATA constants<>+368(SB)/8, $0x3f8000003f800000
+DATA constants<>+376(SB)/8, $0x3f8000003f800000
+DATA constants<>+384(SB)/8, $0x0080000000800000
+DATA constants<>+392(SB)/8, $0x0080000000800000
+DATA constants<>+400(SB)/8, $0x0080000000800000
+DATA constants<>+408(SB)/8, $0x0080000000800000
+DATA constants<>+416(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+424(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+432(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+440(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+448(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+456(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+464(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+472(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+480(SB)/8, $0xff800000ff800000
+DATA constants<>+488(SB)/8, $0xff800000ff800000
+DATA constants<>+496(SB)/8, $0xff800000ff800000
+DATA constants<>+504(SB)/8, $0xff800000ff800000
+DATA constants<>+512(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+520(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+528(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+536(SB)/8, $0xbe154f9dbe154f9d
+DATA constants<>+544(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+552(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+560(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+568(SB)/8, $0x3e6fa8c93e6fa8c9
+DATA constants<>+576(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+584(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+592(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+600(SB)/8, $0xbe7ed995be7ed995
+DATA constants<>+608(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+616(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+624(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+632(SB)/8, $0x3e92fe9a3e92fe9a
+DATA constants<>+640(SB)/8, $0xbeb87154beb87154
+DATA constants<>+648(SB)/8, $0xbeb87154beb87154
+DATA constants<>+656(SB)/8, $0xbeb87154beb87154
+DATA constants<>+664(SB)/8, $0xbeb87154beb87154
+DATA constants<>+672(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+680(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+688(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+696(SB)/8, $0x3ef63b923ef63b92
+DATA constants<>+704(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+712(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+720(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+728(SB)/8, $0xbf38aa94bf38aa94
+DATA constants<>+736(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+744(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+752(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+760(SB)/8, $0x3fb8aa3a3fb8aa3a
+DATA constants<>+768(SB)/8, $0x7f8000007f800000
+DATA constants<>+776(SB)/8, $0x7f8000007f800000
+DATA constants<>+784(SB)/8, $0x7f8000007f800000
+DATA constants<>+792(SB)/8, $0x7f8000007f800000
+DATA constants<>+800(SB)/8, $0x0000000000000000
+DATA constants<>+808(SB)/8, $0x0000000000000000
+DATA constants<>+816(SB)/8, $0x0000000000000000
+DATA constants<>+824(SB)/8, $0x0000000000000000
+DATA constants<>+832(SB)/8, $0x000003ff000003ff
+DATA constants<>+840(SB)/8, $0x000003ff000003ff
+DATA constants<>+848(SB)/8, $0x000003ff000003ff
+DATA constants<>+856(SB)/8, $0x000003ff000003ff
+DATA constants<>+864(SB)/8, $0x0000001400000014
+DATA constants<>+872(SB)/8, $0x0000001400000014
+DATA constants<>+880(SB)/8, $0x0000001400000014
+DATA constants<>+888(SB)/8, $0x0000001400000014
+DATA constants<>+896(SB)/8, $0xffffffff00000000
+DATA constants<>+904(SB)/8, $0xffffffff00000000
+DATA constants<>+912(SB)/8, $0xffffffff00000000
+DATA constants<>+920(SB)/8, $0xffffffff00000000
+DATA constants<>+928(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+936(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+944(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+952(SB)/8, $0x7fffffff7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $960
 
 DATA ·handlersNEON+0(SB)/8, $fetch_t<>(SB)
-DATA ·handlersNEON+8(SB)/8, $store_t<>(SB)
-DATA ·handlersNEON+16(SB)/8, $stream_t<>(SB)
-DATA ·handlersNEON+24(SB)/8, $square<>(SB)
-DATA ·handlersNEON+32(SB)/8, $update_t_t<>(SB)
-DATA ·handlersNEON+40(SB)/8, $gather_t<>(SB)
+DATA ·handlersNEON+8(SB)/8, $pick_t_t<>(SB)
+DATA ·handlersNEON+16(SB)/8, $pack_t_t<>(SB)
+DATA ·handlersNEON+24(SB)/8, $store_t<>(SB)
+DATA ·handlersNEON+32(SB)/8, $stream_t<>(SB)
+DATA ·handlersNEON+40(SB)/8, $update_t_t<>(SB)
 DATA ·handlersNEON+48(SB)/8, $count_t<>(SB)
-DATA ·handlersNEON+56(SB)/8, $compress_t<>(SB)
-DATA ·handlersNEON+64(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersNEON+72(SB)/8, $jumpifall<>(SB)
-DATA ·handlersNEON+80(SB)/8, $repeat<>(SB)
-DATA ·handlersNEON+88(SB)/8, $next<>(SB)
-DATA ·handlersNEON+96(SB)/8, $load_t<>(SB)
-DATA ·handlersNEON+104(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersNEON+112(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersNEON+120(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersNEON+128(SB)/8, $select_t_t<>(SB)
-DATA ·handlersNEON+136(SB)/8, $muladd_t_w<>(SB)
-DATA ·handlersNEON+144(SB)/8, $select_t_w<>(SB)
-DATA ·handlersNEON+152(SB)/8, $load_w<>(SB)
-DATA ·handlersNEON+160(SB)/8, $squareadd_w<>(SB)
-DATA ·handlersNEON+168(SB)/8, $addmul_t_w<>(SB)
-DATA ·handlersNEON+176(SB)/8, $muladd_w_t<>(SB)
-DATA ·handlersNEON+184(SB)/8, $select_w_t<>(SB)
-DATA ·handlersNEON+192(SB)/8, $muladd_w_w<>(SB)
-DATA ·handlersNEON+200(SB)/8, $select_w_w<>(SB)
-DATA ·handlersNEON+208(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersNEON+216(SB)/8, $binary_fadd_w<>(SB)
-DATA ·handlersNEON+224(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersNEON+232(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersNEON+240(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersNEON+248(SB)/8, $binary_fsub_w<>(SB)
-DATA ·handlersNEON+256(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersNEON+264(SB)/8, $reversed_fsub_w<>(SB)
-DATA ·handlersNEON+272(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersNEON+280(SB)/8, $binary_fmul_w<>(SB)
-DATA ·handlersNEON+288(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersNEON+296(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersNEON+304(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersNEON+312(SB)/8, $binary_fdiv_w<>(SB)
-DATA ·handlersNEON+320(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersNEON+328(SB)/8, $reversed_fdiv_w<>(SB)
-DATA ·handlersNEON+336(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersNEON+344(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersNEON+352(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersNEON+360(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersNEON+368(SB)/8, $binary_fmin_w<>(SB)
-DATA ·handlersNEON+376(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersNEON+384(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersNEON+392(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersNEON+400(SB)/8, $binary_fmax_w<>(SB)
-DATA ·handlersNEON+408(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersNEON+416(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersNEON+424(SB)/8, $unary_floor<>(SB)
-DATA ·handlersNEON+432(SB)/8, $unary_round<>(SB)
-DATA ·handlersNEON+440(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersNEON+448(SB)/8, $unary_log2<>(SB)
-DATA ·handlersNEON+456(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersNEON+464(SB)/8, $binary_feq_w<>(SB)
-DATA ·handlersNEON+472(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersNEON+480(SB)/8, $binary_flt_w<>(SB)
-DATA ·handlersNEON+488(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersNEON+496(SB)/8, $reversed_flt_w<>(SB)
-DATA ·handlersNEON+504(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersNEON+512(SB)/8, $binary_fle_w<>(SB)
-DATA ·handlersNEON+520(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersNEON+528(SB)/8, $reversed_fle_w<>(SB)
-DATA ·handlersNEON+536(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersNEON+544(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersNEON+552(SB)/8, $binary_add_w<>(SB)
-DATA ·handlersNEON+560(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersNEON+568(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersNEON+576(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersNEON+584(SB)/8, $binary_sub_w<>(SB)
-DATA ·handlersNEON+592(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersNEON+600(SB)/8, $reversed_sub_w<>(SB)
-DATA ·handlersNEON+608(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersNEON+616(SB)/8, $binary_mul_w<>(SB)
-DATA ·handlersNEON+624(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersNEON+632(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersNEON+640(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersNEON+648(SB)/8, $binary_and_w<>(SB)
-DATA ·handlersNEON+656(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersNEON+664(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersNEON+672(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersNEON+680(SB)/8, $binary_or_w<>(SB)
-DATA ·handlersNEON+688(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersNEON+696(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersNEON+704(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersNEON+712(SB)/8, $binary_xor_w<>(SB)
-DATA ·handlersNEON+720(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersNEON+728(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersNEON+736(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersNEON+744(SB)/8, $binary_shl_w<>(SB)
-DATA ·handlersNEON+752(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersNEON+760(SB)/8, $reversed_shl_w<>(SB)
-DATA ·handlersNEON+768(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersNEON+776(SB)/8, $binary_ushr_w<>(SB)
-DATA ·handlersNEON+784(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersNEON+792(SB)/8, $reversed_ushr_w<>(SB)
-DATA ·handlersNEON+800(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersNEON+808(SB)/8, $binary_sshr_w<>(SB)
-DATA ·handlersNEON+816(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersNEON+824(SB)/8, $reversed_sshr_w<>(SB)
-DATA ·handlersNEON+832(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersNEON+840(SB)/8, $binary_umin_w<>(SB)
-DATA ·handlersNEON+848(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersNEON+856(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersNEON+864(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersNEON+872(SB)/8, $binary_umax_w<>(SB)
-DATA ·handlersNEON+880(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersNEON+888(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersNEON+896(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersNEON+904(SB)/8, $binary_smin_w<>(SB)
-DATA ·handlersNEON+912(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersNEON+920(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersNEON+928(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersNEON+936(SB)/8, $binary_smax_w<>(SB)
-DATA ·handlersNEON+944(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersNEON+952(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersNEON+960(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersNEON+968(SB)/8, $binary_eq_w<>(SB)
-DATA ·handlersNEON+976(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersNEON+984(SB)/8, $binary_ult_w<>(SB)
-DATA ·handlersNEON+992(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersNEON+1000(SB)/8, $reversed_ult_w<>(SB)
-DATA ·handlersNEON+1008(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersNEON+1016(SB)/8, $binary_slt_w<>(SB)
-DATA ·handlersNEON+1024(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersNEON+1032(SB)/8, $reversed_slt_w<>(SB)
-DATA ·handlersNEON+1040(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersNEON+1048(SB)/8, $binary_both_w<>(SB)
-DATA ·handlersNEON+1056(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersNEON+1064(SB)/8, $binary_either_w<>(SB)
-DATA ·handlersNEON+1072(SB)/8, $unary_not<>(SB)
-DATA ·handlersNEON+1080(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersNEON+1088(SB)/8, $unary_stof<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $1096
+DATA ·handlersNEON+56(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersNEON+64(SB)/8, $jumpifall<>(SB)
+DATA ·handlersNEON+72(SB)/8, $repeat<>(SB)
+DATA ·handlersNEON+80(SB)/8, $next<>(SB)
+DATA ·handlersNEON+88(SB)/8, $square<>(SB)
+DATA ·handlersNEON+96(SB)/8, $gather_t<>(SB)
+DATA ·handlersNEON+104(SB)/8, $compress_t<>(SB)
+DATA ·handlersNEON+112(SB)/8, $load_t<>(SB)
+DATA ·handlersNEON+120(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersNEON+128(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersNEON+136(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersNEON+144(SB)/8, $select_t_t<>(SB)
+DATA ·handlersNEON+152(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersNEON+160(SB)/8, $select_t_s<>(SB)
+DATA ·handlersNEON+168(SB)/8, $load_s<>(SB)
+DATA ·handlersNEON+176(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersNEON+184(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersNEON+192(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersNEON+200(SB)/8, $select_s_t<>(SB)
+DATA ·handlersNEON+208(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersNEON+216(SB)/8, $select_s_s<>(SB)
+DATA ·handlersNEON+224(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersNEON+232(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersNEON+240(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersNEON+248(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersNEON+256(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersNEON+264(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersNEON+272(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersNEON+280(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersNEON+288(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersNEON+296(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersNEON+304(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersNEON+312(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersNEON+320(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersNEON+328(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersNEON+336(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersNEON+344(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersNEON+352(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersNEON+360(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersNEON+368(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersNEON+376(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersNEON+384(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersNEON+392(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersNEON+400(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersNEON+408(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersNEON+416(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersNEON+424(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersNEON+432(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersNEON+440(SB)/8, $unary_floor<>(SB)
+DATA ·handlersNEON+448(SB)/8, $unary_round<>(SB)
+DATA ·handlersNEON+456(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersNEON+464(SB)/8, $unary_log2<>(SB)
+DATA ·handlersNEON+472(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersNEON+480(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersNEON+488(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersNEON+496(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersNEON+504(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersNEON+512(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersNEON+520(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersNEON+528(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersNEON+536(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersNEON+544(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersNEON+552(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersNEON+560(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersNEON+568(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersNEON+576(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersNEON+584(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersNEON+592(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersNEON+600(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersNEON+608(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersNEON+616(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersNEON+624(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersNEON+632(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersNEON+640(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersNEON+648(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersNEON+656(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersNEON+664(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersNEON+672(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersNEON+680(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersNEON+688(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersNEON+696(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersNEON+704(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersNEON+712(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersNEON+720(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersNEON+728(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersNEON+736(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersNEON+744(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersNEON+752(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersNEON+760(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersNEON+768(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersNEON+776(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersNEON+784(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersNEON+792(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersNEON+800(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersNEON+808(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersNEON+816(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersNEON+824(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersNEON+832(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersNEON+840(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersNEON+848(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersNEON+856(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersNEON+864(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersNEON+872(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersNEON+880(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersNEON+888(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersNEON+896(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersNEON+904(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersNEON+912(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersNEON+920(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersNEON+928(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersNEON+936(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersNEON+944(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersNEON+952(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersNEON+960(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersNEON+968(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersNEON+976(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersNEON+984(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersNEON+992(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersNEON+1000(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersNEON+1008(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersNEON+1016(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersNEON+1024(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersNEON+1032(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersNEON+1040(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersNEON+1048(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersNEON+1056(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersNEON+1064(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersNEON+1072(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersNEON+1080(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersNEON+1088(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersNEON+1096(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersNEON+1104(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersNEON+1112(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersNEON+1120(SB)/8, $unary_not<>(SB)
+DATA ·handlersNEON+1128(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersNEON+1136(SB)/8, $unary_stof<>(SB)
+DATA ·handlersNEON+1144(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersNEON+1152(SB)/8, $unary_widen<>(SB)
+DATA ·handlersNEON+1160(SB)/8, $unary_stod<>(SB)
+DATA ·handlersNEON+1168(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersNEON+1176(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersNEON+1184(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersNEON+1192(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersNEON+1200(SB)/8, $unary_power<>(SB)
+DATA ·handlersNEON+1208(SB)/8, $gather_t_twice<>(SB)
+DATA ·handlersNEON+1216(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersNEON+1224(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersNEON+1232(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersNEON+1240(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersNEON+1248(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersNEON+1256(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersNEON+1264(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersNEON+1272(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersNEON+1280(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersNEON+1288(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersNEON+1296(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersNEON+1304(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersNEON+1312(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersNEON+1320(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersNEON+1328(SB)/8, $square_double<>(SB)
+DATA ·handlersNEON+1336(SB)/8, $gather_t_double<>(SB)
+DATA ·handlersNEON+1344(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersNEON+1352(SB)/8, $load_t_double<>(SB)
+DATA ·handlersNEON+1360(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersNEON+1368(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersNEON+1376(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersNEON+1384(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersNEON+1392(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersNEON+1400(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersNEON+1408(SB)/8, $load_s_double<>(SB)
+DATA ·handlersNEON+1416(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersNEON+1424(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersNEON+1432(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersNEON+1440(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersNEON+1448(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersNEON+1456(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersNEON+1464(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersNEON+1472(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersNEON+1480(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersNEON+1488(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersNEON+1496(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersNEON+1504(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersNEON+1512(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersNEON+1520(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersNEON+1528(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersNEON+1536(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersNEON+1544(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersNEON+1552(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersNEON+1560(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1568(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1576(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1584(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1592(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersNEON+1600(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersNEON+1608(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersNEON+1616(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersNEON+1624(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersNEON+1632(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersNEON+1640(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersNEON+1648(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersNEON+1656(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersNEON+1664(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersNEON+1672(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersNEON+1680(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersNEON+1688(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersNEON+1696(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersNEON+1704(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersNEON+1712(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersNEON+1720(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersNEON+1728(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersNEON+1736(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersNEON+1744(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersNEON+1752(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersNEON+1760(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersNEON+1768(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersNEON+1776(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersNEON+1784(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersNEON+1792(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersNEON+1800(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersNEON+1808(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersNEON+1816(SB)/8, $unary_exponent_double<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $1824

@@ -9,10 +9,16 @@ import (
 // prepare rewrites a spec into what the handlers can do.
 func prepare(spec Spec) Spec {
 	spec.Params = slices.Concat(spec.Params, slices.Repeat([]Param{Fixed}, spec.Tables))
+	isLane := func(item Item) bool { return item.Outputs == 1 && item.Bytes == 4*spec.LaneWords }
+	spec.Items = slices.DeleteFunc(slices.Clone(spec.Items), isLane)
 	var b ir.Builder
 	isFixed := func(r ir.Ref) bool {
 		n := b.Node(r)
 		return n.Op == ir.Const || n.Op == ir.Param && spec.Params[n.Imm] == Fixed
+	}
+	isPositive := func(r ir.Ref) bool {
+		bits, ok := b.Constant(r)
+		return ok && bits > 0
 	}
 	f := spec.Func
 	spec.Func = b.Func(b.Copy(f, f.Results, ir.Env{
@@ -24,10 +30,12 @@ func prepare(spec Spec) Spec {
 			switch last := b.Node(y); {
 			case op == ir.Shl || op == ir.UShr || op == ir.SShr:
 				return b.Op(op, x, b.Op(ir.And, y, b.Word(31)))
-			case op == ir.Not && last.Op == ir.ULt && b.Node(last.Args[1]).Op == ir.Const && b.Node(last.Args[1]).Imm > 0:
+			case op == ir.Not && last.Op == ir.ULt && isPositive(last.Args[1]):
 				return b.Op(ir.ULt, b.Const(ir.Word, b.Node(last.Args[1]).Imm-1), last.Args[0])
 			case op == ir.UToF:
 				return unsignedToFloat(&b, x)
+			case op == ir.UToD:
+				return unsignedToDouble(&b, x)
 			case op == ir.UDiv:
 				return divide(&b, x, y)
 			case op == ir.FSub && isFixed(y): // so that a product before it can fuse
@@ -44,6 +52,12 @@ func prepare(spec Spec) Spec {
 func unsignedToFloat(b *ir.Builder, x ir.Ref) ir.Ref {
 	high := b.Op(ir.SToF, b.Op(ir.UShr, x, b.Word(16)))
 	return b.Op(ir.FAdd, b.Op(ir.FMul, high, b.Float(1<<16)), b.Op(ir.SToF, b.Op(ir.And, x, b.Word(0xffff))))
+}
+
+// unsignedToDouble makes x the last bits of 2^52.
+func unsignedToDouble(b *ir.Builder, x ir.Ref) ir.Ref {
+	base := b.Const(ir.Double, ir.Double.Bits(1<<52))
+	return b.Op(ir.FSub, b.Op(ir.Join, x, b.Op(ir.High, base)), base)
 }
 
 // divide estimates the quotient from below in floats, twice, and then is short by at most 1.

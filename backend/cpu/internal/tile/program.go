@@ -3,6 +3,7 @@ package tile
 import (
 	"slices"
 
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -14,7 +15,14 @@ type Spec struct {
 	Params  []Param
 	Tables  int
 	Outputs []Output
+	Items   []Item
+	// LaneWords is 1, or 2 if there can be Doubles. A lane then holds any other value in both its words.
+	LaneWords int
 }
+
+// Item joins outputs that write tiles, from the First on. That one then writes an item for each lane: the words
+// of their values, up to a size in Bytes. An output that is in no item writes its lanes as they are.
+type Item struct{ First, Outputs, Bytes int }
 
 // Param says how a parameter varies.
 type Param uint8
@@ -22,8 +30,9 @@ type Param uint8
 // The kinds of parameter.
 const (
 	Lanes   Param = iota // a tile in memory
-	Word                 // a word in memory, for all lanes
-	Fixed                // a word that [Machine.Fix] sets. What depends on such alone is computed once.
+	Picked               // values in memory, in a [Layout] that [Machine.SetPicked] gives
+	Scalar               // a value in memory, for all lanes
+	Fixed                // a value that [Machine.Fix] sets. What depends on such alone is computed once.
 	Counter              // two words in memory: the first plus the tile's number times the second, for all lanes
 )
 
@@ -47,7 +56,7 @@ const (
 	Overwrite               // writes the tile of a parameter, once that has been read
 	Fold                    // combines all lanes: see [Machine.Folded]
 	Prefix                  // writes a tile of running results: see [Machine.StartPrefix]
-	Compress                // appends the lanes that a mask keeps: see [Machine.Appended]
+	Compress                // appends the values that a mask keeps: see [Machine.Appended]
 	Discard                 // for a result that is only a mask
 )
 
@@ -56,9 +65,25 @@ type Program struct {
 	isa  *ISA
 	spec Spec
 	code []instruction
-	// After the spec's operands come the states of outputs, the fixed values and the slots for live tiles.
+	// After the spec's operands come the fixed values and the slots for live tiles.
 	fixed []ir.Ref
 	slots int
+	// packings holds the moves for each of the spec's items.
+	packings [][]handler.Move
+}
+
+// Lanes is the number of lanes in a tile.
+func (p *Program) Lanes() int { return p.isa.TileWords >> (p.spec.LaneWords - 1) }
+
+// Param returns the kind of a parameter.
+func (p *Program) Param(param int) Param { return p.spec.Params[param] }
+
+// ItemBytes is how much an output writes for each lane.
+func (p *Program) ItemBytes(output int) int {
+	if item, ok := p.spec.itemOf(output); ok {
+		return item.Bytes
+	}
+	return 4 * p.spec.LaneWords
 }
 
 // Size is the number of instructions.
@@ -88,10 +113,27 @@ func (p *Program) Tables() (tables []int) {
 	return tables
 }
 
-func (s *Spec) table(k int) int  { return len(s.Params) + k }
-func (s *Spec) output(k int) int { return s.table(s.Tables) + k }
-func (s *Spec) state(k int) int  { return s.output(len(s.Outputs)) + k }
-func (s *Spec) operands() int    { return s.state(len(s.Outputs)) }
+// itemOf returns the item that an output is packed into.
+func (s *Spec) itemOf(output int) (Item, bool) {
+	for _, item := range s.Items {
+		if item.First <= output && output < item.First+item.Outputs {
+			return item, true
+		}
+	}
+	return Item{}, false
+}
+
+func (s *Spec) resultType(output int) ir.Type { return s.Func.Nodes[s.Func.Results[output]].Type }
+
+// The numbers of operands. Those from the states on point into the machine's own memory.
+
+func (s *Spec) table(k int) int       { return len(s.Params) + k }
+func (s *Spec) output(k int) int      { return s.table(s.Tables) + k }
+func (s *Spec) state(output int) int  { return s.output(len(s.Outputs)) + output }
+func (s *Spec) field(output int) int  { return s.state(len(s.Outputs)) + output }
+func (s *Spec) packing(item int) int  { return s.field(len(s.Outputs)) + item }
+func (s *Spec) picking(param int) int { return s.packing(len(s.Items)) + param }
+func (s *Spec) operands() int         { return s.picking(len(s.Params)) }
 
 // lastOf returns the parameter that holds the last index of a table. Compile adds one for each.
 func (s *Spec) lastOf(table int) int { return len(s.Params) - s.Tables + table }

@@ -10,103 +10,164 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-const testWords = 2 * MaxLanes
+const testLanes = 2 * MaxTileWords
 
 type never struct{}
 
-func (never) Stopped() bool { return false }
+func (never) Stopped() bool             { return false }
+func (never) ExpectsNoSubnormals() bool { return false }
+func (never) MetSubnormal()             {}
+
+type builder func(b *ir.Builder, x, y, z ir.Ref) ir.Ref
 
 // trial is a program of three parameters, and what is done with its result.
 type trial struct {
 	t      ir.Type
 	output Output
-	build  func(b *ir.Builder, x, y, z ir.Ref) ir.Ref
+	build  builder
 }
 
-func trials() (all []trial) {
-	add := func(t ir.Type, out Output, build func(b *ir.Builder, x, y, z ir.Ref) ir.Ref) {
-		all = append(all, trial{t, out, build})
+func first(_ *ir.Builder, x, _, _ ir.Ref) ir.Ref { return x }
+
+func primitiveTrials(op ir.Op, t ir.Type) []trial {
+	p := op.On(t)
+	switch {
+	case p == nil:
+		return nil
+	case op == ir.FromHalf:
+		return []trial{{t: t, build: func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref {
+			return b.Op(op, b.Op(ir.And, x, b.Word(0xffff)))
+		}}}
+	case p.Arity == 1:
+		return []trial{{t: t, build: func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref { return b.Op(op, x) }}}
 	}
-	first := func(_ *ir.Builder, x, _, _ ir.Ref) ir.Ref { return x }
+	change := map[ir.Type]ir.Op{ir.Float: ir.FMax, ir.Double: ir.FMax, ir.Word: ir.UMax, ir.Bool: ir.Both}[t]
+	all := []trial{
+		{t: t, build: func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, x, y) }},
+		// The second operand is in the accumulator.
+		{t: t, build: func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, y, b.Op(change, x, x)) }},
+	}
+	if op == ir.Shl || op == ir.UShr || op == ir.SShr { // the second finds its count already masked
+		all = append(all, trial{t: t, build: func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
+			return b.Op(op, b.Op(op, b.Op(op, x, y), y), b.Word(3))
+		}})
+	}
+	if _, ok := numbers[handler.Handler{Kind: handler.Fold, Op: op, A: handler.Tile}]; ok {
+		all = append(all, trial{t, Output{Action: Fold, Op: op}, first})
+		all = append(all, trial{t, Output{Action: Prefix, Op: op, Streamed: true}, first})
+	}
+	return all
+}
+
+func floatTrials(t ir.Type) []trial {
+	return []trial{
+		{t: t, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
+			product := b.Op(ir.FMul, b.Op(ir.FAdd, b.Op(ir.FMul, x, y), z), b.Op(ir.FAdd, b.Op(ir.FMul, x, x), y))
+			return b.Op(ir.FAdd, b.Op(ir.FMul, z, x), b.Op(ir.FNeg, product))
+		}},
+		{t: t, build: func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref { return b.Op(ir.FMul, x, x) }},
+		{t: t, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref { return b.Select(b.Op(ir.FLt, x, y), y, z) }},
+		{t: t, build: func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref {
+			return b.Gather(t, 0, b.Op(ir.FToS, b.Op(ir.FAbs, b.Select(b.Op(ir.IsNaN, x), b.Const(t, 0), x))))
+		}},
+		{t, Output{Action: Compress}, first},
+	}
+}
+
+func loopInBranch(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
+	loop := b.Open([]ir.Type{ir.Word})
+	done, next := b.Op(ir.ULt, loop.Vars[0], b.Word(9)), b.Op(ir.UShr, loop.Vars[0], b.Word(3))
+	ends := b.Close(loop, ir.Control{Init: []ir.Ref{x}, Cond: done, Then: loop.Vars, Else: []ir.Ref{next}})
+	return b.If(b.Op(ir.ULt, y, b.Word(1<<31)), ends, []ir.Ref{b.Op(ir.UDiv, x, b.Word(7))})[0]
+}
+
+func trials() []trial {
+	all := slices.Concat(floatTrials(ir.Float), floatTrials(ir.Double), []trial{{t: ir.Word, build: loopInBranch}})
 	for op := range ir.NumOps {
-		switch p := op.Primitive(); {
-		case p == nil || op == ir.MulHigh || op >= ir.FromHalf:
-		case p.Arity == 1:
-			add(p.In, Output{}, func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref { return b.Op(op, x) })
-		default:
-			add(p.In, Output{}, func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, x, y) })
-			add(p.In, Output{}, func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
-				change := map[ir.Type]ir.Op{ir.Float: ir.FMax, ir.Word: ir.UMax, ir.Bool: ir.Both}[p.In]
-				return b.Op(op, y, b.Op(change, x, x)) // the second operand is in the accumulator
-			})
-		}
-		if op == ir.Shl || op == ir.UShr || op == ir.SShr { // the second finds its count already masked
-			add(ir.Word, Output{}, func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, b.Op(op, b.Op(op, x, y), y), b.Word(3)) })
-		}
-		if _, ok := numbers[handler.Handler{Kind: handler.Fold, Op: op, A: handler.Tile}]; ok {
-			add(op.Primitive().In, Output{Action: Fold, Op: op}, first)
-			add(op.Primitive().In, Output{Action: Prefix, Op: op, Streamed: true}, first)
+		for _, t := range []ir.Type{ir.Word, ir.Float, ir.Bool, ir.Double} {
+			all = append(all, primitiveTrials(op, t)...)
 		}
 	}
-	add(ir.Float, Output{}, func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
-		product := b.Op(ir.FMul, b.Op(ir.FAdd, b.Op(ir.FMul, x, y), z), b.Op(ir.FAdd, b.Op(ir.FMul, x, x), y))
-		return b.Op(ir.FAdd, b.Op(ir.FMul, z, x), b.Op(ir.FNeg, product))
-	})
-	add(ir.Float, Output{}, func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref { return b.Op(ir.FMul, x, x) })
-	add(ir.Word, Output{}, func(b *ir.Builder, x, y, z ir.Ref) ir.Ref { return b.Select(b.Op(ir.ULt, x, y), y, z) })
-	add(ir.Word, Output{}, func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref { return b.Gather(ir.Word, 0, b.Op(ir.And, x, b.Word(1023))) })
-	add(ir.Word, Output{Action: Compress}, first)
-	add(ir.Word, Output{}, func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
-		loop := b.Open([]ir.Type{ir.Word})
-		done, next := b.Op(ir.ULt, loop.Vars[0], b.Word(9)), b.Op(ir.UShr, loop.Vars[0], b.Word(3))
-		ends := b.Close(loop, ir.Control{Init: []ir.Ref{x}, Cond: done, Then: loop.Vars, Else: []ir.Ref{next}})
-		return b.If(b.Op(ir.ULt, y, b.Word(1<<31)), ends, []ir.Ref{b.Op(ir.UDiv, x, b.Word(7))})[0]
-	})
 	return all
 }
 
 // inputs are quarters, whose sums and products are exact, so that fusing changes no bit. Some are special.
-func inputs(r *rand.Rand, c trial) []uint32 {
+func (c trial) inputs(r *rand.Rand, f *ir.Func) []uint64 {
 	specials := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, 200, -200}
-	words := make([]uint32, testWords+1)[1:] // unaligned
-	for k := range words {
+	if f.Has(ir.FToS) || f.Has(ir.Exponent) { // which give any value for the others
+		specials = specials[4:]
+	}
+	values := make([]uint64, testLanes)
+	for k := range values {
 		x := float64(r.IntN(64)-24) / 4
 		switch {
 		case c.output.Op == ir.FMul:
 			x = []float64{1, -1, 1, -1, 1, -1, 2, 0.5}[r.IntN(8)]
-		case k > MaxLanes && r.IntN(8) == 0 && c.output.Op != ir.FAdd:
+		case k > testLanes/2 && r.IntN(8) == 0 && (c.output.Op != ir.FAdd || c.output.Action == Prefix):
 			x = specials[r.IntN(len(specials))]
 		}
-		words[k] = [...]uint32{ir.Float: math.Float32bits(float32(x)), ir.Word: r.Uint32()>>r.IntN(32) | 1, ir.Bool: -r.Uint32N(2)}[c.t]
+		switch {
+		case c.t.IsFloat():
+			values[k] = c.t.Bits(x)
+		case c.t == ir.Bool:
+			values[k] = uint64(-r.Uint32N(2))
+		case f.Has(ir.Power):
+			values[k] = uint64(r.Uint32N(2046) - 1022)
+		default:
+			values[k] = uint64(r.Uint32()>>r.IntN(32) | 1)
+		}
 	}
-	return words
+	return values
 }
 
-func (c trial) compile(isa *ISA, kinds []Param) *Program {
+func (c trial) spec(kinds []Param, laneWords int) Spec {
 	var b ir.Builder
 	params := b.Params(0, []ir.Type{c.t, c.t, c.t})
 	results, outputs := []ir.Ref{c.build(&b, params[0], params[1], params[2])}, []Output{c.output}
 	if c.output.Action == Compress {
-		results, outputs[0].Other = append(results, b.Op(ir.ULt, params[0], params[1])), 1
+		results, outputs[0].Other = append(results, b.Op(ir.FLt, params[0], params[1])), 1
 		outputs = append(outputs, Output{Action: Discard})
 	}
-	return Compile(isa, Spec{Func: b.Func(results...), Params: kinds, Tables: 1, Outputs: outputs})
+	return Spec{Func: b.Func(results...), Params: kinds, Tables: 1, Outputs: outputs, LaneWords: laneWords}
 }
 
-func (c trial) run(p *Program, in [][]uint32) []uint32 {
-	m, tiles, out := p.NewMachine(), testWords/p.isa.Lanes, Aligned(testWords)
-	for k, words := range in {
-		if p.spec.Params[k] == Counter {
-			words = []uint32{words[0], 0} // tiles differ in size, so the shared suite tests the step
-		}
-		m.SetParam(k, words, map[Param]int{Lanes: p.isa.Lanes}[p.spec.Params[k]], tiles)
+func (c trial) identity() uint64 {
+	switch op := c.output.Op; op {
+	case ir.FMul, ir.FMin, ir.FMax:
+		return c.t.Bits(map[ir.Op]float64{ir.FMul: 1, ir.FMin: math.Inf(1), ir.FMax: math.Inf(-1)}[op])
+	default:
+		return map[ir.Op]uint64{ir.Mul: 1, ir.And: ir.True, ir.UMin: ir.True, ir.SMin: 1<<31 - 1, ir.SMax: 1 << 31}[op]
 	}
-	m.SetTable(0, in[2])
+}
+
+// inMemory returns values of a type in lanes of some words, which are not aligned to a vector.
+func inMemory(values []uint64, t ir.Type, laneWords int) []uint32 {
+	words := make([]uint32, 2, 2+2*len(values))[2:]
+	for _, bits := range values {
+		pair := PairOf(bits, t.Words())
+		words = append(words, pair[:laneWords]...)
+	}
+	return words
+}
+
+func (c trial) run(t *testing.T, p *Program, in [][]uint64) (results []uint64) {
+	m, tiles, laneWords := p.NewMachine(), testLanes/p.Lanes(), p.spec.LaneWords
+	for k, values := range in {
+		switch words := inMemory(values, c.t, laneWords); p.Param(k) {
+		case Counter: // tiles differ in size, so the shared suite tests the step
+			m.SetCounter(k, &[2]uint32{words[0], 0})
+		case Scalar:
+			m.SetScalars(k, As[byte](words), 4*c.t.Words(), 0, tiles)
+		case Fixed:
+			m.Fix(k, PairAt(words[:laneWords]))
+		default:
+			m.SetTiles(k, words, p.isa.TileWords, tiles)
+		}
+	}
+	m.SetTable(0, inMemory(in[2], c.t, c.t.Words()), c.t.Words())
 	m.Refresh()
-	identity := map[ir.Op]uint32{
-		ir.FMul: 0x3f800000, ir.FMin: 0x7f800000, ir.FMax: 0xff800000, ir.Mul: 1, ir.And: ir.True, ir.UMin: ir.True, ir.SMin: 1<<31 - 1, ir.SMax: 1 << 31,
-	}[c.output.Op]
-	m.SetOutput(0, out, p.isa.Lanes, tiles)
+	out, identity, size := Aligned(testLanes*laneWords), PairOf(c.identity(), c.t.Words()), p.spec.resultType(0).Words()
+	m.SetOutput(0, As[byte](out), 4*p.isa.TileWords, tiles)
 	m.StartPrefix(0, identity, identity)
 	if c.output.Action == Compress {
 		m.StartAppending(0, out, tiles)
@@ -114,52 +175,94 @@ func (c trial) run(p *Program, in [][]uint32) []uint32 {
 	m.Run(tiles, never{})
 	switch c.output.Action {
 	case Fold:
-		return []uint32{m.Folded(0)}
+		return []uint64{m.Folded(0)}
 	case Compress:
-		return out[:m.Appended(0)]
+		out, laneWords = out[:m.Appended(0)*size], size
 	}
-	return out
+	for lane := range slices.Chunk(out, laneWords) {
+		pair := PairAt(lane)
+		if results = append(results, pair.Bits(size)); size == 1 && pair[0] != pair[1] {
+			t.Fatalf("%s: the words of a lane differ in\n%v", p.isa.Name, p.spec.Func)
+		}
+	}
+	return results
 }
 
-func agree(f *ir.Func) func(a, b uint32) bool {
-	return func(a, b uint32) bool {
-		x, y := float64(math.Float32frombits(a)), float64(math.Float32frombits(b))
-		switch {
-		case f.Has(ir.FToS) && (a == 1<<31 || b == 1<<31 || a == 1<<31-1): // out of range it gives any value
-			return true
-		case f.ResultTypes()[0] != ir.Float:
+// expected evaluates one lane after another.
+func (c trial) expected(spec Spec, in [][]uint64) (results []uint64) {
+	evaluator, total := ir.NewEvaluator(spec.Func), c.identity()
+	evaluator.Tables = in[2:]
+	for lane := range testLanes {
+		var params []uint64
+		for k, kind := range spec.Params {
+			if params = append(params, in[k][0]); kind == Lanes || kind == Picked {
+				params[k] = in[k][lane]
+			}
+		}
+		values := evaluator.Eval(params...)
+		if c.output.Action == Fold || c.output.Action == Prefix {
+			total = c.output.Op.On(c.t).Eval(total, values[0])
+			values[0] = total
+		}
+		if c.output.Action != Compress || values[1] != 0 {
+			results = append(results, values[0])
+		}
+	}
+	if c.output.Action == Fold {
+		return []uint64{total}
+	}
+	return results
+}
+
+func agree(f *ir.Func) func(a, b uint64) bool {
+	t, isRough := f.ResultTypes()[0], f.Has(ir.Exp2) || f.Has(ir.Log2)
+	return func(a, b uint64) bool {
+		if !t.IsFloat() || f.Has(ir.FromBits) || f.Has(ir.Join) {
 			return a == b
 		}
-		rough := f.Has(ir.Exp2) || f.Has(ir.Log2)
-		return x == y || math.IsNaN(x) && math.IsNaN(y) || rough && math.Abs(x-y) <= 1e-6*math.Abs(y)
+		x, y := t.Value(a), t.Value(b)
+		return x == y || math.IsNaN(x) && math.IsNaN(y) || isRough && math.Abs(x-y) <= 1e-6*math.Abs(y)
 	}
 }
 
-func TestEveryHandlerAgreesWithPlainGo(t *testing.T) {
-	forms := [][]Param{{Lanes, Lanes, Lanes}, {Lanes, Word, Lanes}, {Lanes, Lanes, Word}, {Lanes, Word, Word}, {Word, Lanes, Lanes}, {Lanes, Counter, Lanes}}
-	r, used := rand.New(rand.NewPCG(1, 2)), map[uint64]bool{}
-	for n, c := range trials() {
+var forms = [][]Param{
+	{Lanes, Lanes, Lanes}, {Lanes, Scalar, Lanes}, {Lanes, Lanes, Scalar}, {Lanes, Scalar, Scalar},
+	{Scalar, Lanes, Lanes}, {Picked, Counter, Lanes}, {Fixed, Fixed, Lanes},
+}
+
+func TestEveryHandlerAgreesWithTheEvaluator(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	used := map[handler.Handler]bool{{Kind: handler.Pack, A: handler.Tile, B: handler.Tile}: true} // in TestItems
+	check := func(c trial, spec Spec) {
+		in := [][]uint64{c.inputs(r, spec.Func), c.inputs(r, spec.Func), c.inputs(r, spec.Func)}
+		if c.output.Op == ir.FMul && spec.Params[0] != Lanes { // whose powers would overflow
+			in[0][0] = c.t.Bits(-1)
+		}
+		want := c.expected(spec, in)
+		for _, isa := range ISAs() {
+			if got := c.run(t, Compile(isa, spec), in); !slices.EqualFunc(got, want, agree(spec.Func)) {
+				t.Errorf("%s, %v, %+v, lanes of %d words:\n%v gives %x..., want %x...", isa.Name, spec.Params,
+					c.output, spec.LaneWords, spec.Func, got[:min(len(got), 9)], want[:min(len(want), 9)])
+			}
+		}
+		for _, instruction := range Compile(portable, spec).code {
+			used[handlers[instruction.handler]] = true
+		}
+	}
+	for _, c := range trials() {
 		for _, kinds := range forms {
 			if kinds[1] == Counter && c.t != ir.Word {
 				continue
 			}
-			in, twin := [][]uint32{inputs(r, c), inputs(r, c), inputs(r, c)}, c.compile(portable, kinds)
-			for _, instruction := range twin.code {
-				used[instruction.handler] = true
-			}
-			for _, isa := range native() {
-				if got, want := c.run(c.compile(isa, kinds), in), c.run(twin, in); !slices.EqualFunc(got, want, agree(twin.spec.Func)) {
-					t.Errorf("%s, trial %d, %v:\n%v gives %x..., want %x...", isa.Name, n, kinds, twin.spec.Func, got[:min(len(got), 9)], want[:min(len(want), 9)])
-				}
+			check(c, c.spec(kinds, 2))
+			if narrow := c.spec(kinds, 1); !narrow.Func.HasDoubles() {
+				check(c, narrow)
 			}
 		}
 	}
-	for k, h := range handlers {
-		if !used[uint64(k)] {
+	for _, h := range handlers {
+		if !used[h] {
 			t.Errorf("no trial uses %v", h)
 		}
 	}
 }
-
-func (never) ExpectsNoSubnormals() bool { return false }
-func (never) MetSubnormal()             {}

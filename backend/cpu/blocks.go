@@ -1,0 +1,52 @@
+package cpu
+
+// blockPoints is how many points a sink that works in Go takes at a time.
+const blockPoints = 1 << 11
+
+// block holds what the kernel's one sink is given for some points: its first item for each, and its second if any.
+type block [2][]uint32
+
+// aimBlock points a program at scratch memory for some points.
+func (w *worker) aimBlock(s *sweeper, points int) (b block) {
+	const mostItemWords = 2
+	room := w.scratch(len(b) * mostItemWords * points)
+	for k := range w.stored {
+		b[k] = room[k*mostItemWords*points:]
+		s.aimLine(w.stored[k].First, b[k])
+	}
+	return b
+}
+
+// visitPart hands visit n points of a block, from the first on.
+func (w *worker) visitPart(b *block, first, n int, visit func(first, second []uint32)) {
+	var part block
+	for k := range w.stored {
+		words := w.stored[k].Bytes / 4
+		part[k] = b[k][first*words:][:n*words]
+	}
+	visit(part[0], part[1])
+}
+
+// eachBlock hands visit the items for n columns of a row, a block at a time.
+func (w *worker) eachBlock(at point, n int, visit func(first, second []uint32)) {
+	s := w.sweeper(values, alongCols)
+	b := w.aimBlock(s, blockPoints)
+	for done := 0; done < n && !w.Stopped(); done += blockPoints {
+		count := min(blockPoints, n-done)
+		s.line(at.plus(nextCol, done), count)
+		w.visitPart(&b, 0, count, visit)
+	}
+}
+
+// eachStep is eachBlock for a strip along the rows. visit is given the lanes of one column at a time.
+func (w *worker) eachStep(sw sweep, visit func(first, second []uint32)) {
+	s := w.sweeper(values, alongRows)
+	b := w.aimBlock(s, stagedTiles*w.lanes)
+	for end := sw.origin.col + sw.tiles; sw.origin.col < end && !w.Stopped(); sw.origin.col += stagedTiles {
+		sw.tiles = min(stagedTiles, end-sw.origin.col)
+		s.run(&sw)
+		for t := range sw.tiles {
+			w.visitPart(&b, t*w.lanes, sw.lanes, visit)
+		}
+	}
+}

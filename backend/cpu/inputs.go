@@ -1,0 +1,161 @@
+package cpu
+
+import (
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+)
+
+// input is an input of the kernel that a program reads, and that is not the same at all points.
+type input struct {
+	*fuse.Input
+	number int // among the kernel's inputs, and the program's parameters
+	param  tile.Param
+	unit   int  // of a Load, in bytes
+	leads  bool // no earlier input reads its buffer
+	stage  []uint32
+
+	// An Index is a counter, plus what each lane adds to it.
+	counter [2]uint32
+	ramp    ramp
+}
+
+type ramp struct {
+	param         int
+	words         []uint32
+	stride, lanes int
+}
+
+// route is how the machine gets the values of a load.
+type route uint8
+
+const (
+	inPlace route = iota
+	// picked values are put into lanes by vector code.
+	picked
+	// copied values are picked from a copy, since that code reads whole vectors and the view ends too soon.
+	copied
+	// gathered values are put into lanes one at a time.
+	gathered
+)
+
+// routeOf returns the route for some tiles of a sweep, the first of which is at origin.
+func (s *sweeper) routeOf(in *input, sw *sweep, origin point, tiles int) route {
+	const (
+		widestRecord = 256 // bytes; from there on each value has to be waited for anyway
+		widestRow    = 64  // bytes, of rows that the lanes go along
+		lastWord     = 4   // of a view, which may not be all the user's
+	)
+	w := s.w
+	a := &w.Accesses[in.number]
+	layout := tile.Layout{Size: in.unit, Stride: distance(a, sw.laneStep) * in.unit}
+	switch {
+	case in.param == tile.Scalar && in.unit >= 4:
+		return inPlace
+	case in.param == tile.Scalar || sw.lanes < w.lanes:
+		return gathered
+	case layout.Stride == in.unit && in.unit == 4*w.laneWords:
+		return inPlace
+	case in.param != tile.Picked || layout.Stride > widestRecord:
+		return gathered
+	case layout.Stride > widestRow && distance(a, sw.tileStep) == 1:
+		return gathered
+	}
+	end := address(a, origin.plus(sw.tileStep, tiles-1))*in.unit + s.Span(layout)
+	if past := s.Overshoot(layout); past > 0 && end+past > 4*w.Views[in.From].Len-lastWord {
+		return copied
+	}
+	return picked
+}
+
+// bind points an input at some tiles of a sweep, the first of which is at origin.
+func (s *sweeper) bind(in *input, sw *sweep, origin point, tiles int) {
+	w := s.w
+	a := &w.Accesses[in.number]
+	start, laneStride, tileStride := address(a, origin), distance(a, sw.laneStep), distance(a, sw.tileStep)
+	switch {
+	case in.Kind == fuse.TermSum:
+		s.SetTiles(in.number, w.terms.sums[in.From], w.tileWords, tiles)
+	case in.Kind == fuse.Index:
+		in.counter = [2]uint32{uint32(start), uint32(tileStride)}
+		s.SetCounter(in.number, &in.counter)
+		s.SetTiles(in.ramp.param, in.ramp.fill(laneStride, sw.lanes, w.laneWords), 0, 1)
+	case in.param == tile.Lanes && laneStride == 1 && sw.lanes == w.lanes: // the commonest
+		s.SetTiles(in.number, wordsOf(w.Views[in.From])[start*w.laneWords:], tileStride*w.laneWords, tiles)
+	default:
+		g := grid{lanes: sw.lanes, tiles: tiles, width: w.lanes, laneStride: laneStride, tileStride: tileStride}
+		s.bindLoad(in, s.routeOf(in, sw, origin, tiles), bytesOf(w.Views[in.From])[start*in.unit:], &g)
+	}
+}
+
+func (s *sweeper) bindLoad(in *input, by route, src []byte, g *grid) {
+	w := s.w
+	layout, step := tile.Layout{Size: in.unit, Stride: g.laneStride * in.unit}, g.tileStride*in.unit
+	switch {
+	case in.param == tile.Scalar && by == inPlace:
+		s.SetScalars(in.number, src, in.unit, step, g.tiles)
+	case in.param == tile.Scalar:
+		g.lanes, g.width = 1, 1
+		g.gather(staged(&in.stage, g.tiles), 1, src, in.unit)
+		s.SetScalars(in.number, tile.As[byte](in.stage), 4, 4, g.tiles)
+	case by == inPlace:
+		s.SetTiles(in.number, tile.As[uint32](src), step/4, g.tiles)
+	case by == picked:
+		s.SetPicked(in.number, src, layout, step, g.tiles, in.leads && g.tileStride == g.laneStride*g.lanes)
+	case by == copied:
+		stage, tileBytes := tile.As[byte](staged(&in.stage, (stagedTiles+1)*w.tileWords)), 4*w.tileWords
+		for t := range g.tiles {
+			copy(stage[t*tileBytes:], src[t*step:][:s.Span(layout)])
+		}
+		s.SetPicked(in.number, stage, layout, tileBytes, g.tiles, false)
+	default:
+		stage := staged(&in.stage, stagedTiles*w.tileWords)
+		g.gather(stage, w.laneWords, src, in.unit)
+		if w.pads {
+			g.pad(stage, w.laneWords)
+		}
+		s.SetTiles(in.number, stage, w.tileWords, g.tiles)
+	}
+}
+
+// staged returns a block, once it has at least n words.
+func staged(block *[]uint32, n int) []uint32 {
+	if len(*block) < n {
+		*block = tile.Aligned(n)
+	}
+	return *block
+}
+
+func (r *ramp) fill(stride, lanes, laneWords int) []uint32 {
+	if r.stride != stride || r.lanes != lanes {
+		r.stride, r.lanes = stride, lanes
+		for k := range r.words {
+			r.words[k] = uint32(min(k>>(laneWords-1), lanes-1) * stride)
+		}
+	}
+	return r.words
+}
+
+// fixedValue returns an input that is the same at all points.
+func (j *job) fixedValue(input int) tile.Pair {
+	in, word := &j.Inputs[input], j.Accesses[input].Offset
+	if in.Kind != fuse.Load {
+		return tile.Pair{word, word}
+	}
+	switch words := wordsOf(j.Views[in.From]); j.Units[in.From] {
+	case 1:
+		word = uint32(tile.As[uint8](words)[word])
+	case 2:
+		word = uint32(tile.As[uint16](words)[word])
+	case 4:
+		word = words[word]
+	default:
+		return tile.As[tile.Pair](words)[word]
+	}
+	return tile.Pair{word, word}
+}
+
+// loadedAt returns the memory of a load from a point on.
+func (j *job) loadedAt(input int, at point) []byte {
+	from := j.Inputs[input].From
+	return bytesOf(j.Views[from])[address(&j.Accesses[input], at)*j.Units[from]:]
+}

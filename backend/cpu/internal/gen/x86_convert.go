@@ -1,0 +1,88 @@
+package main
+
+import (
+	"math"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// convert writes the primitives that give another type than they take.
+func (x x86) convert(op ir.Op, dst, src int) {
+	widen := func(instruction string) { x.line("%s %s, %s", instruction, x.half(dst), x.vec(dst)) }
+	narrow := func(instruction string) {
+		x.line("%s%s %s, %s", instruction, x.pick("Y", ""), x.vec(src), x.half(dst))
+		x.twice(dst, dst)
+	}
+	switch {
+	case op == ir.SToF:
+		x.two("VCVTDQ2PS", dst, src)
+	case op == ir.FToS && x.format == handler.Double:
+		narrow("VCVTTPD2DQ")
+	case op == ir.FToS:
+		x.two("VCVTTPS2DQ", dst, src)
+	case op == ir.Narrow:
+		narrow("VCVTPD2PS")
+	case op == ir.Widen:
+		x.once(dst, src)
+		widen("VCVTPS2PD")
+	case op == ir.SToD:
+		x.once(dst, src)
+		widen("VCVTDQ2PD")
+	case op == ir.FromHalf && x.is512:
+		x.line("VPMOVDW %s, %s", x.vec(src), x.half(dst))
+		widen("VCVTPH2PS")
+	case op == ir.FromHalf:
+		x.three("VPACKUSDW", dst, reg(src), reg(src))
+		x.two("VPERMQ $8,", dst, dst)
+		widen("VCVTPH2PS")
+	case op == ir.Low:
+		x.two("VMOVSLDUP", dst, src)
+	case op == ir.High:
+		x.two("VMOVSHDUP", dst, src)
+	default:
+		panic("gen: no instruction for " + op.String())
+	}
+}
+
+// once puts the values that src holds twice side by side, in the lower half of dst. And twice undoes that.
+func (x x86) once(dst, src int) {
+	if x.is512 {
+		x.line("VPMOVQD %s, %s", x.vec(src), x.half(dst))
+		return
+	}
+	x.two("VPSHUFD $8,", dst, src)
+	x.two("VPERMQ $8,", dst, dst)
+}
+
+func (x x86) twice(dst, src int) {
+	x.line("VPMOVZXDQ %s, %s", x.half(src), x.vec(dst))
+	x.unary(ir.Low, dst, dst)
+}
+
+// join takes the even words of low and the odd ones of high. One of them is dst.
+func (x x86) join(dst int, low, high operand) {
+	other, mask, blend := high, splatPair(0, math.MaxUint32), "VPBLENDD $0xaa,"
+	if high == reg(dst) {
+		other, mask, blend = low, splatPair(math.MaxUint32, 0), "VPBLENDD $0x55,"
+	}
+	if x.is512 {
+		x.three("VPTERNLOGD $0xb8,", dst, mask, other)
+	} else {
+		x.three(blend, dst, reg(dst), other)
+	}
+}
+
+// mulHigh multiplies the even words, and the odd ones. One of a and b is dst.
+func (x x86) mulHigh(dst int, a, b operand) {
+	if b == reg(dst) {
+		b = a
+	}
+	odd, oddOfB := x.maxRegs-2, x.maxRegs-1
+	x.unary(ir.High, odd, dst)
+	x.unary(ir.High, oddOfB, x.inRegister(b))
+	x.three("VPMULUDQ", odd, reg(odd), reg(oddOfB))
+	x.three("VPMULUDQ", dst, reg(dst), b)
+	x.unary(ir.High, dst, dst)
+	x.join(dst, reg(dst), reg(odd))
+}

@@ -1,0 +1,185 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+func (x x86) stream() {
+	x.line("TESTQ $%d, AX", x.bytes()-1)
+	x.line("JNE unaligned")
+	for v := range x.vectors {
+		x.line("VMOVNTPS %s, %s", x.vec(v), x.spell(operand{where: inA, n: v}))
+	}
+	x.endStream()
+	x.label("unaligned")
+	for v := range x.vectors {
+		x.store(operand{where: inA, n: v}, v)
+	}
+}
+
+// endStream makes what went past the caches visible after the last tile, and goes on.
+func (x x86) endStream() {
+	x.line("LEAQ 1(CX), BX")
+	x.line("CMPQ BX, DX")
+	x.line("JLT more")
+	x.line("SFENCE")
+	x.label("more")
+	x.dispatch()
+}
+
+func (x x86) gather() {
+	got, mask := x.vectors, x.vectors+1
+	instruction, scale, indices, values := "VPGATHERDD", 4, x.vec, x.vec
+	switch x.format {
+	case handler.Twice:
+		indices, values = x.half, x.half
+	case handler.Double:
+		instruction, scale, indices = "VPGATHERDQ", 8, x.half
+	}
+	for v := range x.vectors {
+		if x.format != handler.Single {
+			x.once(v, v)
+		}
+		x.binary(ir.Xor, got, reg(got), reg(got))
+		if x.is512 {
+			x.line("KXNORW K0, K0, K1")
+			x.line("%s (AX)(%s*%d), K1, %s", instruction, indices(v), scale, values(got))
+		} else {
+			x.binary(ir.Eq, mask, reg(mask), reg(mask))
+			x.line("%s %s, (AX)(%s*%d), %s", instruction, values(mask), indices(v), scale, values(got))
+		}
+		if x.format == handler.Twice {
+			x.twice(v, got)
+		} else {
+			x.move(v, reg(got))
+		}
+	}
+}
+
+// compress keeps its place in the step of operand B, as a number of bytes.
+func (x x86) compress() {
+	packed, kept := x.vec(x.vectors), x.vec(x.vectors)
+	x.line("MOVL 12(SI), R12")
+	x.line("MOVQ 8(DI)(R12*1), BX")
+	x.line("ADDQ (DI)(R12*1), BX")
+	x.line("LEAQ ·laneOrders(SB), R15")
+	for v := range x.vectors {
+		values, mask := x.spell(operand{where: inA, n: v}), v
+		if x.format == handler.Twice {
+			mask, kept = x.vectors+1, x.half(x.vectors)
+			x.binary(ir.And, mask, reg(v), splatPair(ir.True, 0))
+		}
+		if x.is512 {
+			x.line("VPMOVD2M Z%d, K1", mask)
+			x.line("VMOVUPS %s, %s", values, packed)
+			x.line("VPCOMPRESSD %s, K1, %[1]s", packed)
+			x.line("KMOVW K1, R13")
+		} else {
+			x.line("VMOVMSKPS Y%d, R13", mask)
+			x.line("VPMOVZXBD (R15)(R13*8), %s", packed)
+			x.line("VPERMD %s, %s, %[2]s", values, packed)
+		}
+		x.line("VMOVUPS %s, (BX)", kept)
+		x.line("POPCNTL R13, R13")
+		x.line("LEAQ (BX)(R13*4), BX")
+	}
+	x.line("SUBQ (DI)(R12*1), BX")
+	x.line("MOVQ BX, 8(DI)(R12*1)")
+}
+
+func (x x86) pickLanes() {
+	x.line("MOVQ %d(BX), R12", shuffleLines)
+	x.line("TESTQ R12, R12")
+	x.line("JEQ asked")
+	x.line("MOVQ %d(BX), R13", shuffleAhead)
+	x.label("ask")
+	x.line("PREFETCHT0 (AX)(R13*1)")
+	x.line("ADDQ $%d, R13", cacheLine)
+	x.line("DECQ R12")
+	x.line("JNE ask")
+	x.label("asked")
+	x.line("MOVQ %d(BX), R12", shuffleMoves)
+	x.shuffle("AX")
+}
+
+// shuffle fills the accumulator from the memory at source. R12 points to its first move, and then past its last.
+func (x x86) shuffle(source string) {
+	words, bytes, taken := x.vec(x.vectors), x.vec(x.vectors+1), x.vec(x.vectors+2)
+	eachVector := func(take func(vector string)) {
+		for v := range x.vectors {
+			take(x.vec(v))
+			x.line("ADDQ R13, R15")
+		}
+	}
+	for v := range x.vectors {
+		x.binary(ir.Xor, v, reg(v), reg(v))
+	}
+	x.line("MOVQ %d(BX), R13", shuffleFromStep)
+	x.label("move")
+	x.line("MOVQ %d(R12), R15", moveFrom)
+	x.line("ADDQ %s, R15", source)
+	x.line("VMOVUPS %d(R12), %s", moveWords, words)
+	x.line("VMOVUPS %d(R12), %s", moveBytes, bytes)
+	x.line("CMPL %d(R12), $0", moveKeepsWords)
+	x.line("JEQ bytes")
+	if x.is512 {
+		x.line("VPMOVD2M %s, K1", bytes)
+		x.line("KNOTW K1, K1")
+		eachVector(func(vector string) { x.line("VPERMD (R15), %s, K1, %s", words, vector) })
+	} else {
+		eachVector(func(vector string) {
+			x.line("VPERMD (R15), %s, %s", words, taken)
+			x.line("VBLENDVPS %s, %s, %s, %[2]s", bytes, vector, taken)
+		})
+	}
+	x.line("JMP moved")
+	x.label("bytes")
+	eachVector(func(vector string) {
+		x.line("VPERMD (R15), %s, %s", words, taken)
+		x.line("VPSHUFB %s, %s, %[2]s", bytes, taken)
+		x.line("VORPS %s, %s, %[2]s", taken, vector)
+	})
+	x.label("moved")
+	x.line("ADDQ $%d, R12", moveSize)
+	x.line("CMPL %d(R12), $0", moveIsLast-moveSize)
+	x.line("JEQ move")
+}
+
+func (x x86) packItems() {
+	x.line("MOVQ %d(BX), AX", shuffleParts)
+	x.line("MOVQ %d(BX), R12", shuffleMoves)
+	x.label("part")
+	x.shuffle(fmt.Sprintf("%d(BX)", shuffleFields))
+	x.line("MOVQ %d(BX), R15", shuffleItems)
+	x.line("ADDQ %d(R12), R15", moveTo-moveSize)
+	x.line("MOVQ %d(BX), R13", shuffleToStep)
+	for v := range x.vectors {
+		x.line("VMOVUPS %s, (R15)", x.vec(v))
+		x.line("ADDQ R13, R15")
+	}
+	x.line("DECQ AX")
+	x.line("JNE part")
+
+	x.address(inA)
+	x.line("MOVQ %d(BX), R15", shuffleItems)
+	x.line("XORL R13, R13")
+	x.line("CMPQ %d(BX), $0", shuffleStreams)
+	x.line("JEQ cached")
+	x.line("TESTQ $%d, AX", x.bytes()-1)
+	x.line("JNE cached")
+	x.copyItems("streamed", "VMOVNTPS")
+	x.endStream()
+	x.copyItems("cached", "VMOVUPS")
+}
+
+func (x x86) copyItems(label, store string) {
+	x.label(label)
+	x.line("VMOVUPS (R15)(R13*1), %s", x.vec(0))
+	x.line("%s %s, (AX)(R13*1)", store, x.vec(0))
+	x.line("ADDQ $%d, R13", x.bytes())
+	x.line("CMPQ R13, %d(BX)", shuffleItemBytes)
+	x.line("JLT %s", label)
+}

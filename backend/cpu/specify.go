@@ -1,0 +1,188 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// specifier builds the spec of one program.
+type specifier struct {
+	*kernel
+	b       ir.Builder
+	spec    tile.Spec
+	inputs  []ir.Ref
+	results []ir.Ref
+}
+
+func (k *kernel) specify(r role, a axis) tile.Spec {
+	s := &specifier{kernel: k, spec: tile.Spec{Tables: k.Buffers, LaneWords: k.laneWords}}
+	s.declareInputs(r, a)
+	switch r {
+	case merging:
+		s.merge(2)
+	case mergingFour:
+		s.merge(4)
+	case summing:
+		for _, term := range s.call(k.Term) {
+			t, add := s.b.Node(term).Type, ir.Add
+			if t.IsFloat() {
+				add = ir.FAdd
+			}
+			sum := s.param(t, tile.Lanes)
+			s.overwrite(sum, s.b.Op(add, sum, term))
+		}
+	default:
+		s.body(r)
+	}
+	s.spec.Func = s.b.Func(s.results...)
+	return s.spec
+}
+
+func (s *specifier) param(t ir.Type, kind tile.Param) ir.Ref {
+	s.spec.Params = append(s.spec.Params, kind)
+	return s.b.Param(t, len(s.spec.Params)-1)
+}
+
+func (s *specifier) output(r ir.Ref, out tile.Output) {
+	s.results, s.spec.Outputs = append(s.results, r), append(s.spec.Outputs, out)
+}
+
+func (s *specifier) overwrite(param, r ir.Ref) {
+	s.output(r, tile.Output{Action: tile.Overwrite, Other: int(s.b.Node(param).Imm)})
+}
+
+func (s *specifier) declareInputs(r role, a axis) {
+	for k := range s.Inputs {
+		in, kind := &s.Inputs[k], tile.Lanes
+		switch {
+		case isFixed(in):
+			kind = tile.Fixed
+		case in.Kind == fuse.Index:
+			kind = tile.Counter
+		case in.Kind != fuse.Load:
+		case along(in, a) == fuse.Still:
+			kind = tile.Scalar
+		case r == summing: // reads panels
+		case along(in, a) == fuse.Strided || s.Units[in.From] != 4*s.laneWords:
+			kind = tile.Picked
+		}
+		s.inputs = append(s.inputs, s.param(in.Type, kind))
+	}
+	for k := range s.Inputs {
+		if in := &s.Inputs[k]; in.Kind == fuse.Index {
+			if ramp := s.param(ir.Word, tile.Lanes); along(in, a) != fuse.Still {
+				s.inputs[k] = s.b.Op(ir.Add, s.inputs[k], ramp)
+			}
+		}
+	}
+}
+
+func (s *specifier) copy(f *ir.Func, roots []ir.Ref, args []ir.Ref) []ir.Ref {
+	return s.b.Copy(f, roots, ir.Env{Params: args, Input: func(_ ir.Type, k int) ir.Ref { return s.inputs[k] }})
+}
+
+func (s *specifier) call(f *ir.Func, args ...ir.Ref) []ir.Ref { return s.copy(f, f.Results, args) }
+
+// states declares a tile of the states of all accumulators.
+func (s *specifier) states() (refs []ir.Ref) {
+	for _, sink := range s.Sinks {
+		if sink.Acc != nil {
+			for _, t := range sink.Acc.Merge.ResultTypes() {
+				refs = append(refs, s.param(t, tile.Lanes))
+			}
+		}
+	}
+	return refs
+}
+
+func (s *specifier) merge(count int) {
+	var states [][]ir.Ref
+	for range count {
+		states = append(states, s.states())
+	}
+	for n, sink := range s.Sinks {
+		if sink.Acc == nil {
+			continue
+		}
+		part := func(k int) []ir.Ref { return states[k][s.stateAt[n]:][:len(sink.Acc.Identity)] }
+		merged := part(0)
+		for k := 1; k < count; k++ {
+			merged = s.call(sink.Acc.Merge, slices.Concat(merged, part(k))...)
+		}
+		for _, r := range merged {
+			s.output(r, tile.Output{})
+		}
+	}
+}
+
+func (s *specifier) body(r role) {
+	body := s.call(s.Body)
+	states, counts := s.states(), s.b.Bool(true)
+	if r == gatheringTail {
+		counts = s.param(ir.Bool, tile.Lanes)
+	}
+	for n, sink := range s.Sinks {
+		var handed []ir.Ref
+		for _, v := range sink.Values {
+			handed = append(handed, body[v])
+		}
+		switch {
+		case r == compressing:
+			s.output(handed[0], tile.Output{Action: tile.Discard})
+			s.output(handed[1], tile.Output{Action: tile.Compress, Other: len(s.results) - 1})
+		case sink.Acc != nil:
+			s.accumulate(r, n, states[s.stateAt[n]:][:len(sink.Acc.Identity)], handed, counts)
+		default:
+			s.store(n, body, r == streamedValues)
+		}
+	}
+	if s.Faults {
+		s.output(body[len(body)-1], tile.Output{Action: tile.Fold, Op: ir.Or})
+	}
+}
+
+// store adds the items of sink n.
+func (s *specifier) store(n int, body []ir.Ref, streamed bool) {
+	for _, item := range s.stored {
+		if item.sink != n {
+			continue
+		}
+		s.spec.Items = append(s.spec.Items, item.Item)
+		for _, result := range item.results {
+			s.output(body[result], tile.Output{Streamed: streamed})
+		}
+	}
+}
+
+// accumulate adds an output for each value of the state of sink n.
+func (s *specifier) accumulate(r role, n int, state, element []ir.Ref, counts ir.Ref) {
+	acc := s.Sinks[n].Acc
+	identity := make([]ir.Ref, len(state))
+	for k := range identity {
+		identity[k] = s.b.Const(s.b.Node(state[k]).Type, acc.Identity[k])
+	}
+	switch {
+	case r == starting:
+		for _, next := range s.call(acc.Step, slices.Concat(identity, element)...) {
+			s.output(next, tile.Output{})
+		}
+	case r == stepping || s.updates[n] == nil:
+		for k, next := range s.call(acc.Step, slices.Concat(state, element)...) {
+			s.overwrite(state[k], s.b.Select(counts, next, state[k]))
+		}
+	default:
+		action := tile.Fold
+		if s.Sinks[n].Kind == fuse.Scan {
+			action = tile.Prefix
+			s.spec.Items = []tile.Item{{Outputs: len(state), Bytes: 4 * s.Sinks[n].Words}}
+		}
+		for k, u := range s.updates[n] {
+			operand := s.copy(acc.Step, []ir.Ref{u.Operand}, slices.Concat(state, element))[0]
+			out := tile.Output{Action: action, Op: u.Op, Streamed: r == streamedPrefixing}
+			s.output(s.b.Select(counts, operand, identity[k]), out)
+		}
+	}
+}
