@@ -178,7 +178,7 @@ func nist(s *suite) {
 		"Michelso": {299.8524002, 0.07901223194}, "NumAcc1": {10000002, 1}, "NumAcc2": {1.199999988, 0.09999996424},
 		"NumAcc3": {1000000.219, 0.09375520299}, "NumAcc4": {10000000, 0},
 	} {
-		x := s.floats(dataset.NIST(s, name)...)
+		x := s.floats(dataset.NIST[float32](s, name)...)
 		s.near(name+" mean", get(s, x.Mean()), want[0], 2e-6*math.Abs(want[0]))
 		s.near(name+" deviation", get(s, x.StdDev()), want[1], 5e-5*want[1])
 	}

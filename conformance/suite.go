@@ -23,7 +23,7 @@ func Run(t *testing.T, b backend.Backend) {
 		growthTests, // first, since an earlier peak of memory would hide theirs
 		numberTests, reductionTests, fusionTests, functionTests, algebraTests, rowTests, pairTests, streamTests,
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
-		messageTests, statisticTests, extremeTests,
+		messageTests, statisticTests, extremeTests, number64Tests, learning64Tests,
 	}
 	for _, group := range groups {
 		for _, test := range group {
@@ -46,6 +46,12 @@ type suite struct {
 func (s *suite) needsTime() {
 	if testing.Short() {
 		s.Skip("large input")
+	}
+}
+
+func (s *suite) needsFloat64() {
+	if !s.backend.Limits().Float64 {
+		s.Skip("the backend has no float64")
 	}
 }
 

@@ -12,8 +12,11 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-// KMeansOptions configures [KMeans]. But for K, zero is a good default.
-type KMeansOptions struct {
+// KMeansOptions are options for data of any type. Only their Init is float32.
+type KMeansOptions = KMeansOptionsOf[float32]
+
+// KMeansOptionsOf configures [KMeans]. But for K, zero is a good default.
+type KMeansOptionsOf[T Float] struct {
 	// K is the number of clusters.
 	K int
 	// MaxIter is the most iterations of one start. The default is 300.
@@ -26,7 +29,7 @@ type KMeansOptions struct {
 	// Seed decides the random choices of k-means++.
 	Seed uint64
 	// Init, if not nil, holds K rows to start from in place of k-means++. There is then one start.
-	Init []float32
+	Init []T
 	// Progress, if not nil, is called after each iteration, on the caller's goroutine.
 	Progress func(Progress)
 }
@@ -39,10 +42,13 @@ type Progress struct {
 	Shift float64
 }
 
-// KMeansModel is the result of [KMeans].
-type KMeansModel struct {
+// KMeansModel is the result of [KMeans] for float32 data.
+type KMeansModel = KMeansModelOf[float32]
+
+// KMeansModelOf is the result of [KMeans].
+type KMeansModelOf[T Float] struct {
 	// Centroids holds K rows.
-	Centroids []float32
+	Centroids []T
 	// Labels holds the nearest centroid of each point, and Sizes the number of points of each centroid.
 	Labels []uint32
 	Sizes  []int
@@ -56,7 +62,7 @@ type KMeansModel struct {
 }
 
 // Assign gives the nearest centroid of each row. Among equals the lower wins, and a row with NaN gets 0.
-func (m *KMeansModel) Assign(x M) flow.Flow[uint32] {
+func (m *KMeansModelOf[T]) Assign(x flow.Rows[T]) flow.Flow[uint32] {
 	if m == nil || len(m.Sizes) == 0 {
 		return flow.Fail[uint32](errors.New("ml: the model is empty; make it with KMeans"))
 	}
@@ -73,15 +79,15 @@ func (m *KMeansModel) Assign(x M) flow.Flow[uint32] {
 // backend once, or in each pass if it does not fit there.
 //
 // The data can have any scale, and the same options, data and backend give the same bits. Data that is not
-// finite, or fewer rows than K, is an error. So are clusters about 1e30 times narrower than the largest value
-// in a column that varies.
-func KMeans(ctx context.Context, x M, o KMeansOptions) (*KMeansModel, error) {
+// finite, or fewer rows than K, is an error. So are clusters about 1e30 times narrower (1e290 for float64)
+// than the largest value in a column that varies.
+func KMeans[T, I Float](ctx context.Context, x flow.Rows[T], o KMeansOptionsOf[I]) (*KMeansModelOf[T], error) {
 	if o.K < 1 || o.K > flow.MaxGroups || o.MaxIter < 0 || o.Restarts < 0 || !(o.Tol >= 0) {
 		const rule = "K lies from 1 to %d and MaxIter, Restarts and Tol are not negative"
 		return nil, fmt.Errorf("ml: "+rule+", but they are %d, %d, %d and %v",
 			flow.MaxGroups, o.K, o.MaxIter, o.Restarts, o.Tol)
 	}
-	c := &clustering{ctx: ctx, KMeansOptions: o, random: rand.New(rand.NewPCG(o.Seed, 0))}
+	c := &clustering[T]{ctx: ctx, KMeansOptionsOf: optionsFor[T](o), random: rand.New(rand.NewPCG(o.Seed, 0))}
 	defer func() { _ = c.kept.Close() }()
 	if err := c.prepare(x); err != nil {
 		return nil, err
@@ -91,7 +97,7 @@ func KMeans(ctx context.Context, x M, o KMeansOptions) (*KMeansModel, error) {
 	if o.Init != nil {
 		starts = 1
 	}
-	var best *KMeansModel
+	var best *KMeansModelOf[T]
 	for restart := range starts {
 		model, err := c.start(restart)
 		if err != nil {
@@ -108,18 +114,30 @@ func KMeans(ctx context.Context, x M, o KMeansOptions) (*KMeansModel, error) {
 	return best, nil
 }
 
+// optionsFor converts Init to the type of the data.
+func optionsFor[T, I Float](o KMeansOptionsOf[I]) KMeansOptionsOf[T] {
+	var init []T
+	if o.Init != nil {
+		init = make([]T, len(o.Init))
+	}
+	for k, x := range o.Init {
+		init[k] = T(x)
+	}
+	return KMeansOptionsOf[T]{o.K, o.MaxIter, o.Restarts, o.Tol, o.Seed, init, o.Progress}
+}
+
 // clustering is a run of KMeans. It works on the data less its offsets, times 2^exponent.
-type clustering struct {
-	KMeansOptions
+type clustering[T Float] struct {
+	KMeansOptionsOf[T]
 	ctx        context.Context
-	x          M
-	kept       *flow.KeptRows[float32]
+	x          flow.Rows[T]
+	kept       *flow.KeptRows[T]
 	rows, cols int
 	exponent   int
 	random     *rand.Rand
 	// offsets holds the value of each constant column, and 0 for the others. Such a column
 	// adds to no distance, but it would decide the scale, and its means would be rounded.
-	offsets []float32
+	offsets []T
 	// settled is the shift at which a start ends.
 	settled float64
 }
@@ -127,13 +145,13 @@ type clustering struct {
 // smallestUnscaled is the least size of data whose squared distances are far from underflow as it stands.
 const smallestUnscaled = 0x1p-16
 
-func isFinite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
+func isFinite[T Float](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
 
-func (c *clustering) unscaledSquare(x float64) float64 { return math.Ldexp(x, -2*c.exponent) }
+func (c *clustering[T]) unscaledSquare(x float64) float64 { return math.Ldexp(x, -2*c.exponent) }
 
 // reduced returns centroids in the units that the run works in.
-func (c *clustering) reduced(centroids []float32) []float32 {
-	moved := make([]float32, len(centroids))
+func (c *clustering[T]) reduced(centroids []T) []T {
+	moved := make([]T, len(centroids))
 	for k, x := range centroids {
 		moved[k] = x - c.offsets[k%c.cols]
 	}
@@ -141,7 +159,7 @@ func (c *clustering) reduced(centroids []float32) []float32 {
 }
 
 // restored undoes reduced.
-func (c *clustering) restored(centroids []float32) []float32 {
+func (c *clustering[T]) restored(centroids []T) []T {
 	centroids = scaledValues(centroids, -c.exponent)
 	for k := range centroids {
 		centroids[k] += c.offsets[k%c.cols]
@@ -150,7 +168,7 @@ func (c *clustering) restored(centroids []float32) []float32 {
 }
 
 // prepare checks the data, and puts it on the backend at a scale that suits its squares.
-func (c *clustering) prepare(x M) error {
+func (c *clustering[T]) prepare(x flow.Rows[T]) error {
 	if err := c.hold(x); err != nil {
 		return err
 	}
@@ -162,10 +180,11 @@ func (c *clustering) prepare(x M) error {
 	if err != nil {
 		return err
 	}
-	if room := roomForSquares(c.rows * c.cols); peak > 0 && peak < smallestUnscaled || exponentOf(peak) > room {
+	room := formatOf[T]().roomForSquares(c.rows * c.cols)
+	if peak > 0 && peak < smallestUnscaled || exponentOf(peak) > room {
 		c.exponent = room - exponentOf(peak)
 	}
-	if c.exponent != 0 || slices.ContainsFunc(c.offsets, func(x float32) bool { return x != 0 }) {
+	if c.exponent != 0 || slices.ContainsFunc(c.offsets, func(x T) bool { return x != 0 }) {
 		moved := c.x.Map("rounded(x - offsets[j])", flow.Vars{"offsets": c.offsets})
 		if err := c.hold(scaled(moved, c.exponent)); err != nil {
 			return err
@@ -174,13 +193,13 @@ func (c *clustering) prepare(x M) error {
 	if c.Tol == 0 || c.rows == 1 {
 		return nil
 	}
-	variance, err := c.x.Transpose().Variance().Mean().Get(c.ctx)
-	c.settled = c.Tol * float64(variance)
+	variance, err := meanVariance(c.ctx, c.x.Transpose())
+	c.settled = c.Tol * variance
 	return err
 }
 
 // hold makes x the data: kept in place of what was before, if it fits.
-func (c *clustering) hold(x M) error {
+func (c *clustering[T]) hold(x flow.Rows[T]) error {
 	kept, err := x.Keep(c.ctx)
 	switch {
 	case errors.Is(err, flow.ErrMemory):
@@ -194,7 +213,7 @@ func (c *clustering) hold(x M) error {
 	return nil
 }
 
-func (c *clustering) checkShape() error {
+func (c *clustering[T]) checkShape() error {
 	switch {
 	case c.rows < 0 || c.cols < 0:
 		return errUnknownRows
@@ -203,20 +222,20 @@ func (c *clustering) checkShape() error {
 			flow.ErrShape, c.K, c.rows, c.cols)
 	case c.Init != nil && len(c.Init) != c.K*c.cols:
 		return fmt.Errorf("%w: Init has %d numbers, not %d × %d", flow.ErrShape, len(c.Init), c.K, c.cols)
-	case slices.ContainsFunc(c.Init, func(x float32) bool { return !isFinite(x) }):
+	case slices.ContainsFunc(c.Init, func(x T) bool { return !isFinite(x) }):
 		return errors.New("ml: Init has NaN or infinity")
 	}
 	return nil
 }
 
 // measure sets the offsets, and returns the largest magnitude in the columns that vary.
-func (c *clustering) measure() (peak float64, err error) {
-	var lows, highs []float32
+func (c *clustering[T]) measure() (peak float64, err error) {
+	var lows, highs []T
 	columns := c.x.Transpose()
 	if err := flow.Run(c.ctx, columns.Min().To(&lows), columns.Max().To(&highs)); err != nil {
 		return 0, err
 	}
-	c.offsets = make([]float32, c.cols)
+	c.offsets = make([]T, c.cols)
 	for j, low := range lows {
 		switch high := highs[j]; {
 		case !isFinite(low) || !isFinite(high):
@@ -230,35 +249,36 @@ func (c *clustering) measure() (peak float64, err error) {
 	return peak, nil
 }
 
-func (c *clustering) notFiniteError() error {
+func (c *clustering[T]) notFiniteError() error {
 	bad, err := c.x.Flat().Find("isNan(x) || isInf(x)").Get(c.ctx)
 	return cmp.Or(err, fmt.Errorf("ml: the data has NaN or infinity, in row %d, column %d", bad/c.cols, bad%c.cols))
 }
 
 // checkResolved refuses a model whose inertia is small only because its squares have underflowed.
-func (c *clustering) checkResolved(m *KMeansModel) error {
-	if m.Inertia > 0x1p-110*float64(c.rows*c.cols) {
+func (c *clustering[T]) checkResolved(m *KMeansModelOf[T]) error {
+	f := formatOf[T]()
+	if m.Inertia > f.leastResolvedSquare*float64(c.rows*c.cols) {
 		return nil
 	}
-	differences := flow.Pairs(c.x, c.matrix(m.Centroids), "f32(x != y)").Min()
+	differences := flow.Pairs(c.x, c.matrix(m.Centroids), f.name+"(x != y)").Min()
 	isOffCentre, err := differences.Any("x > 0.0").Get(c.ctx)
 	if err == nil && isOffCentre {
-		return errors.New("ml: the clusters are too narrow, beside the largest value, for squared distances " +
-			"in float32; filter out the rows that lie far from the rest")
+		return fmt.Errorf("ml: the clusters are too narrow, beside the largest value, for squared distances "+
+			"in %T; filter out the rows that lie far from the rest", T(0))
 	}
 	return err
 }
 
-func (c *clustering) matrix(centroids []float32) M { return flow.From(centroids).Rows(c.cols) }
+func (c *clustering[T]) matrix(centroids []T) flow.Rows[T] { return flow.From(centroids).Rows(c.cols) }
 
-func (c *clustering) start(restart int) (m *KMeansModel, err error) {
-	m = &KMeansModel{Centroids: c.reduced(c.Init)}
+func (c *clustering[T]) start(restart int) (m *KMeansModelOf[T], err error) {
+	m = &KMeansModelOf[T]{Centroids: c.reduced(c.Init)}
 	if c.Init == nil {
 		if m.Centroids, err = c.seed(); err != nil {
 			return nil, err
 		}
 	}
-	l := lloyd{clustering: c, centroids: m.Centroids}
+	l := lloyd[T]{clustering: c, centroids: m.Centroids}
 	for !m.Converged && m.Iterations < cmp.Or(c.MaxIter, 300) {
 		shift, err := l.iterate()
 		if err != nil {
@@ -277,17 +297,17 @@ func (c *clustering) start(restart int) (m *KMeansModel, err error) {
 }
 
 // points fetches rows as views. Pick would need all of the data on the backend at once.
-func (c *clustering) points(rows []uint32) ([]float32, error) {
-	parts := make([]flow.Flow[float32], len(rows))
+func (c *clustering[T]) points(rows []uint32) ([]T, error) {
+	parts := make([]flow.Flow[T], len(rows))
 	for k, row := range rows {
 		parts[k] = c.x.Skip(int(row)).Take(1).Flat()
 	}
 	return parts[0].Concat(parts[1:]...).Collect(c.ctx)
 }
 
-func (c *clustering) finish(m *KMeansModel) error {
+func (c *clustering[T]) finish(m *KMeansModelOf[T]) error {
 	gaps := SqDist(c.x, c.matrix(m.Centroids))
-	var inertia float32
+	var inertia T
 	var sizes []uint32
 	labels := gaps.ArgMin()
 	err := flow.Run(c.ctx, labels.To(&m.Labels), gaps.Min().Sum().To(&inertia), flow.Bincount(labels, c.K).To(&sizes))

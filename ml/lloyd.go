@@ -9,19 +9,19 @@ import (
 
 // lloyd is one start of k-means.
 //
-// A mean from float32 sums is a few roundings off. That is nothing while centroids travel, but it
+// A mean from rounded sums is a few roundings off. That is nothing while centroids travel, but it
 // makes equal points look spread, and can keep them changing sides for ever. So once rounding
 // matters, each mean is corrected by the mean of what its points differ from it, in one more pass.
-type lloyd struct {
-	*clustering
-	centroids, previous []float32
+type lloyd[T Float] struct {
+	*clustering[T]
+	centroids, previous []T
 	corrects            bool
 	// landmark is the centroids after the last iteration whose number is a power of two.
-	landmark []float32
+	landmark []T
 }
 
 // iterate assigns the points and moves the centroids. It returns the sum of their squared moves.
-func (l *lloyd) iterate() (shift float64, err error) {
+func (l *lloyd[T]) iterate() (shift float64, err error) {
 	moved, empty, err := l.means(l.centroids, l.previous)
 	if err != nil {
 		return 0, err
@@ -41,7 +41,7 @@ func (l *lloyd) iterate() (shift float64, err error) {
 	return shift, nil
 }
 
-func squaredGap(a, b []float32) (sum float64) {
+func squaredGap[T Float](a, b []T) (sum float64) {
 	for k, x := range a {
 		gap := float64(x) - float64(b[k])
 		sum += gap * gap
@@ -50,8 +50,8 @@ func squaredGap(a, b []float32) (sum float64) {
 }
 
 // isRoundingAlone reports whether the centroids have moved by no more than the error of a sum.
-func isRoundingAlone(before, after []float32) bool {
-	const sumError = 1e-5
+func isRoundingAlone[T Float](before, after []T) bool {
+	sumError := formatOf[T]().sumError
 	for k, x := range after {
 		if math.Abs(float64(x-before[k])) > sumError*math.Abs(float64(x)) {
 			return false
@@ -61,7 +61,7 @@ func isRoundingAlone(before, after []float32) bool {
 }
 
 // hasCycled reports whether the centroids are where they were before, as ties between rounded distances can cause.
-func (l *lloyd) hasCycled(iteration int) bool {
+func (l *lloyd[T]) hasCycled(iteration int) bool {
 	isRepeat := slices.Equal(l.centroids, l.landmark)
 	if iteration&(iteration-1) == 0 {
 		l.landmark = append(l.landmark[:0], l.centroids...)
@@ -70,7 +70,7 @@ func (l *lloyd) hasCycled(iteration int) bool {
 }
 
 // result returns the centroids of the last iteration, corrected.
-func (l *lloyd) result() ([]float32, error) {
+func (l *lloyd[T]) result() ([]T, error) {
 	if l.corrects {
 		return l.centroids, nil
 	}
@@ -81,14 +81,14 @@ func (l *lloyd) result() ([]float32, error) {
 
 // means returns the mean of the points that are nearest to each centroid, in the memory of spare.
 // A cluster without points keeps its centroid, and is listed.
-func (l *lloyd) means(centroids, spare []float32) (means []float32, empty []int, err error) {
+func (l *lloyd[T]) means(centroids, spare []T) (means []T, empty []int, err error) {
 	labels := SqDist(l.x, l.matrix(centroids)).ArgMin()
 	counts, sums := flow.Bincount(labels, l.K), l.x.SumBy(labels, l.K)
 	var sizes []uint32
-	var origins []float32 // that the points are measured from
+	var origins []T // that the points are measured from
 	outs := []flow.Output{counts.To(&sizes)}
 	if l.corrects {
-		rough := sums.Map("x / f32(max(counts[i], 1u))", flow.Vars{"counts": counts}).Flat()
+		rough := sums.Map("x / "+formatOf[T]().name+"(max(counts[i], 1u))", flow.Vars{"counts": counts}).Flat()
 		vars := flow.Vars{"rough": rough, "labels": labels, "cols": l.cols}
 		sums = l.x.Map("rounded(x - rough[labels[i] * cols + j])", vars).SumBy(labels, l.K)
 		outs = append(outs, rough.To(&origins))
@@ -105,7 +105,7 @@ func (l *lloyd) means(centroids, spare []float32) (means []float32, empty []int,
 		}
 		share := 1 / float64(size)
 		for k, sum := range mean {
-			mean[k] = float32(float64(sum) * share)
+			mean[k] = T(float64(sum) * share)
 		}
 	}
 	for k, origin := range origins { // which is 0 for an empty cluster
@@ -115,8 +115,8 @@ func (l *lloyd) means(centroids, spare []float32) (means []float32, empty []int,
 }
 
 // refill moves empty clusters to the points that lie furthest from all centroids, unless those lie on one.
-func (l *lloyd) refill(centroids []float32, empty []int) error {
-	var gaps []float32
+func (l *lloyd[T]) refill(centroids []T, empty []int) error {
+	var gaps []T
 	var rows []uint32
 	furthest, at := SqDist(l.x, l.matrix(centroids)).Min().Largest(len(empty))
 	if err := flow.Run(l.ctx, furthest.To(&gaps), at.To(&rows)); err != nil {

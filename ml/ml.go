@@ -2,7 +2,8 @@
 // the backend of their input, and those that return a flow compute nothing until it is run.
 //
 // A matrix has one point in each row. Distances are computed from differences, so
-// points that lie close together and far from the origin stay apart.
+// points that lie close together and far from the origin stay apart. Results have the type of
+// the data, float32 or float64, and its accuracy.
 package ml
 
 import (
@@ -12,44 +13,47 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-// M is a lazy matrix of floats.
+// Float is the type of the data.
+type Float interface{ ~float32 | ~float64 }
+
+// M is a lazy matrix of float32.
 type M = flow.Rows[float32]
 
-// MatMul is the product of an n × k and a k × m matrix, as accurate as a float32 BLAS.
+// MatMul is the product of an n × k and a k × m matrix, as accurate as a BLAS.
 // NaN is passed on, also where it meets a zero. Other shapes are [flow.ErrShape].
-func MatMul(a, b M) M { return flow.Pairs(a, b.Transpose(), "x * y") }
+func MatMul[T Float](a, b flow.Rows[T]) flow.Rows[T] { return flow.Pairs(a, b.Transpose(), "x * y") }
 
 // SqDist holds the squared Euclidean distance from each row of x to each row of y.
-func SqDist(x, y M) M { return flow.Pairs(x, y, "(x - y) * (x - y)") }
+func SqDist[T Float](x, y flow.Rows[T]) flow.Rows[T] { return flow.Pairs(x, y, "(x - y) * (x - y)") }
 
 // Covariance is the sample covariance of the columns, over n-1, whatever the scale and offset of each.
 // With one row it is NaN, and with none [flow.ErrEmpty].
-func Covariance(x M) M {
+func Covariance[T Float](x flow.Rows[T]) flow.Rows[T] {
 	c := centringOf(x)
 	vars := flow.Vars{"e": c.exponents}
 	return meanProducts(c.deviations(x)).Map("ldexp(x, e[i] + e[j])", vars)
 }
 
 // meanProducts is the covariance of columns whose means are 0.
-func meanProducts(x M) M {
+func meanProducts[T Float](x flow.Rows[T]) flow.Rows[T] {
 	columns := x.Transpose()
 	return flow.Pairs(columns, columns, "x * y").Map("x / (n - 1)", flow.Vars{"n": rowCount(x)})
 }
 
-func rowCount(x M) flow.Value[int] { return x.MapRows("0.0").Count() }
+func rowCount[T Float](x flow.Rows[T]) flow.Value[int] { return x.MapRows("0.0").Count() }
 
 var errUnknownRows = fmt.Errorf("%w: the size of the matrix is not known before it runs; Keep it first", flow.ErrShape)
 
 // LogKernelDensity is the logarithm of [KernelDensity], which stays finite far from all points.
-func LogKernelDensity(queries, points M, bandwidth float64) flow.Flow[float32] {
+func LogKernelDensity[T Float](queries, points flow.Rows[T], bandwidth float64) flow.Flow[T] {
 	_, dims := points.Dims()
 	switch {
 	case points.Err() != nil:
-		return flow.Fail[float32](points.Err())
+		return flow.Fail[T](points.Err())
 	case !(bandwidth > 0 && bandwidth <= math.MaxFloat64):
-		return flow.Fail[float32](fmt.Errorf("ml: a bandwidth is positive and finite, not %v", bandwidth))
+		return flow.Fail[T](fmt.Errorf("ml: a bandwidth is positive and finite, not %v", bandwidth))
 	case dims < 0:
-		return flow.Fail[float32](errUnknownRows)
+		return flow.Fail[T](errUnknownRows)
 	}
 	squares, exponent := sqDistNear(queries, points, bandwidth)
 	width := math.Ldexp(bandwidth, exponent)
@@ -58,12 +62,12 @@ func LogKernelDensity(queries, points M, bandwidth float64) flow.Flow[float32] {
 		"logVolume": float64(dims) * (math.Log(bandwidth) + math.Log(2*math.Pi)/2),
 		"n":         rowCount(points),
 	}
-	return squares.Map("x * scale", vars).LogSumExp().Map("x - log(n) - logVolume", vars)
+	return rowLogSumExps(squares.Map("x * scale", vars)).Map("x - log("+formatOf[T]().name+"(n)) - logVolume", vars)
 }
 
 // sqDistNear is SqDist of the data times 2^exponent. A square overflows only if it would in units
 // of length too, and underflows only if it is nothing beside that of length.
-func sqDistNear(x, y M, length float64) (squares M, exponent int) {
+func sqDistNear[T Float](x, y flow.Rows[T], length float64) (squares flow.Rows[T], exponent int) {
 	exponent = -exponentOf(length) - 1
 	if exponent > 0 && exponent <= 40 {
 		exponent = 0
@@ -72,7 +76,7 @@ func sqDistNear(x, y M, length float64) (squares M, exponent int) {
 }
 
 // scaledSqDist is SqDist of the data times 2^exponent, also where that product overflows.
-func scaledSqDist(x, y M, exponent int) M {
+func scaledSqDist[T Float](x, y flow.Rows[T], exponent int) flow.Rows[T] {
 	if exponent <= 0 {
 		return SqDist(scaled(x, exponent), scaled(y, exponent))
 	}
@@ -85,6 +89,6 @@ func scaledSqDist(x, y M, exponent int) M {
 
 // KernelDensity estimates the density of the points at each query, with a Gaussian kernel
 // whose standard deviation is the bandwidth. With no points it is NaN.
-func KernelDensity(queries, points M, bandwidth float64) flow.Flow[float32] {
+func KernelDensity[T Float](queries, points flow.Rows[T], bandwidth float64) flow.Flow[T] {
 	return LogKernelDensity(queries, points, bandwidth).Map("exp(x)")
 }

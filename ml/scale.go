@@ -1,6 +1,7 @@
 package ml
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 
@@ -16,48 +17,51 @@ func exponentOf(x float64) int {
 	return e
 }
 
-// roomForSquares returns an e such that n squared differences of values below 2^e add up to a float32.
-func roomForSquares(n int) int { return (125 - bits.Len(uint(n))) / 2 }
+// roomForSquares returns an e such that n squared differences of values below 2^e add up without overflow.
+func (f *format) roomForSquares(n int) int {
+	return (exponentOf(f.largest) - 3 - bits.Len(uint(n))) / 2
+}
 
 // scaled returns x times 2^exponent.
-func scaled(x M, exponent int) M {
+func scaled[T Float](x flow.Rows[T], exponent int) flow.Rows[T] {
 	if exponent == 0 {
 		return x
 	}
 	return x.Map("rounded(ldexp(x, e))", flow.Vars{"e": exponent})
 }
 
-// scaledValues returns values times 2^exponent, and the largest float32 in place of any beyond it.
-func scaledValues(values []float32, exponent int) []float32 {
-	result := make([]float32, len(values))
+// scaledValues returns values times 2^exponent, and the largest T in place of any beyond it.
+func scaledValues[T Float](values []T, exponent int) []T {
+	result, largest := make([]T, len(values)), formatOf[T]().largest
 	for k, x := range values {
-		result[k] = float32(min(max(math.Ldexp(float64(x), exponent), -math.MaxFloat32), math.MaxFloat32))
+		result[k] = T(min(max(math.Ldexp(float64(x), exponent), -largest), largest))
 	}
 	return result
 }
 
 // centring says how to take the scale and the offset out of each column of a sample.
-type centring struct {
+type centring[T Float] struct {
 	// exponents holds for each column the power of two that its values lie below.
 	exponents flow.Flow[int32]
-	// In those units the mean is mean + rest, which has twice the digits of a float32.
-	mean, rest flow.Flow[float32]
+	// In those units the mean is mean + rest, which has twice the digits of a T.
+	mean, rest flow.Flow[T]
 }
 
-func centringOf(sample M) centring {
-	c := centring{exponents: exponents(sample.Map("abs(x)").Transpose().Max())}
+func centringOf[T Float](sample flow.Rows[T]) centring[T] {
+	c := centring[T]{exponents: exponents(sample.Map("abs(x)").Transpose().Max())}
 	vars := flow.Vars{"e": c.exponents}
 	// With more places than the largest values have, the mean would make all differences round the same way.
-	c.mean = sample.Transpose().Mean().Map("round(ldexp(x, 24 - e)) * 0x1p-24", vars)
+	shortened := fmt.Sprintf("round(ldexp(x, %[1]d - e)) * 0x1p-%[1]d", formatOf[T]().digits)
+	c.mean = rowMeans(sample.Transpose()).Map(shortened, vars)
 	vars["mean"] = c.mean
-	c.rest = sample.Map("rounded(ldexp(x, -e[j])) - mean[j]", vars).Transpose().Mean()
+	c.rest = rowMeans(sample.Map("rounded(ldexp(x, -e[j])) - mean[j]", vars).Transpose())
 	return c
 }
 
-func exponents(x flow.Flow[float32]) flow.Flow[int32] { return flow.MapTo[int32](x, "frexp(x).exp") }
+func exponents[T Float](x flow.Flow[T]) flow.Flow[int32] { return flow.MapTo[int32](x, "frexp(x).exp") }
 
 // deviations returns what each element differs from the mean of its column, in that column's units.
-func (c centring) deviations(x M) M {
+func (c centring[T]) deviations(x flow.Rows[T]) flow.Rows[T] {
 	vars := flow.Vars{"e": c.exponents, "mean": c.mean, "rest": c.rest}
 	return x.Map("rounded(rounded(rounded(ldexp(x, -e[j])) - mean[j]) - rest[j])", vars)
 }

@@ -9,16 +9,16 @@ import (
 
 // seed is greedy k-means++: each centroid is the best of a few points, drawn with
 // a chance in proportion to their squared distance from the centroids so far.
-func (c *clustering) seed() ([]float32, error) {
+func (c *clustering[T]) seed() ([]T, error) {
 	centroids, err := c.points([]uint32{uint32(c.random.IntN(c.rows))})
 	if err != nil {
 		return nil, err
 	}
-	var gaps holder
+	var gaps holder[T]
 	defer gaps.release()
 	err = gaps.set(c, SqDist(c.x, c.matrix(centroids)).Flat())
 	for err == nil && len(centroids) < c.K*c.cols {
-		var next []float32
+		var next []T
 		if next, err = c.bestCandidate(gaps.Flow); err == nil {
 			centroids = append(centroids, next...)
 			err = gaps.set(c, SqDist(c.x, c.matrix(next)).Flat().Map("min(x, old)", flow.Vars{"old": gaps.Flow}))
@@ -27,10 +27,10 @@ func (c *clustering) seed() ([]float32, error) {
 	return centroids, err
 }
 
-func (c *clustering) bestCandidate(gaps flow.Flow[float32]) ([]float32, error) {
-	shares := make([]float32, 2+int(math.Log(float64(c.K))))
+func (c *clustering[T]) bestCandidate(gaps flow.Flow[T]) ([]T, error) {
+	shares := make([]T, 2+int(math.Log(float64(c.K))))
 	for k := range shares {
-		shares[k] = c.random.Float32()
+		shares[k] = T(c.random.Float32())
 	}
 	// The row of a draw is the number of running sums that do not pass it.
 	running := gaps.Scan("a + b")
@@ -57,20 +57,20 @@ func (c *clustering) bestCandidate(gaps flow.Flow[float32]) ([]float32, error) {
 }
 
 // holder holds a computed flow: on the backend if it fits, and otherwise on the host.
-type holder struct {
-	flow.Flow[float32]
-	kept *flow.Kept[float32]
+type holder[T Float] struct {
+	flow.Flow[T]
+	kept *flow.Kept[T]
 }
 
-func (h *holder) release() { _ = h.kept.Close() }
+func (h *holder[T]) release() { _ = h.kept.Close() }
 
-func (h *holder) set(c *clustering, f flow.Flow[float32]) error {
+func (h *holder[T]) set(c *clustering[T], f flow.Flow[T]) error {
 	defer h.kept.Close() //nolint:errcheck // it is always nil
 	var err error
 	if h.kept, err = f.Keep(c.ctx); err == nil {
 		h.Flow = h.kept.Flow
 	} else if errors.Is(err, flow.ErrMemory) {
-		var values []float32
+		var values []T
 		values, err = f.Collect(c.ctx)
 		h.Flow = flow.From(values).On(f.Backend())
 	}

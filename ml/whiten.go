@@ -8,7 +8,7 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-// A covariance in float32 has lost the digits that tell close columns apart, but the data has not.
+// A covariance has lost the digits that tell close columns apart, but the data has not.
 // So the data is whitened as well as the covariance allows, and then the result is whitened again.
 //
 // The gain of a column is how much its whitening magnifies errors that are in proportion to the deviations.
@@ -16,15 +16,15 @@ import (
 const (
 	// trustedGain is the most with which one round is exact enough.
 	trustedGain = 4
-	// mostGain is the most with which a whitening in float32 keeps distances within 1e-3.
-	mostGain = 1 << 12
-	// leastPivot is the share of a column's variance that stands out from the error of a covariance.
-	leastPivot = 1e-4
 	// mostRounds is more than it takes to pass mostGain.
 	mostRounds = 8
-	// roundingNoise is the deviation of a few roundings to float32, for values below 1.
-	roundingNoise = 0.75 * 0x1p-24
 )
+
+// mostGain is the most with which a whitening keeps about half the digits of a distance.
+func (f *format) mostGain() float64 { return math.Ldexp(1, f.digits/2) }
+
+// roundingNoise is the deviation of a few roundings, for values below 1.
+func (f *format) roundingNoise() float64 { return math.Ldexp(0.75, -f.digits) }
 
 // square is a matrix on the host, as its rows.
 type square [][]float64
@@ -37,46 +37,47 @@ func newSquare(n int) square {
 	return m
 }
 
-// whitening is a lower triangular matrix of float32 values. It turns deviations into columns whose
+// whitening is a lower triangular matrix of values of type T. It turns deviations into columns whose
 // covariance is the identity.
-type whitening square
+type whitening[T Float] square
 
-func (w whitening) of(deviations M) M {
-	var values []float32
+func (w whitening[T]) of(deviations flow.Rows[T]) flow.Rows[T] {
+	var values []T
 	for _, row := range w {
 		for _, x := range row {
-			values = append(values, float32(x))
+			values = append(values, T(x))
 		}
 	}
 	return flow.Pairs(deviations, flow.From(values).Rows(len(w)), "x * y")
 }
 
 // whiten finds the whitening of the deviations of n columns, whose values lay below 1.
-func whiten(ctx context.Context, deviations M, n int) (whitening, error) {
+func whiten[T Float](ctx context.Context, deviations flow.Rows[T], n int) (whitening[T], error) {
 	original, err := covarianceOf(ctx, deviations, n)
 	if err != nil {
 		return nil, err
 	}
+	f := formatOf[T]()
 	w, covariance := newSquare(n), original
 	for i := range w {
 		w[i][i] = 1
 	}
 	for round := 1; ; round++ {
-		root, err := inverseRoot(covariance)
+		root, err := inverseRoot(covariance, f.leastPivot)
 		if err != nil {
 			return nil, err
 		}
-		w = root.times(w)
+		w = roundedTo[T](root.times(w))
 		worst, gain := root.worstGain(covariance)
 		switch column, total := w.worstGain(original); {
 		case gain <= trustedGain:
-			return whitening(w), w.checkIndependent(original)
-		case total > 16*mostGain: // no later round could bring it back
+			return whitening[T](w), w.checkIndependent(original, f)
+		case total > 16*f.mostGain(): // no later round could bring it back
 			return nil, singular(column)
 		case round == mostRounds:
 			return nil, singular(worst)
 		}
-		if covariance, err = covarianceOf(ctx, whitening(w).of(deviations), n); err != nil {
+		if covariance, err = covarianceOf(ctx, whitening[T](w).of(deviations), n); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +87,7 @@ func singular(column int) error {
 	return fmt.Errorf("%w: column %d is constant, or follows from those before it", ErrSingular, column)
 }
 
-func covarianceOf(ctx context.Context, deviations M, n int) (square, error) {
+func covarianceOf[T Float](ctx context.Context, deviations flow.Rows[T], n int) (square, error) {
 	values, err := meanProducts(deviations).Collect(ctx)
 	if err != nil {
 		return nil, err
@@ -105,7 +106,7 @@ func covarianceOf(ctx context.Context, deviations M, n int) (square, error) {
 }
 
 // inverseRoot returns the inverse of the Cholesky factor of a covariance, with no pivot below leastPivot.
-func inverseRoot(covariance square) (square, error) {
+func inverseRoot(covariance square, leastPivot float64) (square, error) {
 	factor, inverse := newSquare(len(covariance)), newSquare(len(covariance))
 	for i, row := range factor {
 		if covariance[i][i] == 0 {
@@ -136,18 +137,25 @@ func addMultiple(sum []float64, factor float64, row []float64) {
 	}
 }
 
-// times multiplies lower triangular matrices. It rounds to float32, as the backend will see the result.
+// times multiplies lower triangular matrices.
 func (m square) times(other square) square {
 	product := newSquare(len(m))
 	for i, row := range product {
 		for k, factor := range m[i][:i+1] {
 			addMultiple(row[:k+1], factor, other[k])
 		}
-		for j, x := range row {
-			row[j] = float64(float32(x))
-		}
 	}
 	return product
+}
+
+// roundedTo makes m what the backend will see, and returns it.
+func roundedTo[T Float](m square) square {
+	for _, row := range m {
+		for j, x := range row {
+			row[j] = float64(T(x))
+		}
+	}
+	return m
 }
 
 // gain returns the gain of a column, if m whitens data of the given covariance.
@@ -169,11 +177,11 @@ func (m square) worstGain(covariance square) (column int, gain float64) {
 }
 
 // checkIndependent looks for a column that those before it explain, but for less than can be relied on.
-func (m square) checkIndependent(covariance square) error {
+func (m square) checkIndependent(covariance square, f *format) error {
 	for i, row := range m {
 		gain := m.gain(i, covariance)
-		isRoundingAlone := gain > trustedGain && roundingNoise*math.Sqrt(dot(row, row)) > 1
-		if gain > mostGain || isRoundingAlone {
+		isRoundingAlone := gain > trustedGain && f.roundingNoise()*math.Sqrt(dot(row, row)) > 1
+		if gain > f.mostGain() || isRoundingAlone {
 			return singular(i)
 		}
 	}

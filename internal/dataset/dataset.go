@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -27,27 +28,27 @@ func open(t testing.TB, name string) io.Reader {
 	return file
 }
 
-func numbers(t testing.TB, fields []string) (values []float32) {
+func numbers[T float32 | float64](t testing.TB, fields []string) (values []T) {
 	t.Helper()
 	for _, field := range fields {
-		value, err := strconv.ParseFloat(field, 32)
+		value, err := strconv.ParseFloat(field, reflect.TypeFor[T]().Bits())
 		if err != nil {
 			t.Fatal(err)
 		}
-		values = append(values, float32(value))
+		values = append(values, T(value))
 	}
 	return values
 }
 
 // NIST returns one of the univariate Statistical Reference Datasets.
-func NIST(t testing.TB, name string) []float32 {
+func NIST[T float32 | float64](t testing.TB, name string) []T {
 	t.Helper()
 	text, err := io.ReadAll(open(t, "nist-strd/"+name+".dat"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	const rule = "-----"
-	return numbers(t, strings.Fields(string(text[strings.LastIndex(string(text), rule)+len(rule):])))
+	return numbers[T](t, strings.Fields(string(text[strings.LastIndex(string(text), rule)+len(rule):])))
 }
 
 // Labelled is a row-major matrix with a label for each row.
@@ -80,7 +81,7 @@ func labelled(t testing.TB, text io.Reader, headers int) (data Labelled) {
 		t.Fatal(err)
 	}
 	for _, record := range records[headers:] {
-		row := numbers(t, record)
+		row := numbers[float32](t, record)
 		data.Cols = len(row) - 1
 		data.Values, data.Labels = append(data.Values, row[:data.Cols]...), append(data.Labels, row[data.Cols])
 	}

@@ -27,7 +27,7 @@ var mayImport = map[string]string{
 	"flow":             "internal/exec backend/cpu backend internal/graph wgsl",
 	"ml":               "flow",
 	"ml/eml":           "flow",
-	"conformance":      "ml ml/eml flow backend internal/dataset",
+	"conformance":      "ml ml/eml flow backend internal/dataset internal/truth",
 	"examples":         "ml flow backend/auto",
 	"internal/fake":    "backend/cpu backend fuse wgsl internal/scratch",
 	"internal/typical": "flow backend",
