@@ -259,6 +259,8 @@ func kMeansAtAnyScale(s *suite) {
 	m := s.cluster(x, ml.KMeansOptions{K: 3, Init: []float32{0, 10, 1e30}})
 	s.equal("beside a far point", []any{m.Centroids, m.Inertia}, []any{[]float32{0.5, 10.5, 1e30}, 1.0})
 	gives(s, m.Assign(x), 0, 0, 1, 1, 2)
+	m = s.cluster(s.floats(0, 0x1p-90, 0x5p-90, 1).Rows(1), ml.KMeansOptions{K: 3})
+	s.equal("beside a point at 1", []any{sorted(m.Centroids), m.Inertia}, []any{[]float32{0x1p-91, 0x5p-90, 1}, 0x1p-181})
 	if _, err := ml.KMeans(s.Context(), s.floats(0, 1e-9, 5e-9, 3e38).Rows(1), ml.KMeansOptions{K: 3}); err == nil {
 		s.Error("distances that all underflow give no error")
 	}

@@ -215,6 +215,9 @@ func kMeans64(s *suite) {
 	model, err := ml.KMeans(s.Context(), of(s, 0, 1, 10, 11, 1e250).Rows(1), options)
 	s.check(err)
 	s.equal("beside a far point", []any{model.Centroids, model.Inertia}, []any{[]float64{0.5, 10.5, 1e250}, 1.0})
+	model, err = ml.KMeans(s.Context(), of(s, 0, 0x1p-960, 0x5p-960, 1).Rows(1), ml.KMeansOptions{K: 3})
+	s.check(err)
+	s.equal("beside a point at 1", sorted(model.Centroids), []float64{0x1p-961, 0x5p-960, 1})
 	if _, err := ml.KMeans(s.Context(), of(s, 0, 1e-20, 5e-20, 1e308).Rows(1), ml.KMeansOptions{K: 3}); err == nil {
 		s.Error("distances that all underflow give no error")
 	}

@@ -30,7 +30,7 @@ func (s *suite) matches(what string, got float64, want certified) {
 	s.Helper()
 	digits := -math.Log10(math.Abs((got - want.value) / want.value))
 	if !(digits >= want.digitsOfNumPy) {
-		s.Errorf("%s is %v, with %.1f digits of %v, and NumPy has %v", what, got, digits, want.value, want.digitsOfNumPy)
+		s.Errorf("%s is %v, with %.1f digits of %v; NumPy has %v", what, got, digits, want.value, want.digitsOfNumPy)
 	}
 }
 

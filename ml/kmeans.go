@@ -92,12 +92,24 @@ func KMeans[T, I Float](ctx context.Context, x flow.Rows[T], o KMeansOptionsOf[I
 	if err := c.prepare(x); err != nil {
 		return nil, err
 	}
+	best, err := c.bestStart()
+	if errors.Is(err, errTooNarrow) && c.exponent < c.largestExponent {
+		if err = c.scaleUp(); err == nil {
+			best, err = c.bestStart()
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	best.Centroids, best.Inertia = c.restored(best.Centroids), c.unscaledSquare(best.Inertia)
+	return best, nil
+}
 
-	starts := cmp.Or(o.Restarts, 1)
-	if o.Init != nil {
+func (c *clustering[T]) bestStart() (best *KMeansModelOf[T], err error) {
+	starts := cmp.Or(c.Restarts, 1)
+	if c.Init != nil {
 		starts = 1
 	}
-	var best *KMeansModelOf[T]
 	for restart := range starts {
 		model, err := c.start(restart)
 		if err != nil {
@@ -107,11 +119,7 @@ func KMeans[T, I Float](ctx context.Context, x flow.Rows[T], o KMeansOptionsOf[I
 			best = model
 		}
 	}
-	if err := c.checkResolved(best); err != nil {
-		return nil, err
-	}
-	best.Centroids, best.Inertia = c.restored(best.Centroids), c.unscaledSquare(best.Inertia)
-	return best, nil
+	return best, c.checkResolved(best)
 }
 
 // optionsFor converts Init to the type of the data.
@@ -135,6 +143,8 @@ type clustering[T Float] struct {
 	rows, cols int
 	exponent   int
 	random     *rand.Rand
+	// largestExponent is the most with which no sum of squares overflows.
+	largestExponent int
 	// offsets holds the value of each constant column, and 0 for the others. Such a column
 	// adds to no distance, but it would decide the scale, and its means would be rounded.
 	offsets []T
@@ -180,9 +190,9 @@ func (c *clustering[T]) prepare(x flow.Rows[T]) error {
 	if err != nil {
 		return err
 	}
-	room := formatOf[T]().roomForSquares(c.rows * c.cols)
-	if peak > 0 && peak < smallestUnscaled || exponentOf(peak) > room {
-		c.exponent = room - exponentOf(peak)
+	c.largestExponent = formatOf[T]().roomForSquares(c.rows*c.cols) - exponentOf(peak)
+	if peak > 0 && peak < smallestUnscaled || c.largestExponent < 0 {
+		c.exponent = c.largestExponent
 	}
 	if c.exponent != 0 || slices.ContainsFunc(c.offsets, func(x T) bool { return x != 0 }) {
 		moved := c.x.Map("rounded(x - offsets[j])", flow.Vars{"offsets": c.offsets})
@@ -190,6 +200,20 @@ func (c *clustering[T]) prepare(x flow.Rows[T]) error {
 			return err
 		}
 	}
+	return c.setTolerance()
+}
+
+// scaleUp is for data of ordinary size whose clusters have turned out too narrow to leave it unscaled.
+func (c *clustering[T]) scaleUp() error {
+	c.exponent = c.largestExponent
+	if err := c.hold(scaled(c.x, c.exponent)); err != nil {
+		return err
+	}
+	return c.setTolerance()
+}
+
+// setTolerance turns Tol into a shift.
+func (c *clustering[T]) setTolerance() error {
 	if c.Tol == 0 || c.rows == 1 {
 		return nil
 	}
@@ -254,6 +278,8 @@ func (c *clustering[T]) notFiniteError() error {
 	return cmp.Or(err, fmt.Errorf("ml: the data has NaN or infinity, in row %d, column %d", bad/c.cols, bad%c.cols))
 }
 
+var errTooNarrow = errors.New("ml: the clusters are too narrow")
+
 // checkResolved refuses a model whose inertia is small only because its squares have underflowed.
 func (c *clustering[T]) checkResolved(m *KMeansModelOf[T]) error {
 	f := formatOf[T]()
@@ -263,8 +289,8 @@ func (c *clustering[T]) checkResolved(m *KMeansModelOf[T]) error {
 	differences := flow.Pairs(c.x, c.matrix(m.Centroids), f.name+"(x != y)").Min()
 	isOffCentre, err := differences.Any("x > 0.0").Get(c.ctx)
 	if err == nil && isOffCentre {
-		return fmt.Errorf("ml: the clusters are too narrow, beside the largest value, for squared distances "+
-			"in %T; filter out the rows that lie far from the rest", T(0))
+		return fmt.Errorf("%w, beside the largest value, for squared distances in %T; "+
+			"filter out the rows that lie far from the rest", errTooNarrow, T(0))
 	}
 	return err
 }

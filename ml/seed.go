@@ -52,7 +52,8 @@ func (c *clustering[T]) bestCandidate(gaps flow.Flow[T]) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	best, err := SqDist(c.matrix(candidates), c.x).Map("min(x, old[j])", flow.Vars{"old": gaps}).Sum().ArgMin().Get(c.ctx)
+	shortened := SqDist(c.matrix(candidates), c.x).Map("min(x, old[j])", flow.Vars{"old": gaps})
+	best, err := shortened.Sum().ArgMin().Get(c.ctx)
 	return candidates[best*c.cols:][:c.cols], err
 }
 
