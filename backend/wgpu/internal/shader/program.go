@@ -56,8 +56,8 @@ var schedules = [...]struct {
 	clearing:         {"clearing", fixed("clear")},
 	summingBlocks:    {"summing blocks", fixed("block_scan", "sum_blocks")},
 	scanningBlocks:   {"scanning blocks", fixed("block_scan", "scan_blocks")},
-	countingDigits:   {"counting digits", fixed("layouts", "count_digits")},
-	scatteringDigits: {"scattering digits", fixed("layouts", "write_sorted", "block_scan", "scatter_digits")},
+	countingDigits:   {"counting digits", fixed("layouts", "digits", "count_digits")},
+	scatteringDigits: {"scattering digits", fixed("layouts", "digits", "write_sorted", "block_scan", "scatter_digits")},
 	ranking:          {"ranking", fixed("layouts", "write_sorted", "rank")},
 	unpacking:        {"unpacking", (*writer).unpackTables},
 	stamping:         {"stamping", fixed("stamp")},
@@ -96,8 +96,8 @@ type variant struct {
 	// An item of a Best has bestWords, and a workgroup gathers up to bestRoom of them.
 	bestWords, bestRoom int
 
-	keysPerThread int // of a sort
-	from, to      layout
+	digitBits int // of a sort
+	from, to  layout
 }
 
 func (v *variant) groupSize() int { return threads << v.doublings }
@@ -110,7 +110,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 		p.run, p.band, p.chain, p.leavesPerGroup, p.sweptDepth,
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
-		p.keysPerThread, int(p.from), int(p.to),
+		p.digitBits, int(p.from), int(p.to),
 	} {
 		key = binary.AppendUvarint(key, uint64(number))
 	}

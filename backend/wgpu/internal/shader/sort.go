@@ -5,7 +5,6 @@ import "github.com/millrace-go/millrace/backend"
 const (
 	// rankedCols is the longest row that is sorted by ranking.
 	rankedCols = 256
-	digitBits  = 8
 	// digitCost is about as many operations as take the time of sorting a key by one digit.
 	digitCost = 64
 )
@@ -64,15 +63,18 @@ func (p *planner) planRanking(values Binding) {
 // sorted is what lies between two passes.
 type sorted struct{ keys, riders Binding }
 
+// keysPerThread makes a block as large as its counters, whose memory it takes over.
+func keysPerThread(digitBits int) int { return 1 << digitBits / 16 }
+
 // planDigits sorts by one digit after another from the last. Each pass counts the
 // digits of every block, scans the counts, and moves each block's keys.
 func (p *planner) planDigits(values Binding) {
 	n := p.w.Rows * p.w.Cols
-	perThread := 8
-	if p.WorkgroupBytes >= 32<<10 && p.w.Cols > threads*perThread {
-		perThread = 16
+	digitBits := 7
+	if p.WorkgroupBytes >= 32<<10 && p.w.Cols > threads*keysPerThread(digitBits) {
+		digitBits = 8
 	}
-	blocks := ceilDiv(p.w.Cols, threads*perThread)
+	blocks := ceilDiv(p.w.Cols, threads*keysPerThread(digitBits))
 	groups := p.w.Rows * blocks
 	counts := p.scratch(groups << digitBits)
 	reads, between, last := p.sortLayouts()
@@ -84,7 +86,7 @@ func (p *planner) planDigits(values Binding) {
 	for shift := 0; shift < 32; shift += digitBits {
 		l := launch{
 			schedule: countingDigits,
-			variant:  variant{keysPerThread: perThread},
+			variant:  variant{digitBits: digitBits},
 			groups:   groups,
 			args:     args{digitShift: shift, blocksPerRow: blocks},
 			own:      []Binding{from.keys, writing(counts)},
@@ -96,7 +98,7 @@ func (p *planner) planDigits(values Binding) {
 		p.scanInPlace(counts, groups<<digitBits)
 
 		l.schedule, l.variant.from, l.variant.to = scatteringDigits, reads, between
-		if shift+digitBits == 32 {
+		if shift+digitBits >= 32 {
 			l.variant.to = last
 			to.keys, l.args.start = p.bind(p.w.Outputs[0].View)
 		}

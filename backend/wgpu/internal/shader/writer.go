@@ -47,7 +47,8 @@ func (w *writer) include(names ...string) {
 		"$ITEM_WORDS", fmt.Sprint(w.bestWords, "u"),
 		"$ITEM", fmt.Sprint("vec", w.bestWords, "u"),
 		"$ROOM", fmt.Sprint(w.bestRoom, "u"),
-		"$KEYS_PER_THREAD", fmt.Sprint(w.keysPerThread, "u"),
+		"$KEYS_PER_THREAD", fmt.Sprint(keysPerThread(w.digitBits), "u"),
+		"$DIGITS", fmt.Sprint(1<<w.digitBits, "u"),
 		"$FROM", fmt.Sprint(w.from, "u"),
 		"$TO", fmt.Sprint(w.to, "u"),
 	)
