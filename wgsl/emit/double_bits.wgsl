@@ -7,7 +7,10 @@ fn hidden(bits: u32) -> f64 { return f64(bitcast<f32>(bits ^ zero())); }
 // x * 1 + -0 is x, and no compiler regroups a call of fma.
 fn pin_f64(x: f64) -> f64 { return fma(x, hidden(0x3f800000u), hidden(0x80000000u)); }
 
-fn power(n: i32) -> f64 { return ldexp(1.0lf, n); }
+fn power(n: i32) -> f64 {
+  if abs(n) < 127 { return f64(power_of_two(n)); } // which is faster
+  return ldexp(1.0lf, n);
+}
 
 // The compiler has no frexp of an f64 either. An f32 has the exponent, unless it is out of range or was rounded up.
 fn exponent_of(x: f64) -> i32 {
