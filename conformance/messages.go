@@ -49,15 +49,13 @@ func adviceFitsTheStep(s *suite) {
 	m := s.floats(1, 2, 3, 4).Rows(2)
 	for says, err := range map[string]error{
 		"with MapTo":     m.Flat().Map("i").Err(),
-		"RowsMapTo":    m.Map("i").Err(),
+		"RowsMapTo":      m.Map("i").Err(),
 		"with MapRowsTo": m.MapRows("i").Err(),
+		"with PairsTo":   flow.Pairs(m, m, "k").Err(),
 		"Flat()":         m.Map("n[i][j]", flow.Vars{"n": m}).Err(),
 	} {
 		if err == nil || !strings.Contains(err.Error(), says) {
 			s.Errorf("got the error %v, want one with %q", err, says)
 		}
-	}
-	if err := flow.Pairs(m, m, "k").Err(); err == nil || strings.Contains(err.Error(), "MapTo") {
-		s.Errorf("got the error %v, want one that offers only a cast", err)
 	}
 }

@@ -18,7 +18,7 @@ var streamTests = []test{
 }
 
 // streamOf reuses its chunk, as a stream may.
-func streamOf[T flow.Scalar](s *suite, values []T, size int) flow.Flow[T] {
+func streamOf[T any](s *suite, values []T, size int) flow.Flow[T] {
 	return flow.Stream(func(yield func([]T, error) bool) {
 		reused := make([]T, size)
 		for chunk := range slices.Chunk(values, size) {

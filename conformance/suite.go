@@ -24,6 +24,7 @@ func Run(t *testing.T, b backend.Backend) {
 		numberTests, reductionTests, fusionTests, functionTests, algebraTests, rowTests, pairTests, streamTests,
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
 		messageTests, statisticTests, extremeTests, number64Tests, learning64Tests,
+		elementTests, conversionTests, recordTests, memoryTests,
 	}
 	for _, group := range groups {
 		for _, test := range group {
@@ -69,7 +70,7 @@ var (
 	inf = float32(math.Inf(1))
 )
 
-func of[T flow.Scalar](s *suite, values ...T) flow.Flow[T] { return flow.From(values).On(s.backend) }
+func of[T any](s *suite, values ...T) flow.Flow[T] { return flow.From(values).On(s.backend) }
 
 func (s *suite) floats(values ...float32) flow.Flow[float32] { return of(s, values...) }
 func (s *suite) count(n int) flow.Flow[uint32]               { return flow.Range(n).On(s.backend) }
@@ -95,7 +96,7 @@ func widen[T flow.Scalar](values []T) []float64 {
 	return generate(len(values), func(i int) float64 { return float64(values[i]) })
 }
 
-func collect[T flow.Scalar](s *suite, f flow.Flow[T]) []T {
+func collect[T any](s *suite, f flow.Flow[T]) []T {
 	s.Helper()
 	got, err := f.Collect(s.Context())
 	s.check(err)
@@ -109,7 +110,7 @@ func get[T any](s *suite, v flow.Value[T]) T {
 	return got
 }
 
-func keep[T flow.Scalar](s *suite, f flow.Flow[T]) flow.Flow[T] {
+func keep[T any](s *suite, f flow.Flow[T]) flow.Flow[T] {
 	s.Helper()
 	kept, err := f.Keep(s.Context())
 	s.check(err)

@@ -106,7 +106,7 @@ func TestBreachesAreCaught(t *testing.T) {
 		"a place for 7":     func(b *bench) { _ = b.Fetch(dst[1:], b.in) },
 		"its buffer has 8":  func(b *bench) { b.window.Views[0].Offset++; _ = b.run() },
 		"shares a buffer":   func(b *bench) { b.window.Outputs[0].View = b.in; _ = b.run() },
-		"reaches word 8":    func(b *bench) { b.window.Accesses[0].Offset++; _ = b.run() },
+		"reaches unit 8":    func(b *bench) { b.window.Accesses[0].Offset++; _ = b.run() },
 		"was made for":      func(b *bench) { b.window.Accesses[0].Col = 0; _ = b.run() },
 		"writes 8 words":    func(b *bench) { b.window.Outputs[0].Len--; _ = b.run() },
 		"the window is":     func(b *bench) { b.window.Cols = 0; _ = b.run() },

@@ -90,7 +90,8 @@ func (l *lowering) decode(s *step, rows, cols slot.Int) array {
 				continue
 			}
 			column := l.g.Map(wideningFn(part.Stored), a.len(), l.g.Column(ir.Word, a.len(), b.Register, at))
-			if a.columns[number] = column; m.Size == b.Size {
+			isClean := s.Op == graph.Source || part.Stored != graph.Bool // a file can have any byte for true
+			if a.columns[number] = column; m.Size == b.Size && isClean {
 				l.decoded[decodedColumn{column, part.Stored}] = b.Register
 			}
 		}

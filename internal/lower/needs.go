@@ -94,7 +94,8 @@ func passNeeds(steps []step, s *step) {
 		s.needWholeFields()
 		input(0).add(s.needs)
 		rest = 1
-	case s.Op == graph.Iterate:
+	}
+	if s.Op == graph.Iterate || s.isStoredWhole() && s.Op == graph.Reduce {
 		s.needs.addAll()
 	}
 	for position := rest; position < len(s.In); position++ {

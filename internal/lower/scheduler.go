@@ -99,7 +99,7 @@ func (s *scheduler) newRegisters(n int) (registers []int) {
 
 func (s *scheduler) newPlace(of *step) Place {
 	columns := len(of.Type.Parts)
-	if of.encodes {
+	if of.isStoredWhole() {
 		columns = 1
 	}
 	return Place{Registers: s.newRegisters(columns), Rows: s.newSlot(), Cols: s.newSlot()}

@@ -71,6 +71,12 @@ func (s *step) mayOverflow() bool {
 // mayFail reports whether a Map could raise a fault or take long where it is not wanted.
 func (s *step) mayFail() bool { return s.Expr.MayFail() || s.mayOverflow() }
 
+// isStoredWhole reports whether the parts of s share one register. A count or a sum that a loop has
+// gathered is most often an output, and so needs no more passes.
+func (s *step) isStoredWhole() bool {
+	return s.encodes || s.isRoot && s.Op == graph.Reduce && !s.Type.IsRecord()
+}
+
 // breaks reports whether the stage that computes s must end before another can use it.
 func (s *step) breaks() bool { return s.isRoot || s.Op == graph.Iterate || s.Op == graph.Filter }
 
