@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,10 +85,35 @@ func TestTargetsAreJudged(t *testing.T) {
 	}
 }
 
+func TestPassesAreJudged(t *testing.T) {
+	peer := measure.Result{Median: 3, Runs: 1}
+	for kernels, want := range map[int]string{1: "met, passes: 1", 3: "SHORT, passes: 3"} {
+		ours := measure.Result{Median: 1, Runs: 1, Kernels: kernels}
+		if got := (target{speedup: 2, onePass: true}).verdict(ours, peer); !strings.HasSuffix(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestEveryTargetCanBeMeasured(t *testing.T) {
+	for list, define := range targetLists {
+		for _, c := range casesOf(define(2), true) {
+			w := workload.Named(c.Workload)
+			if err := w.CheckSize(c.N); err != nil {
+				t.Errorf("%s: %v", list, err)
+			}
+			known := slices.Concat(measure.Peers, []string{"cpu", "cpu-avx2", "gpu", "loop"})
+			if !slices.Contains(known, c.Runner) && w.Libraries[c.Runner] == nil {
+				t.Errorf("%s: %s has no runner %s", list, w.Name, c.Runner)
+			}
+		}
+	}
+}
+
 func TestBadFlags(t *testing.T) {
 	for want, args := range map[string][]string{
 		"no workload": {"-workloads", "x"}, "whole number": {"-n", "1.5"}, "no format": {"-format", "x"}, "no trial": {"-trials", "x"},
-		"write pow": {"-expr", "x ** 2"}, "takes sizes": {"-workloads", "matmul", "-n", "1e6"}, "cpu or gpu": {"-targets", "x"},
+		"write pow": {"-expr", "x ** 2"}, "takes sizes": {"-workloads", "matmul", "-n", "1e6"}, "targets are": {"-targets", "x"},
 	} {
 		if _, err := bench(t, args...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gives the error %v", args, err)

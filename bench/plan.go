@@ -65,9 +65,9 @@ func (o options) plan(meter *measure.Meter) (targets []target, cases []measure.C
 	case err != nil:
 		return nil, nil, err
 	case o.targets != "":
-		define := map[string]func(int) []target{"cpu": cpuTargets, "gpu": gpuTargets}[o.targets]
+		define := targetLists[o.targets]
 		if define == nil {
-			return nil, nil, fmt.Errorf("the targets are cpu or gpu, not %q", o.targets)
+			return nil, nil, fmt.Errorf("the targets are cpu, gpu, cpu-types or gpu-types, not %q", o.targets)
 		}
 		targets = slices.DeleteFunc(define(runtime.GOMAXPROCS(0)), func(t target) bool { return !slices.Contains(chosen, workload.Named(t.ours.Workload)) })
 		return targets, casesOf(targets, o.peers), nil

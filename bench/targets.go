@@ -19,6 +19,14 @@ type target struct {
 	speedup float64
 	// allocatesNothing says that ours must also make no allocation.
 	allocatesNothing bool
+	// onePass says that ours must also be a single kernel.
+	onePass bool
+}
+
+// targetLists holds what -targets can name. The lists for element types are parts of the other two.
+var targetLists = map[string]func(cores int) []target{
+	"cpu": cpuTargets, "cpu-types": cpuTypeTargets,
+	"gpu": gpuTargets, "gpu-types": gpuTypeTargets,
 }
 
 func beside(ours, peer measure.Case, speedup float64) []target {
@@ -52,53 +60,81 @@ func againstTorch(ours measure.Case, forms versus) []target {
 	return targets
 }
 
-func cpuTargets(cores int) []target {
-	on := func(name string, n, threads int) measure.Case {
-		return measure.Case{Workload: name, N: n, Runner: "cpu", Threads: threads, Host: true}
-	}
-	bandwidth := measure.Case{Workload: "read", N: 3e7, Runner: "search", Threads: cores, Host: true}
-	copying := measure.Case{Workload: "copy", N: 3e7, Runner: "copy", Threads: cores, Host: true}
-	again := on("sum-again", 600, 1)
-	all := slices.Concat(
-		against(on("sum", 1e5, 1), versus{{"loop", 12}, {"vek", 2}, {"numpy", 3}}),
-		against(on("chain", 1e5, 1), versus{{"loop", 12}, {"vek", 2}, {"numpy", 3}}),
-		against(on("explog", 1e5, 1), versus{{"loop", 25}, {"vek", 2}, {"numpy", 3}}),
-		against(on("black-scholes", 1e5, 1), versus{{"loop", 15}}),
-		beside(on("sum", 3e7, cores), bandwidth, 0.85),
-		beside(on("chain", 3e7, cores), bandwidth, 0.85),
-		against(on("sum", 3e7, cores), versus{{"numba", 1}}),
-		against(on("chain", 3e7, cores), versus{{"numba", 1}}),
-		against(on("explog", 3e7, cores), versus{{"numpy", 3}, {"numexpr", 10}, {"numba", 1}}),
-		beside(on("map", 3e7, cores), copying, 0.8),
-		against(on("sum", 1000, 1), versus{{"numpy", 1}}),
-		[]target{{ours: again, peers: []measure.Case{onRunner(again, "loop")}, speedup: 1, allocatesNothing: true}},
-		against(on("sum", 2000, 1), versus{{"loop", 1}}),
-		against(on("sum", 5000, 1), versus{{"loop", 1}}),
-		beside(on("new-length", 1<<14, 1), on("same-length", 1<<14, 1), 1/1.5),
-		beside(on("function", 1e5, 1), on("inline", 1e5, 1), 0),
-		against(on("mandelbrot", 2048, 1), versus{{"loop", 4}}),
-		against(on("compact", 1e7, 1), versus{{"loop", 4}, {"numpy", 0}}),
-		against(on("query6", 1e7, 1), versus{{"loop", 4}, {"numpy", 0}}),
-		against(on("running-sum", 1e7, 1), versus{{"loop", 1.5}, {"numpy", 0}}),
-		against(on("histogram", 1e7, 1), versus{{"loop", 1}, {"numpy", 0}}),
-		against(on("sort", 1e7, 1), versus{{"loop", 5}, {"numpy", 0}}),
-		against(on("eml", 1e5, 1), versus{{"loop", 15}}),
-		against(on("matmul", 1024, cores), versus{{"numpy", 0.8}, {"gonum", 0}}),
-		against(on("kmeans-narrow", 200000, cores), versus{{"sklearn", 1.3}}),
-	)
-	if cpu.ISAs()[0] == "avx512" {
-		for _, name := range []string{"sum", "chain", "explog", "black-scholes"} {
-			all = append(all, against(onRunner(on(name, 1e5, 1), "cpu-avx2"), versus{{"loop", 0}})...)
-		}
-	}
-	return all
+func onCPU(name string, n, threads int) measure.Case {
+	return measure.Case{Workload: name, N: n, Runner: "cpu", Threads: threads, Host: true}
 }
 
-func gpuTargets(cores int) []target {
-	on := func(name string, n int) measure.Case {
+// withAVX2 reports some cases again in AVX2, beside the Go loop, where the CPU has wider vectors.
+func withAVX2(cases ...measure.Case) (targets []target) {
+	if cpu.ISAs()[0] != "avx512" {
+		return nil
+	}
+	for _, c := range cases {
+		targets = append(targets, against(onRunner(c, "cpu-avx2"), versus{{"loop", 0}})...)
+	}
+	return targets
+}
+
+func cpuTargets(cores int) []target {
+	bandwidth := measure.Case{Workload: "read", N: 3e7, Runner: "search", Threads: cores, Host: true}
+	copying := measure.Case{Workload: "copy", N: 3e7, Runner: "copy", Threads: cores, Host: true}
+	again := onCPU("sum-again", 600, 1)
+	return slices.Concat(
+		against(onCPU("sum", 1e5, 1), versus{{"loop", 12}, {"vek", 2}, {"numpy", 3}}),
+		against(onCPU("chain", 1e5, 1), versus{{"loop", 12}, {"vek", 2}, {"numpy", 3}}),
+		against(onCPU("explog", 1e5, 1), versus{{"loop", 25}, {"vek", 2}, {"numpy", 3}}),
+		against(onCPU("black-scholes", 1e5, 1), versus{{"loop", 15}}),
+		beside(onCPU("sum", 3e7, cores), bandwidth, 0.85),
+		beside(onCPU("chain", 3e7, cores), bandwidth, 0.85),
+		against(onCPU("sum", 3e7, cores), versus{{"numba", 1}}),
+		against(onCPU("chain", 3e7, cores), versus{{"numba", 1}}),
+		against(onCPU("explog", 3e7, cores), versus{{"numpy", 3}, {"numexpr", 10}, {"numba", 1}}),
+		beside(onCPU("map", 3e7, cores), copying, 0.8),
+		against(onCPU("sum", 1000, 1), versus{{"numpy", 1}}),
+		[]target{{ours: again, peers: []measure.Case{onRunner(again, "loop")}, speedup: 1, allocatesNothing: true}},
+		against(onCPU("sum", 2000, 1), versus{{"loop", 1}}),
+		against(onCPU("sum", 5000, 1), versus{{"loop", 1}}),
+		beside(onCPU("new-length", 1<<14, 1), onCPU("same-length", 1<<14, 1), 1/1.5),
+		beside(onCPU("function", 1e5, 1), onCPU("inline", 1e5, 1), 0),
+		against(onCPU("mandelbrot", 2048, 1), versus{{"loop", 4}}),
+		against(onCPU("compact", 1e7, 1), versus{{"loop", 4}, {"numpy", 0}}),
+		against(onCPU("query6", 1e7, 1), versus{{"loop", 4}, {"numpy", 0}}),
+		against(onCPU("running-sum", 1e7, 1), versus{{"loop", 1.5}, {"numpy", 0}}),
+		against(onCPU("histogram", 1e7, 1), versus{{"loop", 1}, {"numpy", 0}}),
+		against(onCPU("sort", 1e7, 1), versus{{"loop", 5}, {"numpy", 0}}),
+		against(onCPU("eml", 1e5, 1), versus{{"loop", 15}}),
+		against(onCPU("matmul", 1024, cores), versus{{"numpy", 0.8}, {"gonum", 0}}),
+		against(onCPU("kmeans-narrow", 200000, cores), versus{{"sklearn", 1.3}}),
+		withAVX2(onCPU("sum", 1e5, 1), onCPU("chain", 1e5, 1), onCPU("explog", 1e5, 1), onCPU("black-scholes", 1e5, 1)),
+		cpuTypeTargets(cores),
+	)
+}
+
+func cpuTypeTargets(cores int) []target {
+	sum, expLog := onCPU("sum-float64", 1e5, 1), onCPU("explog-float64", 1e5, 1)
+	gamma, structs, columns := onCPU("gamma", 1e7, 1), onCPU("trades", 1e6, 1), onCPU("trades-zipped", 1e6, 1)
+	return slices.Concat(
+		against(sum, versus{{"loop", 6}, {"numpy", 0}}),
+		against(expLog, versus{{"loop", 8}, {"numpy", 2}}),
+		against(onCPU("matmul-float64", 1024, cores), versus{{"numpy", 0.8}, {"gonum", 0}}),
+		against(gamma, versus{{"loop", 10}, {"table", 0}}),
+		against(structs, versus{{"loop", 2}, {"branchless", 0}}),
+		against(columns, versus{{"loop", 5}, {"branchless", 0}}),
+		withAVX2(sum, expLog, gamma, structs, columns),
+	)
+}
+
+// keptOnGPU returns what makes the cases whose data is kept on the GPU.
+func keptOnGPU(cores int) func(name string, n int) measure.Case {
+	return func(name string, n int) measure.Case {
 		return measure.Case{Workload: name, N: n, Runner: "gpu", Threads: cores}
 	}
-	torch := func(speedup float64) versus { return versus{{"torch", speedup}} }
+}
+
+func torch(speedup float64) versus { return versus{{"torch", speedup}} }
+
+func gpuTargets(cores int) []target {
+	on := keptOnGPU(cores)
 	fromHost := on("sum", 1<<28)
 	fromHost.Host = true
 	all := slices.Concat(
@@ -139,6 +175,29 @@ func gpuTargets(cores int) []target {
 		againstTorch(on("density", 1e5), torch(10)),
 		againstTorch(on("entropy", 4096), torch(3)),
 		againstTorch(on("eml", 1<<24), torch(10)),
+		gpuTypeTargets(cores),
+	)
+}
+
+func gpuTypeTargets(cores int) []target {
+	const gib = 1 << 30
+	on := keptOnGPU(cores)
+	singles, bytes, halves := on("sum", gib/4), on("byte-sum", gib), on("half-sum", gib/2)
+	bodies := on("n-body", 1<<15)
+	forms := []measure.Case{
+		onRunner(bodies, "torch"), onRunner(bodies, "torch-compile"), onRunner(bodies, "torch-axes-compile"),
+	}
+	return slices.Concat(
+		againstTorch(on("sum-float64", gib/8), torch(1)),
+		againstTorch(on("explog-float64", gib/8), torch(1)),
+		againstTorch(on("sum-int64", gib/8), torch(1)),
+		againstTorch(bytes, torch(0)),
+		beside(bytes, singles, 1/1.25),
+		againstTorch(halves, torch(0)),
+		beside(halves, singles, 1/1.25),
+		against(on("sort-int64", 1<<26), torch(0.8)),
+		against(on("sort-float64", 1<<26), torch(0.8)),
+		[]target{{ours: bodies, peers: forms, speedup: 2, onePass: true}},
 	)
 }
 
@@ -196,11 +255,14 @@ func (t target) verdict(ours, peer measure.Result) string {
 		return fmt.Sprintf("%.2f×\t\t", speed)
 	}
 	word := "met"
-	if speed < t.speedup || t.allocatesNothing && ours.Allocations > 0 {
+	if speed < t.speedup || t.allocatesNothing && ours.Allocations > 0 || t.onePass && ours.Kernels != 1 {
 		word = "SHORT"
 	}
 	if t.allocatesNothing {
 		word += fmt.Sprintf(", with %d allocations", ours.Allocations)
+	}
+	if t.onePass {
+		word += fmt.Sprintf(", passes: %d", ours.Kernels)
 	}
 	return fmt.Sprintf("%.2f×\t%.2f×\t%s", speed, t.speedup, word)
 }

@@ -5,11 +5,17 @@ from typing import Any
 
 Job = Callable[[], Any]
 
-RATE, VOLATILITY, BANDWIDTH = 0.02, 0.3, 0.1
+RATE, VOLATILITY, BANDWIDTH, SOFTENING = 0.02, 0.3, 0.1, 1e-4
 BINS = {"histogram": 256, "histogram-4096": 4096, "histogram-equal": 256}
 SUM_AXES = {
     f"{which}-sums-{shape}": axis for which, axis in (("row", 1), ("column", 0)) for shape in ("tall", "wide", "narrow")
 }
+
+
+def form_name(request: dict[str, Any]) -> str:
+    """One form serves a workload on every element type, so that of sum-float64 is sum."""
+    name: str = request["workload"]
+    return name.removesuffix("-" + request["inputs"][0]["type"]) if request["inputs"] else name
 
 
 def call_price(xp: Any, erf: Callable[[Any], Any], spot: Any, strike: Any, years: Any) -> Any:

@@ -1,26 +1,62 @@
-"""Makes the very inputs that the Go side makes: each value is a hash of its index."""
+"""Makes the very inputs that the Go side makes: each value is a hash of its index. xp is NumPy or PyTorch."""
 
-from collections.abc import Callable
 from typing import Any
 
-WORD = 0xFFFFFFFF
+Spec = dict[str, Any]
+
+WORD, GOLDEN_RATIO = 0xFFFFFFFF, 0x9E3779B9
+PIECE = 1 << 24  # values made at once, since each takes many temporaries of 8 bytes
 
 
-def make(spec: dict[str, Any], xp: Any, index: Any, as_float: Callable[[Any], Any]) -> Any:
-    """Returns the values at index, an array of 64-bit integers of the array library xp."""
-    h = (index + spec["seed"] * 0x9E3779B9) & WORD
+def mix(h: Any) -> Any:
+    h = h & WORD
     h = ((h ^ (h >> 16)) * 0x85EBCA6B) & WORD
     h = ((h ^ (h >> 13)) * 0xC2B2AE35) & WORD
-    unit = as_float((h ^ (h >> 16)) >> 8) * 2.0**-24
-    low, high = (as_float(xp.asarray(spec[end])) for end in ("low", "high"))
+    return h ^ (h >> 16)
+
+
+def hashes(spec: Spec, index: Any) -> Any:
+    return mix(index + spec["seed"] * GOLDEN_RATIO)
+
+
+def wide_hashes(spec: Spec, index: Any) -> tuple[Any, Any]:
+    """Returns the high words and the low ones."""
+    low = hashes(spec, index)
+    return low ^ mix(low + GOLDEN_RATIO), low
+
+
+def singles(spec: Spec, xp: Any, index: Any) -> Any:
+    unit = xp.asarray(hashes(spec, index) >> 8, dtype=xp.float32) * 2.0**-24
+    low, high = (xp.asarray(spec[end], dtype=xp.float32) for end in ("low", "high"))
     values = unit * (high - low) + low
     if spec["corners"]:
         corner, col = index // spec["cols"] % spec["corners"], index % spec["cols"]
-        values = values + as_float(4 * ((corner >> (col % 10)) & 1))
-    if spec["whole"]:
-        values = xp.floor(values)
+        values = values + xp.asarray(4 * ((corner >> (col % 10)) & 1), dtype=xp.float32)
+    return xp.floor(values) if spec["whole"] else values
+
+
+def width(spec: Spec) -> float:
+    return float(spec["high"]) - float(spec["low"])
+
+
+def doubles(spec: Spec, xp: Any, index: Any) -> Any:
+    high, low = wide_hashes(spec, index)
+    unit = xp.asarray((high << 21) | (low >> 11), dtype=xp.float64) * 2.0**-53
+    return unit * width(spec) + float(spec["low"])
+
+
+def integers(spec: Spec, xp: Any, index: Any) -> Any:
+    if width(spec) == 2.0**64:  # all of int64, for which a double has too few bits
+        high, low = wide_hashes(spec, index)
+        return (high - 2**31) * 2**32 + low
+    return xp.floor(doubles(spec, xp, index))
+
+
+def make(spec: Spec, xp: Any, device: str) -> Any:
+    element, length = spec["type"] or "float32", spec["rows"] * max(spec["cols"], 1)
+    values_at = {"float16": singles, "float32": singles, "float64": doubles}.get(element, integers)
+    values = xp.empty(length, dtype=getattr(xp, element), device=device)
+    for start in range(0, length, PIECE):
+        end = min(start + PIECE, length)
+        values[start:end] = values_at(spec, xp, xp.arange(start, end, dtype=xp.int64, device=device))
     return values.reshape(spec["rows"], spec["cols"]) if spec["cols"] else values
-
-
-def length(spec: dict[str, Any]) -> int:
-    return int(spec["rows"] * max(spec["cols"], 1))

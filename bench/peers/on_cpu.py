@@ -23,7 +23,7 @@ def in_place(x: Any, steps: Callable[[Any, Any, Any], Any]) -> Job:
 
 
 def linear(x: Any, t: Any, _: Any) -> Any:
-    return np.add(np.multiply(x, 2.0, out=t), 1.0, out=t)
+    return np.add(np.multiply(x, 2, out=t), 1, out=t)
 
 
 def chain(x: Any, t: Any, _: Any) -> Any:
@@ -120,7 +120,7 @@ def with_numba(name: str, arrays: list[Any], threads: int) -> Job | None:
     import numba
 
     numba.set_num_threads(threads)
-    f = np.float32
+    f = arrays[0].dtype.type if arrays else np.float32
 
     def chained(x: float) -> float:
         x = x * f(1.5) + f(0.25)
@@ -164,15 +164,13 @@ def with_sklearn(name: str, arrays: list[Any], threads: int) -> Job | None:
 
 
 def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import threadpool_info, threadpool_limits
 
     runner = request["runner"]
     version = __import__(runner).__version__
     threadpool_limits(request["threads"])
-    arrays = [
-        inputs.make(spec, np, np.arange(inputs.length(spec), dtype=np.int64), lambda a: a.astype(np.float32))
-        for spec in request["inputs"] or []
-    ]
+    arrays = [inputs.make(spec, np, "cpu") for spec in request["inputs"] or []]
     set_up = {"numpy": with_numpy, "numexpr": with_numexpr, "numba": with_numba, "sklearn": with_sklearn}[runner]
-    job = set_up(request["workload"], arrays, request["threads"])
-    return None if job is None else (job, f"{runner} {version}")
+    job = set_up(cases.form_name(request), arrays, request["threads"])
+    blas = ", ".join(sorted({pool["internal_api"] for pool in threadpool_info() if pool["user_api"] == "blas"}))
+    return None if job is None else (job, f"{runner} {version} (BLAS: {blas})")

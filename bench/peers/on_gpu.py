@@ -34,7 +34,7 @@ extern "C" __global__ void escape(unsigned *counts, unsigned side, float pitch) 
 
 
 def sample(answer: Any, places: list[int]) -> tuple[int, list[float]]:
-    flat = torch.as_tensor(answer).reshape(-1)
+    flat = (answer if torch.is_tensor(answer) else torch.tensor(answer, dtype=torch.float64)).reshape(-1)
     return flat.numel(), flat[torch.tensor(places).clamp(max=flat.numel() - 1)].double().tolist()
 
 
@@ -82,6 +82,24 @@ def fused_entropy(x: Any) -> Any:
     return torch.special.entr(counts / x.shape[1]).sum(1)
 
 
+def weights(squared_gaps: Any, masses: Any) -> Any:
+    nearness = torch.rsqrt(squared_gaps + cases.SOFTENING)
+    return masses * nearness * nearness * nearness
+
+
+def pulls(at: Any, positions: Any, masses: Any) -> Any:
+    """Gravity by n × n × 3 gaps."""
+    gaps = positions[None] - at[:, None]
+    return (gaps * weights((gaps * gaps).sum(2), masses)[..., None]).sum(1)
+
+
+def pulls_by_axis(x: Any, y: Any, z: Any, masses: Any) -> Any:
+    """Gravity by n × n gaps for each axis, whose three sums the compiler can take in one kernel."""
+    dx, dy, dz = (axis[None] - axis[:, None] for axis in (x, y, z))
+    weight = weights(dx * dx + dy * dy + dz * dz, masses)
+    return torch.stack([(dx * weight).sum(1), (dy * weight).sum(1), (dz * weight).sum(1)], 1)
+
+
 def turns(x: Any, half: Any) -> Any:
     """One launch for each turn, and no wait."""
     x = torch.add(half, x, alpha=0.999)
@@ -113,7 +131,9 @@ def plain() -> Forms:
     """The forms that read the same eager and compiled."""
     constants = torch.arange(16, device="cuda") / 16 + 0.5
     forms: Forms = {
-        "sum": lambda x: (2.0 * x + 1.0).sum(),
+        "sum": lambda x: (2 * x + 1).sum(),
+        "byte-sum": lambda x: x.sum(),
+        "half-sum": lambda x: x.sum(dtype=torch.float32),
         "chain": chain,
         "explog": lambda x: (torch.exp(-x * x) * torch.log(1.0 + abs(x))).sum(),
         "map": lambda x: 2.0 * x + 1.0,
@@ -138,6 +158,7 @@ def eager() -> Forms:
         "nearest-narrow": lambda x, centres: torch.cdist(x, centres).argmin(1),
         "density": density,
         "entropy": entropy,
+        "n-body": lambda positions, masses: torch.cat([pulls(at, positions, masses) for at in positions.split(4096)]),
         "turns": lambda x: turns(x, half),
         "turns-with-mean": turns_with_mean,
     }
@@ -145,9 +166,9 @@ def eager() -> Forms:
     return plain() | forms | histograms
 
 
-def compile_each(forms: Forms) -> Forms:
+def compile_each(forms: Forms, **options: bool) -> Forms:
     torch.compiler.reset()
-    return {name: torch.compile(form, dynamic=False) for name, form in forms.items()}
+    return {name: torch.compile(form, dynamic=False, options=options or None) for name, form in forms.items()}
 
 
 def compiled() -> Forms:
@@ -156,6 +177,7 @@ def compiled() -> Forms:
         "nearest-narrow": lambda x, centres: fused_gaps(x, centres).argmin(1),
         "density": fused_density,
         "entropy": fused_entropy,
+        "n-body": lambda positions, masses: pulls(positions, positions, masses),
     }
     return compile_each(plain() | forms) | {
         "turns": compiled_turns(lambda x: x * 0.999 + 0.5, 100),
@@ -173,6 +195,8 @@ RUNNERS: dict[str, Callable[[], Forms]] = {
     "torch-compile": compiled,
     "torch-addmm": lambda: BY_ADDMM | {"nearest-10": nearest_ten},
     "torch-addmm-compile": lambda: compile_each(BY_ADDMM),
+    # The compiler's own block sizes suit reductions that wait for memory, which this one does not.
+    "torch-axes-compile": lambda: compile_each({"n-body": pulls_by_axis}, coordinate_descent_tuning=True),
 }
 
 
@@ -193,19 +217,17 @@ def mandelbrot(side: int) -> tuple[Job, str]:
 def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
     if not torch.cuda.is_available():
         raise ImportError("a GPU for torch")
-    runner, name = request["runner"], request["workload"]
+    runner, name = request["runner"], cases.form_name(request)
     torch.cuda.empty_cache()
     if runner == "cupy":
         return mandelbrot(request["n"]) if name == "mandelbrot" else None
     work = RUNNERS[runner]().get(name)
     if work is None:
         return None
-    arrays = [
-        inputs.make(spec, torch, torch.arange(inputs.length(spec), device="cuda"), lambda a: a.float())
-        for spec in request["inputs"]
-    ]
-    if name == "entropy":
-        arrays = [a.int() for a in arrays]
+    arrays = [inputs.make(spec, torch, "cuda") for spec in request["inputs"]]
+    if runner == "torch-axes-compile":
+        positions, masses = arrays
+        arrays = [*(axis.contiguous() for axis in positions.unbind(1)), masses]
     from_host = request["host"]
     if from_host:
         arrays = [a.cpu() for a in arrays]

@@ -19,7 +19,7 @@ import (
 // CPUPeers and GPUPeers are the runners that are written in Python, and Peers is all of them.
 var (
 	CPUPeers = []string{"numpy", "numexpr", "numba", "sklearn"}
-	GPUPeers = []string{"torch", "torch-compile", "torch-addmm", "torch-addmm-compile", "cupy"}
+	GPUPeers = []string{"torch", "torch-compile", "torch-addmm", "torch-addmm-compile", "torch-axes-compile", "cupy"}
 	Peers    = slices.Concat(CPUPeers, GPUPeers)
 )
 

@@ -79,22 +79,11 @@ var algebra = slices.Concat([]*Workload{
 				ranks[i] = d.N - 1 - i
 			}
 			var values []float64
-			for _, i := range indicesOfRanks(d.Values[0], ranks) {
+			for _, i := range indicesOfRanks[float32](d, ranks) {
 				values = append(values, float64(d.Values[0][i]))
 			}
 			return listed(exactly, values...)
 		},
-	},
-	{
-		Name: "sort", About: "n values in order", Main: true, Size: 1e6,
-		Inputs: vector(0, 1),
-		Flow:   func(r *Run) error { return store(r, r.in(0).Sort()) },
-		Loop: arrayLoop(func(d Data, out []float32) []float32 {
-			copy(out, d.Values[0])
-			slices.Sort(out)
-			return out
-		}),
-		Want: wantSorted(func(xs []float32, index int) float64 { return float64(xs[index]) }),
 	},
 	{
 		Name: "argsort", About: "the stable order of n values", Size: 1e6,

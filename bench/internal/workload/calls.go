@@ -11,8 +11,8 @@ var calls = []*Workload{
 			sum := stateOf(r, func() *flow.Value[float32] { return new(r.in(0).Map(linearExpr).Sum()) })
 			return get(r, *sum)
 		},
-		Loop: sumLoop(linearSum),
-		Want: sumOf(1e-6, linear),
+		Loop: sumLoop(linearSum[float32, float64]),
+		Want: sumOf[float32](1e-6, linear),
 	},
 	someLength("new-length", "a length that changes with each call", func(n, call int) int {
 		const prime = 7919 // so that every length comes once before any comes again
@@ -31,17 +31,17 @@ func someLength(name, about string, length func(n, call int) int) *Workload {
 			p := stateOf(r, func() *prefixes { return newPrefixes(r.data, length) })
 			n, rest := p.next()
 			err := get(r, r.first(n).Map(linearExpr).Sum())
-			resultOf[onHost[float32]](r).values[0] += float32(rest)
+			numbersOf[float32](r).values[0] += float32(rest)
 			return err
 		},
 		Loop: func(d Data, threads int) func() Answer {
 			p := newPrefixes(d, length)
 			return sumLoop(func(xs []float32) float64 {
 				n, rest := p.next()
-				return linearSum(xs[:n]) + rest
+				return linearSum[float32, float64](xs[:n]) + rest
 			})(d, threads)
 		},
-		Want: sumOf(1e-6, linear),
+		Want: sumOf[float32](1e-6, linear),
 	}
 }
 

@@ -14,14 +14,14 @@ var functions = []*Workload{
 		Inputs: vector(0, 1),
 		Flow:   func(r *Run) error { return get(r, r.in(0).Map("ease(x)", library()).Sum()) },
 		Loop:   easeLoop,
-		Want:   sumOf(2e-6, ease[float64]),
+		Want:   sumOf[float32](2e-6, ease[float64]),
 	},
 	{
 		Name: "inline", About: "the same cubic of n values, written inline, and a sum", Size: 1e7,
 		Inputs: vector(0, 1),
 		Flow:   func(r *Run) error { return get(r, r.in(0).Map("x * x * (3.0 - 2.0 * x)").Sum()) },
 		Loop:   easeLoop,
-		Want:   sumOf(2e-6, ease[float64]),
+		Want:   sumOf[float32](2e-6, ease[float64]),
 	},
 	{
 		Name: "mandelbrot", About: "escape counts of n × n pixels, up to 256 turns", Main: true, Size: 1024, MaxSize: 1 << 15,
@@ -75,7 +75,7 @@ var library = sync.OnceValue(func() *flow.Lib {
 		}`)
 })
 
-func ease[T float32 | float64](t T) T { return t * t * (3 - 2*t) }
+func ease[T float](t T) T { return t * t * (3 - 2*t) }
 
 var easeLoop = sumLoop(func(xs []float32) (sum float64) {
 	for _, x := range xs {
@@ -84,7 +84,7 @@ var easeLoop = sumLoop(func(xs []float32) (sum float64) {
 	return sum
 })
 
-func escape[T float32 | float64](re, im T) uint32 {
+func escape[T float](re, im T) uint32 {
 	var x, y T
 	for n := range uint32(256) {
 		if x*x+y*y > 4 {

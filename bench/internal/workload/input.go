@@ -2,42 +2,83 @@ package workload
 
 import (
 	"math"
+	"reflect"
 	"runtime"
-	"sync"
+	"strings"
+
+	"github.com/millrace-go/millrace/flow"
 )
 
-// Input describes a matrix of evenly spread float32 values in [Low, High). Each is
-// a hash of its index, so that the Python peers can make the very same numbers.
+// Input describes a matrix of evenly spread values in [Low, High). Each is a hash
+// of its index, so that the Python peers can make the very same numbers.
 type Input struct {
+	// Type names the elements as NumPy does. It is empty for float32.
+	Type string  `json:"type"`
 	Seed uint32  `json:"seed"`
 	Rows int     `json:"rows"`
 	Cols int     `json:"cols"` // 0 for a vector
-	Low  float32 `json:"low"`
-	High float32 `json:"high"`
-	// Whole rounds the values down.
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	// Whole rounds float32 values down.
 	Whole bool `json:"whole"`
-	// Corners, if not 0, moves row r to corner r mod Corners of a cube of side 4 in ten dimensions, repeated along the row.
+	// Corners, if not 0, moves row r of float32 values to corner r mod Corners of a cube
+	// of side 4 in ten dimensions, repeated along the row.
 	Corners int `json:"corners"`
 }
 
-// Len returns the number of values.
-func (in Input) Len() int { return in.Rows * max(in.Cols, 1) }
-
-// Values makes the matrix, row by row. It has a twin in peers/inputs.py.
-func (in Input) Values() []float32 {
-	values := make([]float32, in.Len())
-	split(len(values), runtime.NumCPU(), func(lo, hi int) struct{} {
-		for i := lo; i < hi; i++ {
-			values[i] = in.at(i)
-		}
-		return struct{}{}
-	})
-	return values
+// typeOf returns the Type of an Input of T.
+func typeOf[T number]() string {
+	if name := reflect.TypeFor[T]().Name(); name != "float32" {
+		return strings.ToLower(name)
+	}
+	return ""
 }
 
-func (in Input) at(i int) float32 {
-	unit := float32(mix(uint32(i)+in.Seed*0x9e3779b9)>>8) / (1 << 24)
-	value := float32(unit*(in.High-in.Low)) + in.Low // the conversion forbids a fused multiply-add
+// nameFor returns the name of a workload's form for elements of T.
+func nameFor[T number](name string) string {
+	return strings.TrimSuffix(name+"-"+typeOf[T](), "-")
+}
+
+// makers holds what makes the matrix of each Type, row by row. They have twins in peers/inputs.py.
+var makers = map[string]func(*Input) array{
+	typeOf[float32]():      filledBy((*Input).single),
+	typeOf[float64]():      filledBy((*Input).double),
+	typeOf[flow.Float16](): filledBy(func(in *Input, i int) flow.Float16 { return nearestHalf(in.single(i)) }),
+	typeOf[uint8]():        filledBy(integer[uint8]),
+	typeOf[int32]():        filledBy(integer[int32]),
+	typeOf[int64]():        filledBy(integer[int64]),
+}
+
+func filledBy[T number](at func(in *Input, i int) T) func(*Input) array {
+	return func(in *Input) array {
+		values := make(arrayOf[T], in.Len())
+		split(len(values), runtime.NumCPU(), func(lo, hi int) struct{} {
+			for i := lo; i < hi; i++ {
+				values[i] = at(in, i)
+			}
+			return struct{}{}
+		})
+		return values
+	}
+}
+
+// Len returns the number of values.
+func (in *Input) Len() int { return in.Rows * max(in.Cols, 1) }
+
+const goldenRatio = 0x9e3779b9
+
+func (in *Input) hash(i int) uint32 { return mix(uint32(i) + in.Seed*goldenRatio) }
+
+// wideHash has high words that now and then are equal, as random ones are, so that a sort needs the low ones.
+func (in *Input) wideHash(i int) uint64 {
+	low := in.hash(i)
+	return uint64(low^mix(low+goldenRatio))<<32 | uint64(low)
+}
+
+func (in *Input) single(i int) float32 {
+	low, high := float32(in.Low), float32(in.High)
+	unit := float32(in.hash(i)>>8) / (1 << 24)
+	value := float32(unit*(high-low)) + low // the conversion forbids a fused multiply-add
 	if in.Corners > 0 {
 		value += float32(4 * (i / in.Cols % in.Corners >> (i % in.Cols % 10) & 1))
 	}
@@ -47,6 +88,26 @@ func (in Input) at(i int) float32 {
 	return value
 }
 
+func (in *Input) double(i int) float64 {
+	unit := float64(int64(in.wideHash(i)>>11)) / (1 << 53)
+	return float64(unit*(in.High-in.Low)) + in.Low
+}
+
+func integer[T uint8 | int32 | int64](in *Input, i int) T {
+	if in.High-in.Low == 1<<64 { // all of int64, for which a double has too few bits
+		return T(in.wideHash(i) - 1<<63)
+	}
+	return T(math.Floor(in.double(i)))
+}
+
+// nearestHalf rounds a number from 0 to 65504.
+func nearestHalf(x float32) flow.Float16 {
+	const leastExponent, fractionBits = -14, 10
+	exponent := max(math.Ilogb(float64(x)), leastExponent)
+	steps := math.RoundToEven(math.Ldexp(float64(x), fractionBits-exponent))
+	return flow.Float16((exponent-leastExponent)<<fractionBits + int(steps))
+}
+
 // mix is the 32-bit finaliser of MurmurHash3.
 func mix(h uint32) uint32 {
 	h = (h ^ h>>16) * 0x85ebca6b
@@ -54,59 +115,11 @@ func mix(h uint32) uint32 {
 	return h ^ h>>16
 }
 
-// Data is a workload's inputs at one size.
-type Data struct {
-	N      int
-	Inputs []Input
-	Values [][]float32
+// vectorOf is the inputs of a workload over n values in [low, high).
+func vectorOf[T number](low, high float64) func(n int) []Input {
+	return func(n int) []Input { return []Input{{Type: typeOf[T](), Seed: 1, Rows: n, Low: low, High: high}} }
 }
 
-// Data makes the inputs for size n. It shares those that previous has too.
-func (w *Workload) Data(n int, previous Data) Data {
-	made := map[Input][]float32{}
-	for i, in := range previous.Inputs {
-		made[in] = previous.Values[i]
-	}
-	d := Data{N: n, Inputs: w.Inputs(n)}
-	for _, in := range d.Inputs {
-		values, ok := made[in]
-		if !ok {
-			values = in.Values()
-		}
-		d.Values = append(d.Values, values)
-	}
-	return d
-}
-
-// Bytes returns the size of all inputs.
-func (d Data) Bytes() int {
-	total := 0
-	for _, values := range d.Values {
-		total += 4 * len(values)
-	}
-	return total
-}
-
-func (d Data) row(input, i int) []float32 {
-	cols := d.Inputs[input].Cols
-	return d.Values[input][i*cols : (i+1)*cols]
-}
-
-// vector is the inputs of a workload over n values in [low, high).
-func vector(low, high float32) func(n int) []Input {
-	return func(n int) []Input { return []Input{{Seed: 1, Rows: n, Low: low, High: high}} }
-}
+func vector(low, high float64) func(n int) []Input { return vectorOf[float32](low, high) }
 
 func noInputs(int) []Input { return nil }
-
-// split cuts 0..n into one range for each thread, and returns their results in order.
-func split[R any](n, threads int, work func(lo, hi int) R) []R {
-	results := make([]R, threads)
-	var group sync.WaitGroup
-	for t := 1; t < threads; t++ {
-		group.Go(func() { results[t] = work(t*n/threads, (t+1)*n/threads) })
-	}
-	results[0] = work(0, n/threads)
-	group.Wait()
-	return results
-}

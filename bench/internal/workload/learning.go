@@ -5,36 +5,19 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas32"
-
 	"github.com/millrace-go/millrace/ml"
 	"github.com/millrace-go/millrace/ml/eml"
 )
 
-// learning holds the workloads of package ml.
+// learning holds the workloads of package ml, but for the matrix products.
 var learning = []*Workload{
-	{
-		Name: "matmul", About: "the product of two n × n matrices", Main: true, Size: 512, MaxSize: 1 << 14,
-		Inputs: func(n int) []Input { return matrices(n, n, n) },
-		Flow:   func(r *Run) error { return store(r, ml.MatMul(r.matrix(0), r.matrix(1)).Flat()) },
-		Loop:   matMulLoop, Libraries: map[string]Native{"gonum": gonumMatMul},
-		Want: func(d Data) Reference {
-			return sampled(d.N*d.N, 1024, within(1e-5), func(at int) (sum, _ float64) {
-				for k, x := range d.row(0, at/d.N) {
-					sum += float64(x) * float64(d.row(1, k)[at%d.N])
-				}
-				return sum, sum
-			})
-		},
-	},
 	nearest("nearest", "1024 centres in 128", 1024, 128, 1<<12, false),
 	nearest("nearest-narrow", "256 centres in 8", 256, 8, 1<<16, true),
 	kMeans("kmeans", "1024 clusters in 128", 1024, 128),
 	kMeans("kmeans-narrow", "256 clusters in 64", 256, 64),
 	{
 		Name: "nearest-10", About: "the 10 nearest of n points in 128 dimensions, for 4096 queries", Size: 1 << 10, MaxSize: 1 << 22,
-		Inputs: func(n int) []Input { return matrices(4096, max(n, 10), 128) },
+		Inputs: func(n int) []Input { return matricesOf[float32](4096, max(n, 10), 128) },
 		Flow: func(r *Run) error {
 			gaps, _ := ml.Nearest(r.matrix(0), r.matrix(1), 10)
 			return store(r, gaps.Flat())
@@ -65,7 +48,7 @@ var learning = []*Workload{
 	},
 	{
 		Name: "density", About: "the kernel density of n points in 3 dimensions, at n queries", Size: 2000, MaxSize: 1 << 20,
-		Inputs: func(n int) []Input { return matrices(n, n, 3) },
+		Inputs: func(n int) []Input { return matricesOf[float32](n, n, 3) },
 		Flow:   func(r *Run) error { return store(r, ml.KernelDensity(r.matrix(0), r.matrix(1), bandwidth)) },
 		Loop: arrayLoop(func(d Data, out []float32) []float32 {
 			for query := range out {
@@ -79,20 +62,24 @@ var learning = []*Workload{
 	},
 	{
 		Name: "entropy", About: "the entropy of n rows of 65,536 values from 0 to 255", Size: 128, MaxSize: 1 << 14,
-		Inputs: func(n int) []Input { return []Input{{Seed: 1, Rows: n, Cols: 1 << 16, High: 256, Whole: true}} },
+		Inputs: func(n int) []Input {
+			return []Input{{Type: typeOf[int32](), Seed: 1, Rows: n, Cols: 1 << 16, High: 256}}
+		},
 		Flow: func(r *Run) error {
-			entropies, err := ml.Entropy(r.ctx, r.wholeMatrix(), ml.PlugIn)
+			entropies, err := ml.Entropy(r.ctx, rowsOf[int32](r, 0), ml.PlugIn)
 			deliver(r, entropies)
 			return err
 		},
 		Loop: arrayLoop(func(d Data, out []float64) []float64 {
 			for row := range out {
-				out[row] = entropy(d.row(0, row))
+				out[row] = entropy(d, row)
 			}
 			return out
 		}),
 		Want: func(d Data) Reference {
-			return sampled(d.N, 256, within(1e-6), func(row int) (float64, float64) { return entropy(d.row(0, row)), math.Log(256) })
+			return sampled(d.N, 256, within(1e-6), func(row int) (float64, float64) {
+				return entropy(d, row), math.Log(256)
+			})
 		},
 	},
 	{
@@ -120,38 +107,14 @@ var learning = []*Workload{
 	},
 }
 
-func matrices(first, second, cols int) []Input {
-	return []Input{{Seed: 1, Rows: first, Cols: cols, High: 1}, {Seed: 2, Rows: second, Cols: cols, High: 1}}
-}
-
-func matMulLoop(d Data, _ int) func() Answer {
-	product := make([]float32, d.N*d.N)
-	return func() Answer {
-		clear(product)
-		for i := range d.N {
-			out := product[i*d.N:][:d.N]
-			for k, x := range d.row(0, i) {
-				for j, y := range d.row(1, k)[:len(out)] {
-					out[j] += x * y
-				}
-			}
-		}
-		return List[float32](product)
+func matricesOf[T float](first, second, cols int) []Input {
+	return []Input{
+		{Type: typeOf[T](), Seed: 1, Rows: first, Cols: cols, High: 1},
+		{Type: typeOf[T](), Seed: 2, Rows: second, Cols: cols, High: 1},
 	}
 }
 
-func gonumMatMul(d Data, _ int) func() Answer {
-	square := func(values []float32) blas32.General {
-		return blas32.General{Rows: d.N, Cols: d.N, Stride: d.N, Data: values}
-	}
-	product := square(make([]float32, d.N*d.N))
-	return func() Answer {
-		blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, square(d.Values[0]), square(d.Values[1]), 0, product)
-		return List[float32](product.Data)
-	}
-}
-
-func squaredGap[T float32 | float64](a, b []float32) (sum T) {
+func squaredGap[T float](a, b []float32) (sum T) {
 	for k, x := range a {
 		gap := T(x) - T(b[k])
 		sum += gap * gap
@@ -181,7 +144,7 @@ func nearestRow(point, centres []float32) (best int) {
 func nearest(name, about string, centres, dims, size int, main bool) *Workload {
 	return &Workload{
 		Name: name, About: "the nearest of " + about + " dimensions, for n points", Main: main, Size: size, MaxSize: 1 << 30 / dims,
-		Inputs: func(n int) []Input { return matrices(n, centres, dims) },
+		Inputs: func(n int) []Input { return matricesOf[float32](n, centres, dims) },
 		Flow:   func(r *Run) error { return store(r, ml.SqDist(r.matrix(0), r.matrix(1)).ArgMin()) },
 		Loop: arrayLoop(func(d Data, out []uint32) []uint32 {
 			for i := range out {
@@ -257,7 +220,9 @@ func density(d Data, query int) (sum float64) {
 	return sum / float64(d.N) / math.Pow(bandwidth*math.Sqrt(2*math.Pi), 3)
 }
 
-func entropy(row []float32) (h float64) {
+func entropy(d Data, i int) (h float64) {
+	cols := d.Inputs[0].Cols
+	row := valuesOf[int32](d, 0)[i*cols:][:cols]
 	var counts [256]int
 	for _, x := range row {
 		counts[uint8(x)]++

@@ -9,16 +9,38 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-// maps holds the chains of maps, and their reductions.
+// sums holds the sums of a map that run on several types.
+var sums = []*Workload{
+	linearSumOf[float32, float64](2, 1e-6).withLibrary("vek", vekSum).asMain(),
+	linearSumOf[float64, float64](2, 1e-15),
+	linearSumOf[int64, int64](1<<34, 0), // past one word, with a sum that a float64 holds
+	expLogSumOf[float32](1e-5).withLibrary("vek", vekExpLog).asMain(),
+	expLogSumOf[float64](5e-15),
+}
+
+// linearSumOf has values of T within ±reach, which its Go loop adds in S.
+func linearSumOf[T, S number](reach, tolerance float64) *Workload {
+	return &Workload{
+		Name: nameFor[T]("sum"), About: "sum(2x+1) over n values", Size: 1e7,
+		Inputs: vectorOf[T](-reach, reach),
+		Flow:   func(r *Run) error { return get(r, flowOf[T](r, 0).Map(linearExpr).Sum()) },
+		Loop:   sumLoop(linearSum[T, S]),
+		Want:   sumOf[T](tolerance, linear),
+	}
+}
+
+func expLogSumOf[T float](tolerance float64) *Workload {
+	return &Workload{
+		Name: nameFor[T]("explog"), About: "sum(exp(-x²)·log(1+|x|)) over n values", Size: 1e7,
+		Inputs: vectorOf[T](-2, 2),
+		Flow:   func(r *Run) error { return get(r, flowOf[T](r, 0).Map(expLogExpr).Sum()) },
+		Loop:   sumLoop(expLogSum[T]),
+		Want:   sumOf[T](tolerance, expLog),
+	}
+}
+
+// maps holds the other chains of maps, and their reductions.
 var maps = []*Workload{
-	{
-		Name: "sum", About: "sum(2x+1) over n values", Main: true, Size: 1e7,
-		Inputs:    vector(-2, 2),
-		Flow:      func(r *Run) error { return get(r, r.in(0).Map(linearExpr).Sum()) },
-		Loop:      sumLoop(linearSum),
-		Libraries: map[string]Native{"vek": vekSum},
-		Want:      sumOf(1e-6, linear),
-	},
 	{
 		Name: "chain", About: "eight arithmetic steps and a sum over n values", Main: true, Size: 1e7,
 		Inputs: vector(-2, 2),
@@ -33,15 +55,7 @@ var maps = []*Workload{
 			return sum
 		}),
 		Libraries: map[string]Native{"vek": vekChain},
-		Want:      sumOf(2e-6, chain[float64]),
-	},
-	{
-		Name: "explog", About: "sum(exp(-x²)·log(1+|x|)) over n values", Main: true, Size: 1e7,
-		Inputs:    vector(-2, 2),
-		Flow:      func(r *Run) error { return get(r, r.in(0).Map(expLogExpr).Sum()) },
-		Loop:      expLogLoop,
-		Libraries: map[string]Native{"vek": vekExpLog},
-		Want:      sumOf(1e-5, expLog),
+		Want:      sumOf[float32](2e-6, chain[float64]),
 	},
 	{
 		Name: "new-expression", About: "explog with a text that no run has seen, so that each compiles", Size: 1024,
@@ -51,8 +65,8 @@ var maps = []*Workload{
 			unseen := fmt.Sprintf("max(x, -%d.0)", 2+rand.IntN(1<<24))
 			return get(r, r.in(0).Map(unseen).Map(expLogExpr).Sum())
 		},
-		Loop: expLogLoop,
-		Want: sumOf(1e-5, expLog),
+		Loop: sumLoop(expLogSum[float32]),
+		Want: sumOf[float32](1e-5, expLog),
 	},
 	{
 		Name: "stats", About: "min, max, mean and standard deviation of n values", Main: true, Size: 1e7,
@@ -115,14 +129,14 @@ var maps = []*Workload{
 	},
 }
 
-// sumLoop times a sum over the first input. Loops add in float64, because a
-// running float32 sum of millions of terms would fail the check.
-func sumLoop(sum func(xs []float32) float64) Native {
+// sumLoop times a sum over the first input. Loops add floats in float64, because
+// a running float32 sum of millions of terms would fail the check.
+func sumLoop[T any, S number](sum func(xs []T) S) Native {
 	return func(d Data, _ int) func() Answer {
-		total := List[float64]{0}
+		xs, total := valuesOf[T](d, 0), List[S]{0}
 		answer := Answer(total) // made once, since a short loop would feel the allocation
 		return func() Answer {
-			total[0] = sum(d.Values[0])
+			total[0] = sum(xs)
 			return answer
 		}
 	}
@@ -136,9 +150,9 @@ func arrayLoop[T number](fill func(d Data, out []T) []T) Native {
 	}
 }
 
-func sumOf(tolerance float64, term func(x float64) float64) func(Data) Reference {
+func sumOf[T number](tolerance float64, term func(x float64) float64) func(Data) Reference {
 	return func(d Data) Reference {
-		xs := d.Values[0]
+		xs := valuesOf[T](d, 0)
 		return summed(d.N, within(tolerance), func(i int) float64 { return term(float64(xs[i])) })
 	}
 }
@@ -151,18 +165,18 @@ func mapOf(f func(x float64) float64) func(Data) Reference {
 	}
 }
 
-const linearExpr = "2.0 * x + 1.0"
+const linearExpr = "2 * x + 1"
 
 func linear(x float64) float64 { return 2*x + 1 }
 
-func linearSum(xs []float32) (sum float64) {
+func linearSum[T, S number](xs []T) (sum S) {
 	for _, x := range xs {
-		sum += float64(2*x + 1)
+		sum += S(2*x + 1)
 	}
 	return sum
 }
 
-func chain[T float32 | float64](x T) T {
+func chain[T float](x T) T {
 	x = x*1.5 + 0.25
 	x = (x*x-0.5)*0.75 + 2
 	return x * x * 0.125
@@ -172,15 +186,15 @@ const expLogExpr = "exp(-x * x) * log(1.0 + abs(x))"
 
 func expLog(x float64) float64 { return math.Exp(-x*x) * math.Log(1+math.Abs(x)) }
 
-// expLogLoop writes expLog out. As an argument, x would be widened into the register that holds the sum,
+// expLogSum writes expLog out. As an argument, x would be widened into the register that holds the sum,
 // and a processor that merges into that register would start no term before the last one is done.
-var expLogLoop = sumLoop(func(xs []float32) (sum float64) {
+func expLogSum[T float](xs []T) (sum float64) {
 	for _, narrow := range xs {
 		x := float64(narrow)
 		sum += math.Exp(-x*x) * math.Log(1+math.Abs(x))
 	}
 	return sum
-})
+}
 
 func statsLoop(xs []float32) Answer {
 	low, high := float64(xs[0]), float64(xs[0])
@@ -202,9 +216,9 @@ func statsLoop(xs []float32) Answer {
 
 func wantStats(d Data) Reference {
 	xs, n := d.Values[0], float64(d.N)
-	sum := sumOf(0, func(x float64) float64 { return x })(d).Probes[0]
+	sum := sumOf[float32](0, func(x float64) float64 { return x })(d).Probes[0]
 	mean := sum.Want / n
-	squares := sumOf(0, func(x float64) float64 { return (x - mean) * (x - mean) })(d).Probes[0]
+	squares := sumOf[float32](0, func(x float64) float64 { return (x - mean) * (x - mean) })(d).Probes[0]
 	deviation := math.Sqrt(squares.Want / (n - 1))
 	return Reference{Len: 4, Tolerance: within(1e-6), Probes: []Probe{
 		{At: 0, Want: float64(slices.Min(xs))},

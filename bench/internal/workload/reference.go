@@ -16,8 +16,10 @@ type Answer interface {
 }
 
 type number interface {
-	~float32 | ~float64 | ~int | ~int32 | ~uint32
+	float | ~int | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32
 }
+
+type float interface{ float32 | float64 }
 
 // List is the Answer that a slice holds.
 type List[T number] []T
@@ -53,7 +55,8 @@ type Tolerance struct{ Own, Peer float64 }
 
 var exactly = Tolerance{}
 
-func within(own float64) Tolerance { return Tolerance{Own: own, Peer: 1e-3} }
+// within leaves a peer too little room to do work on float64 in float32.
+func within(own float64) Tolerance { return Tolerance{Own: own, Peer: min(1e6*own, 1e-3)} }
 
 // Places returns where the probes look.
 func (r Reference) Places() []int {
@@ -86,7 +89,7 @@ func (r Reference) Check(s Sample, tolerance float64) error {
 	for i, p := range r.Probes {
 		allowed := tolerance * math.Abs(p.Scale)
 		if got := s.Values[i]; !floatsClose(got, p.Want, allowed) {
-			return fmt.Errorf("wrong answer: value %d is %.9g, want %.9g within %.2g", p.At, got, p.Want, allowed)
+			return fmt.Errorf("wrong answer: value %d is %v, want %v within %.2g", p.At, got, p.Want, allowed)
 		}
 	}
 	return nil
@@ -150,21 +153,38 @@ func summed(n int, t Tolerance, term func(i int) float64) Reference {
 
 // summedBy is summed with a function of its own for each thread.
 func summedBy(n int, t Tolerance, newTerm func() func(i int) float64) Reference {
-	var total Probe
-	parts := split(n, runtime.NumCPU(), func(lo, hi int) (part Probe) {
+	parts := split(n, runtime.NumCPU(), func(lo, hi int) (part carefulSum) {
 		term := newTerm()
 		for i := lo; i < hi; i++ {
-			value := term(i)
-			part.Want += value
-			part.Scale += math.Abs(value)
+			part.add(term(i))
 		}
 		return part
 	})
+	var total carefulSum
+	var sizes float64
 	for _, part := range parts {
-		total.Want += part.Want
-		total.Scale += part.Scale
+		total.add(part.value())
+		sizes += part.sizes
 	}
-	return Reference{1, []Probe{total}, t}
+	return Reference{1, []Probe{{Want: total.value(), Scale: sizes}}, t}
+}
+
+// carefulSum keeps what each addition rounds away, so that it can judge a float64 sum.
+type carefulSum struct{ rounded, lost, sizes float64 }
+
+func (s *carefulSum) add(x float64) {
+	sum := s.rounded + x
+	added := sum - s.rounded
+	s.lost += (s.rounded - (sum - added)) + (x - added)
+	s.rounded = sum
+	s.sizes += math.Abs(x)
+}
+
+func (s *carefulSum) value() float64 {
+	if math.IsInf(s.rounded, 0) { // then lost is NaN
+		return s.rounded
+	}
+	return s.rounded + s.lost
 }
 
 // sumRanges adds up what threads find in their ranges of 0..n.

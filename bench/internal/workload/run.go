@@ -18,9 +18,8 @@ type Run struct {
 	ctx     context.Context
 	backend backend.Backend
 	data    Data
-	kept    []*flow.Kept[float32]
+	kept    []io.Closer // a *flow.Kept for each array
 	keeps   bool
-	ints    *flow.Kept[int32]
 	result  result
 	state   any // what a workload carries from call to call
 }
@@ -38,8 +37,8 @@ func NewRun(ctx context.Context, b backend.Backend, d Data) *Run {
 
 // Upload moves the inputs to the backend. From then on, results that are arrays stay there too.
 func (r *Run) Upload() error {
-	for i := range r.data.Values {
-		kept, err := r.in(i).Keep(r.ctx)
+	for _, values := range r.data.arrays {
+		kept, err := values.keep(r.ctx, r.backend)
 		if err != nil {
 			return err
 		}
@@ -63,42 +62,32 @@ func (r *Run) Close() {
 	for _, kept := range r.kept {
 		_ = kept.Close()
 	}
-	if r.ints != nil {
-		_ = r.ints.Close()
-	}
 	if r.result != nil {
 		_ = r.result.Close()
 	}
 }
 
-func (r *Run) in(i int) flow.Flow[float32] {
+// flowOf is an input, where it lies.
+func flowOf[T any](r *Run, input int) flow.Flow[T] {
 	if r.keeps {
-		return r.kept[i].Flow
+		return r.kept[input].(*flow.Kept[T]).Flow
 	}
-	return flow.From(r.data.Values[i]).On(r.backend)
+	return flow.From(valuesOf[T](r.data, input)).On(r.backend)
 }
+
+func rowsOf[T any](r *Run, input int) flow.Rows[T] {
+	return flowOf[T](r, input).Rows(r.data.Inputs[input].Cols)
+}
+
+func (r *Run) in(i int) flow.Flow[float32]     { return flowOf[float32](r, i) }
+func (r *Run) matrix(i int) flow.Rows[float32] { return rowsOf[float32](r, i) }
 
 // first is the first n values of the first input.
 func (r *Run) first(n int) flow.Flow[float32] {
 	if r.keeps {
-		return r.kept[0].Take(n)
+		return r.in(0).Take(n)
 	}
 	return flow.From(r.data.Values[0][:n]).On(r.backend)
-}
-
-func (r *Run) matrix(i int) flow.Rows[float32] { return r.in(i).Rows(r.data.Inputs[i].Cols) }
-
-// wholeMatrix is the first input as integers. Where inputs are kept, the first call converts and keeps it.
-func (r *Run) wholeMatrix() flow.Rows[int32] {
-	if !r.keeps {
-		return flow.MapTo[int32](r.in(0), "i32(x)").Rows(r.data.Inputs[0].Cols)
-	}
-	if r.ints == nil {
-		if err := flow.Run(r.ctx, flow.MapTo[int32](r.in(0), "i32(x)").KeepTo(&r.ints)); err != nil {
-			return flow.Fail[int32](err).Rows(1)
-		}
-	}
-	return r.ints.Rows(r.data.Inputs[0].Cols)
 }
 
 func (r *Run) run(outs ...flow.Output) error {
@@ -127,26 +116,35 @@ func stateOf[S any](r *Run, start func() *S) *S {
 	return r.state.(*S)
 }
 
-// onHost is a result that every run brings to the host.
-type onHost[T number] struct{ values []T }
+// answerOf is an Answer that a slice of T converts to.
+type answerOf[T any] interface {
+	~[]T
+	Answer
+}
 
-func (h *onHost[T]) fetch(context.Context) (Answer, error) { return List[T](h.values), nil }
-func (h *onHost[T]) Close() error                          { return nil }
+// onHost is a result that every run brings to the host.
+type onHost[A answerOf[T], T any] struct{ values []T }
+
+func (h *onHost[A, T]) fetch(context.Context) (Answer, error) { return A(h.values), nil }
+func (h *onHost[A, T]) Close() error                          { return nil }
+
+// numbersOf returns the result of a run that brings numbers to the host.
+func numbersOf[T number](r *Run) *onHost[List[T], T] { return resultOf[onHost[List[T], T]](r) }
 
 // onBackend is an array that stays where it was computed.
-type onBackend[T number] struct {
+type onBackend[A answerOf[T], T any] struct {
 	kept   *flow.Kept[T]
 	values []T
 }
 
-func (b *onBackend[T]) array() {}
+func (b *onBackend[A, T]) array() {}
 
-func (b *onBackend[T]) fetch(ctx context.Context) (Answer, error) {
+func (b *onBackend[A, T]) fetch(ctx context.Context) (Answer, error) {
 	err := flow.Run(ctx, b.kept.To(&b.values))
-	return List[T](b.values), err
+	return A(b.values), err
 }
 
-func (b *onBackend[T]) Close() error {
+func (b *onBackend[A, T]) Close() error {
 	if b.kept == nil {
 		return nil
 	}
@@ -155,7 +153,7 @@ func (b *onBackend[T]) Close() error {
 
 // get computes scalars in one flow.Run, or one alone by Get.
 func get[T number](r *Run, values ...flow.Value[T]) (err error) {
-	h := resultOf[onHost[T]](r)
+	h := numbersOf[T](r)
 	if h.values == nil {
 		h.values = make([]T, len(values))
 	}
@@ -172,15 +170,18 @@ func get[T number](r *Run, values ...flow.Value[T]) (err error) {
 
 // collect brings an array to the host, into the same slice every time.
 func collect[T number](r *Run, f flow.Flow[T]) error {
-	return r.run(f.To(&resultOf[onHost[T]](r).values))
+	return r.run(f.To(&numbersOf[T](r).values))
 }
 
 // store leaves an array where the inputs lie.
-func store[T number](r *Run, f flow.Flow[T]) error {
+func store[T number](r *Run, f flow.Flow[T]) error { return storeAs[List[T]](r, f) }
+
+// storeAs is store for any element, with the Answer that reads it.
+func storeAs[A answerOf[T], T any](r *Run, f flow.Flow[T]) error {
 	if !r.keeps {
-		return collect(r, f)
+		return r.run(f.To(&resultOf[onHost[A, T]](r).values))
 	}
-	b := resultOf[onBackend[T]](r)
+	b := resultOf[onBackend[A, T]](r)
 	if err := b.Close(); err != nil {
 		return err
 	}
@@ -188,4 +189,4 @@ func store[T number](r *Run, f flow.Flow[T]) error {
 }
 
 // deliver records what an algorithm returned in Go.
-func deliver[T number](r *Run, values []T) { resultOf[onHost[T]](r).values = values }
+func deliver[T number](r *Run, values []T) { numbersOf[T](r).values = values }

@@ -60,13 +60,13 @@ func (s step) repeated(name, about string) *Workload {
 	}
 }
 
-func decay[T float32 | float64](xs []T) {
+func decay[T float](xs []T) {
 	for i, x := range xs {
 		xs[i] = x*T(float32(0.999)) + 0.5
 	}
 }
 
-func recentre[T float32 | float64](xs []T) {
+func recentre[T float](xs []T) {
 	sum := 0.0
 	for _, x := range xs {
 		sum += float64(x)

@@ -18,6 +18,8 @@ type Workload struct {
 	Size, MaxSize int
 
 	Inputs func(n int) []Input
+	// records, if set, joins the inputs into one array of structs, which Go then reads in their place.
+	records func(d Data) array
 	// Flow builds the flow and runs it. Both are timed.
 	Flow func(r *Run) error
 	// Lap, if set, does the steady runs in place of Flow and times them itself, for
@@ -25,7 +27,7 @@ type Workload struct {
 	Lap func(r *Run) (seconds float64, err error)
 	// Loop is what a Go programmer would write by hand, for one thread.
 	Loop Native
-	// Libraries holds the same job written with other Go libraries.
+	// Libraries holds the same job written with other Go libraries, or by hand with a trick.
 	Libraries map[string]Native
 	Want      func(d Data) Reference
 }
@@ -36,13 +38,26 @@ type Native func(d Data, threads int) func() Answer
 
 // All returns every workload.
 func All() []*Workload {
-	return slices.Concat(maps, calls, iterations, functions, algebra, learning, []*Workload{read})
+	return slices.Concat(
+		sums, maps, calls, iterations, functions, algebra, sorts, products, learning, narrowTypes, trades,
+		[]*Workload{nBody, read},
+	)
 }
 
 // Named returns a workload of [All], and panics if there is none.
 func Named(name string) *Workload {
 	all := All()
 	return all[slices.IndexFunc(all, func(w *Workload) bool { return w.Name == name })]
+}
+
+func (w *Workload) asMain() *Workload {
+	w.Main = true
+	return w
+}
+
+func (w *Workload) withLibrary(name string, job Native) *Workload {
+	w.Libraries = map[string]Native{name: job}
+	return w
 }
 
 // CheckSize refuses an n that the workload cannot run at.
