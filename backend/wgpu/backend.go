@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
 )
 
 // Backend runs kernels on one device. It is safe for concurrent use.

@@ -4,8 +4,8 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
 	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
 	"github.com/millrace-go/millrace/internal/cache"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
 	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )

@@ -3,8 +3,8 @@ package wgpu
 import (
 	"sync"
 
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
 	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
 )
 
 // command is recorded work: a dispatch if it has a pipeline, or else a copy. A copy from nowhere clears.

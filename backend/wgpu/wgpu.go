@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
 	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
 )
 
 var (

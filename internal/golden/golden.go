@@ -1,6 +1,6 @@
 // Package golden compares what a test prints with files that are checked in. This rewrites them all:
 //
-//	go test ./internal/lower ./backend/wgpu/internal/shader -run Golden -update
+//	go test ./internal/lower ./backend/internal/gpu/shader -run Golden -update
 package golden
 
 import (

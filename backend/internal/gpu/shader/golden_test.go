@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/shader"
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
 	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/fake"
