@@ -32,9 +32,9 @@ fn smallExpm1(r: f64) -> f64 { return expCurve(r) * r * r + r; }
 // timesTwoTo scales x, which is near 1. Where twos is far out of range, x can be anything.
 fn timesTwoTo(x: f64, twos: f64) -> f64 {
     if abs(twos) > 1022.0 {
-        let half = i32(op_ftos(clamp(twos, -1100.0, 1100.0))) >> 1u;
-        let size = select(x * select(1.0, 2.0, (op_ftos(twos) & 1u) == 1u), 1.0, abs(twos) > 1100.0);
-        return rounded(size * op_power(half)) * op_power(half);
+        let limited = clamp(twos, -1100.0, 1100.0);
+        let n = i32(op_ftos(limited));
+        return rounded(select(1.0, x, limited == twos) * op_power(n >> 1u)) * op_power(n - (n >> 1u));
     }
     return x * op_power(op_ftos(twos));
 }

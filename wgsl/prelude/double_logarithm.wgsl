@@ -4,7 +4,9 @@
 // Where the logarithm is not finite, twos is the logarithm and rest is 0.
 struct Logarithm { twos: f64, rest: f64 }
 
-fn isExtreme(x: f64) -> bool { return !(x >= smallestNormal64 && x < 0x1p1022); }
+// isExtreme finds with one comparison what lies below 2^-1022, or from 2^1022 up. A NaN needs no special care.
+fn isExtreme(x: f64) -> bool { return rounded(0x1p1022 - x) * x < 1.0; }
+
 fn nearestExponent(x: f64) -> i32 { return i32(op_exponent(x * sqrt(2.0))); }
 
 fn logarithm(x: f64) -> Logarithm {
@@ -49,7 +51,7 @@ fn smallLog1p(f: f64) -> f64 {
     return (p * f + 1.0) * f;
 }
 
-fn naturalLog(x: Logarithm) -> f64 { return x.twos * ln2 + smallLog1p(x.rest); }
+fn naturalLog(x: Logarithm) -> f64 { return smallLog1p(x.rest) + x.twos * ln2; }
 
 fn log_f64(x: f64) -> f64 { return naturalLog(logarithm(x)); }
 fn log1p_f64(x: f64) -> f64 { return keepingZero(naturalLog(logarithmOfOnePlus(rounded(x))), x); }

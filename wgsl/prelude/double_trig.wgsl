@@ -52,8 +52,9 @@ fn shiftedQuad(a: vec4u, b: vec4u, start: u32) -> vec4u {
 
 // reducedExactly64 multiplies by just those bits of 2 / pi that bear on the product mod 4, as Payne and Hanek do.
 fn reducedExactly64(x: f64) -> Angle64 {
-    let low = op_low(x);
-    let high = (op_high(x) & 0xfffffu) | 0x100000u;
+    let highWithFraction = rounded(abs(x) * op_power(20u - op_exponent(x)));
+    let high = op_ftos(highWithFraction);
+    let low = u32(fract(highWithFraction) * 0x1p32);
     let start = op_exponent(x) - 22u;
     let middle = quadOfTwoOverPi(start >> 7u, 1u);
     let first = shiftedQuad(quadOfTwoOverPi(start >> 7u, 0u), middle, start);
