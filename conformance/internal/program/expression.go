@@ -5,21 +5,22 @@ import (
 	"slices"
 )
 
-// expression gives a u32, a bool as 0 or 1, or an f32 as the small whole number that it holds.
+// expression gives the bits of an integer, a bool as 0 or 1, or a float as the whole number that it holds.
 type expression interface {
 	fmt.Stringer
-	value(m *machine) uint32
+	value(m *machine) uint64
 }
 
+// literal is a u32.
 type literal uint32
 
 func (l literal) String() string        { return fmt.Sprintf("%du", uint32(l)) }
-func (l literal) value(*machine) uint32 { return uint32(l) }
+func (l literal) value(*machine) uint64 { return uint64(l) }
 
 // operator is a pure function, with a verb in its form for each operand. A unary one ignores b.
 type operator struct {
 	form  string
-	apply func(a, b uint32) uint32
+	apply func(a, b uint64) uint64
 }
 
 func (op operator) of(operands ...expression) expression { return operation{op, operands} }
@@ -37,55 +38,13 @@ func (o operation) String() string {
 	return fmt.Sprintf(o.form, texts...)
 }
 
-func (o operation) value(m *machine) uint32 {
-	var values [2]uint32
+func (o operation) value(m *machine) uint64 {
+	var values [2]uint64
 	for k, operand := range o.operands {
 		values[k] = operand.value(m)
 	}
 	return o.apply(values[0], values[1])
 }
-
-func truth(holds bool) uint32 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
-var (
-	plus      = operator{"(%s + %s)", func(a, b uint32) uint32 { return a + b }}
-	remainder = operator{"(%s %% %s)", func(a, b uint32) uint32 { return a % max(b, 1) }}
-	mix       = operator{"(%s * 31u + %s)", func(a, b uint32) uint32 { return a*31 + b }}
-	less      = operator{"(%s < %s)", func(a, b uint32) uint32 { return truth(a < b) }}
-	equal     = operator{"(%s == %s)", func(a, b uint32) uint32 { return truth(a == b) }}
-	not       = operator{"!%s", func(a, _ uint32) uint32 { return 1 - a }}
-	toU32     = operator{"u32(%s)", func(a, _ uint32) uint32 { return a }}
-	toF32     = operator{"f32(%s & 1023u)", func(a, _ uint32) uint32 { return a & 1023 }}
-
-	arithmetic = []operator{
-		plus, remainder, mix,
-		{"(%s - %s)", func(a, b uint32) uint32 { return a - b }},
-		{"(%s * %s)", func(a, b uint32) uint32 { return a * b }},
-		{"(%s / %s)", func(a, b uint32) uint32 { return a / max(b, 1) }},
-		{"(%s ^ %s)", func(a, b uint32) uint32 { return a ^ b }},
-		{"(%s & %s)", func(a, b uint32) uint32 { return a & b }},
-		{"(%s >> %s)", func(a, b uint32) uint32 { return a >> (b % 32) }},
-		{"min(%s, %s)", func(a, b uint32) uint32 { return min(a, b) }},
-		{"u32(max(i32(%s), i32(%s)))", func(a, b uint32) uint32 { return uint32(max(int32(a), int32(b))) }},
-		{"u32(f32(%s & 255u) * 3.0 + f32(%s & 63u) * 0.5)", func(a, b uint32) uint32 { return a&255*3 + b&63/2 }},
-	}
-	comparisons = []operator{
-		less, equal,
-		{"(%s != %s)", func(a, b uint32) uint32 { return truth(a != b) }},
-		{"(%s >= %s)", func(a, b uint32) uint32 { return truth(a >= b) }},
-		{"(i32(%s) <= i32(%s))", func(a, b uint32) uint32 { return truth(int32(a) <= int32(b)) }},
-	}
-	eagerLogic = []operator{
-		equal,
-		{"(%s & %s)", func(a, b uint32) uint32 { return a & b }},
-		{"(%s | %s)", func(a, b uint32) uint32 { return a | b }},
-	}
-)
 
 // shortCircuit is && or ||.
 type shortCircuit struct {
@@ -96,8 +55,8 @@ type shortCircuit struct {
 
 func (s shortCircuit) String() string { return fmt.Sprintf("(%s %s %s)", s.left, s.op, s.right) }
 
-func (s shortCircuit) value(m *machine) uint32 {
-	if left := s.left.value(m); left == truth(s.op == "||") {
+func (s shortCircuit) value(m *machine) uint64 {
+	if left := s.left.value(m); left == truth[uint64](s.op == "||") {
 		return left
 	}
 	return s.right.value(m)
@@ -113,11 +72,11 @@ func (s selection) String() string {
 	return fmt.Sprintf("select(%s, %s, %s)", s.no, s.yes, s.condition)
 }
 
-func (s selection) value(m *machine) uint32 {
+func (s selection) value(m *machine) uint64 {
 	if !s.writes {
 		return []expression{s.no, s.yes}[s.condition.value(m)].value(m)
 	}
-	arms := []uint32{s.no.value(m), s.yes.value(m)}
+	arms := []uint64{s.no.value(m), s.yes.value(m)}
 	return arms[s.condition.value(m)]
 }
 
@@ -128,14 +87,18 @@ type call struct {
 }
 
 func (c call) String() string {
-	if c.pointee == nil {
-		return fmt.Sprintf("%s(%s)", c.callee.name, c.argument)
+	arguments := c.argument.String()
+	if c.pointee != nil {
+		arguments = fmt.Sprintf("&%s, %s", c.pointee, arguments)
 	}
-	return fmt.Sprintf("%s(&%s, %s)", c.callee.name, c.pointee, c.argument)
+	if c.callee.takesData {
+		arguments = "data, " + arguments
+	}
+	return fmt.Sprintf("%s(%s)", c.callee.name, arguments)
 }
 
-func (c call) value(m *machine) uint32 {
-	var pointee []uint32
+func (c call) value(m *machine) uint64 {
+	var pointee []uint64
 	if c.pointee != nil {
 		pointee = c.pointee.cells(m)
 	}
@@ -147,12 +110,32 @@ type spin struct{ argument expression }
 
 func (s spin) String() string { return fmt.Sprintf("spin(%s)", s.argument) }
 
-func (s spin) value(m *machine) uint32 {
+func (s spin) value(m *machine) uint64 {
 	if n := s.argument.value(m); n%2 == 0 {
 		return n
 	}
 	return m.fault()
 }
+
+// dataElement is an element of the array in storage, written in some form.
+type dataElement struct {
+	form  string
+	index expression
+}
+
+func (d dataElement) String() string { return fmt.Sprintf(d.form, d.index) }
+
+func (d dataElement) value(m *machine) uint64 {
+	if at := d.index.value(m); at < uint64(len(m.data)) {
+		return m.data[at]
+	}
+	return m.data[m.fault()]
+}
+
+type dataLength struct{}
+
+func (dataLength) String() string          { return "arrayLength(data)" }
+func (dataLength) value(m *machine) uint64 { return uint64(len(m.data)) }
 
 // shape is a type: a scalar, or arrays of it with the given lengths, the outermost first.
 type shape struct {
@@ -207,10 +190,10 @@ func (p place) String() string {
 	return text
 }
 
-func (p place) cells(m *machine) []uint32 {
+func (p place) cells(m *machine) []uint64 {
 	cells, outer := m.memory[p.variable], p.shape
 	for _, index := range p.indices {
-		at, length := index.value(m), uint32(outer.lengths[0])
+		at, length := index.value(m), uint64(outer.lengths[0])
 		if at >= length {
 			at = m.fault() % length
 		}
@@ -220,4 +203,4 @@ func (p place) cells(m *machine) []uint32 {
 	return cells
 }
 
-func (p place) value(m *machine) uint32 { return p.cells(m)[0] }
+func (p place) value(m *machine) uint64 { return p.cells(m)[0] }

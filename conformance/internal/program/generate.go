@@ -24,17 +24,22 @@ var (
 type generator struct {
 	random  *rand.Rand
 	program Program
+	globals []*variable
 	visible []*variable
 	names   int
-	writes  int               // calls so far that were given a pointer
+	writes  int               // calls so far that could change a variable of their caller
 	loops   int               // in the present function, with calls inlined
 	loopsIn map[*function]int // the same for the finished ones
 }
 
-// Generate returns the program of a seed.
+// Generate returns the program of a seed. That of an even seed also has 64-bit types, an array in storage,
+// overrides and private variables.
 func Generate(seed uint64) *Program {
 	g := &generator{random: rand.New(rand.NewPCG(seed, 0)), loopsIn: map[*function]int{}}
-	g.program.MaySpin = g.oneIn(16)
+	g.program.Call, g.program.MaySpin = "f(x)", g.oneIn(16)
+	if seed%2 == 0 {
+		g.surround()
+	}
 	for range g.random.IntN(3) {
 		helper := &function{name: g.name("g"), parameter: &variable{name: "x", shape: word}}
 		if !g.oneIn(4) {
@@ -60,7 +65,8 @@ func (g *generator) name(prefix string) string {
 
 // complete gives f a body and adds it to the program. Its last result depends on all variables.
 func (g *generator) complete(f *function, variables, depth int) {
-	g.visible, g.loops = []*variable{f.parameter}, 0
+	g.visible, g.loops = append([]*variable{f.parameter}, g.globals...), 0
+	f.takesData = g.isWide()
 	if f.pointer != nil {
 		g.visible = append(g.visible, f.pointer)
 	}
@@ -114,6 +120,8 @@ func (g *generator) jump(jumps []jump) statement {
 
 func (g *generator) statement(depth int, jumps []jump) statement {
 	switch {
+	case g.isWide() && g.oneIn(5):
+		return g.wideStatement()
 	case depth > 0 && g.loops < mostLoops && g.oneIn(3):
 		return g.loop(depth-1, jumps)
 	case depth > 0 && g.oneIn(4):

@@ -8,6 +8,12 @@ func (g *generator) scalar(name string, depth int) expression {
 		return g.condition(depth)
 	case name == "f32":
 		return toF32.of(g.number(depth))
+	case name == "u64":
+		return g.wide(depth)
+	case name == "i64":
+		return toI64.of(g.wide(depth))
+	case name == "f64":
+		return toF64.of(g.wide(depth))
 	case g.oneIn(6):
 		return g.literal(0, 9)
 	}
@@ -19,6 +25,8 @@ func (g *generator) number(depth int) expression {
 	switch {
 	case depth == 0:
 		return g.read(pick(g, g.visible...))
+	case g.isWide() && g.oneIn(4):
+		return pick(g, narrowings...).of(g.wide(depth))
 	case g.oneIn(5):
 		return g.call(depth - 1)
 	case g.oneIn(6):
@@ -36,6 +44,8 @@ func (g *generator) condition(depth int) expression {
 	case v.shape.holds(boolean):
 		return place{variable: v}
 	case depth == 0:
+	case g.isWide() && g.oneIn(5):
+		return pick(g, wideComparisons...).of(g.wide(depth-1), g.wide(0))
 	case g.oneIn(4):
 		return shortCircuit{g.condition(depth - 1), pick(g, "&&", "||"), g.condition(depth - 1)}
 	case g.oneIn(8):
@@ -73,6 +83,8 @@ func (g *generator) call(depth int) expression {
 			return c.argument
 		}
 		c.pointee = &pointee
+	}
+	if c.pointee != nil || g.globals != nil {
 		g.writes++
 	}
 	g.loops += g.loopsIn[c.callee]
@@ -107,6 +119,9 @@ func (g *generator) read(v *variable) expression {
 	if v.shape.holds(word) {
 		return g.part(v, word)
 	}
+	if v.shape.isWide() {
+		return pick(g, narrowings...).of(toU64.of(place{variable: v}))
+	}
 	return toU32.of(place{variable: v})
 }
 
@@ -137,5 +152,5 @@ func (g *generator) index(length int) expression {
 	if g.oneIn(12) {
 		number = g.call(0)
 	}
-	return remainder.of(number, literal(uint32(length)+truth(g.oneIn(8))))
+	return remainder.of(number, literal(uint32(length)+truth[uint32](g.oneIn(8))))
 }

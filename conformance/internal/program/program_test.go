@@ -30,6 +30,7 @@ func TestProgramsAreVaried(t *testing.T) {
 	for _, construct := range []string{
 		"for (", "while ", "loop {", "continuing {", "break if", "break;", "continue;", "switch ", "} else {",
 		"ptr<function, u32>", "ptr<function, array", "= &", "][", "select(", "&&", "spin(",
+		"u64(", "i64(", "f64(", "data[", "(*data)[", "arrayLength(", "var<private>", "override",
 	} {
 		if count := strings.Count(sources.String(), construct); count < programs/20 {
 			t.Errorf("%q occurs only %d times", construct, count)

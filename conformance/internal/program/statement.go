@@ -57,7 +57,7 @@ func (b block) run(m *machine) jump {
 	return goOn
 }
 
-// declaration is a var or a let, with a value for each cell. A var without any starts as zero.
+// declaration is a var, a let or an override, with a value for each cell. A var without any starts as zero.
 type declaration struct {
 	keyword string
 	*variable
@@ -66,7 +66,7 @@ type declaration struct {
 
 func (d declaration) String() string {
 	if d.values == nil {
-		return fmt.Sprintf("var %s: %s;", d.name, d.shape)
+		return fmt.Sprintf("%s %s: %s;", d.keyword, d.name, d.shape)
 	}
 	return fmt.Sprintf("%s %s = %s;", d.keyword, d.name, constructor(d.shape, d.values))
 }
@@ -83,11 +83,22 @@ func constructor(of shape, values []expression) string {
 }
 
 func (d declaration) run(m *machine) jump {
-	cells := make([]uint32, d.shape.size())
+	cells := make([]uint64, d.shape.size())
 	for k, e := range d.values {
 		cells[k] = e.value(m)
 	}
 	m.memory[d.variable] = cells
+	return goOn
+}
+
+// givenOverride is an override whose value comes from outside, whatever its declaration says.
+type givenOverride struct {
+	declaration
+	given uint64
+}
+
+func (o givenOverride) run(m *machine) jump {
+	m.memory[o.variable] = []uint64{o.given}
 	return goOn
 }
 
@@ -107,7 +118,7 @@ func (d pointerDeclaration) run(m *machine) jump {
 
 type assignment struct {
 	target place
-	op     string // = or +=
+	op     string // =, or += for a u32
 	source expression
 }
 
@@ -115,8 +126,11 @@ func (a assignment) String() string { return fmt.Sprintf("%s %s %s;", a.target, 
 
 func (a assignment) run(m *machine) jump {
 	cells := a.target.cells(m)
-	old := cells[0] * truth(a.op == "+=")
-	cells[0] = old + a.source.value(m)
+	old := cells[0]
+	cells[0] = a.source.value(m)
+	if a.op == "+=" {
+		cells[0] = plus.apply(old, cells[0])
+	}
 	return goOn
 }
 
