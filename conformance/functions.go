@@ -14,6 +14,9 @@ var functionTests = []test{
 	{"ShaderIdioms", shaderIdioms}, {"LoopsThatDoNotEnd", endlessLoops}, {"FaultsInFunctions", faultsInFunctions},
 	{"CodeThatDoesNotRun", codeThatDoesNotRun}, {"OrderOfEvaluation", orderOfEvaluation},
 	{"DeepBranches", deepBranches}, {"LoopsThatDiverge", loopsThatDiverge},
+	{"BinarySearch", binarySearch}, {"TreeWalk", treeWalk}, {"SparseRows", sparseRows},
+	{"RowsAsArrays", rowsAsArrays}, {"FaultsInArrays", faultsInArrays},
+	{"PrivateVariables", privateVariables}, {"Overrides", overrides},
 }
 
 func (s *suite) define(source string) *flow.Lib {

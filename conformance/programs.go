@@ -41,8 +41,11 @@ func randomPrograms(s *suite) {
 
 func (s *suite) checkProgram(seed uint64) {
 	p := program.Generate(seed)
+	if p.HasFloat64 && !s.backend.Limits().Float64 {
+		return
+	}
 	if err := s.compareWithInterpreter(p); err != nil {
-		s.Fatalf("MILLRACE_PROGRAM_SEED=%d: %v\n%s", seed, err, p)
+		s.Fatalf("MILLRACE_PROGRAM_SEED=%d: %v\n%s with %v", seed, err, p, p.Vars)
 	}
 }
 
@@ -64,7 +67,7 @@ func (s *suite) compareWithInterpreter(p *program.Program) error {
 	}
 	compare := func(verdict program.Verdict, more ...uint32) error {
 		xs := slices.Concat(more, byVerdict[program.Succeeds])
-		got, err := of(s, xs...).Map("f(x)", lib).Collect(s.Context())
+		got, err := of(s, xs...).Map(p.Call, lib, flow.Vars(p.Vars)).Collect(s.Context())
 		isFault := errors.Is(err, flow.ErrIndex) || p.MaySpin && errors.Is(err, flow.ErrLoop)
 		switch {
 		case isFault && verdict != program.Succeeds:

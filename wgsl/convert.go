@@ -104,7 +104,9 @@ func (l *lowerer) literalAs(v *value, to *typ, pos syntax.Pos) *value {
 		pos.Fail("%g does not fit in f32", x)
 	case to.isFloat():
 		return l.constant(to, to.ir().Bits(x))
-	case to == i32 && n != int64(int32(n)), to == u32 && n != int64(uint32(n)), to == u64 && n < 0:
+	case to == i32 && n != int64(int32(n)):
+		pos.Fail("%d does not fit in i32; as an i64 it is %[1]dli", n)
+	case to == u32 && n != int64(uint32(n)), to == u64 && n < 0:
 		pos.Fail("%d does not fit in %s", n, to)
 	case !to.isWide():
 		return l.constant(to, uint64(uint32(n)))

@@ -61,9 +61,6 @@ func (t Type) Scalars() []Type { return t.entry().scalars }
 // The caller must not change the list.
 func (t Type) Parts() []ir.Type { return t.entry().parts }
 
-// IR returns the type that holds a scalar of one part in a program.
-func (t Type) IR() ir.Type { return t.typ().ir() }
-
 func (t Type) String() string { return t.typ().String() }
 
 func (t Type) typ() *typ         { return t.entry().t }

@@ -76,7 +76,13 @@ func TestNumbersBesideAnF64(t *testing.T) {
 		valueInput("x", F64, double(x)), valueInput("i", U32, 1),
 		{Name{Name: "a", Kind: Real}, a}, {Name{Name: "b", Kind: Real}, b}, {Name{Name: "n", Kind: Integer}, n},
 	}
+	lib := define(t, `fn series(x: f64) -> f64 {
+		let terms = array(0.3, 0.1); let scale = 0.7; var sum = 0lf;
+		for (var k = 0; k < 2; k++) { sum = sum * x + terms[k] * scale; }
+		return sum;
+	}`)
 	for text, want := range map[string]float64{
+		"series(a)":   (0.3*a + 0.1) * 0.7,
 		"x * (n / 2)": x * float64(n) / 2, "x * (a + b)": x * (a + b), "x * sqrt(a)": x * math.Sqrt(a),
 		"x + 1.0 / 3.0": x + 1.0/3, "x * pi": x * math.Pi, "x * exp(1.0)": x * math.E, "a * 2.0": 0.2, "-a": -a,
 		"n * 0.1": float64(n) * 0.1, "sqrt(n)": math.Sqrt(float64(n)), "f64(n / 2)": float64(n / 2),
@@ -92,7 +98,7 @@ func TestNumbersBesideAnF64(t *testing.T) {
 		"bitcast<f64>(bitcast<vec2u>(x) + vec2u(0, 1 << 20))":   2 * x,
 		"bitcast<f64>(bitcast<i64>(x) ^ (1li << 63))":           -x, "bitcast<f64>(0x3ff0000000000000)": 1,
 	} {
-		got := math.Float64frombits(run(t, text, Env{Result: F64}, inputs...)[0])
+		got := math.Float64frombits(run(t, text, Env{Result: F64, Libs: []*Lib{lib}}, inputs...)[0])
 		if !(math.Abs(got-want) <= 1e-15*math.Abs(want)) {
 			t.Errorf("%s is %v, want %v", text, got, want)
 		}

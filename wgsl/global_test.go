@@ -116,7 +116,7 @@ func TestErrorsOfArraysAndOverrides(t *testing.T) {
 
 const atRunTime = " cannot depend on the override `n`, which is known only at run time; make that a const"
 
-var badGlobals = map[string]string{
+var badDeclarations = map[string]string{
 	"fn f(t: ptr<storage, array<f32>>) { t[0] = 1.0; }":         "1:37: " + readOnly,
 	"fn f(t: ptr<storage, array<vec2f>>) { (*t)[0].x += 1.0; }": "1:41: " + readOnly,
 	"fn f(t: ptr<storage, array<f32>, read_write>) {}":          "1:34: the access must be `read`: " + readOnly,
@@ -129,7 +129,10 @@ var badGlobals = map[string]string{
 	"override n = 4; const m = n + 1;":             "1:27: a const" + atRunTime,
 	"override a = b; override b = a;":              "1:30: `a` is defined in terms of itself",
 	"override v = vec2f();":                        "1:10: an override is a scalar, not vec2<f32>",
-	"var n = 1;":                                   "1:1: outside a function, write var<private>",
+	"fn f(x: f64) { var sum = 0.0; sum += x; }": "1:35: `sum` holds f32, not f64; " +
+		"declare it with f64, or convert the value with f32(...)",
+	"fn f() { let n = 1 << 40; }": "1:20: 1099511627776 does not fit in i32; as an i64 it is 1099511627776li",
+	"var n = 1;":                  "1:1: outside a function, write var<private>",
 	"var<workgroup> n: u32;": "1:1: workgroups are not supported: a function sees one element; " +
 		"use var<private>",
 	"var<private> a = 1; var<private> b = a;": "1:38: `a` is a variable, " +
@@ -138,8 +141,8 @@ var badGlobals = map[string]string{
 		"but not `f`",
 }
 
-func TestErrorsOfGlobals(t *testing.T) {
-	for source, want := range badGlobals {
+func TestErrorsOfDeclarations(t *testing.T) {
+	for source, want := range badDeclarations {
 		if _, err := Define(source); message(err) != want {
 			t.Errorf("%s\n got %s\nwant %s", source, message(err), want)
 		}

@@ -69,7 +69,7 @@ func (l *lowerer) initialValue(s *syntax.Stmt) *value {
 		return v
 	case s.Kind == syntax.Var:
 		refusePointer(v.t, s.Pos)
-	case l.inExpression() && v.t.takesEitherFloat():
+	case v.t.takesEitherFloat():
 		return unfixed(l.convert(v, v.t.withLeaf(untypedFloat), s.Value.Pos))
 	}
 	return unfixed(l.concrete(v, s.Value.Pos))
@@ -86,6 +86,9 @@ func (l *lowerer) assign(s *syntax.Stmt) {
 	}
 	old := current()
 	v := l.expr(s.Value)
+	if !isShift(s.Name) {
+		checkAssignable(s, old.t.leaf(), v.t.leaf())
+	}
 	if s.Name != "" {
 		v = l.binary(s.Name, old, v, s.Pos)
 	}
@@ -97,6 +100,14 @@ func (l *lowerer) assign(s *syntax.Stmt) {
 	}
 	for k, target := range targets {
 		l.store(target.pointee, v.parts[k])
+	}
+}
+
+// checkAssignable refuses a value whose scalars are not those of its target.
+func checkAssignable(s *syntax.Stmt, target, source *typ) {
+	if target.isScalar() && source.isScalar() && !converts(source, target) {
+		s.Pos.Fail("`%s` holds %s, not %s; declare it with %[3]s, or convert the value with %[2]s(...)",
+			root(s.Target).Text, target, source.concrete())
 	}
 }
 

@@ -265,6 +265,18 @@ func TestLoopLengths(t *testing.T) {
 }
 
 func TestEveryPreludeFunctionChecks(t *testing.T) {
+	for name, all := range overloads() {
+		for _, o := range all {
+			env, args := Env{}, ""
+			for k, p := range o.Params {
+				env.Names = append(env.Names, Name{Name: fmt.Sprint("p", k), Type: scalarType(o.resolve(p.Type))})
+				args += env.Names[k].Name + ","
+			}
+			if _, err := Compile("f32("+name+"("+args+"))", env); err != nil {
+				t.Errorf("%s%s: %v", name, o, err)
+			}
+		}
+	}
 	for name, d := range prelude() {
 		takesAny := false
 		for _, p := range d.Params {
@@ -315,7 +327,7 @@ func FuzzDefine(f *testing.F) {
 	for source := range badLibraries {
 		f.Add(source)
 	}
-	for source := range badGlobals {
+	for source := range badDeclarations {
 		f.Add(source)
 	}
 	f.Add(recordLibrary + "fn f(d: Deal) -> i64 { return idOf(doubled(d).spot) / i64(d.price) >> 3u; }")
