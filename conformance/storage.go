@@ -178,8 +178,8 @@ func privateVariables(s *suite) {
 		for isOver := false; !isOver; {
 			isOver = next()%4 == 0
 		}
-		difference := next() - next()
-		return difference + draws
+		first, second := next(), next()
+		return first - second + draws
 	})
 }
 

@@ -103,7 +103,7 @@ func (l *lowerer) index(e *syntax.Expr) operand {
 	}
 	l.spend(t.scalars(), e.Pos)
 	if t.elem.isScalar() && t.takesEitherFloat() {
-		return operand{value: l.deferredFloat(e.Pos, []*value{at}, func(float *typ) *value {
+		return operand{value: l.byContext(untypedF32, e.Pos, []*value{at}, func(float *typ) *value {
 			return l.element(l.convert(outer.value, t.withLeaf(float), e.Pos), at)
 		})}
 	}

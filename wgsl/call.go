@@ -179,8 +179,8 @@ func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {
 			return l.selectScalar(arms[0], arms[1], cond, pos)
 		})
 	}
-	if no.t.takesEitherFloat() {
-		return l.deferredFloat(pos, []*value{no, yes, cond}, func(t *typ) *value {
+	if result := untypedForms[no.t]; result != nil {
+		return l.byContext(result, pos, []*value{no, yes, cond}, func(t *typ) *value {
 			return l.selectScalar(l.convert(no, t, pos), l.convert(yes, t, pos), cond, pos)
 		})
 	}

@@ -16,8 +16,10 @@ var primitiveCasts = map[conversion]ir.Op{
 // cast converts a scalar on request, as in f32(n).
 func (l *lowerer) cast(v *value, to *typ, pos syntax.Pos) *value {
 	switch {
-	case v.formula != nil && to != untypedFloat:
+	case v.formula != nil && to != untypedF32:
 		return l.castFormula(v, to, pos)
+	case v.t == untypedI32 && to != untypedI32:
+		return l.cast(l.convert(v, signedLike(to), pos), to, pos)
 	case converts(v.t, to):
 		return l.convert(v, to, pos)
 	case to == boolean:

@@ -32,7 +32,9 @@ func scalarConverts(from, to *typ) bool {
 		return to != boolean
 	case untyped:
 		return to != boolean && !to.isAbstract()
-	case abstractFloat, untypedFloat:
+	case untypedI32:
+		return to == i32 || to == u32 || to.isWide()
+	case abstractFloat, untypedF32:
 		return to.isFloat() && !to.isAbstract()
 	}
 	return false
@@ -56,8 +58,8 @@ func common(a, b *typ) *typ {
 		return b
 	case converts(b, a):
 		return a
-	case converts(a, untypedFloat) && converts(b, untypedFloat): // a Go integer and a float literal
-		return untypedFloat
+	case converts(a, untypedF32) && converts(b, untypedF32): // a Go integer and a float literal
+		return untypedF32
 	}
 	return nil
 }
@@ -77,10 +79,10 @@ func (l *lowerer) convert(v *value, to *typ, pos syntax.Pos) *value {
 		return v
 	case v.parts != nil:
 		return compose(to, func(k int) *value { return l.convert(v.parts[k], to.part(k), pos) })
-	case to == untyped || to == untypedFloat:
+	case to == untyped || to == untypedF32 || to == untypedI32:
 		typed := func(t *typ) *value { return l.convert(v, t, pos) }
-		return &value{t: to, typed: typed, fixed: v.fixed && to == untypedFloat}
-	case v.t == untypedFloat && !v.fixed:
+		return &value{t: to, typed: typed, fixed: v.fixed && to == untypedF32}
+	case v.t == untypedF32 && !v.fixed:
 		return unfixed(v.typed(to))
 	case v.typed != nil:
 		return v.typed(to)
@@ -168,7 +170,9 @@ func checkMix(e *syntax.Expr, values ...*value) {
 }
 
 // castOrder lists the scalars so that it is the earlier of two that is best cast to the later.
-var castOrder = []*typ{boolean, abstractInt, untyped, u32, i32, u64, i64, abstractFloat, untypedFloat, f32, f64}
+var castOrder = []*typ{
+	boolean, abstractInt, untyped, u32, untypedI32, i32, u64, i64, abstractFloat, untypedF32, f32, f64,
+}
 
 func failMix(what string, pos syntax.Pos, a, b mixed) {
 	message := fmt.Sprintf("`%s` cannot mix %s and %s", what, a.t.leaf(), b.t.leaf())

@@ -98,7 +98,7 @@ func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {
 	case Integer:
 		return &value{t: untyped, typed: read}
 	case Real:
-		return &value{t: untypedFloat, typed: read}
+		return &value{t: untypedF32, typed: read}
 	case Array:
 		pos.Fail("`%s` is an array here; read an element of it, as in %[1]s[0], or pass it as &%[1]s", name.Name)
 	}

@@ -126,6 +126,8 @@ func TestNumbersBesideAnI64(t *testing.T) {
 		{Name{"t", I64, Array}, [][]uint64{{1, 2}, {3, 4}}},
 	}
 	for text, want := range map[string]int64{
+		"select(0, 1 << 40, x > 0)": 1 << 40, "x & ~(1 << u32(x - 5 * (1 << 32) + 25))": 4<<32 + 7, "n << 3": n << 3,
+		"i64(1 << u32(x + 33))": 1 << 40, "max(select(-1, 1, x < 0) * 5000000000, n)": -5e9,
 		"x + n": x + n, "n": n, "i64(n * 3 / 2)": n * 3 / 2, "x * (n % 10)": x * (n % 10), "max(x, abs(n))": -n,
 		"i64(u64(n / 2 * -1))": n / -2, "x - 9223372036854775807": x - math.MaxInt64, "i64(1e30) >> 62": 1,
 		"i64(0xfffffffffffffffflu)": -1, "t[x - 21474836486]": 4<<32 + 3, "array(n, x)[x & 1]": x, "t[1lu]": 4<<32 + 3,

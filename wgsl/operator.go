@@ -60,8 +60,8 @@ func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 		return l.derived(l.not(v), pos, v)
 	case op == "-" && v.t == abstractFloat:
 		return realValue(-v.real, pos)
-	case op == "-" && v.t == untypedFloat:
-		return l.deferredFloat(pos, []*value{v}, func(t *typ) *value {
+	case op == "-" && v.t == untypedF32, op != "!" && v.t == untypedI32:
+		return l.byContext(v.t, pos, []*value{v}, func(t *typ) *value {
 			return l.scalarUnary(op, l.convert(v, t, pos), pos)
 		})
 	case op == "-" && v.t.isFloat():
@@ -102,8 +102,8 @@ func (l *lowerer) scalarBinary(op string, a, b *value, pos syntax.Pos) *value {
 		return l.deferred(op, pos, []*value{a, b}, func(args []*value) *value {
 			return l.scalarBinary(op, args[0], args[1], pos)
 		})
-	case a.t == untypedFloat && realOperators[op] != nil:
-		return l.deferredFloat(pos, []*value{a, b}, func(t *typ) *value {
+	case a.t == untypedF32 && realOperators[op] != nil, a.t == untypedI32:
+		return l.byContext(a.t, pos, []*value{a, b}, func(t *typ) *value {
 			return l.scalarBinary(op, l.convert(a, t, pos), l.convert(b, t, pos), pos)
 		})
 	}
@@ -161,7 +161,11 @@ func (l *lowerer) shift(op string, v, count *value, pos syntax.Pos) *value {
 	if v.t == abstractInt && known {
 		return abstractShift(op, v.whole, n, pos)
 	}
-	v = l.concrete(v, pos)
+	if converts(v.t, untypedI32) {
+		return l.byContext(untypedI32, pos, []*value{v, count}, func(t *typ) *value {
+			return l.shift(op, l.convert(v, t, pos), count, pos)
+		})
+	}
 	if width := int64(32 * len(v.leaves())); known && n >= width {
 		pos.Fail("a constant shift must be by less than %d, not %d", width, n)
 	}

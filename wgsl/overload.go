@@ -96,15 +96,20 @@ func (l *lowerer) scalarBuiltin(name string, args []*value, pos syntax.Pos) *val
 		}
 		pos.Fail("`%s` does not take %s; it takes %s", name, typeList(args), strings.Join(forms, " or "))
 	}
-	first, last := fitting[0], fitting[len(fitting)-1]
-	if first.resolve(first.Type) != f32 || last.t != f64 {
+	first := fitting[0]
+	result := untypedF32
+	if slices.ContainsFunc(args, func(arg *value) bool { return arg.t == untypedI32 }) && first.t == i32 {
+		result = untypedI32
+	}
+	if len(fitting) == 1 || first.resolve(first.Type) != result.concrete() {
 		return l.callOverload(first, args, pos)
 	}
-	return l.deferredFloat(pos, args, func(t *typ) *value {
-		if t == f64 {
-			return l.callOverload(last, args, pos)
+	return l.byContext(result, pos, args, func(t *typ) *value {
+		k := slices.IndexFunc(fitting, func(o overload) bool { return o.t == t })
+		if k < 0 {
+			pos.Fail("`%s` does not take %s", name, t)
 		}
-		return l.callOverload(first, args, pos)
+		return l.callOverload(fitting[k], args, pos)
 	})
 }
 

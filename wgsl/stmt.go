@@ -70,7 +70,7 @@ func (l *lowerer) initialValue(s *syntax.Stmt) *value {
 	case s.Kind == syntax.Var:
 		refusePointer(v.t, s.Pos)
 	case v.t.takesEitherFloat():
-		return unfixed(l.convert(v, v.t.withLeaf(untypedFloat), s.Value.Pos))
+		return unfixed(l.convert(v, v.t.withLeaf(untypedF32), s.Value.Pos))
 	}
 	return unfixed(l.concrete(v, s.Value.Pos))
 }

@@ -54,8 +54,10 @@ var (
 	abstractFloat = &typ{name: "a float literal"}
 	// untyped is known only at run time and waits for its context to give it a type.
 	untyped = &typ{name: "a Go integer"}
-	// untypedFloat is an f32, unless its context asks for f64.
-	untypedFloat = &typ{name: "f32"}
+	// untypedF32 is an f32, unless its context asks for f64.
+	untypedF32 = &typ{name: "f32"}
+	// untypedI32 is an i32, unless its context asks for another integer. So is 1 << n, or select(0, 1, c).
+	untypedI32 = &typ{name: "i32"}
 
 	scalarTypes = map[string]*typ{
 		"f32": f32, "i32": i32, "u32": u32, "bool": boolean, "f64": f64, "i64": i64, "u64": u64,
@@ -95,10 +97,7 @@ func (t *typ) fieldTypes() string {
 
 func (t *typ) isScalar() bool   { return t.kind == scalarKind }
 func (t *typ) isAbstract() bool { return t == abstractInt || t == abstractFloat }
-func (t *typ) isInteger() bool {
-	return t == i32 || t == u32 || t.isWide() || t == abstractInt || t == untyped
-}
-func (t *typ) isFloat() bool    { return t == f32 || t == f64 || t == abstractFloat || t == untypedFloat }
+func (t *typ) isFloat() bool    { return t == f32 || t == f64 || t == abstractFloat || t == untypedF32 }
 func (t *typ) isWide() bool     { return t == i64 || t == u64 }
 func (t *typ) isUnsigned() bool { return t == u32 || t == u64 }
 func (t *typ) isPointer() bool  { return t.kind == pointerKind || t.kind == storageKind }
@@ -106,8 +105,12 @@ func (t *typ) isList() bool {
 	return t.kind == vectorKind || t.kind == matrixKind || t.kind == arrayKind
 }
 
+func (t *typ) isInteger() bool {
+	return t.isUnsigned() || t == i64 || t.isScalar() && t.concrete() == i32
+}
+
 // takesEitherFloat reports whether t is made of floats whose width the context decides.
-func (t *typ) takesEitherFloat() bool { return t.leaf() == abstractFloat || t.leaf() == untypedFloat }
+func (t *typ) takesEitherFloat() bool { return t.leaf() == abstractFloat || t.leaf() == untypedF32 }
 
 // hasComponents reports whether operators and builtins apply to t.
 func (t *typ) hasComponents() bool { return t.kind <= vectorKind }
@@ -150,9 +153,9 @@ func (t *typ) withLeaf(leaf *typ) *typ {
 // concrete returns the type that t takes where nothing asks for another.
 func (t *typ) concrete() *typ {
 	switch t.leaf() {
-	case abstractInt, untyped:
+	case abstractInt, untyped, untypedI32:
 		return t.withLeaf(i32)
-	case abstractFloat, untypedFloat:
+	case abstractFloat, untypedF32:
 		return t.withLeaf(f32)
 	}
 	return t

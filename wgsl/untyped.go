@@ -29,11 +29,16 @@ var (
 // deferralWork is what an operation that is put off counts for, so that there are no more of them than of nodes.
 const deferralWork = maxWork / MaxNodes
 
-// deferredFloat puts off an operation that can give an f32 or an f64.
-func (l *lowerer) deferredFloat(pos syntax.Pos, operands []*value, as func(t *typ) *value) *value {
+// untypedForms holds the type of what is computed at run time from numbers without a type.
+var untypedForms = map[*typ]*typ{
+	abstractInt: untypedI32, untypedI32: untypedI32, abstractFloat: untypedF32, untypedF32: untypedF32,
+}
+
+// byContext puts off an operation whose result is an untypedF32 or an untypedI32.
+func (l *lowerer) byContext(result *typ, pos syntax.Pos, operands []*value, as func(t *typ) *value) *value {
 	l.spend(deferralWork, pos)
 	results := map[*typ]*value{}
-	return &value{t: untypedFloat, fixed: allFixed(operands...), typed: func(t *typ) *value {
+	return &value{t: result, fixed: allFixed(operands...), typed: func(t *typ) *value {
 		if results[t] == nil {
 			results[t] = as(t)
 		}

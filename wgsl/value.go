@@ -13,7 +13,7 @@ type value struct {
 	ref     ir.Ref
 	whole   int64             // abstractInt
 	real    float64           // abstractFloat
-	typed   func(*typ) *value // untyped, untypedFloat
+	typed   func(*typ) *value // untyped, untypedF32
 	formula *formula          // untyped, unless it is a name or a literal
 	parts   []*value
 	pointee place

@@ -83,7 +83,7 @@ func (g *generator) dataIndex() expression {
 	switch {
 	case g.oneIn(2):
 		return remainder.of(g.number(0), dataLength{})
-	case g.oneIn(2):
+	case g.oneIn(3):
 		return toI64.of(g.index(dataElements))
 	}
 	return g.index(dataElements)
