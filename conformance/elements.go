@@ -122,7 +122,8 @@ func moves[T comparable](s *suite, values []T) {
 			kept = append(kept, values[i])
 		}
 	}
-	byKeep := flow.Vars{"keep": keeps}
+	byKeep, seconds := flow.Vars{"keep": keeps}, generate(len(rows), func(i int) T { return values[3*rows[i]+1] })
+	rotated := func(x flow.Flow[T]) flow.Flow[T] { return x.Skip(1).Concat(x.Take(1)) }
 	for name, c := range map[string]struct {
 		flow flow.Flow[T]
 		want []T
@@ -134,11 +135,11 @@ func moves[T comparable](s *suite, values []T) {
 		"Filter":    {x.Filter("keep", byKeep), kept},
 		"Stream":    {streamOf(s, values, 999).Filter("keep", byKeep), kept},
 		"gather":    {flow.MapTo[T](of(s, rows...), "t[x]", flow.Vars{"t": values[1:]}), picked(values[1:], rows)},
-		"Pick":      {x.Rows(3).Pick(of(s, rows...)).Cols(1, 2).Flat(), generate(50, func(i int) T { return values[3*rows[i]+1] })},
+		"Pick":      {x.Rows(3).Pick(of(s, rows...)).Cols(1, 2).Flat(), seconds},
 		"MapRows":   {x.Rows(3).MapRows("x[i % 3]"), generate(n/3, func(i int) T { return values[3*i+i%3] })},
 		"Transpose": {x.Rows(3).Transpose().Flat(), generate(n, func(i int) T { return values[i%(n/3)*3+i/(n/3)] })},
 		"Scan":      {x.Scan("a"), slices.Repeat(values[:1], n)},
-		"Iterate":   {flow.Iterate(x, 3, func(x flow.Flow[T]) flow.Flow[T] { return x.Skip(1).Concat(x.Take(1)) }), slices.Concat(values[3:], values[:3])},
+		"Iterate":   {flow.Iterate(x, 3, rotated), slices.Concat(values[3:], values[:3])},
 	} {
 		same(s, name, collect(s, c.flow), c.want)
 	}
@@ -254,7 +255,8 @@ func (k scalarKind[T]) statistics(s *suite, values []T) {
 	if !s.backend.Limits().Float64 {
 		return
 	}
-	s.within([]float64{get(s, x.Mean64()), get(s, streamOf(s, values, 999).Mean64())}, []float64{mean, mean}, 1e-15, magnitude)
+	means := []float64{get(s, x.Mean64()), get(s, streamOf(s, values, 999).Mean64())}
+	s.within(means, []float64{mean, mean}, 1e-15, magnitude)
 	s.within([]float64{get(s, x.Variance64()), get(s, x.StdDev64())}, []float64{variance, math.Sqrt(variance)}, 1e-13, 0)
 	s.within([]float64{get(s, x.Quantile64(q))}, []float64{0.75*below + 0.25*above}, 1e-13, 0)
 	mean, variance, magnitude = k.moments(values[:3])

@@ -27,7 +27,8 @@ func float64Sums(s *suite) {
 			}
 			values := slices.Repeat([]float64{each}, n)
 			x := of(s, values...)
-			s.within([]float64{get(s, x.Sum()), get(s, streamOf(s, values, 1<<16).Sum())}, []float64{times(n), times(n)}, 1e-15, 0)
+			sums := []float64{get(s, x.Sum()), get(s, streamOf(s, values, 1<<16).Sum())}
+			s.within(sums, []float64{times(n), times(n)}, 1e-15, 0)
 			s.within(collect(s, x.Scan("a + b").Skip(n-2)), []float64{times(n - 1), times(n)}, 1e-14, 0)
 			s.within(collect(s, x.SumBy(s.count(n).Map("x % 2"), 2)), []float64{times(n - n/2), times(n / 2)}, 1e-14, 0)
 			halves := []float64{times(n / 2), times(n / 2)}
@@ -54,7 +55,8 @@ func float64AtAnyScale(s *suite) {
 	is(s, of(s, 1, math.Inf(1)).Variance64(), math.NaN())
 	logits := of(s, 1000, 1001, -1e300, 1e300).Rows(2)
 	s.within(collect(s, logits.Softmax().Flat()), []float64{1 / (1 + math.E), 1 / (1 + 1/math.E), 0, 1}, 1e-15, 0)
-	s.within(collect(s, logits.LogSoftmax().Flat()), []float64{-math.Log1p(math.E), -math.Log1p(1 / math.E), -2e300, 0}, 1e-15, 0)
+	logs := []float64{-math.Log1p(math.E), -math.Log1p(1 / math.E), -2e300, 0}
+	s.within(collect(s, logits.LogSoftmax().Flat()), logs, 1e-15, 0)
 
 	special := []float64{math.NaN(), 0x1p-1074, math.Inf(1), -0x1p-1060, math.Inf(-1), math.MaxFloat64}
 	s.equal("Sort", collect(s, of(s, special...).Sort()), picked(special, []uint32{4, 3, 1, 5, 2, 0}))
@@ -91,7 +93,7 @@ func wideIntegersAreExact(s *suite) {
 	s.near("StdDev", get(s, times.StdDev()), math.Sqrt(1000*1001/12.0), 1e-2)
 	is(s, times.Mean(), now)
 	gives(s, times.Histogram(2, now, now+512), 256, 257)
-	same(s, "gaps", collect(s, times.Map("(x - first) / 400", flow.Vars{"first": times.Min()}).Skip(799).Take(2)), []int64{1, 2})
+	gives(s, times.Map("(x - first) / 400", flow.Vars{"first": times.Min()}).Skip(799).Take(2), 1, 2)
 }
 
 func narrowResultsMustFit(s *suite) {
@@ -106,7 +108,7 @@ func narrowResultsMustFit(s *suite) {
 		"does not fit uint8; Sum64":                 pixels.Sum().To(new(uint8)),
 		`Scan("a + b")`:                             pixels.Scan("a + b").To(new([]uint8)),
 		`Reduce("a + b")`:                           pixels.Reduce("a + b").To(new(uint8)),
-		"does not fit Float16":                      flow.MapTo[flow.Float16](pixels, "f32(x * x * x)").To(new([]flow.Float16)),
+		"does not fit Float16":                      flow.As[flow.Float16](pixels).Map("x * 1e3").To(new([]flow.Float16)),
 		"As[int8], an element does not fit":         flow.As[int8](pixels).To(new([]int8)),
 	} {
 		if err := flow.Run(s.Context(), result); !errors.Is(err, flow.ErrOverflow) || !strings.Contains(err.Error(), says) {

@@ -63,7 +63,9 @@ type tally struct {
 }
 
 func recordsByField(s *suite) {
-	values := []tally{{1 << 40, 3, [2]float32{1, -2}}, {-5, 1, [2]float32{0.5, 4}}, {7, 2, [2]float32{2, 1}}, {1, 9, [2]float32{}}}
+	values := []tally{
+		{1 << 40, 3, [2]float32{1, -2}}, {-5, 1, [2]float32{0.5, 4}}, {7, 2, [2]float32{2, 1}}, {1, 9, [2]float32{}},
+	}
 	for _, x := range []flow.Flow[tally]{of(s, values...), streamOf(s, values, 1)} {
 		x = x.Filter("x.Sizes < 9")
 		is(s, x.Sum(), tally{1<<40 + 2, 6, [2]float32{3.5, 3}})
@@ -202,11 +204,12 @@ func severalResultsAreOneKernel(s *suite) {
 		return o
 	})
 	orbits := flow.MapTo[orbit](s.count(len(want)), "follow(x)", collatz)
+	steps, peaks := flow.MapTo[uint32](orbits, "x.Steps"), flow.MapTo[uint32](orbits, "x.Peak")
 	same(s, "the orbits", collect(s, orbits), want)
 	for _, outs := range [][]flow.Output{
 		{orbits.To(new([]orbit))},
 		{orbits.KeepTo(new(*flow.Kept[orbit]))},
-		{flow.MapTo[uint32](orbits, "x.Steps").Sum().To(new(uint32)), flow.MapTo[uint32](orbits, "x.Peak").Max().To(new(uint32))},
+		{steps.Sum().To(new(uint32)), peaks.Max().To(new(uint32))},
 	} {
 		s.hasKernels(1, outs...)
 		if text := flow.Explain(outs...); strings.Count(text, "loop {") != 1 {
@@ -218,6 +221,7 @@ func severalResultsAreOneKernel(s *suite) {
 func longRecords(s *suite) {
 	const width = 40
 	rows := generate(300, func(int) [width]float32 { return [width]float32(whole[float32](s, width, -9, 9)) })
+	diagonal := generate(len(rows), func(i int) float32 { return rows[i][i%width] })
 	var totals [width]float32
 	var kept [][width]float32
 	for _, row := range rows {
@@ -231,7 +235,7 @@ func longRecords(s *suite) {
 	for _, x := range []flow.Flow[[width]float32]{of(s, rows...), keep(s, of(s, rows...))} {
 		same(s, "a filter", collect(s, x.Filter("x[7] > 0")), kept)
 		is(s, x.Filter("x[7] > 0").Sum(), totals)
-		gives(s, flow.MapTo[float32](x, "x[i % 40]"), generate(len(rows), func(i int) float32 { return rows[i][i%width] })...)
+		gives(s, flow.MapTo[float32](x, "x[i % 40]"), diagonal...)
 	}
 }
 

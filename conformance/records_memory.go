@@ -50,7 +50,8 @@ func bytesAtAnyOffset(s *suite) {
 			same(s, "the memory about a result", memory, want)
 			same(s, "a result", into, want[3-offset:][:n])
 			is(s, x.Max(), slices.Max(source[offset:][:n]))
-			gives(s, flow.MapTo[uint8](of(s, uint32(n-1), 0), "t[x]", flow.Vars{"t": x}), source[offset+n-1], source[offset])
+			ends := flow.MapTo[uint8](of(s, uint32(n-1), 0), "t[x]", flow.Vars{"t": x})
+			gives(s, ends, source[offset+n-1], source[offset])
 		}
 	}
 }
@@ -107,11 +108,12 @@ func narrowMatrices(s *suite) {
 		for i, x := range values {
 			sums[i%cols] += int32(x)
 		}
+		shifted := generate(len(values), func(i int) int8 { return values[i] + int8(i%cols%9) })
 		for _, x := range []flow.Flow[int8]{of(s, values...), keep(s, of(s, values...)), streamOf(s, values, 1001)} {
 			m := x.Rows(cols)
 			gives(s, flow.RowsAs[int32](m).Transpose().Sum(), sums...)
 			gives(s, m.Cols(3, 4).Flat(), generate(rows, func(i int) int8 { return values[i*cols+3] })...)
-			gives(s, m.Map("x + i32(j % 9)").Flat(), generate(len(values), func(i int) int8 { return values[i] + int8(i%cols%9) })...)
+			gives(s, m.Map("x + i32(j % 9)").Flat(), shifted...)
 		}
 	}
 }

@@ -90,9 +90,9 @@ func newRecord(t reflect.Type) *graph.Type {
 	var fields []wgsl.Field
 	switch t.Kind() {
 	case reflect.Array:
+		each, size := elementType(t.Elem()), int(t.Elem().Size())
 		for k := range min(t.Len(), MaxFields+1) {
-			name := "[" + strconv.Itoa(k) + "]"
-			members = append(members, graph.Member{Name: name, Type: elementType(t.Elem()), Offset: k * int(t.Elem().Size())})
+			members = append(members, graph.Member{Name: fmt.Sprintf("[%d]", k), Type: each, Offset: k * size})
 		}
 	case reflect.Struct:
 		for f := range t.Fields() {

@@ -28,7 +28,7 @@ func Zip[S any](fields ...any) Flow[S] {
 		case g.node.Op == graph.Failed:
 			return Flow[S]{g.node}
 		case g.node.Type != m.Type:
-			err = fmt.Errorf("the elements are %s, and the field is %s; convert them with As", g.node.Type.Name, m.Type.Name)
+			err = fmt.Errorf("it is given %s, and needs %s; convert with As", g.node.Type.Name, m.Type.Name)
 		default:
 			err = graph.SameLength(rows, g.node.Rows)
 		}

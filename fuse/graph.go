@@ -44,7 +44,8 @@ func (g *Graph) Column(t ir.Type, n slot.Int, register int, at Column) *Node {
 	if at.Stride == 4*t.Words() && at.Size == at.Stride {
 		at = Column{}
 	}
-	return g.intern(&Node{Len: n, Types: []ir.Type{t}, attributes: attributes{op: opSource, register: register, column: at}})
+	a := attributes{op: opSource, register: register, column: at}
+	return g.intern(&Node{Len: n, Types: []ir.Type{t}, attributes: a})
 }
 
 // Pack returns the words in which the first bytes of each element of in follow each other. Its other bytes are 0.

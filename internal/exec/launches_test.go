@@ -51,6 +51,13 @@ var sweeps = map[string]string{
 	"largest":             "best from 1",
 	"scan":                "fold from 1, scan from 1",
 	"sort":                "sort from 1",
+	"bytes":               "store from 1",
+	"sum-of-bytes":        "fold from 1",
+	"float64-sum":         "fold from 1",
+	"int64-sort":          "sort from 1, sort from 1, store from 1",
+	"two-fields":          "fold from 2",
+	"records":             "store from 2",
+	"cross":               "fold + fold from 2, store from 2",
 	"search":              "fold from 1",
 	"search-and-sum":      "fold + fold from 1",
 	"stream-sum":          "fold from 2",
@@ -119,7 +126,7 @@ func stated(t *testing.T, text, words string) int {
 // overstated holds the flows that move less than Explain allows. It counts the whole of an input
 // of which they read a part, and twice a result that is asked for twice.
 var overstated = []string{
-	"views", "concat", "computed-table", "moving-mean", "row-map", "stream-scan", "same-sum-twice",
+	"views", "concat", "computed-table", "moving-mean", "row-map", "stream-scan", "same-sum-twice", "cross", "int64-sort",
 }
 
 func TestExplainAgreesWithTheCounts(t *testing.T) {

@@ -52,7 +52,7 @@ func TestWindowsChangeNoBit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			device := fake.New(t, options)
 			for _, f := range typical.Flows {
-				if f.Name == "sort" && options.ViewWords+options.MemoryWords > 0 { // it needs all at once
+				if strings.HasSuffix(f.Name, "sort") && options.ViewWords+options.MemoryWords > 0 { // it needs all at once
 					continue
 				}
 				t.Run(f.Name, func(t *testing.T) {

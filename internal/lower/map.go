@@ -39,18 +39,14 @@ func (s *step) results(b *ir.Builder, isWanted ir.Ref) (needed []ir.Ref) {
 // fnKey names the function of a Map.
 type fnKey struct {
 	*graph.Function
-	t     *graph.Type
-	first graph.Scalar // that the expression gives
-	needs string
+	t            *graph.Type
+	given, needs string
 	// isMasked says that one more operand is a mask, outside which the result is 0 and nothing can fail.
 	isMasked bool
 }
 
 func (o *operation) fn(isMasked bool) *fuse.Fn {
-	key := fnKey{Function: o.Expr.Function, t: o.Type, first: o.Type.Scalar(), needs: o.needs.key(), isMasked: isMasked}
-	if o.given != nil {
-		key.first = o.given[0]
-	}
+	key := fnKey{Function: o.Expr.Function, t: o.Type, given: string(o.given), needs: o.needs.key(), isMasked: isMasked}
 	return derive(o.l, key, func() *fuse.Fn {
 		var b ir.Builder
 		wanted := b.Bool(true)

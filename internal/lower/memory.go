@@ -124,7 +124,8 @@ var wideningFn = memo(func(s graph.Scalar) *fuse.Fn {
 // encode returns the words of an array as it lies in Go's memory.
 func (l *lowering) encode(t *graph.Type, a array) *fuse.Node {
 	g := l.g
-	if register, ok := l.decoded[decodedColumn{a.columns[0], t.Scalar()}]; ok && len(t.Parts) == 1 && t.Size == t.Scalar().Bytes() {
+	register, isInput := l.decoded[decodedColumn{a.columns[0], t.Scalar()}]
+	if isInput && t.Size == t.Scalar().Bytes() {
 		return g.Source(oneWord, a.len().Scaled(t.Size).CeilOver(slot.Const(4)), register)
 	}
 	isOneInteger := a.len() == slot.One && !t.IsRecord() && !t.Scalar().IsFloat() // whose low bytes come first

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/millrace-go/millrace/internal/graph"
-	"github.com/millrace-go/millrace/wgsl"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -118,23 +117,10 @@ func (s *step) passArguments(input func(position int) parts) {
 		s.needs.addAll()
 	}
 	need := func(a graph.Arg) {
-		position := 0
-		switch a.From {
-		case graph.FromElement:
-		case graph.FromInStep:
-			position = a.Position
-		case graph.FromSide:
-			position = int(s.InStep) + a.Position
-		case graph.FromOther:
-			position = len(s.In) - 1
-		case graph.FromWide:
-			input(int(s.InStep) + a.Position).addAll()
-			return
-		default:
-			return
-		}
-		if a.Part != wgsl.Length {
+		if position, ok := s.inputOf(a); ok {
 			input(position)[a.Part] = true
+		} else if a.From == graph.FromWide {
+			input(int(s.InStep) + a.Position).addAll()
 		}
 	}
 	body := s.Expr.Body

@@ -3,6 +3,8 @@ package lower
 import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // step is a step of the graph, with what the passes over it have found.
@@ -17,7 +19,7 @@ type step struct {
 	isExhausted bool
 	// isRoot says that it takes its input in chunks, and gives its result after a loop.
 	isRoot bool
-	// given holds the scalar that the expression gives for each field, if one differs from that of the field.
+	// given holds the scalar that the expression gives for each field, where that can differ from the field's.
 	given []graph.Scalar
 	// needs holds the parts that some output depends on.
 	needs parts
@@ -45,6 +47,7 @@ func (s *step) inStep() []int { return s.In[:s.InStep] }
 
 func (s *step) sides() []int { return s.In[s.InStep:] }
 
+// givenScalars returns the narrowest scalar that the expression of s is known to give for each field.
 func givenScalars(s *step, steps []graph.Step) (given []graph.Scalar) {
 	switch {
 	case s.Is(graph.Converts):
@@ -52,10 +55,34 @@ func givenScalars(s *step, steps []graph.Step) (given []graph.Scalar) {
 	case s.Op != graph.Map && s.Op != graph.Cross || !s.Type.Has(graph.Scalar.IsNarrow):
 		return nil
 	}
+	body := s.Expr.Body
 	for _, f := range s.Type.Fields {
-		given = append(given, f.Computed())
+		from := f.Computed()
+		if n := body.Nodes[body.Results[f.First]]; n.Op == ir.Param && f.IsNarrow() { // it may be handed on as it is
+			a := s.Expr.Params[n.Imm]
+			if in, ok := s.inputOf(a); ok && steps[s.In[in]].Type.Parts[a.Part].Stored == f.Scalar {
+				from = f.Scalar
+			}
+		}
+		given = append(given, from)
 	}
 	return given
+}
+
+// inputOf returns the position of the input of which an argument is a part, if there is one.
+func (s *step) inputOf(a graph.Arg) (position int, ok bool) {
+	switch {
+	case a.Part == wgsl.Length:
+	case a.From == graph.FromElement:
+		return 0, true
+	case a.From == graph.FromInStep:
+		return a.Position, true
+	case a.From == graph.FromSide:
+		return int(s.InStep) + a.Position, true
+	case a.From == graph.FromOther:
+		return len(s.In) - 1, true
+	}
+	return 0, false
 }
 
 // mayOverflow reports whether what the expression of a Map or a Cross gives may not fit an element.

@@ -23,8 +23,9 @@ type opKey struct {
 }
 
 func (k opKey) isProduct() bool {
-	isOneOperation := len(k.Body.Nodes) == 3 && len(k.Body.Results) == 1 && k.Uses(graph.FromLeft) && k.Uses(graph.FromRight)
-	return isOneOperation && k.Body.Nodes[k.Body.Results[0]].Op == ir.FMul
+	isOneOperation := len(k.Body.Nodes) == 3 && len(k.Body.Results) == 1
+	takesBoth := k.Uses(graph.FromLeft) && k.Uses(graph.FromRight)
+	return isOneOperation && takesBoth && k.Body.Nodes[k.Body.Results[0]].Op == ir.FMul
 }
 
 // floats returns the library of a product.

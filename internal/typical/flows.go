@@ -65,6 +65,20 @@ var Flows = []Flow{
 	{"scan", func(in Inputs) Run { return arrays(in.doubled().Scan("a + b")) }},
 	{"sort", func(in Inputs) Run { return values(in.doubled().Sort().Take(5).Sum()) }},
 
+	{"bytes", func(in Inputs) Run { return runOf[[]uint8](in.bytes().Map("255 - x")) }},
+	{"sum-of-bytes", func(in Inputs) Run { return runOf[int64](flow.Sum64(in.bytes())) }},
+	{"float64-sum", func(in Inputs) Run { return runOf[float64](flow.As[float64](in.x).Map("0.1 * x").Sum()) }},
+	{"int64-sort", func(in Inputs) Run {
+		return runOf[[]int64](flow.MapTo[int64](in.sales.Take(in.x.Len()/2), "x.Time").Sort())
+	}},
+	{"two-fields", func(in Inputs) Run {
+		return values(flow.MapTo[float32](in.sales.Filter("x.Count < 9"), "x.Price * f32(x.Count)").Sum())
+	}},
+	{"records", func(in Inputs) Run { return runOf[[]Sale](in.sales.Map("Sale(x.Time + 1, -x.Price, x.Count)")) }},
+	{"cross", func(in Inputs) Run {
+		return runOf[[][2]float32](flow.Cross[[2]float32](in.x, in.y.Take(width), "vec2(x - y, x * y)").Sum())
+	}},
+
 	{"search", func(in Inputs) Run { return runOf[int](in.x.Find("x > 1.0")) }},
 	{"search-and-sum", func(in Inputs) Run { return runOf[bool](in.x.Any("x > 1.0")).and(values(in.x.Sum())) }},
 	{"stream-sum", func(in Inputs) Run { return values(in.stream.Map("x * y", flow.Vars{"y": in.y}).Sum()) }},
@@ -82,6 +96,8 @@ var Flows = []Flow{
 }
 
 func (in Inputs) doubled() floats { return in.x.Map("x * 2.0") }
+
+func (in Inputs) bytes() flow.Flow[uint8] { return flow.MapTo[uint8](in.sales, "x.Count") }
 
 func (in Inputs) whereY(f floats) floats { return f.Filter("y > 0.0", flow.Vars{"y": in.y}) }
 

@@ -17,15 +17,25 @@ const (
 
 // Data is what the flows read.
 type Data struct {
-	X, Y []float32 // above 0, and below 1
-	Keys []uint32
+	X, Y  []float32 // above 0, and below 1
+	Keys  []uint32
+	Sales []Sale
+}
+
+// Sale is a record with fields of three sizes.
+type Sale struct {
+	Time  int64
+	Price float32
+	Count uint8
 }
 
 // NewData returns n elements of each input.
 func NewData(n int) Data {
-	random, d := rand.New(rand.NewPCG(1, 2)), Data{make([]float32, n), make([]float32, n), make([]uint32, n)}
+	random := rand.New(rand.NewPCG(1, 2))
+	d := Data{make([]float32, n), make([]float32, n), make([]uint32, n), make([]Sale, n)}
 	for i := range n {
 		d.X[i], d.Y[i], d.Keys[i] = 0.01+0.98*random.Float32(), 0.01+0.98*random.Float32(), random.Uint32N(groups)
+		d.Sales[i] = Sale{int64(d.X[i] * 1e12), d.Y[i], uint8(d.Keys[i])}
 	}
 	return d
 }
@@ -34,6 +44,7 @@ func NewData(n int) Data {
 type Inputs struct {
 	x, y, stream floats
 	keys         flow.Flow[uint32]
+	sales        flow.Flow[Sale]
 	matrix       flow.Rows[float32]
 	centres      flow.Rows[float32]
 	offset       int
@@ -50,6 +61,7 @@ func (d Data) Inputs(b backend.Backend, n, offset int) Inputs {
 		stream:  flow.Stream(stream).On(b),
 		matrix:  flow.From(d.X[:n/width*width]).On(b).Rows(width),
 		centres: flow.From(d.Y[:min(n/width, mostCentres)*width]).On(b).Rows(width),
+		sales:   flow.From(d.Sales[:n]).On(b),
 		offset:  offset,
 	}
 }

@@ -82,7 +82,10 @@ fn partialsStep(a: Partial, b: Partial) -> Partial { return sumMerge(a, b); }
 fn partialsMerge(a: Partial, b: Partial) -> Partial { return sumMerge(a, b); }
 
 // The terms of pairs are added up in pieces of 16 bits, which cannot wrap.
-fn piecesOfWord(x: u32, hasSign: bool) -> vec2u { return vec2u(x & 0xffffu, select(x >> 16u, u32(i32(x) >> 16u), hasSign)); }
+fn piecesOfWord(x: u32, hasSign: bool) -> vec2u {
+    return vec2u(x & 0xffffu, select(x >> 16u, u32(i32(x) >> 16u), hasSign));
+}
+
 fn sumOfWord(pieces: vec2u) -> i64 { return i64(pieces.x) + (i64(i32(pieces.y)) << 16u); }
 
 struct Full { low: u64, high: u64 }

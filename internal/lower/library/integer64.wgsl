@@ -8,8 +8,11 @@ struct Partial { lows: i64, highs: i64 }
 fn sumStart() -> Partial { return Partial(); }
 fn sumStep(sum: Partial, x: T) -> Partial { return sumMerge(sum, Partial(i64(u32(x)), i64(x >> 32u))); }
 fn sumMerge(a: Partial, b: Partial) -> Partial { return Partial(a.lows + b.lows, a.highs + b.highs); }
-fn totalOf(sum: Partial) -> Total { return totalMerge(totalOfLong(sum.lows), Total(u64(sum.highs) << 32u, sum.highs >> 32u)); }
 fn partialAs(sum: Partial) -> Good { return totalAs(totalOf(sum)); }
+
+fn totalOf(sum: Partial) -> Total {
+    return totalMerge(totalOfLong(sum.lows), Total(u64(sum.highs) << 32u, sum.highs >> 32u));
+}
 
 fn pieces(x: T) -> vec4u { return vec4u(piecesOfWord(u32(x), false), piecesOfWord(highWord(u64(x)), isSigned)); }
 fn partialOfPieces(sums: vec4u) -> Partial { return Partial(sumOfWord(sums.xy), sumOfWord(sums.zw)); }
