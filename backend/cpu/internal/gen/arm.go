@@ -136,6 +136,15 @@ func (a arm) dispatch() {
 	a.execute()
 }
 
+func (a arm) noteHandler() { a.line("MOVD (R0), R13") }
+
+func (a arm) repeatIfNoted(label string) {
+	a.line("MOVD.P 16(R0), R10")
+	a.line("CMP R10, R13")
+	a.line("BEQ %s", label)
+	a.execute()
+}
+
 func (a arm) move(dst int, src operand) {
 	switch src.where {
 	case register:

@@ -33,6 +33,10 @@ func (w *writer) operand(of place, form handler.Form) func(v int) operand {
 }
 
 func (w *writer) handler(h handler.Handler) {
+	if h.Kind == handler.Horner {
+		w.horner()
+		return
+	}
 	a, b := w.operand(inA, h.A), w.operand(inB, h.B)
 	switch {
 	case h.Op == ir.Exp2:
@@ -53,6 +57,28 @@ func (w *writer) handler(h handler.Handler) {
 		w.special(h)
 	}
 	w.dispatch()
+}
+
+// horner keeps as much of A in registers as fits, beside the addend and the two spare ones.
+func (w *writer) horner() {
+	addend := w.free(0)
+	factors := make([]operand, w.vectors)
+	w.address(inA)
+	for v := range factors {
+		factors[v] = operand{where: inA, n: v}
+		if held := w.free(1 + v); held < w.maxRegs-2 {
+			w.move(held, factors[v])
+			factors[v] = reg(held)
+		}
+	}
+	w.noteHandler()
+	w.label("term")
+	w.address(inB)
+	w.broadcast(addend, inB)
+	for v, factor := range factors {
+		w.mulAdd(v, factor, reg(addend))
+	}
+	w.repeatIfNoted("term")
 }
 
 // eachVector writes h, if it treats each vector of the accumulator by itself.

@@ -46,6 +46,10 @@ type isa interface {
 	address(of place)
 	// dispatch goes on to the following instruction.
 	dispatch()
+	// noteHandler comes before repeatIfNoted, which goes on to the following instruction. It does
+	// that at a label if the present one has the same handler as that which was noted.
+	noteHandler()
+	repeatIfNoted(label string)
 
 	move(dst int, src operand)
 	store(dst operand, src int)

@@ -131,6 +131,15 @@ func (x x86) dispatch() {
 	x.line("JMP (SI)")
 }
 
+func (x x86) noteHandler() { x.line("MOVQ (SI), R13") }
+
+func (x x86) repeatIfNoted(label string) {
+	x.line("ADDQ $16, SI")
+	x.line("CMPQ R13, -16(SI)")
+	x.line("JEQ %s", label)
+	x.line("JMP (SI)")
+}
+
 func (x x86) move(dst int, src operand)     { x.line("VMOVUPS %s, %s", x.spell(src), x.vec(dst)) }
 func (x x86) store(dst operand, src int)    { x.line("VMOVUPS %s, %s", x.vec(src), x.spell(dst)) }
 func (x x86) broadcast(dst int, from place) { x.broadcastAt(dst, "("+x86Pointer(from)+")") }

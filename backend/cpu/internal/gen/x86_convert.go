@@ -17,6 +17,9 @@ func (x x86) convert(op ir.Op, dst, src int) {
 	switch {
 	case op == ir.SToF:
 		x.two("VCVTDQ2PS", dst, src)
+	case op == ir.FToS && x.format == handler.Double && x.is512:
+		x.two("VCVTTPD2QQ", dst, src)
+		x.unary(ir.Low, dst, dst)
 	case op == ir.FToS && x.format == handler.Double:
 		narrow("VCVTTPD2DQ")
 	case op == ir.FToS:
@@ -26,6 +29,9 @@ func (x x86) convert(op ir.Op, dst, src int) {
 	case op == ir.Widen:
 		x.once(dst, src)
 		widen("VCVTPS2PD")
+	case op == ir.SToD && x.is512:
+		x.two("VPSRAQ $32,", dst, src)
+		x.two("VCVTQQ2PD", dst, dst)
 	case op == ir.SToD:
 		x.once(dst, src)
 		widen("VCVTDQ2PD")

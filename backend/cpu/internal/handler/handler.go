@@ -64,6 +64,7 @@ const (
 	Reversed              // acc = A Op acc
 	Square                // acc = acc * acc
 	MulAdd                // acc = acc * A + B
+	Horner                // MulAdd that is followed by another with the same A, and can do both
 	AddMul                // acc = A * B + acc
 	SquareAdd             // acc = acc * acc + A
 	Select                // acc = A where acc holds, else B
@@ -73,7 +74,8 @@ const (
 	Compress              // writes the lanes of A where acc holds to B, and moves B past them
 	Prefix                // acc = the running Op along the lanes, from the state at A
 
-	JumpIfNone // to instruction A
+	Jump // to instruction A
+	JumpIfNone
 	JumpIfAll
 	Fold   // combines all lanes by Op into the state at A. For FAdd its Total holds float64s.
 	Pack   // writes to A the items that the [Shuffle] at B makes
@@ -90,9 +92,9 @@ const (
 )
 
 var kindNames = [...]string{
-	"load", "fetch", "pick", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "addmul",
-	"squareadd", "select", "update", "gather", "count", "compress", "prefix", "jumpifnone", "jumpifall", "fold",
-	"pack", "repeat", "next",
+	"load", "fetch", "pick", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "horner",
+	"addmul", "squareadd", "select", "update", "gather", "count", "compress", "prefix", "jump", "jumpifnone",
+	"jumpifall", "fold", "pack", "repeat", "next",
 }
 
 // String returns a name that can be an assembly symbol.
@@ -128,7 +130,7 @@ func All() []Handler {
 	all := []Handler{
 		{Kind: Fetch, A: Tile}, {Kind: Pick, A: Tile, B: Tile}, {Kind: Pack, A: Tile, B: Tile},
 		{Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Update, A: Tile, B: Tile}, {Kind: Count, A: Tile},
-		{Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Repeat}, {Kind: Next},
+		{Kind: Jump}, {Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Repeat}, {Kind: Next},
 	}
 	for _, format := range []Format{Single, Twice, Double} {
 		for _, h := range forFormat(format) {
@@ -146,7 +148,7 @@ func (k Kind) CrossesLanes() bool { return k == Gather || k == Compress || k == 
 // forFormat returns the handlers that depend on the type of their values.
 func forFormat(format Format) []Handler {
 	forms := []Form{Tile, Scalar}
-	all := []Handler{{Kind: Square}, {Kind: Gather, A: Tile}, {Kind: Compress, A: Tile}}
+	all := []Handler{{Kind: Square}, {Kind: Horner, A: Tile, B: Scalar}, {Kind: Gather, A: Tile}, {Kind: Compress, A: Tile}}
 	for _, a := range forms {
 		all = append(all, Handler{Kind: Load, A: a}, Handler{Kind: SquareAdd, A: a})
 		all = append(all, Handler{Kind: AddMul, A: Tile, B: a})

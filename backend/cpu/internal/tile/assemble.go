@@ -8,7 +8,15 @@ import (
 )
 
 func (s *step) isJump() bool {
-	return s.Kind == handler.JumpIfNone || s.Kind == handler.JumpIfAll || s.Kind == handler.Repeat
+	return s.Kind >= handler.Jump && s.Kind <= handler.JumpIfAll || s.Kind == handler.Repeat
+}
+
+// hornerAfter returns a better handler for the step before s, if the two are terms of one polynomial.
+func (s *step) hornerAfter(previous *step) (horner handler.Handler, ok bool) {
+	horner = s.Handler
+	horner.Kind = handler.Horner
+	isTerm := s.Kind == handler.MulAdd && s.A == handler.Tile && s.B == handler.Scalar
+	return horner, isTerm && previous != nil && previous.Handler == s.Handler && previous.a == s.a
 }
 
 // values returns the operands of s that need a slot.
@@ -75,14 +83,18 @@ func (c *compiler) assemble(isa *ISA) *Program {
 	}
 
 	positions := make([]int, len(c.steps))
+	var previous *step
 	for at := range c.steps {
 		s := &c.steps[at]
 		positions[at] = len(p.code)
 		switch values := c.values(s); {
 		case s.isJump():
-			p.code = append(p.code, instruction{handler: isa.address(s.Handler)})
+			p.code, previous = append(p.code, instruction{handler: isa.address(s.Handler)}), s
 		case s.Kind != handler.Store || len(values) == 0 || last[s.a] > at:
-			p.code = append(p.code, instruction{isa.address(s.Handler), number(s.a), number(s.b)})
+			if horner, ok := s.hornerAfter(previous); ok {
+				p.code[len(p.code)-1].handler = isa.address(horner)
+			}
+			p.code, previous = append(p.code, instruction{isa.address(s.Handler), number(s.a), number(s.b)}), s
 		}
 		free = append(free, ends[at]...)
 	}

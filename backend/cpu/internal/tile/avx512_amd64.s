@@ -592,6 +592,13 @@ TEXT count_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), SI
+	ADDQ R10, SI
+	JMP (SI)
+	ADDQ $16, SI
+	JMP (SI)
+
 TEXT jumpifnone<>(SB), NOSPLIT|NOFRAME, $0-0
 	VORPS Z8, Z0, Z16
 	VORPS Z9, Z1, Z17
@@ -705,6 +712,52 @@ TEXT square<>(SB), NOSPLIT|NOFRAME, $0-0
 	VMULPS Z14, Z14, Z14
 	VMULPS Z15, Z15, Z15
 	ADDQ $16, SI
+	JMP (SI)
+
+TEXT horner_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS 0(AX), Z17
+	VMOVUPS 64(AX), Z18
+	VMOVUPS 128(AX), Z19
+	VMOVUPS 192(AX), Z20
+	VMOVUPS 256(AX), Z21
+	VMOVUPS 320(AX), Z22
+	VMOVUPS 384(AX), Z23
+	VMOVUPS 448(AX), Z24
+	VMOVUPS 512(AX), Z25
+	VMOVUPS 576(AX), Z26
+	VMOVUPS 640(AX), Z27
+	VMOVUPS 704(AX), Z28
+	VMOVUPS 768(AX), Z29
+	MOVQ (SI), R13
+term:
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VBROADCASTSS (BX), Z16
+	VFMADD213PS Z16, Z17, Z0
+	VFMADD213PS Z16, Z18, Z1
+	VFMADD213PS Z16, Z19, Z2
+	VFMADD213PS Z16, Z20, Z3
+	VFMADD213PS Z16, Z21, Z4
+	VFMADD213PS Z16, Z22, Z5
+	VFMADD213PS Z16, Z23, Z6
+	VFMADD213PS Z16, Z24, Z7
+	VFMADD213PS Z16, Z25, Z8
+	VFMADD213PS Z16, Z26, Z9
+	VFMADD213PS Z16, Z27, Z10
+	VFMADD213PS Z16, Z28, Z11
+	VFMADD213PS Z16, Z29, Z12
+	VFMADD132PS 832(AX), Z16, Z13
+	VFMADD132PS 896(AX), Z16, Z14
+	VFMADD132PS 960(AX), Z16, Z15
+	ADDQ $16, SI
+	CMPQ R13, -16(SI)
+	JEQ term
 	JMP (SI)
 
 TEXT gather_t<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -9469,38 +9522,38 @@ TEXT unary_widen<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP (SI)
 
 TEXT unary_stod<>(SB), NOSPLIT|NOFRAME, $0-0
-	VPMOVQD Z0, Y0
-	VCVTDQ2PD Y0, Z0
-	VPMOVQD Z1, Y1
-	VCVTDQ2PD Y1, Z1
-	VPMOVQD Z2, Y2
-	VCVTDQ2PD Y2, Z2
-	VPMOVQD Z3, Y3
-	VCVTDQ2PD Y3, Z3
-	VPMOVQD Z4, Y4
-	VCVTDQ2PD Y4, Z4
-	VPMOVQD Z5, Y5
-	VCVTDQ2PD Y5, Z5
-	VPMOVQD Z6, Y6
-	VCVTDQ2PD Y6, Z6
-	VPMOVQD Z7, Y7
-	VCVTDQ2PD Y7, Z7
-	VPMOVQD Z8, Y8
-	VCVTDQ2PD Y8, Z8
-	VPMOVQD Z9, Y9
-	VCVTDQ2PD Y9, Z9
-	VPMOVQD Z10, Y10
-	VCVTDQ2PD Y10, Z10
-	VPMOVQD Z11, Y11
-	VCVTDQ2PD Y11, Z11
-	VPMOVQD Z12, Y12
-	VCVTDQ2PD Y12, Z12
-	VPMOVQD Z13, Y13
-	VCVTDQ2PD Y13, Z13
-	VPMOVQD Z14, Y14
-	VCVTDQ2PD Y14, Z14
-	VPMOVQD Z15, Y15
-	VCVTDQ2PD Y15, Z15
+	VPSRAQ $32, Z0, Z0
+	VCVTQQ2PD Z0, Z0
+	VPSRAQ $32, Z1, Z1
+	VCVTQQ2PD Z1, Z1
+	VPSRAQ $32, Z2, Z2
+	VCVTQQ2PD Z2, Z2
+	VPSRAQ $32, Z3, Z3
+	VCVTQQ2PD Z3, Z3
+	VPSRAQ $32, Z4, Z4
+	VCVTQQ2PD Z4, Z4
+	VPSRAQ $32, Z5, Z5
+	VCVTQQ2PD Z5, Z5
+	VPSRAQ $32, Z6, Z6
+	VCVTQQ2PD Z6, Z6
+	VPSRAQ $32, Z7, Z7
+	VCVTQQ2PD Z7, Z7
+	VPSRAQ $32, Z8, Z8
+	VCVTQQ2PD Z8, Z8
+	VPSRAQ $32, Z9, Z9
+	VCVTQQ2PD Z9, Z9
+	VPSRAQ $32, Z10, Z10
+	VCVTQQ2PD Z10, Z10
+	VPSRAQ $32, Z11, Z11
+	VCVTQQ2PD Z11, Z11
+	VPSRAQ $32, Z12, Z12
+	VCVTQQ2PD Z12, Z12
+	VPSRAQ $32, Z13, Z13
+	VCVTQQ2PD Z13, Z13
+	VPSRAQ $32, Z14, Z14
+	VCVTQQ2PD Z14, Z14
+	VPSRAQ $32, Z15, Z15
+	VCVTQQ2PD Z15, Z15
 	ADDQ $16, SI
 	JMP (SI)
 
@@ -13010,6 +13063,52 @@ TEXT square_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT horner_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS 0(AX), Z17
+	VMOVUPS 64(AX), Z18
+	VMOVUPS 128(AX), Z19
+	VMOVUPS 192(AX), Z20
+	VMOVUPS 256(AX), Z21
+	VMOVUPS 320(AX), Z22
+	VMOVUPS 384(AX), Z23
+	VMOVUPS 448(AX), Z24
+	VMOVUPS 512(AX), Z25
+	VMOVUPS 576(AX), Z26
+	VMOVUPS 640(AX), Z27
+	VMOVUPS 704(AX), Z28
+	VMOVUPS 768(AX), Z29
+	MOVQ (SI), R13
+term:
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VBROADCASTSD (BX), Z16
+	VFMADD213PD Z16, Z17, Z0
+	VFMADD213PD Z16, Z18, Z1
+	VFMADD213PD Z16, Z19, Z2
+	VFMADD213PD Z16, Z20, Z3
+	VFMADD213PD Z16, Z21, Z4
+	VFMADD213PD Z16, Z22, Z5
+	VFMADD213PD Z16, Z23, Z6
+	VFMADD213PD Z16, Z24, Z7
+	VFMADD213PD Z16, Z25, Z8
+	VFMADD213PD Z16, Z26, Z9
+	VFMADD213PD Z16, Z27, Z10
+	VFMADD213PD Z16, Z28, Z11
+	VFMADD213PD Z16, Z29, Z12
+	VFMADD132PD 832(AX), Z16, Z13
+	VFMADD132PD 896(AX), Z16, Z14
+	VFMADD132PD 960(AX), Z16, Z15
+	ADDQ $16, SI
+	CMPQ R13, -16(SI)
+	JEQ term
+	JMP (SI)
+
 TEXT gather_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), R12
 	MOVQ 8(DI)(R12*1), AX
@@ -16414,53 +16513,37 @@ TEXT unary_isnan_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP (SI)
 
 TEXT unary_ftos_double<>(SB), NOSPLIT|NOFRAME, $0-0
-	VCVTTPD2DQ Z0, Y0
-	VPMOVZXDQ Y0, Z0
+	VCVTTPD2QQ Z0, Z0
 	VMOVSLDUP Z0, Z0
-	VCVTTPD2DQ Z1, Y1
-	VPMOVZXDQ Y1, Z1
+	VCVTTPD2QQ Z1, Z1
 	VMOVSLDUP Z1, Z1
-	VCVTTPD2DQ Z2, Y2
-	VPMOVZXDQ Y2, Z2
+	VCVTTPD2QQ Z2, Z2
 	VMOVSLDUP Z2, Z2
-	VCVTTPD2DQ Z3, Y3
-	VPMOVZXDQ Y3, Z3
+	VCVTTPD2QQ Z3, Z3
 	VMOVSLDUP Z3, Z3
-	VCVTTPD2DQ Z4, Y4
-	VPMOVZXDQ Y4, Z4
+	VCVTTPD2QQ Z4, Z4
 	VMOVSLDUP Z4, Z4
-	VCVTTPD2DQ Z5, Y5
-	VPMOVZXDQ Y5, Z5
+	VCVTTPD2QQ Z5, Z5
 	VMOVSLDUP Z5, Z5
-	VCVTTPD2DQ Z6, Y6
-	VPMOVZXDQ Y6, Z6
+	VCVTTPD2QQ Z6, Z6
 	VMOVSLDUP Z6, Z6
-	VCVTTPD2DQ Z7, Y7
-	VPMOVZXDQ Y7, Z7
+	VCVTTPD2QQ Z7, Z7
 	VMOVSLDUP Z7, Z7
-	VCVTTPD2DQ Z8, Y8
-	VPMOVZXDQ Y8, Z8
+	VCVTTPD2QQ Z8, Z8
 	VMOVSLDUP Z8, Z8
-	VCVTTPD2DQ Z9, Y9
-	VPMOVZXDQ Y9, Z9
+	VCVTTPD2QQ Z9, Z9
 	VMOVSLDUP Z9, Z9
-	VCVTTPD2DQ Z10, Y10
-	VPMOVZXDQ Y10, Z10
+	VCVTTPD2QQ Z10, Z10
 	VMOVSLDUP Z10, Z10
-	VCVTTPD2DQ Z11, Y11
-	VPMOVZXDQ Y11, Z11
+	VCVTTPD2QQ Z11, Z11
 	VMOVSLDUP Z11, Z11
-	VCVTTPD2DQ Z12, Y12
-	VPMOVZXDQ Y12, Z12
+	VCVTTPD2QQ Z12, Z12
 	VMOVSLDUP Z12, Z12
-	VCVTTPD2DQ Z13, Y13
-	VPMOVZXDQ Y13, Z13
+	VCVTTPD2QQ Z13, Z13
 	VMOVSLDUP Z13, Z13
-	VCVTTPD2DQ Z14, Y14
-	VPMOVZXDQ Y14, Z14
+	VCVTTPD2QQ Z14, Z14
 	VMOVSLDUP Z14, Z14
-	VCVTTPD2DQ Z15, Y15
-	VPMOVZXDQ Y15, Z15
+	VCVTTPD2QQ Z15, Z15
 	VMOVSLDUP Z15, Z15
 	ADDQ $16, SI
 	JMP (SI)
@@ -17598,225 +17681,228 @@ DATA ·handlersAVX512+24(SB)/8, $store_t<>(SB)
 DATA ·handlersAVX512+32(SB)/8, $stream_t<>(SB)
 DATA ·handlersAVX512+40(SB)/8, $update_t_t<>(SB)
 DATA ·handlersAVX512+48(SB)/8, $count_t<>(SB)
-DATA ·handlersAVX512+56(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersAVX512+64(SB)/8, $jumpifall<>(SB)
-DATA ·handlersAVX512+72(SB)/8, $repeat<>(SB)
-DATA ·handlersAVX512+80(SB)/8, $next<>(SB)
-DATA ·handlersAVX512+88(SB)/8, $square<>(SB)
-DATA ·handlersAVX512+96(SB)/8, $gather_t<>(SB)
-DATA ·handlersAVX512+104(SB)/8, $compress_t<>(SB)
-DATA ·handlersAVX512+112(SB)/8, $load_t<>(SB)
-DATA ·handlersAVX512+120(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersAVX512+128(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersAVX512+136(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersAVX512+144(SB)/8, $select_t_t<>(SB)
-DATA ·handlersAVX512+152(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersAVX512+160(SB)/8, $select_t_s<>(SB)
-DATA ·handlersAVX512+168(SB)/8, $load_s<>(SB)
-DATA ·handlersAVX512+176(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersAVX512+184(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersAVX512+192(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersAVX512+200(SB)/8, $select_s_t<>(SB)
-DATA ·handlersAVX512+208(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersAVX512+216(SB)/8, $select_s_s<>(SB)
-DATA ·handlersAVX512+224(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersAVX512+232(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersAVX512+240(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersAVX512+248(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersAVX512+256(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersAVX512+264(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersAVX512+272(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersAVX512+280(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersAVX512+288(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersAVX512+296(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersAVX512+304(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersAVX512+312(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersAVX512+320(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersAVX512+328(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersAVX512+336(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersAVX512+344(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersAVX512+352(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersAVX512+360(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersAVX512+368(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersAVX512+376(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersAVX512+384(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersAVX512+392(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersAVX512+400(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersAVX512+408(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersAVX512+416(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersAVX512+424(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersAVX512+432(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersAVX512+440(SB)/8, $unary_floor<>(SB)
-DATA ·handlersAVX512+448(SB)/8, $unary_round<>(SB)
-DATA ·handlersAVX512+456(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersAVX512+464(SB)/8, $unary_log2<>(SB)
-DATA ·handlersAVX512+472(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersAVX512+480(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersAVX512+488(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersAVX512+496(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersAVX512+504(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersAVX512+512(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersAVX512+520(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersAVX512+528(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersAVX512+536(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersAVX512+544(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersAVX512+552(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersAVX512+560(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersAVX512+568(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersAVX512+576(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersAVX512+584(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersAVX512+592(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersAVX512+600(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersAVX512+608(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersAVX512+616(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersAVX512+624(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersAVX512+632(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersAVX512+640(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersAVX512+648(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersAVX512+656(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersAVX512+664(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersAVX512+672(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersAVX512+680(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersAVX512+688(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersAVX512+696(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersAVX512+704(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersAVX512+712(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersAVX512+720(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersAVX512+728(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersAVX512+736(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersAVX512+744(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersAVX512+752(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersAVX512+760(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersAVX512+768(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersAVX512+776(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersAVX512+784(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersAVX512+792(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersAVX512+800(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersAVX512+808(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersAVX512+816(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersAVX512+824(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersAVX512+832(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersAVX512+840(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersAVX512+848(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersAVX512+856(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersAVX512+864(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersAVX512+872(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersAVX512+880(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersAVX512+888(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersAVX512+896(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersAVX512+904(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersAVX512+912(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersAVX512+920(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersAVX512+928(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersAVX512+936(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersAVX512+944(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersAVX512+952(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersAVX512+960(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersAVX512+968(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersAVX512+976(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersAVX512+984(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersAVX512+992(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersAVX512+1000(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersAVX512+1008(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersAVX512+1016(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersAVX512+1024(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersAVX512+1032(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersAVX512+1040(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersAVX512+1048(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersAVX512+1056(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersAVX512+1064(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersAVX512+1072(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersAVX512+1080(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersAVX512+1088(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersAVX512+1096(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersAVX512+1104(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersAVX512+1112(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersAVX512+1120(SB)/8, $unary_not<>(SB)
-DATA ·handlersAVX512+1128(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersAVX512+1136(SB)/8, $unary_stof<>(SB)
-DATA ·handlersAVX512+1144(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersAVX512+1152(SB)/8, $unary_widen<>(SB)
-DATA ·handlersAVX512+1160(SB)/8, $unary_stod<>(SB)
-DATA ·handlersAVX512+1168(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersAVX512+1176(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersAVX512+1184(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersAVX512+1192(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersAVX512+1200(SB)/8, $unary_power<>(SB)
-DATA ·handlersAVX512+1208(SB)/8, $gather_t_twice<>(SB)
-DATA ·handlersAVX512+1216(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersAVX512+1224(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersAVX512+1232(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersAVX512+1240(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersAVX512+1248(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersAVX512+1256(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersAVX512+1264(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersAVX512+1272(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersAVX512+1280(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersAVX512+1288(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersAVX512+1296(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersAVX512+1304(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersAVX512+1312(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersAVX512+1320(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersAVX512+1328(SB)/8, $square_double<>(SB)
-DATA ·handlersAVX512+1336(SB)/8, $gather_t_double<>(SB)
-DATA ·handlersAVX512+1344(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersAVX512+1352(SB)/8, $load_t_double<>(SB)
-DATA ·handlersAVX512+1360(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersAVX512+1368(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersAVX512+1376(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersAVX512+1384(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersAVX512+1392(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersAVX512+1400(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersAVX512+1408(SB)/8, $load_s_double<>(SB)
-DATA ·handlersAVX512+1416(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersAVX512+1424(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersAVX512+1432(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersAVX512+1440(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersAVX512+1448(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersAVX512+1456(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersAVX512+1464(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersAVX512+1472(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersAVX512+1480(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersAVX512+1488(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersAVX512+1496(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersAVX512+1504(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersAVX512+1512(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersAVX512+1520(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersAVX512+1528(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersAVX512+1536(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersAVX512+1544(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersAVX512+1552(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersAVX512+1560(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersAVX512+1568(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersAVX512+1576(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersAVX512+1584(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersAVX512+1592(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersAVX512+1600(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersAVX512+1608(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersAVX512+1616(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersAVX512+1624(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersAVX512+1632(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersAVX512+1640(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersAVX512+1648(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersAVX512+1656(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersAVX512+1664(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersAVX512+1672(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersAVX512+1680(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersAVX512+1688(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersAVX512+1696(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersAVX512+1704(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersAVX512+1712(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersAVX512+1720(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersAVX512+1728(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersAVX512+1736(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersAVX512+1744(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersAVX512+1752(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersAVX512+1760(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersAVX512+1768(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersAVX512+1776(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersAVX512+1784(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersAVX512+1792(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersAVX512+1800(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersAVX512+1808(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersAVX512+1816(SB)/8, $unary_exponent_double<>(SB)
-GLOBL ·handlersAVX512(SB), RODATA|NOPTR, $1824
+DATA ·handlersAVX512+56(SB)/8, $jump<>(SB)
+DATA ·handlersAVX512+64(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersAVX512+72(SB)/8, $jumpifall<>(SB)
+DATA ·handlersAVX512+80(SB)/8, $repeat<>(SB)
+DATA ·handlersAVX512+88(SB)/8, $next<>(SB)
+DATA ·handlersAVX512+96(SB)/8, $square<>(SB)
+DATA ·handlersAVX512+104(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersAVX512+112(SB)/8, $gather_t<>(SB)
+DATA ·handlersAVX512+120(SB)/8, $compress_t<>(SB)
+DATA ·handlersAVX512+128(SB)/8, $load_t<>(SB)
+DATA ·handlersAVX512+136(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersAVX512+144(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersAVX512+152(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersAVX512+160(SB)/8, $select_t_t<>(SB)
+DATA ·handlersAVX512+168(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersAVX512+176(SB)/8, $select_t_s<>(SB)
+DATA ·handlersAVX512+184(SB)/8, $load_s<>(SB)
+DATA ·handlersAVX512+192(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersAVX512+200(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersAVX512+208(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersAVX512+216(SB)/8, $select_s_t<>(SB)
+DATA ·handlersAVX512+224(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersAVX512+232(SB)/8, $select_s_s<>(SB)
+DATA ·handlersAVX512+240(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersAVX512+248(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersAVX512+256(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersAVX512+264(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersAVX512+272(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersAVX512+280(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersAVX512+288(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersAVX512+296(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersAVX512+304(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersAVX512+312(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersAVX512+320(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersAVX512+328(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersAVX512+336(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersAVX512+344(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersAVX512+352(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersAVX512+360(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersAVX512+368(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersAVX512+376(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersAVX512+384(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersAVX512+392(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersAVX512+400(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersAVX512+408(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersAVX512+416(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersAVX512+424(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersAVX512+432(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersAVX512+440(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersAVX512+448(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersAVX512+456(SB)/8, $unary_floor<>(SB)
+DATA ·handlersAVX512+464(SB)/8, $unary_round<>(SB)
+DATA ·handlersAVX512+472(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersAVX512+480(SB)/8, $unary_log2<>(SB)
+DATA ·handlersAVX512+488(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersAVX512+496(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersAVX512+504(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersAVX512+512(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersAVX512+520(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersAVX512+528(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersAVX512+536(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersAVX512+544(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersAVX512+552(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersAVX512+560(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersAVX512+568(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersAVX512+576(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersAVX512+584(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersAVX512+592(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersAVX512+600(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersAVX512+608(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersAVX512+616(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersAVX512+624(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersAVX512+632(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersAVX512+640(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersAVX512+648(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersAVX512+656(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersAVX512+664(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersAVX512+672(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersAVX512+680(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersAVX512+688(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersAVX512+696(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersAVX512+704(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersAVX512+712(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersAVX512+720(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersAVX512+728(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersAVX512+736(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersAVX512+744(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersAVX512+752(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersAVX512+760(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersAVX512+768(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersAVX512+776(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersAVX512+784(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersAVX512+792(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersAVX512+800(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersAVX512+808(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersAVX512+816(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersAVX512+824(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersAVX512+832(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersAVX512+840(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersAVX512+848(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersAVX512+856(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersAVX512+864(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersAVX512+872(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersAVX512+880(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersAVX512+888(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersAVX512+896(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersAVX512+904(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersAVX512+912(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersAVX512+920(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersAVX512+928(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersAVX512+936(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersAVX512+944(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersAVX512+952(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersAVX512+960(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersAVX512+968(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersAVX512+976(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersAVX512+984(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersAVX512+992(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersAVX512+1000(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersAVX512+1008(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersAVX512+1016(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersAVX512+1024(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersAVX512+1032(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersAVX512+1040(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersAVX512+1048(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersAVX512+1056(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersAVX512+1064(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersAVX512+1072(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersAVX512+1080(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersAVX512+1088(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersAVX512+1096(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersAVX512+1104(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersAVX512+1112(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersAVX512+1120(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersAVX512+1128(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersAVX512+1136(SB)/8, $unary_not<>(SB)
+DATA ·handlersAVX512+1144(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersAVX512+1152(SB)/8, $unary_stof<>(SB)
+DATA ·handlersAVX512+1160(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersAVX512+1168(SB)/8, $unary_widen<>(SB)
+DATA ·handlersAVX512+1176(SB)/8, $unary_stod<>(SB)
+DATA ·handlersAVX512+1184(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersAVX512+1192(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersAVX512+1200(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersAVX512+1208(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersAVX512+1216(SB)/8, $unary_power<>(SB)
+DATA ·handlersAVX512+1224(SB)/8, $gather_t_twice<>(SB)
+DATA ·handlersAVX512+1232(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersAVX512+1240(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersAVX512+1248(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersAVX512+1256(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersAVX512+1264(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersAVX512+1272(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersAVX512+1280(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersAVX512+1288(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersAVX512+1296(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersAVX512+1304(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersAVX512+1312(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersAVX512+1320(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersAVX512+1328(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersAVX512+1336(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersAVX512+1344(SB)/8, $square_double<>(SB)
+DATA ·handlersAVX512+1352(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersAVX512+1360(SB)/8, $gather_t_double<>(SB)
+DATA ·handlersAVX512+1368(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersAVX512+1376(SB)/8, $load_t_double<>(SB)
+DATA ·handlersAVX512+1384(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersAVX512+1392(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersAVX512+1400(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersAVX512+1408(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersAVX512+1416(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersAVX512+1424(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersAVX512+1432(SB)/8, $load_s_double<>(SB)
+DATA ·handlersAVX512+1440(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersAVX512+1448(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersAVX512+1456(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersAVX512+1464(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersAVX512+1472(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersAVX512+1480(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersAVX512+1488(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersAVX512+1496(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersAVX512+1504(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersAVX512+1512(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersAVX512+1520(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersAVX512+1528(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersAVX512+1536(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersAVX512+1544(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersAVX512+1552(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersAVX512+1560(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersAVX512+1568(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersAVX512+1576(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersAVX512+1584(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersAVX512+1592(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersAVX512+1600(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersAVX512+1608(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersAVX512+1616(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersAVX512+1624(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersAVX512+1632(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersAVX512+1640(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersAVX512+1648(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersAVX512+1656(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersAVX512+1664(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersAVX512+1672(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersAVX512+1680(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersAVX512+1688(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersAVX512+1696(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersAVX512+1704(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersAVX512+1712(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersAVX512+1720(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersAVX512+1728(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersAVX512+1736(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersAVX512+1744(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersAVX512+1752(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersAVX512+1760(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersAVX512+1768(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersAVX512+1776(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersAVX512+1784(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersAVX512+1792(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersAVX512+1800(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersAVX512+1808(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersAVX512+1816(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersAVX512+1824(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersAVX512+1832(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersAVX512+1840(SB)/8, $unary_exponent_double<>(SB)
+GLOBL ·handlersAVX512(SB), RODATA|NOPTR, $1848

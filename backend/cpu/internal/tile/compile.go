@@ -44,9 +44,10 @@ func Compile(isa *ISA, spec Spec) *Program {
 		inPlace: map[value]int{}, fused: map[ir.Ref]bool{}, fetched: map[int]bool{},
 	}
 	c.classify()
+	c.skipUnchanged()
 	schedule := c.Schedule()
 	c.makeParams(schedule)
-	c.block(schedule, true)
+	c.block(schedule, c.writeEarly)
 	c.finish()
 	c.emit(handler.Next, 0, nothing, nothing)
 	return c.assemble(isa)
@@ -170,7 +171,9 @@ func (c *compiler) asTile(v value) value {
 	return copied
 }
 
-func (c *compiler) block(steps ir.Block, isTop bool) {
+// block computes some steps. If after is not nil, it is called with each value and the steps that are left.
+func (c *compiler) block(steps ir.Block, after func(v value, later ir.Block)) {
+	steps = c.withLateConditions(steps)
 	c.findFusions(steps)
 	for k, s := range steps {
 		n := &c.Nodes[s.Ref]
@@ -188,8 +191,8 @@ func (c *compiler) block(steps ir.Block, isTop bool) {
 			c.compute(n)
 			c.computed(s.Ref)
 		}
-		if isTop {
-			c.writeEarly(s.Ref, steps[k+1:])
+		if after != nil {
+			after(s.Ref, steps[k+1:])
 		}
 	}
 }

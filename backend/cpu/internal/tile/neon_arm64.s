@@ -379,6 +379,15 @@ TEXT count_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R0
+	ADD R1, R0
+	MOVD (R0), R10
+	JMP (R10)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT jumpifnone<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4ea81c10 // orr v16, v0, v8
 	WORD $0x4ea91c31 // orr v17, v1, v9
@@ -486,6 +495,88 @@ TEXT square<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x6e2eddce // fmul v14, v14, v14
 	WORD $0x6e2fddef // fmul v15, v15, v15
 	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT horner_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F17
+	FMOVQ 16(R8), F18
+	FMOVQ 32(R8), F19
+	FMOVQ 48(R8), F20
+	FMOVQ 64(R8), F21
+	FMOVQ 80(R8), F22
+	FMOVQ 96(R8), F23
+	FMOVQ 112(R8), F24
+	FMOVQ 128(R8), F25
+	FMOVQ 144(R8), F26
+	FMOVQ 160(R8), F27
+	FMOVQ 176(R8), F28
+	FMOVQ 192(R8), F29
+	MOVD (R0), R13
+term:
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e31cc1e // fmla v30, v0, v17
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e32cc3e // fmla v30, v1, v18
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e33cc5e // fmla v30, v2, v19
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e34cc7e // fmla v30, v3, v20
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e35cc9e // fmla v30, v4, v21
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e36ccbe // fmla v30, v5, v22
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e37ccde // fmla v30, v6, v23
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e38ccfe // fmla v30, v7, v24
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e39cd1e // fmla v30, v8, v25
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e3acd3e // fmla v30, v9, v26
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e3bcd5e // fmla v30, v10, v27
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e3ccd7e // fmla v30, v11, v28
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e3dcd9e // fmla v30, v12, v29
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	FMOVQ 208(R8), F31
+	WORD $0x4e3fcdbe // fmla v30, v13, v31
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	FMOVQ 224(R8), F31
+	WORD $0x4e3fcdde // fmla v30, v14, v31
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	FMOVQ 240(R8), F31
+	WORD $0x4e3fcdfe // fmla v30, v15, v31
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	MOVD.P 16(R0), R10
+	CMP R10, R13
+	BEQ term
 	MOVD (R0), R10
 	JMP (R10)
 
@@ -10967,6 +11058,88 @@ TEXT square_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT horner_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ 0(R8), F17
+	FMOVQ 16(R8), F18
+	FMOVQ 32(R8), F19
+	FMOVQ 48(R8), F20
+	FMOVQ 64(R8), F21
+	FMOVQ 80(R8), F22
+	FMOVQ 96(R8), F23
+	FMOVQ 112(R8), F24
+	FMOVQ 128(R8), F25
+	FMOVQ 144(R8), F26
+	FMOVQ 160(R8), F27
+	FMOVQ 176(R8), F28
+	FMOVQ 192(R8), F29
+	MOVD (R0), R13
+term:
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V16.D2]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e71cc1e // fmla.2d v30, v0, v17
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e72cc3e // fmla.2d v30, v1, v18
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e73cc5e // fmla.2d v30, v2, v19
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e74cc7e // fmla.2d v30, v3, v20
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e75cc9e // fmla.2d v30, v4, v21
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e76ccbe // fmla.2d v30, v5, v22
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e77ccde // fmla.2d v30, v6, v23
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e78ccfe // fmla.2d v30, v7, v24
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e79cd1e // fmla.2d v30, v8, v25
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e7acd3e // fmla.2d v30, v9, v26
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e7bcd5e // fmla.2d v30, v10, v27
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e7ccd7e // fmla.2d v30, v11, v28
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e7dcd9e // fmla.2d v30, v12, v29
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	FMOVQ 208(R8), F31
+	WORD $0x4e7fcdbe // fmla.2d v30, v13, v31
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	FMOVQ 224(R8), F31
+	WORD $0x4e7fcdde // fmla.2d v30, v14, v31
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	FMOVQ 240(R8), F31
+	WORD $0x4e7fcdfe // fmla.2d v30, v15, v31
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	MOVD.P 16(R0), R10
+	CMP R10, R13
+	BEQ term
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT gather_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -14427,225 +14600,228 @@ DATA ·handlersNEON+24(SB)/8, $store_t<>(SB)
 DATA ·handlersNEON+32(SB)/8, $stream_t<>(SB)
 DATA ·handlersNEON+40(SB)/8, $update_t_t<>(SB)
 DATA ·handlersNEON+48(SB)/8, $count_t<>(SB)
-DATA ·handlersNEON+56(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersNEON+64(SB)/8, $jumpifall<>(SB)
-DATA ·handlersNEON+72(SB)/8, $repeat<>(SB)
-DATA ·handlersNEON+80(SB)/8, $next<>(SB)
-DATA ·handlersNEON+88(SB)/8, $square<>(SB)
-DATA ·handlersNEON+96(SB)/8, $gather_t<>(SB)
-DATA ·handlersNEON+104(SB)/8, $compress_t<>(SB)
-DATA ·handlersNEON+112(SB)/8, $load_t<>(SB)
-DATA ·handlersNEON+120(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersNEON+128(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersNEON+136(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersNEON+144(SB)/8, $select_t_t<>(SB)
-DATA ·handlersNEON+152(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersNEON+160(SB)/8, $select_t_s<>(SB)
-DATA ·handlersNEON+168(SB)/8, $load_s<>(SB)
-DATA ·handlersNEON+176(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersNEON+184(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersNEON+192(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersNEON+200(SB)/8, $select_s_t<>(SB)
-DATA ·handlersNEON+208(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersNEON+216(SB)/8, $select_s_s<>(SB)
-DATA ·handlersNEON+224(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersNEON+232(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersNEON+240(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersNEON+248(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersNEON+256(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersNEON+264(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersNEON+272(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersNEON+280(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersNEON+288(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersNEON+296(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersNEON+304(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersNEON+312(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersNEON+320(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersNEON+328(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersNEON+336(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersNEON+344(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersNEON+352(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersNEON+360(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersNEON+368(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersNEON+376(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersNEON+384(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersNEON+392(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersNEON+400(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersNEON+408(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersNEON+416(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersNEON+424(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersNEON+432(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersNEON+440(SB)/8, $unary_floor<>(SB)
-DATA ·handlersNEON+448(SB)/8, $unary_round<>(SB)
-DATA ·handlersNEON+456(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersNEON+464(SB)/8, $unary_log2<>(SB)
-DATA ·handlersNEON+472(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersNEON+480(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersNEON+488(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersNEON+496(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersNEON+504(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersNEON+512(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersNEON+520(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersNEON+528(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersNEON+536(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersNEON+544(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersNEON+552(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersNEON+560(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersNEON+568(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersNEON+576(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersNEON+584(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersNEON+592(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersNEON+600(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersNEON+608(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersNEON+616(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersNEON+624(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersNEON+632(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersNEON+640(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersNEON+648(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersNEON+656(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersNEON+664(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersNEON+672(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersNEON+680(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersNEON+688(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersNEON+696(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersNEON+704(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersNEON+712(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersNEON+720(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersNEON+728(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersNEON+736(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersNEON+744(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersNEON+752(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersNEON+760(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersNEON+768(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersNEON+776(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersNEON+784(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersNEON+792(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersNEON+800(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersNEON+808(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersNEON+816(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersNEON+824(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersNEON+832(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersNEON+840(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersNEON+848(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersNEON+856(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersNEON+864(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersNEON+872(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersNEON+880(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersNEON+888(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersNEON+896(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersNEON+904(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersNEON+912(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersNEON+920(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersNEON+928(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersNEON+936(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersNEON+944(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersNEON+952(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersNEON+960(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersNEON+968(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersNEON+976(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersNEON+984(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersNEON+992(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersNEON+1000(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersNEON+1008(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersNEON+1016(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersNEON+1024(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersNEON+1032(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersNEON+1040(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersNEON+1048(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersNEON+1056(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersNEON+1064(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersNEON+1072(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersNEON+1080(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersNEON+1088(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersNEON+1096(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersNEON+1104(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersNEON+1112(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersNEON+1120(SB)/8, $unary_not<>(SB)
-DATA ·handlersNEON+1128(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersNEON+1136(SB)/8, $unary_stof<>(SB)
-DATA ·handlersNEON+1144(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersNEON+1152(SB)/8, $unary_widen<>(SB)
-DATA ·handlersNEON+1160(SB)/8, $unary_stod<>(SB)
-DATA ·handlersNEON+1168(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersNEON+1176(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersNEON+1184(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersNEON+1192(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersNEON+1200(SB)/8, $unary_power<>(SB)
-DATA ·handlersNEON+1208(SB)/8, $gather_t_twice<>(SB)
-DATA ·handlersNEON+1216(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersNEON+1224(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersNEON+1232(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersNEON+1240(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersNEON+1248(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersNEON+1256(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersNEON+1264(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersNEON+1272(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersNEON+1280(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersNEON+1288(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersNEON+1296(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersNEON+1304(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersNEON+1312(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersNEON+1320(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersNEON+1328(SB)/8, $square_double<>(SB)
-DATA ·handlersNEON+1336(SB)/8, $gather_t_double<>(SB)
-DATA ·handlersNEON+1344(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersNEON+1352(SB)/8, $load_t_double<>(SB)
-DATA ·handlersNEON+1360(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersNEON+1368(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersNEON+1376(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersNEON+1384(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersNEON+1392(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersNEON+1400(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersNEON+1408(SB)/8, $load_s_double<>(SB)
-DATA ·handlersNEON+1416(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersNEON+1424(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersNEON+1432(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersNEON+1440(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersNEON+1448(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersNEON+1456(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersNEON+1464(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersNEON+1472(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersNEON+1480(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersNEON+1488(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersNEON+1496(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersNEON+1504(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersNEON+1512(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersNEON+1520(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersNEON+1528(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersNEON+1536(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersNEON+1544(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersNEON+1552(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersNEON+1560(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1568(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1576(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1584(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1592(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersNEON+1600(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersNEON+1608(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersNEON+1616(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersNEON+1624(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersNEON+1632(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersNEON+1640(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersNEON+1648(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersNEON+1656(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersNEON+1664(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersNEON+1672(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersNEON+1680(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersNEON+1688(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersNEON+1696(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersNEON+1704(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersNEON+1712(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersNEON+1720(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersNEON+1728(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersNEON+1736(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersNEON+1744(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersNEON+1752(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersNEON+1760(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersNEON+1768(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersNEON+1776(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersNEON+1784(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersNEON+1792(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersNEON+1800(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersNEON+1808(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersNEON+1816(SB)/8, $unary_exponent_double<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $1824
+DATA ·handlersNEON+56(SB)/8, $jump<>(SB)
+DATA ·handlersNEON+64(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersNEON+72(SB)/8, $jumpifall<>(SB)
+DATA ·handlersNEON+80(SB)/8, $repeat<>(SB)
+DATA ·handlersNEON+88(SB)/8, $next<>(SB)
+DATA ·handlersNEON+96(SB)/8, $square<>(SB)
+DATA ·handlersNEON+104(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersNEON+112(SB)/8, $gather_t<>(SB)
+DATA ·handlersNEON+120(SB)/8, $compress_t<>(SB)
+DATA ·handlersNEON+128(SB)/8, $load_t<>(SB)
+DATA ·handlersNEON+136(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersNEON+144(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersNEON+152(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersNEON+160(SB)/8, $select_t_t<>(SB)
+DATA ·handlersNEON+168(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersNEON+176(SB)/8, $select_t_s<>(SB)
+DATA ·handlersNEON+184(SB)/8, $load_s<>(SB)
+DATA ·handlersNEON+192(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersNEON+200(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersNEON+208(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersNEON+216(SB)/8, $select_s_t<>(SB)
+DATA ·handlersNEON+224(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersNEON+232(SB)/8, $select_s_s<>(SB)
+DATA ·handlersNEON+240(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersNEON+248(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersNEON+256(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersNEON+264(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersNEON+272(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersNEON+280(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersNEON+288(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersNEON+296(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersNEON+304(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersNEON+312(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersNEON+320(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersNEON+328(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersNEON+336(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersNEON+344(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersNEON+352(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersNEON+360(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersNEON+368(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersNEON+376(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersNEON+384(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersNEON+392(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersNEON+400(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersNEON+408(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersNEON+416(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersNEON+424(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersNEON+432(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersNEON+440(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersNEON+448(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersNEON+456(SB)/8, $unary_floor<>(SB)
+DATA ·handlersNEON+464(SB)/8, $unary_round<>(SB)
+DATA ·handlersNEON+472(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersNEON+480(SB)/8, $unary_log2<>(SB)
+DATA ·handlersNEON+488(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersNEON+496(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersNEON+504(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersNEON+512(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersNEON+520(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersNEON+528(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersNEON+536(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersNEON+544(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersNEON+552(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersNEON+560(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersNEON+568(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersNEON+576(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersNEON+584(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersNEON+592(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersNEON+600(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersNEON+608(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersNEON+616(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersNEON+624(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersNEON+632(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersNEON+640(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersNEON+648(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersNEON+656(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersNEON+664(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersNEON+672(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersNEON+680(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersNEON+688(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersNEON+696(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersNEON+704(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersNEON+712(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersNEON+720(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersNEON+728(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersNEON+736(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersNEON+744(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersNEON+752(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersNEON+760(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersNEON+768(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersNEON+776(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersNEON+784(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersNEON+792(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersNEON+800(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersNEON+808(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersNEON+816(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersNEON+824(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersNEON+832(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersNEON+840(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersNEON+848(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersNEON+856(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersNEON+864(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersNEON+872(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersNEON+880(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersNEON+888(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersNEON+896(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersNEON+904(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersNEON+912(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersNEON+920(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersNEON+928(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersNEON+936(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersNEON+944(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersNEON+952(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersNEON+960(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersNEON+968(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersNEON+976(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersNEON+984(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersNEON+992(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersNEON+1000(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersNEON+1008(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersNEON+1016(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersNEON+1024(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersNEON+1032(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersNEON+1040(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersNEON+1048(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersNEON+1056(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersNEON+1064(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersNEON+1072(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersNEON+1080(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersNEON+1088(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersNEON+1096(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersNEON+1104(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersNEON+1112(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersNEON+1120(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersNEON+1128(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersNEON+1136(SB)/8, $unary_not<>(SB)
+DATA ·handlersNEON+1144(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersNEON+1152(SB)/8, $unary_stof<>(SB)
+DATA ·handlersNEON+1160(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersNEON+1168(SB)/8, $unary_widen<>(SB)
+DATA ·handlersNEON+1176(SB)/8, $unary_stod<>(SB)
+DATA ·handlersNEON+1184(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersNEON+1192(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersNEON+1200(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersNEON+1208(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersNEON+1216(SB)/8, $unary_power<>(SB)
+DATA ·handlersNEON+1224(SB)/8, $gather_t_twice<>(SB)
+DATA ·handlersNEON+1232(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersNEON+1240(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersNEON+1248(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersNEON+1256(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersNEON+1264(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersNEON+1272(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersNEON+1280(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersNEON+1288(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersNEON+1296(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersNEON+1304(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersNEON+1312(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersNEON+1320(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersNEON+1328(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersNEON+1336(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersNEON+1344(SB)/8, $square_double<>(SB)
+DATA ·handlersNEON+1352(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersNEON+1360(SB)/8, $gather_t_double<>(SB)
+DATA ·handlersNEON+1368(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersNEON+1376(SB)/8, $load_t_double<>(SB)
+DATA ·handlersNEON+1384(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersNEON+1392(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersNEON+1400(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersNEON+1408(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersNEON+1416(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersNEON+1424(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersNEON+1432(SB)/8, $load_s_double<>(SB)
+DATA ·handlersNEON+1440(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersNEON+1448(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersNEON+1456(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersNEON+1464(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersNEON+1472(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersNEON+1480(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersNEON+1488(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersNEON+1496(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersNEON+1504(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersNEON+1512(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersNEON+1520(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersNEON+1528(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersNEON+1536(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersNEON+1544(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersNEON+1552(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersNEON+1560(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersNEON+1568(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersNEON+1576(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersNEON+1584(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1592(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1600(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1608(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1616(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersNEON+1624(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersNEON+1632(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersNEON+1640(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersNEON+1648(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersNEON+1656(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersNEON+1664(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersNEON+1672(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersNEON+1680(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersNEON+1688(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersNEON+1696(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersNEON+1704(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersNEON+1712(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersNEON+1720(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersNEON+1728(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersNEON+1736(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersNEON+1744(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersNEON+1752(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersNEON+1760(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersNEON+1768(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersNEON+1776(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersNEON+1784(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersNEON+1792(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersNEON+1800(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersNEON+1808(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersNEON+1816(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersNEON+1824(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersNEON+1832(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersNEON+1840(SB)/8, $unary_exponent_double<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $1848

@@ -7,6 +7,14 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
+// skipUnchanged takes a parameter that would be overwritten with itself as written.
+func (c *compiler) skipUnchanged() {
+	for k, out := range c.Outputs {
+		n := &c.Nodes[c.Results[k]]
+		c.written[k] = out.Action == Overwrite && n.Op == ir.Param && int(n.Imm) == out.Other
+	}
+}
+
 // writeEarly writes the outputs of a value while the accumulator holds it.
 func (c *compiler) writeEarly(v value, later ir.Block) {
 	for k, out := range c.Outputs {

@@ -50,6 +50,8 @@ func runPortable(c *call) {
 		in := (*instruction)(unsafe.Add(unsafe.Pointer(c.first), at))
 		at += size
 		switch h := handlers[in.handler]; h.Kind {
+		case handler.Jump:
+			at = in.a
 		case handler.JumpIfNone:
 			if !slices.Contains(acc[:], ir.True) {
 				at = in.a
@@ -104,7 +106,7 @@ func compute[F float](h handler.Handler, acc, a, b *words) {
 	case handler.Square:
 		h.Op = ir.FMul
 		apply[F](h, acc, acc, acc)
-	case handler.MulAdd:
+	case handler.MulAdd, handler.Horner:
 		mulAdd[F](acc, acc, a, b)
 	case handler.AddMul:
 		mulAdd[F](acc, a, b, acc)

@@ -70,6 +70,14 @@ func floatTrials(t ir.Type) []trial {
 		{t: t, build: func(b *ir.Builder, x, _, _ ir.Ref) ir.Ref {
 			return b.Gather(t, 0, b.Op(ir.FToS, b.Op(ir.FAbs, b.Select(b.Op(ir.IsNaN, x), b.Const(t, 0), x))))
 		}},
+		{t: t, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
+			x = b.Op(ir.FMin, b.Op(ir.FAbs, x), b.Const(t, t.Bits(4)))
+			sum := b.Op(ir.FNeg, x)
+			for _, term := range []ir.Ref{y, z, y} {
+				sum = b.Op(ir.FAdd, b.Op(ir.FMul, sum, x), term)
+			}
+			return sum
+		}},
 		{t, Output{Action: Compress}, first},
 	}
 }
@@ -81,8 +89,26 @@ func loopInBranch(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
 	return b.If(b.Op(ir.ULt, y, b.Word(1<<31)), ends, []ir.Ref{b.Op(ir.UDiv, x, b.Word(7))})[0]
 }
 
+// unevenArms has an If of two results, whose long arm no lane takes in most tiles.
+func unevenArms(isThenLong bool) builder {
+	return func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
+		long, short := x, b.Op(ir.Xor, x, y)
+		for range 3 {
+			long = b.Op(ir.Mul, b.Op(ir.Add, long, y), z)
+		}
+		isRare, limit := b.Op(ir.ULt, b.Word(0xf0000000), x), b.Word(0xf0000001)
+		rare, common := []ir.Ref{long, b.Op(ir.Sub, long, z)}, []ir.Ref{short, b.Op(ir.Add, short, z)}
+		if isThenLong {
+			return b.Op(ir.Mul, b.If(isRare, rare, common)...)
+		}
+		return b.Op(ir.Mul, b.If(b.Op(ir.ULt, x, limit), common, rare)...)
+	}
+}
+
 func trials() []trial {
-	all := slices.Concat(floatTrials(ir.Float), floatTrials(ir.Double), []trial{{t: ir.Word, build: loopInBranch}})
+	all := slices.Concat(floatTrials(ir.Float), floatTrials(ir.Double), []trial{
+		{t: ir.Word, build: loopInBranch}, {t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)},
+	})
 	for op := range ir.NumOps {
 		for _, t := range []ir.Type{ir.Word, ir.Float, ir.Bool, ir.Double} {
 			all = append(all, primitiveTrials(op, t)...)
