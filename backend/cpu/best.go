@@ -56,7 +56,14 @@ func (k *keeper) add(c candidate, want int) {
 	case c.beats(k.heap[0]):
 		siftDown(k.heap, 0, c)
 	}
-	k.bar = max(k.heap[0].key, 1) - 1
+	k.bar = k.heap[0].key
+}
+
+// moveOn is for when all further points lie in later columns, and so lose to an equal key.
+func (k *keeper) moveOn(want int) {
+	if len(k.heap) == want {
+		k.bar = max(k.heap[0].key, 1) - 1
+	}
 }
 
 func (k *keeper) makeHeap() {
@@ -95,11 +102,13 @@ func bestOfLine[Key uint32 | uint64](w *worker, row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	k := &w.startKeepers(1)[0]
 	w.eachBlock(point{row: row, col: col}, n, func(keys, payloads []uint32) {
-		for at, key := range tile.As[Key](keys) {
+		// Going backward, data that keeps getting better adds k points for each block, and not all of them.
+		for at, key := range slices.Backward(tile.As[Key](keys)) {
 			if uint64(key) <= k.bar {
 				k.add(candidate{uint64(key), payloads[at]}, w.Items)
 			}
 		}
+		k.moveOn(w.Items)
 	})
 	k.write(w.table(row, leaf), w.Sinks[0].Words)
 }
@@ -112,6 +121,7 @@ func bestOfStrip[Key uint32 | uint64](w *worker, strip, leaf int) {
 		for lane, key := range tile.As[Key](keys) {
 			if k := &keepers[lane]; uint64(key) <= k.bar {
 				k.add(candidate{uint64(key), payloads[lane]}, w.Items)
+				k.moveOn(w.Items)
 			}
 		}
 	})

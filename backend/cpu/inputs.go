@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"unsafe"
+
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 	"github.com/millrace-go/millrace/fuse"
 )
@@ -10,8 +12,8 @@ type input struct {
 	*fuse.Input
 	number int // among the kernel's inputs, and the program's parameters
 	param  tile.Param
-	unit   int  // of a Load, in bytes
-	leads  bool // no earlier input reads its buffer
+	unit   int        // of a Load, in bytes
+	share  tile.Share // see [sweeper.shareRecords]
 	stage  []uint32
 
 	// An Index is a counter, plus what each lane adds to it.
@@ -25,7 +27,50 @@ type ramp struct {
 	stride, lanes int
 }
 
-// route is how the machine gets the values of a load.
+// addInput comes before s.own counts the ramp of an Index.
+func (s *sweeper) addInput(k int) {
+	in := input{Input: &s.w.Inputs[k], number: k, param: s.Param(k)}
+	switch in.Kind {
+	case fuse.Index:
+		in.ramp = ramp{param: s.own, words: tile.Aligned(s.w.tileWords)}
+	case fuse.Load:
+		in.unit = s.w.Units[in.From]
+	}
+	s.inputs, s.picks = append(s.inputs, in), s.picks || in.param == tile.Picked
+}
+
+// shareRecords numbers the inputs that pick fields of the same records, in the order in which they do.
+// Each fetches its share of those ahead, unless the window is small enough to lie in a cache.
+func (s *sweeper) shareRecords() {
+	const cachedWords = 1 << 17
+	w := s.w
+	place := func(in *input) (start uintptr, stride int) {
+		start = uintptr(unsafe.Pointer(&w.loadedAt(in.number, point{})[0]))
+		return start, distance(&w.Accesses[in.number], s.axis.step()) * in.unit
+	}
+	for k := range s.inputs {
+		in := &s.inputs[k]
+		in.share = tile.Share{}
+		if in.param != tile.Picked || w.Views[in.From].Len < cachedWords {
+			continue
+		}
+		start, stride := place(in)
+		for n := range s.inputs {
+			if s.inputs[n].param != tile.Picked {
+				continue
+			}
+			otherStart, otherStride := place(&s.inputs[n])
+			if otherStride != stride || max(start, otherStart)-min(start, otherStart) >= uintptr(stride) {
+				continue
+			}
+			if in.share.Parts++; n > k {
+				in.share.Part++
+			}
+		}
+	}
+}
+
+// route is how// route is how the machine gets the values of a load.
 type route uint8
 
 const (
@@ -81,6 +126,10 @@ func (s *sweeper) bind(in *input, sw *sweep, origin point, tiles int) {
 		s.SetTiles(in.ramp.param, in.ramp.fill(laneStride, sw.lanes, w.laneWords), 0, 1)
 	case in.param == tile.Lanes && laneStride == 1 && sw.lanes == w.lanes: // the commonest
 		s.SetTiles(in.number, wordsOf(w.Views[in.From])[start*w.laneWords:], tileStride*w.laneWords, tiles)
+	case in.param == tile.Lanes && laneStride == 1 && tiles == 1 && !w.pads: // and that of the shortest runs
+		stage := staged(&in.stage, stagedTiles*w.tileWords)
+		copy(stage[:sw.lanes*w.laneWords], wordsOf(w.Views[in.From])[start*w.laneWords:])
+		s.SetTiles(in.number, stage, 0, 1)
 	default:
 		g := grid{lanes: sw.lanes, tiles: tiles, width: w.lanes, laneStride: laneStride, tileStride: tileStride}
 		s.bindLoad(in, s.routeOf(in, sw, origin, tiles), bytesOf(w.Views[in.From])[start*in.unit:], &g)
@@ -99,14 +148,16 @@ func (s *sweeper) bindLoad(in *input, by route, src []byte, g *grid) {
 		s.SetScalars(in.number, tile.As[byte](in.stage), 4, 4, g.tiles)
 	case by == inPlace:
 		s.SetTiles(in.number, tile.As[uint32](src), step/4, g.tiles)
+	case by == picked && g.tileStride == g.laneStride*g.lanes:
+		s.SetPicked(in.number, src, layout, step, g.tiles, in.share)
 	case by == picked:
-		s.SetPicked(in.number, src, layout, step, g.tiles, in.leads && g.tileStride == g.laneStride*g.lanes)
+		s.SetPicked(in.number, src, layout, step, g.tiles, tile.Share{})
 	case by == copied:
 		stage, tileBytes := tile.As[byte](staged(&in.stage, (stagedTiles+1)*w.tileWords)), 4*w.tileWords
 		for t := range g.tiles {
 			copy(stage[t*tileBytes:], src[t*step:][:s.Span(layout)])
 		}
-		s.SetPicked(in.number, stage, layout, tileBytes, g.tiles, false)
+		s.SetPicked(in.number, stage, layout, tileBytes, g.tiles, tile.Share{})
 	default:
 		stage := staged(&in.stage, stagedTiles*w.tileWords)
 		g.gather(stage, w.laneWords, src, in.unit)

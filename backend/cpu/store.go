@@ -69,10 +69,7 @@ func (j *job) stripHeight(strips, length int) int {
 
 // strip returns the sweep over tile number k of the breadth along a, for n steps from start on the other axis.
 func (j *job) strip(a axis, k, breadth, start, n int) sweep {
-	sw := sweep{laneStep: nextCol, tileStep: nextRow, lanes: min(j.lanes, breadth-k*j.lanes), tiles: n}
-	if a == alongRows {
-		sw.laneStep, sw.tileStep = nextRow, nextCol
-	}
+	sw := sweep{laneStep: a.step(), tileStep: (alongRows - a).step(), lanes: min(j.lanes, breadth-k*j.lanes), tiles: n}
 	sw.origin = point{}.plus(sw.laneStep, k*j.lanes).plus(sw.tileStep, start)
 	return sw
 }
@@ -102,7 +99,7 @@ func (w *worker) storeLine(at point, n int) {
 	}
 }
 
-// itemsToLine returns how many items lie between first and one that starts a cache line, or 0 if that is not below limit.
+// itemsToLine returns how many items come before one that starts a cache line, or 0 if that is not below limit.
 func itemsToLine(first *byte, itemBytes, limit int) int {
 	const cacheLine = 64
 	for items := range min(limit, cacheLine) {

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 	"github.com/millrace-go/millrace/fuse"
@@ -26,6 +24,14 @@ var (
 	nextRow = point{row: 1}
 	nextCol = point{col: 1}
 )
+
+// step returns that from one point to the next along a.
+func (a axis) step() point {
+	if a == alongRows {
+		return nextRow
+	}
+	return nextCol
+}
 
 // sweep is a run of tiles. Lane l of tile t is at origin + l*laneStep + t*tileStep.
 // There can be fewer lanes than a tile has. It is passed by pointer, since copying it stalls the processor.
@@ -51,6 +57,7 @@ type sweeper struct {
 	w       *worker
 	axis    axis
 	isBound bool
+	picks   bool // some input is a [tile.Picked]
 	// mostTiles keeps a call short, since assembly cannot be preempted.
 	mostTiles int
 
@@ -94,18 +101,6 @@ func newSweeper(w *worker, r role, a axis) *sweeper {
 	return s
 }
 
-func (s *sweeper) addInput(k int) {
-	in := input{Input: &s.w.Inputs[k], number: k, param: s.Param(k)}
-	switch in.Kind {
-	case fuse.Index:
-		in.ramp = ramp{param: s.own, words: tile.Aligned(s.w.tileWords)}
-	case fuse.Load:
-		in.unit = s.w.Units[in.From]
-		in.leads = !slices.ContainsFunc(s.inputs, func(other input) bool { return other.leads && other.From == in.From })
-	}
-	s.inputs = append(s.inputs, in)
-}
-
 // enterWindow sets what is fixed in the worker's window.
 func (s *sweeper) enterWindow() {
 	w := s.w
@@ -116,6 +111,9 @@ func (s *sweeper) enterWindow() {
 		s.SetTable(table, wordsOf(w.Views[table]), w.Units[table]/4)
 	}
 	s.Refresh()
+	if s.picks {
+		s.shareRecords()
+	}
 	s.isBound = true
 }
 

@@ -67,7 +67,9 @@ func (a *adder[F, Sum]) sumLine(w *worker, row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	table := tile.As[F](w.table(row, leaf))
 	withSums(w.job, w.Items+1, func(sums []Sum) {
-		w.eachBlock(point{row: row, col: col}, n, func(keys, values []uint32) { a.byKey(sums, keys, tile.As[F](values)) })
+		w.eachBlock(point{row: row, col: col}, n, func(keys, values []uint32) {
+			a.byKey(sums, keys, tile.As[F](values))
+		})
 		w.inChunks(w.Items, func(from, to int) {
 			for group := from; group < to; group++ {
 				table[group] = a.round(&sums[group])

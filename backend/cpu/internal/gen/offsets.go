@@ -10,8 +10,8 @@ import (
 const (
 	shuffleMoves     = int(unsafe.Offsetof(handler.Shuffle{}.Moves))
 	shuffleFromStep  = int(unsafe.Offsetof(handler.Shuffle{}.FromStep))
-	shuffleAhead     = int(unsafe.Offsetof(handler.Shuffle{}.Ahead))
-	shuffleLines     = int(unsafe.Offsetof(handler.Shuffle{}.Lines))
+	shuffleFetchFrom = int(unsafe.Offsetof(handler.Shuffle{}.FetchFrom))
+	shuffleFetchTo   = int(unsafe.Offsetof(handler.Shuffle{}.FetchTo))
 	shuffleFields    = int(unsafe.Offsetof(handler.Shuffle{}.Fields))
 	shuffleItems     = int(unsafe.Offsetof(handler.Shuffle{}.Items))
 	shuffleParts     = int(unsafe.Offsetof(handler.Shuffle{}.Parts))

@@ -91,29 +91,34 @@ func (x x86) compress() {
 }
 
 func (x x86) pickLanes() {
-	x.line("MOVQ %d(BX), R12", shuffleLines)
-	x.line("TESTQ R12, R12")
-	x.line("JEQ asked")
-	x.line("MOVQ %d(BX), R13", shuffleAhead)
+	const linesPerTurn = 4
+	x.line("MOVQ %d(BX), R13", shuffleFetchFrom)
+	x.line("CMPQ R13, %d(BX)", shuffleFetchTo)
+	x.line("JGE asked")
 	x.label("ask")
-	x.line("PREFETCHT0 (AX)(R13*1)")
-	x.line("ADDQ $%d, R13", cacheLine)
-	x.line("DECQ R12")
-	x.line("JNE ask")
+	for line := range linesPerTurn {
+		x.line("PREFETCHT0 %d(AX)(R13*1)", line*cacheLine)
+	}
+	x.line("ADDQ $%d, R13", linesPerTurn*cacheLine)
+	x.line("CMPQ R13, %d(BX)", shuffleFetchTo)
+	x.line("JLT ask")
 	x.label("asked")
 	x.line("MOVQ %d(BX), R12", shuffleMoves)
 	x.shuffle("AX")
 }
 
+// walk visits each vector of the accumulator with an address: from R15 on, in steps of R13.
+func (x x86) walk(visit func(vector, at string)) {
+	for v := 0; v < x.vectors; v += 2 {
+		visit(x.vec(v), "(R15)")
+		visit(x.vec(v+1), "(R15)(R13*1)")
+		x.line("LEAQ (R15)(R13*2), R15")
+	}
+}
+
 // shuffle fills the accumulator from the memory at source. R12 points to its first move, and then past its last.
 func (x x86) shuffle(source string) {
 	words, bytes, taken := x.vec(x.vectors), x.vec(x.vectors+1), x.vec(x.vectors+2)
-	eachVector := func(take func(vector string)) {
-		for v := range x.vectors {
-			take(x.vec(v))
-			x.line("ADDQ R13, R15")
-		}
-	}
 	for v := range x.vectors {
 		x.binary(ir.Xor, v, reg(v), reg(v))
 	}
@@ -128,17 +133,17 @@ func (x x86) shuffle(source string) {
 	if x.is512 {
 		x.line("VPMOVD2M %s, K1", bytes)
 		x.line("KNOTW K1, K1")
-		eachVector(func(vector string) { x.line("VPERMD (R15), %s, K1, %s", words, vector) })
+		x.walk(func(vector, at string) { x.line("VPERMD %s, %s, K1, %s", at, words, vector) })
 	} else {
-		eachVector(func(vector string) {
-			x.line("VPERMD (R15), %s, %s", words, taken)
+		x.walk(func(vector, at string) {
+			x.line("VPERMD %s, %s, %s", at, words, taken)
 			x.line("VBLENDVPS %s, %s, %s, %[2]s", bytes, vector, taken)
 		})
 	}
 	x.line("JMP moved")
 	x.label("bytes")
-	eachVector(func(vector string) {
-		x.line("VPERMD (R15), %s, %s", words, taken)
+	x.walk(func(vector, at string) {
+		x.line("VPERMD %s, %s, %s", at, words, taken)
 		x.line("VPSHUFB %s, %s, %[2]s", bytes, taken)
 		x.line("VORPS %s, %s, %[2]s", taken, vector)
 	})
@@ -156,10 +161,7 @@ func (x x86) packItems() {
 	x.line("MOVQ %d(BX), R15", shuffleItems)
 	x.line("ADDQ %d(R12), R15", moveTo-moveSize)
 	x.line("MOVQ %d(BX), R13", shuffleToStep)
-	for v := range x.vectors {
-		x.line("VMOVUPS %s, (R15)", x.vec(v))
-		x.line("ADDQ R13, R15")
-	}
+	x.walk(func(vector, at string) { x.line("VMOVUPS %s, %s", vector, at) })
 	x.line("DECQ AX")
 	x.line("JNE part")
 

@@ -11,8 +11,8 @@ type Shuffle struct {
 	Moves    *Move
 	FromStep int64
 
-	// A Pick also asks for Lines cache lines, from Ahead of its operand on.
-	Ahead, Lines int64
+	// A Pick also asks for the memory between these distances from its operand.
+	FetchFrom, FetchTo int64
 
 	// A Pack reads Fields. It fills the accumulator Parts times, and writes its vectors ToStep apart to Items.
 	// From there it copies ItemBytes, past the caches if Streams is not 0 and its operand is aligned.

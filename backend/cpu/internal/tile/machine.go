@@ -20,8 +20,9 @@ type Machine struct {
 	states   []uint32
 	turns    int // of loops, in one call
 
-	pickings []picking // for each parameter
-	asTiles  picking   // for any Picked parameter that is given tiles
+	outputBytes []int            // of a tile, for each output
+	pickings    []pickings       // for each parameter
+	asTiles     *handler.Shuffle // for any Picked parameter that is given tiles
 }
 
 // turnsPerCall keeps a call short, since assembly cannot be preempted.
@@ -36,6 +37,7 @@ func (p *Program) NewMachine() *Machine {
 		operands: make([]operand, spec.operands(), spec.operands()+len(p.fixed)+p.slots+1),
 	}
 	for k := range spec.Outputs {
+		m.outputBytes = append(m.outputBytes, p.Lanes()*p.ItemBytes(k))
 		m.operands[spec.state(k)].at = unsafe.Pointer(&m.states[k*stateWords])
 	}
 	for k, item := range spec.Items {
@@ -46,8 +48,8 @@ func (p *Program) NewMachine() *Machine {
 		}
 	}
 	if slices.Contains(spec.Params, Picked) {
-		m.pickings = make([]picking, len(spec.Params))
-		m.asTiles.plan(p, Layout{Size: 4 * spec.LaneWords, Stride: 4 * spec.LaneWords})
+		m.pickings = make([]pickings, len(spec.Params))
+		m.asTiles = p.newPicking(Layout{Size: 4 * spec.LaneWords, Stride: 4 * spec.LaneWords}, func(int) int { return 0 })
 	}
 	for _, r := range p.fixed {
 		m.operands = append(m.operands, operand{at: unsafe.Pointer(&m.values[r])})
@@ -106,9 +108,10 @@ func (m *Machine) point(number int, memory []byte, size, step, tiles int) {
 
 // SetTiles points a Lanes or Picked parameter at the first of some tiles, which lie step words apart.
 func (m *Machine) SetTiles(param int, words []uint32, step, tiles int) {
-	m.point(param, As[byte](words), 4*m.isa.TileWords, 4*step, tiles)
-	if m.spec.Params[param] == Picked {
-		m.operands[m.spec.picking(param)].at = unsafe.Pointer(&m.asTiles.shuffle)
+	_ = words[step*(tiles-1)+m.isa.TileWords-1]
+	m.operands[param] = operand{unsafe.Pointer(&words[0]), 4 * step}
+	if m.asTiles != nil {
+		m.operands[m.spec.picking(param)].at = unsafe.Pointer(m.asTiles)
 	}
 }
 
@@ -122,26 +125,26 @@ func (m *Machine) SetCounter(param int, counter *[2]uint32) {
 	m.operands[param] = operand{at: unsafe.Pointer(counter)}
 }
 
-// SetPicked points a Picked parameter at the values for some tiles, which lie step bytes apart.
-// If it fetches, it asks for the memory of later tiles too.
-func (m *Machine) SetPicked(param int, memory []byte, l Layout, step, tiles int, fetches bool) {
-	m.point(param, memory, m.Span(l)+m.Overshoot(l), step, tiles)
-	k := &m.pickings[param]
-	if k.layout != l {
-		k.plan(m.Program, l)
-	}
-	k.shuffle.Lines = 0
-	if fetches {
-		k.shuffle.Ahead, k.shuffle.Lines = int64(max(step, fetchDistance)), int64((step+cacheLine-1)/cacheLine)
-	}
-	m.operands[m.spec.picking(param)].at = unsafe.Pointer(&k.shuffle)
-}
+// Share is one of some equal parts. The zero Share is nothing.
+type Share struct{ Part, Parts int }
 
-const fetchDistance = 2048
+// SetPicked points a Picked parameter at the values for some tiles, which lie step bytes apart. It asks for a
+// share of the memory of a later tile too: the fields of a record do that in turn, so that none has to wait long.
+func (m *Machine) SetPicked(param int, memory []byte, l Layout, step, tiles int, fetched Share) {
+	const leastAhead, largestShare = 2048, 8192
+	m.point(param, memory, m.Span(l)+m.Overshoot(l), step, tiles)
+	s := m.pickings[param].shuffleFor(m.Program, l, &memory[0], step, tiles)
+	s.FetchFrom, s.FetchTo = 0, 0
+	if fetched.Parts > 0 && step <= largestShare*fetched.Parts {
+		ahead, size := max(2*step, leastAhead), step/fetched.Parts
+		s.FetchFrom, s.FetchTo = int64(ahead+fetched.Part*size), int64(ahead+(fetched.Part+1)*size)
+	}
+	m.operands[m.spec.picking(param)].at = unsafe.Pointer(s)
+}
 
 // SetOutput points an output that writes tiles at the first of some, which lie step bytes apart.
 func (m *Machine) SetOutput(output int, memory []byte, step, tiles int) {
-	m.point(m.spec.output(output), memory, m.Lanes()*m.ItemBytes(output), step, tiles)
+	m.point(m.spec.output(output), memory, m.outputBytes[output], step, tiles)
 }
 
 // StartAppending points a Compress at room for the values of all lanes of some tiles.

@@ -21,25 +21,44 @@ func (p *Program) vectorBytes() int        { return 4 * p.isa.VectorWords }
 func (p *Program) vectorLanes() int        { return p.isa.VectorWords >> (p.spec.LaneWords - 1) }
 func (p *Program) vectorSpan(l Layout) int { return (p.vectorLanes()-1)*l.Stride + l.Size }
 
-// picking is the shuffle for one layout.
-type picking struct {
-	layout  Layout
-	shuffle handler.Shuffle
-	moves   []handler.Move
+// pickings holds the shuffles for one layout, each made when it is first needed.
+type pickings struct {
+	layout   Layout
+	anywhere *handler.Shuffle
+	// aligned ones read each cache line whole, and only those that hold values. There is
+	// one for each distance of the first value from the start of its vector.
+	aligned [4 * handler.MaxVector]*handler.Shuffle
 }
 
-func (k *picking) plan(p *Program, l Layout) {
-	var room [4 * handler.MaxVector]int
-	sources, laneBytes := room[:p.vectorBytes()], 4*p.spec.LaneWords
+// shuffleFor returns the best shuffle for tiles that start at first and lie step bytes apart.
+func (k *pickings) shuffleFor(p *Program, l Layout, first *byte, step, tiles int) *handler.Shuffle {
+	if k.layout != l {
+		*k = pickings{layout: l}
+	}
+	size := p.vectorBytes()
+	if tiles == 1 || (step|p.vectorLanes()*l.Stride)&(size-1) != 0 {
+		if k.anywhere == nil {
+			lastStart := max(p.vectorSpan(l)-size, 0)
+			k.anywhere = p.newPicking(l, func(source int) int { return min(source, lastStart) })
+		}
+		return k.anywhere
+	}
+	skew := int(uintptr(unsafe.Pointer(first))) & (size - 1)
+	if k.aligned[skew] == nil {
+		k.aligned[skew] = p.newPicking(l, func(source int) int { return source - (source+skew)%size })
+	}
+	return k.aligned[skew]
+}
+
+func (p *Program) newPicking(l Layout, startFor func(source int) int) *handler.Shuffle {
+	sources, laneBytes := make([]int, p.vectorBytes()), 4*p.spec.LaneWords
 	for at := range sources {
 		sources[at] = noSource
 		if inValue := at % laneBytes % max(l.Size, 4); inValue < l.Size {
 			sources[at] = at/laneBytes*l.Stride + inValue
 		}
 	}
-	lastStart := max(p.vectorSpan(l)-p.vectorBytes(), 0)
-	k.layout, k.moves = l, appendMoves(k.moves[:0], sources, func(source int) int { return min(source, lastStart) })
-	k.shuffle = handler.Shuffle{Moves: &k.moves[0], FromStep: int64(p.vectorLanes() * l.Stride)}
+	return &handler.Shuffle{Moves: &appendMoves(nil, sources, startFor)[0], FromStep: int64(p.vectorLanes() * l.Stride)}
 }
 
 // packingParts is how many vectors the items of one vector's lanes take.

@@ -44,12 +44,13 @@ func TestLayouts(t *testing.T) {
 			m := copying(isa, laneWords, Picked, []ir.Type{valueType}, valueBytes).NewMachine()
 			for stride := 0; stride <= 72; stride += size {
 				layout, step := Layout{Size: size, Stride: stride}, m.Lanes()*stride
-				in := randomBytes(step + m.Span(layout) + m.Overshoot(layout))
+				skew := stride % 7 * size
+				in := randomBytes(skew + step + m.Span(layout) + m.Overshoot(layout))[skew:]
 				got, want := make([]byte, tiles*m.Lanes()*valueBytes), make([]byte, tiles*m.Lanes()*valueBytes)
 				for lane := range tiles * m.Lanes() {
 					copy(want[lane*valueBytes:], in[lane*stride:][:size])
 				}
-				m.SetPicked(0, in, layout, step, tiles, true)
+				m.SetPicked(0, in, layout, step, tiles, Share{Parts: 1})
 				m.SetOutput(0, got, m.Lanes()*valueBytes, tiles)
 				if m.Run(tiles, never{}); !bytes.Equal(got, want) {
 					t.Errorf("%s, lanes of %d words: %+v is misread", isa.Name, laneWords, layout)

@@ -27,12 +27,16 @@ func Fill(dst []uint32, word uint32) { FillPairs(dst, Pair{word, word}) }
 
 // FillPairs sets every two words of dst. If one is left over, it gets the first of the pair.
 func FillPairs(dst []uint32, pair Pair) {
-	const byHand = 16
-	for k := range dst[:min(len(dst), byHand)] {
-		dst[k] = pair[k&1]
+	const byHand = 32
+	if len(dst)%2 == 1 {
+		dst[len(dst)-1] = pair[0]
 	}
-	for done := byHand; done < len(dst); done *= 2 {
-		copy(dst[done:], dst[:done])
+	pairs := As[Pair](dst)
+	for k := range pairs[:min(len(pairs), byHand)] {
+		pairs[k] = pair
+	}
+	for done := byHand; done < len(pairs); done *= 2 {
+		copy(pairs[done:], pairs[:done])
 	}
 }
 
