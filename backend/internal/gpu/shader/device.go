@@ -31,6 +31,8 @@ const (
 	ownBindings = 2
 	// maxInputs fit the 64 KiB of uniforms that WebGPU promises, beside those of the buffers and the schedule.
 	maxInputs = 4000
+	// maxStateWords keeps a compile from taking many minutes: its time grows with the square of the state.
+	maxStateWords = 512
 	// maxPerThread is the most elements that a thread folds: a chain of chains.
 	maxPerThread = fuse.MaxChain * fuse.MaxChain
 	// smallDomain is the most points that take less time than a round trip to the device, however they are scheduled.

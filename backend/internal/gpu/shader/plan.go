@@ -20,13 +20,12 @@ type planner struct {
 }
 
 // Plan sets job to the dispatches that run k on w, and reuses its memory. The error
-// is ErrMemory, for a temporary or for uniforms that no binding can hold.
+// is ErrMemory, for a kernel that is too wide or a temporary that no binding can hold.
 func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
 	*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: raisesFaults(d, k)}
 	p := &planner{Device: d, Kernel: k, w: w, job: job, leaves: ceilDiv(w.Cols, w.Leaf), run: shortestRun(k), band: 1}
-	if len(k.Inputs) > maxInputs {
-		return fmt.Errorf("%w: a step reads %d numbers at each point, and a GPU can read %d",
-			backend.ErrMemory, len(k.Inputs), maxInputs)
+	if err := checkWidth(k); err != nil {
+		return err
 	}
 	switch kind := k.Sinks[0].Kind; {
 	case p.planSweep(), p.planTiles():
@@ -50,6 +49,18 @@ func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
 			return fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d",
 				backend.ErrMemory, 4*words, d.BindingBytes)
 		}
+	}
+	return nil
+}
+
+func checkWidth(k *fuse.Kernel) error {
+	if len(k.Inputs) > maxInputs {
+		return fmt.Errorf("%w: a step reads %d numbers at each point, and the most on a GPU is %d",
+			backend.ErrMemory, len(k.Inputs), maxInputs)
+	}
+	if words := widestState(k).bytes() / 4; words > maxStateWords {
+		return fmt.Errorf("%w: a reduction or scan has a state of %d words, and the most on a GPU is %d",
+			backend.ErrMemory, words, maxStateWords)
 	}
 	return nil
 }
