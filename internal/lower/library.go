@@ -52,13 +52,15 @@ func memo[K comparable, V any](compute func(K) V) func(K) V {
 	}
 }
 
-var checkedLibrary = memo(func(lib library) *wgsl.Lib {
+func (lib library) source() string {
 	source := fmt.Sprintf("alias T = %v; alias F = %v;\n", lib.t.WGSL(), lib.float.WGSL())
 	for _, name := range lib.files() {
 		source += string(must(libraryFiles.ReadFile("library/" + name + ".wgsl")))
 	}
-	return must(wgsl.Define(source))
-})
+	return source
+}
+
+var parsedLibrary = memo(func(lib library) *wgsl.Lib { return must(wgsl.Parse(lib.source())) })
 
 // must is for errors that only a fault in the library itself can cause.
 func must[T any](value T, err error) T {
@@ -79,7 +81,7 @@ type routine struct {
 const noCheck = ^ir.Fault(0)
 
 var programOf = memo(func(r routine) *ir.Func {
-	f := must(checkedLibrary(r.library).Func(r.name))
+	f := must(parsedLibrary(r.library).Func(r.name))
 	if r.fault == 0 {
 		return f
 	}

@@ -45,27 +45,49 @@ type fnKey struct {
 	isMasked bool
 }
 
-func (o *operation) fn(isMasked bool) *fuse.Fn {
+// mapping is how a Map gives the parts that are needed.
+type mapping struct {
+	// params holds, for each, the parameter that is handed on as it is, or computed for the next result of fn.
+	params []int
+	fn     *fuse.Fn
+}
+
+const computed = -1
+
+func (o *operation) mapping(isMasked bool) mapping {
 	key := fnKey{Function: o.Expr.Function, t: o.Type, given: string(o.given), needs: o.needs.key(), isMasked: isMasked}
-	return derive(o.l, key, func() *fuse.Fn {
+	return derive(o.l, key, func() (m mapping) {
 		var b ir.Builder
 		wanted := b.Bool(true)
 		if isMasked {
 			wanted = b.Param(ir.Bool, len(key.Params))
 		}
-		results := o.results(&b, wanted)
-		zeros := make([]ir.Ref, len(results))
-		for k, r := range results {
-			zeros[k] = b.Const(b.Node(r).Type, 0)
-			if !key.Body.Has(ir.Loop) {
-				results[k] = b.Select(wanted, r, zeros[k])
+		var results []ir.Ref
+		for _, r := range o.results(&b, wanted) {
+			if n := b.Node(r); n.Op == ir.Param && !isMasked {
+				m.params = append(m.params, int(n.Imm))
+			} else {
+				m.params, results = append(m.params, computed), append(results, r)
 			}
 		}
-		if key.Body.Has(ir.Loop) {
-			results = b.If(wanted, results, zeros)
-		}
-		return fuse.NewFn(b.Func(results...), len(key.Tables))
+		m.fn = fuse.NewFn(b.Func(zeroUnless(&b, wanted, results, key.Body.Has(ir.Loop))...), len(key.Tables))
+		return m
 	})
+}
+
+// zeroUnless returns the results where they are wanted. A branch can skip their loops elsewhere.
+func zeroUnless(b *ir.Builder, wanted ir.Ref, results []ir.Ref, haveLoops bool) []ir.Ref {
+	zeros := make([]ir.Ref, len(results))
+	for k, r := range results {
+		zeros[k] = b.Const(b.Node(r).Type, 0)
+	}
+	if haveLoops {
+		return b.If(wanted, results, zeros)
+	}
+	for k, r := range results {
+		results[k] = b.Select(wanted, r, zeros[k])
+	}
+	return results
 }
 
 // part returns the column of an input that an argument reads. It is a zero if no needed result depends on it.
@@ -144,11 +166,24 @@ func (o *operation) evaluate(c chunk) array {
 			byRow = fuse.RowTables{Count: byRow.Count + 1, Cols: x.cols.Fix()}
 		}
 	}
-	needed := o.g.Split(o.g.MapRows(o.fn(c.mask != nil), result.len(), byRow, append(args, o.tables(x)...)...))
+	m, tables := o.mapping(c.mask != nil), o.tables(x)
+	var made []*fuse.Node
+	if slices.Contains(m.params, computed) {
+		made = o.g.Split(o.g.MapRows(m.fn, result.len(), byRow, slices.Concat(args, tables)...))
+	}
+	params := m.params
 	for k, isNeeded := range o.needs {
-		if isNeeded {
-			result.columns[k], needed = needed[0], needed[1:]
+		switch {
+		case !isNeeded:
+			continue
+		case params[0] == computed:
+			result.columns[k], made = made[0], made[1:]
+		case args[params[0]].Len.Is(result.len()):
+			result.columns[k] = args[params[0]]
+		default: // one element that stands for all
+			result.columns[k] = o.g.Repeat(args[params[0]], result.len())
 		}
+		params = params[1:]
 	}
 	return result
 }
