@@ -27,18 +27,23 @@ func normal(n int) []float32 {
 }
 
 func TestBitsDoNotDependOnWorkers(t *testing.T) {
+	t.Run("float32", checkWorkers[float32])
+	t.Run("float64", checkWorkers[float64])
+}
+
+func checkWorkers[T float32 | float64](t *testing.T) {
 	xs := normal(3 << 20)
-	results := func(workers int) []float32 {
-		x := flow.From(xs).On(cpu.New(cpu.Options{Workers: workers})).Map("x * 1.1 + 0.3")
-		parts := make([][]float32, 5)
-		scalars := make([]float32, 2)
-		err := flow.Run(t.Context(), x.Sum().To(&scalars[0]), x.Variance().To(&scalars[1]), x.Scan("a + b").To(&parts[0]),
-			x.SumBy(flow.Range(len(xs)).Map("x % 5u"), 5).To(&parts[1]), x.Rows(96).Transpose().Sum().To(&parts[2]),
-			x.Filter("x > 0.0").To(&parts[3]), flow.Pairs(x.Rows(96), x.Rows(96).Take(30), "x * y").Sum().To(&parts[4]))
+	results := func(workers int) []T {
+		x := flow.As[T](flow.From(xs)).On(cpu.New(cpu.Options{Workers: workers})).Map("x * 1.1 + 0.3")
+		parts, scalars, variance := make([][]T, 5), make([]T, 1), float32(0)
+		err := flow.Run(t.Context(), x.Sum().To(&scalars[0]), x.Variance().To(&variance),
+			x.Scan("a + b").To(&parts[0]), x.SumBy(flow.Range(len(xs)).Map("x % 5u"), 5).To(&parts[1]),
+			x.Rows(96).Transpose().Sum().To(&parts[2]), x.Filter("x > 0.0").To(&parts[3]),
+			flow.Pairs(x.Rows(96), x.Rows(96).Take(30), "x * y").Sum().To(&parts[4]))
 		if err != nil {
 			t.Fatal(err)
 		}
-		return slices.Concat(append(parts, scalars)...)
+		return slices.Concat(append(parts, scalars, []T{T(variance)})...)
 	}
 	one := results(1)
 	for _, workers := range []int{2, 8} {
@@ -136,7 +141,8 @@ func TestAKernelThatWasAbandonedRunsLater(t *testing.T) {
 
 func TestBadOptionsGiveErrors(t *testing.T) {
 	for want, o := range map[string]cpu.Options{"instruction sets": {ISA: "mmx"}, "Workers": {Workers: -1}} {
-		if _, err := flow.Range(3).On(cpu.New(o)).Max().Get(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := flow.Range(3).On(cpu.New(o)).Max().Get(t.Context())
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gives the error %v", o, err)
 		}
 	}
@@ -151,8 +157,9 @@ func TestSubnormalsCountTheSameInEveryKernel(t *testing.T) {
 			some := flow.From(xs).On(cpu.New(cpu.Options{ISA: isa})).Filter(cond)
 			kept, err := some.Collect(t.Context())
 			for range 3 {
-				if count, countErr := some.Count().Get(t.Context()); err != nil || countErr != nil || count != len(kept) {
-					t.Errorf("%s: %s keeps %d and counts %d, with the errors %v and %v", isa, cond, len(kept), count, err, countErr)
+				count, countErr := some.Count().Get(t.Context())
+				if err := errors.Join(err, countErr); err != nil || count != len(kept) {
+					t.Errorf("%s: %s keeps %d and counts %d, with the error %v", isa, cond, len(kept), count, err)
 				}
 			}
 		}

@@ -153,11 +153,13 @@ func (s *sweeper) bindLoad(in *input, by route, src []byte, g *grid) {
 	case by == picked:
 		s.SetPicked(in.number, src, layout, step, g.tiles, tile.Share{})
 	case by == copied:
-		stage, tileBytes := tile.As[byte](staged(&in.stage, (stagedTiles+1)*w.tileWords)), 4*w.tileWords
+		span := s.Span(layout)
+		room := ceilDiv(span+s.Overshoot(layout), 4)
+		stage := staged(&in.stage, stagedTiles*room)
 		for t := range g.tiles {
-			copy(stage[t*tileBytes:], src[t*step:][:s.Span(layout)])
+			copy(tile.As[byte](stage[t*room:]), src[t*step:][:span])
 		}
-		s.SetPicked(in.number, stage, layout, tileBytes, g.tiles, tile.Share{})
+		s.SetPicked(in.number, tile.As[byte](stage), layout, 4*room, g.tiles, tile.Share{})
 	default:
 		stage := staged(&in.stage, stagedTiles*w.tileWords)
 		g.gather(stage, w.laneWords, src, in.unit)
