@@ -49,7 +49,7 @@ func (p *planner) suitsBands() bool {
 
 // bandTeam is the smallest that gives a large GPU enough threads.
 func (p *planner) bandTeam() team {
-	const wantedThreads = 1 << 19
+	const wantedThreads = 1 << 18
 	length := ceilPow2(min(p.w.Leaf, p.w.RowCols))
 	teams := ceilDiv(p.w.AllRows, bandRows) * ceilDiv(p.w.RowCols, p.w.Leaf)
 	size := min(ceilPow2(wantedThreads/teams), length/fuse.MaxChain)

@@ -74,19 +74,25 @@ type array struct {
 	isVectors bool
 }
 
-func (a array) perVector() int { return vectorBytes / bytesOf(a.cell) }
+// perElement is the number of cells in an element.
+func (a array) perElement() int {
+	if a.isVectors {
+		return vectorBytes / bytesOf(a.cell)
+	}
+	return 1
+}
 
 func (a array) element() string {
 	if a.isVectors {
-		return fmt.Sprintf("vec%d<%s>", a.perVector(), emit.Cell(a.cell))
+		return fmt.Sprintf("vec%d<%s>", a.perElement(), emit.Cell(a.cell))
 	}
 	return emit.Cell(a.cell)
 }
 
 // at returns the expression for a cell.
 func (a array) at(index string) string {
-	if a.isVectors {
-		return fmt.Sprintf("%s[(%s) >> %du][(%[2]s) & %[4]du]", a.name, index, log2(a.perVector()), a.perVector()-1)
+	if n := a.perElement(); n > 1 {
+		return fmt.Sprintf("%s[(%s) >> %du][(%[2]s) & %[4]du]", a.name, index, log2(n), n-1)
 	}
 	return fmt.Sprintf("%s[%s]", a.name, index)
 }

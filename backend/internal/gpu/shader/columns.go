@@ -140,15 +140,15 @@ func (w *writer) hasBulk() bool {
 	return w.isLarge && isLight(w.Kernel) && w.Cost*float64(w.run) <= bulkCost
 }
 
-// areWhole returns the condition that some runs from col, which are stride apart, lie before end.
-func (w *writer) areWhole(runs int) string {
-	return fmt.Sprintf("col + %du * stride + %du < end", runs-1, w.run-1)
+// areWhole returns the condition that bulkRuns runs from col, which are stride apart, lie before end.
+func (w *writer) areWhole() string {
+	return fmt.Sprintf("col + %du * stride + %du < end", bulkRuns-1, w.run-1)
 }
 
 // bulk takes such runs. It issues all their loads first, and tests no column. The
 // body is given a function that evaluates one of their columns.
-func (w *writer) bulk(runs int, use func(spot), body func(column func(n int))) {
-	for run := range runs {
+func (w *writer) bulk(use func(spot), body func(column func(n int))) {
+	for run := range bulkRuns {
 		w.loadRun(fmt.Sprint("loaded", run), fmt.Sprintf("col + %du * stride", run))
 	}
 	body(func(n int) {
@@ -156,7 +156,7 @@ func (w *writer) bulk(runs int, use func(spot), body func(column func(n int))) {
 		loaded := func(k int) string { return fmt.Sprintf("loaded%d_%d[%d]", run, k, j) }
 		w.column(fmt.Sprintf("col + %du * stride + %du", run, j), j, loaded, use)
 	})
-	w.line("col += %du * stride;", runs)
+	w.line("col += %du * stride;", bulkRuns)
 }
 
 // repeat writes body n times with `name` counting: written out for a light kernel, so that arrays stay in registers.

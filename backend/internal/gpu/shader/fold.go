@@ -113,12 +113,11 @@ func (f *folder) feed(capacity int) {
 			f.block(fmt.Sprintf("for (; turn%d < %du && %s; turn%[1]d++)", f.depth, turns, condition), body)
 		}
 	}
-	runs := bulkRuns / f.band
 	isStore := func(s fuse.Sink) bool { return s.Kind == fuse.Store }
-	if size := runs * f.run; size < capacity && capacity <= size*f.chain && f.hasBulk() &&
-		!slices.ContainsFunc(f.Sinks, isStore) {
-		loop(f.areWhole(runs), func() {
-			f.bulk(runs, f.step, func(column func(int)) { f.feedBulk(column, 0, size, capacity) })
+	size := bulkRuns * f.run
+	if f.hasBulk() && size < capacity && capacity <= size*f.chain && !slices.ContainsFunc(f.Sinks, isStore) {
+		loop(f.areWhole(), func() {
+			f.bulk(f.step, func(column func(int)) { f.feedBulk(column, 0, size, capacity) })
 		})
 	}
 	loop("col < end", rest)

@@ -2,7 +2,6 @@ package shader
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/emit"
@@ -107,10 +106,18 @@ func (w *writer) cellsInRun(n int) int {
 	return w.run * itemBytes(&w.Sinks[n]) / bytesOf(outputCell(w.Kernel, n))
 }
 
+// gathered returns the variable for a cell of the run. Each is an element of the output.
+func (w *writer) gathered(n, cell int) string {
+	if a := w.output(n); a.isVectors {
+		return fmt.Sprintf("out%d_%d[%d]", n, cell/a.perElement(), cell%a.perElement())
+	}
+	return fmt.Sprintf("out%d_%d", n, cell)
+}
+
 func (w *writer) startRun(n int, row string) {
 	w.line("let first_cell%d = %s;", n, w.itemAt(n, row, "col"))
-	if w.gathersRun(n) {
-		w.line("var out%d = array<%s, %d>();", n, emit.Cell(outputCell(w.Kernel, n)), w.cellsInRun(n))
+	for k := 0; w.gathersRun(n) && k < w.cellsInRun(n)/w.output(n).perElement(); k++ {
+		w.line("var out%d_%d: %s;", n, k, w.output(n).element())
 	}
 }
 
@@ -121,12 +128,12 @@ func (w *writer) addToRun(n, j int, values item) {
 		switch {
 		case size != 0:
 			word, shift := j*size/4+c, j*size%4*8
-			w.line("out%d[%d] |= %s << %du;", n, word, cell, shift)
+			w.line("%s |= %s << %du;", w.gathered(n, word), cell, shift)
 			if shift != 0 && 4*(word+1) < (j+1)*size {
-				w.line("out%d[%d] |= %s >> %du;", n, word+1, cell, 32-shift)
+				w.line("%s |= %s >> %du;", w.gathered(n, word+1), cell, 32-shift)
 			}
 		case w.gathersRun(n):
-			w.line("out%d[%d] = %s;", n, j*len(cells)+c, cell)
+			w.line("%s = %s;", w.gathered(n, j*len(cells)+c), cell)
 		default:
 			w.line("write%d(first_cell%[1]d + %du, %s);", n, j*len(cells)+c, cell)
 		}
@@ -138,24 +145,22 @@ func (w *writer) endRun(n int) {
 	if !w.gathersRun(n) {
 		return
 	}
-	a, cells := w.output(n), make([]string, w.cellsInRun(n))
-	for c := range cells {
-		cells[c] = fmt.Sprintf("out%d[%d]", n, c)
-	}
-	oneByOne := func() {
-		for c, cell := range cells {
-			w.line("if col + %du < end { write%d(first_cell%[2]d + %du, %s); }", c*w.run/len(cells), n, c, cell)
+	a, cells := w.output(n), w.cellsInRun(n)
+	oneByOne := func(columns int) {
+		for c := 0; c*w.run/cells < columns; c++ {
+			w.block(fmt.Sprintf("if col + %du < end", c*w.run/cells), func() {
+				w.line("write%d(first_cell%[1]d + %du, %s);", n, c, w.gathered(n, c))
+			})
 		}
 	}
 	if !a.isVectors {
-		oneByOne()
+		oneByOne(w.run)
 		return
 	}
 	w.block(fmt.Sprintf("if col + %du < end", w.run-1), func() {
-		for v, vector := range slices.Collect(slices.Chunk(cells, a.perVector())) {
-			w.line("%s[(first_cell%d >> %du) + %du] = %s(%s);", a.name, n, log2(a.perVector()), v,
-				a.element(), listOf(len(vector), func(c int) string { return vector[c] }))
+		for v := range cells / a.perElement() {
+			w.line("%s[(first_cell%d >> %du) + %du] = out%[2]d_%[4]d;", a.name, n, log2(a.perElement()), v)
 		}
 	})
-	w.block("else", oneByOne)
+	w.block("else", func() { oneByOne(w.run - 1) })
 }

@@ -94,7 +94,7 @@ func (w *writer) declareRun(k int) {
 // loadVectors loads a run that starts at a vector, and returns the expressions for its cells.
 func (w *writer) loadVectors(k int) func(cell int) string {
 	b := w.Inputs[k].From
-	perVector, unit := w.buffer(b).perVector(), w.Units[b]
+	perVector, unit := w.buffer(b).perElement(), w.Units[b]
 	w.line("let first = (%s) >> %du;\nlet v0 = buffer%d[first];", w.address(k), log2(vectorBytes/unit), b)
 	for v := 1; v < w.run*unit/vectorBytes; v++ {
 		w.line("let v%d = buffer%d[min(first + %[1]du, u.buffer%[2]d.z / %du)];", v, b, perVector)

@@ -144,7 +144,7 @@ func (w *writer) tallyShare(use func(spot)) {
 		}
 	}
 	if w.hasBulk() {
-		w.block("while "+w.areWhole(bulkRuns), func() { w.bulk(bulkRuns, use, inOrder) })
+		w.block("while "+w.areWhole(), func() { w.bulk(use, inOrder) })
 	}
 	w.block("for (; col < end; col += stride)", func() { w.columns(use) })
 }
