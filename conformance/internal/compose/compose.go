@@ -19,7 +19,7 @@ const patience = time.Minute
 
 // Check runs the composition that seed stands for. The error holds a small program that fails too.
 func Check(ctx context.Context, b backend.Backend, seed uint64) error {
-	c := generate(seed, table)
+	c := generate(seed, tableFor(b.Limits()))
 	first := c.try(ctx, b, patience)
 	if first == nil {
 		return nil
@@ -68,7 +68,8 @@ type output struct {
 	id   int
 	into destination
 	// For intoInput, the destination is the slice with the id input, from offset on.
-	input, offset int
+	// For intoGap, it starts at offset in a longer slice, and has spare elements more than the result.
+	input, offset, spare int
 }
 
 type destination int
@@ -76,12 +77,19 @@ type destination int
 const (
 	intoNew destination = iota
 	intoRoom
+	intoGap
 	intoKept
 	intoInput
 )
 
 // room is the capacity of a destination that is intoRoom. Some results fit it and some do not.
 const room = 1000
+
+// margin is how many elements follow a destination that is intoGap.
+const margin = 8
+
+// gap returns the capacity of a destination that is intoGap.
+func (out output) gap(result array) int { return max(result.rows*result.cols+out.spare, 0) }
 
 // round holds what changes from one run of a composition to the next.
 type round struct {

@@ -20,25 +20,26 @@ import (
 // Every operation has to come up, and to be printed as Go that compiles.
 func TestEveryOperationIsGeneratedAndPrinted(t *testing.T) {
 	missing := map[string]bool{}
-	for _, op := range table {
-		missing[op.name] = true
+	for _, op := range table() {
+		missing[op.name], missing[op.element.String()] = true, true
 	}
 	// One package of many small programs builds far sooner than many packages.
 	folder := t.TempDir()
 	vet := exec.CommandContext(t.Context(), "go", "vet")
-	for seed := uint64(0); seed < 3000 && len(missing) > 0; seed++ {
-		c, before := generate(seed, table), len(missing)
+	for seed := uint64(0); seed < 10000 && len(missing) > 0; seed++ {
+		c, before := generate(seed, table()), len(missing)
 		o := newOracle(c.rounds[0])
 		if !o.evaluate(c.steps...) {
 			t.Fatalf("seed %d is unfit in the round that it was made for", seed)
 		}
 		for _, s := range flattened(c.steps) {
 			delete(missing, s.op.name)
+			delete(missing, s.op.element.String())
 		}
 		if len(missing) < before {
 			file := filepath.Join(folder, fmt.Sprintf("seed%d.go", seed))
 			vet.Args = append(vet.Args, file)
-			if err := os.WriteFile(file, []byte(renamedFunctions(c.program(o.calls), seed)), 0o600); err != nil {
+			if err := os.WriteFile(file, []byte(withSuffix(c.program(o), seed)), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -51,13 +52,13 @@ func TestEveryOperationIsGeneratedAndPrinted(t *testing.T) {
 	}
 }
 
-// renamedFunctions adds a suffix to the name of each function in a program.
-func renamedFunctions(program string, suffix uint64) string {
-	for _, found := range regexp.MustCompile(`(?m)^func (\w+)`).FindAllStringSubmatch(program, -1) {
-		mention := regexp.MustCompile(`\b` + found[1] + `([(\[])`)
+// withSuffix adds a suffix to the name of each function and type in a program.
+func withSuffix(program string, suffix uint64) string {
+	for _, found := range regexp.MustCompile(`(?m)^(?:func|type) (\w+)`).FindAllStringSubmatch(program, -1) {
+		mention := regexp.MustCompile(`\b` + found[1] + `(` + afterName + `| struct)`)
 		program = mention.ReplaceAllString(program, fmt.Sprintf("%s%d$1", found[1], suffix))
 	}
-	return program
+	return strings.Replace(program, fmt.Sprint("package main", suffix), "package main", 1)
 }
 
 func TestPlantedFaultsAreFoundAndShrunk(t *testing.T) {
@@ -71,10 +72,10 @@ func TestPlantedFaultsAreFoundAndShrunk(t *testing.T) {
 		"Explain":    {"planted($x)", func(ints) ints { return flow.Fail[int32](flow.ErrEmpty) }, same},
 		"panic":      {"planted($x)", func(ints) ints { panic("planted") }, same},
 	} {
-		faulty := slices.Concat(table, typed[int32](operation{often: 50, draw: func(*dice) call { return planted }}))
+		faulty := slices.Concat(table(), typed[int32](operation{often: 50, draw: func(*dice) call { return planted }}))
 		b := cpu.New(cpu.Options{})
 		var least *failure
-		for seed := uint64(0); seed < 200 && least == nil; seed++ {
+		for seed := uint64(0); seed < 2000 && least == nil; seed++ {
 			c := generate(seed, faulty)
 			if first := c.try(t.Context(), b, patience); first != nil && len(c.steps) > 6 {
 				least = shrink(t.Context(), b, c, first)

@@ -4,25 +4,36 @@ import "math/rand/v2"
 
 // dice picks the arguments of one step in one round, with the operands in sight.
 type dice struct {
-	operands
+	operands[array]
+	element element
 	lengths [2]int
 	// steady rolls the same in every round, so that plans are used again. varying does not.
 	steady, varying *rand.Rand
 }
 
-func newDice(seed uint64, r round, in operands) *dice {
-	return &dice{in, r.lengths, rand.New(rand.NewPCG(seed, 0)), rand.New(rand.NewPCG(seed, r.seed+1))}
+func newDice(e element, seed uint64, r round, in operands[array]) *dice {
+	return &dice{in, e, r.lengths, rand.New(rand.NewPCG(seed, 0)), rand.New(rand.NewPCG(seed, r.seed+1))}
 }
 
 func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func oneIn(random *rand.Rand, n int) bool { return random.IntN(n) == 0 }
 
-// length is that of an input. Most inputs have the same.
-func (d *dice) length() int { return d.lengths[oneOf(d.steady, 0, 0, 0, 1)] }
+// length is that of an input. Most inputs have the same. Records take long in the twin, so they are never very many.
+func (d *dice) length() int {
+	const mostRecords = 1 << 17
+	n := d.lengths[oneOf(d.steady, 0, 0, 0, 1)]
+	if d.element.isRecord() && n > mostRecords {
+		return n % mostRecords
+	}
+	return n
+}
 
 // number is a value for Vars. Two are often equal in one round and not in the next.
 func (d *dice) number() int { return oneOf(d.varying, 1, 2, 2, 3, 3, 4, 7) }
+
+// field is the number of a field that decides something for the whole element.
+func (d *dice) field() int { return d.steady.IntN(len(d.element.fields)) }
 
 // offset is a place in n elements, or just past them.
 func (d *dice) offset(n int) int {
@@ -56,6 +67,9 @@ func (d *dice) width() int {
 }
 
 func (d *dice) groups() int { return d.size(1, 2, 3, 5, 16, 100, 300, 5000) }
+
+// others is how many rows or elements each one is paired with.
+func (d *dice) others() int { return d.size(1, 2, 5, 33, 200) }
 
 func (d *dice) best() int { return d.size(0, 1, 1, 2, 3, 10, 40, 256, 300) }
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-
-	"github.com/millrace-go/millrace/flow"
 )
 
 // formula is an expression in x, y, i and a number k. In its text, T( is a cast to the element type.
@@ -48,15 +46,66 @@ type expression struct {
 	k int
 }
 
-func drawExpression[T flow.Scalar](d *dice, from []formula) expression {
+// expression draws a formula for each field. The pairs of words replace names in it.
+func (d *dice) expression(from []formula, oldNew ...string) expression {
 	e := expression{oneOf(d.steady, from...), d.number()}
-	e.text = withCasts[T](e.text)
+	e.text = d.element.spelled(strings.NewReplacer(oldNew...).Replace(e.text))
 	return e
 }
 
-func withCasts[T flow.Scalar](text string) string {
-	return strings.ReplaceAll(text, "T(", reflect.TypeFor[T]().Name()[:1]+"32(")
+// condition is an expression in one field.
+type condition struct {
+	expression
+	field int
 }
+
+func (d *dice) condition() condition {
+	c := condition{expression{oneOf(d.steady, conditions...), d.number()}, d.field()}
+	c.text = d.element.field(c.field).spelled(c.text)
+	return c
+}
+
+// mask evaluates c for each element of x.
+func (c condition) mask(o *twin) array { return c.of(o, o.whole.x[c.field], 0) }
+
+// keying holds the arguments of the function keys.
+type keying struct {
+	text          string
+	field, spread int
+}
+
+// keying draws keys for some groups. At times they reach too far.
+func (d *dice) keying(groups int) keying {
+	k := d.field()
+	return keying{d.element.field(k).read("x"), k, groups + d.slip()}
+}
+
+// source returns the call as Go source.
+func (k keying) source(operand string) string {
+	return fmt.Sprintf("keys(%s, %q, %d)", operand, k.text, k.spread)
+}
+
+// of is the twin of the function keys.
+func (k keying) of(o *twin, r record) array {
+	a := r[k.field]
+	return o.mapped(a, func(x, _, _ int64) int64 {
+		return remainder(int64(uint32(word.cast(a.scalar, abs(x))*31)), int64(k.spread))
+	})
+}
+
+// constant is one element, for an argument.
+type constant[T any] struct {
+	value  T
+	source string
+}
+
+func drawConstant[T any](d *dice) constant[T] {
+	seed, spread := d.varying.Uint64N(100), oneOf[uint64](d.steady, 9, 9, 1<<40)
+	return constant[T]{numbers[T](1, seed, spread)[0], fmt.Sprintf("numbers[$T](1, %d, %d)[0]", seed, spread)}
+}
+
+// in returns the field that a twin is at.
+func (c constant[T]) in(o *twin) int64 { return o.number(o.in(reflect.ValueOf(c.value))) }
 
 // args gives the arguments of a step as Go source, with more entries for Vars.
 func (e expression) args(more ...string) string { return arguments(e.text, e.k, more...) }
@@ -91,14 +140,27 @@ var combiners = []combiner{
 	{"select(a, b, b > k)", func(a, b, k int64) int64 { return a + (b-a)*truth(b > k) }},
 }
 
-// lookup is an index into a table of n elements.
+// combiner draws an op for each field. The pairs of words replace names in it.
+func (d *dice) combiner(oldNew ...string) combiner {
+	op := oneOf(d.steady, combiners...)
+	op.text = d.element.spelled(strings.NewReplacer(oldNew...).Replace(op.text))
+	return op
+}
+
+// leader draws an op that keeps the whole element in which one field is greatest.
+func (d *dice) leader() (field int, op string) {
+	field = d.field()
+	return field, "select(a, b, " + d.element.field(field).spelled("b > a") + ")"
+}
+
+// lookup is an index into a table of n elements. Its twin is given u32(abs(x)) as size.
 type lookup struct {
 	text  string
-	index func(x, i, n int64) int64
+	index func(size, i, n int64) int64
 }
 
 var lookups = []lookup{
-	{"u32(abs(x)) % n", func(x, _, n int64) int64 { return remainder(abs(x), n) }},
+	{"u32(abs(x)) % n", func(size, _, n int64) int64 { return remainder(size, n) }},
 	{"i % n", func(_, i, n int64) int64 { return remainder(i, n) }},
 	{"(i * 7u + 3u) % n", func(_, i, n int64) int64 { return remainder(i*7+3, n) }},
 	{"i", func(_, i, _ int64) int64 { return i }},

@@ -27,9 +27,9 @@ func generate(seed uint64, table []*operation) composition {
 	g := &generator{random: rand.New(rand.NewPCG(seed, 0)), table: table}
 	rounds := g.rounds()
 	g.oracle = newOracle(rounds[0])
-	element := oneOf(g.random, reflect.Float32, reflect.Int32, reflect.Uint32)
+	slice := g.pickOperation(func(op *operation) bool { return len(op.params) == 0 })
 	for range oneOf(g.random, 1, 1, 2, 2, 3) {
-		g.addSource(element)
+		g.addSource(slice)
 	}
 	for range 1 + g.random.IntN(oneOf(g.random, 4, 8, 14)) {
 		g.addStep()
@@ -54,8 +54,8 @@ func (g *generator) rounds() []round {
 	return rounds
 }
 
-func (g *generator) addSource(element reflect.Kind) {
-	g.add(g.pickOperation(func(op *operation) bool { return len(op.params) == 0 && op.element == element }))
+func (g *generator) addSource(slice *operation) {
+	g.add(slice)
 	for data, isAdded := g.last(), false; !isAdded; {
 		isAdded = g.add(g.pickOperation(func(op *operation) bool { return takes(op, data) }), data.id)
 	}
@@ -124,8 +124,7 @@ func (g *generator) addBody(loop *step) {
 	mayResize := oneIn(g.random, 3)
 	for count, least := 1, 1+g.random.IntN(3); count <= 6 && (count <= least || loop.next == loop.id); count++ {
 		g.addStep()
-		result := g.oracle.results[g.last().id]
-		keepsShape := result.rows == start.rows && result.cols == start.cols
+		keepsShape := g.oracle.results[g.last().id].shape() == start.shape()
 		if g.last().op.result == loop.op.result && !g.last().op.has(estimates) && (keepsShape || mayResize) {
 			loop.next = g.last().id
 		}
@@ -152,17 +151,21 @@ func (g *generator) pickRecent(steps []step) step {
 // pickPartner prefers a step other than x that is as long.
 func (g *generator) pickPartner(x step, steps []step) step {
 	partner := oneOf(g.random, steps...)
-	if partner.id == x.id || g.oracle.results[partner.id].rows != g.oracle.results[x.id].rows {
+	if partner.id == x.id || g.rows(partner) != g.rows(x) {
 		return oneOf(g.random, steps...)
 	}
 	return partner
 }
 
+func (g *generator) rows(s step) int { return g.oracle.results[s.id].shape().rows }
+
 func (g *generator) pickOperation(suits func(*operation) bool) *operation {
 	var lots []*operation
 	for _, op := range g.table {
 		if suits(op) {
-			lots = append(lots, slices.Repeat([]*operation{op}, max(op.often, 1))...)
+			for range max(op.often, 1) {
+				lots = append(lots, op)
+			}
 		}
 	}
 	return oneOf(g.random, lots...)
@@ -218,9 +221,10 @@ func (g *generator) destination(s step, inputs *[]step) output {
 	}
 	k := slices.IndexFunc(*inputs, func(in step) bool { return in.op.result == destinationOf(s.op.result, "To") })
 	if k < 0 || oneIn(g.random, 2) {
-		return output{id: s.id, into: oneOf(g.random, intoNew, intoNew, intoRoom, intoKept)}
+		into := oneOf(g.random, intoNew, intoNew, intoRoom, intoGap, intoKept)
+		return output{id: s.id, into: into, offset: g.random.IntN(5), spare: oneOf(g.random, 0, 0, 0, -1, 1)}
 	}
-	out := output{id: s.id, into: intoInput, input: (*inputs)[k].id, offset: oneOf(g.random, 0, 0, 1, 300)}
+	out := output{id: s.id, into: intoInput, input: (*inputs)[k].id, offset: oneOf(g.random, 0, 0, 1, 3, 300)}
 	*inputs = slices.Delete(*inputs, k, k+1)
 	return out
 }

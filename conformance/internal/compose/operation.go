@@ -1,10 +1,6 @@
 package compose
 
-import (
-	"reflect"
-
-	"github.com/millrace-go/millrace/flow"
-)
+import "reflect"
 
 // operation is an entry in the table.
 type operation struct {
@@ -15,28 +11,43 @@ type operation struct {
 	often  int
 	traits trait
 
+	element element
 	// These follow from the signature of the call.
-	element reflect.Kind
-	params  []reflect.Type
-	result  reflect.Type
-	loops   bool
+	makes  element
+	params []reflect.Type
+	result reflect.Type
+	loops  bool
 }
 
-// trait tells how an operation treats streams, and what can be done with its result.
+// trait tells which elements an operation takes, how it treats streams, and what can be done with its result.
 type trait int
 
 const (
-	oneShot    trait = 1 << iota // it is a stream that a run can read once
-	seekable                     // it is a stream that a run can read again
-	detached                     // its result does not borrow all of the slice x
-	wholeX                       // it needs all of x at once
-	wholeY                       // it needs all of y at once
-	summarises                   // its result comes when the inputs have ended
-	joins                        // it reads its inputs one after another
-	estimates                    // its result is not exact, so no step takes it further
+	oneShot      trait = 1 << iota // it is a stream that a run can read once
+	seekable                       // it is a stream that a run can read again
+	detached                       // its result does not borrow all of the slice x
+	wholeX                         // it needs all of x at once
+	wholeY                         // it needs all of y at once
+	summarises                     // its result comes when the inputs have ended
+	joins                          // it reads its inputs one after another
+	estimates                      // its result is not exact, so no step takes it further
+	needsNumbers                   // it takes no element with a bool in it
+	needsScalars                   // it takes no record
+	needsFloats                    // it takes nothing but a float
 )
 
 func (op *operation) has(t trait) bool { return op.traits&t != 0 }
+
+func (op operation) with(t trait) operation {
+	op.traits |= t
+	return op
+}
+
+func (op *operation) suits(e element) bool {
+	lacks := op.has(needsNumbers) && e.has(boolean) || op.has(needsScalars|needsFloats) && e.isRecord() ||
+		op.has(needsFloats) && !e.fields[0].isFloat()
+	return !lacks
+}
 
 // call is an operation with its arguments, three times over. Its operands are x, y and z.
 type call struct {
@@ -45,16 +56,21 @@ type call struct {
 	// flow is a function from the operands to the result. It can also take the *session, first,
 	// and the body of a loop, last.
 	flow any
-	// twin does the same in plain Go.
+	// twin does the same in plain Go, for one field of the result.
 	twin func(o *twin) array
 }
 
-// typed completes operations on elements of type T.
-func typed[T flow.Scalar](ops ...operation) []*operation {
+// typed completes those of the operations that take elements of type T.
+func typed[T any](ops ...operation) []*operation { return completed(elementFor[T](), ops) }
+
+func completed(e element, ops []operation) []*operation {
 	var completed []*operation
 	for _, op := range ops {
-		signature := reflect.TypeOf(op.draw(newDice(0, round{}, operands{})).flow)
-		op.element, op.result = reflect.TypeFor[T]().Kind(), signature.Out(0)
+		if !op.suits(e) {
+			continue
+		}
+		signature := reflect.TypeOf(op.draw(newDice(e, 0, round{}, operands[array]{})).flow)
+		op.element, op.result, op.makes = e, signature.Out(0), elementIn(signature.Out(0))
 		for param := range signature.Ins() {
 			switch {
 			case param.Kind() == reflect.Func:

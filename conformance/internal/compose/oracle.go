@@ -8,16 +8,22 @@ type oracle struct {
 	filler int64
 	// calls holds the arguments of each step, which are drawn when it is first evaluated.
 	calls   map[int]call
-	results map[int]array
+	results map[int]result
+}
+
+// result is what a step gives, with the errors that computing it can meet.
+type result struct {
+	record
+	faults []error
 }
 
 func newOracle(r round) *oracle {
-	return &oracle{round: r, calls: map[int]call{}, results: map[int]array{}}
+	return &oracle{round: r, calls: map[int]call{}, results: map[int]result{}}
 }
 
 // withOtherFiller returns an oracle that makes the same calls, and puts another value in the place of a fault.
 func (o *oracle) withOtherFiller() *oracle {
-	return &oracle{round: o.round, filler: 1, calls: o.calls, results: map[int]array{}}
+	return &oracle{round: o.round, filler: 1, calls: o.calls, results: map[int]result{}}
 }
 
 // evaluate reports whether the steps are fit to be a test.
@@ -26,23 +32,27 @@ func (o *oracle) evaluate(steps ...step) bool {
 }
 
 func (o *oracle) apply(s step) (isFit bool) {
-	t := &twin{element: s.op.element, filler: o.filler}
-	in := []*array{&t.x, &t.y, &t.z}
+	t := &twin{filler: o.filler, fields: len(s.op.makes.fields)}
+	in := []*record{&t.whole.x, &t.whole.y, &t.whole.z}
 	for k, id := range s.in {
-		*in[k] = o.results[id]
-		t.faults = union(t.faults, in[k].faults...)
+		*in[k] = o.results[id].record
+		t.faults = union(t.faults, o.results[id].faults...)
 	}
-	t.turn = func(state array) array {
+	t.turn = func(state result) result {
 		o.results[s.id] = state
 		t.isUnfit = t.isUnfit || !o.evaluate(s.body...)
 		return o.results[s.next]
 	}
 	if _, isDrawn := o.calls[s.id]; !isDrawn {
-		o.calls[s.id] = s.op.draw(newDice(s.seed, o.round, t.operands))
+		o.calls[s.id] = s.op.draw(newDice(s.op.element, s.seed, o.round, fieldOf(t.whole, 0)))
 	}
-	result := o.calls[s.id].twin(t)
-	result.faults = t.faults
-	o.results[s.id] = result
+	made := make(record, t.fields)
+	for k, f := range s.op.makes.fields {
+		t.operands, t.field, t.position = fieldOf(t.whole, k), f, k
+		made[k] = o.calls[s.id].twin(t)
+		made[k].scalar = f.scalar
+	}
+	o.results[s.id] = result{made, t.faults}
 	return !t.isUnfit
 }
 
@@ -55,6 +65,8 @@ func (o *oracle) faultsOf(steps []step, r reading) (faults []error, isCertain bo
 		return nil, false
 	}
 	other := o.withOtherFiller()
-	differs := func(out output) bool { return !o.results[out.id].equal(other.results[out.id]) }
+	differs := func(out output) bool {
+		return !slices.EqualFunc(o.results[out.id].record, other.results[out.id].record, array.equal)
+	}
 	return faults, other.evaluate(needed(steps, r.ids()...)...) && slices.ContainsFunc(r.outputs, differs)
 }

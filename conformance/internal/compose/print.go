@@ -15,7 +15,9 @@ import (
 //go:embed helpers.go
 var helpersSource string
 
-var imports = []string{"bytes", "context", "encoding/binary", "fmt", "io", "iter", "slices"}
+var imports = []string{
+	"bytes", "context", "encoding/binary", "fmt", "io", "iter", "math", "math/bits", "reflect", "slices", "unsafe",
+}
 
 const ownImports = `
 "github.com/millrace-go/millrace/backend/cpu"
@@ -23,21 +25,21 @@ const ownImports = `
 `
 
 // program returns the Go source of one round. It prints what the readings give.
-func (c composition) program(calls map[int]call) string {
+func (c composition) program(o *oracle) string {
 	code := "func main() {\nctx, b := context.Background(), cpu.New(cpu.Options{}) // or the backend that failed\n"
-	code += stepsSource(c.steps, calls)
+	code += stepsSource(c.steps, o.calls)
 	types := map[int]reflect.Type{}
 	for _, s := range c.steps {
 		types[s.id] = s.op.result
 	}
 	for k, r := range c.readings {
-		code += "\n" + r.source(k+1, types)
+		code += "\n" + r.source(k+1, types, o)
 	}
 	code += "}\n"
 
 	// A helper comes before those that it calls.
 	for helper := range strings.SplitSeq(helpersSource, "\n\n") {
-		if words := strings.Fields(helper); words[0] == "//" && mentions(code, words[1]+`[(\[]`) {
+		if words := strings.Fields(helper); words[0] == "//" && mentions(code, words[1]+afterName) {
 			code += "\n" + helper + "\n"
 		}
 	}
@@ -47,6 +49,14 @@ func (c composition) program(calls map[int]call) string {
 	header := "package main\n\nimport (\n\"" + strings.Join(used, "\"\n\"") + "\"\n" + ownImports + ")\n\n"
 	return string(must(format.Source([]byte(header + code))))
 }
+
+// afterName matches what follows the name of a function or a type in code, and not in a comment.
+const afterName = `[(\[\],\n]`
+
+var qualifier = regexp.MustCompile(`[\w./-]*/(flow\.)|[\w./-]*\bcompose\.`)
+
+// sourceOf returns the name of a type in a printed program.
+func sourceOf(t reflect.Type) string { return qualifier.ReplaceAllString(t.String(), "$1") }
 
 func mentions(code, pattern string) bool { return regexp.MustCompile(`\b` + pattern).MatchString(code) }
 
@@ -59,7 +69,7 @@ func stepsSource(steps []step, calls map[int]call) string {
 				return s.op.element.String()
 			case "next":
 				body := stepsSource(s.body, calls)
-				return fmt.Sprintf("func(v%d %v) %[2]v {\n%sreturn v%d\n}", s.id, s.op.result, body, s.next)
+				return fmt.Sprintf("func(v%d %v) %[2]v {\n%sreturn v%d\n}", s.id, sourceOf(s.op.result), body, s.next)
 			}
 			return fmt.Sprint("v", s.in[strings.Index("xyz", name)])
 		}))
@@ -67,7 +77,7 @@ func stepsSource(steps []step, calls map[int]call) string {
 	return code.String()
 }
 
-func (r reading) source(number int, types map[int]reflect.Type) string {
+func (r reading) source(number int, types map[int]reflect.Type, o *oracle) string {
 	comment := fmt.Sprintf("// Reading %d.\n", number)
 	if r.cancelAt > 0 {
 		comment += fmt.Sprintf("// Its context is cancelled at call %d of Err or Done.\n", r.cancelAt)
@@ -87,14 +97,18 @@ func (r reading) source(number int, types map[int]reflect.Type) string {
 		shown := name
 		switch t := types[out.id]; out.into {
 		case intoNew:
-			declarations += fmt.Sprintf("var %s %v\n", name, destinationOf(t, method))
+			declarations += fmt.Sprintf("var %s %v\n", name, sourceOf(destinationOf(t, method)))
 		case intoRoom:
-			declarations += fmt.Sprintf("%s := make(%v, %d)\n", name, destinationOf(t, method), room)
+			declarations += fmt.Sprintf("%s := make(%v, %d)\n", name, sourceOf(destinationOf(t, method)), room)
+		case intoGap:
+			n := out.gap(o.results[out.id].field(0))
+			declarations += fmt.Sprintf("%s := make(%v, %d)[%d:][:%d:%[5]d] // what lies around it must stay\n",
+				name, sourceOf(destinationOf(t, method)), out.offset+n+margin, out.offset, n)
 		case intoInput:
 			declarations += fmt.Sprintf("%s := v%d[min(%d, len(v%[2]d)):]\n", name, out.input, out.offset)
 		case intoKept:
 			method, shown = "KeepTo", name+".Collect(ctx)"
-			declarations += fmt.Sprintf("var %s %v\n", name, destinationOf(t, method))
+			declarations += fmt.Sprintf("var %s %v\n", name, sourceOf(destinationOf(t, method)))
 		}
 		outs += fmt.Sprintf(", v%d.%s(&%s)", out.id, method, name)
 		prints += "fmt.Println(" + shown + ")\n"

@@ -12,8 +12,8 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-// read returns the elements of each output of a reading.
-func (s *session) read(ctx context.Context, r reading) ([][]float64, error) {
+// read returns a slice of the elements for each output of a reading.
+func (s *session) read(ctx context.Context, r reading) ([]reflect.Value, error) {
 	runCtx := ctx
 	if r.cancelAt > 0 {
 		inner, cancel := context.WithCancel(ctx)
@@ -26,7 +26,7 @@ func (s *session) read(ctx context.Context, r reading) ([][]float64, error) {
 			read = collectChunks
 		}
 		elements, err := read(runCtx, s.built[r.outputs[0].id])
-		return [][]float64{elements}, err
+		return []reflect.Value{elements}, err
 	}
 
 	outs, variables := make([]flow.Output, len(r.outputs)), make([]reflect.Value, len(r.outputs))
@@ -41,10 +41,10 @@ func (s *session) read(ctx context.Context, r reading) ([][]float64, error) {
 		}
 		return nil, err
 	}
-	got := make([][]float64, len(r.outputs))
+	got := make([]reflect.Value, len(r.outputs))
 	for k, out := range r.outputs {
 		if out.into != intoKept {
-			got[k] = floatsOf(variables[k])
+			got[k] = asSlice(variables[k])
 			continue
 		}
 		s.toClose = append(s.toClose, variables[k].Interface().(io.Closer))
@@ -67,6 +67,12 @@ func (s *session) bind(out output) (flow.Output, reflect.Value) {
 	switch out.into {
 	case intoRoom:
 		variable.Set(reflect.MakeSlice(variable.Type(), room, room))
+	case intoGap:
+		end := out.offset + out.gap(s.oracle.results[out.id].field(0))
+		around := reflect.MakeSlice(variable.Type(), end+margin, end+margin)
+		soil(around)
+		s.margins = append(s.margins, memoryOf(around.Slice(0, out.offset)), memoryOf(around.Slice(end, end+margin)))
+		variable.Set(around.Slice3(out.offset, end, end))
 	case intoInput:
 		input := s.built[out.input]
 		variable.Set(input.Slice(min(out.offset, input.Len()), input.Len()))
@@ -78,74 +84,62 @@ func invoke(receiver reflect.Value, method string, arg any) []reflect.Value {
 	return receiver.MethodByName(method).Call([]reflect.Value{reflect.ValueOf(arg)})
 }
 
-func collect(ctx context.Context, lazy reflect.Value) ([]float64, error) {
+func collect(ctx context.Context, lazy reflect.Value) (reflect.Value, error) {
 	method := "Collect"
 	if isValue(lazy.Type()) {
 		method = "Get"
 	}
 	results := invoke(lazy, method, ctx)
 	err, _ := results[1].Interface().(error)
-	return floatsOf(results[0]), err
+	return asSlice(results[0]), err
 }
 
-func collectChunks(ctx context.Context, lazy reflect.Value) ([]float64, error) {
-	var all []float64
+func collectChunks(ctx context.Context, lazy reflect.Value) (reflect.Value, error) {
+	all := reflect.Zero(destinationOf(lazy.Type(), "To"))
 	for chunk, failed := range invoke(lazy, "Chunks", ctx)[0].Seq2() {
 		if err, _ := failed.Interface().(error); err != nil {
-			return nil, err
+			return all, err
 		}
 		if chunk.Len() == 0 {
-			return nil, errors.New("a chunk is empty")
+			return all, errors.New("a chunk is empty")
 		}
-		all = append(all, floatsOf(chunk)...)
+		all = reflect.AppendSlice(all, chunk)
 	}
 	return all, nil
 }
 
-// floatsOf returns the elements of a slice, or a scalar as one.
-func floatsOf(v reflect.Value) []float64 {
-	if v.Kind() != reflect.Slice {
-		return []float64{floatOf(v)}
+// asSlice returns a slice as it is, and an element as a slice of one.
+func asSlice(v reflect.Value) reflect.Value {
+	if isSlice(v.Type()) {
+		return v
 	}
-	floats := make([]float64, v.Len())
-	for i := range floats {
-		floats[i] = floatOf(v.Index(i))
-	}
-	return floats
+	return reflect.Append(reflect.Zero(reflect.SliceOf(v.Type())), v)
 }
 
-func floatOf(v reflect.Value) float64 {
-	switch {
-	case v.CanFloat():
-		return v.Float()
-	case v.CanInt():
-		return float64(v.Int())
-	case v.CanUint():
-		return float64(v.Uint())
+func compare(got reflect.Value, want result) error {
+	n := want.shape().rows * want.shape().cols
+	if got.Len() != n {
+		return fmt.Errorf("got %d elements, want %d", got.Len(), n)
 	}
-	return float64(truth(v.Bool()))
-}
-
-func compare(got []float64, want array) error {
-	if n := want.rows * want.cols; len(got) != n {
-		return fmt.Errorf("got %d elements, want %d", len(got), n)
-	}
-	for i, x := range want.data {
-		if got[i] != float64(x) {
-			return fmt.Errorf("element %d of %d is %.10g, want %d", i, len(got), got[i], x)
+	for k, f := range elementIn(got.Type()).fields {
+		for i, x := range want.record[k].data {
+			if v := f.in(got.Index(i)); f.number(v) != x || f.isFloat() && f.float(v) != float64(x) {
+				return fmt.Errorf("element %d%s of %d is %v, want %d", i, f.path, n, v, x)
+			}
 		}
-	}
-	for i, e := range want.estimates {
-		isClose := math.Abs(got[i]-e.value) <= e.tolerance || math.IsNaN(got[i]) && math.IsNaN(e.value)
-		if !isClose {
-			return fmt.Errorf("element %d is %.9g, want %.9g within %.2g", i, got[i], e.value, e.tolerance)
+		for i, e := range want.record[k].estimates {
+			x := f.float(got.Index(i))
+			if isClose := math.Abs(x-e.value) <= e.tolerance || math.IsNaN(x) && math.IsNaN(e.value); !isClose {
+				return fmt.Errorf("element %d is %v, want %v within %.2g", i, x, e.value, e.tolerance)
+			}
 		}
 	}
 	return nil
 }
 
 // compareShape checks the dimensions that a Flow or Rows knows.
-func compareShape(lazy any, want array) error {
+func compareShape(lazy any, r result) error {
+	want := r.shape()
 	const unknown = -1
 	rows, cols := unknown, unknown
 	switch lazy := lazy.(type) {

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func (c composition) try(ctx context.Context, b backend.Backend, patience time.D
 			continue
 		}
 		if err := within(ctx, patience, s.run); err != nil {
-			failed := &failure{round: k, cause: err, program: c.program(s.oracle.calls)}
+			failed := &failure{round: k, cause: err, program: c.program(s.oracle)}
 			for _, r := range c.rounds {
 				failed.lengths = append(failed.lengths, r.lengths)
 			}
@@ -75,6 +76,8 @@ type session struct {
 	toClose []io.Closer
 	// openings counts, for each one-shot stream, how often it was begun.
 	openings []*atomic.Int64
+	// margins holds the memory around destinations, which is soiled.
+	margins [][]byte
 }
 
 func counted[T any](s *session, chunks iter.Seq2[[]T, error]) iter.Seq2[[]T, error] {
@@ -144,7 +147,7 @@ func (s *session) check(ctx context.Context, r reading) error {
 		}
 	}
 	got, err := s.read(ctx, r)
-	if changed := s.checkInputs(r, err == nil); changed != nil {
+	if changed := errors.Join(s.checkInputs(r, err == nil), s.checkMargins()); changed != nil {
 		return errors.Join(changed, err)
 	}
 	switch {
@@ -181,6 +184,15 @@ func (s *session) checkForecasts(r reading) error {
 	return nil
 }
 
+func (s *session) checkMargins() error {
+	for _, memory := range s.margins {
+		if bytes.Count(memory, []byte{0xa5}) != len(memory) {
+			return fmt.Errorf("the bytes beside a destination have become %x", memory)
+		}
+	}
+	return nil
+}
+
 // checkInputs checks that a slice changes only as a destination, and not at all if a run that reads it fails.
 func (s *session) checkInputs(r reading, hasSucceeded bool) error {
 	for _, st := range s.steps {
@@ -191,7 +203,7 @@ func (s *session) checkInputs(r reading, hasSucceeded bool) error {
 		if !isSlice(st.op.result) || mayChange {
 			continue
 		}
-		if err := compare(floatsOf(s.built[st.id]), s.oracle.results[st.id]); err != nil {
+		if err := compare(s.built[st.id], s.oracle.results[st.id]); err != nil {
 			return fmt.Errorf("the input v%d has changed: %w", st.id, err)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-func loops[T flow.Scalar]() []operation {
+func loops[T any]() []operation {
 	turns := func(d *dice) int { return oneOf(d.varying, 0, 1, 2, 2, 3, 3, 4, 9) }
 	return []operation{
 		{name: "Iterate", often: 12, traits: wholeX, draw: func(d *dice) call {
@@ -20,11 +20,11 @@ func loops[T flow.Scalar]() []operation {
 			}
 		}},
 		{name: "Iterate from an unknown length", often: 7, traits: wholeX, draw: func(d *dice) call {
-			n := turns(d)
+			n, always := turns(d), d.element.field(0).spelled("x == x")
 			return call{
-				fmt.Sprintf(`flow.Iterate($x.Filter("x == x"), %d, $next)`, n),
+				fmt.Sprintf("flow.Iterate($x.Filter(%q), %d, $next)", always, n),
 				func(x flow.Flow[T], next func(flow.Flow[T]) flow.Flow[T]) flow.Flow[T] {
-					return flow.Iterate(x.Filter("x == x"), n, next)
+					return flow.Iterate(x.Filter(always), n, next)
 				},
 				func(o *twin) array { return o.iterated(n, true) },
 			}

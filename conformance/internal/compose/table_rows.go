@@ -2,6 +2,7 @@ package compose
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -10,11 +11,10 @@ import (
 
 // This part of the table holds the operations that only Rows have.
 
-func rowMaps[T flow.Scalar]() []operation {
+func rowMaps[T any]() []operation {
 	return []operation{
 		{name: "Rows.Map", often: 3, draw: func(d *dice) call {
-			e := drawExpression[T](d, binaryFormulas)
-			e.text = withCasts[T]("let y = T(j); ") + e.text
+			e := d.expression(binaryFormulas, "y", "T(j)")
 			return call{
 				"$x.Map(" + e.args() + ")",
 				func(x flow.Rows[T]) flow.Rows[T] { return x.Map(e.text, flow.Vars{"k": e.k}) },
@@ -22,7 +22,7 @@ func rowMaps[T flow.Scalar]() []operation {
 			}
 		}},
 		{name: "Rows.Map with Rows", often: 3, draw: func(d *dice) call {
-			e := drawExpression[T](d, binaryFormulas)
+			e := d.expression(binaryFormulas)
 			return call{
 				"$x.Map(" + e.args(`"y": $y`) + ")",
 				func(x, y flow.Rows[T]) flow.Rows[T] { return x.Map(e.text, flow.Vars{"k": e.k, "y": y}) },
@@ -30,7 +30,7 @@ func rowMaps[T flow.Scalar]() []operation {
 			}
 		}},
 		{name: "Rows.Map with a Value", often: 4, draw: func(d *dice) call {
-			e := drawExpression[T](d, binaryFormulas)
+			e := d.expression(binaryFormulas)
 			return call{
 				"$x.Map(" + e.args(`"y": $y`) + ")",
 				func(x flow.Rows[T], y flow.Value[T]) flow.Rows[T] {
@@ -39,20 +39,22 @@ func rowMaps[T flow.Scalar]() []operation {
 				func(o *twin) array { return e.of(o, o.x, o.y.data[0]) },
 			}
 		}},
-		{name: "Rows.Map with the sums of its rows", often: 2, draw: func(*dice) call {
+		{name: "Rows.Map with the sums of its rows", often: 2, traits: needsNumbers, draw: func(d *dice) call {
+			text := d.element.spelled("x + v[i] % 5")
 			return call{
-				`$x.Map("x + v[i] % 5", flow.Vars{"v": $x.Sum()})`,
-				func(x flow.Rows[T]) flow.Rows[T] { return x.Map("x + v[i] % 5", flow.Vars{"v": x.Sum()}) },
+				fmt.Sprintf(`$x.Map(%q, flow.Vars{"v": $x.Sum()})`, text),
+				func(x flow.Rows[T]) flow.Rows[T] { return x.Map(text, flow.Vars{"v": x.Sum()}) },
 				func(o *twin) array {
 					sums := o.matrix(o.x.rows, 1, func(i, _ int) int64 { return o.sum(o.x.row(i)) })
 					return o.mapped(o.x, func(x, i, _ int64) int64 { return o.wrap(x + sums.data[i]%5) })
 				},
 			}
 		}},
-		{name: "Rows.Map with a table", often: 2, traits: wholeY, draw: func(*dice) call {
+		{name: "Rows.Map with a table", often: 2, traits: wholeY, draw: func(d *dice) call {
+			text := d.element.spelled("x + v[j]")
 			return call{
-				`$x.Map("x + v[j]", flow.Vars{"v": $y})`,
-				func(x flow.Rows[T], y flow.Flow[T]) flow.Rows[T] { return x.Map("x + v[j]", flow.Vars{"v": y}) },
+				fmt.Sprintf(`$x.Map(%q, flow.Vars{"v": $y})`, text),
+				func(x flow.Rows[T], y flow.Flow[T]) flow.Rows[T] { return x.Map(text, flow.Vars{"v": y}) },
 				func(o *twin) array {
 					return o.mapped(o.x, func(x, _, j int64) int64 { return o.wrap(x + o.at(o.y.data, j)) })
 				},
@@ -60,7 +62,7 @@ func rowMaps[T flow.Scalar]() []operation {
 		}},
 		{name: "MapRows", often: 3, draw: func(d *dice) call {
 			n := d.x.cols + d.slip()
-			const text = "x[0] * 2 + x[i % n]"
+			text := d.element.spelled("x[0] * 2 + x[i % n]")
 			return call{
 				fmt.Sprintf(`$x.MapRows(%q, flow.Vars{"n": %d})`, text, n),
 				func(x flow.Rows[T]) flow.Flow[T] { return x.MapRows(text, flow.Vars{"n": n}) },
@@ -71,28 +73,30 @@ func rowMaps[T flow.Scalar]() []operation {
 				},
 			}
 		}},
-		{name: "MapRowsTo", draw: func(*dice) call {
+		{name: "MapRowsTo", draw: func(d *dice) call {
+			text := d.element.field(0).spelled("u32(abs(x[0])) ^ i")
 			return call{
-				`flow.MapRowsTo[uint32]($x, "u32(abs(x[0])) ^ i")`,
-				func(x flow.Rows[T]) flow.Flow[uint32] { return flow.MapRowsTo[uint32](x, "u32(abs(x[0])) ^ i") },
+				fmt.Sprintf("flow.MapRowsTo[uint32]($x, %q)", text),
+				func(x flow.Rows[T]) flow.Flow[uint32] { return flow.MapRowsTo[uint32](x, text) },
 				func(o *twin) array {
-					return o.matrix(o.x.rows, 1, func(i, _ int) int64 { return abs(o.at(o.x.row(i), 0)) ^ int64(i) })
+					return o.matrix(o.x.rows, 1, func(i, _ int) int64 {
+						return word.cast(o.x.scalar, abs(o.at(o.x.row(i), 0))) ^ int64(i)
+					})
 				},
 			}
 		}},
-		{name: "Pairs", often: 5, traits: wholeY, draw: func(d *dice) call {
-			term, n := oneOf(d.steady, terms...), d.size(1, 2, 5, 33, 200)
-			text := withCasts[T](term.text)
-			return call{
-				fmt.Sprintf("flow.Pairs($x, $y.Take(%d), %q)", n, text),
-				func(x, y flow.Rows[T]) flow.Rows[T] { return flow.Pairs(x, y.Take(n), text) },
-				func(o *twin) array { return o.paired(o.x, o.y.slice(0, n), term) },
-			}
-		}},
+		softmax("Softmax", flow.Rows[T].Softmax, math.Exp),
+		softmax("LogSoftmax", flow.Rows[T].LogSoftmax, func(logarithm float64) float64 { return logarithm }),
 	}
 }
 
-func rowViews[T flow.Scalar]() []operation {
+func softmax(method string, of any, plain func(logarithm float64) float64) operation {
+	return operation{name: method, often: 3, traits: estimates | needsFloats, draw: func(*dice) call {
+		return call{"$x." + method + "()", of, func(o *twin) array { return o.softened(o.x, plain) }}
+	}}
+}
+
+func rowViews[T any]() []operation {
 	return []operation{
 		take[flow.Rows[T]]("Rows.Take"),
 		skip[flow.Rows[T]]("Rows.Skip"),
@@ -115,12 +119,12 @@ func rowViews[T flow.Scalar]() []operation {
 			}
 		}},
 		{name: "Pick", often: 3, traits: wholeX, draw: func(d *dice) call {
-			spread := d.x.rows + d.slip()
+			by := d.keying(d.x.rows)
 			return call{
-				fmt.Sprintf("$x.Pick(keys($y, %d))", spread),
-				func(x flow.Rows[T], y flow.Flow[T]) flow.Rows[T] { return x.Pick(keys(y, spread)) },
+				"$x.Pick(" + by.source("$y") + ")",
+				func(x flow.Rows[T], y flow.Flow[T]) flow.Rows[T] { return x.Pick(keys(y, by.text, by.spread)) },
 				func(o *twin) array {
-					picked := o.keys(o.y, spread).data
+					picked := by.of(o, o.whole.y).data
 					if slices.ContainsFunc(picked, func(row int64) bool { return row >= int64(o.x.rows) }) {
 						o.fail(flow.ErrIndex)
 					}
@@ -133,19 +137,23 @@ func rowViews[T flow.Scalar]() []operation {
 	}
 }
 
-func rowReductions[T flow.Scalar]() []operation {
+func rowReductions[T any]() []operation {
 	return slices.Concat(
-		rowReduction("Sum", 3, flow.Rows[T].Sum, (*twin).sum),
-		rowReduction("Min", 1, flow.Rows[T].Min, (*twin).least),
-		rowReduction("Max", 1, flow.Rows[T].Max, (*twin).greatest),
-		rowReduction("ArgMin", 1, flow.Rows[T].ArgMin, (*twin).argMin),
-		rowReduction("ArgMax", 1, flow.Rows[T].ArgMax, (*twin).argMax),
+		rowReduction("Sum", 3, needsNumbers, flow.Rows[T].Sum, (*twin).sum),
+		rowReduction("Min", 1, 0, flow.Rows[T].Min, (*twin).least),
+		rowReduction("Max", 1, 0, flow.Rows[T].Max, (*twin).greatest),
+		rowReduction("ArgMin", 1, needsScalars, flow.Rows[T].ArgMin, (*twin).argMin),
+		rowReduction("ArgMax", 1, needsScalars, flow.Rows[T].ArgMax, (*twin).argMax),
 		rowStatistic("Mean", flow.Rows[T].Mean, mean),
 		rowStatistic("Variance", flow.Rows[T].Variance, variance),
 		rowStatistic("StdDev", flow.Rows[T].StdDev, stdDev),
 		rowStatistic("LogSumExp", flow.Rows[T].LogSumExp, logSumExp),
+		rowStatistic("Mean64", flow.Rows[T].Mean64, mean),
+		rowStatistic("Variance64", flow.Rows[T].Variance64, variance),
+		rowStatistic("StdDev64", flow.Rows[T].StdDev64, stdDev),
+		rowStatistic("LogSumExp64", flow.Rows[T].LogSumExp64, logSumExp),
 		alongBothAxes[T, T](operation{name: "Rows.Reduce", often: 2, draw: func(d *dice) call {
-			op, k := oneOf(d.steady, combiners...), d.number()
+			op, k := d.combiner(), d.number()
 			reduce := func(o *twin, xs []int64) int64 { return o.reduced(xs, op, int64(k)) }
 			return call{
 				"$x.Reduce(" + arguments(op.text, k) + ")",
@@ -156,27 +164,29 @@ func rowReductions[T flow.Scalar]() []operation {
 	)
 }
 
-func rowReduction[T, U flow.Scalar](
-	method string, often int, of func(flow.Rows[T]) flow.Flow[U], plain func(o *twin, xs []int64) int64,
+func rowReduction[T, U any](
+	method string, often int, needs trait, of func(flow.Rows[T]) flow.Flow[U], plain func(o *twin, xs []int64) int64,
 ) []operation {
-	return alongBothAxes[T, U](operation{name: "Rows." + method, often: often, draw: func(*dice) call {
+	return alongBothAxes[T, U](operation{name: "Rows." + method, often: often, traits: needs, draw: func(*dice) call {
 		return call{"$x." + method + "()", of, func(o *twin) array { return o.eachReduced(o.x, plain) }}
 	}})
 }
 
-func rowStatistic[T flow.Scalar](
-	method string, of func(flow.Rows[T]) flow.Flow[float32], plain func(xs []int64) estimate,
+func rowStatistic[T, U any](
+	method string, of func(flow.Rows[T]) flow.Flow[U], plain func(xs []int64) estimate,
 ) []operation {
-	return alongBothAxes[T, float32](operation{name: "Rows." + method, traits: estimates, draw: func(*dice) call {
+	const traits = estimates | needsScalars
+	return alongBothAxes[T, U](operation{name: "Rows." + method, traits: traits, draw: func(*dice) call {
 		return call{"$x." + method + "()", of, func(o *twin) array {
-			o.isUnfit = o.isUnfit || o.x.cols == 0 && method == "LogSumExp" // which alone has an identity
+			hasIdentity := strings.HasPrefix(method, "LogSumExp")
+			o.isUnfit = o.isUnfit || o.x.cols == 0 && hasIdentity
 			return o.estimated(o.x, plain)
 		}}
 	}})
 }
 
 // alongBothAxes adds to a reduction of rows that of columns, which a stream allows though it has no transpose.
-func alongBothAxes[T, U flow.Scalar](ofRows operation) []operation {
+func alongBothAxes[T, U any](ofRows operation) []operation {
 	ofColumns := operation{name: ofRows.name + " of columns", traits: ofRows.traits | summarises}
 	ofColumns.draw = func(d *dice) call {
 		c := ofRows.draw(d)

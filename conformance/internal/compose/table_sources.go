@@ -4,24 +4,26 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"sync"
 
 	"github.com/millrace-go/millrace/flow"
 )
 
-func sources[T flow.Scalar]() []operation {
+func sources[T any]() []operation {
 	return []operation{
-		{name: "slice", draw: func(d *dice) call {
-			n, seed, spread := d.length(), d.varying.Uint32N(100), oneOf[uint32](d.steady, 3, 9, 9, 9, 100, 100, 30000)
-			if reflect.TypeFor[T]().Kind() == reflect.Float32 && n > 1<<13 {
+		{name: "slice", often: min(len(elementFor[T]().fields), 2), draw: func(d *dice) call {
+			n, seed := d.length(), d.varying.Uint64N(100)
+			spread := oneOf[uint64](d.steady, 3, 9, 9, 9, 100, 100, 30000, 1<<34, 1<<62)
+			if n > 1<<13 && (d.element.has(single) || d.element.has(half) || d.element.has(brain)) {
 				spread = min(spread, 9) // so that sums stay exact
 			}
+			plain := sync.OnceValue(func() record {
+				return d.element.decoded(reflect.ValueOf(numbers[T](n, seed, spread)))
+			})
 			return call{
 				fmt.Sprintf("numbers[$T](%d, %d, %d)", n, seed, spread),
 				func() []T { return numbers[T](n, seed, spread) },
-				func(o *twin) array {
-					xs := numbers[T](n, seed, spread)
-					return o.matrix(n, 1, func(i, _ int) int64 { return int64(xs[i]) })
-				},
+				func(o *twin) array { return plain()[o.position] },
 			}
 		}},
 		{name: "From", often: 5, draw: func(*dice) call {
@@ -37,21 +39,6 @@ func sources[T flow.Scalar]() []operation {
 				fmt.Sprintf("flow.From($x[%d:]).On(b)", skip),
 				func(s *session, x []T) flow.Flow[T] { return flow.From(x[skip:]).On(s.backend) },
 				func(o *twin) array { return o.x.slice(skip, math.MaxInt) },
-			}
-		}},
-		{name: "Convert", traits: detached, draw: func(d *dice) call {
-			spoiled := d.slip()*(d.offset(d.x.rows)+1) - 1
-			return call{
-				fmt.Sprintf("flow.Convert[$T](widened($x, %d)).On(b)", spoiled),
-				func(s *session, x []T) flow.Flow[T] { return flow.Convert[T](widened(x, spoiled)).On(s.backend) },
-				func(o *twin) array {
-					return o.mapped(o.x, func(x, i, _ int64) int64 {
-						if i == int64(spoiled) {
-							return o.fail(flow.ErrOverflow)
-						}
-						return x
-					})
-				},
 			}
 		}},
 		{name: "Range", traits: detached, draw: func(*dice) call {

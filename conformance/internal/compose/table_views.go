@@ -7,38 +7,43 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-func filters[T flow.Scalar]() []operation {
+func filters[T any]() []operation {
 	return []operation{
 		{name: "Filter", often: 9, draw: func(d *dice) call {
-			e := drawExpression[T](d, conditions)
+			e := d.condition()
 			return call{
 				"$x.Filter(" + e.args() + ")",
 				func(x flow.Flow[T]) flow.Flow[T] { return x.Filter(e.text, flow.Vars{"k": e.k}) },
-				func(o *twin) array { return o.filtered(o.x, e.of(o, o.x, 0)) },
+				func(o *twin) array { return o.filtered(o.x, e.mask(o)) },
 			}
 		}},
-		{name: "Filter by a Value", often: 6, draw: func(*dice) call {
+		{name: "Filter by a Value", often: 6, draw: func(d *dice) call {
+			field := d.field()
+			text := d.element.field(field).spelled("x != y")
 			return call{
-				`$x.Filter("x != y", flow.Vars{"y": $y})`,
-				func(x flow.Flow[T], y flow.Value[T]) flow.Flow[T] { return x.Filter("x != y", flow.Vars{"y": y}) },
+				fmt.Sprintf(`$x.Filter(%q, flow.Vars{"y": $y})`, text),
+				func(x flow.Flow[T], y flow.Value[T]) flow.Flow[T] { return x.Filter(text, flow.Vars{"y": y}) },
 				func(o *twin) array {
-					return o.filtered(o.x, o.mapped(o.x, func(x, _, _ int64) int64 { return truth(x != o.y.data[0]) }))
+					in := fieldOf(o.whole, field)
+					differs := func(x, _, _ int64) int64 { return truth(x != in.y.data[0]) }
+					return o.filtered(o.x, o.mapped(in.x, differs))
 				},
 			}
 		}},
 		{name: "Filter two by one condition", often: 3, draw: func(d *dice) call {
-			k := d.number()
-			other := k + d.slip()
-			const filter = `.Filter("m > k", flow.Vars{"m": $z, "k": %d})`
+			field, k := d.field(), d.number()
+			cond, sum, other := d.element.field(field).spelled("m > k"), d.element.spelled("x + y"), k+d.slip()
+			const filter = `.Filter(%q, flow.Vars{"m": $z, "k": %d})`
 			return call{
-				fmt.Sprintf(`$x`+filter+`.Map("x + y", flow.Vars{"y": $y`+filter+`})`, k, other),
+				fmt.Sprintf(`$x`+filter+`.Map(%q, flow.Vars{"y": $y`+filter+`})`, cond, k, sum, cond, other),
 				func(x, y, z flow.Flow[T]) flow.Flow[T] {
-					y = y.Filter("m > k", flow.Vars{"m": z, "k": other})
-					return x.Filter("m > k", flow.Vars{"m": z, "k": k}).Map("x + y", flow.Vars{"y": y})
+					y = y.Filter(cond, flow.Vars{"m": z, "k": other})
+					return x.Filter(cond, flow.Vars{"m": z, "k": k}).Map(sum, flow.Vars{"y": y})
 				},
 				func(o *twin) array {
 					where := func(a array, k int) array {
-						return o.filtered(a, o.mapped(o.z, func(m, _, _ int64) int64 { return truth(m > int64(k)) }))
+						holds := func(m, _, _ int64) int64 { return truth(m > int64(k)) }
+						return o.filtered(a, o.mapped(o.whole.z[field], holds))
 					}
 					return o.zipped(where(o.x, k), where(o.y, other), func(x, y, _ int64) int64 {
 						return o.wrap(x + y)
@@ -49,7 +54,7 @@ func filters[T flow.Scalar]() []operation {
 	}
 }
 
-func views[T flow.Scalar]() []operation {
+func views[T any]() []operation {
 	return []operation{
 		take[flow.Flow[T]]("Take"),
 		skip[flow.Flow[T]]("Skip"),

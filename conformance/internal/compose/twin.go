@@ -2,21 +2,35 @@ package compose
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"github.com/millrace-go/millrace/flow"
 )
 
-// array is a slice, Flow, Rows or Value in plain Go. Floats too are whole numbers, so that arithmetic is exact.
+// array is one field of a slice, Flow, Rows or Value in plain Go.
+// Floats too are whole numbers, so that arithmetic is exact.
 type array struct {
 	rows, cols int
 	data       []int64
 	// estimates takes the place of data where a result cannot be exact.
 	estimates []estimate
-	// faults holds the errors that computing it can meet.
-	faults []error
+	// scalar is set in an operand.
+	scalar scalar
 }
+
+// record holds the array of each field.
+type record []array
+
+func (r record) field(k int) array {
+	if len(r) == 0 {
+		return array{}
+	}
+	return r[k%len(r)]
+}
+
+type shape struct{ rows, cols int }
+
+func (r record) shape() shape { return shape{r.field(0).rows, r.field(0).cols} }
 
 type estimate struct{ value, tolerance float64 }
 
@@ -27,7 +41,7 @@ func (a array) row(i int) []int64 { return a.data[i*a.cols:][:a.cols] }
 func (a array) slice(skip, take int) array {
 	skip = min(skip, a.rows)
 	take = min(take, a.rows-skip)
-	return array{rows: take, cols: a.cols, data: a.data[skip*a.cols:][:take*a.cols]}
+	return array{rows: take, cols: a.cols, data: a.data[skip*a.cols:][:take*a.cols], scalar: a.scalar}
 }
 
 func (a array) equal(b array) bool {
@@ -36,29 +50,37 @@ func (a array) equal(b array) bool {
 		slices.EqualFunc(a.estimates, b.estimates, sameEstimate)
 }
 
-type operands struct{ x, y, z array }
+type operands[A any] struct{ x, y, z A }
+
+func fieldOf(in operands[record], k int) operands[array] {
+	return operands[array]{in.x.field(k), in.y.field(k), in.z.field(k)}
+}
 
 // twin is what the plain Go of an operation works with.
 //
 // A fault does not stop it: a filler takes the place of what is missing. A result that is the same
 // for different fillers does not need that element, and so the fault may go unreported.
 type twin struct {
-	operands
-	element reflect.Kind
-	filler  int64
+	// field is the one of the result that is being made, at a position among so many fields.
+	// The operands hold theirs for it.
+	field
+	position, fields int
+	operands[array]
+	whole operands[record]
+
+	filler int64
 	// turn runs the body of a loop.
-	turn func(state array) array
+	turn func(state result) result
+	// These are found once for all fields: the state after a loop, and the order of a sort.
+	final record
+	order []int
 
 	faults []error
 	// isUnfit says that the step is too large, or its arithmetic not exact, so that it tests nothing.
 	isUnfit bool
 }
 
-const (
-	maxElements = 1 << 22
-	// maxFloat leaves a bit to spare for what an expression computes on the way.
-	maxFloat = 1 << 23
-)
+const maxScalars = 1 << 22
 
 func union(faults []error, more ...error) []error {
 	for _, fault := range more {
@@ -75,29 +97,57 @@ func (o *twin) fail(fault error) int64 {
 }
 
 func (o *twin) affords(elements int64) bool {
-	o.isUnfit = o.isUnfit || elements > maxElements
+	o.isUnfit = o.isUnfit || elements*int64(o.fields) > maxScalars
 	return !o.isUnfit
 }
 
-// wrap gives v as the element type holds it.
-func (o *twin) wrap(v int64) int64 {
-	switch o.element {
-	case reflect.Int32:
-		return int64(int32(v))
-	case reflect.Uint32:
-		return int64(uint32(v))
+// needsExact makes the test unfit if a float of this size could be rounded on the way.
+func (o *twin) needsExact(size float64) {
+	if o.isFloat() {
+		// One bit is to spare for what an expression computes before its result.
+		o.isUnfit = o.isUnfit || size > float64(int64(1)<<(o.scalar.computed().precision-1))
 	}
-	o.isUnfit = o.isUnfit || abs(v) > maxFloat
-	return v
 }
 
-// exact is wrap for a result that must not wrap.
-func (o *twin) exact(v int64) int64 {
-	if o.wrap(v) != v {
+// computed gives v as an expression holds it.
+func (o *twin) computed(v int64) int64 {
+	switch {
+	case o.isFloat():
+		o.needsExact(float64(abs(v)))
+		return v
+	case o.scalar == boolean:
+		return v & 1
+	case o.bits == 64:
+		o.isUnfit = o.isUnfit || !o.holds(v) // the twin has no room for the last bit of a uint64
+		return v
+	}
+	return o.cast(o.scalar, v)
+}
+
+// wrap gives v as an element holds it.
+func (o *twin) wrap(v int64) int64 {
+	if v = o.computed(v); o.bits >= 32 {
+		return v
+	}
+	if o.isFloat() {
+		v = o.rounded(v)
+	}
+	if !o.holds(v) {
 		return o.fail(flow.ErrOverflow)
 	}
 	return v
 }
+
+// within returns v, which has to fit s if that is an integer type.
+func (o *twin) within(s scalar, v int64) int64 {
+	if !s.isFloat() && !s.holds(v) {
+		return o.fail(flow.ErrOverflow)
+	}
+	return v
+}
+
+// exact is wrap for a result that must not wrap.
+func (o *twin) exact(v int64) int64 { return o.wrap(o.within(o.scalar, v)) }
 
 func (o *twin) at(table []int64, index int64) int64 {
 	if index >= int64(len(table)) {
@@ -167,6 +217,15 @@ func (o *twin) joined(parts ...array) array {
 	return column(all...)
 }
 
+// member returns, of the members of a Zip, the one that the field belongs to.
+func (o *twin) member(members ...array) array {
+	rows := members[0].rows
+	for _, m := range members {
+		rows = o.agreed(rows, m.rows)
+	}
+	return o.matrix(rows, 1, func(i, _ int) int64 { return o.padded(members[o.route[0]], i, 0) })
+}
+
 func (o *twin) transposed(a array) array {
 	return o.matrix(a.cols, a.rows, func(i, j int) int64 { return a.data[j*a.cols+i] })
 }
@@ -183,7 +242,7 @@ func (o *twin) paired(a, b array, t term) array {
 	}
 	return o.matrix(a.rows, b.rows, func(i, j int) int64 {
 		for k := range parts {
-			parts[k] = o.wrap(t.value(o.padded(a, i, k), o.padded(b, j, k), int64(i+j+k)))
+			parts[k] = o.computed(t.value(o.padded(a, i, k), o.padded(b, j, k), int64(i+j+k)))
 		}
 		return o.sum(parts)
 	})
@@ -227,35 +286,54 @@ func (o *twin) grouped(a, keys array, groups int) []array {
 	return members
 }
 
-// keys is the twin of the function keys.
-func (o *twin) keys(a array, groups int) array {
-	return o.mapped(a, func(x, _, _ int64) int64 { return remainder(int64(uint32(abs(x)*31)), int64(groups)) })
-}
-
 // iterated runs a loop from x. The body is run once even for no turns, since recording it can find faults.
 func (o *twin) iterated(turns int, mayResize bool) array {
-	state := o.x
+	if o.final != nil {
+		return o.final.field(o.position)
+	}
+	state := result{o.whole.x, o.faults}
 	for range max(turns, 1) {
 		next := o.turn(state)
+		if o.isUnfit {
+			return array{}
+		}
 		o.faults = union(o.faults, next.faults...)
-		if !mayResize && (next.rows != state.rows || next.cols != state.cols) {
+		if !mayResize && next.shape() != state.shape() {
 			o.fail(flow.ErrShape)
 		}
 		if turns > 0 {
 			state = next
 		}
 	}
-	return state
+	o.final = state.record
+	return o.final.field(o.position)
 }
 
-// ranked returns the indices of xs in a stable order, which ascends for a sign of 1 and descends for -1.
-func ranked(xs []int64, sign int) []int64 {
-	indices := make([]int64, len(xs))
-	for i := range indices {
-		indices[i] = int64(i)
+// ranked orders each run of n elements of x, and gives what pick makes of the first k places.
+// The order is stable, and ascends for a sign of 1 and descends for -1.
+func (o *twin) ranked(runs, n, k, sign int, pick func(run []int64, index int) int64) array {
+	if o.order == nil {
+		o.order = make([]int, runs*n)
+		for run := range runs {
+			o.whole.x.sort(o.order[run*n:][:n], run*n, sign)
+		}
 	}
-	slices.SortFunc(indices, func(a, b int64) int { return cmp.Or(sign*cmp.Compare(xs[a], xs[b]), cmp.Compare(a, b)) })
-	return indices
+	return o.matrix(runs, min(k, n), func(run, place int) int64 { return pick(o.x.data[run*n:], o.order[run*n+place]) })
+}
+
+// sort sets order to the indices of as many elements, counted from the first.
+func (r record) sort(order []int, first, sign int) {
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		for k := range r {
+			if x, y := r[k].data[first+a], r[k].data[first+b]; x != y {
+				return sign * cmp.Compare(x, y)
+			}
+		}
+		return a - b
+	})
 }
 
 func sorted(xs []int64) []int64 { return slices.Sorted(slices.Values(xs)) }
