@@ -90,12 +90,15 @@ func zeroUnless(b *ir.Builder, wanted ir.Ref, results []ir.Ref, haveLoops bool) 
 	return results
 }
 
-// part returns the column of an input that an argument reads. It is a zero if no needed result depends on it.
-func (o *operation) part(in array, a graph.Arg) *fuse.Node {
-	if column := in.columns[a.Part]; column != nil {
+// part returns the column of an input that an argument reads.
+func (o *operation) part(in array, a graph.Arg) *fuse.Node { return o.column(in, a.Part, a.IR()) }
+
+// column returns one part of an input. It is a zero if no needed result depends on it.
+func (o *operation) column(in array, part int, t ir.Type) *fuse.Node {
+	if column := in.columns[part]; column != nil {
 		return column
 	}
-	return o.g.Repeat(o.g.Scalar([]ir.Type{a.IR()}), in.len())
+	return o.g.Repeat(o.g.Scalar([]ir.Type{t}), in.len())
 }
 
 // length returns the number of elements in an array, as an expression reads it.
@@ -110,7 +113,8 @@ func (o *operation) fixedArg(a graph.Arg) *fuse.Node {
 	case a.From == graph.FromNumber:
 		return o.numbers([]ir.Type{a.IR()}, a.Position)
 	case a.From == graph.FromWide:
-		long := o.side(a.Position).values(o.g)
+		in := o.side(a.Position)
+		long := o.g.Zip(o.column(in, 0, ir.Word), o.column(in, 1, ir.Word))
 		return o.g.Project(libraryOf(graph.ScalarOf(a.Type)).checked(o.g, "ofSigned", ir.FaultOverflow, long), a.Part, 1)
 	case a.Part == wgsl.Length:
 		return o.length(o.side(a.Position).len())
