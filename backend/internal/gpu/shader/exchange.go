@@ -58,21 +58,25 @@ func (w *writer) declareExchange(slots int) exchange {
 	return e
 }
 
-// part is some values of a state, each with its line of the exchange.
-type part []struct {
+// passenger is a value of a state, with its line in the exchange for its cell.
+type passenger struct {
 	value, line int
 	cell        string
 }
+
+// part is those that pass together.
+type part []passenger
 
 // parts cuts the state of sink n into those that fit a slot.
 func (e exchange) parts(n int) (parts []part) {
 	var seen size
 	for k, t := range e.Sinks[n].Acc.State() {
-		number, line := *seen.of(t) / *e.slot.of(t), *seen.of(t)%*e.slot.of(t)
+		earlier, lines := *seen.of(t), *e.slot.of(t)
+		number, line := earlier/lines, earlier%lines
 		if number == len(parts) {
 			parts = append(parts, nil)
 		}
-		parts[number] = append(parts[number], part{{k, line, emit.Cell(t)}}...)
+		parts[number] = append(parts[number], passenger{value: k, line: line, cell: emit.Cell(t)})
 		*seen.of(t)++
 	}
 	return parts

@@ -19,14 +19,17 @@ const (
 
 // suitsSweep leaves accumulators that round to the tiles, since a sweep is one long chain.
 func (p *planner) suitsSweep() bool {
-	const mostTermCost, mostCost, mostLoadBytes, fewestThreads = 24, 100, 16, 1 << 15
+	const mostTermCost, mostCost, mostLoads, fewestThreads = 24, 100, 3, 1 << 15
 	if p.Term == nil || p.w.Depth > maxSweptDepth || p.Turns > 0 || p.TermCost > mostTermCost || p.Cost > mostCost {
 		return false
 	}
 	isUnfit := func(s fuse.Sink) bool { return s.Kind != fuse.Fold || s.Acc.Rounds }
 	busyThreads := p.w.AllRows / sweptRows * ceilDiv(p.w.RowCols, p.w.Leaf)
-	return p.w.AllRows >= sweptRows*threads && busyThreads >= fewestThreads &&
-		termBytes(p.Kernel) <= mostLoadBytes && !slices.ContainsFunc(p.Sinks, isUnfit)
+	if p.w.AllRows < sweptRows*threads || busyThreads < fewestThreads {
+		return false
+	}
+	fits := termBytes(p.Kernel)*sweptBlock*maxSweptDepth <= Guaranteed.WorkgroupBytes
+	return fits && len(termLoads(p.Kernel)) <= mostLoads && !slices.ContainsFunc(p.Sinks, isUnfit)
 }
 
 func (p *planner) planSweep() bool {
