@@ -11,7 +11,7 @@ linters:
     - unparam
   exclusions:
     rules:
-      - path: backend/wgpu/internal/native/
+      - path: backend/internal/gpu/driver/webgpu/
         text: dupSubExpr # cgo writes 0 == 0 into a call that is given an address
 formatters:
   enable:

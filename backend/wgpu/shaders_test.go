@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/millrace-go/millrace/backend/internal/gpu"
 	"github.com/millrace-go/millrace/wgsl/emit"
 )
 
@@ -22,15 +23,15 @@ func checkShaders(t *testing.T, b *Backend) {
 	}
 	var mu sync.Mutex
 	sources := map[string]bool{}
-	b.device.pipelines.inspect = func(source string) {
+	gpu.Inspect(b, func(source string) {
 		mu.Lock()
 		defer mu.Unlock()
 		if !strings.Contains(source, emit.DoubleSupport) {
 			sources[source] = true
 		}
-	}
+	})
 	t.Cleanup(func() {
-		b.device.pipelines.compiles.Wait()
+		_ = b.Close() // which waits for the compiles
 		if len(sources) == 0 {
 			t.Error("no shader was compiled")
 		}
@@ -44,7 +45,9 @@ func checkShaders(t *testing.T, b *Backend) {
 }
 
 func checkShader(t *testing.T, tint, file, source string) {
-	must(t, os.WriteFile(file, []byte(source), 0o600))
+	if err := os.WriteFile(file, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	if out, err := exec.Command(tint, "--format", "wgsl", "-o", os.DevNull, file).CombinedOutput(); err != nil {
 		t.Errorf("tint: %v\n%.1500s", err, out)
 	} else if strings.Contains(source, "alias ") {

@@ -3,24 +3,16 @@
 package wgpu
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"math"
-	"os"
-	"slices"
-	"strings"
-
-	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
-	"github.com/millrace-go/millrace/backend/wgpu/internal/native"
+	"github.com/millrace-go/millrace/backend/internal/gpu"
+	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
+	"github.com/millrace-go/millrace/backend/internal/gpu/driver/webgpu"
 )
 
 var (
 	// ErrNoAdapter means that the machine has no adapter that the options allow.
-	ErrNoAdapter = errors.New("no WebGPU adapter")
+	ErrNoAdapter = gpu.ErrNoAdapter
 	// ErrLost means that the device has failed for good. Close the backend and Open a new one.
-	ErrLost = native.ErrLost
+	ErrLost = driver.ErrLost
 )
 
 // Options configures a backend. The zero value takes the best real GPU.
@@ -39,110 +31,18 @@ type Options struct {
 	BaselineLimits bool
 }
 
-// MinMemoryBudget is the smallest memory budget.
-const MinMemoryBudget = 4 << 20
+// MinMemoryBudget is the smallest memory budget, 4 MiB.
+const MinMemoryBudget = gpu.MinMemoryBudget
 
-// Adapter describes a GPU or its stand-in.
-type Adapter struct {
-	Name string
-	// API is Vulkan, Metal or the like.
-	API string
-	// Integrated says that it shares the host's memory, and Software that it runs on the CPU.
-	Integrated, Software bool
-}
+// Adapter describes a GPU or its stand-in: its Name, its API, and whether it is Integrated or Software.
+type Adapter = gpu.Adapter
 
-func describe(a *native.Adapter) Adapter {
-	return Adapter{
-		Name: a.Name, API: a.API, Integrated: a.Kind == native.Integrated, Software: a.Kind == native.Software,
-	}
-}
-
-func bestFirst() []*native.Adapter {
-	byKind := func(a, b *native.Adapter) int { return cmp.Compare(a.Kind, b.Kind) }
-	return slices.SortedStableFunc(slices.Values(native.Adapters()), byKind)
-}
+// Backend runs kernels on one device. It is safe for concurrent use. Beside the methods of
+// every backend it has Adapter, and Close, which waits for the runs in flight and frees the device.
+type Backend = gpu.Backend
 
 // Adapters lists those of the machine, in the order in which Open prefers them.
-func Adapters() (all []Adapter) {
-	for _, a := range bestFirst() {
-		all = append(all, describe(a))
-	}
-	return all
-}
-
-func choose(o Options) (*native.Adapter, error) {
-	reason := "no GPU driver was found (on Linux, install the Vulkan loader and your card's Vulkan driver)"
-	all := bestFirst()
-	if len(all) > 0 {
-		reason = fmt.Sprintf("none is named like %.40q; the first is %s", o.Adapter, all[0].Name)
-	}
-	for _, a := range all {
-		switch {
-		case !strings.Contains(strings.ToLower(a.Name), strings.ToLower(o.Adapter)):
-		case a.Kind == native.Software && !o.AllowSoftware:
-			reason = a.Name + " runs in software, and AllowSoftware is not set"
-		default:
-			return a, nil
-		}
-	}
-	return nil, fmt.Errorf("%w: %s", ErrNoAdapter, reason)
-}
+func Adapters() []Adapter { return gpu.Adapters(webgpu.Adapters) }
 
 // Open returns a backend on the best adapter that the options allow, or [ErrNoAdapter].
-func Open(o Options) (*Backend, error) {
-	if o.MemoryBudget != 0 && o.MemoryBudget < MinMemoryBudget {
-		return nil, fmt.Errorf("wgpu: the memory budget is %d bytes, and the least is %d",
-			o.MemoryBudget, MinMemoryBudget)
-	}
-	adapter, err := choose(o)
-	if err != nil {
-		return nil, err
-	}
-	return openOn(adapter, o)
-}
-
-func openOn(adapter *native.Adapter, o Options) (*Backend, error) {
-	opened, err := adapter.Open(wantedLimits(adapter, o))
-	if err != nil {
-		return nil, fmt.Errorf("wgpu: %w", err)
-	}
-	budget := int(cmp.Or(o.MemoryBudget, defaultBudget(adapter)) / 4)
-	got := opened.Limits
-	b := &Backend{adapter: describe(adapter), device: newDevice(opened, budget)}
-	b.dropsSilently = adapter.API == native.Metal
-	b.shaders = shader.Device{
-		BindingBytes: got.BindingBytes, AlignBytes: got.AlignBytes, StorageBuffers: got.StorageBuffers,
-		WorkgroupBytes: got.WorkgroupBytes, Threads: got.Threads, Software: b.adapter.Software,
-	}
-	b.limits = backend.Limits{
-		Limits: b.shaders.Limits(), ViewWords: b.shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),
-		Work: workPerWindow[adapter.Kind].most, Turnstile: new(backend.Turnstile), Float64: got.Float64,
-	}
-	b.device.pace.start(workPerWindow[adapter.Kind])
-	return b, nil
-}
-
-func wantedLimits(adapter *native.Adapter, o Options) native.Limits {
-	want, least := adapter.Limits, shader.Guaranteed
-	if o.BaselineLimits || os.Getenv("MILLRACE_BASELINE_LIMITS") != "" {
-		return native.Limits{
-			BufferBytes: 2 * least.BindingBytes, BindingBytes: least.BindingBytes, AlignBytes: least.AlignBytes,
-			StorageBuffers: least.StorageBuffers, WorkgroupBytes: least.WorkgroupBytes, Threads: least.Threads,
-		}
-	}
-	if adapter.API == native.Metal {
-		// Of Metal's 31 buffers, one holds the uniforms and one the sizes of the others.
-		want.StorageBuffers = min(want.StorageBuffers, 29)
-		// A heavy pipeline allows fewer threads than its device, and a dispatch with more is skipped.
-		want.Threads = least.Threads
-	}
-	return want
-}
-
-// defaultBudget is in bytes. Metal never says that memory has run out, so there it is the largest buffer.
-func defaultBudget(adapter *native.Adapter) int64 {
-	if adapter.API == native.Metal {
-		return int64(adapter.Limits.BufferBytes)
-	}
-	return math.MaxInt64
-}
+func Open(o Options) (*Backend, error) { return gpu.Open(webgpu.Adapters, gpu.Options(o)) }

@@ -22,7 +22,7 @@ var mayImport = map[string]string{
 	"backend":          "fuse wgsl",
 	"backend/cpu":      "backend fuse wgsl internal/cache internal/crew internal/scratch",
 	"backend/internal": "backend fuse wgsl internal/cache internal/crew",
-	"backend/wgpu":     "backend backend/internal fuse wgsl internal/cache internal/crew",
+	"backend/wgpu":     "backend/internal",
 	"backend/auto":     "backend backend/cpu backend/wgpu",
 	"internal/exec":    "backend internal/lower fuse internal/graph wgsl internal/cache internal/crew internal/scratch",
 	"flow":             "internal/exec backend/cpu backend internal/graph wgsl",
@@ -64,7 +64,7 @@ func TestImports(t *testing.T) {
 			if strings.HasPrefix(path, module) && !isAllowed {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
-			if strings.HasPrefix(path, binding) && paths[0] != module+"backend/wgpu/internal/native" {
+			if strings.HasPrefix(path, binding) && paths[0] != module+"backend/internal/gpu/driver/webgpu" {
 				t.Errorf("%s imports the binding", paths[0])
 			}
 		}

@@ -1,0 +1,78 @@
+package gpu
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
+	"github.com/millrace-go/millrace/flow"
+)
+
+// card simulates a GPU that runs one window after another, and is polled every 100 µs.
+type card struct {
+	pace
+	now      time.Time
+	finished uint64
+}
+
+func (c *card) runWindow(operationsPerSecond float64) time.Duration {
+	c.inFlight = append(c.inFlight, submission{number: c.finished + 1, work: c.work(), madeAt: c.now})
+	took := time.Duration(c.work() / operationsPerSecond * float64(time.Second))
+	for end := c.now.Add(took); c.now.Before(end); c.now = c.now.Add(100 * time.Microsecond) {
+		c.observe(c.finished, c.now)
+	}
+	c.finished++
+	c.observe(c.finished, c.now)
+	return took
+}
+
+func TestWindowsFollowTheSpeedOfTheCard(t *testing.T) {
+	var fast, slow card
+	fast.start(workPerWindow[driver.Discrete])
+	if took := fast.runWindow(2e13); took > time.Millisecond || fast.work() != 1e12 {
+		t.Errorf("after %v a fast card has windows of %g", took, fast.work())
+	}
+	fast.runWindow(1e12) // another kernel is far slower for each operation
+	if took := fast.runWindow(1e12); took > 2*windowTime {
+		t.Errorf("after a slow window, the next takes %v", took)
+	}
+
+	slow.start(workPerWindow[driver.Discrete])
+	for range 20 {
+		if took := slow.runWindow(1e10); took > time.Second/2 {
+			t.Fatalf("a window takes a slow card %v", took)
+		}
+	}
+}
+
+func TestWindowsGrowOnADevice(t *testing.T) { onEachDriver(t, testWindowsGrowOnADevice) }
+
+func testWindowsGrowOnADevice(t *testing.T, open opener) {
+	b := open(Options{})
+	b.device.pace.start(workRange{least: 1, most: 1000})
+	for range 20 {
+		_, err := flow.Range(100000).On(b).Map("x ^ 1u").Max().Get(t.Context())
+		must(t, err)
+		if b.Work() == 1000 {
+			return
+		}
+	}
+	t.Errorf("windows have grown to only %g operations", b.Work())
+}
+
+func TestALargeSortIsSeveralSubmissions(t *testing.T) {
+	onEachDriver(t, testALargeSortIsSeveralSubmissions)
+}
+
+func testALargeSortIsSeveralSubmissions(t *testing.T, open opener) {
+	b := open(Options{})
+	xs := uniform(10000)
+	b.setWork(float64(20 * len(xs)))
+	got, err := flow.From(xs).On(b).Sort().Collect(t.Context())
+	must(t, err)
+	const digits = 4
+	if made := b.device.driver.Submitted(); made < digits || !slices.Equal(got, slices.Sorted(slices.Values(xs))) {
+		t.Errorf("%d submissions give %v and so on", made, got[:5])
+	}
+}

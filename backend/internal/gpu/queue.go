@@ -1,0 +1,309 @@
+package gpu
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// queue records a run's work in Go, and submits it when there is enough or a result is needed.
+type queue struct {
+	*Backend
+	ctx context.Context
+
+	*recording
+	// freed goes back to the pool with the next submission, unless the run has taken it again.
+	freed      []*buffer
+	freedWords int
+	// previous and latest are the run's last two submissions.
+	previous, latest uint64
+
+	faults    *buffer // nil until a kernel needs it
+	faultBits [1]uint32
+	stamps    *stamps // nil until a kernel needs them
+	transfers
+}
+
+// A submission is made once it has this many commands, or once this much memory waits for it.
+const (
+	maxCommands   = 64
+	maxFreedWords = 1 << 18
+)
+
+func (q *queue) await(done func() bool) error {
+	spin := q.granted.Spin
+	if q.adapter.Software { // it needs the cores
+		spin = 100 * time.Microsecond
+	}
+	return q.device.await(q.ctx, spin, done)
+}
+
+func (q *queue) awaitSubmission(number uint64) error {
+	return q.await(func() bool { return q.device.driver.Finished() >= number })
+}
+
+// awaitAll waits for what any run has submitted so far.
+func (q *queue) awaitAll() error {
+	q.device.mu.Lock()
+	latest := q.device.driver.Submitted()
+	q.device.mu.Unlock()
+	return q.awaitSubmission(latest)
+}
+
+func (q *queue) get(use driver.Use, words int) (b *buffer, err error) {
+	if use == driver.Storage {
+		if b := q.takeFreed(classOf(use, words)); b != nil {
+			return b, nil
+		}
+	}
+	get := func() (err error) {
+		b, err = q.device.get(use, words)
+		return err
+	}
+	if q.freedWords < maxFreedWords {
+		if err := q.device.locked(get); !errors.Is(err, backend.ErrMemory) {
+			return b, err
+		}
+	}
+	if err := q.flush(); err != nil {
+		return nil, err
+	}
+	if err := q.device.locked(get); !errors.Is(err, backend.ErrMemory) {
+		return b, err
+	}
+	if err := q.awaitAll(); err != nil { // the work in flight may hold memory that has been freed
+		return nil, err
+	}
+	err = q.device.locked(get)
+	return b, err
+}
+
+// takeFreed returns a buffer that the run has freed, or nil. Its commands run in order, so it can write
+// the buffer at once, and the turns of a loop alternate between the same buffers.
+func (q *queue) takeFreed(c class) *buffer {
+	for k, b := range slices.Backward(q.freed) {
+		if b.class == c {
+			q.freed = slices.Delete(q.freed, k, k+1)
+			q.freedWords -= b.words
+			return b
+		}
+	}
+	return nil
+}
+
+func (q *queue) Alloc(words int) (backend.Buffer, error) {
+	b, err := q.get(driver.Storage, words)
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (q *queue) Free(freed backend.Buffer) {
+	b := freed.(*buffer)
+	if b.use == driver.Download && !q.takeUnfetched(b) { // it belongs to a download by now
+		return
+	}
+	q.freed = append(q.freed, b)
+	q.freedWords += b.words
+}
+
+func rangeOf(v backend.View) driver.Range {
+	return driver.Range{Buffer: v.Buffer.(*buffer).Buffer, Offset: v.Offset, Words: v.Len}
+}
+
+func (q *queue) Copy(dst, src backend.View) error {
+	q.recordCopy(rangeOf(dst), rangeOf(src))
+	return q.submitIfDue()
+}
+
+func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
+	if err := q.granted.Shaders.Plan(&q.job, k, w); err != nil {
+		return err
+	}
+	if err := q.recordJob(); err != nil {
+		return err
+	}
+	q.kernels++
+	return q.submitIfDue()
+}
+
+func (q *queue) recordJob() (err error) {
+	defer q.freeScratch()
+	for _, words := range q.job.Scratch {
+		b, err := q.get(driver.Storage, words)
+		if err != nil {
+			return err
+		}
+		q.scratch = append(q.scratch, b)
+	}
+	if q.job.HasFaults && q.faults == nil {
+		if q.faults, err = q.getCleared(); err != nil {
+			return err
+		}
+	}
+	if q.granted.FailsSilently && q.stamps == nil {
+		if err := q.startStamps(); err != nil {
+			return err
+		}
+	}
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	for n := range q.job.Dispatches {
+		if err := q.recordDispatch(&q.job.Dispatches[n]); err != nil {
+			return q.failure(err)
+		}
+	}
+	return nil
+}
+
+// getCleared returns the smallest buffer, set to zero.
+func (q *queue) getCleared() (*buffer, error) {
+	b, err := q.get(driver.Storage, shader.Granule)
+	if err == nil {
+		q.recordCopy(driver.Range{Buffer: b.Buffer, Words: shader.Granule}, driver.Range{})
+	}
+	return b, err
+}
+
+func (q *queue) freeScratch() {
+	for _, b := range slices.Backward(q.scratch) {
+		q.Free(b)
+	}
+	q.scratch = emptied(q.scratch)
+}
+
+// submitIfDue keeps two submissions in flight, so that the GPU is never idle and another run never waits long.
+func (q *queue) submitIfDue() error {
+	if q.work < q.Work()/8 && len(q.commands) < maxCommands {
+		return nil
+	}
+	if err := q.flush(); err != nil {
+		return err
+	}
+	return q.awaitSubmission(q.previous)
+}
+
+// failure names the backend in an error. It is never ErrMemory, which says that a call has had no effect.
+func (q *queue) failure(err error) error {
+	if err == nil || errors.Is(err, q.ctx.Err()) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", q.Name(), err)
+}
+
+// flush submits what is recorded. After an error that is gone all the same.
+func (q *queue) flush() error {
+	err := q.submitRecorded()
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	if err == nil {
+		q.device.stats.KernelsRun += q.kernels
+		err = q.claimDownloads()
+	}
+	q.release()
+	return q.failure(err)
+}
+
+// submitRecorded makes several submissions of what is too long for one, such as a large sort.
+func (q *queue) submitRecorded() error {
+	if err := q.awaitPipelines(); err != nil {
+		return err
+	}
+	for rest := q.commands; len(rest) > 0; {
+		batch := firstBatch(rest, q.Work())
+		rest = rest[len(batch):]
+		if q.stamps != nil {
+			batch = q.stamps.insert(batch)
+		}
+		err := q.device.locked(func() error {
+			err := q.device.submit(batch)
+			q.previous, q.latest = q.latest, q.device.driver.Submitted()
+			return err
+		})
+		if err == nil && len(rest) > 0 {
+			err = q.awaitSubmission(q.previous)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *queue) awaitPipelines() error {
+	for _, p := range q.awaited {
+		select {
+		case <-q.ctx.Done():
+			return q.ctx.Err()
+		case <-p.done:
+		}
+		if p.err != nil {
+			return p.err
+		}
+	}
+	return nil
+}
+
+// release drops what is recorded and gives back what waited for that. The lock is held.
+func (q *queue) release() {
+	for _, b := range slices.Backward(q.freed) {
+		q.device.put(b)
+	}
+	q.freed, q.freedWords = q.freed[:0], 0
+	q.releaseUploads()
+	q.reset()
+}
+
+func (q *queue) Wait() (ir.Fault, error) {
+	q.faultBits[0] = 0
+	if q.faults != nil {
+		if err := q.Fetch(q.faultBits[:], backend.View{Buffer: q.faults, Len: 1}); err != nil {
+			return 0, err
+		}
+		q.Free(q.faults)
+		q.faults = nil
+	}
+	if q.stamps != nil {
+		if err := q.fetchStamps(); err != nil {
+			return 0, err
+		}
+	}
+	err := q.flush()
+	for err == nil && len(q.downloads) > 0 {
+		err = q.land()
+	}
+	if err == nil {
+		err = q.awaitSubmission(q.latest)
+	}
+	if err == nil && q.stamps != nil {
+		err = q.checkStamps()
+	}
+	return ir.Fault(q.faultBits[0]), err
+}
+
+func (q *queue) End() {
+	q.device.mu.Lock()
+	if q.faults != nil {
+		q.Free(q.faults)
+	}
+	if q.stamps != nil {
+		q.endStamps()
+	}
+	for _, d := range q.downloads {
+		q.device.put(d.buffer)
+	}
+	q.release()
+	q.device.mu.Unlock()
+	recordings.Put(q.recording)
+	q.recording = nil
+	q.gate.Leave()
+}

@@ -1,0 +1,110 @@
+package gpu
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
+	"github.com/millrace-go/millrace/flow"
+)
+
+func sorted(xs []uint32) []uint32 { return slices.Sorted(slices.Values(xs)) }
+
+func eachRow(xs []uint32, cols int, f func(row []uint32) []uint32) (results []uint32) {
+	for row := range slices.Chunk(xs, cols) {
+		results = append(results, f(row)...)
+	}
+	return results
+}
+
+func least(k int) func([]uint32) []uint32 {
+	return func(xs []uint32) []uint32 { return sorted(xs)[:k] }
+}
+
+func runningSums(xs []uint32) []uint32 {
+	sums := slices.Clone(xs)
+	for i := 1; i < len(sums); i++ {
+		sums[i] += sums[i-1]
+	}
+	return sums
+}
+
+func remainderCounts(xs []uint32, divisor uint32) []uint32 {
+	counts := make([]uint32, divisor)
+	for _, x := range xs {
+		counts[x%divisor]++
+	}
+	return counts
+}
+
+// differences adds up x ^ y over each pair of rows.
+func differences(a, b []uint32, depth int) []uint32 {
+	return eachRow(a, depth, func(xs []uint32) []uint32 {
+		return eachRow(b, depth, func(ys []uint32) []uint32 {
+			sum := uint32(0)
+			for k := range xs {
+				sum += xs[k] ^ ys[k]
+			}
+			return []uint32{sum}
+		})
+	})
+}
+
+func TestEachSchedule(t *testing.T) { onEachDriver(t, testEachSchedule) }
+
+// testEachSchedule is short enough for an emulator. Each case takes several workgroups,
+// so that later ones find in workgroup memory what earlier ones have left.
+func testEachSchedule(t *testing.T, open opener) {
+	b := open(Options{})
+	b.granted.FailsSilently = true
+	var compiled sync.Map
+	b.device.pipelines.inspect = func(source string) {
+		comment, _, _ := strings.Cut(source, "\n")
+		compiled.Store(strings.TrimPrefix(comment, "// "), true)
+	}
+
+	random, many := rand.New(rand.NewPCG(1, 2)), make([]uint32, 1<<18)
+	for i := range many {
+		many[i] = random.Uint32N(1 << 20)
+	}
+	on := func(xs []uint32) flow.Flow[uint32] { return flow.From(xs).On(b) }
+	pairs := func(a, b []uint32, depth int) flow.Rows[uint32] {
+		return flow.Pairs(on(a).Rows(depth), on(b).Rows(depth), "x ^ y")
+	}
+	xs, left, right, few := many[:100000], many[:2400], many[2400:4000], many[:32]
+	isOdd := func(x uint32) bool { return x%2 == 1 }
+	leastOfAll, _ := on(xs).Smallest(5)
+	leastOfRows, _ := on(xs).Rows(100).Smallest(3)
+	leastOfPairs, _ := pairs(left, right, 8).Smallest(3)
+
+	for _, c := range []struct {
+		name string
+		got  flow.Flow[uint32]
+		want []uint32
+	}{
+		{"fold", on(xs).Rows(1000).Min(), eachRow(xs, 1000, least(1))},
+		{"scan", on(xs).Scan("a + b"), runningSums(xs)},
+		{"compaction", on(xs).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(xs), isOdd)},
+		{"small tally", flow.Bincount(on(xs).Map("x % 100u"), 100), remainderCounts(xs, 100)},
+		{"large tally", flow.Bincount(on(xs).Map("x % 20000u"), 20000), remainderCounts(xs, 20000)},
+		{"best of a long row", leastOfAll, least(5)(xs)},
+		{"best of short rows", leastOfRows.Flat(), eachRow(xs, 100, least(3))},
+		{"sort of a long row", on(xs).Sort(), sorted(xs)},
+		{"sort of short rows", on(left).Rows(100).Sort().Flat(), eachRow(left, 100, sorted)},
+		{"tiles", pairs(left, right, 8).Flat(), differences(left, right, 8)},
+		{"best of tiles", leastOfPairs.Flat(), eachRow(differences(left, right, 8), len(right)/8, least(3))},
+		{"sweep", pairs(many, few, 2).Min(), eachRow(differences(many, few, 2), len(few)/2, least(1))},
+	} {
+		if got, err := c.got.Collect(t.Context()); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("the %s is wrong, and the error is %v", c.name, err)
+		}
+	}
+	for _, name := range shader.Schedules() {
+		if _, ok := compiled.Load(name); !ok {
+			t.Errorf("no case is run by %s", name)
+		}
+	}
+}
