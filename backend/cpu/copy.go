@@ -77,10 +77,10 @@ func gatherWords[Lane unsigned](g *grid, dst []Lane, src []byte, unit int, repea
 func gatherUnits[Lane, Unit unsigned](g *grid, dst []Lane, src []Unit, repeat Lane) {
 	isPlain := unsafe.Sizeof(dst[0]) == unsafe.Sizeof(src[0])
 	done, stride := 0, g.laneStride
-	if isPlain && g.tileStride == 1 && stride > 1 {
+	if g.tiles > 1 && g.tileStride < stride && g.tileStride > 0 {
 		done = g.lanes &^ 3
 		for l := 0; l < done; l += 4 {
-			transposeFour(dst[l:], g.width, src[l*stride:], stride, g.tiles)
+			transposeFour(g, dst[l:], src[l*stride:], repeat)
 		}
 	}
 	for t := 0; t < g.tiles && done < g.lanes; t++ {
@@ -96,11 +96,15 @@ func gatherUnits[Lane, Unit unsigned](g *grid, dst []Lane, src []Unit, repeat La
 }
 
 // transposeFour reads four lanes at once, each in the order of memory.
-func transposeFour[Lane, Unit unsigned](dst []Lane, width int, src []Unit, stride, tiles int) {
-	a, b, c, d := src[:tiles], src[stride:][:tiles], src[2*stride:][:tiles], src[3*stride:][:tiles]
-	for t := range a {
-		to := (*[4]Lane)(dst[t*width:])
-		to[0], to[1], to[2], to[3] = Lane(a[t]), Lane(b[t]), Lane(c[t]), Lane(d[t])
+func transposeFour[Lane, Unit unsigned](g *grid, dst []Lane, src []Unit, repeat Lane) {
+	if unsafe.Sizeof(dst[0]) == unsafe.Sizeof(src[0]) {
+		repeat = 1 // which the compiler then knows
+	}
+	width, stride, step, span := g.width, g.laneStride, uint(g.tileStride), (g.tiles-1)*g.tileStride+1
+	a, b, c, d := src[:span], src[stride:][:span], src[2*stride:][:span], src[3*stride:][:span]
+	for at, t := uint(0), 0; at < uint(len(a)); at, t = at+step, t+width {
+		to := (*[4]Lane)(dst[t:])
+		to[0], to[1], to[2], to[3] = Lane(a[at])*repeat, Lane(b[at])*repeat, Lane(c[at])*repeat, Lane(d[at])*repeat
 	}
 }
 

@@ -87,16 +87,21 @@ const (
 func (s *sweeper) routeOf(in *input, sw *sweep, origin point, tiles int) route {
 	const (
 		widestRecord = 256 // bytes; from there on each value has to be waited for anyway
-		widestRow    = 64  // bytes, of rows that the lanes go along
-		lastWord     = 4   // of a view, which may not be all the user's
+		widestRow    = 64  // bytes; wider rows are transposed sooner in Go
+		lastWord     = 4   // bytes of a view, which may not all be the user's
 	)
 	w := s.w
 	a := &w.Accesses[in.number]
 	layout := tile.Layout{Size: in.unit, Stride: distance(a, sw.laneStep) * in.unit}
+	// The spare lanes of a short tile, and the spare bytes of a vector, need room in the view.
+	last := address(a, origin.plus(sw.tileStep, tiles-1)) * in.unit
+	room := 4*w.Views[in.From].Len - lastWord - last - s.Span(layout)
 	switch {
 	case in.param == tile.Scalar && in.unit >= 4:
 		return inPlace
-	case in.param == tile.Scalar || sw.lanes < w.lanes:
+	case in.param == tile.Scalar:
+		return gathered
+	case sw.lanes < w.lanes && (w.pads || room < 0 || sw.lanes < w.lanes/4):
 		return gathered
 	case layout.Stride == in.unit && in.unit == 4*w.laneWords:
 		return inPlace
@@ -104,9 +109,7 @@ func (s *sweeper) routeOf(in *input, sw *sweep, origin point, tiles int) route {
 		return gathered
 	case layout.Stride > widestRow && distance(a, sw.tileStep) == 1:
 		return gathered
-	}
-	end := address(a, origin.plus(sw.tileStep, tiles-1))*in.unit + s.Span(layout)
-	if past := s.Overshoot(layout); past > 0 && end+past > 4*w.Views[in.From].Len-lastWord {
+	case s.Overshoot(layout) > max(room, 0):
 		return copied
 	}
 	return picked
@@ -161,12 +164,15 @@ func (s *sweeper) bindLoad(in *input, by route, src []byte, g *grid) {
 		}
 		s.SetPicked(in.number, tile.As[byte](stage), layout, 4*room, g.tiles, tile.Share{})
 	default:
-		stage := staged(&in.stage, stagedTiles*w.tileWords)
+		stage, tiles, stageStep := staged(&in.stage, stagedTiles*w.tileWords), g.tiles, w.tileWords
+		if step == 0 { // all tiles are the same
+			g.tiles, stageStep = 1, 0
+		}
 		g.gather(stage, w.laneWords, src, in.unit)
 		if w.pads {
 			g.pad(stage, w.laneWords)
 		}
-		s.SetTiles(in.number, stage, w.tileWords, g.tiles)
+		s.SetTiles(in.number, stage, stageStep, tiles)
 	}
 }
 

@@ -82,7 +82,7 @@ const (
 	// last parameter says, in gatheringTail, which lanes count.
 	gathering
 	gatheringTail
-	// starting writes the states that have seen one element.
+	// starting writes the states that have seen one element. Its lanes can lie some columns apart.
 	starting
 	// prefixing writes the running results of a Scan that has Updates, and streamedPrefixing does so past the caches.
 	prefixing

@@ -66,7 +66,7 @@ func (s *specifier) declareInputs(r role, a axis) {
 		case along(in, a) == fuse.Still:
 			kind = tile.Scalar
 		case r == summing: // reads panels
-		case along(in, a) == fuse.Strided || s.Units[in.From] != 4*s.laneWords:
+		case r == starting && s.groupPoints() > 1, along(in, a) == fuse.Strided, s.Units[in.From] != 4*s.laneWords:
 			kind = tile.Picked
 		}
 		s.inputs = append(s.inputs, s.param(in.Type, kind))
