@@ -40,7 +40,7 @@ var (
 	}
 )
 
-// abstractBinary takes abstract operands of one type. It returns nil if op does not take that type.
+// abstractBinary takes abstract operands of one type.
 func (l *lowerer) abstractBinary(op string, a, b *value, pos syntax.Pos) *value {
 	switch order := cmp.Or(cmp.Compare(a.whole, b.whole), cmp.Compare(a.real, b.real)); {
 	case comparisons[op]:
@@ -50,10 +50,8 @@ func (l *lowerer) abstractBinary(op string, a, b *value, pos syntax.Pos) *value 
 		return l.truth(holds[op])
 	case a.t == abstractInt:
 		return narrowed(wholeOperators[op](new(big.Int), big.NewInt(a.whole), big.NewInt(b.whole)), pos)
-	case realOperators[op] != nil:
-		return realValue(realOperators[op](a.real, b.real), pos)
 	}
-	return nil
+	return realValue(realOperators[op](a.real, b.real), pos)
 }
 
 func abstractShift(op string, n, count int64, pos syntax.Pos) *value {

@@ -38,7 +38,7 @@ func (o operand) part(v *value) operand { return operand{value: v, inStorage: o.
 func (l *lowerer) read(o operand, pos syntax.Pos) *value {
 	switch {
 	case o.isReference:
-		return l.load(o.pointee)
+		return l.target.load(o.pointee, pos)
 	case o.t.kind == tableKind:
 		pos.Fail("an array in storage cannot be read whole; read an element, or pass the pointer on")
 	}
@@ -89,25 +89,25 @@ func (l *lowerer) index(e *syntax.Expr) operand {
 		e.Pos.Fail("%s cannot be indexed%s", t, l.indexAdvice(e.Args[0]))
 	}
 	at := l.subscript(e.Args[1])
-	if t.kind == tableKind {
+	if t.kind == tableKind && !outer.isReference {
 		return outer.part(l.tableElement(outer.value, at, e.Pos))
 	}
-	if n, known := l.constantInteger(at); known && n >= int64(t.count) {
+	if n, known := l.constantInteger(at); known && n >= int64(t.count) && t.isList() {
 		e.Args[1].Pos.Fail("index %d is out of range for %s", n, t)
 	}
 	if outer.isReference {
 		return reference(partAddress(outer.value, t.elem, at))
 	}
 	if at.fixed {
-		return outer.part(l.element(outer.value, at))
+		return outer.part(l.target.element(outer.value, at))
 	}
 	l.spend(t.scalars(), e.Pos)
 	if t.elem.isScalar() && t.takesEitherFloat() {
 		return operand{value: l.byContext(untypedF32, e.Pos, []*value{at}, func(float *typ) *value {
-			return l.element(l.convert(outer.value, t.withLeaf(float), e.Pos), at)
+			return l.target.element(l.convert(outer.value, t.withLeaf(float), e.Pos), at)
 		})}
 	}
-	return outer.part(l.element(l.concrete(outer.value, e.Pos), at))
+	return outer.part(l.target.element(l.concrete(outer.value, e.Pos), at))
 }
 
 // indexAdvice explains why e, which is indexed, is a scalar, if it comes from a given name.

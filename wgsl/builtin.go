@@ -33,6 +33,9 @@ func (l *lowerer) builtin(e *syntax.Expr, args []*value) *value {
 	if slices.Contains(shapeBuiltins, e.Text) {
 		return l.shapeBuiltin(e.Text, args, e.Pos)
 	}
+	if slices.ContainsFunc(args, isHalf) {
+		return l.byWayOfF32(e.Text, args, e.Pos, func(args []*value) *value { return l.builtin(e, args) })
+	}
 	if d := prelude()[e.Text+"_any"]; d != nil {
 		return l.derived(l.vectorBuiltin(e, d, args), e.Pos, args...)
 	}
@@ -72,6 +75,9 @@ func floatFor(values ...*value) *typ {
 	if slices.ContainsFunc(values, func(v *value) bool { return v.t.leaf() == f64 }) {
 		return f64
 	}
+	if slices.ContainsFunc(values, isHalf) {
+		return f16
+	}
 	return f32
 }
 
@@ -88,7 +94,7 @@ func (l *lowerer) vectorBuiltin(e *syntax.Expr, d *syntax.Stmt, args []*value) *
 		}
 		args[k] = l.convert(args[k], args[0].t.withLeaf(float), e.Pos)
 	}
-	return l.inline(prelude(), d, float, args, e.Pos)
+	return l.invoke(prelude(), d, float, args, e.Pos)
 }
 
 func (l *lowerer) shapeBuiltin(name string, args []*value, pos syntax.Pos) *value {
@@ -149,7 +155,9 @@ func (l *lowerer) split(name string, v *value, pos syntax.Pos, fields ...string)
 	result := &value{t: &typ{kind: structKind, name: "the result of " + name, count: len(fields), predeclared: true}}
 	for _, f := range fields {
 		part := each(name, pos, []*value{v}, func(args []*value) *value {
-			return l.helper(name+strings.ToUpper(f[:1])+f[1:], floatFor(v), pos, args...)
+			return l.byWayOfF32(name, args, pos, func(args []*value) *value {
+				return l.helper(name+strings.ToUpper(f[:1])+f[1:], floatFor(args...), pos, args...)
+			})
 		})
 		result.parts = append(result.parts, l.derived(part, pos, v))
 		result.t.fields = append(result.t.fields, field{f, part.t})

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // foreignFunctions says what to write for the functions of other languages.
@@ -26,15 +25,15 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 	if d == nil && e.Text == "arrayLength" {
 		return l.arrayLength(e)
 	}
-	var args []*value
+	if d == nil && l.shader != nil && shaderBuiltins[e.Text] != nil {
+		return l.shaderBuiltin(e)
+	}
 	t := l.lookupType(e)
 	known := t != nil || d != nil || isBuiltin(e.Text)
 	if !known && !l.inPrelude {
 		l.failUnknownFunction(e)
 	}
-	for _, arg := range e.Args {
-		args = append(args, l.expr(arg))
-	}
+	args := l.arguments(e)
 	switch {
 	case t != nil:
 		return l.construct(t, args, e.Pos)
@@ -42,14 +41,22 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 		if l.function == nil && !l.inExpression() && !l.inPrelude {
 			e.Pos.Fail("a declaration outside a function can call builtins, but not `%s`", e.Text)
 		}
-		return l.inline(l.module, d, firstScalar(args), args, e.Pos)
+		return l.invoke(l.module, d, firstScalar(args), args, e.Pos)
 	case d != nil:
 		e.Pos.Fail("`%s` is not a function", e.Text)
 	case !known:
 		name := strings.TrimPrefix(e.Text, "op_")
-		return each(e.Text, e.Pos, args, func(args []*value) *value { return l.intrinsic(name, args, e.Pos) })
+		return each(e.Text, e.Pos, args, func(args []*value) *value { return l.target.intrinsic(name, args, e.Pos) })
 	}
 	return l.builtin(e, args)
+}
+
+func (l *lowerer) arguments(call *syntax.Expr) []*value {
+	args := make([]*value, len(call.Args))
+	for k, arg := range call.Args {
+		args[k] = l.expr(arg)
+	}
+	return args
 }
 
 func (l *lowerer) failUnknownFunction(e *syntax.Expr) {
@@ -66,9 +73,15 @@ func (l *lowerer) failUnknownFunction(e *syntax.Expr) {
 	if l.inExpression() {
 		candidates = slices.AppendSeq(candidates, maps.Keys(l.given.structs))
 	}
+	if l.shader != nil {
+		candidates = slices.AppendSeq(candidates, maps.Keys(shaderBuiltins))
+	}
 	slices.Sort(candidates)
 	if guess := nearest(e.Text, candidates); guess != "" {
 		e.Pos.Fail("unknown function `%s`; did you mean `%s`?", e.Text, guess)
+	}
+	if l.shader != nil {
+		e.Pos.Fail("unknown function `%s`", e.Text)
 	}
 	e.Pos.Fail("unknown function `%s`; declare it in a library, with Define, and pass that along", e.Text)
 }
@@ -87,32 +100,35 @@ func firstScalar(args []*value) *typ {
 	return args[0].t.leaf().concrete()
 }
 
-// inline lowers a call of d, a function of module m. In the prelude, T then stands for generic.
-func (l *lowerer) inline(m module, d *syntax.Stmt, generic *typ, args []*value, pos syntax.Pos) *value {
+// invoke lowers a call of d, a function of module m. In the prelude, T then stands for generic.
+func (l *lowerer) invoke(m module, d *syntax.Stmt, generic *typ, args []*value, pos syntax.Pos) *value {
 	checkCount(d.Name, len(d.Params), len(args), pos)
 	defer l.enter(m, d, pos)()
 	defer l.nested()()
 	l.function, l.generic = d, generic
+	typed := slices.Clone(args)
 	for k, p := range d.Params {
-		arg := args[k]
 		if !l.isAny(p.Type) {
-			arg = l.convert(arg, l.paramType(p.Type), pos)
+			typed[k] = l.convert(args[k], l.paramType(p.Type), pos)
 		}
-		l.scope.declare(p, binding{value: unfixed(arg)})
 	}
 	if d.Type != nil && !l.isAny(d.Type) {
 		l.result = l.valueType(d.Type)
 	}
+	return l.target.callFunction(typed, pos)
+}
 
-	outer := len(l.variables)
+// functionBody lowers that of the function in hand, with the given values for its parameters.
+func (l *lowerer) functionBody(params []*value) {
+	d := l.function
+	for k, p := range d.Params {
+		l.scope.declare(p, binding{value: unfixed(params[k])})
+	}
 	l.statements(d.Body)
 	if l.reached && d.Type != nil {
 		d.Pos.Fail("`%s` can reach its end without a return", d.Name)
 	}
-	l.leave(syntax.Return, nil)
-	returned := l.join(l.exits, outer)
-	l.variables = returned.variables
-	return returned.result
+	l.target.leave(syntax.Return, nil)
 }
 
 func (l *lowerer) isAny(t *syntax.Expr) bool { return l.inPrelude && t.Text == "any" }
@@ -120,14 +136,14 @@ func (l *lowerer) isAny(t *syntax.Expr) bool { return l.inPrelude && t.Text == "
 func (l *lowerer) selection(e *syntax.Expr) *value {
 	checkCount("select", 3, len(e.Args), e.Pos)
 	var no, yes, cond *value
-	if l.mayWrite(e) {
+	if l.shader != nil || l.mayWrite(e) {
 		no, yes, cond = l.expr(e.Args[0]), l.expr(e.Args[1]), l.selectCondition(e.Args[2])
 	} else {
 		// The order cannot be told, so the condition comes first, and loops in the arm that is not taken end at once.
 		cond = l.selectCondition(e.Args[2])
 		lowerNo, lowerYes := func() { no = l.expr(e.Args[0]) }, func() { yes = l.expr(e.Args[1]) }
 		if cond.t == boolean {
-			l.branch(l.not(cond).ref, lowerNo, lowerYes)
+			l.target.ifElse(l.target.concreteUnary("!", cond), lowerNo, lowerYes)
 		} else {
 			lowerNo()
 			lowerYes()
@@ -149,7 +165,7 @@ func (l *lowerer) selectWhole(no, yes, cond *value, pos syntax.Pos) *value {
 		pos.Fail("`select` cannot mix %s and %s", no.t, yes.t)
 	}
 	l.spend(t.scalars(), pos)
-	picked := l.choose(cond.ref, l.convert(yes, t.concrete(), pos), l.convert(no, t.concrete(), pos))
+	picked := l.target.selectBetween(cond, l.convert(yes, t.concrete(), pos), l.convert(no, t.concrete(), pos))
 	return l.derived(unfixed(picked), pos, no, yes, cond)
 }
 
@@ -184,26 +200,5 @@ func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {
 			return l.selectScalar(l.convert(no, t, pos), l.convert(yes, t, pos), cond, pos)
 		})
 	}
-	return unfixed(l.choose(cond.ref, l.concrete(yes, pos), l.concrete(no, pos)))
-}
-
-// primitiveResults holds the type that the prelude sees for each result of a primitive.
-var primitiveResults = map[ir.Type]*typ{ir.Float: f32, ir.Double: f64, ir.Word: u32, ir.Bool: boolean}
-
-// intrinsic is the prelude's way to a primitive. op_known says whether its argument is a constant.
-func (l *lowerer) intrinsic(name string, args []*value, pos syntax.Pos) *value {
-	var refs []ir.Ref
-	for _, arg := range args {
-		refs = append(refs, l.concrete(arg, pos).refs()...)
-	}
-	if name == "known" {
-		return l.truth(!slices.ContainsFunc(refs, func(r ir.Ref) bool { return l.b.Node(r).Op != ir.Const }))
-	}
-	for op := range ir.NumOps {
-		if op.Primitive() != nil && op.String() == name {
-			result := l.b.Op(op, refs...)
-			return scalar(primitiveResults[l.b.Node(result).Type], result)
-		}
-	}
-	panic("wgsl: the prelude calls the unknown function " + name)
+	return unfixed(l.target.selectBetween(cond, l.concrete(yes, pos), l.concrete(no, pos)))
 }

@@ -9,7 +9,7 @@ func (l *lowerer) construct(t *typ, args []*value, pos syntax.Pos) *value {
 	if t.leaf() == inferred {
 		t = l.infer(t, args, pos)
 	}
-	refuseTable(t, pos)
+	l.refuseMemoryOnly(t, pos)
 	l.spend(t.scalars(), pos)
 	switch {
 	case t.isPointer():
@@ -60,7 +60,7 @@ func (l *lowerer) infer(t *typ, args []*value, pos syntax.Pos) *typ {
 	case t.kind == vectorKind:
 		return t.withLeaf(first.leaf())
 	}
-	return checkSize(&typ{kind: arrayKind, elem: first, count: len(args)}, pos)
+	return l.checkSize(&typ{kind: arrayKind, elem: first, count: len(args)}, pos)
 }
 
 func (l *lowerer) constructVector(t *typ, args []*value, pos syntax.Pos) *value {

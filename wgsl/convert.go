@@ -15,7 +15,7 @@ func converts(from, to *typ) bool {
 		return true
 	case from.isScalar() && to.isScalar():
 		return scalarConverts(from, to)
-	case from.count != to.count:
+	case from.count != to.count || from.space != to.space:
 		return false
 	case from.kind == structKind && to.kind == structKind:
 		fieldConverts := func(a, b field) bool { return converts(a.t, b.t) }
@@ -82,6 +82,8 @@ func (l *lowerer) convert(v *value, to *typ, pos syntax.Pos) *value {
 	case to == untyped || to == untypedF32 || to == untypedI32:
 		typed := func(t *typ) *value { return l.convert(v, t, pos) }
 		return &value{t: to, typed: typed, fixed: v.fixed && to == untypedF32}
+	case v.t == untypedF32 && to == f16:
+		return l.cast(l.convert(v, f32, pos), f16, pos)
 	case v.t == untypedF32 && !v.fixed:
 		return unfixed(v.typed(to))
 	case v.typed != nil:
@@ -104,6 +106,10 @@ func (l *lowerer) literalAs(v *value, to *typ, pos syntax.Pos) *value {
 		return realValue(x, pos)
 	case to == f32 && math.IsInf(float64(float32(x)), 0):
 		pos.Fail("%g does not fit in f32", x)
+	case to == f16 && math.IsInf(nearestHalf(x), 0):
+		pos.Fail("%g does not fit in f16", x)
+	case to == f16:
+		return l.half(x)
 	case to.isFloat():
 		return l.constant(to, to.ir().Bits(x))
 	case to == i32 && n != int64(int32(n)):
@@ -171,7 +177,7 @@ func checkMix(e *syntax.Expr, values ...*value) {
 
 // castOrder lists the scalars so that it is the earlier of two that is best cast to the later.
 var castOrder = []*typ{
-	boolean, abstractInt, untyped, u32, untypedI32, i32, u64, i64, abstractFloat, untypedF32, f32, f64,
+	boolean, abstractInt, untyped, u32, untypedI32, i32, u64, i64, abstractFloat, untypedF32, f16, f32, f64,
 }
 
 func failMix(what string, pos syntax.Pos, a, b mixed) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 func (l *lowerer) expr(e *syntax.Expr) *value {
@@ -28,7 +27,7 @@ func (l *lowerer) exprOrNothing(e *syntax.Expr) *value {
 		return l.unary(e)
 	case syntax.Binary:
 		if e.Text == "&&" || e.Text == "||" {
-			return l.shortCircuit(e)
+			return l.logical(e)
 		}
 		return l.infix(e)
 	case syntax.Call:
@@ -41,7 +40,7 @@ func (l *lowerer) number(e *syntax.Expr) *value {
 	digits, suffix := splitLiteral(strings.ToLower(e.Text))
 	isHex := strings.HasPrefix(digits, "0x")
 	hasExponent := strings.Contains(digits, "p") || !isHex && strings.Contains(digits, "e")
-	isFloat := hasExponent || strings.Contains(digits, ".") || strings.Contains(suffix, "f")
+	isFloat := hasExponent || strings.Contains(digits, ".") || strings.ContainsAny(suffix, "fh")
 	if isFloat && isHex && !hasExponent {
 		digits += "p0"
 	}
@@ -49,8 +48,6 @@ func (l *lowerer) number(e *syntax.Expr) *value {
 	v := wholeValue(0)
 	var err error
 	switch {
-	case suffix == "h":
-		e.Pos.Fail("f16 is not supported; use f32")
 	case isFloat:
 		v.t = abstractFloat
 		v.real, err = strconv.ParseFloat(digits, 64)
@@ -67,7 +64,7 @@ func (l *lowerer) number(e *syntax.Expr) *value {
 	case err != nil:
 		e.Pos.Fail("%s is too large", e.Text)
 	case suffix != "":
-		return l.convert(v, suffixTypes[suffix], e.Pos)
+		return l.convert(v, l.available(suffixTypes[suffix], e.Pos), e.Pos)
 	}
 	return v
 }
@@ -88,7 +85,7 @@ func (l *lowerer) name(e *syntax.Expr) *value {
 	case found && b.value == nil:
 		return l.givenValue(b.given, e.Pos)
 	case found && b.isVar:
-		return l.load(b.value.pointee)
+		return l.target.load(b.value.pointee, e.Pos)
 	case found:
 		return b.value
 	case d != nil && d.Kind == syntax.Const:
@@ -117,6 +114,9 @@ func (l *lowerer) failUnknownName(e *syntax.Expr) {
 	if l.inExpression() {
 		e.Pos.Fail("unknown name `%s`; give it a value with Vars{%[1]q: ...}", e.Text)
 	}
+	if l.shader != nil {
+		e.Pos.Fail("unknown name `%s`", e.Text)
+	}
 	e.Pos.Fail("unknown name `%s`; a library sees only its own declarations and parameters", e.Text)
 }
 
@@ -128,13 +128,12 @@ func (l *lowerer) condition(e *syntax.Expr) *value {
 	return v
 }
 
-func (l *lowerer) shortCircuit(e *syntax.Expr) *value {
+func (l *lowerer) logical(e *syntax.Expr) *value {
 	left := l.condition(e.Args[0])
-	op, needed := ir.Both, left.ref
-	if e.Text == "||" {
-		op, needed = ir.Either, l.b.Op(ir.Not, left.ref)
-	}
 	var right *value
-	l.branch(needed, func() { right = l.condition(e.Args[1]) }, func() {})
-	return l.derived(scalar(boolean, l.b.Op(op, left.ref, right.ref)), e.Pos, left, right)
+	result := l.target.shortCircuit(e.Text, left, func() *value {
+		right = l.condition(e.Args[1])
+		return right
+	})
+	return l.derived(result, e.Pos, left, right)
 }

@@ -13,7 +13,7 @@ func (l *lowerer) declarePrivates(stmts []*syntax.Stmt) {
 	declare := func(e *syntax.Expr) {
 		d := l.module[e.Text]
 		if _, done := l.privates.find(e.Text); !done && e.Kind == syntax.Name && d != nil && d.Kind == syntax.Var {
-			l.privates.declare(d, binding{value: l.newVariable(l.privateStart(d)), isVar: true})
+			l.privates.declare(d, binding{value: l.target.newVariable(l.privateStart(d)), isVar: true})
 		}
 	}
 	l.walkWithCallees(stmts, func(s *syntax.Stmt) {
@@ -72,8 +72,11 @@ func (l *lowerer) walkWithCallees(stmts []*syntax.Stmt, visit func(*syntax.Stmt)
 	}
 }
 
-// override returns the value of an override, which is used at from. It is never a constant.
+// override returns the value of an override, which is used at from. Only in a shader is it a constant.
 func (l *lowerer) override(d *syntax.Stmt, from syntax.Pos) *value {
+	if l.shader != nil {
+		return l.defaultOf(d, from)
+	}
 	defer l.enter(l.module, d, from)()
 	k := l.given.overriding(d.Name)
 	var v *value
@@ -82,15 +85,20 @@ func (l *lowerer) override(d *syntax.Stmt, from syntax.Pos) *value {
 	} else {
 		v = unfixed(l.zero(l.valueType(d.Type)))
 	}
+	checkOverride(d, v.t)
 	switch {
-	case !v.t.isScalar():
-		d.Pos.Fail("an override is a scalar, not %s", v.t)
 	case k >= 0:
 		return l.overridingValue(d, k, v.t)
 	case d.Value == nil && !l.isChecking:
 		d.Pos.Fail("the override `%s` has no default; give it a value with Vars{%[1]q: ...}", d.Name)
 	}
 	return v
+}
+
+func checkOverride(d *syntax.Stmt, t *typ) {
+	if !t.isScalar() {
+		d.Pos.Fail("an override is a scalar, not %s", t)
+	}
 }
 
 // overriding returns the position of the name that gives an override its value, or -1.
@@ -119,7 +127,7 @@ func (l *lowerer) overridingValue(d *syntax.Stmt, k int, t *typ) *value {
 func (l *lowerer) refuseOverrides(e *syntax.Expr, what string) {
 	e.Walk(func(name *syntax.Expr) {
 		_, isHidden := l.scope.find(name.Text)
-		if name.Kind == syntax.Name && !isHidden && l.module.isOverride(name.Text) {
+		if name.Kind == syntax.Name && !isHidden && l.shader == nil && l.module.isOverride(name.Text) {
 			name.Pos.Fail("%s cannot depend on the override `%s`, which is known only at run time; "+
 				"make that a const", what, name.Text)
 		}

@@ -113,7 +113,7 @@ func (l *lowerer) callWithParams(d *syntax.Stmt) *value {
 	for k, p := range d.Params {
 		args[k] = open.next(l, l.paramType(p.Type))
 	}
-	return l.inline(l.module, d, nil, args, d.Pos)
+	return l.invoke(l.module, d, nil, args, d.Pos)
 }
 
 // openArguments counts the parameters and tables that stand for the arguments of a function.
@@ -122,7 +122,7 @@ type openArguments struct{ params, tables int }
 func (a *openArguments) next(l *lowerer, t *typ) *value {
 	switch t.kind {
 	case pointerKind:
-		return l.newVariable(a.next(l, t.elem))
+		return l.target.newVariable(a.next(l, t.elem))
 	case storageKind:
 		return storagePointer(a.next(l, t.elem))
 	case tableKind:

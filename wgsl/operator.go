@@ -5,29 +5,6 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// operators holds the primitive behind each operator, by operand type. The other
-// comparisons are made of these, and the rest is in the prelude.
-var operators = map[string]map[*typ]ir.Op{
-	"+":  {f32: ir.FAdd, f64: ir.FAdd, i32: ir.Add, u32: ir.Add},
-	"-":  {f32: ir.FSub, f64: ir.FSub, i32: ir.Sub, u32: ir.Sub},
-	"*":  {f32: ir.FMul, f64: ir.FMul, i32: ir.Mul, u32: ir.Mul},
-	"/":  {f32: ir.FDiv, f64: ir.FDiv},
-	"&":  {i32: ir.And, u32: ir.And, boolean: ir.Both},
-	"|":  {i32: ir.Or, u32: ir.Or, boolean: ir.Either},
-	"^":  {i32: ir.Xor, u32: ir.Xor},
-	"<<": {i32: ir.Shl, u32: ir.Shl},
-	">>": {i32: ir.SShr, u32: ir.UShr},
-	"==": {f32: ir.FEq, f64: ir.FEq, i32: ir.Eq, u32: ir.Eq},
-	"<":  {f32: ir.FLt, f64: ir.FLt, i32: ir.SLt, u32: ir.ULt},
-	"<=": {f32: ir.FLe, f64: ir.FLe},
-}
-
-// operatorHelpers holds what the prelude calls each operator.
-var operatorHelpers = map[string]string{
-	"+": "sum", "-": "difference", "*": "product", "/": "quotient", "%": "remainder",
-	"&": "and", "|": "or", "^": "xor", "<<": "shiftLeft", ">>": "shiftRight", "==": "equal", "<": "less",
-}
-
 var comparisons = map[string]bool{"==": true, "!=": true, "<": true, "<=": true, ">": true, ">=": true}
 
 func isShift(op string) bool { return op == "<<" || op == ">>" }
@@ -57,7 +34,7 @@ func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 	case v.t == untyped && op != "!":
 		return l.deferred(op, pos, []*value{v}, func(args []*value) *value { return l.scalarUnary(op, args[0], pos) })
 	case op == "!" && v.t == boolean:
-		return l.derived(l.not(v), pos, v)
+		return l.derived(l.target.concreteUnary(op, v), pos, v)
 	case op == "-" && v.t == abstractFloat:
 		return realValue(-v.real, pos)
 	case op == "-" && v.t == untypedF32, op != "!" && v.t == untypedI32:
@@ -65,7 +42,7 @@ func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 			return l.scalarUnary(op, l.convert(v, t, pos), pos)
 		})
 	case op == "-" && v.t.isFloat():
-		return l.derived(scalar(v.t, l.b.Op(ir.FNeg, v.ref)), pos, v)
+		return l.derived(l.target.concreteUnary(op, v), pos, v)
 	case op == "-" && v.t.isUnsigned():
 		pos.Fail("%s has no negative; convert it with %s(...), or write 0 - x to wrap", v.t, signedLike(v.t))
 	case op == "-" && v.t.isInteger():
@@ -78,8 +55,6 @@ func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 	pos.Fail("`%s` does not take %s", op, v.t)
 	return nil
 }
-
-func (l *lowerer) not(v *value) *value { return scalar(boolean, l.b.Op(ir.Not, v.ref)) }
 
 func (l *lowerer) binary(op string, a, b *value, pos syntax.Pos) *value {
 	switch {
@@ -110,46 +85,26 @@ func (l *lowerer) scalarBinary(op string, a, b *value, pos syntax.Pos) *value {
 	if n, known := l.constantInteger(b); known && n == 0 && (op == "/" || op == "%") {
 		pos.Fail("division by a constant zero")
 	}
-	var result *value
-	if a.t.isAbstract() {
-		result = l.abstractBinary(op, a, b, pos)
-	} else {
-		result = l.concreteBinary(op, a, b, pos)
-	}
 	switch {
-	case result != nil:
-		return l.derived(result, pos, a, b)
 	case op == "^" && a.t.isFloat():
 		pos.Fail("`^` is exclusive or, for integers; for a power, write pow(a, b)")
+	case !operatorTakes(op, a.t):
+		pos.Fail("`%s` does not take %s", op, a.t)
+	case a.t.isAbstract():
+		return l.abstractBinary(op, a, b, pos)
 	}
-	pos.Fail("`%s` does not take %s", op, a.t)
-	return nil
+	return l.derived(l.target.concreteBinary(op, a, b, pos), pos, a, b)
 }
 
-// concreteBinary returns nil if op does not take the type.
-func (l *lowerer) concreteBinary(op string, a, b *value, pos syntax.Pos) *value {
-	if primitive, ok := operators[op][a.t]; ok {
-		t := a.t
-		if comparisons[op] {
-			t = boolean
-		}
-		return scalar(t, l.b.Op(primitive, a.ref, b.ref))
-	}
+// operatorTakes reports whether op, which is no shift, applies to two scalars of type t.
+func operatorTakes(op string, t *typ) bool {
 	switch {
-	case op == "!=":
-		return l.not(l.concreteBinary("==", a, b, pos))
-	case op == "==" && a.t == boolean:
-		return l.choose(a.ref, b, l.not(b))
-	case a.t == boolean:
-		return nil
-	case op == "<=":
-		return l.not(l.concreteBinary("<", b, a, pos))
-	case op == ">" || op == ">=":
-		return l.concreteBinary("<"+op[1:], b, a, pos)
-	case op == "%" && a.t.isFloat() && allFixed(a, b):
-		return l.convert(l.abstractBinary(op, l.widened(a), l.widened(b), pos), a.t, pos)
+	case t == boolean:
+		return op == "&" || op == "|" || op == "==" || op == "!="
+	case t.isFloat():
+		return comparisons[op] || realOperators[op] != nil
 	}
-	return l.helper(operatorHelpers[op], a.t, pos, a, b)
+	return true
 }
 
 func (l *lowerer) shift(op string, v, count *value, pos syntax.Pos) *value {
@@ -169,7 +124,7 @@ func (l *lowerer) shift(op string, v, count *value, pos syntax.Pos) *value {
 	if width := int64(32 * len(v.leaves())); known && n >= width {
 		pos.Fail("a constant shift must be by less than %d, not %d", width, n)
 	}
-	return l.derived(l.concreteBinary(op, v, count, pos), pos, v, count)
+	return l.derived(l.target.concreteBinary(op, v, count, pos), pos, v, count)
 }
 
 func (l *lowerer) matrixBinary(op string, a, b *value, pos syntax.Pos) *value {

@@ -22,7 +22,7 @@ var families = map[*typ][]string{
 func (l *lowerer) helper(name string, t *typ, pos syntax.Pos, args ...*value) *value {
 	for _, family := range families[t] {
 		if d := prelude()[name+family]; d != nil {
-			return l.inline(prelude(), d, t, args, pos)
+			return l.invoke(prelude(), d, t, args, pos)
 		}
 	}
 	return nil
@@ -118,5 +118,5 @@ func (l *lowerer) callOverload(o overload, args []*value, pos syntax.Pos) *value
 	for k, p := range o.Params {
 		typed[k] = l.convert(args[k], o.resolve(p.Type), pos)
 	}
-	return l.derived(l.inline(prelude(), o.Stmt, o.t, typed, pos), pos, args...)
+	return l.derived(l.invoke(prelude(), o.Stmt, o.t, typed, pos), pos, args...)
 }

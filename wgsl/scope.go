@@ -18,11 +18,16 @@ const (
 	maxCallDepth = 256
 )
 
-// lowerer checks syntax and builds its program.
+// lowerer checks syntax, and has its target build the program.
 type lowerer struct {
-	b     ir.Builder
-	given *given
-	work  int
+	target target
+	// b holds the program in data flow. Of a shader it holds the constants.
+	b      ir.Builder
+	given  *given      // nil unless the text is an expression
+	shader *structured // nil unless the text is a shader
+	work   int
+	// allowance multiplies the limits on size.
+	allowance int
 	// isChecking says that the program is built only for the sake of its errors.
 	isChecking bool
 
@@ -50,11 +55,12 @@ type frame struct {
 	generic   *typ // what T stands for in the prelude
 	region
 
-	canBreak, canContinue bool
+	canBreak, canContinue, inContinuing bool
 }
 
 func newLowerer(m module) *lowerer {
-	l := &lowerer{known: map[*syntax.Stmt]*value{}}
+	l := &lowerer{known: map[*syntax.Stmt]*value{}, allowance: 1}
+	l.target = dataFlow{l}
 	l.frame = frame{module: m, scope: &scope{}, region: l.newRegion(l.b.Bool(true))}
 	l.variables = []*value{l.zero(i32)}
 	return l
@@ -63,7 +69,7 @@ func newLowerer(m module) *lowerer {
 // spend counts work, and refuses a program that has grown too large.
 func (l *lowerer) spend(work int, pos syntax.Pos) {
 	l.work += work
-	if l.inPrelude || l.b.Len() <= MaxNodes && l.work <= maxWork {
+	if l.inPrelude || l.b.Len() <= l.allowance*MaxNodes && l.work <= l.allowance*maxWork {
 		return
 	}
 	what := "the expression"

@@ -2,7 +2,6 @@ package wgsl
 
 import (
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 func (l *lowerer) statements(stmts []*syntax.Stmt) {
@@ -24,31 +23,31 @@ func (l *lowerer) statement(s *syntax.Stmt) {
 	case syntax.Let, syntax.Const:
 		l.scope.declare(s, binding{value: l.initialValue(s)})
 	case syntax.Var:
-		l.scope.declare(s, binding{value: l.newVariable(l.initialValue(s)), isVar: true})
+		l.scope.declare(s, binding{value: l.target.newVariable(l.initialValue(s)), isVar: true})
 	case syntax.Assign:
 		l.assign(s)
 	case syntax.Evaluate:
 		l.exprOrNothing(s.Value)
 	case syntax.Assert:
-		if cond := l.condition(s.Value); !cond.fixed || cond.ref != l.b.Bool(true) {
+		if cond := l.condition(s.Value); !cond.fixed || !l.holds(cond) {
 			l.refuseOverrides(s.Value, "a const_assert")
 			s.Pos.Fail("this const_assert does not hold")
 		}
 	case syntax.Block:
 		l.block(s.Body)
 	case syntax.If:
-		l.branch(l.condition(s.Value).ref, func() { l.block(s.Body) }, func() { l.block(s.Else) })
+		l.target.ifElse(l.condition(s.Value), func() { l.block(s.Body) }, func() { l.block(s.Else) })
 	case syntax.Switch:
 		l.switchStatement(s)
 	case syntax.Loop:
-		l.loop(s)
+		l.target.loop(s)
 	case syntax.Return:
-		l.leave(s.Kind, l.returnValue(s))
+		l.target.leave(s.Kind, l.returnValue(s))
 	default:
 		if s.Kind == syntax.Break && !l.canBreak || s.Kind == syntax.Continue && !l.canContinue {
 			s.Pos.Fail("this jump is not inside the body of a loop")
 		}
-		l.leave(s.Kind, nil)
+		l.target.leave(s.Kind, nil)
 	}
 }
 
@@ -69,7 +68,7 @@ func (l *lowerer) initialValue(s *syntax.Stmt) *value {
 		return v
 	case s.Kind == syntax.Var:
 		refusePointer(v.t, s.Pos)
-	case v.t.takesEitherFloat():
+	case v.t.takesEitherFloat() && l.shader == nil:
 		return unfixed(l.convert(v, v.t.withLeaf(untypedF32), s.Value.Pos))
 	}
 	return unfixed(l.concrete(v, s.Value.Pos))
@@ -77,29 +76,34 @@ func (l *lowerer) initialValue(s *syntax.Stmt) *value {
 
 func (l *lowerer) assign(s *syntax.Stmt) {
 	targets := l.targets(s.Target)
-	current := func() *value {
-		if len(targets) == 1 {
-			return l.load(targets[0].pointee)
-		}
-		swizzle := vectorOf(targets[0].t.elem, len(targets))
-		return compose(swizzle, func(k int) *value { return l.load(targets[k].pointee) })
+	t, load := targets[0].t.elem, func(k int) *value { return l.target.load(targets[k].pointee, s.Pos) }
+	if len(targets) > 1 {
+		t = vectorOf(t, len(targets))
 	}
-	old := current()
+	l.refuseMemoryOnly(t, s.Pos)
+	var old *value
+	switch {
+	case s.Name == "":
+	case len(targets) == 1:
+		old = load(0)
+	default:
+		old = compose(t, load)
+	}
 	v := l.expr(s.Value)
 	if !isShift(s.Name) {
-		checkAssignable(s, old.t.leaf(), v.t.leaf())
+		checkAssignable(s, t.leaf(), v.t.leaf())
 	}
-	if s.Name != "" {
+	if old != nil {
 		v = l.binary(s.Name, old, v, s.Pos)
 	}
-	v = l.convert(v, old.t, s.Value.Pos)
-	l.spend(v.t.scalars(), s.Pos)
+	v = l.convert(v, t, s.Value.Pos)
+	l.spend(t.scalars(), s.Pos)
 	if len(targets) == 1 {
-		l.store(targets[0].pointee, v)
+		l.target.store(targets[0].pointee, v, root(s.Target).Pos)
 		return
 	}
 	for k, target := range targets {
-		l.store(target.pointee, v.parts[k])
+		l.target.store(target.pointee, v.parts[k], root(s.Target).Pos)
 	}
 }
 
@@ -125,6 +129,8 @@ func (l *lowerer) targets(e *syntax.Expr) (pointers []*value) {
 
 func (l *lowerer) returnValue(s *syntax.Stmt) *value {
 	switch f := l.function; {
+	case l.inContinuing:
+		s.Pos.Fail("a continuing block cannot return")
 	case f.Type == nil && s.Value != nil:
 		s.Pos.Fail("`%s` has no result type; declare one with `->`", f.Name)
 	case f.Type == nil:
@@ -137,59 +143,64 @@ func (l *lowerer) returnValue(s *syntax.Stmt) *value {
 	return unfixed(l.convert(l.expr(s.Value), l.result, s.Value.Pos))
 }
 
+// clause is a case of a switch, with the values of its labels.
+type clause struct {
+	*syntax.Stmt
+	labels []*value
+}
+
 func (l *lowerer) switchStatement(s *syntax.Stmt) {
 	selector := l.expr(s.Value)
 	if !selector.t.isInteger() {
 		s.Value.Pos.Fail("switch takes an integer, not %s", selector.t)
 	}
-	conds, fallback := l.caseConditions(s, selector)
-	var from func(k int)
-	from = func(k int) {
-		switch {
-		case k == len(s.Body):
-			l.block(fallback.Body)
-		case s.Body[k] == fallback:
-			from(k + 1)
-		default:
-			l.branch(conds[k], func() { l.block(s.Body[k].Body) }, func() { from(k + 1) })
-		}
-	}
-	before, first, couldBreak := l.live, len(l.exits), l.canBreak
+	clauses, couldBreak := l.clauses(s), l.canBreak
 	l.canBreak = true
-	from(0)
+	l.target.switchOn(selector, clauses)
 	l.canBreak = couldBreak
-	l.land(syntax.Break, first)
-	if len(l.exits) == first {
-		l.live = before
-	}
 }
 
-// caseConditions returns where each case of s is taken, and the default case.
-func (l *lowerer) caseConditions(s *syntax.Stmt, selector *value) (conds []ir.Ref, fallback *syntax.Stmt) {
+// clauses returns those of a switch, the default last.
+func (l *lowerer) clauses(s *syntax.Stmt) []clause {
+	var cases, defaults []clause
 	seen := map[int64]bool{}
-	for _, clause := range s.Body {
-		cond := l.b.Bool(false)
-		for _, label := range clause.Labels {
-			if label == nil && fallback != nil {
-				clause.Pos.Fail("a switch has one default")
+	for _, written := range s.Body {
+		c := clause{Stmt: written}
+		for _, label := range c.Labels {
+			if label != nil {
+				c.labels = append(c.labels, l.caseLabel(label, seen))
 			}
-			if label == nil {
-				fallback = clause
-				continue
-			}
-			v := l.expr(label)
-			n, known := l.constantInteger(v)
-			if !known || seen[n] {
-				l.refuseOverrides(label, "a case")
-				label.Pos.Fail("a case must be a constant whole number that no other case has")
-			}
-			seen[n] = true
-			cond = l.b.Op(ir.Either, cond, l.binary("==", selector, v, label.Pos).ref)
 		}
-		conds = append(conds, cond)
+		if len(c.labels) == len(c.Labels) {
+			cases = append(cases, c)
+		}
+		for range len(c.Labels) - len(c.labels) {
+			defaults = append(defaults, c)
+		}
 	}
-	if fallback == nil {
+	switch {
+	case len(defaults) == 0:
 		s.Pos.Fail("a switch needs a default case")
+	case len(defaults) > 1:
+		defaults[1].Pos.Fail("a switch has one default")
 	}
-	return conds, fallback
+	return append(cases, defaults[0])
+}
+
+func (l *lowerer) caseLabel(e *syntax.Expr, seen map[int64]bool) *value {
+	v := l.expr(e)
+	n, known := l.constantInteger(v)
+	if !known || seen[n] {
+		l.refuseOverrides(e, "a case")
+		e.Pos.Fail("a case must be a constant whole number that no other case has")
+	}
+	seen[n] = true
+	return v
+}
+
+// checkEnds refuses the loop at pos if no jump ends it.
+func checkEnds(endings []exit, pos syntax.Pos) {
+	if len(endings) == 0 {
+		pos.Fail("this loop never ends: it has no break or return")
+	}
 }

@@ -1,6 +1,7 @@
 package wgsl
 
 import (
+	"github.com/millrace-go/millrace/wgsl/internal/code"
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -42,6 +43,9 @@ func (l *lowerer) arrayLength(e *syntax.Expr) *value {
 	array := l.givenTable(e.Args[0])
 	if array == nil {
 		pointer := l.expr(e.Args[0])
+		if pointer.t.kind == pointerKind && pointer.t.elem.kind == tableKind {
+			return l.shader.length(pointer.pointee)
+		}
 		if array = pointer.target; array == nil || array.table == nil {
 			e.Args[0].Pos.Fail("`arrayLength` takes a ptr<storage, array<T>>, not %s", pointer.t)
 		}
@@ -56,8 +60,10 @@ func (l *lowerer) pointerType(e *syntax.Expr) *typ {
 	}
 	space, target := e.Template[0], e.Template[1]
 	switch {
+	case l.shader != nil:
+		return l.shaderPointerType(e)
 	case space.Text == "function" || space.Text == "private":
-		return &typ{kind: pointerKind, elem: l.valueType(target)}
+		return &typ{kind: pointerKind, space: code.Local, elem: l.valueType(target)}
 	case space.Text != "storage":
 		space.Pos.Fail("a pointer points into function, private or storage; pass an array as ptr<storage, array<T>>")
 	case len(e.Template) == 3 && e.Template[2].Text != "read":

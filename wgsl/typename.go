@@ -2,22 +2,37 @@ package wgsl
 
 import (
 	"cmp"
-	"regexp"
+	"fmt"
 	"strings"
 
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
 )
 
 var (
-	vectorName = regexp.MustCompile(`^vec([2-4])([fiud]?)$`)
-	matrixName = regexp.MustCompile(`^mat([2-4])x([2-4])([fd]?)$`)
-	halfName   = regexp.MustCompile(`^(f16|vec[2-4]h|mat[2-4]x[2-4]h)$`)
-
-	suffixTypes = map[string]*typ{"f": f32, "i": i32, "u": u32, "d": f64, "lf": f64, "li": i64, "lu": u64}
+	suffixTypes = map[string]*typ{"f": f32, "i": i32, "u": u32, "d": f64, "lf": f64, "li": i64, "lu": u64, "h": f16}
 
 	// inferred is the leaf of a type that is written without one, as in vec2(1.0).
 	inferred = &typ{name: "T"}
 )
+
+// shape is what the name of a vector or a matrix says. A vector has no columns.
+type shape struct {
+	columns, rows int
+	suffix        string
+}
+
+var shapes = func() map[string]shape {
+	all := map[string]shape{}
+	for rows := 2; rows <= 4; rows++ {
+		for _, suffix := range []string{"", "f", "d", "h", "i", "u"} {
+			all[fmt.Sprint("vec", rows, suffix)] = shape{rows: rows, suffix: suffix}
+			for columns := 2; columns <= 4 && suffix != "i" && suffix != "u"; columns++ {
+				all[fmt.Sprint("mat", columns, "x", rows, suffix)] = shape{columns, rows, suffix}
+			}
+		}
+	}
+	return all
+}()
 
 // genericName stands for the scalar type that a function of the prelude is called with.
 const genericName = "T"
@@ -48,7 +63,7 @@ func (l *lowerer) completeType(e *syntax.Expr) *typ {
 // paramType resolves the type of a parameter, which alone can be a pointer.
 func (l *lowerer) paramType(e *syntax.Expr) *typ {
 	t := l.completeType(e)
-	refuseTable(t, e.Pos)
+	l.refuseMemoryOnly(t, e.Pos)
 	return t
 }
 
@@ -58,10 +73,28 @@ func (l *lowerer) valueType(e *syntax.Expr) *typ {
 	return t
 }
 
-func refuseTable(t *typ, pos syntax.Pos) {
-	if t.kind == tableKind {
+// memberType resolves the type of a field or an element.
+func (l *lowerer) memberType(e *syntax.Expr) *typ {
+	t := l.completeType(e)
+	refusePointer(t, e.Pos)
+	if t.kind == tableKind || t.isMemoryOnly && l.shader.typeOf(t).IsUnsized() {
+		l.refuseMemoryOnly(t, e.Pos)
+	}
+	return t
+}
+
+// refuseMemoryOnly refuses a type that a value cannot have.
+func (l *lowerer) refuseMemoryOnly(t *typ, pos syntax.Pos) {
+	switch {
+	case t.kind == tableKind:
 		pos.Fail("an array needs a fixed size here, as in array<f32, 4>; "+
 			"pass one of any length as a ptr<storage, %s>", t)
+	case t.kind == atomicKind:
+		pos.Fail("an atomic lies in storage or workgroup memory, and is used as in atomicLoad(&a) or atomicStore(&a, 0)")
+	case !t.canBeValue():
+		pos.Fail("%s holds an atomic or an array without a size, so it cannot be used whole", t)
+	case l.shader != nil && t.scalars() > MaxScalars:
+		pos.Fail("a value can hold at most %d scalars, and %s has %d", MaxScalars, t, t.scalars())
 	}
 }
 
@@ -83,33 +116,37 @@ func (l *lowerer) lookupType(e *syntax.Expr) *typ {
 		return l.generic
 	}
 	if t := cmp.Or(l.goStruct(e), scalarTypes[e.Text]); t != nil {
-		return t
+		return l.available(t, e.Pos)
 	}
-	if m := vectorName.FindStringSubmatch(e.Text); m != nil {
-		return vectorOf(l.componentType(e, m[2]), digit(m[1]))
-	}
-	if m := matrixName.FindStringSubmatch(e.Text); m != nil {
-		leaf := l.componentType(e, m[3])
-		if !leaf.isFloat() && leaf != inferred {
-			e.Pos.Fail("a matrix holds f32 or f64, not %s", leaf)
-		}
-		return &typ{kind: matrixKind, count: digit(m[1]), elem: vectorOf(leaf, digit(m[2]))}
+	if shape, found := shapes[e.Text]; found {
+		return l.shapedType(e, shape)
 	}
 	switch e.Text {
 	case "array":
 		return l.arrayType(e)
 	case "ptr":
 		return l.pointerType(e)
+	case "atomic":
+		return l.atomicType(e)
 	}
 	return nil
 }
 
-func digit(text string) int { return int(text[0] - '0') }
+func (l *lowerer) shapedType(e *syntax.Expr, s shape) *typ {
+	leaf := l.componentType(e, s.suffix)
+	switch {
+	case s.columns == 0:
+		return vectorOf(leaf, s.rows)
+	case !leaf.isFloat() && leaf != inferred:
+		e.Pos.Fail("a matrix holds f32 or f64, not %s", leaf)
+	}
+	return &typ{kind: matrixKind, count: s.columns, elem: vectorOf(leaf, s.rows)}
+}
 
 func (l *lowerer) componentType(e *syntax.Expr, suffix string) *typ {
 	switch {
 	case suffix != "":
-		return suffixTypes[suffix]
+		return l.available(suffixTypes[suffix], e.Pos)
 	case e.Template == nil:
 		return inferred
 	}
@@ -125,7 +162,7 @@ func (l *lowerer) arrayType(e *syntax.Expr) *typ {
 		return &typ{kind: arrayKind, elem: inferred}
 	}
 	if len(e.Template) == 1 {
-		return &typ{kind: tableKind, elem: l.valueType(e.Template[0])}
+		return &typ{kind: tableKind, elem: l.memberType(e.Template[0])}
 	}
 	if len(e.Template) > 2 {
 		e.Pos.Fail("an array takes a type and a size, as in array<f32, 4>")
@@ -135,22 +172,43 @@ func (l *lowerer) arrayType(e *syntax.Expr) *typ {
 		l.refuseOverrides(e.Template[1], "the size of an array")
 		e.Template[1].Pos.Fail("the size of an array must be a constant whole number above 0")
 	}
-	t := &typ{kind: arrayKind, elem: l.valueType(e.Template[0]), count: int(min(count, MaxScalars+1))}
-	return checkSize(t, e.Pos)
+	t := &typ{kind: arrayKind, elem: l.memberType(e.Template[0]), count: int(min(count, maxShaderBytes))}
+	return l.checkSize(t, e.Pos)
 }
 
 func (l *lowerer) structType(d *syntax.Stmt) *typ {
 	t := &typ{kind: structKind, name: d.Name, count: len(d.Params)}
-	if t.count == 0 {
-		d.Pos.Fail("a struct needs at least one field")
+	if t.count == 0 || t.count > MaxScalars {
+		d.Pos.Fail("a struct needs at least one field, and at most %d", MaxScalars)
 	}
-	for _, f := range d.Params {
+	for k, f := range d.Params {
 		if t.fieldIndex(f.Name) >= 0 {
 			f.Pos.Fail("`%s` is declared twice", f.Name)
 		}
-		t.fields = append(t.fields, field{f.Name, l.valueType(f.Type)})
-		l.spend(t.scalars(), f.Pos)
-		checkSize(t, f.Pos)
+		held := l.completeType(f.Type)
+		if endsBinding := l.shader != nil && k == t.count-1 && held.kind == tableKind; !endsBinding {
+			held = l.memberType(f.Type)
+		}
+		t.fields = append(t.fields, field{f.Name, held})
+		t.total += held.scalars()
+		t.isMemoryOnly = t.isMemoryOnly || !held.canBeValue()
+		l.spend(k, f.Pos)
+	}
+	if l.shader != nil {
+		l.shader.layOut(t, d.Params)
+	}
+	return l.checkSize(t, d.Pos)
+}
+
+// maxShaderBytes bounds a type in a shader, whose memory can be larger than any value.
+const maxShaderBytes = 1 << 30
+
+func (l *lowerer) checkSize(t *typ, pos syntax.Pos) *typ {
+	switch {
+	case l.shader == nil && (t.count > MaxScalars || t.scalars() > MaxScalars):
+		pos.Fail("an array or struct can hold at most %d scalars; pass a larger table as a slice", MaxScalars)
+	case l.shader != nil && l.shader.typeOf(t.concrete()).Size > maxShaderBytes:
+		pos.Fail("an array or struct can have at most %d bytes; leave out the size of a larger one", maxShaderBytes)
 	}
 	return t
 }
@@ -164,28 +222,20 @@ func (t *typ) fieldIndex(name string) int {
 	return -1
 }
 
-func checkSize(t *typ, pos syntax.Pos) *typ {
-	if t.scalars() > MaxScalars {
-		pos.Fail("an array or struct can hold at most %d scalars; pass a larger table as a slice", MaxScalars)
-	}
-	return t
-}
-
 // refuseForeign explains a name that belongs to another language, or to a part of WGSL that flows lack.
 func (l *lowerer) refuseForeign(e *syntax.Expr) {
 	name := e.Text
 	switch {
 	case foreignTypes[name] != "":
 		e.Pos.Fail("WGSL has no `%s`; write %s", name, foreignTypes[name])
-	case halfName.MatchString(name):
-		e.Pos.Fail("f16 is not supported; use f32")
 	case strings.HasPrefix(name, "texture"), strings.HasPrefix(name, "sampler"):
 		e.Pos.Fail("textures are not supported: pass the pixels as a slice and index it in the expression")
+	case strings.HasPrefix(name, "dpd"), strings.HasPrefix(name, "fwidth"):
+		e.Pos.Fail("derivatives belong to fragment shaders")
+	case l.shader != nil:
 	case strings.HasPrefix(name, "atomic"):
 		e.Pos.Fail("atomics are not supported: a function sees one element; use Bincount or SumBy")
 	case strings.HasSuffix(name, "Barrier"), name == "workgroupUniformLoad", strings.HasPrefix(name, "subgroup"):
 		e.Pos.Fail("barriers and workgroups are not supported: a function sees one element")
-	case strings.HasPrefix(name, "dpd"), strings.HasPrefix(name, "fwidth"):
-		e.Pos.Fail("derivatives belong to fragment shaders")
 	}
 }

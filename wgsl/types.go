@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/millrace-go/millrace/wgsl/internal/code"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -14,6 +15,11 @@ type typ struct {
 	elem   *typ   // a component, a column, an element, or what is pointed to
 	count  int    // of parts
 	fields []field
+	space  code.Space // that a pointer to a variable points into
+	// total is the number of scalars in a declared struct.
+	total int
+	// isMemoryOnly marks a struct with an atomic or an array without a size in it, which no value can be.
+	isMemoryOnly bool
 	// predeclared marks what frexp or modf gives. Each call makes a typ of its own.
 	predeclared bool
 	// fromGo marks an array or a struct of Go's, which matches any other by the types of its parts.
@@ -36,6 +42,7 @@ const (
 	pointerKind // to a variable
 	storageKind // a pointer into storage
 	tableKind   // an array in storage
+	atomicKind
 )
 
 var (
@@ -44,6 +51,8 @@ var (
 	u32     = &typ{name: "u32"}
 	boolean = &typ{name: "bool"}
 	f64     = &typ{name: "f64"}
+	// f16 is for shaders alone. A constant is held as an f32.
+	f16 = &typ{name: "f16"}
 
 	// The wide integers are scalars with two parts, which only the prelude can see.
 	i64        = &typ{name: "i64", count: 2, fields: wideFields}
@@ -60,7 +69,7 @@ var (
 	untypedI32 = &typ{name: "i32"}
 
 	scalarTypes = map[string]*typ{
-		"f32": f32, "i32": i32, "u32": u32, "bool": boolean, "f64": f64, "i64": i64, "u64": u64,
+		"f32": f32, "i32": i32, "u32": u32, "bool": boolean, "f64": f64, "i64": i64, "u64": u64, "f16": f16,
 	}
 )
 
@@ -75,7 +84,9 @@ func (t *typ) String() string {
 	case arrayKind:
 		return fmt.Sprintf("array<%s, %d>", t.elem.concrete(), t.count)
 	case pointerKind:
-		return fmt.Sprintf("ptr<function, %s>", t.elem)
+		return fmt.Sprintf("ptr<%s, %s>", t.space, t.elem)
+	case atomicKind:
+		return fmt.Sprintf("atomic<%s>", t.elem)
 	case storageKind:
 		return fmt.Sprintf("ptr<storage, %s>", t.elem)
 	case tableKind:
@@ -97,7 +108,9 @@ func (t *typ) fieldTypes() string {
 
 func (t *typ) isScalar() bool   { return t.kind == scalarKind }
 func (t *typ) isAbstract() bool { return t == abstractInt || t == abstractFloat }
-func (t *typ) isFloat() bool    { return t == f32 || t == f64 || t == abstractFloat || t == untypedF32 }
+func (t *typ) isFloat() bool {
+	return t == f32 || t == f64 || t == f16 || t == abstractFloat || t == untypedF32
+}
 func (t *typ) isWide() bool     { return t == i64 || t == u64 }
 func (t *typ) isUnsigned() bool { return t == u32 || t == u64 }
 func (t *typ) isPointer() bool  { return t.kind == pointerKind || t.kind == storageKind }
@@ -117,7 +130,7 @@ func (t *typ) hasComponents() bool { return t.kind <= vectorKind }
 
 func (t *typ) ir() ir.Type {
 	switch t {
-	case f32:
+	case f32, f16:
 		return ir.Float
 	case f64:
 		return ir.Double
@@ -125,6 +138,15 @@ func (t *typ) ir() ir.Type {
 		return ir.Bool
 	}
 	return ir.Word
+}
+
+// bytes is the size of a concrete number, or of the components of a vector.
+func (t *typ) bytes() int { return t.scalars() * codeScalars[t.leaf()].Size }
+
+// canBeValue reports whether t is more than a type of memory.
+func (t *typ) canBeValue() bool {
+	leaf := t.leaf()
+	return leaf.kind != tableKind && leaf.kind != atomicKind && !leaf.isMemoryOnly
 }
 
 func (t *typ) part(k int) *typ {
@@ -166,6 +188,9 @@ func (t *typ) scalars() int {
 	case scalarKind, pointerKind, storageKind:
 		return 1
 	case structKind:
+		if t.total > 0 {
+			return t.total
+		}
 		total := 0
 		for _, f := range t.fields {
 			total += f.t.scalars()

@@ -3,6 +3,7 @@ package wgsl
 import (
 	"math"
 
+	"github.com/millrace-go/millrace/wgsl/internal/code"
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -11,6 +12,7 @@ import (
 type value struct {
 	t       *typ
 	ref     ir.Ref
+	node    *code.Instruction // in place of ref, for what a shader computes at run time
 	whole   int64             // abstractInt
 	real    float64           // abstractFloat
 	typed   func(*typ) *value // untyped, untypedF32
@@ -48,6 +50,9 @@ func (l *lowerer) constant(t *typ, bits uint64) *value {
 func (l *lowerer) truth(holds bool) *value {
 	return &value{t: boolean, ref: l.b.Bool(holds), fixed: true}
 }
+
+// holds reports whether a constant bool is true.
+func (l *lowerer) holds(cond *value) bool { return cond.ref == l.b.Bool(true) }
 
 func (l *lowerer) zero(t *typ) *value {
 	return build(t, func(leaf *typ) *value { return l.constant(leaf, 0) })
@@ -131,7 +136,7 @@ func (l *lowerer) derived(result *value, pos syntax.Pos, operands ...*value) *va
 		return result
 	}
 	return result.mapLeaves(func(leaf *value) *value {
-		if leaf.fixed {
+		if leaf.fixed || leaf.node != nil {
 			return leaf
 		}
 		bits, known := l.b.Constant(leaf.ref)

@@ -1,8 +1,8 @@
-// Package wgsl checks expressions and libraries of functions written in WGSL,
-// and lowers them to the scalar programs of package [ir].
+// Package wgsl checks expressions, libraries of functions and compute shaders written in WGSL.
 //
-// Checking and lowering are one walk over the syntax tree. It inlines every call
-// and breaks vectors, matrices, structs and arrays into scalars as it goes.
+// Checking and lowering are one walk over the syntax tree, which breaks vectors, matrices, structs
+// and arrays into scalars as it goes. Expressions and functions become the scalar programs of package
+// [ir], with every call inlined. Shaders keep their calls, memory and control flow.
 // Builtins are written in the language itself, in the prelude directory.
 package wgsl
 

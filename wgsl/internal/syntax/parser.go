@@ -25,20 +25,28 @@ type parser struct {
 	lexer
 	token
 	depth int
+	// refused says why the text cannot have some attributes and declarations.
+	refused map[string]string
+	enabled []*Expr
 }
 
 func newParser(text string) *parser {
 	text = strings.TrimPrefix(text, byteOrderMark)
-	p := &parser{lexer: lexer{Pos{Source: &text}}}
-	if len(text) > MaxLength {
-		p.at.Fail("the text has %d bytes, and the limit is %d", len(text), MaxLength)
-	}
+	p := &parser{lexer: lexer{Pos{Source: &text}}, refused: refusedInLibraries}
 	p.advance()
 	return p
 }
 
+// CheckLength refuses a text of more than [MaxLength] bytes, by [Pos.Fail].
+func CheckLength(text string) {
+	if len(text) > MaxLength {
+		Pos{Source: &text}.Fail("the text has %d bytes, and the limit is %d", len(text), MaxLength)
+	}
+}
+
 // Expression parses any number of lets and consts, then an expression. It reports faults by [Pos.Fail].
 func Expression(text string) (lets []*Stmt, result *Expr) {
+	CheckLength(text)
 	p := newParser(text)
 	for p.is("let") || p.is("const") {
 		lets = append(lets, p.variable())
@@ -52,9 +60,22 @@ func Expression(text string) (lets []*Stmt, result *Expr) {
 	return lets, result
 }
 
-// Module parses declarations. It reports faults by [Pos.Fail].
-func Module(text string) (decls []*Stmt) {
-	for p := newParser(text); p.kind != end; {
+// Module parses the declarations of a library. It reports faults by [Pos.Fail].
+func Module(text string) []*Stmt {
+	CheckLength(text)
+	return newParser(text).declarations()
+}
+
+// Shader is [Module] for a compute shader of any length. It also returns the names of the extensions that it enables.
+func Shader(text string) (decls []*Stmt, enabled []*Expr) {
+	p := newParser(text)
+	p.refused = refusedInShaders
+	decls = p.declarations()
+	return decls, p.enabled
+}
+
+func (p *parser) declarations() (decls []*Stmt) {
+	for p.kind != end {
 		if !p.accept(";") && !p.directive() {
 			decls = append(decls, p.declaration())
 		}

@@ -6,27 +6,39 @@ const (
 	noBindings = "bindings are not supported: " +
 		"pass an array as a ptr<storage, array<T>>, and a number as an argument or an override"
 	noEntryPoints = "entry points are not supported: write a plain fn and call it from an expression"
+	onlyCompute   = "only compute shaders are supported"
 )
 
-var refused = map[string]string{
-	"group": noBindings, "binding": noBindings,
-	"compute": noEntryPoints, "vertex": noEntryPoints, "fragment": noEntryPoints,
-	"workgroup_size": noEntryPoints,
-	"let":            "let belongs in a function: use const here",
-}
+var (
+	refusedInLibraries = map[string]string{
+		"@group": noBindings, "@binding": noBindings,
+		"@compute": noEntryPoints, "@vertex": noEntryPoints, "@fragment": noEntryPoints, "@workgroup_size": noEntryPoints,
+		"var<storage>": noBindings, "var<uniform>": noBindings, "var<push_constant>": noBindings,
+		"var<workgroup>": "workgroups are not supported: a function sees one element; use var<private>",
+		"var":            "outside a function, write var<private>",
+	}
+	refusedInShaders = map[string]string{
+		"@vertex": onlyCompute, "@fragment": onlyCompute,
+		"var": "outside a function, write var<storage>, var<uniform>, var<workgroup> or var<private>; " +
+			"textures and samplers are not supported",
+	}
 
-// harmless attributes change no result.
-var harmless = setOf("align blend_src builtin diagnostic id interpolate invariant location must_use size")
+	knownAttributes = setOf(`align binding blend_src builtin compute diagnostic group id interpolate invariant
+		location must_use size workgroup_size`)
+	moduleSpaces = setOf("private workgroup uniform storage push_constant")
+)
 
 var compoundAssignments = setOf("+= -= *= /= %= &= |= ^= <<= >>=")
 
-// directive skips a directive, if one is next. What needs an extension is refused where it is used.
+// directive takes a directive, if one is next.
 func (p *parser) directive() bool {
 	switch {
-	case p.accept("enable") || p.accept("requires"):
+	case p.accept("enable"):
+		p.list(";", func() { p.enabled = append(p.enabled, p.typeName()) })
+	case p.accept("requires"):
 		p.list(";", func() { p.name() })
 	case p.accept("diagnostic"):
-		p.skipArguments()
+		p.arguments()
 		p.expect(";")
 	default:
 		return false
@@ -34,13 +46,20 @@ func (p *parser) directive() bool {
 	return true
 }
 
-func (p *parser) skipArguments() {
+func (p *parser) arguments() (args []*Expr) {
 	p.expect("(")
-	p.list(")", func() { p.expr() })
+	p.list(")", func() { args = append(args, p.expr()) })
+	return args
 }
 
 func (p *parser) declaration() *Stmt {
-	p.attributes()
+	attributes := p.attributes()
+	s := p.bareDeclaration()
+	s.Attributes = attributes
+	return s
+}
+
+func (p *parser) bareDeclaration() *Stmt {
 	s := &Stmt{Pos: p.pos}
 	switch {
 	case p.accept("fn"):
@@ -60,14 +79,15 @@ func (p *parser) declaration() *Stmt {
 	case p.is("const"):
 		s = p.variable()
 	case p.accept("var"):
-		p.privateSpace(s.Pos)
+		space := p.addressSpace(s.Pos)
 		s = p.named(Var)
+		s.Space = space
 	case p.accept("override"):
 		s = p.named(Override)
 	case p.accept("const_assert"):
 		s.Kind, s.Value = Assert, p.expr()
-	case refused[p.text] != "":
-		p.pos.Fail("%s", refused[p.text])
+	case p.is("let"):
+		p.pos.Fail("let belongs in a function: use const here")
 	default:
 		p.pos.Fail("expected fn, const, override, var<private>, struct or alias, found %s", p.token)
 	}
@@ -75,17 +95,20 @@ func (p *parser) declaration() *Stmt {
 	return s
 }
 
-// privateSpace takes the address space of the module's variable at pos.
-func (p *parser) privateSpace(pos Pos) {
-	switch {
-	case !p.accept("<"):
-		pos.Fail("outside a function, write var<private>")
-	case p.is("workgroup"):
-		pos.Fail("workgroups are not supported: a function sees one element; use var<private>")
-	case !p.accept("private"):
-		pos.Fail(noBindings)
+// addressSpace takes the angle brackets of the module's variable at pos.
+func (p *parser) addressSpace(pos Pos) (space []*Expr) {
+	if !p.accept("<") || !moduleSpaces[p.text] {
+		pos.Fail("%s", p.refused["var"])
 	}
-	p.expect(">")
+	p.refuse("var<"+p.text+">", pos)
+	p.list(">", func() { space = append(space, p.typeName()) })
+	return space
+}
+
+func (p *parser) refuse(what string, pos Pos) {
+	if reason, isRefused := p.refused[what]; isRefused {
+		pos.Fail("%s", reason)
+	}
 }
 
 func (p *parser) function(s *Stmt) {
@@ -100,24 +123,24 @@ func (p *parser) function(s *Stmt) {
 	s.Body = p.block()
 }
 
-// attributes skips those that are harmless, and refuses the rest.
-func (p *parser) attributes() {
+func (p *parser) attributes() (all []*Expr) {
 	for pos := p.pos; p.accept("@"); pos = p.pos {
-		switch name := p.advance().text; {
-		case refused[name] != "":
-			pos.Fail("%s", refused[name])
-		case !harmless[name]:
-			pos.Fail("unknown attribute `@%s`; if it is meant for a preprocessor, run that first", name)
+		a := &Expr{Kind: Call, Pos: pos, Text: p.advance().text}
+		p.refuse("@"+a.Text, pos)
+		if !knownAttributes[a.Text] {
+			pos.Fail("unknown attribute `@%s`; if it is meant for a preprocessor, run that first", a.Text)
 		}
 		if p.is("(") {
-			p.skipArguments()
+			a.Args = p.arguments()
 		}
+		all = append(all, a)
 	}
+	return all
 }
 
 func (p *parser) typedName() *Stmt {
-	p.attributes()
-	s := &Stmt{Kind: Let, Pos: p.pos}
+	attributes := p.attributes()
+	s := &Stmt{Kind: Let, Pos: p.pos, Attributes: attributes}
 	s.Name = p.name()
 	p.expect(":")
 	s.Type = p.typeName()

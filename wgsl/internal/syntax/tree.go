@@ -37,6 +37,20 @@ type Stmt struct {
 	Labels     []*Expr
 	Params     []*Stmt
 	Body, Else []*Stmt
+	// Attributes are those of a declaration, a parameter or a field, each as a Call.
+	Attributes []*Expr
+	// Space holds what stands in the angle brackets of a module's Var.
+	Space []*Expr
+}
+
+// Attribute returns the attribute of s that has a name, or nil.
+func (s *Stmt) Attribute(name string) *Expr {
+	for _, a := range s.Attributes {
+		if a.Text == name {
+			return a
+		}
+	}
+	return nil
 }
 
 // StmtKind tells statements apart.
@@ -45,7 +59,7 @@ type StmtKind uint8
 // The kinds of statement. The parser writes `for`, `while`, `break if`, `++` and `--` in terms of these.
 const (
 	Let StmtKind = iota // also a parameter or a field, without a Value
-	Var                 // in a module, a var<private>
+	Var
 	Const
 	Assign
 	Evaluate // a call, or an assignment to _

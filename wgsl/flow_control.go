@@ -36,7 +36,7 @@ func (l *lowerer) newRegion(entered ir.Ref) region {
 func (l *lowerer) running() ir.Ref { return l.b.Op(ir.Both, l.entered, l.live) }
 
 // leave ends the present path with a jump.
-func (l *lowerer) leave(kind syntax.StmtKind, result *value) {
+func (l dataFlow) leave(kind syntax.StmtKind, result *value) {
 	if l.reached {
 		l.work += len(l.variables)
 		l.exits = append(l.exits, exit{kind, l.live, slices.Clone(l.variables), result})
@@ -44,8 +44,52 @@ func (l *lowerer) leave(kind syntax.StmtKind, result *value) {
 	}
 }
 
+func (l dataFlow) callFunction(args []*value, _ syntax.Pos) *value {
+	outer := len(l.variables)
+	l.functionBody(args)
+	returned := l.join(l.exits, outer)
+	l.variables = returned.variables
+	return returned.result
+}
+
+func (l dataFlow) ifElse(cond *value, yes, no func()) { l.branch(cond.ref, yes, no) }
+
+func (l dataFlow) shortCircuit(op string, left *value, lowerRight func() *value) *value {
+	combine, needed := ir.Both, left.ref
+	if op == "||" {
+		combine, needed = ir.Either, l.b.Op(ir.Not, left.ref)
+	}
+	var right *value
+	l.branch(needed, func() { right = lowerRight() }, func() {})
+	return scalar(boolean, l.b.Op(combine, left.ref, right.ref))
+}
+
+func (l dataFlow) switchOn(selector *value, clauses []clause) {
+	conds := make([]ir.Ref, len(clauses))
+	for k, c := range clauses {
+		conds[k] = l.b.Bool(false)
+		for _, label := range c.labels {
+			conds[k] = l.b.Op(ir.Either, conds[k], l.binary("==", selector, label, c.Pos).ref)
+		}
+	}
+	var from func(k int)
+	from = func(k int) {
+		if k == len(clauses)-1 {
+			l.block(clauses[k].Body)
+		} else {
+			l.branch(conds[k], func() { l.block(clauses[k].Body) }, func() { from(k + 1) })
+		}
+	}
+	before, first := l.live, len(l.exits)
+	from(0)
+	l.land(syntax.Break, first)
+	if len(l.exits) == first {
+		l.live = before
+	}
+}
+
 // branch lowers two alternatives and merges what they leave behind.
-func (l *lowerer) branch(cond ir.Ref, yes, no func()) {
+func (l dataFlow) branch(cond ir.Ref, yes, no func()) {
 	l.work += len(l.variables)
 	before, start, exits := l.live, slices.Clone(l.variables), len(l.exits)
 	l.live = l.b.Op(ir.Both, before, cond)
@@ -67,7 +111,7 @@ func (l *lowerer) branch(cond ir.Ref, yes, no func()) {
 }
 
 // merge picks between two lists of values, of which a nil one is of no interest.
-func (l *lowerer) merge(cond ir.Ref, yes, no []*value) []*value {
+func (l dataFlow) merge(cond ir.Ref, yes, no []*value) []*value {
 	var then, otherwise []ir.Ref
 	var open []*value
 	merged := make([]*value, len(yes))
@@ -90,7 +134,7 @@ func (l *lowerer) merge(cond ir.Ref, yes, no []*value) []*value {
 }
 
 // join merges exits into one that has the first count variables.
-func (l *lowerer) join(exits []exit, count int) exit {
+func (l dataFlow) join(exits []exit, count int) exit {
 	state := func(e exit) []*value { return append(e.variables[:count:count], e.result) }
 	last := exits[len(exits)-1]
 	when, merged := last.when, state(last)
@@ -115,7 +159,7 @@ func (l *lowerer) take(kind syntax.StmtKind, first int) (taken []exit) {
 }
 
 // land goes on from the present path and from the jumps of one kind since position first.
-func (l *lowerer) land(kind syntax.StmtKind, first int) {
+func (l dataFlow) land(kind syntax.StmtKind, first int) {
 	l.leave(kind, nil)
 	arrivals := l.take(kind, first)
 	if len(arrivals) == 0 {

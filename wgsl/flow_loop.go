@@ -15,7 +15,7 @@ const fuel = 0
 // maxCountedTurns is how far the checker follows a loop's counter to learn its length.
 const maxCountedTurns = 1 << 16
 
-func (l *lowerer) loop(s *syntax.Stmt) {
+func (l dataFlow) loop(s *syntax.Stmt) {
 	if l.loopDepth == ir.MaxLoopDepth-1 && !l.inPrelude { // one is left for the prelude
 		s.Pos.Fail("loops are nested more than %d deep", l.loopDepth)
 	}
@@ -51,7 +51,7 @@ func (l *lowerer) loop(s *syntax.Stmt) {
 }
 
 // turn lowers one turn. It returns the variables for the next, and the jumps that end the loop.
-func (l *lowerer) turn(s *syntax.Stmt, count int) (next []*value, endings []exit) {
+func (l dataFlow) turn(s *syntax.Stmt, count int) (next []*value, endings []exit) {
 	l.loopDepth++
 	l.canBreak, l.canContinue = true, true
 	leave := l.nested()
@@ -65,10 +65,8 @@ func (l *lowerer) turn(s *syntax.Stmt, count int) (next []*value, endings []exit
 }
 
 // ending merges the jumps that end a loop. Its result holds whether the function returned, and what.
-func (l *lowerer) ending(endings []exit, count int, pos syntax.Pos) exit {
-	if len(endings) == 0 {
-		pos.Fail("this loop never ends: it has no break or return")
-	}
+func (l dataFlow) ending(endings []exit, count int, pos syntax.Pos) exit {
+	checkEnds(endings, pos)
 	returned := l.b.Bool(false)
 	for _, e := range endings {
 		if e.kind == syntax.Return {
@@ -85,7 +83,7 @@ func (l *lowerer) ending(endings []exit, count int, pos syntax.Pos) exit {
 }
 
 // resume goes on after a loop, with the outcome that ending describes.
-func (l *lowerer) resume(endings []exit, outcome []*value) {
+func (l dataFlow) resume(endings []exit, outcome []*value) {
 	has := func(kind syntax.StmtKind) bool {
 		return slices.ContainsFunc(endings, func(e exit) bool { return e.kind == kind })
 	}
@@ -100,7 +98,7 @@ func (l *lowerer) resume(endings []exit, outcome []*value) {
 
 // closeWithFuel ends a loop of unknown length. It stops where it is not entered and
 // where the fuel has run out, which taints its results.
-func (l *lowerer) closeWithFuel(open ir.OpenLoop, c ir.Control, entered ir.Ref, costOfTurn int) []ir.Ref {
+func (l dataFlow) closeWithFuel(open ir.OpenLoop, c ir.Control, entered ir.Ref, costOfTurn int) []ir.Ref {
 	b := &l.b
 	empty := b.Op(ir.SLt, open.Vars[fuel], b.Word(0))
 	finished := b.Op(ir.Either, b.Op(ir.Not, entered), c.Cond)
@@ -118,7 +116,7 @@ func (l *lowerer) closeWithFuel(open ir.OpenLoop, c ir.Control, entered ir.Ref, 
 
 // countTurns returns the most turns of a loop whose first exit tests a counter, or 0.
 // A counter starts from a constant, and its next value depends on nothing but itself.
-func (l *lowerer) countTurns(stop ir.Ref, vars []ir.Ref, c ir.Control) int {
+func (l dataFlow) countTurns(stop ir.Ref, vars []ir.Ref, c ir.Control) int {
 	for k, counter := range vars {
 		count, known := l.b.Constant(c.Init[k])
 		if !known {
@@ -142,7 +140,7 @@ func (l *lowerer) countTurns(stop ir.Ref, vars []ir.Ref, c ir.Control) int {
 }
 
 // functionOf returns r as a function of x, or nil if r depends on more or lies too deep.
-func (l *lowerer) functionOf(x, r ir.Ref, reach int) func(uint64) uint64 {
+func (l dataFlow) functionOf(x, r ir.Ref, reach int) func(uint64) uint64 {
 	n := l.b.Node(r)
 	p := n.Op.On(l.b.Node(n.Args[0]).Type)
 	switch {
@@ -161,7 +159,7 @@ func (l *lowerer) functionOf(x, r ir.Ref, reach int) func(uint64) uint64 {
 }
 
 // changedBy returns the variables that a loop may change, in order.
-func (l *lowerer) changedBy(loop *syntax.Stmt) []int {
+func (l dataFlow) changedBy(loop *syntax.Stmt) []int {
 	changed := map[int]bool{fuel: true}
 	visit := func(e *syntax.Expr) { changed[l.pointsTo(e)] = true }
 	syntax.Walk([]*syntax.Stmt{loop}, func(s *syntax.Stmt) {
@@ -192,7 +190,7 @@ func pick(variables []*value, which []int) *value {
 }
 
 // place undoes pick.
-func (l *lowerer) place(which []int, picked *value) {
+func (l dataFlow) place(which []int, picked *value) {
 	for n, k := range which {
 		l.variables[k] = picked.parts[n]
 	}

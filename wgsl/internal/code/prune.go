@@ -1,0 +1,33 @@
+package code
+
+import "slices"
+
+// Prune drops the instructions that have no effect and whose values are not used.
+func (m *Module) Prune() {
+	used := make([]bool, m.IDs)
+	for _, f := range m.Functions {
+		f.Body = f.Body.pruned(used)
+	}
+}
+
+// pruned goes backwards, so that it meets the uses of a value first.
+func (b Block) pruned(used []bool) Block {
+	first := len(b)
+	for _, in := range slices.Backward(b) {
+		if in.Op <= Subgroup && !used[in.ID] {
+			continue
+		}
+		for k, inner := range slices.Backward(in.Blocks) {
+			in.Blocks[k] = inner.pruned(used)
+		}
+		for _, arg := range in.Args {
+			used[arg.ID] = true
+		}
+		for _, index := range in.Path {
+			used[index.ID] = true
+		}
+		first--
+		b[first] = in
+	}
+	return b[first:]
+}
