@@ -16,7 +16,8 @@ func (v Value[T]) asGiven() given {
 	g := given{shape: lazyScalar, t: typeOf[T](), node: v.node()}
 	switch any((*T)(nil)).(type) {
 	case *int, *int64:
-		if g.node.Type == graph.I64.Type() { // as a count has, whatever the size of an int
+		// A count has 64 bits, whatever the size of an int. One that has failed has no type.
+		if g.node.Type == graph.I64.Type() || g.node.Op == graph.Failed {
 			g.kind = wgsl.Integer
 		}
 	}
