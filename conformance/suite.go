@@ -23,7 +23,7 @@ func Run(t *testing.T, b backend.Backend) {
 		growthTests, // first, since an earlier peak of memory would hide theirs
 		numberTests, reductionTests, fusionTests, functionTests, algebraTests, rowTests, pairTests, streamTests,
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
-		messageTests, statisticTests, extremeTests, unneededTests, number64Tests, learning64Tests,
+		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
 		elementTests, conversionTests, recordTests, memoryTests,
 	}
 	for _, group := range groups {

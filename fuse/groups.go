@@ -89,6 +89,10 @@ func (p *planner) emit(group []*task) {
 		}
 		pass = p.bind(d, group, nearby)
 	}
+	if len(pass.Reads) > room { // one buffer can still be bound for each unit, both for loads and as a table
+		p.readAsWords(d)
+		pass = p.bind(d, group, anywhere)
+	}
 	if same := p.kernels[pass.Kernel.Key]; same != nil {
 		pass.Kernel = same
 	}

@@ -13,6 +13,8 @@ type home struct {
 	stride int
 	// narrow is the bytes in an element of less than a word, and otherwise 0.
 	narrow int
+	// asWords says that a Double is read as two words, wherever it lies.
+	asWords bool
 }
 
 func (p *planner) newBuffer(n slot.Int, width int) home {

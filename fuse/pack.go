@@ -43,6 +43,15 @@ func (p *planner) widen(d *draft) {
 	}
 }
 
+// readAsWords lets the Doubles that d reads share a binding with the words beside them.
+func (p *planner) readAsWords(d *draft) {
+	for _, in := range d.reads() {
+		h := p.homes[in.node]
+		h.asWords = true
+		p.homes[in.node] = h
+	}
+}
+
 // copyNow adds the passes that write n to a new buffer.
 func (p *planner) copyNow(n *Node) home {
 	first := len(p.tasks)

@@ -16,6 +16,8 @@ func unitOf(h home, t ir.Type, word int) int {
 	switch {
 	case h.narrow > 0:
 		return h.narrow
+	case h.asWords:
+		return 4
 	case t == ir.Double && h.stride%2 == 0 && h.offset.Plus(slot.Const(word)).Mod(slot.Const(2)).Is(slot.Zero):
 		return 8
 	}

@@ -1,0 +1,38 @@
+package conformance
+
+import "github.com/millrace-go/millrace/flow"
+
+// Rare meetings of features, as random compositions bring them about.
+var meetingTests = []test{
+	{"UnneededCount", unneededCount},
+	{"FailedCount", failedCount},
+	{"FilteredGatherOfMixedWidths", filteredGatherOfMixedWidths},
+}
+
+func unneededCount(s *suite) {
+	x := s.floats(1, 2, 3)
+	shifted := x.Map("x + n", flow.Vars{"n": x.Count()})
+	gives(s, shifted.Rows(1).Map("f32(i)").Flat(), 0, 1, 2)
+	is(s, shifted.Count(), 3)
+}
+
+func failedCount(s *suite) {
+	failed := flow.Fail[float32](flow.ErrEmpty).Count()
+	fails(s, s.floats(1).Filter("i < n", flow.Vars{"n": failed}), flow.ErrEmpty)
+}
+
+// Its compaction loads and gathers both words and doubles, with few buffers left to read from.
+func filteredGatherOfMixedWidths(s *suite) {
+	s.needsFloat64()
+	type mixed struct {
+		Count uint16
+		Mean  float64
+		Total int64
+	}
+	rows := flow.From([]mixed{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 12, 14}}).On(s.backend).Rows(2)
+	sums := rows.MapRows("let a = x[0]; let b = x[i % n]; mixed(a.Count + b.Count, a.Mean + b.Mean, a.Total + b.Total)",
+		flow.Vars{"n": 2})
+	got, err := sums.Filter("x.Mean > 10").Collect(s.Context())
+	s.check(err)
+	s.equal("sums", got, []mixed{{17, 20, 23}})
+}
