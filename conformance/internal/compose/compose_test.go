@@ -15,6 +15,7 @@ import (
 
 	"github.com/millrace-go/millrace/backend/cpu"
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/internal/fake"
 )
 
 // Every operation has to come up, and to be printed as Go that compiles.
@@ -88,6 +89,16 @@ func TestPlantedFaultsAreFoundAndShrunk(t *testing.T) {
 		isSmall := strings.Contains(least.program, "planted(") && len(steps) <= 4
 		if !strings.Contains(least.cause.Error(), want) || !isSmall {
 			t.Errorf("want %q and at most four steps, got %v and\n%s", want, least.cause, least.program)
+		}
+	}
+}
+
+// The device refuses float64, and cuts even short inputs into many windows.
+func TestADeviceWithoutFloat64GetsCompositionsThatItRuns(t *testing.T) {
+	b := fake.New(t, fake.Options{LacksFloat64: true, StagedWords: 1<<10 - 1})
+	for seed := range uint64(40) {
+		if err := Check(t.Context(), b, seed); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
