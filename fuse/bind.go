@@ -67,7 +67,7 @@ func (k *Kernel) describe() string {
 		if acc := s.Acc; acc != nil {
 			write(acc.Identity, acc.Commutes, acc.Rounds, acc.Step, acc.Merge)
 			if acc.Finish != nil {
-				write("finish", acc.Finish)
+				write("finish", acc.FinishFaults, acc.Finish)
 			}
 		}
 		s.Acc = nil

@@ -87,6 +87,12 @@ func (c *cuts) hasOneUse(n *Node) bool {
 	return notes != nil && notes.users == 1 && notes.reader != n
 }
 
+// isOnlyAResult reports whether n is the input of no node.
+func (c *cuts) isOnlyAResult(n *Node) bool {
+	notes := c.notes[n]
+	return notes != nil && notes.users == 0
+}
+
 func (c *cuts) place(n *Node) *nodeNotes {
 	if notes := c.notes[n]; notes != nil {
 		return notes

@@ -37,7 +37,7 @@ func (p *planner) draft(group []*task) *draft {
 			sink.Acc = l.accumulator(t.node)
 		}
 		if t.finish != nil {
-			sink.Acc.Finish = l.finish(t.finish)
+			l.finish(sink.Acc, t.finish)
 		}
 		d.kernel.Sinks = append(d.kernel.Sinks, sink)
 	}

@@ -3,42 +3,69 @@ package fuse
 import (
 	"slices"
 
+	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // A finish is a map of the state of a fold, which the fold's last kernel applies as it writes.
+// For a fold with one result it can be a few maps in a row.
 
-// isFinish reports whether n is one: it alone reads the state, needs only scalars beside it, and cannot fail.
-func (p *planner) isFinish(n *Node) bool {
-	if !p.limits.Finishes || n.op != opMap || n.operands == 0 {
-		return false
-	}
-	state := n.in[0]
-	isFold := state.op == opSink && state.sink == Fold && state.leaf == 0
-	if !isFold || state.Len != n.Len || !p.cuts.hasOneUse(state) || p.cuts.segmentOf(state) != p.cuts.segmentOf(n) {
-		return false
-	}
-	if n.width() > state.width() {
-		return false // its readers may want only some words, and it would write all
+const longestFinish = 4
+
+func (p *planner) isFinish(n *Node) bool { return p.finishedBy(n) != nil }
+
+// finishedBy returns the fold of which n is the finish, or nil. Each map alone reads what comes before, and needs only
+// scalars beside that. Only a result may fail, since what reads a finish cannot leave its faults out.
+func (p *planner) finishedBy(n *Node) *Node {
+	if !p.limits.Finishes || n.op != opMap {
+		return nil
 	}
 	isArray := func(in *Node) bool { return in.op != opScalar }
-	return !slices.ContainsFunc(n.in[1:], isArray) && n.fn.tables == 0 && !n.fn.hasGuards && !n.fn.f.Has(ir.Loop)
+	step := n
+	for steps := 1; steps <= longestFinish && step.op == opMap && step.operands > 0; steps++ {
+		in, fn := step.in[0], step.fn
+		switch {
+		case in.Len != n.Len || !p.cuts.hasOneUse(in) || p.cuts.segmentOf(in) != p.cuts.segmentOf(n):
+			return nil
+		case slices.ContainsFunc(step.in[1:], isArray) || fn.tables > 0 || fn.f.Has(ir.Loop):
+			return nil
+		case (steps > 1 || fn.hasGuards) && n.Len != slot.One, fn.hasGuards && !p.cuts.isOnlyAResult(n):
+			return nil
+		case in.op == opSink && in.sink == Fold && in.leaf == 0 && n.width() <= in.width():
+			return in // the readers of a wider one may want only some words, and it would write all
+		}
+		step = in
+	}
+	return nil
 }
 
-// finish binds the scalars of n into its function. The state is pinned, so that it rounds as if it had been stored.
-func (l *inliner) finish(n *Node) *ir.Func {
-	args := l.b.Params(0, n.in[0].Types)
-	for k, t := range n.in[0].Types {
-		if t.IsFloat() {
-			args[k] = l.b.Op(ir.Pin, args[k])
-		}
-	}
-	for _, scalar := range n.in[1:] {
-		args = append(args, l.scalar(scalar)...)
-	}
-	item := l.call(n, n.fn, args, nil)
+// finish sets that of an accumulator to the maps that end in n, with their scalars bound.
+func (l *inliner) finish(acc *Accumulator, n *Node) {
+	state := l.b.Params(0, acc.State())
+	item := l.finished(n, state)
 	for k, r := range item {
 		item[k] = l.storable(r)
 	}
-	return l.b.Func(item...)
+	item, faults := l.b.CallChecked(l.b.Func(item...), state...)
+	if acc.FinishFaults = faults != l.b.Word(0); acc.FinishFaults {
+		item = append(item, faults)
+	}
+	acc.Finish = l.b.Func(item...)
+}
+
+// finished pins the state, so that it rounds as if it had been stored.
+func (l *inliner) finished(n *Node, state []ir.Ref) (values []ir.Ref) {
+	if n.op == opSink {
+		for k, t := range n.Types {
+			if values = append(values, state[k]); t.IsFloat() {
+				values[k] = l.b.Op(ir.Pin, state[k])
+			}
+		}
+		return values
+	}
+	args := l.finished(n.in[0], state)
+	for _, scalar := range n.in[1:] {
+		args = append(args, l.scalar(scalar)...)
+	}
+	return l.call(n, n.fn, args, nil)
 }

@@ -46,6 +46,32 @@ func TestTheLastKernelOfAFoldFinishesIt(t *testing.T) {
 	}
 }
 
+func TestAFinishThatCanFailMustBeAResult(t *testing.T) {
+	var b ir.Builder
+	x, y := b.Param(ir.Word, 0), b.Param(ir.Word, 1)
+	add := fuse.NewFn(b.Func(b.Op(ir.Add, x, y)), 0)
+	below := fuse.NewFn(b.Func(b.Require(x, b.Op(ir.ULt, x, y), ir.FaultOverflow)), 0)
+	finishing := limits
+	finishing.Finishes = true
+	for _, isResult := range []bool{true, false} {
+		var g fuse.Graph
+		words, seven := g.Source(word, slot.Const(16), 0), g.Constant(word, 7)
+		sum := &fuse.Reducer{Identity: []uint64{0}, Step: add, Merge: add}
+		state := g.Fold(sum, fuse.Line(words.Len), fuse.Elements{Operands: []*fuse.Node{words}})
+		result := g.Map(below, slot.One, g.Map(add, slot.One, state, seven), seven)
+		if !isResult {
+			result = g.Map(add, words.Len, words, result)
+		}
+		plan, err := fuse.NewPlan(t.Context(), &g, &finishing, []*fuse.Node{result})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := plan.Passes[0].Kernel.MayFail(); got != isResult || isResult && len(plan.Passes) > 1 {
+			t.Errorf("for a result (%v), the first of %d passes can fail: %v", isResult, len(plan.Passes), got)
+		}
+	}
+}
+
 func TestVerifyRejectsBrokenFinishes(t *testing.T) {
 	finishing := limits
 	finishing.Finishes = true

@@ -44,7 +44,7 @@ func (p *planner) homeOf(n *Node, why string) home {
 	case n.op == opPack:
 		h = p.packedHome(n)
 	case p.isFinish(n):
-		h = p.fold(n.in[0], n)
+		h = p.fold(p.finishedBy(n), n)
 	case n.op == opProject && (n.isInMemory() || p.isFinish(n.in[0])):
 		h = p.homeOf(n.in[0], why)
 		h.offset = h.offset.Plus(slot.Const(ir.Words(n.in[0].Types[:n.first])))

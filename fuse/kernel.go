@@ -1,6 +1,10 @@
 package fuse
 
-import "github.com/millrace-go/millrace/wgsl/ir"
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
 
 // Kernel is one pass over memory. It is immutable and holds structure only:
 // lengths, offsets and numbers arrive with each window.
@@ -50,6 +54,11 @@ func (k *Kernel) Kind() SinkKind {
 		}
 	}
 	return Store
+}
+
+// MayFail reports whether the body or a finish gives faults.
+func (k *Kernel) MayFail() bool {
+	return k.Faults || slices.ContainsFunc(k.Sinks, func(s Sink) bool { return s.Acc != nil && s.Acc.FinishFaults })
 }
 
 // IsCarried reports whether the kernel is a Scan whose leaves start from carries.
@@ -177,6 +186,8 @@ type Accumulator struct {
 	// Finish, if not nil, takes the state of a leaf and returns the item that is written in its
 	// place. Only a Fold with one leaf in a row has it, and only where [Limits.Finishes] allows.
 	Finish *ir.Func
+	// FinishFaults says that Finish has one more result, a Word of [ir.Fault] bits to report.
+	FinishFaults bool
 	// Commutes says that a state may skip columns, and that states may merge in any
 	// fixed order. Otherwise each state covers adjacent columns, and Merge takes
 	// neighbours, the earlier first.
@@ -186,6 +197,18 @@ type Accumulator struct {
 	// each result within 100 roundings of every element. A state of integers rounds
 	// if a longer chain of Step could overflow it.
 	Rounds bool
+}
+
+// Item returns the types of what a Fold writes.
+func (a *Accumulator) Item() []ir.Type {
+	if a.Finish == nil {
+		return a.State()
+	}
+	types := a.Finish.ResultTypes()
+	if a.FinishFaults {
+		return types[:len(types)-1]
+	}
+	return types
 }
 
 // State returns the types of the state's values.

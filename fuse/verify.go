@@ -136,7 +136,7 @@ func (p *Pass) finishProblem(limits *Limits) string {
 			return "the backend cannot apply a finish"
 		case s.Kind != Fold || p.Cols.Peek() > p.Leaf.Peek():
 			return "a finish is not given the state of a whole row"
-		case ir.Words(s.Acc.Finish.ResultTypes()) != s.Words || s.Acc.Finish.Has(ir.Guard):
+		case ir.Words(s.Acc.Item()) != s.Words || s.Acc.Finish.Has(ir.Guard):
 			return "a finish has a guard, or does not give an item"
 		}
 	}

@@ -32,7 +32,10 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 		}
 		for row := range w.Rows {
 			item := finish.Eval(valuesOf(all[row*size:], acc.State())...)
-			copy(wordsOf(out.View)[row*out.Row:], ir.AppendWords(nil, acc.Finish.ResultTypes(), item))
+			copy(wordsOf(out.View)[row*out.Row:], ir.AppendWords(nil, acc.Item(), item))
+			if acc.FinishFaults {
+				q.faults |= ir.Fault(item[len(item)-1])
+			}
 		}
 	}
 	return nil

@@ -21,6 +21,8 @@ type queue struct {
 	// fetches and written hold what no Wait has followed yet.
 	fetches []fetch
 	written []*buffer
+	// faults holds those that finishes have raised since the last Wait.
+	faults ir.Fault
 }
 
 type fetch struct {
@@ -201,6 +203,7 @@ func (q *queue) Wait() (ir.Fault, error) {
 		f.words.Release()
 	}
 	q.fetches, q.written = nil, nil
+	faults, q.faults = faults|q.faults, 0
 	return faults, nil
 }
 

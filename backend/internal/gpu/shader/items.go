@@ -79,6 +79,9 @@ func (w *writer) writeState(n int, row, leaf, state string) {
 		w.line("let finished%d = finish%[1]d(%s);", n, state)
 		state = fmt.Sprint("finished", n)
 	}
+	if acc := w.Sinks[n].Acc; acc.FinishFaults {
+		w.line("raise(%s);", members(state)(len(acc.Item())))
+	}
 	w.writeItem(n, w.itemAt(n, row, leaf), members(state))
 }
 

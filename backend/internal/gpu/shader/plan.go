@@ -182,5 +182,5 @@ func (p *planner) fillsVectors(size, offset, rowStride int) bool {
 }
 
 func raisesFaults(d Device, k *fuse.Kernel) bool {
-	return k.Faults || d.Software && (k.Turns > 0 || k.Term != nil)
+	return k.MayFail() || d.Software && (k.Turns > 0 || k.Term != nil)
 }
