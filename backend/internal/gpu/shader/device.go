@@ -15,6 +15,12 @@ type Device struct {
 	Threads        int // the least of maxComputeInvocationsPerWorkgroup and maxComputeWorkgroupSizeX
 	// Software says that the device may end loops silently, as lavapipe does after 65,535 turns of an invocation.
 	Software bool
+
+	// Int64 and Float16 say that programs can have i64 and u64, and f16. DoubleBits says that they can bitcast an f64.
+	Int64, Float16, DoubleBits bool
+	// SubgroupSize is the number of threads in every subgroup, or 0 if programs cannot use them.
+	// All are full, where a workgroup's size along x is a multiple of it.
+	SubgroupSize int
 }
 
 // Guaranteed is what WebGPU promises of every device.
