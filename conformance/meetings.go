@@ -7,6 +7,7 @@ var meetingTests = []test{
 	{"UnneededCount", unneededCount},
 	{"FailedCount", failedCount},
 	{"FilteredGatherOfMixedWidths", filteredGatherOfMixedWidths},
+	{"IndexedWindowsOfAStream", indexedWindowsOfAStream},
 }
 
 func unneededCount(s *suite) {
@@ -30,9 +31,17 @@ func filteredGatherOfMixedWidths(s *suite) {
 		Total int64
 	}
 	rows := flow.From([]mixed{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 12, 14}}).On(s.backend).Rows(2)
-	sums := rows.MapRows("let a = x[0]; let b = x[i % n]; mixed(a.Count + b.Count, a.Mean + b.Mean, a.Total + b.Total)",
-		flow.Vars{"n": 2})
+	const sum = "let a = x[0]; let b = x[i % n]; mixed(a.Count + b.Count, a.Mean + b.Mean, a.Total + b.Total)"
+	sums := rows.MapRows(sum, flow.Vars{"n": 2})
 	got, err := sums.Filter("x.Mean > 10").Collect(s.Context())
 	s.check(err)
 	s.equal("sums", got, []mixed{{17, 20, 23}})
+}
+
+// The windows are stored as a table, so a chunk has to be sized by them and not by the stream.
+func indexedWindowsOfAStream(s *suite) {
+	const width, rows = 1024, 17000
+	windows := streamOf(s, generate(rows+width-1, func(i int) uint32 { return uint32(i) }), 4096).Windows(width)
+	want := generate(rows, func(i int) uint32 { return uint32(i + i%width) })
+	gives(s, windows.MapRows("x[i % n]", flow.Vars{"n": width}), want...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // The control stage runs before each turn. It has no kernels: it decides from the slots whether
@@ -147,11 +148,22 @@ func (s *step) words() int {
 func (s *step) storesInput() bool {
 	switch s.Op {
 	case graph.Map, graph.Select:
-		return s.InStep > 1
+		return s.InStep > 1 || s.gathersFromRows()
 	case graph.Reduce:
 		return s.Expr != nil || s.Items > fuse.MaxBest
 	}
 	return true
+}
+
+// gathersFromRows reports whether a MapRows reads its row at an index that is not constant, and so as a table.
+func (s *step) gathersFromRows() bool {
+	if s.Op != graph.Map || !s.Is(graph.InRows) {
+		return false
+	}
+	nodes := s.Expr.Body.Nodes
+	return slices.ContainsFunc(nodes, func(n ir.Node) bool {
+		return n.Op == ir.Gather && s.Expr.Tables[n.Imm].From == graph.FromElement && nodes[n.Args[0]].Op != ir.Const
+	})
 }
 
 func (l *lowering) grow(s *step, in growth) growth {
