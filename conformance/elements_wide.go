@@ -93,6 +93,8 @@ func wideIntegersAreExact(s *suite) {
 	s.near("StdDev", get(s, times.StdDev()), math.Sqrt(1000*1001/12.0), 1e-2)
 	is(s, times.Mean(), now)
 	gives(s, times.Histogram(2, now, now+512), 256, 257)
+	ends := flow.Vars{"lo": times.Min(), "hi": times.Max()}
+	gives(s, flow.MapTo[float32](times.Skip(999), "select(0, f32(x - lo) / f32(hi - lo), hi > lo)", ends), 1)
 	gives(s, times.Map("(x - first) / 400", flow.Vars{"first": times.Min()}).Skip(799).Take(2), 1, 2)
 }
 
@@ -141,7 +143,7 @@ func lackOfFloat64(s *suite) {
 		Wide   float64
 		Single float32
 	}
-	gives(s, flow.MapTo[float32](of(s, mixed{1, 2}), "x.Single"), 2)
+	gives(s, flow.MapTo[float32](of(s, mixed{1, 2}).Map("mixed(x.Wide / 3, x.Single + 1)"), "x.Single"), 3)
 	gives(s, flow.Convert[float32]([]float64{0.5}).On(s.backend), 0.5)
 	for _, out := range []flow.Output{
 		of(s, 1.0).Sum().To(new(float64)), s.floats(1).Mean64().To(new(float64)),

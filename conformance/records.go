@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/millrace-go/millrace/flow"
 )
@@ -101,6 +102,12 @@ func recordOps(s *suite) {
 			is(s, x.Reduce("step(a.Factor * b.Factor, a.Term * b.Factor + b.Term)"), want[n-1])
 		}
 	}
+	type three struct{ A, B, C uint32 }
+	start := of(s, three{1, 2, 6}, three{4, 5, 3})
+	rotated := func(x flow.Flow[three]) flow.Flow[three] { return x.Map("three(x.B, x.C, x.A)") }
+	gives(s, flow.MapTo[uint32](start.Scan("select(a, b, b.C < a.C)"), "x.A"), 1, 4)
+	gives(s, flow.MapTo[uint32](flow.Iterate(start, 11, rotated), "x.A"), 6, 3)
+
 	points := of(s, [3]float32{1, 2, 3}, [3]float32{-4, 5, 0})
 	is(s, points.Reduce("a + b"), [3]float32{-3, 7, 3})
 	is(s, points.Map("cross(x, up)", flow.Vars{"up": [3]float32{0, 0, 1}}).Reduce("max(a, b)"), [3]float32{5, 4, 0})
@@ -249,22 +256,23 @@ func unusableElements(s *suite) {
 	x := of(s, trade{})
 	_ = secret{}.hidden
 	for says, err := range map[string]error{
-		"its field Name is a string":           flow.From([]named{}).Err(),
-		"its field hidden is not exported":     flow.MapTo[secret](x, "x").Err(),
-		"its field People[0].Name is a string": flow.Read[outer](strings.NewReader("")).Err(),
-		"*int cannot be an element":            streamOf(s, []*int{}, 1).Err(),
-		"complex64 cannot be an element":       flow.Cross[complex64](x, x, "x").Err(),
-		"holds no number":                      flow.Zip[struct{}]().Err(),
-		"more than 4096 numbers":               flow.From([][5000]uint8{}).Err(),
-		`"y" in Vars: conformance.named`:       x.Map("x", flow.Vars{"y": named{}}).Err(),
-		"conformance.trade.Open is bool":       x.Sum().Err(),
-		"Mean needs scalars":                   x.Mean().Err(),
-		"Histogram needs scalars":              of(s, step{}).Rows(1).Histogram(2, 0, 1).Err(),
-		"Softmax needs floats":                 of(s, 1).Rows(1).Softmax().Err(),
-		"Sum64 needs integers":                 flow.Sum64(of(s, flow.Float16(1))).Err(),
-		"conformance.step.Term in a Zip":       flow.Zip[step]([]uint32{1}, []int32{1}).Err(),
-		"is no Flow and no slice":              flow.Zip[step]([]uint32{1}, 1).Err(),
-		"f32(":                                 flow.MapTo[float32](x, "x.Price * x.Time").Err(),
+		"field Name has the type string":   flow.From([]named{}).Err(),
+		"its field hidden is not exported": flow.MapTo[secret](x, "x").Err(),
+		"its field People[0].Name has":     flow.Read[outer](strings.NewReader("")).Err(),
+		"*int cannot be an element":        streamOf(s, []*int{}, 1).Err(),
+		"complex64 cannot be an element":   flow.Cross[complex64](x, x, "x").Err(),
+		"field When is a time.Time":        flow.From([]struct{ When time.Time }{}).Err(),
+		"holds no number":                  flow.Zip[struct{}]().Err(),
+		"more than 4096 numbers":           flow.From([][5000]uint8{}).Err(),
+		`"y" in Vars: conformance.named`:   x.Map("x", flow.Vars{"y": named{}}).Err(),
+		"conformance.trade.Open is bool":   x.Sum().Err(),
+		"Mean needs scalars":               x.Mean().Err(),
+		"Histogram needs scalars":          of(s, step{}).Rows(1).Histogram(2, 0, 1).Err(),
+		"Softmax needs floats":             of(s, 1).Rows(1).Softmax().Err(),
+		"Sum64 needs integers":             flow.Sum64(of(s, flow.Float16(1))).Err(),
+		"conformance.step.Term in a Zip":   flow.Zip[step]([]uint32{1}, []int32{1}).Err(),
+		"is no Flow and no slice":          flow.Zip[step]([]uint32{1}, 1).Err(),
+		"f32(":                             flow.MapTo[float32](x, "x.Price * x.Time").Err(),
 	} {
 		if err == nil || !strings.Contains(err.Error(), says) {
 			s.Errorf("got the error %v, want one with %q", err, says)

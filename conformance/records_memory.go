@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"sync"
 	"testing/iotest"
 	"unsafe"
 
@@ -16,7 +17,7 @@ import (
 var memoryTests = []test{
 	{"PaddingIsNotRead", paddingIsNotRead}, {"BytesAtAnyOffset", bytesAtAnyOffset},
 	{"OnlyNeededFieldsAreUploaded", onlyNeededFieldsAreUploaded}, {"ReadRecords", readRecords},
-	{"NarrowMatrices", narrowMatrices},
+	{"NarrowMatrices", narrowMatrices}, {"PartsOfOneBuffer", partsOfOneBuffer},
 }
 
 func paddingIsNotRead(s *suite) {
@@ -33,6 +34,18 @@ func paddingIsNotRead(s *suite) {
 	is(s, flow.Sum64(flow.MapTo[int32](of(s, dirty...), "x.Side + i32(x.Size) + i32(x.Open)")), total)
 	s.check(flow.Run(s.Context(), of(s, dirty...).Sort().To(&dirty)))
 	same(s, "a sort in place", dirty, slices.SortedStableFunc(slices.Values(clean), compareTrades))
+}
+
+// partsOfOneBuffer is for the race detector: a slice that ends within a word is read beside a write to the next byte.
+func partsOfOneBuffer(s *suite) {
+	buffer := bytes.Repeat([]byte{3}, 1002)
+	x := of(s, buffer[:1001]...)
+	var writer sync.WaitGroup
+	writer.Go(func() { buffer[1001] = 9 })
+	gives(s, x, buffer[:1001]...)
+	is(s, keep(s, x).Max(), 3)
+	is(s, x.Map("x * top", flow.Vars{"top": x.Max()}).Max(), 9)
+	writer.Wait()
 }
 
 // bytesAtAnyOffset has slices that start and end within a word. Their neighbours must stay as they are.
@@ -76,7 +89,11 @@ func onlyNeededFieldsAreUploaded(s *suite) {
 		"a Zip": flow.Zip[priced](prices, times).On(s.backend),
 	} {
 		before := s.backend.Stats().BytesUploaded
-		gives(s, flow.MapTo[float32](x.Filter("x.Price > 50").Skip(1), "x.Price"), dear[1:]...)
+		x = x.Filter("x.Price > 50").Skip(1).Scan("priced(b.Price, max(a.Time, b.Time))")
+		if name != "a stream" {
+			x = flow.Iterate(x, 2, func(x flow.Flow[priced]) flow.Flow[priced] { return x.Map("priced(-x.Price, x.Time + 1)") })
+		}
+		gives(s, flow.MapTo[float32](x, "x.Price"), dear[1:]...)
 		if uploaded := s.backend.Stats().BytesUploaded - before; uploaded > 4*n+1000 {
 			s.Errorf("one float32 of each of %d elements of %s took %d bytes", n, name, uploaded)
 		}

@@ -90,7 +90,7 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 		seen.Given, seen.Libs = names, s.libs
 	}
 	if n.Expr, err = graph.Check(c.text, &seen); err != nil {
-		return graph.Fail(err)
+		return s.failure(err)
 	}
 	n.Type, n.Rows = c.result, in.Rows
 	return c.supply(n, in, s.given)
@@ -161,6 +161,16 @@ func (c *call) gather(list []given, libs []*wgsl.Lib) (scope, error) {
 	slices.SortFunc(list, func(a, b given) int { return strings.Compare(a.name, b.name) })
 	s := scope{list, libs}
 	return s, s.conflict(c.kind)
+}
+
+// failure returns a node with the error of an expression. That of a name comes first, since it may be the cause.
+func (s scope) failure(err error) *graph.Node {
+	for _, g := range s.given {
+		if g.node != nil && g.node.Op == graph.Failed {
+			return g.node
+		}
+	}
+	return graph.Fail(err)
 }
 
 // conflict returns why a step cannot take the names, or nil.

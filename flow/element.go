@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strconv"
 	"sync"
+	"time"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
@@ -86,6 +87,9 @@ func newRecord(t reflect.Type) *graph.Type {
 		}
 		return graph.Unusable(&unusable{t.String(), path, reason})
 	}
+	if t == reflect.TypeFor[time.Time]() {
+		return refuse("", "is a time.Time; use its UnixNano")
+	}
 	var members []graph.Member
 	var fields []wgsl.Field
 	switch t.Kind() {
@@ -100,13 +104,14 @@ func newRecord(t reflect.Type) *graph.Type {
 				continue
 			}
 			if !f.IsExported() {
-				return refuse(f.Name, "is not exported")
+				return refuse(f.Name, "is not exported; copy the fields that you need to a type of your own, or use Zip")
 			}
 			member := graph.Member{Name: "." + f.Name, Type: elementType(f.Type), Offset: int(f.Offset)}
 			members, fields = append(members, member), append(fields, wgsl.Field{Name: f.Name, Type: member.Type.WGSL})
 		}
 	default:
-		return refuse("", fmt.Sprintf("is a %v, and not a number, a bool, or an array or a struct of those", t.Kind()))
+		return refuse("", fmt.Sprintf("has the type %v, which is no number, bool, array or struct; "+
+			"Zip makes records of the columns that you need", t))
 	}
 
 	count := 0

@@ -8,7 +8,7 @@ import (
 )
 
 // Float16 holds the bits of an IEEE 754 half. An expression reads it as f32, and a result is rounded to it.
-// [As] converts whole flows.
+// [As] converts whole flows. To give it another name use an alias: a new type that is made from it is a uint16.
 type Float16 uint16
 
 // BFloat16 holds the first 16 bits of a float32. It is otherwise as [Float16].

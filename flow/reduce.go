@@ -14,12 +14,8 @@ func (v Value[T]) node() *graph.Node { return orUnset(v.n) }
 
 func (v Value[T]) asGiven() given {
 	g := given{shape: lazyScalar, t: typeOf[T](), node: v.node()}
-	switch any((*T)(nil)).(type) {
-	case *int, *int64:
-		// A count has 64 bits, whatever the size of an int. One that has failed has no type.
-		if g.node.Type == graph.I64.Type() || g.node.Op == graph.Failed {
-			g.kind = wgsl.Integer
-		}
+	if n := g.node; n.IsSum64() || n.Op == graph.Reduce && n.Reduction.Counts() {
+		g.kind = wgsl.Integer
 	}
 	return g
 }

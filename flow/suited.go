@@ -43,7 +43,8 @@ func suited(r graph.Reduction, n *graph.Node) *graph.Node {
 // scalars returns n, or the error that a step cannot take records.
 func scalars(step string, n *graph.Node) *graph.Node {
 	if n.Op != graph.Failed && n.Type.IsRecord() {
-		return graph.Fail(fmt.Errorf("%s needs scalars, and %s is a record; pick a field with MapTo", step, n.Type.Name))
+		err := fmt.Errorf("%s needs scalars, and %s is a record; pick a field with MapTo", step, n.Type.Name)
+		return graph.Fail(err)
 	}
 	return n
 }

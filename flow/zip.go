@@ -22,13 +22,13 @@ func Zip[S any](fields ...any) Flow[S] {
 	for k, m := range t.Members {
 		g, err := describe(fields[k])
 		switch {
-		case err == nil && g.shape != lazyFlow:
+		case err == nil && g.shape != lazyFlow, fields[k] == nil:
 			err = fmt.Errorf("a %T is no Flow and no slice", fields[k])
 		case err != nil:
 		case g.node.Op == graph.Failed:
 			return Flow[S]{g.node}
 		case g.node.Type != m.Type:
-			err = fmt.Errorf("it is given %s, and needs %s; convert with As", g.node.Type.Name, m.Type.Name)
+			err = fmt.Errorf("it is given %s, and needs %s; convert with As or MapTo", g.node.Type.Name, m.Type.Name)
 		default:
 			err = graph.SameLength(rows, g.node.Rows)
 		}

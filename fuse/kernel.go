@@ -162,7 +162,8 @@ const (
 	Tally
 	// Best writes the Values of the k points of each leaf that have the smallest keys, smallest first. The
 	// last value is a payload. The one or two Words before it are the unsigned key, the higher first. Among equals
-	// the lower column comes first, and it has the lower payload. Items that a short leaf cannot fill have all bits set.
+	// the lower column comes first, and it has the lower payload.
+	// Items that a short leaf cannot fill have all bits set.
 	Best
 	// Sort writes the Values of each row, which are one or two Words, in ascending order of the
 	// first as an unsigned key. It is stable, and its leaf is the whole row.

@@ -2,7 +2,6 @@ package fuse
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse/slot"
@@ -99,18 +98,19 @@ func (p *planner) zip(members []*Node) *Node {
 
 // moveInto points the reads of d at the packed copy of their buffers.
 func (p *planner) moveInto(packed home, members []*Node, d *draft) {
-	moved := map[*Node]home{}
-	first := 0
+	type place struct{ first, width int } // in an element of the copy
+	places, first := map[int]place{}, 0
 	for _, m := range members {
 		old := p.homes[m]
-		width := slot.Const(old.stride)
-		for _, in := range d.reads() {
-			if h := p.homes[in.node]; h.buffer == old.buffer {
-				offset := h.offset.Over(width).Scaled(packed.stride).Plus(h.offset.Mod(width)).Plus(slot.Const(first))
-				moved[in.node] = home{buffer: packed.buffer, offset: offset, stride: h.stride / old.stride * packed.stride}
-			}
-		}
+		places[old.buffer] = place{first, old.stride}
 		first += old.stride
 	}
-	maps.Copy(p.homes, moved)
+	for _, in := range d.reads() {
+		h := p.homes[in.node]
+		if to, isMoved := places[h.buffer]; isMoved {
+			element, word := h.offset.Over(slot.Const(to.width)), h.offset.Mod(slot.Const(to.width))
+			offset := element.Scaled(packed.stride).Plus(word).Plus(slot.Const(to.first))
+			p.homes[in.node] = home{buffer: packed.buffer, offset: offset, stride: h.stride / to.width * packed.stride}
+		}
+	}
 }

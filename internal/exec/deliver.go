@@ -137,7 +137,7 @@ func (f *frame) toKeep(output int) (*store, error) {
 
 // place puts a copy of from on the backend, as the new store s.
 func (f *frame) place(s, from *store) (err error) {
-	if from.host != nil && !f.session.limits.Shared && from.words <= movedWords {
+	if from.toUpload(0, from.words) != nil && !f.session.limits.Shared && from.words <= movedWords {
 		if err := f.awaitHost(from); err != nil {
 			return err
 		}

@@ -105,40 +105,43 @@ func loopCause(*graph.Node) string {
 }
 
 func overflowCause(n *graph.Node) string {
-	isSum := n.Op == graph.Reduce && n.Reduction == graph.Sum && !n.Is(graph.InRows) && n.In[0].Cols == 1
-	switch t := n.Type; {
-	case n.Is(graph.Converts):
-		return fmt.Sprintf("an element does not fit %s", t.Name)
-	case n.Op != graph.Reduce && n.Op != graph.Pairs:
-		return expressionOverflow(n)
-	case t.IsRecord():
-		return fmt.Sprintf("a result does not fit its field of %s", t.Name)
-	case t.Scalar().IsFloat() || n.Expr != nil && n.Op == graph.Reduce:
-		return fmt.Sprintf("a result does not fit %s; convert the elements to a wider type with As", t.Name)
-	case t.Size == 8:
-		return "the exact result does not fit " + t.Name
-	case isSum:
-		return fmt.Sprintf("the exact result does not fit %s; Sum64 has room for it", t.Name)
-	default:
-		return fmt.Sprintf("an exact result does not fit %s; convert the elements to a wider type with As", t.Name)
-	}
-}
-
-// expressionOverflow names what an expression can have overflowed: a narrow field, or a value that it reads.
-func expressionOverflow(n *graph.Node) string {
 	var causes []string
-	for _, f := range n.Type.Fields {
-		if f.IsNarrow() && n.Type.IsRecord() {
-			causes = append(causes, fmt.Sprintf("a result does not fit %s%s (%v)", n.Type.Name, f.Path, f.Scalar))
-		} else if f.IsNarrow() {
-			causes = append(causes, fmt.Sprintf("a result does not fit %v", f.Scalar))
-		}
+	if misfit := misfitOf(n); misfit != "" {
+		causes = append(causes, misfit)
 	}
-	if len(causes) > 1 {
-		causes = []string{"a result does not fit one of the narrow fields of " + n.Type.Name}
-	}
-	if n.Expr.Uses(graph.FromWide) {
+	if n.Expr != nil && n.Expr.Uses(graph.FromWide) {
 		causes = append(causes, "a count or an index in Vars does not fit the type that the expression uses it as")
 	}
 	return strings.Join(causes, ", or ")
+}
+
+// misfitOf says which result of a step can overflow, if any can.
+func misfitOf(n *graph.Node) string {
+	t, isExact := n.Type, n.Op == graph.Pairs || n.Op == graph.Reduce && n.Expr == nil
+	var fields []string
+	for _, f := range t.Fields {
+		if f.IsNarrow() || isExact && !f.IsFloat() {
+			fields = append(fields, fmt.Sprintf("%s (%v)", strings.TrimPrefix(f.Path, "."), f.Scalar))
+		}
+	}
+	const mostNamed = 4
+	if len(fields) > mostNamed {
+		fields = append(fields[:mostNamed], "another")
+	}
+	isSum := n.Op == graph.Reduce && n.Reduction == graph.Sum && !n.Is(graph.InRows) && n.In[0].Cols == 1
+	switch {
+	case n.Is(graph.Converts):
+		return "an element does not fit " + t.Name
+	case fields == nil:
+		return ""
+	case t.IsRecord():
+		return fmt.Sprintf("a result does not fit its field of %s: %s", t.Name, strings.Join(fields, " or "))
+	case !isExact:
+		return "a result does not fit " + t.Name
+	case t.Size == 8:
+		return "the exact result does not fit " + t.Name
+	case isSum && !t.Scalar().IsFloat():
+		return fmt.Sprintf("the exact result does not fit %s; Sum64 has room for it", t.Name)
+	}
+	return fmt.Sprintf("a result does not fit %s; convert the elements to a wider type with As", t.Name)
 }

@@ -72,20 +72,23 @@ func (f *frame) bindMemory(m *lower.Memory, memory []byte) {
 		case !m.IsInPlace(b, limits):
 			s := f.newInput(b.Register, len(memory)/m.Size*m.Bytes(b, limits))
 			s.made = &picker{memory, m.Size, b, f.session.copiers()}
-		case isAligned(memory):
-			f.newInput(b.Register, len(memory)).host = asWords(memory)
+		case !isAligned(memory):
+			f.newInput(b.Register, len(memory)).made = ragged(memory)
 		default:
-			f.newInput(b.Register, len(memory)).made = unaligned(memory)
+			s := f.newInput(b.Register, len(memory))
+			if s.host = asWords(memory); len(memory)%4 != 0 {
+				s.made = ragged(memory)
+			}
 		}
 	}
 }
 
-// unaligned is memory that does not start at a word.
-type unaligned []byte
+// ragged is memory that starts or ends within a word, whose other bytes are not ours to read.
+type ragged []byte
 
-func (u unaligned) Read(dst []uint32, start int) error {
+func (r ragged) Read(dst []uint32, start int) error {
 	bytes := graph.Recast[byte](dst)
-	clear(bytes[copy(bytes, u[4*start:]):])
+	clear(bytes[copy(bytes, r[4*start:]):])
 	return nil
 }
 

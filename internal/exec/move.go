@@ -67,7 +67,7 @@ func (f *frame) copyToHost(s *store, dst []uint32, from *store) (err error) {
 		part := dst[done:min(done+movedWords, from.words)]
 		switch err = f.ctx.Err(); {
 		case err != nil:
-		case from.buffer != nil:
+		case from.buffer != nil && from.made == nil:
 			err = f.fetch(s, part, from.view(done, len(part)))
 		default:
 			err = f.readHost(part, from, done)
@@ -78,7 +78,7 @@ func (f *frame) copyToHost(s *store, dst []uint32, from *store) (err error) {
 
 // copyToBackend copies all of from to the buffer of s, at the given word.
 func (f *frame) copyToBackend(s *store, at int, from *store) error {
-	if from.buffer != nil {
+	if from.buffer != nil && (from.made == nil || !f.session.limits.Shared) {
 		return f.session.fatal(f.session.queue.Copy(s.view(at, from.words), from.view(0, from.words)))
 	}
 	for done, step := 0, f.session.limits.StagedWords; done < from.words; {
@@ -102,10 +102,8 @@ func (f *frame) upload(to backend.View, from *store, start int) error {
 	if err := f.awaitHost(from); err != nil {
 		return err
 	}
-	var host []uint32
-	if from.host != nil {
-		host = from.host[start:][:to.Len]
-	} else {
+	host := from.toUpload(start, to.Len)
+	if host == nil {
 		block := scratch.Get(to.Len)
 		defer block.Release()
 		if err := f.readHost(block.Words, from, start); err != nil {

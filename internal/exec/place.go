@@ -58,7 +58,7 @@ func (r *kernelRunner) placeRead(buffer, binding int) error {
 	if s.host == nil && (s.made == nil || r.session.limits.Shared) || !r.session.limits.Shared && !r.isReread(binding) {
 		return nil
 	}
-	if s.host == nil {
+	if s.made != nil && !r.session.limits.Shared {
 		return r.frame.placeMade(s)
 	}
 	whole, err := r.session.queue.Borrow(s.host)

@@ -22,7 +22,7 @@ type store struct {
 	buffer      backend.Buffer
 	start, room int
 
-	// On the host they lie in host, or else are read from made or kept.
+	// On the host they lie in host, or else are read from made or kept. Made is beside host if that ends within a word.
 	host  []uint32
 	block *scratch.Block // behind host
 	made  wordReader
@@ -93,6 +93,14 @@ func (f *frame) freeBuffer(s *store) {
 	if s.buffer != nil && !s.isLent {
 		f.session.free(s.buffer)
 	}
+}
+
+// toUpload returns some words that lie in host memory as they are to be copied, or else nil.
+func (s *store) toUpload(start, words int) []uint32 {
+	if s.host == nil || s.made != nil && start+words == s.words {
+		return nil
+	}
+	return s.host[start:][:words]
 }
 
 // view returns some words of a store that is on the backend.

@@ -122,8 +122,8 @@ func (r *kernelRunner) stage(s *store, part *reach) (backend.View, error) {
 	switch {
 	case p.run < p.units:
 		words = wordsFor(p.units * part.unit)
-	case s.host != nil:
-		return r.borrow(s.host[first:][:words])
+	case s.toUpload(first, words) != nil:
+		return r.borrow(s.toUpload(first, words))
 	}
 	block, err := scratch.TryGet(words)
 	if err != nil {

@@ -20,6 +20,8 @@ func (n *Node) String() string {
 func (n *Node) call() string {
 	name := n.Op.String()
 	switch {
+	case n.IsSum64():
+		name = "Sum64"
 	case n.Op == Reduce:
 		name = n.Reduction.String()
 	case n.Is(Converts):

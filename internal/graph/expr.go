@@ -48,6 +48,9 @@ type Arg struct {
 // IR returns the type of the value that is read.
 func (a Arg) IR() ir.Type { return partType(a.Type, a.Part) }
 
+// IsOperand reports whether a is a part of an operand of an op.
+func (a Arg) IsOperand() bool { return a.From == FromLeft || a.From == FromRight }
+
 func partType(t wgsl.Type, part int) ir.Type {
 	if part == wgsl.Length {
 		return ir.Word

@@ -125,6 +125,9 @@ func (f *Form) IsPairwise() bool { return f.Op == Pairs || f.Op == Cross }
 // Summarises reports whether f needs all rows of its input before it gives anything.
 func (f *Form) Summarises() bool { return f.Op == Collect || f.Op == Reduce && !f.Is(InRows) }
 
+// IsSum64 reports whether n adds up integers of another type into an int64.
+func (n *Node) IsSum64() bool { return n.Op == Reduce && n.Reduction == Sum && n.Type != n.In[0].Type }
+
 // Backend is what the graph knows of a backend.
 type Backend interface{ Name() string }
 

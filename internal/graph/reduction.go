@@ -39,6 +39,9 @@ const (
 // IsSearch reports whether r can be decided before the end of its input.
 func (r Reduction) IsSearch() bool { return r == Any || r == Every || r == Find }
 
+// Counts reports whether r gives a count or an index.
+func (r Reduction) Counts() bool { return r == Count || r == ArgMin || r == ArgMax || r == Find }
+
 // IsByField reports whether r reduces each field of a record by itself.
 func (r Reduction) IsByField() bool {
 	return r == Sum || r == Product || r == Min || r == Max || r == SumBy

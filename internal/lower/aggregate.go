@@ -133,11 +133,11 @@ func (o *operation) reduce() array {
 	if o.carry != nil && o.rounds() {
 		c.full = o.fullRows(x.rows)
 	}
-	return array{o.resultColumns(a.finished(o.stateOf(a, c), o.countOf(c))), x.rows, o.resultsPerColumn(x.cols)}
+	return array{o.resultParts(a.finished(o.stateOf(a, c), o.countOf(c))), x.rows, o.resultsPerColumn(x.cols)}
 }
 
 func (o *operation) flowOfResult(result *fuse.Node) array {
-	return array{o.resultColumns(result), result.Len, slot.One}
+	return array{o.resultParts(result), result.Len, slot.One}
 }
 
 func (o *operation) countOf(c columns) count {

@@ -98,9 +98,9 @@ func (l *lowering) behind(q queue, fresh array) array {
 	if rows.Is(slot.Zero) {
 		return fresh
 	}
-	waiting := array{make([]*fuse.Node, len(fresh.columns)), rows, fresh.cols}
+	waiting := array{make([]*fuse.Node, len(fresh.parts)), rows, fresh.cols}
 	for k, column := range fresh.present {
-		waiting.columns[k] = l.g.Source(column.Types, waiting.len(), q.registers[k])
+		waiting.parts[k] = l.g.Source(column.Types, waiting.len(), q.registers[k])
 	}
 	return concat(l.g, waiting, fresh)
 }
@@ -151,7 +151,7 @@ func (o *operation) align() chunk {
 	}
 	if o.isMasked {
 		last := len(c.in) - 1
-		c.in, c.mask = c.in[:last], c.in[last].columns[0]
+		c.in, c.mask = c.in[:last], c.in[last].parts[0]
 	}
 	return c
 }

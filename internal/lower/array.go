@@ -9,9 +9,9 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// array is a matrix, or a flow as one column. It has a node for each part of its elements, or nil if that is not needed.
+// array is a matrix, or a flow as one column. It has a node for each part of its elements that is needed, else nil.
 type array struct {
-	columns    []*fuse.Node
+	parts      []*fuse.Node
 	rows, cols slot.Int
 }
 
@@ -27,24 +27,24 @@ func matrixOf(g *fuse.Graph, elements *fuse.Node, rows, cols slot.Int) array {
 }
 
 // values returns the elements of an array that has all its parts.
-func (a array) values(g *fuse.Graph) *fuse.Node { return g.Zip(a.columns...) }
+func (a array) values(g *fuse.Graph) *fuse.Node { return g.Zip(a.parts...) }
 
-// number returns one field, in the scalar in which reductions and sorts work on it.
-func (a array) number(g *fuse.Graph, f graph.Field) array {
-	a.columns = a.columns[f.First:][:f.Count]
+// field returns one field, in the scalar in which reductions and sorts work on it.
+func (a array) field(g *fuse.Graph, f graph.Field) array {
+	a.parts = a.parts[f.First:][:f.Count]
 	if f.Scalar == graph.Bool {
-		a.columns = []*fuse.Node{convert(g, a.columns[0], graph.Bool, graph.U32)}
+		a.parts = []*fuse.Node{convert(g, a.parts[0], graph.Bool, graph.U32)}
 	}
 	return a
 }
 
 // only drops the parts that are not in a set.
-func (a array) only(kept parts) array {
-	if a.columns != nil && slices.Contains(kept, false) {
-		a.columns = slices.Clone(a.columns)
+func (a array) only(kept partSet) array {
+	if a.parts != nil && slices.Contains(kept, false) {
+		a.parts = slices.Clone(a.parts)
 		for k, isKept := range kept {
 			if !isKept {
-				a.columns[k] = nil
+				a.parts[k] = nil
 			}
 		}
 	}
@@ -53,7 +53,7 @@ func (a array) only(kept parts) array {
 
 // present yields the parts that the array has.
 func (a array) present(yield func(part int, column *fuse.Node) bool) {
-	for part, column := range a.columns {
+	for part, column := range a.parts {
 		if column != nil && !yield(part, column) {
 			return
 		}
@@ -64,9 +64,9 @@ func (a array) len() slot.Int { return a.rows.Times(a.cols) }
 
 // each returns the array of the given shape whose parts are made from those of a.
 func (a array) each(rows, cols slot.Int, from func(column *fuse.Node) *fuse.Node) array {
-	made := array{make([]*fuse.Node, len(a.columns)), rows, cols}
+	made := array{make([]*fuse.Node, len(a.parts)), rows, cols}
 	for part, column := range a.present {
-		made.columns[part] = from(column)
+		made.parts[part] = from(column)
 	}
 	return made
 }
@@ -103,14 +103,14 @@ func concat(g *fuse.Graph, arrays ...array) array {
 			all.rows = all.rows.Plus(a.rows)
 		}
 	}
-	all.columns = make([]*fuse.Node, len(arrays[0].columns))
-	for part := range all.columns {
+	all.parts = make([]*fuse.Node, len(arrays[0].parts))
+	for part := range all.parts {
 		columns := make([]*fuse.Node, len(arrays))
 		for k, a := range arrays {
-			columns[k] = a.columns[part]
+			columns[k] = a.parts[part]
 		}
 		if !slices.Contains(columns, nil) {
-			all.columns[part] = g.Concat(columns...)
+			all.parts[part] = g.Concat(columns...)
 		}
 	}
 	return all

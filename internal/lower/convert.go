@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"sync"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -58,11 +60,11 @@ func (s converter) change(c conversion, x []ir.Ref) []ir.Ref {
 	case !from.IsFloat() && !to.IsFloat():
 		return s.call(libraryOf(to), "ofAny", libraryOf(from).inline(s.Builder, "asAny", x...)...)
 	case !to.IsFloat():
-		return s.call(library{to, from}, "ofFloat", x...)
+		return s.call(library{t: to, float: from}, "ofFloat", x...)
 	case !from.IsFloat() && c.from.IsNarrow(): // which fits the signed type, and that converts faster
-		return s.call(library{graph.I32, to}, "asFloat", x...)
+		return s.call(library{t: graph.I32, float: to}, "asFloat", x...)
 	case !from.IsFloat():
-		return s.call(library{from, to}, "asFloat", x...)
+		return s.call(library{t: from, float: to}, "asFloat", x...)
 	case to == graph.F64:
 		return []ir.Ref{s.Op(ir.Widen, x[0])}
 	case c.to.IsNarrow():
@@ -101,15 +103,15 @@ func convert(g *fuse.Graph, n *fuse.Node, from, to graph.Scalar) *fuse.Node {
 	return g.Map(conversionFn(conversion{from, to}), n.Len, n)
 }
 
-// number returns the scalar in which reductions and sorts work on s.
-func number(s graph.Scalar) graph.Scalar {
+// arithmetic returns the scalar in which reductions and sorts work on s.
+func arithmetic(s graph.Scalar) graph.Scalar {
 	if s == graph.Bool {
 		return graph.U32
 	}
 	return s.Computed()
 }
 
-var roundingFn = memo(func(struct{}) *fuse.Fn {
+var roundingFn = sync.OnceValue(func() *fuse.Fn {
 	var b ir.Builder
 	return fuse.NewFn(b.Func(b.Op(ir.Narrow, b.Param(ir.Double, 0))), 0)
 })
@@ -119,5 +121,5 @@ func rounded(g *fuse.Graph, n *fuse.Node, from, to graph.Scalar) *fuse.Node {
 	if from == to {
 		return n
 	}
-	return g.Map(roundingFn(struct{}{}), n.Len, n)
+	return g.Map(roundingFn(), n.Len, n)
 }

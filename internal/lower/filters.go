@@ -111,7 +111,7 @@ func (r *rewriter) step(old int) masked {
 	r.isLong = append(r.isLong, !s.isExhausted && !s.Summarises() && (s.IsLong || readsLong))
 	s.isRoot = s.Summarises() && (readsStream || s.isSearch() && readsLong)
 
-	s.given = givenScalars(&s, r.from)
+	s.gives = scalarsGiven(&s, r.from)
 	mask := r.commonMask(&s)
 	inStep, sides := r.inputs(s.inStep(), mask), r.inputs(s.sides(), noStep)
 	if s.Op == graph.Filter { // its condition is false outside the mask

@@ -16,9 +16,9 @@ import (
 func (o *operation) checkedKeys(c columns, keys array) *fuse.Node {
 	groups := constant(o.g, o.Items)
 	if c.mask != nil {
-		return counts.checked(o.g, "checkedKeyIf", ir.FaultIndex, keys.columns[0], groups, c.mask)
+		return counts.checked(o.g, "checkedKeyIf", ir.FaultIndex, keys.parts[0], groups, c.mask)
 	}
-	return counts.checked(o.g, "checkedKey", ir.FaultIndex, keys.columns[0], groups)
+	return counts.checked(o.g, "checkedKey", ir.FaultIndex, keys.parts[0], groups)
 }
 
 func tallyCounts(g *fuse.Graph, d fuse.Domain, groups int, keys *fuse.Node) *fuse.Node {
@@ -48,7 +48,7 @@ func (o *operation) countingKeys(keys func(c columns) *fuse.Node) aggregate {
 func (o *operation) tally(t graph.Scalar, c columns) *fuse.Node {
 	g := o.g
 	keys := perColumn(g, o.checkedKeys(c, c.in[1]), c.in[0].cols)
-	sums := slices.Clone(c.in[0].transposed(g).columns)
+	sums := slices.Clone(c.in[0].transposed(g).parts)
 	for k, column := range sums {
 		part := t
 		if !t.IsFloat() {
@@ -72,9 +72,9 @@ func (o *operation) summingBy(from, to graph.Scalar) aggregate {
 	a := aggregate{update: func(c columns) *fuse.Node { return o.tally(lib.t, c) }, merge: o.mergeBy(lib, "sumMerge")}
 	switch {
 	case !from.IsFloat():
-		a = o.finishedBy(kept("totalOf", "totalMerge"), lib, "totalAs", always(ir.FaultOverflow))
+		a = o.finishedBy(kept("totalOf", "totalMerge"), lib, "totalAs", raises(ir.FaultOverflow))
 	case o.isRoot: // a tower of large tables would take too much memory
-		a = o.finishedBy(kept("compensated", "compensatedMerge"), lib, "compensatedSum", always(0))
+		a = o.finishedBy(kept("compensated", "compensatedMerge"), lib, "compensatedSum", raises(nothing))
 	}
 	return o.converted(a, lib.t, to)
 }
@@ -100,14 +100,15 @@ func (o *operation) combiningBy() aggregate {
 			return g.Repeat(g.Scalar(o.l.opReducer(maybe).State()), slot.Const(o.Items))
 		}
 		order := g.Order(domain, keys)
-		sorted := flowOf(gather(g, c.in[0].values(g), order), gather(g, keys, order))
+		sorted := flowOf(gather(g, o.operands(c.in[0]).values(g), order), gather(g, keys, order))
 		running := o.runningOp(opKey{Function: f, isKeyed: true}, sorted, nil)
 		return g.Zip(gather(g, running, counts.apply(g, "lastBefore", o.l.runningCount(tallies))), tallies)
 	}
 	finish := func(state *fuse.Node, _ count) *fuse.Node {
 		last, types := len(state.Types)-1, f.Result.Parts()
 		values, has := o.asElements(g.Project(state, 0, last)), g.Project(state, last, 1)
-		return g.Map(orElseFn(typeList(types)), state.Len, values, has, o.numbers(types, len(o.Numbers)-ir.Words(types)))
+		whenEmpty := o.numbers(types, len(o.Numbers)-ir.Words(types))
+		return g.Map(orElseFn(typeList(types)), state.Len, values, has, whenEmpty)
 	}
 	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: sortedRows}
 }

@@ -12,15 +12,15 @@ import (
 // bins returns the bin of each element, or a key that no sink counts: see [graph.Bins].
 func (o *operation) bins(c columns) *fuse.Node {
 	g, field, edges := o.g, o.input().Fields[0], o.side(0)
-	values := c.with(c.in[0].number(g, field)).values(g)
-	search := binSearch{t: number(field.Scalar), edge: o.l.stage.steps[o.sides()[0]].Type.Scalar()}
+	values := c.with(c.in[0].field(g, field)).values(g)
+	search := binSearch{t: arithmetic(field.Scalar), edge: o.l.stage.steps[o.sides()[0]].Type.Scalar()}
 	in := []*fuse.Node{values, word(g, edges.rows)}
 	if len(o.Numbers) > 0 {
 		in = []*fuse.Node{values, o.numbers(search.guessTypes(), 0), constant(g, o.Items)}
 	} else {
 		search.steps = bits.Len(uint(o.Items + 1))
 	}
-	keys := g.Map(binningFn(search), values.Len, append(in, edges.columns...)...)
+	keys := g.Map(binningFn(search), values.Len, append(in, edges.parts...)...)
 	if c.mask != nil {
 		return counts.apply(g, "keyIf", keys, c.mask)
 	}

@@ -16,21 +16,24 @@ var libraryFiles embed.FS
 
 // library names the WGSL of the library directory for one type of element, which that knows as T, and one
 // of statistics, which it knows as F. Neither is narrow, and for floats they are the same.
-type library struct{ t, float graph.Scalar }
+type library struct {
+	t, float graph.Scalar
+	// isUntyped marks the part that knows no element.
+	isUntyped bool
+}
 
-// counts is the library that knows no element.
-var counts = library{t: graph.Bool}
+var counts = library{isUntyped: true}
 
 // libraryOf returns the library for a number, with the narrowest statistics.
 func libraryOf(s graph.Scalar) library {
 	if s == graph.F64 {
-		return library{s, s}
+		return library{t: s, float: s}
 	}
-	return library{s.Computed(), graph.F32}
+	return library{t: s.Computed(), float: graph.F32}
 }
 
 func (lib library) files() []string {
-	if lib == counts {
+	if lib.isUntyped {
 		return []string{"counts"}
 	}
 	kind, width := "integer", fmt.Sprint(8*lib.t.Bytes())
@@ -77,12 +80,16 @@ type routine struct {
 	fault ir.Fault
 }
 
-// noCheck takes the place of a fault that is known not to occur. On a GPU a check costs two more commands.
-const noCheck = ^ir.Fault(0)
+const (
+	// nothing is the fault of a function that has no such last result.
+	nothing ir.Fault = 0
+	// noCheck takes the place of a fault that is known not to occur.
+	noCheck = ^ir.Fault(0)
+)
 
 var programOf = memo(func(r routine) *ir.Func {
 	f := must(parsedLibrary(r.library).Func(r.name))
-	if r.fault == 0 {
+	if r.fault == nothing {
 		return f
 	}
 	var b ir.Builder
@@ -96,7 +103,7 @@ var programOf = memo(func(r routine) *ir.Func {
 
 var fnOf = memo(func(r routine) *fuse.Fn { return fuse.NewFn(programOf(r), 0) })
 
-func (lib library) program(name string) *ir.Func { return programOf(routine{lib, name, 0}) }
+func (lib library) program(name string) *ir.Func { return programOf(routine{lib, name, nothing}) }
 
 // inline returns the results of a function of the library, within another function.
 func (lib library) inline(b *ir.Builder, name string, args ...ir.Ref) []ir.Ref {
@@ -105,7 +112,7 @@ func (lib library) inline(b *ir.Builder, name string, args ...ir.Ref) []ir.Ref {
 
 // apply maps a function of the library over operands, the first of which has the full length.
 func (lib library) apply(g *fuse.Graph, name string, in ...*fuse.Node) *fuse.Node {
-	return lib.checked(g, name, 0, in...)
+	return lib.checked(g, name, nothing, in...)
 }
 
 // checked is apply for a function that says whether its result is good.

@@ -11,7 +11,7 @@ import (
 func TestEachLibraryIsValid(t *testing.T) {
 	libraries := []library{counts, libraryOf(graph.F32), libraryOf(graph.F64)}
 	for _, integer := range []graph.Scalar{graph.I32, graph.U32, graph.I64, graph.U64} {
-		libraries = append(libraries, library{integer, graph.F32}, library{integer, graph.F64})
+		libraries = append(libraries, library{t: integer, float: graph.F32}, library{t: integer, float: graph.F64})
 	}
 	for _, lib := range libraries {
 		if _, err := wgsl.Define(lib.source()); err != nil {

@@ -22,8 +22,8 @@ func (s *step) results(b *ir.Builder, isWanted ir.Ref) (needed []ir.Ref) {
 	values := b.Call(s.Expr.Body, append(b.Params(0, paramTypes(s.Expr.Function)), isWanted)...)
 	for k, f := range s.Type.Fields {
 		from := f.Scalar
-		if s.given != nil {
-			from = s.given[k]
+		if s.gives != nil {
+			from = s.gives[k]
 		}
 		count := len(from.Type().Parts)
 		for part, value := range (conversion{from, f.Scalar}).inline(b, values[:count]) {
@@ -40,7 +40,7 @@ func (s *step) results(b *ir.Builder, isWanted ir.Ref) (needed []ir.Ref) {
 type fnKey struct {
 	*graph.Function
 	t            *graph.Type
-	given, needs string
+	gives, needs string
 	// isMasked says that one more operand is a mask, outside which the result is 0 and nothing can fail.
 	isMasked bool
 }
@@ -55,7 +55,7 @@ type mapping struct {
 const computed = -1
 
 func (o *operation) mapping(isMasked bool) mapping {
-	key := fnKey{Function: o.Expr.Function, t: o.Type, given: string(o.given), needs: o.needs.key(), isMasked: isMasked}
+	key := fnKey{Function: o.Expr.Function, t: o.Type, gives: string(o.gives), needs: o.needs.key(), isMasked: isMasked}
 	return derive(o.l, key, func() (m mapping) {
 		var b ir.Builder
 		wanted := b.Bool(true)
@@ -95,7 +95,7 @@ func (o *operation) part(in array, a graph.Arg) *fuse.Node { return o.column(in,
 
 // column returns one part of an input. It is a zero if no needed result depends on it.
 func (o *operation) column(in array, part int, t ir.Type) *fuse.Node {
-	if column := in.columns[part]; column != nil {
+	if column := in.parts[part]; column != nil {
 		return column
 	}
 	return o.g.Repeat(o.g.Scalar([]ir.Type{t}), in.len())
@@ -143,7 +143,7 @@ func (o *operation) rowNumbers(c chunk) *fuse.Node {
 // evaluate is Map and Cross.
 func (o *operation) evaluate(c chunk) array {
 	x := c.in[0]
-	result := array{columns: make([]*fuse.Node, len(o.needs)), rows: x.rows, cols: x.cols}
+	result := array{parts: make([]*fuse.Node, len(o.needs)), rows: x.rows, cols: x.cols}
 	switch {
 	case o.Op == graph.Cross:
 		result.cols = o.other().rows
@@ -181,11 +181,11 @@ func (o *operation) evaluate(c chunk) array {
 		case !isNeeded:
 			continue
 		case params[0] == computed:
-			result.columns[k], made = made[0], made[1:]
+			result.parts[k], made = made[0], made[1:]
 		case args[params[0]].Len.Is(result.len()):
-			result.columns[k] = args[params[0]]
+			result.parts[k] = args[params[0]]
 		default: // one element that stands for all
-			result.columns[k] = o.g.Repeat(args[params[0]], result.len())
+			result.parts[k] = o.g.Repeat(args[params[0]], result.len())
 		}
 		params = params[1:]
 	}

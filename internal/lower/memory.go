@@ -75,7 +75,7 @@ func (s *scheduler) newMemory(from *step) *Memory {
 
 // decode returns the elements of a Source or a Stream.
 func (l *lowering) decode(s *step, rows, cols slot.Int) array {
-	a := array{columns: make([]*fuse.Node, len(s.Type.Parts)), rows: rows, cols: cols}
+	a := array{parts: make([]*fuse.Node, len(s.Type.Parts)), rows: rows, cols: cols}
 	m := s.memory
 	for k := range m.Banks {
 		b := &m.Banks[k]
@@ -86,12 +86,12 @@ func (l *lowering) decode(s *step, rows, cols slot.Int) array {
 				at.Offset = part.Offset
 			}
 			if b.Size >= 4 {
-				a.columns[number] = l.g.Column(part.Type, a.len(), b.Register, at)
+				a.parts[number] = l.g.Column(part.Type, a.len(), b.Register, at)
 				continue
 			}
 			column := l.g.Map(wideningFn(part.Stored), a.len(), l.g.Column(ir.Word, a.len(), b.Register, at))
 			isClean := s.Op == graph.Source || part.Stored != graph.Bool // a file can have any byte for true
-			if a.columns[number] = column; m.Size == b.Size && isClean {
+			if a.parts[number] = column; m.Size == b.Size && isClean {
 				l.decoded[decodedColumn{column, part.Stored}] = b.Register
 			}
 		}
@@ -124,7 +124,7 @@ var wideningFn = memo(func(s graph.Scalar) *fuse.Fn {
 // encode returns the words of an array as it lies in Go's memory.
 func (l *lowering) encode(t *graph.Type, a array) *fuse.Node {
 	g := l.g
-	register, isInput := l.decoded[decodedColumn{a.columns[0], t.Scalar()}]
+	register, isInput := l.decoded[decodedColumn{a.parts[0], t.Scalar()}]
 	if isInput && t.Size == t.Scalar().Bytes() {
 		return g.Source(oneWord, a.len().Scaled(t.Size).CeilOver(slot.Const(4)), register)
 	}
@@ -138,7 +138,7 @@ func (l *lowering) encode(t *graph.Type, a array) *fuse.Node {
 	if bytes == t.Size || isOneInteger {
 		return a.values(g)
 	}
-	return g.Pack(g.Map(encodingFn(t), a.len(), a.columns...), t.Size)
+	return g.Pack(g.Map(encodingFn(t), a.len(), a.parts...), t.Size)
 }
 
 // encodingFn puts narrow parts together in words, and fills Go's padding with zeros.

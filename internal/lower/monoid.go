@@ -17,8 +17,7 @@ type monoid struct {
 
 // monoidOf recognises an op that does one such operation on each field.
 func monoidOf(f *graph.Function) (m monoid, isKnown bool) {
-	isOperand := func(a graph.Arg) bool { return a.From == graph.FromLeft || a.From == graph.FromRight }
-	if f.MayFail() || slices.ContainsFunc(f.Params, func(a graph.Arg) bool { return !isOperand(a) }) {
+	if f.MayFail() || slices.ContainsFunc(f.Params, func(a graph.Arg) bool { return !a.IsOperand() }) {
 		return m, false
 	}
 	var b ir.Builder

@@ -7,23 +7,23 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// parts says for each part of an element whether it is in a set.
-type parts []bool
+// partSet says for each part of an element whether it is in a set.
+type partSet []bool
 
-func (p parts) add(other parts) {
+func (p partSet) add(other partSet) {
 	for k, isIn := range other {
 		p[k] = p[k] || isIn
 	}
 }
 
-func (p parts) addAll() {
+func (p partSet) addAll() {
 	for k := range p {
 		p[k] = true
 	}
 }
 
 // key tells sets apart. It is empty for that of all parts.
-func (p parts) key() string {
+func (p partSet) key() string {
 	if !slices.Contains(p, false) {
 		return ""
 	}
@@ -35,7 +35,7 @@ func (p parts) key() string {
 }
 
 // hasField reports whether some part of a field is in the set.
-func (p parts) hasField(f graph.Field) bool { return slices.Contains(p[f.First:][:f.Count], true) }
+func (p partSet) hasField(f graph.Field) bool { return slices.Contains(p[f.First:][:f.Count], true) }
 
 // markNeeds finds the parts of each step that some output depends on. No other is loaded, computed or stored.
 func markNeeds(steps []step, outputs []int) error {
@@ -43,7 +43,7 @@ func markNeeds(steps []step, outputs []int) error {
 	for k := range steps {
 		total += len(steps[k].Type.Parts)
 	}
-	all := make(parts, total)
+	all := make(partSet, total)
 	for k := range steps {
 		count := len(steps[k].Type.Parts)
 		steps[k].needs, all = all[:count:count], all[count:]
@@ -51,15 +51,36 @@ func markNeeds(steps []step, outputs []int) error {
 	for _, k := range outputs {
 		steps[k].needs.addAll()
 	}
-	for k := range slices.Backward(steps) {
-		passNeeds(steps, &steps[k])
+	for round := 1; ; round++ {
+		for k := range slices.Backward(steps) {
+			passNeeds(steps, &steps[k])
+		}
+		if !passToEarlierTurns(steps, round >= mostRounds) {
+			return nil
+		}
 	}
-	return nil
+}
+
+// mostRounds is how often needs are passed round a loop or through an op, before all parts are taken to be needed.
+const mostRounds = 8
+
+// passToEarlierTurns adds to each Iterate what its body needs of the state. It reports whether that was anything.
+func passToEarlierTurns(steps []step, addsAll bool) (hasAdded bool) {
+	for k := range steps {
+		if s := &steps[k]; s.Op == graph.Iterate {
+			before := s.needs.key()
+			if s.needs.add(steps[s.In[1]].needs); addsAll {
+				s.needs.addAll()
+			}
+			hasAdded = hasAdded || s.needs.key() != before
+		}
+	}
+	return hasAdded
 }
 
 // passNeeds adds to the inputs of s what it needs of them.
 func passNeeds(steps []step, s *step) {
-	input := func(position int) parts { return steps[s.In[position]].needs }
+	input := func(position int) partSet { return steps[s.In[position]].needs }
 	rest := 0 // the first input that is needed whole
 	switch {
 	case s.Op == graph.Map || s.IsPairwise():
@@ -93,13 +114,45 @@ func passNeeds(steps []step, s *step) {
 		s.needWholeFields()
 		input(0).add(s.needs)
 		rest = 1
+	case s.Op == graph.Iterate:
+		input(0).add(s.needs)
+		input(2).add(s.needs)
+		rest = len(s.In)
+	case s.Expr != nil && s.Type.IsRecord() && !s.Expr.MayFail():
+		input(0).add(s.operandNeeds())
+		rest = 1
 	}
-	if s.Op == graph.Iterate || s.isStoredWhole() && s.Op == graph.Reduce {
+	if s.isStoredWhole() && s.Op == graph.Reduce {
 		s.needs.addAll()
 	}
 	for position := rest; position < len(s.In); position++ {
 		input(position).addAll()
 	}
+}
+
+// operandNeeds returns the parts of its operands that an op needs, however often it is applied.
+func (s *step) operandNeeds() partSet {
+	needs, body := slices.Clone(s.needs), s.Expr.Body
+	for range mostRounds {
+		var results []ir.Ref
+		for part, r := range body.Results {
+			if needs[part] {
+				results = append(results, r)
+			}
+		}
+		var b ir.Builder
+		before := needs.key()
+		for _, n := range b.Func(b.Copy(body, results, ir.Env{})...).Nodes {
+			if n.Op == ir.Param && int(n.Imm) < len(s.Expr.Params) && s.Expr.Params[n.Imm].IsOperand() {
+				needs[s.Expr.Params[n.Imm].Part] = true
+			}
+		}
+		if needs.key() == before {
+			return needs
+		}
+	}
+	needs.addAll()
+	return needs
 }
 
 // needWholeFields is for a step that computes all parts of a field together, and at least one field.
@@ -112,7 +165,7 @@ func (s *step) needWholeFields() {
 }
 
 // passArguments adds what the expression reads for the parts that are needed.
-func (s *step) passArguments(input func(position int) parts) {
+func (s *step) passArguments(input func(position int) partSet) {
 	if s.Op == graph.Pairs {
 		s.needs.addAll()
 	}
@@ -124,10 +177,11 @@ func (s *step) passArguments(input func(position int) parts) {
 		}
 	}
 	body := s.Expr.Body
-	if s.needs.key() != "" || s.given != nil {
+	if s.needs.key() != "" || s.gives != nil {
 		var b ir.Builder
 		body = b.Func(s.results(&b, b.Bool(true))...)
 	}
+	s.hasDoubles = body.HasDoubles()
 	for _, n := range body.Nodes {
 		if n.Op == ir.Param && int(n.Imm) < len(s.Expr.Params) {
 			need(s.Expr.Params[n.Imm])
@@ -144,5 +198,6 @@ func (s *step) needsFloat64() bool {
 			return true
 		}
 	}
-	return s.Expr != nil && s.Expr.Body.HasDoubles()
+	isOp := s.Expr != nil && (s.Op == graph.Reduce || s.Op == graph.Scan)
+	return s.hasDoubles || isOp && s.Expr.Body.HasDoubles()
 }

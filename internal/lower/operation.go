@@ -79,7 +79,7 @@ func (o *operation) lower() array {
 		return zip(o.align())
 	case graph.Select:
 		x := o.align().in[0]
-		return array{x.columns[s.Items:][:len(s.Type.Parts)], x.rows, x.cols}
+		return array{x.parts[s.Items:][:len(s.Type.Parts)], x.rows, x.cols}
 	case graph.Encode:
 		return o.encoded(o.align().in[0])
 	case graph.Collect:
@@ -115,9 +115,9 @@ func (o *operation) fullRows(rows slot.Int) slot.Int {
 }
 
 func (o *operation) compact(c chunk) array {
-	x, mask := c.in[0].only(o.needs), c.in[1].columns[0]
+	x, mask := c.in[0].only(o.needs), c.in[1].parts[0]
 	if !slices.Contains(o.needs, true) { // only its length is
-		x.columns[0] = o.g.Repeat(constant(o.g, 0), x.rows)
+		x.parts[0] = o.g.Repeat(constant(o.g, 0), x.rows)
 	}
 	return x.each(x.rows, slot.One, func(column *fuse.Node) *fuse.Node { return o.g.Compact(mask, column) })
 }
@@ -125,7 +125,7 @@ func (o *operation) compact(c chunk) array {
 func zip(c chunk) array {
 	all := array{rows: c.rows(), cols: c.in[0].cols}
 	for _, in := range c.in {
-		all.columns = append(all.columns, in.columns...)
+		all.parts = append(all.parts, in.parts...)
 	}
 	return all
 }

@@ -34,7 +34,7 @@ func highFirst(words []*fuse.Node) []*fuse.Node {
 
 func (d direction) keys(g *fuse.Graph, t *graph.Type, x array) (words []*fuse.Node) {
 	for _, f := range t.Fields {
-		key := libraryOf(number(f.Scalar)).apply(g, d.key, x.number(g, f).values(g))
+		key := libraryOf(arithmetic(f.Scalar)).apply(g, d.key, x.field(g, f).values(g))
 		words = append(words, highFirst(g.Split(key))...)
 	}
 	return words
@@ -44,7 +44,7 @@ func (d direction) keys(g *fuse.Graph, t *graph.Type, x array) (words []*fuse.No
 func (d direction) values(g *fuse.Graph, t *graph.Type, words []*fuse.Node) *fuse.Node {
 	var fields []*fuse.Node
 	for _, f := range t.Fields {
-		lib := libraryOf(number(f.Scalar))
+		lib := libraryOf(arithmetic(f.Scalar))
 		count := lib.t.Bytes() / 4
 		value := lib.apply(g, d.value, g.Zip(highFirst(words[:count])...))
 		if f.Scalar == graph.Bool {
@@ -105,8 +105,8 @@ func (o *operation) ranking(d direction) aggregate {
 	a.update = func(c columns) *fuse.Node {
 		o.l.check(graph.Indexable, c.first, c.rows())
 		if k == 1 && d == ascending && !t.IsRecord() && c.rows().Exceeds(0) {
-			lib := libraryOf(number(t.Scalar()))
-			least := o.foldRanked(c.with(c.in[0].number(g, t.Fields[0])), lib, "smallest")
+			lib := libraryOf(arithmetic(t.Scalar()))
+			least := o.foldRanked(c.with(c.in[0].field(g, t.Fields[0])), lib, "smallest")
 			key, index := split(lib.apply(g, "keyedOfRanked", least, word(g, c.first)))
 			return g.Zip(append(highFirst(key), index)...)
 		}

@@ -52,7 +52,8 @@ type Result struct {
 	Use Use
 	// To is a register, but for Report a slot.
 	To int
-	// Count, for a compaction, is the slot that gets its length, in elements of Width words. It is otherwise graph.NoSlot.
+	// Count, for a compaction, is the slot that gets its length, in elements of Width words.
+	// It is otherwise graph.NoSlot.
 	Count, Width int
 	// Ragged is not 0 if the array ends within its last word.
 	Ragged slot.Int
@@ -171,7 +172,7 @@ func (l *lowering) put(s *step, a array, place Place) {
 	l.set(place.Rows, a.rows)
 	l.set(place.Cols, a.cols)
 	if s.isStoredWhole() {
-		a.columns = []*fuse.Node{a.values(l.g)}
+		a.parts = []*fuse.Node{a.values(l.g)}
 	}
 	for k, column := range a.present {
 		r := l.result(column, Replace, place.Registers[k])
@@ -197,7 +198,7 @@ func (l *lowering) load(s *step, place Place) array {
 	}
 	for k, part := range s.Type.Parts {
 		if s.needs[k] {
-			a.columns[k] = l.g.Source([]ir.Type{part.Type}, a.len(), place.Registers[k])
+			a.parts[k] = l.g.Source([]ir.Type{part.Type}, a.len(), place.Registers[k])
 		}
 	}
 	return a

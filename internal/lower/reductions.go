@@ -29,7 +29,7 @@ func (o *operation) aggregate() aggregate {
 	case graph.StdDev:
 		return o.statistic(o.finishedFold("moments", "deviation", ifEmpty))
 	case graph.LogSumExp:
-		return o.statistic(o.finishedFold("soft", "logSumExp", always(0)))
+		return o.statistic(o.finishedFold("soft", "logSumExp", raises(nothing)))
 	case graph.Quantile:
 		return o.statistic(o.quantile)
 	case graph.Count:
@@ -67,7 +67,11 @@ func (o *operation) byField(define func(from, to graph.Scalar) aggregate) aggreg
 			fields, each = append(fields, f), append(each, define(f.Scalar, result.Scalar))
 		}
 	}
-	ends := make([]int, len(each)+1) // of the state of each field, which an update finds before anything needs it
+	ends := []int{0} // of the state of each field
+	none := o.noRows(slot.One)
+	for k, f := range fields {
+		ends = append(ends, ends[k]+len(each[k].update(none.with(none.in[0].field(g, f))).Types))
+	}
 	own := func(state *fuse.Node, k int) *fuse.Node { return g.Project(state, ends[k], ends[k+1]-ends[k]) }
 	all := func(of func(k int) *fuse.Node) *fuse.Node {
 		nodes := make([]*fuse.Node, len(each))
@@ -79,11 +83,7 @@ func (o *operation) byField(define func(from, to graph.Scalar) aggregate) aggreg
 
 	a := each[0]
 	a.update = func(c columns) *fuse.Node {
-		return all(func(k int) *fuse.Node {
-			state := each[k].update(c.with(c.in[0].number(g, fields[k])))
-			ends[k+1] = ends[k] + len(state.Types)
-			return state
-		})
+		return all(func(k int) *fuse.Node { return each[k].update(c.with(c.in[0].field(g, fields[k]))) })
 	}
 	a.merge = func(earlier, later *fuse.Node) *fuse.Node {
 		return all(func(k int) *fuse.Node { return each[k].merge(own(earlier, k), own(later, k)) })
@@ -97,15 +97,15 @@ func (o *operation) byField(define func(from, to graph.Scalar) aggregate) aggreg
 // statistic computes a float from scalars, in float64 if either they or the result have that type.
 func (o *operation) statistic(define func(library) aggregate) aggregate {
 	g, from, to := o.g, o.input().Fields[0], o.Type.Scalar()
-	lib := library{number(from.Scalar), to}
+	lib := library{t: arithmetic(from.Scalar), float: to}
 	if from.Scalar == graph.F64 || from.IsFloat() && to == graph.F64 {
 		lib = libraryOf(graph.F64)
 	}
 	inner := define(lib)
 	a := inner
 	a.update = func(c columns) *fuse.Node {
-		x := c.in[0].number(g, from)
-		return inner.update(c.with(matrixOf(g, convert(g, x.values(g), number(from.Scalar), lib.t), x.rows, x.cols)))
+		x := c.in[0].field(g, from)
+		return inner.update(c.with(matrixOf(g, convert(g, x.values(g), arithmetic(from.Scalar), lib.t), x.rows, x.cols)))
 	}
 	a.finish = func(state *fuse.Node, n count) *fuse.Node { return rounded(g, inner.finished(state, n), lib.float, to) }
 	return a
@@ -126,7 +126,7 @@ func (o *operation) finishedFold(name, finish string, fault faultRule) func(libr
 // faultRule returns the fault that finishing can raise, or noCheck if the number of rows rules it out.
 type faultRule func(count) ir.Fault
 
-func always(fault ir.Fault) faultRule { return func(count) ir.Fault { return fault } }
+func raises(fault ir.Fault) faultRule { return func(count) ir.Fault { return fault } }
 
 // ifEmpty is for a result that needs a row.
 func ifEmpty(n count) ir.Fault {
@@ -178,7 +178,7 @@ func (o *operation) unlessEmpty(values *fuse.Node, n count) *fuse.Node {
 }
 
 func (o *operation) extreme(s graph.Scalar, name string) aggregate {
-	a := o.folding(libraryOf(number(s)), name)
+	a := o.folding(libraryOf(arithmetic(s)), name)
 	a.counts, a.finish = true, o.unlessEmpty
 	if s == graph.Bool {
 		return o.converted(a, graph.U32, s)
@@ -192,9 +192,9 @@ func (o *operation) summing(from, to graph.Scalar) aggregate {
 	case from.IsFloat():
 		return o.converted(o.folding(lib, "sum"), lib.t, to)
 	case to == graph.I64:
-		return o.finishedBy(o.exactSum(lib, from), lib, "totalAsLong", always(ir.FaultOverflow))
+		return o.finishedBy(o.exactSum(lib, from), lib, "totalAsLong", raises(ir.FaultOverflow))
 	}
-	return o.converted(o.finishedBy(o.exactSum(lib, from), lib, "totalAs", always(ir.FaultOverflow)), lib.t, to)
+	return o.converted(o.finishedBy(o.exactSum(lib, from), lib, "totalAs", raises(ir.FaultOverflow)), lib.t, to)
 }
 
 // exactSum is the aggregate whose state is a Total.
@@ -211,9 +211,9 @@ func (o *operation) exactSum(lib library, of graph.Scalar) aggregate {
 func (o *operation) multiplying(from, to graph.Scalar) aggregate {
 	fault := ir.FaultOverflow
 	if from.IsFloat() {
-		fault = 0
+		fault = nothing
 	}
-	return o.converted(o.finishedFold("product", "product", always(fault))(libraryOf(from)), from.Computed(), to)
+	return o.converted(o.finishedFold("product", "product", raises(fault))(libraryOf(from)), from.Computed(), to)
 }
 
 func (o *operation) averaging(lib library) (a aggregate) {
@@ -245,9 +245,9 @@ func (o *operation) foldRanked(c columns, lib library, name string) *fuse.Node {
 
 func (o *operation) extremeIndex(name string) aggregate {
 	g, field := o.g, o.input().Fields[0]
-	lib := libraryOf(number(field.Scalar))
+	lib := libraryOf(arithmetic(field.Scalar))
 	update := func(c columns) *fuse.Node {
-		return lib.apply(g, "placed", o.foldRanked(c.with(c.in[0].number(g, field)), lib, name), wide(g, c.first))
+		return lib.apply(g, "placed", o.foldRanked(c.with(c.in[0].field(g, field)), lib, name), wide(g, c.first))
 	}
 	finish := func(state *fuse.Node, n count) *fuse.Node {
 		index := lib.checked(g, "placeOf", ifEmpty(n), state, n.node)
@@ -265,12 +265,12 @@ func (o *operation) searching() aggregate {
 	if o.Reduction == graph.Every {
 		anyHolds := a.update
 		a.update = func(c columns) *fuse.Node {
-			return anyHolds(c.with(flowOf(counts.apply(o.g, "inverted", c.in[0].columns[0]))))
+			return anyHolds(c.with(flowOf(counts.apply(o.g, "inverted", c.in[0].parts[0]))))
 		}
 		verdict = "isZero"
 	}
 	a.decided = func(found *fuse.Node) *fuse.Node { return found }
-	return o.finishedBy(a, counts, verdict, always(0))
+	return o.finishedBy(a, counts, verdict, raises(nothing))
 }
 
 func (o *operation) finding() aggregate {
@@ -282,8 +282,8 @@ func (o *operation) finding() aggregate {
 	return aggregate{update: update, merge: o.mergeBy(counts, "firstFound"), decided: decided}
 }
 
-// resultColumns returns those of the finished state of a Reduce. By field, that has just the ones which are needed.
-func (o *operation) resultColumns(result *fuse.Node) []*fuse.Node {
+// resultParts returns those of the finished state of a Reduce. By field, that has just the ones which are needed.
+func (o *operation) resultParts(result *fuse.Node) []*fuse.Node {
 	columns := o.g.Split(result)
 	for k := 0; len(columns) < len(o.needs); k++ {
 		if !o.needs[k] {

@@ -33,7 +33,7 @@ func (o *operation) scan(c chunk) array {
 	if o.carry != nil {
 		pending = o.carry.pending
 	}
-	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), c.in[0], pending)), c.rows(), slot.One)
+	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), o.operands(c.in[0]), pending)), c.rows(), slot.One)
 }
 
 // runningOp returns the running value of the user's op, as it is carried. The operands are the columns of items.
@@ -70,7 +70,7 @@ func (s scanner) level(level int, r *fuse.Reducer, items array, final slot.Int, 
 	}
 
 	domain := fuse.Domain{Rows: slot.One, Cols: all.rows, Whole: whole}
-	e := fuse.Elements{Operands: all.columns, Arguments: s.arguments}
+	e := fuse.Elements{Operands: all.parts, Arguments: s.arguments}
 	if needsCarries {
 		totals := flowOf(l.g.FoldLeaves(r, domain, leaf, e))
 		before := fuse.Running{Values: len(r.Identity), Exclusive: true}

@@ -19,10 +19,12 @@ type step struct {
 	isExhausted bool
 	// isRoot says that it takes its input in chunks, and gives its result after a loop.
 	isRoot bool
-	// given holds the scalar that the expression gives for each field, where that can differ from the field's.
-	given []graph.Scalar
+	// gives holds the scalar that the expression gives for each field, where that can differ from the field's.
+	gives []graph.Scalar
 	// needs holds the parts that some output depends on.
-	needs parts
+	needs partSet
+	// hasDoubles says that the expression of a map computes those parts with Doubles.
+	hasDoubles bool
 	// memory is set for a Source and a Stream.
 	memory *Memory
 	// encodes marks an Encode, or a Collect that does the same. Its array has the shape of its input, and one column.
@@ -47,8 +49,8 @@ func (s *step) inStep() []int { return s.In[:s.InStep] }
 
 func (s *step) sides() []int { return s.In[s.InStep:] }
 
-// givenScalars returns the narrowest scalar that the expression of s is known to give for each field.
-func givenScalars(s *step, steps []graph.Step) (given []graph.Scalar) {
+// scalarsGiven returns the narrowest scalar that the expression of s is known to give for each field.
+func scalarsGiven(s *step, steps []graph.Step) (given []graph.Scalar) {
 	switch {
 	case s.Is(graph.Converts):
 		return []graph.Scalar{steps[s.In[0]].Type.Scalar()}
@@ -87,7 +89,7 @@ func (s *step) inputOf(a graph.Arg) (position int, ok bool) {
 
 // mayOverflow reports whether what the expression of a Map or a Cross gives may not fit an element.
 func (s *step) mayOverflow() bool {
-	for k, from := range s.given {
+	for k, from := range s.gives {
 		if (conversion{from, s.Type.Fields[k].Scalar}).mayFail() {
 			return true
 		}

@@ -81,7 +81,7 @@ func (o *operation) addToTower(a aggregate, c columns) {
 
 func (o *operation) finishTower(a aggregate) *fuse.Node {
 	l, t := o.l, &o.carry.tower
-	none := o.noRows()
+	none := o.noRows(l.slot(t.cols))
 	state, n := a.update(none), knownCount(o.g, l.slot(o.carry.seen))
 	chunks := l.slot(t.chunks)
 	if chunks.Is(slot.Zero) {
@@ -107,17 +107,17 @@ func (o *operation) finishTower(a aggregate) *fuse.Node {
 }
 
 // noRows returns inputs without rows, for the initial state.
-func (o *operation) noRows() (c columns) {
+func (o *operation) noRows(cols slot.Int) (c columns) {
 	for _, in := range o.inStep() {
 		empty := array{cols: slot.One}
 		for _, part := range o.l.stage.steps[in].Type.Parts {
-			empty.columns = append(empty.columns, fuse.Empty([]ir.Type{part.Type}))
+			empty.parts = append(empty.parts, fuse.Empty([]ir.Type{part.Type}))
 		}
 		c.in = append(c.in, empty)
 	}
-	c.in[0].cols = o.l.slot(o.carry.tower.cols)
+	c.in[0].cols = cols
 	if o.isMasked {
-		c.mask = c.in[len(c.in)-1].columns[0]
+		c.mask = c.in[len(c.in)-1].parts[0]
 	}
 	return c
 }

@@ -166,10 +166,19 @@ func (k opKey) define(isMerge bool) *ir.Func {
 	return b.Func(next...)
 }
 
+// operands returns the elements that an op is given, with zeros for the parts that no needed result depends on.
+func (o *operation) operands(x array) array {
+	x.parts = slices.Clone(x.parts)
+	for k := range x.parts {
+		x.parts[k] = o.part(x, graph.Arg{Type: o.Expr.Result, Part: k})
+	}
+	return x
+}
+
 // opArguments returns what an op takes beside a and b.
 func (o *operation) opArguments() (nodes []*fuse.Node) {
 	for _, a := range o.Expr.Params {
-		if a.From != graph.FromLeft && a.From != graph.FromRight {
+		if !a.IsOperand() {
 			nodes = append(nodes, o.fixedArg(a))
 		}
 	}
@@ -215,7 +224,7 @@ func (o *operation) asElements(values *fuse.Node) *fuse.Node {
 	}
 	var fields []*fuse.Node
 	for _, f := range o.Type.Fields {
-		fields = append(fields, convert(o.g, o.g.Project(values, f.First, f.Count), number(f.Scalar), f.Scalar))
+		fields = append(fields, convert(o.g, o.g.Project(values, f.First, f.Count), arithmetic(f.Scalar), f.Scalar))
 	}
 	return o.g.Zip(fields...)
 }
@@ -227,7 +236,7 @@ func (o *operation) combining() aggregate {
 	key := o.opKey()
 	a := aggregate{merge: o.mergeByOp(key), counts: true}
 	a.update = func(c columns) *fuse.Node {
-		key.isMasked = c.mask != nil
+		key.isMasked, c = c.mask != nil, c.with(o.operands(c.in[0]))
 		return o.fold(c, o.l.opReducer(key), fuse.Elements{Operands: c.operands(o.g), Arguments: o.opArguments()})
 	}
 	a.finish = func(state *fuse.Node, n count) *fuse.Node {

@@ -46,7 +46,7 @@ func (o *operation) sliceColumns(x array, offset, count slot.Int) array {
 func (o *operation) reshape() array {
 	width, stride := slot.Const(o.Width), slot.Const(o.Stride)
 	given := o.l.arrays[o.In[0]]
-	s := o.supplyOf(0, array{given.columns, given.len(), slot.One})
+	s := o.supplyOf(0, array{given.parts, given.len(), slot.One})
 	if o.carry != nil && !s.isChunked {
 		pace := o.l.slot(o.l.stage.turn.Pace).Times(o.l.slot(o.carry.isWanted))
 		fresh := pace.Times(given.cols).Min(o.l.slot(o.l.stage.turn.words))
@@ -76,7 +76,7 @@ func (o *operation) concat() array {
 	if o.Is(graph.InRows) {
 		c := o.align()
 		stacked := concat(o.g, c.in...)
-		return array{stacked.columns, slot.Const(len(c.in)), c.rows()}.transposed(o.g)
+		return array{stacked.parts, slot.Const(len(c.in)), c.rows()}.transposed(o.g)
 	}
 	if o.carry != nil {
 		return o.concatChunks()
@@ -114,7 +114,7 @@ func (o *operation) pick(c chunk) array {
 	g, picks, from := o.g, c.in[0], o.side(0)
 	o.l.check(graph.Indexable, slot.One, from.len())
 	o.l.check(graph.Fits, picks.rows, from.cols)
-	row, col := perRow(g, picks.columns[0], from.cols), perColumn(g, indices(g, from.cols), picks.rows)
+	row, col := perRow(g, picks.parts[0], from.cols), perColumn(g, indices(g, from.cols), picks.rows)
 	at := counts.apply(g, "pickedAt", row, col, word(g, from.rows), word(g, from.cols))
 	return from.each(picks.rows, from.cols, func(column *fuse.Node) *fuse.Node { return gather(g, column, at) })
 }

@@ -82,7 +82,10 @@ struct Mean { raised: T, lowered: T, range: Range }
 const lowering = 0x1p-52;
 
 fn meanStart() -> Mean { return Mean(0.0, 0.0, rangeStart()); }
-fn meanStep(m: Mean, x: T) -> Mean { return meanMerge(m, Mean(rounded(x * raising), rounded(x * lowering), rangeOf(x))); }
+
+fn meanStep(m: Mean, x: T) -> Mean {
+    return meanMerge(m, Mean(rounded(x * raising), rounded(x * lowering), rangeOf(x)));
+}
 
 fn meanMerge(a: Mean, b: Mean) -> Mean {
     return Mean(a.raised + b.raised, a.lowered + b.lowered, rangeMerge(a.range, b.range));
