@@ -28,6 +28,6 @@ type target interface {
 	callFunction(args []*value, pos syntax.Pos) *value
 }
 
-// dataFlow is the target for expressions and libraries, in the files flow_*.go. It builds a program of
+// dataFlow is the target for expressions and libraries, in the files dataflow_*.go. It builds a program of
 // package ir, and so works out constants as it goes. Shaders have the target [structured].
 type dataFlow struct{ *lowerer }

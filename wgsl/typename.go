@@ -90,7 +90,7 @@ func (l *lowerer) refuseMemoryOnly(t *typ, pos syntax.Pos) {
 		pos.Fail("an array needs a fixed size here, as in array<f32, 4>; "+
 			"pass one of any length as a ptr<storage, %s>", t)
 	case t.kind == atomicKind:
-		pos.Fail("an atomic lies in storage or workgroup memory, and is used as in atomicLoad(&a) or atomicStore(&a, 0)")
+		pos.Fail("an atomic lies in storage or workgroup memory; use it as in atomicLoad(&a) or atomicStore(&a, 0)")
 	case !t.canBeValue():
 		pos.Fail("%s holds an atomic or an array without a size, so it cannot be used whole", t)
 	case l.shader != nil && t.scalars() > MaxScalars:

@@ -80,7 +80,8 @@ func (w *writer) atomic(in *code.Instruction, args []id) id {
 	case "atomicCompareExchangeWeak":
 		expected, wanted := args[0], args[1]
 		old := w.emit(opAtomicCompareExchange, w.typeOf(held), pointer, scope, relaxed, relaxed, wanted, expected)
-		return w.emit(opCompositeConstruct, w.typeOf(in.Type), old, w.emit(opIEqual, w.typeOf(code.Bool), old, expected))
+		exchanged := w.emit(opIEqual, w.typeOf(code.Bool), old, expected)
+		return w.emit(opCompositeConstruct, w.typeOf(in.Type), old, exchanged)
 	}
 	return w.emit(atomics[in.Name].of(held), w.typeOf(held), append([]id{pointer, scope, relaxed}, args...)...)
 }

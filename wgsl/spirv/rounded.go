@@ -16,7 +16,7 @@ func exactInstructions(m *code.Module) []bool {
 		return isExact
 	}
 	moves := movesOf(m)
-	becomesRounded, wasRounded := reached(barriers, moves.from), reached(barriers, moves.to)
+	becomesRounded, wasRounded := moves.from.Reached(barriers), moves.to.Reached(barriers)
 	m.Walk(func(in *code.Instruction) {
 		if !computesFloat(in) {
 			return
@@ -37,15 +37,15 @@ func computesFloat(in *code.Instruction) bool {
 }
 
 // moves says where the value of each instruction, variable and function comes from and goes to, unrounded.
-type moves struct{ from, to [][]int }
+type moves struct{ from, to code.Graph }
 
 func (m moves) add(from, to int) {
-	m.to[from] = append(m.to[from], to)
-	m.from[to] = append(m.from[to], from)
+	m.to.Add(from, to)
+	m.from.Add(to, from)
 }
 
 func movesOf(module *code.Module) moves {
-	m := moves{make([][]int, module.IDs), make([][]int, module.IDs)}
+	m := moves{make(code.Graph, module.IDs), make(code.Graph, module.IDs)}
 	for _, f := range module.Functions {
 		f.Body.Walk(func(in *code.Instruction) {
 			switch {
@@ -88,16 +88,4 @@ func (m moves) addCall(call *code.Instruction) {
 			m.add(p.Var.ID, arg.Var.ID)
 		}
 	}
-}
-
-// reached marks all that some edges lead to from the starts.
-func reached(starts []int, edges [][]int) []bool {
-	isReached := make([]bool, len(edges))
-	for pending := append([]int(nil), starts...); len(pending) > 0; pending = pending[1:] {
-		if next := pending[0]; !isReached[next] {
-			isReached[next] = true
-			pending = append(pending, edges[next]...)
-		}
-	}
-	return isReached
 }

@@ -80,7 +80,7 @@ func calls(functions, arguments string) (body string) {
 	return body
 }
 
-// operations returns statements that apply each operator, each comparison and each conversion to elements of v.
+// operations returns statements that apply some operators, and each comparison, to elements of v.
 func operations(element, operators string) (body string) {
 	for _, op := range strings.Fields(operators) {
 		body += fmt.Sprintf("v[0] %s= v[1]; v[0] %[1]s= %s(3);\n", op, element)
@@ -88,14 +88,13 @@ func operations(element, operators string) (body string) {
 	for _, op := range strings.Fields("== != < <= > >=") {
 		body += fmt.Sprintf("v[0] = select(v[1], v[2], (v[0] %s v[1]) == (v[2] %[1]s v[3]));\n", op)
 	}
-	for _, other := range strings.Fields("bool u32 i32 u64 i64 f16 f32 f64") {
-		body += fmt.Sprintf("v[0] = %s(vec3<%s>(v[1]));\n", element, other)
-	}
 	return body + "v[0] = vec3(dot(v[1], v[2]));" + calls("abs", "v[1]") + calls("min max", "v[1], v[2]") +
 		calls("clamp", "v[1], v[2], v[3]")
 }
 
-func TestEveryOperationIsValid(t *testing.T) {
+// everyOperation returns shaders that, between them, apply each operator and builtin to each type.
+func everyOperation() map[string]string {
+	sources := map[string]string{}
 	for _, float := range []string{"vec3<f16>", "vec3<f32>", "vec3<f64>"} {
 		body := operations(float, "+ - * / %") +
 			calls(`- sign floor ceil round trunc fract saturate sqrt inverseSqrt rounded degrees radians normalize
@@ -107,24 +106,43 @@ func TestEveryOperationIsValid(t *testing.T) {
 			v[0] = ldexp(frexp(v[1]).fract, frexp(v[2]).exp) + modf(v[1]).fract + modf(v[2]).whole;
 			v[0] = select(v[1], v[2], isNan(v[1]) | isInf(v[2]));
 			v[0] *= transpose(mat3x3(v[1], v[2], v[3])) * determinant(mat3x3(v[1], v[2], v[3]));`
-		t.Run(float, func(t *testing.T) { compileValid(t, withBody(float, body), preserveAll) })
+		sources[float] = withBody(float, body)
 	}
 	for _, integer := range []string{"vec3<u32>", "vec3<i32>", "vec3<u64>", "vec3<i64>"} {
 		body := operations(integer, "+ - * / % & | ^") +
-			calls("~ countOneBits reverseBits countLeadingZeros countTrailingZeros firstLeadingBit firstTrailingBit", "v[1]") +
+			calls("~ countOneBits reverseBits countLeadingZeros countTrailingZeros", "v[1]") +
+			calls("firstLeadingBit firstTrailingBit", "v[1]") +
 			`let n = vec3u(v[3]);
 			v[0] = extractBits(v[1] << n, n.x, n.y) + insertBits(v[1] >> n, v[2] >> vec3(5), n.x, n.y);`
 		if strings.Contains(integer, "<i") {
 			body += calls("- sign", "v[1]")
 		}
-		t.Run(integer, func(t *testing.T) { compileValid(t, withBody(integer, body), preserveAll) })
+		sources[integer] = withBody(integer, body)
 	}
 	packing := calls("dot4U8Packed", "v[1], u32(dot4I8Packed(v[2], v[3]))") +
 		"v[0] = bitcast<u32>(quantizeToF16(f32(v[1])));"
 	for _, format := range strings.Fields("4x8unorm 4x8snorm 2x16unorm 2x16snorm 2x16float 4xU8 4xI8") {
 		packing += calls("pack"+format, "unpack"+format+"(v[1])")
 	}
-	t.Run("packing", func(t *testing.T) { compileValid(t, withBody("u32", packing), preserveAll) })
+	sources["packing"] = withBody("u32", packing)
+	sources["conversions"] = withBody("u32", conversions("bool u32 i32 u64 i64 f16 f32 f64"))
+	sources["standard conversions"] = withBody("u32", conversions("bool u32 i32 f32"))
+	return sources
+}
+
+func conversions(types string) (body string) {
+	for _, from := range strings.Fields(types) {
+		for _, to := range strings.Fields(types) {
+			body += fmt.Sprintf("v[0] = u32(%s(%s(v[1])));\n", to, from)
+		}
+	}
+	return body
+}
+
+func TestEveryOperationIsValid(t *testing.T) {
+	for name, source := range everyOperation() {
+		t.Run(name, func(t *testing.T) { compileValid(t, source, preserveAll) })
+	}
 }
 
 func TestOnlyWhatIsUsedIsDeclared(t *testing.T) {
@@ -152,8 +170,10 @@ func TestOnlyWhatIsUsedIsDeclared(t *testing.T) {
 func TestLayout(t *testing.T) {
 	text := assembly(t, withBody("B", "v[0].h = 1;")+`
 		struct A { u: f32, v: f32, w: vec2<f32>, x: f32 }
-		struct B { a: vec2<f32>, b: vec3<f32>, c: f32, d: f32, e: A, f: vec3<f32>, g: array<A, 3>, h: i32 }`, spirv.Options{})
-	if got, want := strings.Join(matches(`Offset (\d+)`, text), " "), "0 4 8 16 0 16 28 32 40 64 80 152 0"; got != want {
+		struct B { a: vec2<f32>, b: vec3<f32>, c: f32, d: f32, e: A, f: vec3<f32>, g: array<A, 3>, h: i32 }`,
+		spirv.Options{})
+	const wantOffsets = "0 4 8 16 0 16 28 32 40 64 80 152 0"
+	if got, want := strings.Join(matches(`Offset (\d+)`, text), " "), wantOffsets; got != want {
 		t.Errorf("got the offsets %s, want %s", got, want)
 	}
 	if got, want := strings.Join(matches(`ArrayStride (\d+)`, text), " "), "24 160"; got != want {

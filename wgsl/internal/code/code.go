@@ -9,7 +9,7 @@ import "github.com/millrace-go/millrace/wgsl/internal/syntax"
 // Module is a shader.
 type Module struct {
 	WorkgroupSize [3]int
-	// Variables holds those outside functions, used or not.
+	// Variables holds those outside functions.
 	Variables []*Variable
 	// Functions lists each function after those that it calls, so the last is the entry point.
 	Functions []*Function

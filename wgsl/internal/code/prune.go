@@ -2,12 +2,14 @@ package code
 
 import "slices"
 
-// Prune drops the instructions that have no effect and whose values are not used.
+// Prune drops the instructions that have no effect and whose values are not used, and then the
+// variables outside functions that are not accessed.
 func (m *Module) Prune() {
 	used := make([]bool, m.IDs)
 	for _, f := range m.Functions {
 		f.Body = f.Body.pruned(used)
 	}
+	m.Variables = slices.DeleteFunc(m.Variables, func(v *Variable) bool { return !used[v.ID] })
 }
 
 // pruned goes backwards, so that it meets the uses of a value first.
@@ -25,6 +27,9 @@ func (b Block) pruned(used []bool) Block {
 		}
 		for _, index := range in.Path {
 			used[index.ID] = true
+		}
+		if in.Var != nil {
+			used[in.Var.ID] = true
 		}
 		first--
 		b[first] = in

@@ -73,6 +73,14 @@ func (t *Type) Part(k int) *Type {
 // Stride is the distance in bytes between the elements or components of t.
 func (t *Type) Stride() int { return RoundUp(t.Elem.Size, t.Elem.Align) }
 
+// OffsetOf returns the byte at which part k of t starts.
+func (t *Type) OffsetOf(k int) int {
+	if t.Kind == Struct {
+		return t.Fields[k].Offset
+	}
+	return k * t.Stride()
+}
+
 // IsUnsized reports whether t is, or ends in, an array whose length is that of its binding.
 func (t *Type) IsUnsized() bool {
 	if t.Kind == Struct {

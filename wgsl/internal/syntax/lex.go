@@ -29,9 +29,14 @@ func (t token) String() string {
 	return "`" + t.text + "`"
 }
 
-// symbols lists the longer before the shorter.
-var symbols = strings.Fields(`<<= >>= -> && || == != <= >= << >> ++ -- += -= *= /= %= &= |= ^=
-	+ - * / % & | ^ ~ ! < > = ( ) [ ] { } , ; : . @ ?`)
+// symbols holds those that start with each byte, the longer before the shorter.
+var symbols = func() (byStart [256][]string) {
+	for _, s := range strings.Fields(`<<= >>= -> && || == != <= >= << >> ++ -- += -= *= /= %= &= |= ^=
+		+ - * / % & | ^ ~ ! < > = ( ) [ ] { } , ; : . @ ?`) {
+		byStart[s[0]] = append(byStart[s[0]], s)
+	}
+	return byStart
+}()
 
 const (
 	decimalFloat = `(\d*\.\d+|\d+\.)([eE][+-]?\d+)?(l?f|h)?|\d+[eE][+-]?\d+(l?f|h)?`
@@ -70,7 +75,7 @@ func (l *lexer) next() token {
 	case first == '#':
 		l.at.Fail("WGSL has no preprocessor, and its comments start with //")
 	}
-	for _, s := range symbols {
+	for _, s := range symbols[rest[0]] {
 		if strings.HasPrefix(rest, s) {
 			return l.take(symbol, len(s))
 		}
@@ -81,12 +86,21 @@ func (l *lexer) next() token {
 
 func (l *lexer) number() token {
 	rest := l.rest()
+	if length := nameLength(rest); isPlainWhole(rest[:length]) && !strings.HasPrefix(rest[length:], ".") {
+		return l.take(number, length) // most are, and the pattern is slow
+	}
 	length := len(numberPattern.FindString(rest))
 	if extra := nameLength(rest[length:]); extra > 0 {
 		l.at.Fail("`%s` is not a number: WGSL has no leading zeros, binary or `_`, "+
 			"and its suffixes are f, i, u, lf, li and lu", rest[:length+extra])
 	}
 	return l.take(number, length)
+}
+
+// isPlainWhole reports whether text is a decimal whole number, perhaps with the suffix u.
+func isPlainWhole(text string) bool {
+	digits := strings.TrimSuffix(text, "u")
+	return digits == "0" || digits != "" && digits[0] != '0' && strings.Trim(digits, "0123456789") == ""
 }
 
 func (l *lexer) skipBlanks() {
@@ -129,12 +143,19 @@ func (l *lexer) skipBlockComment() {
 	}
 }
 
-func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
-func startsName(r rune) bool { return r == '_' || unicode.In(r, unicode.Letter, unicode.Nl) }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func startsName(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || r > unicode.MaxASCII && unicode.Is(unicode.Nl, r)
+}
 
 func nameLength(text string) int {
-	inName := func(r rune) bool { return startsName(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
-	return len(text) - len(strings.TrimLeftFunc(text, inName))
+	for k, r := range text {
+		if !startsName(r) && !unicode.IsDigit(r) && (r <= unicode.MaxASCII || !unicode.IsMark(r)) {
+			return k
+		}
+	}
+	return len(text)
 }
 
 // IsName reports whether an expression can use text as a name.

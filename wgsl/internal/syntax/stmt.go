@@ -12,8 +12,9 @@ const (
 var (
 	refusedInLibraries = map[string]string{
 		"@group": noBindings, "@binding": noBindings,
-		"@compute": noEntryPoints, "@vertex": noEntryPoints, "@fragment": noEntryPoints, "@workgroup_size": noEntryPoints,
-		"var<storage>": noBindings, "var<uniform>": noBindings, "var<push_constant>": noBindings,
+		"@compute": noEntryPoints, "@vertex": noEntryPoints, "@fragment": noEntryPoints,
+		"@workgroup_size": noEntryPoints,
+		"var<storage>":    noBindings, "var<uniform>": noBindings, "var<push_constant>": noBindings,
 		"var<workgroup>": "workgroups are not supported: a function sees one element; use var<private>",
 		"var":            "outside a function, write var<private>",
 	}
@@ -147,8 +148,10 @@ func (p *parser) typedName() *Stmt {
 	return s
 }
 
+var variableKinds = map[string]StmtKind{"let": Let, "var": Var, "const": Const}
+
 func (p *parser) variable() *Stmt {
-	kind := map[string]StmtKind{"let": Let, "var": Var, "const": Const}[p.advance().text]
+	kind := variableKinds[p.advance().text]
 	if kind == Var && p.accept("<") {
 		p.expect("function")
 		p.expect(">")

@@ -17,7 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   m.doubles = vec2(bitcast<f64>(words.yx), bitcast<f64>(bitcast<u64>(m.double) >> id.z)) * sin(1e22lf);
   switch m.wide {
     case 1li << 40, -3: { m.wide = i64(bitcast<u32>(m.halves.xy)); }
-    default: { m.wide = bitcast<i64>(atomicAdd(&total, 0xfffffffffffffffflu)); }
+    default: { m.wide = i64(atomicAdd(&total, 1)) ^ bitcast<i64>(0xfffffffffffffffflu); }
   }
   data[m.wide] = m;
 }

@@ -42,10 +42,11 @@ func (s *structured) callFunction(args []*value, pos syntax.Pos) *value {
 		s.pass(&p, arg)
 	}
 	key := specialization{s.function, s.generic, string(p.form)}
-	if s.callees[key] == nil {
-		s.callees[key] = s.define(func() { s.functionBody(s.parameters(args)) })
-	}
 	f := s.callees[key]
+	if f == nil || s.copiesCallees {
+		f = s.define(func() { s.functionBody(s.parameters(args)) })
+		s.callees[key] = f
+	}
 	call := s.add(&code.Instruction{Op: code.Call, Type: f.Result, Callee: &f.Function, Args: p.args, Pos: pos})
 	if f.resultType == nil {
 		return nil

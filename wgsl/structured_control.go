@@ -74,7 +74,12 @@ func mustNotRunAhead(in *code.Instruction) bool {
 }
 
 func (s *structured) switchOn(selector *value, clauses []clause) {
+	const mostLabels = 16383 // in SPIR-V
+	count := 0
 	for _, c := range clauses {
+		if count += len(c.labels); count > mostLabels {
+			c.Pos.Fail("a switch has at most %d cases", mostLabels)
+		}
 		selector = s.unify("==", c.Pos, append([]*value{selector}, c.labels...)...)[0]
 	}
 	selector = s.concrete(selector, clauses[0].Pos)

@@ -9,7 +9,7 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// structured is the target for shaders, in the files shader_*.go. It builds a module of package code.
+// structured is the target for shaders, in the files structured_*.go. It builds a module of package code.
 //
 // Values are still trees of scalars. What an instruction gives is taken apart at once, and parts are put
 // together where one needs a whole. Mostly the one undoes the other, and the rest is pruned at the end.
@@ -26,6 +26,8 @@ type structured struct {
 	roots     []*code.Variable
 	rootTypes []*typ
 	callees   map[specialization]*callee
+	// copiesCallees gives each call a function of its own.
+	copiesCallees bool
 
 	current *callee
 	// written is the block in hand.
@@ -113,7 +115,8 @@ func (s *structured) assemble(t *code.Type, parts []*code.Instruction) *code.Ins
 		return s.compositeConstant(t, parts)
 	}
 	for k, part := range parts {
-		if part.Op != code.Extract || part.Bits != uint64(k) || part.Args[0] != parts[0].Args[0] || part.Args[0].Type != t {
+		isInPlace := part.Op == code.Extract && part.Bits == uint64(k) && part.Args[0].Type == t
+		if !isInPlace || part.Args[0] != parts[0].Args[0] {
 			return s.add(&code.Instruction{Op: code.Construct, Type: t, Args: parts})
 		}
 	}
