@@ -13,6 +13,8 @@ linters:
     rules:
       - path: backend/internal/gpu/driver/webgpu/
         text: dupSubExpr # cgo writes 0 == 0 into a call that is given an address
+      - path: backend/internal/gpu/driver/vulkan/vk/
+        text: comment on exported type # Vulkan's specification explains each
 formatters:
   enable:
     - gofmt

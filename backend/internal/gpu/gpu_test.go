@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
+	"github.com/millrace-go/millrace/backend/internal/gpu/driver/vulkan"
 	"github.com/millrace-go/millrace/flow"
 )
 
 // drivers holds those that this build has.
-var drivers = map[string]driver.Driver{}
+var drivers = map[string]driver.Driver{"vulkan": vulkan.Adapters}
 
 // opener opens a backend for one test. It skips the test where there is no adapter, which in CI is a failure.
 type opener func(Options) *Backend

@@ -1,0 +1,8 @@
+//go:build (linux || windows) && (amd64 || arm64) && !android && !nogpu
+
+package vk
+
+import "github.com/ebitengine/purego"
+
+// bind makes a func variable call the C function at an address.
+func bind(variable any, address uintptr) { purego.RegisterFunc(variable, address) }
