@@ -102,7 +102,7 @@ func TestEveryTargetCanBeMeasured(t *testing.T) {
 			if err := w.CheckSize(c.N); err != nil {
 				t.Errorf("%s: %v", list, err)
 			}
-			known := slices.Concat(measure.Peers, []string{"cpu", "cpu-avx2", "gpu", "loop"})
+			known := slices.Concat(measure.Peers, measure.GPURunners, []string{"cpu", "cpu-avx2", "loop"})
 			if !slices.Contains(known, c.Runner) && w.Libraries[c.Runner] == nil {
 				t.Errorf("%s: %s has no runner %s", list, w.Name, c.Runner)
 			}

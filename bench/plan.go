@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/millrace-go/millrace/backend/wgpu"
 	"github.com/millrace-go/millrace/bench/internal/measure"
 	"github.com/millrace-go/millrace/bench/internal/workload"
 )
@@ -34,7 +33,7 @@ func (o options) runners() []string {
 	switch {
 	case o.backends != "":
 		return strings.Split(o.backends, ",")
-	case len(wgpu.Adapters()) == 0:
+	case !measure.HasGPU():
 		return []string{"cpu", "loop"}
 	}
 	return []string{"cpu", "gpu", "loop"}
@@ -67,9 +66,12 @@ func (o options) plan(meter *measure.Meter) (targets []target, cases []measure.C
 	case o.targets != "":
 		define := targetLists[o.targets]
 		if define == nil {
-			return nil, nil, fmt.Errorf("the targets are cpu, gpu, cpu-types or gpu-types, not %q", o.targets)
+			return nil, nil, fmt.Errorf("the targets are cpu, gpu, vulkan, cpu-types or gpu-types, not %q", o.targets)
 		}
 		targets = slices.DeleteFunc(define(runtime.GOMAXPROCS(0)), func(t target) bool { return !slices.Contains(chosen, workload.Named(t.ours.Workload)) })
+		for k := range targets {
+			targets[k].cardBandwidth = o.cardBandwidth
+		}
 		return targets, casesOf(targets, o.peers), nil
 	case o.expr != "":
 		if meter.Custom, err = workload.Expression(o.expr); err != nil {
@@ -136,7 +138,7 @@ func (o options) variants(c measure.Case, threads []int) (cases []measure.Case) 
 // bandwidthCases measures the memory of the host, and of the GPU if some case runs there.
 func bandwidthCases(cases []measure.Case) []measure.Case {
 	host := measure.Case{Workload: "read", N: 1 << 26, Runner: "search", Threads: runtime.GOMAXPROCS(0), Host: true}
-	if slices.ContainsFunc(cases, func(c measure.Case) bool { return c.Runner == "gpu" }) {
+	if slices.ContainsFunc(cases, measure.Case.OnOurGPU) {
 		return []measure.Case{host, {Workload: "read", N: 1 << 26, Runner: "gpu", Threads: 1}}
 	}
 	return []measure.Case{host}

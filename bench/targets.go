@@ -21,12 +21,15 @@ type target struct {
 	allocatesNothing bool
 	// onePass says that ours must also be a single kernel.
 	onePass bool
+	// traffic, if not 0, is the bytes that must be read and written. It is shown in GB/s, and as a share
+	// of cardBandwidth if that is known.
+	traffic, cardBandwidth float64
 }
 
 // targetLists holds what -targets can name. The lists for element types are parts of the other two.
 var targetLists = map[string]func(cores int) []target{
 	"cpu": cpuTargets, "cpu-types": cpuTypeTargets,
-	"gpu": gpuTargets, "gpu-types": gpuTypeTargets,
+	"gpu": gpuTargets, "gpu-types": gpuTypeTargets, "vulkan": vulkanTargets,
 }
 
 func beside(ours, peer measure.Case, speedup float64) []target {
@@ -161,10 +164,8 @@ func gpuTargets(cores int) []target {
 	for _, turns := range []measure.Case{on("turns", 1e4), on("turns-with-mean", 1e4)} {
 		all = slices.Concat(all, against(turns, versus{{"torch", 2}, {"torch-compile", 0}}))
 	}
-	for _, shape := range []measure.Case{on("tall", 1<<20), on("wide", 1<<20), on("narrow", 1<<24)} {
-		for _, sums := range []string{"row-sums-", "column-sums-"} {
-			all = append(all, againstTorch(on(sums+shape.Workload, shape.N), torch(1))...)
-		}
+	for _, sums := range rowAndColumnSums(on) {
+		all = append(all, againstTorch(sums, torch(1))...)
 	}
 	return slices.Concat(all,
 		againstTorch(on("matmul", 4096), torch(0.8)),
@@ -199,6 +200,40 @@ func gpuTypeTargets(cores int) []target {
 		against(on("sort-float64", 1<<26), torch(0.8)),
 		[]target{{ours: bodies, peers: forms, speedup: 2, onePass: true}},
 	)
+}
+
+// vulkanTargets are those that only Vulkan can reach. Each is timed on wgpu too.
+func vulkanTargets(cores int) (all []target) {
+	on := func(name string, n int) measure.Case { return onRunner(keptOnGPU(cores)(name, n), "vulkan") }
+	add := func(targets []target) {
+		all = slices.Concat(all, targets, against(targets[0].ours, versus{{"wgpu", 0}}))
+	}
+	streaming := func(ours measure.Case, bytesEach float64) []target {
+		targets := againstTorch(ours, torch(1.05))
+		targets[0].traffic = bytesEach * float64(ours.N)
+		return targets
+	}
+	fromHost := on("sum", 1<<28)
+	fromHost.Host = true
+	add(against(on("sum", 1024), torch(1.5)))
+	add(streaming(on("sum", 1<<28), 4))
+	add(streaming(on("explog", 1<<28), 4))
+	add(streaming(on("black-scholes", 1<<26), 16))
+	for _, sums := range rowAndColumnSums(on) {
+		add(againstTorch(sums, torch(1)))
+	}
+	add(againstTorch(on("running-sum", 1<<28), torch(1.25)))
+	add(againstTorch(on("compact", 1<<28), torch(3)))
+	add(againstTorch(on("argsort", 1<<26), torch(1.1)))
+	add(against(fromHost, torch(5)))
+	return append(all, against(on("new-expression", 1024), versus{{"wgpu", 1.2}})...)
+}
+
+func rowAndColumnSums(on func(name string, n int) measure.Case) (cases []measure.Case) {
+	for _, shape := range []measure.Case{on("tall", 1<<20), on("wide", 1<<20), on("narrow", 1<<24)} {
+		cases = append(cases, on("row-sums-"+shape.Workload, shape.N), on("column-sums-"+shape.Workload, shape.N))
+	}
+	return cases
 }
 
 func casesOf(targets []target, withPeers bool) (cases []measure.Case) {
@@ -263,6 +298,12 @@ func (t target) verdict(ours, peer measure.Result) string {
 	}
 	if t.onePass {
 		word += fmt.Sprintf(", passes: %d", ours.Kernels)
+	}
+	if rate := t.traffic / ours.Median / 1e9; rate > 0 {
+		word += fmt.Sprintf(", %.0f GB/s", rate)
+		if t.cardBandwidth > 0 {
+			word += fmt.Sprintf(", %.0f%% of the card's", 100*rate/t.cardBandwidth)
+		}
 	}
 	return fmt.Sprintf("%.2f×\t%.2f×\t%s", speed, t.speedup, word)
 }

@@ -1,5 +1,6 @@
 // Package auto is a backend that hands each run to the CPU or to the GPU, whichever it
-// expects to be faster. It works without a GPU, and builds without cgo.
+// expects to be faster. It reaches the GPU through Vulkan, or failing that through WebGPU if it was built
+// with cgo. It works without a GPU, and the build tag nogpu leaves both ways out.
 //
 // The choice depends on the plan and on where its data lies, never on timing, so it is the
 // same on every run, and Explain gives the reason. If the GPU cannot be opened, or fails in a
@@ -23,7 +24,7 @@ import (
 type Options struct {
 	// CPU configures the CPU backend.
 	CPU cpu.Options
-	// Adapter and MemoryBudget are as in the options of package wgpu. Software adapters are never used.
+	// Adapter and MemoryBudget are as in the options of package vulkan. Software adapters are never used.
 	Adapter      string
 	MemoryBudget int64
 	// Logger is told when work goes to the CPU for want of the GPU. The default is [slog.Default].

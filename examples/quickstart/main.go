@@ -1,4 +1,4 @@
-// Command quickstart runs one fused pipeline on the CPU, and shows its plan.
+// Command quickstart runs one fused pipeline on the GPU, or on the CPU if there is none, and shows its plan.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/millrace-go/millrace/backend/vulkan"
 	"github.com/millrace-go/millrace/flow"
 )
 
@@ -18,6 +19,9 @@ func main() {
 	}
 
 	x := flow.From(samples)
+	if gpu, err := vulkan.Open(vulkan.Options{}); err == nil {
+		x = x.On(gpu)
+	}
 	energy := x.Map("x * gain", flow.Vars{"gain": 0.5}).Filter("abs(x) > 1e-3").Map("x * x").Sum()
 
 	// Results that are asked for together share a pass over the data.

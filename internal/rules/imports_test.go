@@ -10,6 +10,7 @@ import (
 const (
 	module  = "github.com/millrace-go/millrace/"
 	binding = "github.com/cogentcore/webgpu"
+	purego  = "github.com/ebitengine/purego"
 	root    = "../.."
 )
 
@@ -23,13 +24,14 @@ var mayImport = map[string]string{
 	"backend/cpu":      "backend fuse wgsl internal/cache internal/crew internal/scratch",
 	"backend/internal": "backend fuse wgsl internal/cache internal/crew",
 	"backend/wgpu":     "backend/internal",
-	"backend/auto":     "backend backend/cpu backend/wgpu",
+	"backend/vulkan":   "backend/internal",
+	"backend/auto":     "backend backend/cpu backend/vulkan backend/wgpu",
 	"internal/exec":    "backend internal/lower fuse internal/graph wgsl internal/cache internal/crew internal/scratch",
 	"flow":             "internal/exec backend/cpu backend internal/graph wgsl",
 	"ml":               "flow",
 	"ml/eml":           "flow",
 	"conformance":      "ml ml/eml flow backend internal/dataset internal/truth",
-	"examples":         "ml flow backend/auto",
+	"examples":         "ml flow backend/auto backend/vulkan",
 	"internal/fake":    "backend/cpu backend fuse wgsl internal/scratch",
 	"internal/typical": "flow backend",
 	"internal":         "",
@@ -67,14 +69,33 @@ func TestImports(t *testing.T) {
 			if strings.HasPrefix(path, binding) && paths[0] != module+"backend/internal/gpu/driver/webgpu" {
 				t.Errorf("%s imports the binding", paths[0])
 			}
+			if path == purego && paths[0] != module+"backend/internal/gpu/driver/vulkan/vk" {
+				t.Errorf("%s imports purego", paths[0])
+			}
 		}
 	}
 }
 
 func TestCPUOnlyUsersNeverMeetTheBinding(t *testing.T) {
 	for _, path := range goList(t, "-deps", "-test", "./flow", "./ml/...", "./backend/cpu", "./wgsl", "./fuse") {
-		if strings.HasPrefix(path, binding) {
+		if strings.HasPrefix(path, binding) || path == purego {
 			t.Errorf("they or their tests depend on %s", path)
+		}
+	}
+}
+
+func TestVulkanUsersNeverMeetTheBinding(t *testing.T) {
+	for _, path := range goList(t, "-deps", "-test", "./backend/vulkan") {
+		if strings.HasPrefix(path, binding) {
+			t.Errorf("the package or its tests depend on %s", path)
+		}
+	}
+}
+
+func TestTheTagNoGPULeavesOutAllThatLinksToC(t *testing.T) {
+	for _, path := range goList(t, "-deps", "-tags=nogpu", "./backend/auto") {
+		if strings.HasPrefix(path, binding) || path == purego {
+			t.Errorf("auto depends on %s", path)
 		}
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"context"; "errors"; "fmt"; "log"; "math"; "os"
 	"github.com/millrace-go/millrace/backend/auto"
 	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/backend/vulkan"
 	"github.com/millrace-go/millrace/backend/wgpu"
 	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/ml"
@@ -30,7 +31,7 @@ import (
 )
 var (
 	ctx context.Context
-	gpu *wgpu.Backend
+	gpu *vulkan.Backend
 	xs, ys []float32
 	x flow.Flow[float32]
 	points, queries flow.Rows[float32]

@@ -12,7 +12,6 @@ import (
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/auto"
 	"github.com/millrace-go/millrace/backend/cpu"
-	"github.com/millrace-go/millrace/backend/wgpu"
 	"github.com/millrace-go/millrace/bench/internal/workload"
 )
 
@@ -20,15 +19,19 @@ import (
 type Case struct {
 	Workload string `json:"workload"`
 	N        int    `json:"n"`
-	// Runner is cpu, cpu-<instruction set>, gpu, auto, loop, a Go library of the workload, or a Python peer.
+	// Runner is cpu, cpu-<instruction set>, one of GPURunners, auto, loop, a Go library of the workload,
+	// or a Python peer.
 	Runner  string `json:"runner"`
 	Threads int    `json:"threads"`
 	// Host says that inputs and results are in host memory, and not kept on the GPU.
 	Host bool `json:"host"`
 }
 
-// OnGPU reports whether the runner is our GPU backend or a peer on the GPU.
-func (c Case) OnGPU() bool { return c.Runner == "gpu" || slices.Contains(GPUPeers, c.Runner) }
+// OnOurGPU reports whether the runner is one of our GPU backends.
+func (c Case) OnOurGPU() bool { return slices.Contains(GPURunners, c.Runner) }
+
+// OnGPU reports whether the runner is that or a peer on the GPU.
+func (c Case) OnGPU() bool { return c.OnOurGPU() || slices.Contains(GPUPeers, c.Runner) }
 
 // Result is the measurement of a case. Times are in seconds.
 type Result struct {
@@ -148,14 +151,15 @@ func Open(runner string, threads int) (b backend.Backend, closeIt func() error, 
 	switch {
 	case name == "cpu" && (isa == "" || slices.Contains(cpu.ISAs(), isa)):
 		return cpu.New(cpu.Options{Workers: threads, ISA: isa}), func() error { return nil }, nil
-	case runner == "gpu":
-		gpu, err := wgpu.Open(wgpu.Options{AllowSoftware: true})
+	case slices.Contains(GPURunners, runner):
+		gpu, err := openGPU(runner)
 		return gpu, gpu.Close, err
 	case runner == "auto":
 		chooser, err := auto.Open(auto.Options{CPU: cpu.Options{Workers: threads}})
 		return chooser, chooser.Close, err
 	}
-	return nil, nil, fmt.Errorf("this machine has no backend %q: try cpu, gpu, auto, or cpu- with one of %v", runner, cpu.ISAs())
+	return nil, nil, fmt.Errorf("this machine has no backend %q: try cpu, auto, one of %v, or cpu- with one of %v",
+		runner, GPURunners, cpu.ISAs())
 }
 
 func (m *Meter) flow(ctx context.Context, r *Result, w *workload.Workload, want workload.Reference) error {

@@ -126,7 +126,7 @@ func Crossover(out io.Writer, results []measure.Result) error {
 		for _, r := range results {
 			times, ok := versus(results, r, "cpu")
 			switch {
-			case !ok || !r.Timed() || r.Runner != "gpu" || r.Host != place.host:
+			case !ok || !r.Timed() || !r.OnOurGPU() || r.Host != place.host:
 			case times <= 1:
 				verdict = fmt.Sprintf("does not overtake the CPU up to n = %d", r.N)
 			case !strings.HasPrefix(verdict, "overtakes"):
