@@ -70,7 +70,7 @@ func (s *sweeper) shareRecords() {
 	}
 }
 
-// route is how// route is how the machine gets the values of a load.
+// route is how the machine gets the values of a load.
 type route uint8
 
 const (

@@ -56,9 +56,7 @@ func (s *stateStack) merged(w *worker, earlier, later []uint32) []uint32 {
 	m, into := w.sweeper(merging, alongCols), s.take(w)
 	m.setStates(0, earlier)
 	m.setStates(1, later)
-	for k, bytes := 0, tile.As[byte](into); k < len(w.state); k++ {
-		m.SetOutput(k, bytes[4*k*w.tileWords:], 0, 1)
-	}
+	m.SetOutputsInTurn(into)
 	m.Run(1, w.job)
 	return into
 }
@@ -82,8 +80,6 @@ func (s *stateStack) acrossLanes(w *worker, lanes int) []uint32 {
 
 // setStates points the program's states number k at one tile for each value.
 func (s *sweeper) setStates(k int, states []uint32) {
-	count, tileWords := len(s.w.state), s.w.tileWords
-	for v := range count {
-		s.SetTiles(s.own+k*count+v, states[v*tileWords:], 0, 1)
-	}
+	count := len(s.w.state)
+	s.SetParamsInTurn(s.own+k*count, count, states)
 }

@@ -52,7 +52,7 @@ func (f Format) Words() int {
 // Kind says what an instruction does.
 type Kind uint8
 
-// The kinds. Those from Fold on leave anything in the accumulator.
+// The kinds. Jumps keep the accumulator, and those from Fold on leave anything in it.
 const (
 	Load      Kind = iota // acc = A
 	Fetch                 // Load that also asks for the memory ahead of A
@@ -148,7 +148,9 @@ func (k Kind) CrossesLanes() bool { return k == Gather || k == Compress || k == 
 // forFormat returns the handlers that depend on the type of their values.
 func forFormat(format Format) []Handler {
 	forms := []Form{Tile, Scalar}
-	all := []Handler{{Kind: Square}, {Kind: Horner, A: Tile, B: Scalar}, {Kind: Gather, A: Tile}, {Kind: Compress, A: Tile}}
+	all := []Handler{
+		{Kind: Square}, {Kind: Horner, A: Tile, B: Scalar}, {Kind: Gather, A: Tile}, {Kind: Compress, A: Tile},
+	}
 	for _, a := range forms {
 		all = append(all, Handler{Kind: Load, A: a}, Handler{Kind: SquareAdd, A: a})
 		all = append(all, Handler{Kind: AddMul, A: Tile, B: a})

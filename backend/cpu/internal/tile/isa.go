@@ -4,6 +4,9 @@
 // tile of vector registers and jumps to the next. That is nearly as fast as machine
 // code made at run time, and needs neither cgo nor executable memory. Branches and
 // loops run masked, and are skipped where no lane takes them.
+//
+// A lane has one word, or two in a program with Doubles. Values that lie otherwise in memory,
+// as bytes and the fields of records do, are picked into lanes and packed from them by shuffles.
 package tile
 
 //go:generate go run ../gen

@@ -49,7 +49,8 @@ func (p *Program) NewMachine() *Machine {
 	}
 	if slices.Contains(spec.Params, Picked) {
 		m.pickings = make([]pickings, len(spec.Params))
-		m.asTiles = p.newPicking(Layout{Size: 4 * spec.LaneWords, Stride: 4 * spec.LaneWords}, func(int) int { return 0 })
+		lanes := Layout{Size: 4 * spec.LaneWords, Stride: 4 * spec.LaneWords}
+		m.asTiles = p.newPicking(lanes, func(int) int { return 0 })
 	}
 	for _, r := range p.fixed {
 		m.operands = append(m.operands, operand{at: unsafe.Pointer(&m.values[r])})
@@ -112,6 +113,24 @@ func (m *Machine) SetTiles(param int, words []uint32, step, tiles int) {
 	m.operands[param] = operand{unsafe.Pointer(&words[0]), 4 * step}
 	if m.asTiles != nil {
 		m.operands[m.spec.picking(param)].at = unsafe.Pointer(m.asTiles)
+	}
+}
+
+// SetParamsInTurn points some Lanes parameters, from the first on, each at the next tile of words.
+func (m *Machine) SetParamsInTurn(first, count int, words []uint32) {
+	m.pointInTurn(m.operands[first:][:count], words)
+}
+
+// SetOutputsInTurn is SetParamsInTurn for all outputs, none of which is in an item.
+func (m *Machine) SetOutputsInTurn(words []uint32) {
+	m.pointInTurn(m.operands[m.spec.output(0):m.spec.state(0)], words)
+}
+
+func (m *Machine) pointInTurn(operands []operand, words []uint32) {
+	size := m.isa.TileWords
+	words = words[:len(operands)*size]
+	for k := range operands {
+		operands[k] = operand{at: unsafe.Pointer(&words[k*size])}
 	}
 }
 

@@ -136,15 +136,16 @@ func apply[F float](h handler.Handler, dst, a, b *words) {
 }
 
 func evaluate(p *ir.Primitive, dst, a, b *words) {
+	eval := p.Eval
 	if p.In != ir.Double && p.Out != ir.Double {
 		for k := range dst {
-			dst[k] = uint32(p.Eval(uint64(a[k]), uint64(b[k])))
+			dst[k] = uint32(eval(uint64(a[k]), uint64(b[k])))
 		}
 		return
 	}
 	z, x, y := As[Pair](dst[:]), As[Pair](a[:]), As[Pair](b[:])
 	for k := range z {
-		z[k] = PairOf(p.Eval(x[k].Bits(p.In.Words()), y[k].Bits(p.In.Words())), p.Out.Words())
+		z[k] = PairOf(eval(x[k].Bits(p.In.Words()), y[k].Bits(p.In.Words())), p.Out.Words())
 	}
 }
 

@@ -51,10 +51,12 @@ func gather(h handler.Handler, acc *words, table unsafe.Pointer) {
 }
 
 func compress(h handler.Handler, out *operand, values, mask *words) {
-	for k, stride := 0, h.Format.Words()/valueWords(h); k < len(values); k += stride {
-		*(*uint32)(unsafe.Add(out.at, out.step)) = values[k]
-		out.step += int(mask[k] & 4)
+	at, stride := out.step, h.Format.Words()/valueWords(h)
+	for k := 0; k < len(values); k += stride {
+		*(*uint32)(unsafe.Add(out.at, at)) = values[k]
+		at += int(mask[k] & 4)
 	}
+	out.step = at
 }
 
 func prefix(h handler.Handler, state *portableState, acc *words) {
@@ -63,12 +65,14 @@ func prefix(h handler.Handler, state *portableState, acc *words) {
 	if h.Compensates() {
 		total = state[handler.Lost].Bits(size)
 	}
+	var running Pair
 	for k := 0; k < len(acc); k += laneWords {
-		lane := acc[k : k+laneWords]
-		total = eval(total, PairAt(lane).Bits(size))
-		state[handler.Total] = PairOf(eval(carry, total), size)
-		copy(lane, state[handler.Total][:])
+		last := k + laneWords - 1
+		total = eval(total, Pair{acc[k], acc[last]}.Bits(size))
+		running = PairOf(eval(carry, total), size)
+		acc[k], acc[last] = running[0], running[1]
 	}
+	state[handler.Total] = running
 	if h.Compensates() {
 		sum := Sum{total: math.Float64frombits(carry)}
 		if sum.Add(math.Float64frombits(total)); math.IsNaN(sum.lost) {
@@ -104,22 +108,32 @@ func fold(h handler.Handler, state *portableState, acc *words) {
 
 // shuffle fills the accumulator by the moves of s from the first on, and returns the number of the last.
 func shuffle(acc *words, source unsafe.Pointer, s *handler.Shuffle, first int) (last int) {
-	const size = 4 * portableVector
 	clear(acc[:])
-	vectors := As[[size]byte](acc[:])
 	for last = first; ; last++ {
 		move := moveAt(s, last)
-		for at, position := range move.Bytes[:size] {
-			if position == handler.Skip {
-				continue
-			}
-			from := move.From + int64(4*move.Words[position/4]) + int64(position%4)
-			for v := range vectors {
-				vectors[v][at] = *(*byte)(unsafe.Add(source, from+int64(v)*s.FromStep))
-			}
+		if move.KeepsWords != 0 {
+			moveUnits(acc[:], source, move, s.FromStep)
+		} else {
+			moveUnits(As[byte](acc[:]), source, move, s.FromStep)
 		}
 		if move.IsLast != 0 {
 			return last
+		}
+	}
+}
+
+// moveUnits does a move a word or a byte at a time.
+func moveUnits[Unit uint32 | byte](acc []Unit, source unsafe.Pointer, move *handler.Move, step int64) {
+	size := int(unsafe.Sizeof(acc[0]))
+	perVector := 4 * portableVector / size
+	for unit := range perVector {
+		position := move.Bytes[unit*size]
+		if position == handler.Skip {
+			continue
+		}
+		from := move.From + int64(4*move.Words[unit*size/4]) + int64(position%4)
+		for at := unit; at < len(acc); at, from = at+perVector, from+step {
+			acc[at] = *(*Unit)(unsafe.Add(source, from))
 		}
 	}
 }

@@ -107,7 +107,8 @@ func unevenArms(isThenLong bool) builder {
 
 func trials() []trial {
 	all := slices.Concat(floatTrials(ir.Float), floatTrials(ir.Double), []trial{
-		{t: ir.Word, build: loopInBranch}, {t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)},
+		{t: ir.Word, build: loopInBranch},
+		{t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)},
 	})
 	for op := range ir.NumOps {
 		for _, t := range []ir.Type{ir.Word, ir.Float, ir.Bool, ir.Double} {
