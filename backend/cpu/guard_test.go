@@ -52,7 +52,11 @@ func checkEdges[T comparable](t *testing.T, element func(i int) T, flows func(x 
 		}
 		return all
 	}
-	for n := 1; n < 1100; n += 1 + n/10 {
+	density := 10
+	if testing.Short() {
+		density = 2
+	}
+	for n := 1; n < 1100; n += 1 + n/density {
 		for _, n := range []int{n, n/32*32 + 32} {
 			want := results("go", n)
 			for _, isa := range cpu.ISAs() {
