@@ -21,12 +21,19 @@ func (q *queue) AllocToFetch(words int) (backend.Buffer, error) {
 	if !q.granted.WritesToHost || words > mostWords || len(q.downloads)+len(q.unfetched) >= mostBuffers {
 		return q.Alloc(words)
 	}
-	b, err := q.getDownload(words)
+	b, err := q.getUnfetched(classOf(driver.Download, words))
 	if err != nil {
 		return nil, err
 	}
-	q.unfetched = append(q.unfetched, b)
 	return b, nil
+}
+
+func (q *queue) getUnfetched(c class) (*buffer, error) {
+	b, err := q.getDownload(c)
+	if err == nil {
+		q.unfetched = append(q.unfetched, b)
+	}
+	return b, err
 }
 
 // takeUnfetched reports whether b was in that list.
@@ -69,7 +76,7 @@ func (q *queue) roomFor(words int) (*download, error) {
 			return nil, err
 		}
 	}
-	b, err := q.getDownload(words)
+	b, err := q.getDownload(classOf(driver.Download, words))
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +84,8 @@ func (q *queue) roomFor(words int) (*download, error) {
 	return q.downloads[len(q.downloads)-1], nil
 }
 
-func (q *queue) getDownload(words int) (*buffer, error) {
-	b, err := q.get(driver.Download, words)
+func (q *queue) getDownload(c class) (*buffer, error) {
+	b, err := q.getOf(c, c.words)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +118,7 @@ func (q *queue) land() error {
 		return err
 	}
 	err := q.access(d.buffer, func(contents []uint32) {
+		d.isClear = d.class == flagsClass && slices.Max(contents) == 0
 		for _, target := range d.targets {
 			copyOnThreads(target, contents[:len(target)])
 			contents = contents[len(target):]

@@ -18,6 +18,8 @@ type buffer struct {
 	class
 	device *device
 	idleAt time.Time
+	// isClear says that a buffer of flagsClass is known to hold zeros.
+	isClear bool
 }
 
 // Release is for a buffer that outlived its run.
@@ -83,8 +85,7 @@ func (d *device) takeIdle(c class, k int) {
 }
 
 // get returns a buffer of at least the given size. When memory runs out it empties the pool and tries again.
-func (d *device) get(use driver.Use, words int) (*buffer, error) {
-	c := classOf(use, words)
+func (d *device) get(c class, words int) (*buffer, error) {
 	if b := d.reuse(c); b != nil {
 		return b, nil
 	}
@@ -94,7 +95,7 @@ func (d *device) get(use driver.Use, words int) (*buffer, error) {
 	b, err := d.create(c)
 	if errors.Is(err, backend.ErrMemory) {
 		d.destroyIdle(time.Now())
-		if use.IsStorage() {
+		if c.use.IsStorage() {
 			c.words = (words + 3) &^ 3
 		}
 		return d.create(c)

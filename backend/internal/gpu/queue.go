@@ -26,9 +26,8 @@ type queue struct {
 	// previous and latest are the run's last two submissions.
 	previous, latest uint64
 
-	faults    *buffer // nil until a kernel needs it
-	faultBits [1]uint32
-	stamps    *stamps // nil until a kernel needs them
+	faults faults
+	stamps *stamps // nil until a kernel needs them
 	transfers
 }
 
@@ -58,14 +57,19 @@ func (q *queue) awaitAll() error {
 	return q.awaitSubmission(latest)
 }
 
-func (q *queue) get(use driver.Use, words int) (b *buffer, err error) {
-	if use == driver.Storage {
-		if b := q.takeFreed(classOf(use, words)); b != nil {
+func (q *queue) get(use driver.Use, words int) (*buffer, error) {
+	return q.getOf(classOf(use, words), words)
+}
+
+// getOf returns a buffer of a class, or where memory is short one of just so many words.
+func (q *queue) getOf(c class, words int) (b *buffer, err error) {
+	if c.use == driver.Storage {
+		if b := q.takeFreed(c); b != nil {
 			return b, nil
 		}
 	}
 	get := func() (err error) {
-		b, err = q.device.get(use, words)
+		b, err = q.device.get(c, words)
 		return err
 	}
 	if q.freedWords < maxFreedWords {
@@ -136,7 +140,7 @@ func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
 	return q.submitIfDue()
 }
 
-func (q *queue) recordJob() (err error) {
+func (q *queue) recordJob() error {
 	defer q.freeScratch()
 	for _, words := range q.job.Scratch {
 		b, err := q.get(driver.Storage, words)
@@ -145,10 +149,8 @@ func (q *queue) recordJob() (err error) {
 		}
 		q.scratch = append(q.scratch, b)
 	}
-	if q.job.HasFaults && q.faults == nil {
-		if q.faults, err = q.getCleared(); err != nil {
-			return err
-		}
+	if err := q.prepareFaults(); err != nil {
+		return err
 	}
 	if q.granted.FailsSilently && q.stamps == nil {
 		if err := q.startStamps(); err != nil {
@@ -169,7 +171,7 @@ func (q *queue) recordJob() (err error) {
 func (q *queue) getCleared() (*buffer, error) {
 	b, err := q.get(driver.Storage, shader.Granule)
 	if err == nil {
-		q.recordCopy(driver.Range{Buffer: b.Buffer, Words: shader.Granule}, driver.Range{})
+		q.recordClear(b)
 	}
 	return b, err
 }
@@ -264,13 +266,8 @@ func (q *queue) release() {
 }
 
 func (q *queue) Wait() (ir.Fault, error) {
-	q.faultBits[0] = 0
-	if q.faults != nil {
-		if err := q.Fetch(q.faultBits[:], backend.View{Buffer: q.faults, Len: 1}); err != nil {
-			return 0, err
-		}
-		q.Free(q.faults)
-		q.faults = nil
+	if err := q.fetchFaults(); err != nil {
+		return 0, err
 	}
 	if q.stamps != nil {
 		if err := q.fetchStamps(); err != nil {
@@ -287,14 +284,13 @@ func (q *queue) Wait() (ir.Fault, error) {
 	if err == nil && q.stamps != nil {
 		err = q.checkStamps()
 	}
-	return ir.Fault(q.faultBits[0]), err
+	return q.faults.met(), err
 }
 
 func (q *queue) End() {
 	q.device.mu.Lock()
-	if q.faults != nil {
-		q.Free(q.faults)
-	}
+	q.freeFaults(&q.faults.flagged)
+	q.freeFaults(&q.faults.shared)
 	if q.stamps != nil {
 		q.endStamps()
 	}

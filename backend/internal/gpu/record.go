@@ -38,6 +38,10 @@ func (r *recording) recordCopy(to, from driver.Range) {
 	r.commands = append(r.commands, command{Command: driver.Command{From: from, To: to}})
 }
 
+func (r *recording) recordClear(b *buffer) {
+	r.recordCopy(driver.Range{Buffer: b.Buffer, Words: b.words}, driver.Range{})
+}
+
 // usePipeline has the next submission wait for a pipeline that is still compiling. The lock is held.
 func (q *queue) usePipeline(d *shader.Dispatch) (*pipeline, error) {
 	p, err := q.device.usePipeline(d)
@@ -78,7 +82,7 @@ func (q *queue) bufferOf(b shader.Binding) *buffer {
 	case shader.ScratchBuffer:
 		return q.scratch[b.Scratch]
 	}
-	return q.faults
+	return q.faultsOfJob().buffer
 }
 
 // reset drops the commands. The lock is held.

@@ -22,8 +22,7 @@ func (w *writer) declare(outputs int) {
 		w.declareBuffer(b)
 	}
 	if raisesFaults(w.device, w.Kernel) {
-		w.storage("faults", "atomic<u32>", true)
-		w.line("fn raise(bits: u32) { if bits != 0u { atomicOr(&faults[0], bits); } }")
+		w.declareFaults()
 	}
 	for n := range outputs {
 		w.declareOutput(n)
@@ -39,6 +38,22 @@ func (w *writer) declare(outputs int) {
 			w.declareAccumulator(n, sink)
 		}
 	}
+}
+
+// declareFaults writes raise. Flags can lie in host memory, where not every bus has atomics that read.
+func (w *writer) declareFaults() {
+	w.storage("faults", "atomic<u32>", true)
+	if watchesFaults(w.Kernel) {
+		w.line("fn raise(bits: u32) { if bits != 0u { atomicOr(&faults[0], bits); } }")
+		return
+	}
+	const _ = uint(1<<(Granule-1) - ir.FaultEmpty) // each kind has a word
+	w.block("fn raise(bits: u32)", func() {
+		w.line("if bits == 0u { return; }")
+		for k := range Granule {
+			w.line("if (bits & %du) != 0u { atomicStore(&faults[%d], %[1]du); }", 1<<k, k)
+		}
+	})
 }
 
 // handed returns the inputs that the body is handed as arguments. It reads the others itself.
@@ -95,8 +110,7 @@ func (w *writer) declareBody() {
 		handed: handed, place: "row, col, 0u",
 	})
 	w.block("fn point(row: u32, col: u32"+w.arguments(handed, w.handedParam)+") -> Values", func() {
-		if w.Faults && w.Turns >= ir.MaxTurns {
-			// One loop that does not end is enough.
+		if watchesFaults(w.Kernel) {
 			w.line("if atomicLoad(&faults[0]) != 0u { return Values(); }")
 		}
 		arguments := w.arguments(handed, func(k int) string { return fmt.Sprint("in", k) })

@@ -25,6 +25,8 @@ type Job struct {
 	Dispatches []Dispatch
 	// HasFaults says that some dispatch binds the FaultWord.
 	HasFaults bool
+	// FlagsFaults says that they never read it, and only store each bit in a word of its own.
+	FlagsFaults bool
 }
 
 // addDispatch adds an empty dispatch, in the memory of the one that last stood there.
@@ -69,5 +71,5 @@ type BindingKind uint8
 const (
 	WindowBuffer  BindingKind = iota // behind a view of the window
 	ScratchBuffer                    // a temporary of the job
-	FaultWord                        // the run's ir.Fault bits, zero at first
+	FaultWord                        // a Granule of words, zero at first, that hold the run's ir.Fault bits
 )

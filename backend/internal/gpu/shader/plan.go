@@ -23,6 +23,7 @@ type planner struct {
 // is ErrMemory, for a kernel that is too wide or a temporary that no binding can hold.
 func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
 	*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: raisesFaults(d, k)}
+	job.FlagsFaults = !watchesFaults(k)
 	p := &planner{Device: d, Kernel: k, w: w, job: job, leaves: ceilDiv(w.Cols, w.Leaf), run: shortestRun(k), band: 1}
 	if err := checkWidth(k); err != nil {
 		return err
@@ -180,6 +181,9 @@ func (p *planner) bindOutput(d *Dispatch, n int, out backend.Output) Binding {
 func (p *planner) fillsVectors(size, offset, rowStride int) bool {
 	return p.run*size%vectorBytes == 0 && offset%vectorBytes == 0 && (p.w.Rows == 1 || rowStride%vectorBytes == 0)
 }
+
+// watchesFaults says that a kernel stops early after a fault, since one loop that does not end is enough.
+func watchesFaults(k *fuse.Kernel) bool { return k.Faults && k.Turns >= ir.MaxTurns }
 
 func raisesFaults(d Device, k *fuse.Kernel) bool {
 	return k.MayFail() || d.Software && (k.Turns > 0 || k.Term != nil)
