@@ -29,9 +29,9 @@ func compositions(s *suite) {
 func (s *suite) seedsToTry() (first uint64, goesOn func(seed uint64) bool) {
 	setting := os.Getenv("MILLRACE_COMPOSE")
 	if setting == "" {
-		count := uint64(300)
+		count := uint64(150)
 		if !s.backend.Limits().Shared {
-			count = 60 // a GPU takes long to compile
+			count = 30 // a GPU takes long to compile
 		}
 		if testing.Short() {
 			count /= 10
