@@ -253,6 +253,8 @@ func goIntegers(s *suite) {
 	gives(s, of[int32](s, 2).Map("x * (n / 2)", n), 2)
 	gives(s, of[uint32](s, 1).Map("select(0u, (x << n) + big + max(n, 1), on)", n), 3e9+11)
 	fails(s, of[int32](s, 1).Map("x + big", n), flow.ErrOverflow)
+	gives(s, of[int32](s, 1).Map("let wide = big * n; select(0, x + wide / big, wide > 0 && big < 3.1e9)", n), 4)
+	fails(s, of[int32](s, 1).Map("x + n * 1000000000", n), flow.ErrOverflow)
 
 	x := s.floats(1, 2, 3)
 	lazy := flow.Vars{"n": x.Count(), "none": x.Find("x > 9.0"), "any": x.Any("x > 2.0")}

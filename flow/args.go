@@ -15,8 +15,8 @@ type Arg interface {
 // Vars names values for an expression. It is copied at the call, and a new value never recompiles anything.
 //
 //   - An int32 is i32, a uint32 u32 and a bool bool. A record has its own type.
-//   - Each use of a Go float takes the type of its context, else f32. Each use of another Go integer,
-//     or of a Value[int] or Value[int64], does too, else i32. What does not fit is [ErrOverflow].
+//   - Each use of a Go float takes the type of its context, else f32, or f64 in a step on f64. Each use of another
+//     Go integer, or of a lazy count or index, does too, else i32. What does not fit is [ErrOverflow].
 //   - A [Value] is computed first, in a pass of its own.
 //   - A [Flow], [Kept] or slice is read anywhere as y[n], or in step with x as y. Then its
 //     length must be that of x, or the result is [ErrShape]. In the steps of [Rows] and in an

@@ -75,7 +75,7 @@ func (c *call) bind(n, in *graph.Node) *graph.Node {
 	}
 	var s scope
 	var err error
-	seen := graph.Scope{Own: c.kind.own, Element: in.Type.WGSL, Result: c.result.WGSL}
+	seen := graph.Scope{Own: c.kind.own, Element: in.Type.WGSL, Result: c.result.WGSL, IsRetyped: c.result != in.Type}
 	if c.other != nil {
 		seen.Other = c.other.Type.WGSL
 	}

@@ -107,7 +107,8 @@ func newRecord(t reflect.Type) *graph.Type {
 				return refuse(f.Name, "is not exported; copy the fields that you need to a type of your own, or use Zip")
 			}
 			member := graph.Member{Name: "." + f.Name, Type: elementType(f.Type), Offset: int(f.Offset)}
-			members, fields = append(members, member), append(fields, wgsl.Field{Name: f.Name, Type: member.Type.WGSL})
+			members = append(members, member)
+			fields = append(fields, wgsl.Field{Name: f.Name, Type: member.Type.WGSL, IsEmbedded: f.Anonymous})
 		}
 	default:
 		return refuse("", fmt.Sprintf("has the type %v, which is no number, bool, array or struct; "+

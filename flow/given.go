@@ -57,10 +57,10 @@ func describe(x any) (given, error) {
 		return given{t: graph.U32.Type(), bits: v.Uint()}, nil
 	case v.CanInt():
 		return given{kind: wgsl.Integer, t: graph.I64.Type(), bits: uint64(v.Int())}, nil
-	case v.CanUint() && v.Uint() <= math.MaxInt64:
+	case kind == reflect.Uint8 || kind == reflect.Uint16:
 		return given{kind: wgsl.Integer, t: graph.I64.Type(), bits: v.Uint()}, nil
-	case v.CanUint(): // which no other type holds
-		return given{t: graph.U64.Type(), bits: v.Uint()}, nil
+	case v.CanUint():
+		return given{kind: wgsl.Integer, t: graph.U64.Type(), bits: v.Uint()}, nil
 	case kind == reflect.Bool && v.Bool():
 		return given{t: graph.Bool.Type(), bits: 1}, nil
 	case kind == reflect.Bool:
@@ -83,21 +83,61 @@ func (g *given) appendWords(words []uint32, p wgsl.Param) ([]uint32, error) {
 		return g.t.AppendPart(words, p.Part, g.record), nil
 	}
 	as, bits := graph.ScalarOf(p.Type), g.bits
-	switch n, x := int64(bits), math.Float64frombits(bits); {
+	var err error
+	switch {
 	case g.kind == wgsl.Real:
-		if bits = as.Bits(x); math.IsInf(as.Number(bits), 0) && !math.IsInf(x, 0) {
-			return nil, fmt.Errorf("%w: %.40q is %v, which %s cannot hold", ErrOverflow, g.name, x, p.Type)
-		}
-	case g.kind != wgsl.Integer:
-	case as == graph.F32:
-		bits = uint64(math.Float32bits(float32(n)))
-	case as == graph.F64:
-		bits = math.Float64bits(float64(n))
-	case as == graph.I32 && n != int64(int32(n)), as == graph.U32 && n != int64(uint32(n)), as == graph.U64 && n < 0:
-		return nil, fmt.Errorf("%w: %.40q is %d, and is used as %s", ErrOverflow, g.name, n, p.Type)
+		bits, err = floatAs(p.Type, math.Float64frombits(bits))
+	case g.kind == wgsl.Integer && g.t == graph.U64.Type():
+		bits, err = integerAs(p.Type, bits)
+	case g.kind == wgsl.Integer:
+		bits, err = integerAs(p.Type, int64(bits))
 	}
-	if as == graph.F64 {
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w: %.40q %w", ErrOverflow, g.name, err)
+	case as == graph.F64:
 		return as.AppendWords(words, bits), nil
 	}
 	return append(words, uint32(bits>>(32*p.Part))), nil
+}
+
+// floatAs returns the bits of x as a t. For an integer that is a cast, which saturates.
+func floatAs(t wgsl.Type, x float64) (uint64, error) {
+	switch {
+	case math.IsNaN(x) && (t == wgsl.I64 || t == wgsl.U64):
+		return 0, nil
+	case t == wgsl.I64:
+		return uint64(int64(min(max(x, -0x1p63), 0x1p63-0x1p10))), nil
+	case t == wgsl.U64:
+		return uint64(min(max(x, 0), 0x1p64-0x1p11)), nil
+	}
+	as := graph.ScalarOf(t)
+	bits := as.Bits(x)
+	if math.IsInf(as.Number(bits), 0) && !math.IsInf(x, 0) {
+		return 0, fmt.Errorf("is %v, which %s cannot hold", x, t)
+	}
+	return bits, nil
+}
+
+// integerAs returns the bits of n as a t.
+func integerAs[N int64 | uint64](t wgsl.Type, n N) (uint64, error) {
+	var fits bool
+	switch t {
+	case wgsl.F32:
+		return uint64(math.Float32bits(float32(n))), nil
+	case wgsl.F64:
+		return math.Float64bits(float64(n)), nil
+	case wgsl.I32:
+		fits = n <= math.MaxInt32 && int64(n) >= math.MinInt32
+	case wgsl.U32:
+		fits = 0 <= n && n <= math.MaxUint32
+	case wgsl.I64:
+		fits = n <= math.MaxInt64
+	default:
+		fits = n >= 0
+	}
+	if !fits {
+		return 0, fmt.Errorf("is %d, and is used as %s", n, t)
+	}
+	return uint64(n), nil
 }

@@ -127,6 +127,9 @@ func (l *lowerer) indexAdvice(e *syntax.Expr) string {
 
 func (l *lowerer) member(e *syntax.Expr) operand {
 	outer := l.container(e)
+	if v := promoted(outer.value, e); v != nil {
+		return outer.part(v)
+	}
 	positions := l.members(outer.typ(), e)
 	if outer.isReference && len(positions) == 1 {
 		return reference(l.memberAddress(outer.value, positions[0]))
@@ -173,6 +176,11 @@ func (l *lowerer) members(t *typ, e *syntax.Expr) []int {
 			picked = append(picked, strings.IndexRune(letters, letter))
 		}
 		return picked
+	}
+	if t.fromGo {
+		if deeper := nearestFields(t, e.Text, func(field) bool { return true }); deeper != nil {
+			e.Pos.Fail("%s has no member `%s`; did you mean `%s`?", t, e.Text, deeper[0].text[1:])
+		}
 	}
 	var names []string
 	for _, f := range t.fields {

@@ -82,7 +82,7 @@ func elementType(t *typ) Type {
 	}
 	fields := make([]Field, t.count)
 	for k, f := range t.fields {
-		fields[k] = Field{f.name, elementType(f.t)}
+		fields[k] = Field{Name: f.name, Type: elementType(f.t)}
 	}
 	return StructOf("", fields)
 }

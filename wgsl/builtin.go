@@ -37,7 +37,9 @@ func (l *lowerer) builtin(e *syntax.Expr, args []*value) *value {
 		return l.byWayOfF32(e.Text, args, e.Pos, func(args []*value) *value { return l.builtin(e, args) })
 	}
 	if d := prelude()[e.Text+"_any"]; d != nil {
-		return l.derived(l.vectorBuiltin(e, d, args), e.Pos, args...)
+		return l.byFloatContext(args, e.Pos, func(float *typ) *value {
+			return l.derived(l.vectorBuiltin(e, d, float, args), e.Pos, args...)
+		})
 	}
 	first := overloads()[e.Text][0]
 	checkCount(e.Text, len(first.Params), len(args), e.Pos)
@@ -81,10 +83,29 @@ func floatFor(values ...*value) *typ {
 	return f32
 }
 
+// byFloatContext works in the float of the arguments. If they have none yet, it puts off each component of the result.
+func (l *lowerer) byFloatContext(args []*value, pos syntax.Pos, in func(float *typ) *value) *value {
+	in = oncePerType(in)
+	result := in(floatFor(args...))
+	isTyped := func(arg *value) bool { return !arg.t.leaf().waits() }
+	if !l.inExpression() || result.t.leaf() != f32 || slices.ContainsFunc(args, isTyped) {
+		return result
+	}
+	var components []*value
+	for k := range result.components() {
+		component := func(float *typ) *value { return in(float).components()[k] }
+		components = append(components, l.byContext(untypedF32, pos, args, component))
+	}
+	if result.t.isScalar() {
+		return components[0]
+	}
+	return vector(components)
+}
+
 // vectorBuiltin calls a prelude function. Its parameters of type any take floats, or vectors of them, all of one size.
-func (l *lowerer) vectorBuiltin(e *syntax.Expr, d *syntax.Stmt, args []*value) *value {
+func (l *lowerer) vectorBuiltin(e *syntax.Expr, d *syntax.Stmt, float *typ, args []*value) *value {
 	checkCount(e.Text, len(d.Params), len(args), e.Pos)
-	args, float := slices.Clone(args), floatFor(args...)
+	args = slices.Clone(args)
 	for k, p := range d.Params {
 		if p.Type.Text != "any" {
 			continue
@@ -156,11 +177,15 @@ func (l *lowerer) split(name string, v *value, pos syntax.Pos, fields ...string)
 	for _, f := range fields {
 		part := each(name, pos, []*value{v}, func(args []*value) *value {
 			return l.byWayOfF32(name, args, pos, func(args []*value) *value {
-				return l.helper(name+strings.ToUpper(f[:1])+f[1:], floatFor(args...), pos, args...)
+				float := floatFor(args...)
+				if args[0].t == untypedF32 {
+					float = l.defaultFloat()
+				}
+				return l.helper(name+strings.ToUpper(f[:1])+f[1:], float, pos, args...)
 			})
 		})
 		result.parts = append(result.parts, l.derived(part, pos, v))
-		result.t.fields = append(result.t.fields, field{f, part.t})
+		result.t.fields = append(result.t.fields, field{name: f, t: part.t})
 	}
 	return result
 }

@@ -28,6 +28,9 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 	if d == nil && l.shader != nil && shaderBuiltins[e.Text] != nil {
 		return l.shaderBuiltin(e)
 	}
+	if candidates := l.goStructs(e); candidates != nil {
+		return l.goConstructor(e, candidates)
+	}
 	t := l.lookupType(e)
 	known := t != nil || d != nil || isBuiltin(e.Text)
 	if !known && !l.inPrelude {
@@ -162,7 +165,7 @@ func (l *lowerer) selection(e *syntax.Expr) *value {
 func (l *lowerer) selectWhole(no, yes, cond *value, pos syntax.Pos) *value {
 	t := common(no.t, yes.t)
 	if t == nil {
-		pos.Fail("`select` cannot mix %s and %s", no.t, yes.t)
+		pos.Fail("`select` cannot mix %s and %s%s", no.t, yes.t, orderAdvice(no.t, yes.t))
 	}
 	l.spend(t.scalars(), pos)
 	picked := l.target.selectBetween(cond, l.convert(yes, t.concrete(), pos), l.convert(no, t.concrete(), pos))
@@ -191,9 +194,8 @@ func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {
 		return []*value{no, yes}[taken&1]
 	}
 	if no.t == untyped {
-		return l.deferred("select", pos, []*value{no, yes}, func(arms []*value) *value {
-			return l.selectScalar(arms[0], arms[1], cond, pos)
-		})
+		apply := func(arms []*value) *value { return l.selectScalar(arms[0], arms[1], cond, pos) }
+		return l.deferred(&formula{op: "select", operands: []*value{no, yes}, control: cond, apply: apply}, pos)
 	}
 	if result := untypedForms[no.t]; result != nil {
 		return l.byContext(result, pos, []*value{no, yes, cond}, func(t *typ) *value {

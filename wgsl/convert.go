@@ -19,7 +19,8 @@ func converts(from, to *typ) bool {
 		return false
 	case from.kind == structKind && to.kind == structKind:
 		fieldConverts := func(a, b field) bool { return converts(a.t, b.t) }
-		return structsMayMatch(from, to) && slices.EqualFunc(from.fields, to.fields, fieldConverts)
+		return structsMayMatch(from, to) && slices.EqualFunc(from.fields, to.fields, fieldConverts) &&
+			misplacedField(from, to) == ""
 	case from.kind == to.kind, from.isList() && to.isList() && (from.fromGo || to.fromGo):
 		return converts(from.elem, to.elem)
 	}
@@ -31,9 +32,9 @@ func scalarConverts(from, to *typ) bool {
 	case abstractInt:
 		return to != boolean
 	case untyped:
-		return to != boolean && !to.isAbstract()
+		return to != boolean && to != untypedI32 && !to.isAbstract()
 	case untypedI32:
-		return to == i32 || to == u32 || to.isWide()
+		return to == i32 || to == u32 || to.isWide() || to == untyped
 	case abstractFloat, untypedF32:
 		return to.isFloat() && !to.isAbstract()
 	}
@@ -81,11 +82,17 @@ func (l *lowerer) convert(v *value, to *typ, pos syntax.Pos) *value {
 		return compose(to, func(k int) *value { return l.convert(v.parts[k], to.part(k), pos) })
 	case to == untyped || to == untypedF32 || to == untypedI32:
 		typed := func(t *typ) *value { return l.convert(v, t, pos) }
-		return &value{t: to, typed: typed, fixed: v.fixed && to == untypedF32}
+		waiting := &value{t: to, typed: typed, fixed: v.fixed && to == untypedF32}
+		if v.t == untypedI32 {
+			waiting.traits = isSigned | mixes // as a shift, which it may be
+		}
+		return waiting
 	case v.t == untypedF32 && to == f16:
 		return l.cast(l.convert(v, f32, pos), f16, pos)
 	case v.t == untypedF32 && !v.fixed:
 		return unfixed(v.typed(to))
+	case v.t == untyped && to == i32:
+		return l.fitted(v, to, pos)
 	case v.typed != nil:
 		return v.typed(to)
 	}
@@ -122,10 +129,32 @@ func (l *lowerer) literalAs(v *value, to *typ, pos syntax.Pos) *value {
 	return l.constant(to, uint64(n))
 }
 
+// widens reports whether a cast comes too late for a result that has outgrown its type.
+func widens(from, to *typ) bool {
+	from, to = from.leaf().concrete(), to.leaf().concrete()
+	return (from == i32 || from == u32) && (to.isWide() || to.isFloat()) || from == f32 && to == f64
+}
+
+// wrapWarning follows the advice to cast a value that may be the result of arithmetic.
+func wrapWarning(from, to *typ) string {
+	if from.leaf().isInteger() && widens(from, to) {
+		return ", operand by operand where arithmetic could wrap"
+	}
+	return ""
+}
+
 func conversionAdvice(from, to *typ) string {
+	if advice := orderAdvice(from, to); advice != "" {
+		return advice
+	}
 	switch {
+	case from.kind == storageKind && to.kind == storageKind && from.elem.kind == tableKind && to.elem.kind == tableKind:
+		if from.elem.elem.isScalar() && to.elem.elem.isScalar() {
+			return "; convert the elements with flow.As, or change the type of the parameter"
+		}
+		return "; convert the elements with flow.MapTo, or change the type of the parameter"
 	case from.hasComponents() && from.kind == to.kind && (from.isScalar() || from.count == to.count):
-		return fmt.Sprintf("; convert it with %s(...)", to.concrete())
+		return fmt.Sprintf("; convert it with %s(...)%s", to.concrete(), wrapWarning(from, to))
 	case to.kind == storageKind && !from.isPointer():
 		return "; pass a slice or a flow from Vars as &name"
 	case from.kind != structKind || to.kind != structKind:
@@ -196,7 +225,7 @@ func failMix(what string, pos syntax.Pos, a, b mixed) {
 	case b.t.leaf() == abstractFloat && a.t.leaf().isInteger():
 		pos.Fail("%s; write the number without its point, or write %s", message, cast)
 	case a.text == unspelled:
-		pos.Fail("%s; convert the %s with %s", message, a.t, cast)
+		pos.Fail("%s; convert the %s with %s%s", message, a.t, cast, wrapWarning(a.t, to))
 	}
 	pos.Fail("%s; write %s", message, cast)
 }

@@ -30,6 +30,8 @@ var scalars = []*typ{f32, i32, u32, boolean, f64, i64, u64}
 type Field struct {
 	Name string
 	Type Type
+	// IsEmbedded promotes the fields of a struct, as Go does.
+	IsEmbedded bool
 }
 
 // ArrayOf returns the type of n elements, for n above 0. Two to four scalars are a vector.
@@ -43,13 +45,13 @@ func ArrayOf(elem Type, n int) Type {
 }
 
 // StructOf returns the type of a struct with at least one field. An expression can construct it
-// if its name is one that [IsName] accepts. The caller keeps to [MaxScalars].
+// if its name, up to any "[", is one that [IsName] accepts. The caller keeps to [MaxScalars].
 func StructOf(name string, fields []Field) Type {
 	t := &typ{kind: structKind, name: name, count: len(fields), fromGo: true}
 	key := fmt.Appendf(nil, "%q", name)
 	for _, f := range fields {
-		t.fields = append(t.fields, field{f.Name, f.Type.typ()})
-		key = fmt.Appendf(key, "%q%d", f.Name, f.Type)
+		t.fields = append(t.fields, field{f.Name, f.Type.typ(), f.IsEmbedded})
+		key = fmt.Appendf(key, "%q%d%t", f.Name, f.Type, f.IsEmbedded)
 	}
 	return types.intern(string(key), t)
 }

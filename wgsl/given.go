@@ -14,6 +14,11 @@ type given struct {
 	structs map[string][]*typ
 	params  numbering[Param]
 	tables  numbering[Table]
+	// hasF64 says that the step computes on f64 anyway, since one is in its own names or in its result.
+	hasF64      bool
+	mayOverflow bool
+	// note ends the message of any error, to say which of two things a name was taken for.
+	note string
 }
 
 // numbering numbers items in the order in which they first come.
@@ -36,18 +41,21 @@ func (n *numbering[T]) of(item T) int {
 func newGiven(env Env) *given {
 	g := &given{Env: env, structs: map[string][]*typ{}}
 	g.addStructs(env.Result.typ())
-	for _, name := range env.Names {
+	g.hasF64 = slices.Contains(env.Result.Scalars(), F64)
+	for k, name := range env.Names {
 		g.addStructs(name.Type.typ())
+		g.hasF64 = g.hasF64 || k < env.Own && slices.Contains(name.Type.Scalars(), F64)
 	}
 	return g
 }
 
 func (g *given) addStructs(t *typ) {
 	t = t.leaf()
-	if t.kind != structKind || slices.Contains(g.structs[t.name], t) {
+	name := t.constructorName()
+	if t.kind != structKind || slices.Contains(g.structs[name], t) {
 		return
 	}
-	g.structs[t.name] = append(g.structs[t.name], t)
+	g.structs[name] = append(g.structs[name], t)
 	for _, f := range t.fields {
 		g.addStructs(f.t)
 	}
@@ -55,22 +63,6 @@ func (g *given) addStructs(t *typ) {
 
 // inExpression reports whether the text in hand is the expression's own, and not that of a declaration.
 func (l *lowerer) inExpression() bool { return l.given != nil && len(l.open) == 0 }
-
-// goStruct returns the Go struct that e names, or nil.
-func (l *lowerer) goStruct(e *syntax.Expr) *typ {
-	if !l.inExpression() || e.Template != nil {
-		return nil
-	}
-	switch found := l.given.structs[e.Text]; len(found) {
-	case 0:
-		return nil
-	case 1:
-		return found[0]
-	}
-	e.Pos.Fail("two different Go types here are named `%s`; declare a struct with the fields that you mean "+
-		"in a library, and construct that", e.Text)
-	return nil
-}
 
 // givenScope returns a scope for the expression's lets, which may hide given names.
 func (l *lowerer) givenScope() *scope {
@@ -96,9 +88,13 @@ func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {
 	read := func(t *typ) *value { return l.param(k, scalarType(t)) }
 	switch name.Kind {
 	case Integer:
-		return &value{t: untyped, typed: read}
+		v := &value{t: untyped, typed: read, isName: true}
+		if name.Type == U64 {
+			v.traits = holdsU64
+		}
+		return v
 	case Real:
-		return &value{t: untypedF32, typed: read}
+		return &value{t: untypedF32, typed: read, isName: true}
 	case Array:
 		pos.Fail("`%s` is an array here; read an element of it, as in %[1]s[0], or pass it as &%[1]s", name.Name)
 	}

@@ -25,7 +25,10 @@ func (in input) part(p Param) uint64 {
 	held := p.Type.Parts()[max(p.Part, 0)]
 	switch data := in.data.(type) {
 	case float64:
-		return held.Bits(data)
+		if held.IsFloat() {
+			return held.Bits(data)
+		}
+		return uint64(uint32(int64(data) >> (32 * p.Part)))
 	case int:
 		if held.IsFloat() {
 			return held.Bits(float64(data))
@@ -109,10 +112,12 @@ func TestNumbersWithoutContextAreF32(t *testing.T) {
 	a := float32(0.1)
 	for text, want := range map[string]float32{
 		"a * a + 1.0": float32(a*a) + 1, "let c = 16777216.0; c + 1.0 - c": 0, "f32(i32(a * 30.0))": 3,
-		"f32(a == 0.1f)": 1, "length(vec2(a, 0))": a,
+		"f32(a == 0.1f)": 1, "length(vec2(a, 0))": a, "f32(n < 7.5) + f32(n > a) + f32(n * n > 0)": 3,
+		"f32(isInf(a)) + modf(a).fract": a,
 	} {
-		e, _ := Compile(text, Env{Names: []Name{{Name: "a", Kind: Real}}})
-		got := run(t, text, Env{}, input{Name{Name: "a", Kind: Real}, 0.1})[0]
+		inputs := []input{{Name{Name: "a", Kind: Real}, 0.1}, {Name{Name: "n", Kind: Integer}, 7}}
+		e, _ := compileWith(text, Env{}, inputs)
+		got := run(t, text, Env{}, inputs...)[0]
 		if got != single(want) || e.Func.HasDoubles() {
 			t.Errorf("%s is %v, want %v without doubles", text, ir.Float.Value(got), want)
 		}
@@ -140,15 +145,18 @@ func TestNumbersBesideAnI64(t *testing.T) {
 }
 
 var (
-	point = StructOf("Point", []Field{{"At", ArrayOf(F32, 3)}, {"ID", I64}})
-	quote = StructOf("Quote", []Field{{"Price", F64}, {"Size", I32}, {"Where", point}})
+	point = StructOf("Point", []Field{{Name: "At", Type: ArrayOf(F32, 3)}, {Name: "ID", Type: I64}})
+	quote = StructOf("Quote", []Field{
+		{Name: "Price", Type: F64}, {Name: "Size", Type: I32}, {Name: "Where", Type: point},
+	})
 )
 
 func TestTypes(t *testing.T) {
-	if again := StructOf("Point", []Field{{"At", ArrayOf(F32, 3)}, {"ID", I64}}); again != point {
+	at := Field{Name: "At", Type: ArrayOf(F32, 3)}
+	if again := StructOf("Point", []Field{at, {Name: "ID", Type: I64}}); again != point {
 		t.Errorf("equal structs are the types %d and %d", point, again)
 	}
-	if other := StructOf("Point", []Field{{"At", ArrayOf(F32, 3)}, {"Id", I64}}); other == point {
+	if other := StructOf("Point", []Field{at, {Name: "Id", Type: I64}}); other == point {
 		t.Error("structs with different fields are one type")
 	}
 	if got := quote.Scalars(); !slices.Equal(got, []Type{F64, I32, F32, F32, F32, I64}) {
@@ -174,7 +182,7 @@ func TestRecords(t *testing.T) {
 	first := []uint64{double(1.5), 2, single(3), single(4), single(5), 6, 7}
 	second := []uint64{double(3), 2, single(3), single(8), single(5), 6, 7}
 	inputs := []input{valueInput("x", quote, first...), {Name{"y", quote, ValueOrArray}, [][]uint64{first, second}}}
-	unnamed := StructOf("", []Field{{"V", ArrayOf(F32, 3)}, {"N", I64}})
+	unnamed := StructOf("", []Field{{Name: "V", Type: ArrayOf(F32, 3)}, {Name: "N", Type: I64}})
 	for _, c := range []struct {
 		text   string
 		result Type
@@ -216,7 +224,7 @@ func TestOnlyUsedPartsAreRead(t *testing.T) {
 func TestErrorsOfTypes(t *testing.T) {
 	env := Env{Result: point, Libs: []*Lib{define(t, recordLibrary)}, Names: []Name{
 		{"x", quote, Value}, {"y", quote, Array}, {"n", I64, Value}, {"s", F32, Value}, {"a", F32, Real},
-		{"other", StructOf("Quote", []Field{{"Bid", F32}}), Value},
+		{"other", StructOf("Quote", []Field{{Name: "Bid", Type: F32}}), Value},
 	}}
 	for text, want := range map[string]string{
 		"x.Price * n":          "1:9: `*` cannot mix f64 and i64; write f64(n)",
@@ -243,7 +251,7 @@ func TestErrorsOfTypes(t *testing.T) {
 			"the fields must be (array<f32, 3>, i64), not (f64, i32, Point)",
 		"idOf(Twin())": "1:1: expected Spot, found Twin; " +
 			"they are different structs, so construct one from the fields of the other",
-		"Quote(1.0)": "1:1: two different Go types here are named `Quote`; " +
+		"Quote()": "1:1: two different Go types here are named `Quote`; " +
 			"declare a struct with the fields that you mean in a library, and construct that",
 	} {
 		if _, err := Compile(text, env); message(err) != want {

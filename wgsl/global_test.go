@@ -23,7 +23,7 @@ const searchLibrary = `
 	fn twiceLast(t: ptr<storage, array<u32>>) -> u32 { let same = t; return last(t) + last(same); }`
 
 func TestStorage(t *testing.T) {
-	node := StructOf("node", []Field{{"Split", F64}, {"Left", U64}, {"Right", U64}})
+	node := StructOf("node", []Field{{Name: "Split", Type: F64}, {Name: "Left", Type: U64}, {Name: "Right", Type: U64}})
 	inputs := []input{
 		{Name{"tree", node, Array}, [][]uint64{{double(0.5), 1, 0, 10, 0}, {double(0.25), 20, 0, 30, 0}}},
 		{Name{"y", U32, ValueOrArray}, [][]uint64{{5}, {6}, {7}}},
@@ -100,7 +100,8 @@ func TestErrorsOfArraysAndOverrides(t *testing.T) {
 	for text, want := range map[string]string{
 		"last(y)": "1:1: expected ptr<storage, array<u32>>, found u32; " +
 			"pass a slice or a flow from Vars as &name",
-		"last(&t)":       "1:1: expected ptr<storage, array<u32>>, found ptr<storage, array<f32>>",
+		"last(&t)": "1:1: expected ptr<storage, array<u32>>, found ptr<storage, array<f32>>; " +
+			"convert the elements with flow.As, or change the type of the parameter",
 		"last(&x)":       "1:7: `x` is one value here, and `&` takes an array: a slice or a flow from Vars",
 		"*&t":            "1:1: an array in storage cannot be read whole; read an element, or pass the pointer on",
 		"arrayLength(x)": "1:13: `arrayLength` takes a ptr<storage, array<T>>, not u32",

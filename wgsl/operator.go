@@ -32,7 +32,8 @@ func (l *lowerer) unary(e *syntax.Expr) *value {
 func (l *lowerer) scalarUnary(op string, v *value, pos syntax.Pos) *value {
 	switch {
 	case v.t == untyped && op != "!":
-		return l.deferred(op, pos, []*value{v}, func(args []*value) *value { return l.scalarUnary(op, args[0], pos) })
+		apply := func(args []*value) *value { return l.scalarUnary(op, args[0], pos) }
+		return l.deferred(&formula{op: op, operands: []*value{v}, apply: apply}, pos)
 	case op == "!" && v.t == boolean:
 		return l.derived(l.target.concreteUnary(op, v), pos, v)
 	case op == "-" && v.t == abstractFloat:
@@ -62,29 +63,40 @@ func (l *lowerer) binary(op string, a, b *value, pos syntax.Pos) *value {
 		return each(op, pos, []*value{a, b}, func(args []*value) *value { return l.shift(op, args[0], args[1], pos) })
 	case a.t.kind == matrixKind || b.t.kind == matrixKind:
 		return l.matrixBinary(op, a, b, pos)
+	case comparisons[op] && (a.t == untyped || b.t == untyped) && a.t.waits() && b.t.waits():
+		return l.compareUntyped(op, a, b, pos)
+	case op == "&" || op == "|" || op == "^":
+		a, b = asMask(a, b.t), asMask(b, a.t)
 	}
 	return each(op, pos, l.unify(op, pos, a, b), func(args []*value) *value {
 		return l.scalarBinary(op, args[0], args[1], pos)
 	})
 }
 
+// asMask lets a Go integer that is made of shifts reach the sign bit of an i32, as in x & (1 << n).
+func asMask(v *value, beside *typ) *value {
+	if v.t == untyped && beside.leaf() == i32 && !v.has(calculates|holdsU64) {
+		return v.typed(i32)
+	}
+	return v
+}
+
 // scalarBinary takes operands of one type.
 func (l *lowerer) scalarBinary(op string, a, b *value, pos syntax.Pos) *value {
 	switch {
-	case a.typed != nil && comparisons[op]:
+	case a.t == untypedF32 && comparisons[op]:
+		a, b = l.convert(a, l.defaultFloat(), pos), l.convert(b, l.defaultFloat(), pos)
+	case a.t == untypedI32 && comparisons[op]:
 		a, b = l.concrete(a, pos), l.concrete(b, pos)
 	case a.t == untyped:
-		return l.deferred(op, pos, []*value{a, b}, func(args []*value) *value {
-			return l.scalarBinary(op, args[0], args[1], pos)
-		})
+		apply := func(args []*value) *value { return l.scalarBinary(op, args[0], args[1], pos) }
+		return l.deferred(&formula{op: op, operands: []*value{a, b}, apply: apply}, pos)
 	case a.t == untypedF32 && realOperators[op] != nil, a.t == untypedI32:
 		return l.byContext(a.t, pos, []*value{a, b}, func(t *typ) *value {
 			return l.scalarBinary(op, l.convert(a, t, pos), l.convert(b, t, pos), pos)
 		})
 	}
-	if n, known := l.constantInteger(b); known && n == 0 && (op == "/" || op == "%") {
-		pos.Fail("division by a constant zero")
-	}
+	l.checkDivisor(op, b, pos)
 	switch {
 	case op == "^" && a.t.isFloat():
 		pos.Fail("`^` is exclusive or, for integers; for a power, write pow(a, b)")
@@ -94,6 +106,12 @@ func (l *lowerer) scalarBinary(op string, a, b *value, pos syntax.Pos) *value {
 		return l.abstractBinary(op, a, b, pos)
 	}
 	return l.derived(l.target.concreteBinary(op, a, b, pos), pos, a, b)
+}
+
+func (l *lowerer) checkDivisor(op string, divisor *value, pos syntax.Pos) {
+	if n, known := l.constantInteger(divisor); known && n == 0 && (op == "/" || op == "%") {
+		pos.Fail("division by a constant zero")
+	}
 }
 
 // operatorTakes reports whether op, which is no shift, applies to two scalars of type t.
@@ -111,7 +129,12 @@ func (l *lowerer) shift(op string, v, count *value, pos syntax.Pos) *value {
 	if !v.t.isInteger() {
 		pos.Fail("`%s` does not take %s", op, v.t)
 	}
+	isOfGo := v.t == untyped || count.t == untyped && converts(v.t, untyped)
 	count = l.convert(count, u32, pos)
+	if isOfGo {
+		apply := func(args []*value) *value { return l.shift(op, args[0], count, pos) }
+		return l.deferred(&formula{op: op, operands: []*value{v}, control: count, apply: apply}, pos)
+	}
 	n, known := l.constantInteger(count)
 	if v.t == abstractInt && known {
 		return abstractShift(op, v.whole, n, pos)

@@ -86,7 +86,8 @@ func (l *lowerer) scalarBuiltin(name string, args []*value, pos syntax.Pos) *val
 	}
 	candidates := overloads()[name]
 	if candidates[0].t.isInteger() && mayStayUntyped(args) {
-		return l.deferred(name, pos, args, func(args []*value) *value { return l.scalarBuiltin(name, args, pos) })
+		apply := func(args []*value) *value { return l.scalarBuiltin(name, args, pos) }
+		return l.deferred(&formula{op: name, operands: args, apply: apply}, pos)
 	}
 	fitting := slices.DeleteFunc(slices.Clone(candidates), func(o overload) bool { return !o.accepts(args) })
 	if len(fitting) == 0 {
@@ -101,16 +102,20 @@ func (l *lowerer) scalarBuiltin(name string, args []*value, pos syntax.Pos) *val
 	if slices.ContainsFunc(args, func(arg *value) bool { return arg.t == untypedI32 }) && first.t == i32 {
 		result = untypedI32
 	}
-	if len(fitting) == 1 || first.resolve(first.Type) != result.concrete() {
-		return l.callOverload(first, args, pos)
-	}
-	return l.byContext(result, pos, args, func(t *typ) *value {
+	in := func(t *typ) *value {
 		k := slices.IndexFunc(fitting, func(o overload) bool { return o.t == t })
 		if k < 0 {
 			pos.Fail("`%s` does not take %s", name, t)
 		}
 		return l.callOverload(fitting[k], args, pos)
-	})
+	}
+	switch {
+	case len(fitting) > 1 && first.resolve(first.Type) == result.concrete():
+		return l.byContext(result, pos, args, in)
+	case len(fitting) > 1 && first.t == f32: // as in isInf(a)
+		return in(l.defaultFloat())
+	}
+	return l.callOverload(first, args, pos)
 }
 
 func (l *lowerer) callOverload(o overload, args []*value, pos syntax.Pos) *value {

@@ -186,7 +186,9 @@ func TestWhatAShaderExposes(t *testing.T) {
 	if diff := cmp.Diff(want, s.Bindings, cmpopts.IgnoreFields(Binding{}, "Type", "variable")); diff != "" {
 		t.Error(diff)
 	}
-	body := StructOf("Star", []Field{{"At", ArrayOf(F32, 3)}, {"M", F32}, {"N", I64}, {"H", I32}})
+	body := StructOf("Star", []Field{
+		{Name: "At", Type: ArrayOf(F32, 3)}, {Name: "M", Type: F32}, {Name: "N", Type: I64}, {Name: "H", Type: I32},
+	})
 	for k, element := range []Type{body, ArrayOf(ArrayOf(F32, 3), 2), ArrayOf(U32, 3), F64} {
 		for n, b := range s.Bindings {
 			if got := b.Matches(element); got != (n == k) {

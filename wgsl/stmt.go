@@ -68,6 +68,9 @@ func (l *lowerer) initialValue(s *syntax.Stmt) *value {
 		return v
 	case s.Kind == syntax.Var:
 		refusePointer(v.t, s.Pos)
+	case v.t == untyped:
+		same := func(args []*value) *value { return unfixed(args[0]) }
+		return l.deferred(&formula{op: named, operands: []*value{v}, apply: same}, s.Pos)
 	case v.t.takesEitherFloat() && l.shader == nil:
 		return unfixed(l.convert(v, v.t.withLeaf(untypedF32), s.Value.Pos))
 	}
@@ -110,8 +113,8 @@ func (l *lowerer) assign(s *syntax.Stmt) {
 // checkAssignable refuses a value whose scalars are not those of its target.
 func checkAssignable(s *syntax.Stmt, target, source *typ) {
 	if target.isScalar() && source.isScalar() && !converts(source, target) {
-		s.Pos.Fail("`%s` holds %s, not %s; declare it with %[3]s, or convert the value with %[2]s(...)",
-			root(s.Target).Text, target, source.concrete())
+		s.Pos.Fail("`%s` holds %s, not %s; declare it with %[3]s, or convert the value with %[2]s(...)%[4]s",
+			root(s.Target).Text, target, source.concrete(), wrapWarning(source, target))
 	}
 }
 

@@ -83,7 +83,7 @@ func (s *structured) atomic(e *syntax.Expr, args []*value) *value {
 	case "atomicStore":
 		return nil
 	case "atomicCompareExchangeWeak":
-		fields := []field{{"old_value", t}, {"exchanged", boolean}}
+		fields := []field{{name: "old_value", t: t}, {name: "exchanged", t: boolean}}
 		t = &typ{kind: structKind, name: "the result of " + e.Text, count: 2, fields: fields, predeclared: true}
 	}
 	in.Type = s.typeOf(t)

@@ -1,7 +1,6 @@
 package wgsl
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -45,12 +44,23 @@ var foreignTypes = map[string]string{
 	"uvec2": "vec2u", "uvec3": "vec3u", "mat2": "mat2x2f", "mat3": "mat3x3f", "mat4": "mat4x4f",
 }
 
+// narrowTypes holds what an expression reads each narrow type as.
+var narrowTypes = map[string]*typ{
+	"i8": i32, "i16": i32, "int8": i32, "int16": i32,
+	"u8": u32, "u16": u32, "uint8": u32, "uint16": u32, "byte": u32,
+	"bf16": f32, "half": f32, "float16": f32, "Float16": f32, "BFloat16": f32,
+}
+
 // completeType resolves a type that leaves nothing to be inferred.
 func (l *lowerer) completeType(e *syntax.Expr) *typ {
 	t := l.lookupType(e)
 	switch {
 	case t == nil:
 		l.refuseForeign(e)
+		if l.shader == nil && !l.inExpression() && l.module[e.Text] == nil {
+			e.Pos.Fail("`%s` is not a type; a library does not see Go's types, so for a Go struct "+
+				"declare a struct with the same fields in the same order", e.Text)
+		}
 		e.Pos.Fail("`%s` is not a type", e.Text)
 	case t.kind == matrixKind && t.leaf() == inferred:
 		return t.withLeaf(f32)
@@ -115,7 +125,14 @@ func (l *lowerer) lookupType(e *syntax.Expr) *typ {
 	if l.inPrelude && e.Text == genericName {
 		return l.generic
 	}
-	if t := cmp.Or(l.goStruct(e), scalarTypes[e.Text]); t != nil {
+	if candidates := l.goStructs(e); candidates != nil {
+		return l.goStruct(e, candidates)
+	}
+	return l.predeclaredType(e)
+}
+
+func (l *lowerer) predeclaredType(e *syntax.Expr) *typ {
+	if t := scalarTypes[e.Text]; t != nil {
 		return l.available(t, e.Pos)
 	}
 	if shape, found := shapes[e.Text]; found {
@@ -189,7 +206,7 @@ func (l *lowerer) structType(d *syntax.Stmt) *typ {
 		if endsBinding := l.shader != nil && k == t.count-1 && held.kind == tableKind; !endsBinding {
 			held = l.memberType(f.Type)
 		}
-		t.fields = append(t.fields, field{f.Name, held})
+		t.fields = append(t.fields, field{name: f.Name, t: held})
 		t.total += held.scalars()
 		t.isMemoryOnly = t.isMemoryOnly || !held.canBeValue()
 		l.spend(k, f.Pos)
@@ -233,6 +250,9 @@ func (l *lowerer) refuseForeign(e *syntax.Expr) {
 	case strings.HasPrefix(name, "dpd"), strings.HasPrefix(name, "fwidth"):
 		e.Pos.Fail("derivatives belong to fragment shaders")
 	case l.shader != nil:
+	case narrowTypes[name] != nil:
+		e.Pos.Fail("WGSL has no `%s`; write %s: such narrow types are read as %[2]s, and a result is narrowed "+
+			"when it is stored", name, narrowTypes[name])
 	case strings.HasPrefix(name, "atomic"):
 		e.Pos.Fail("atomics are not supported: a function sees one element; use Bincount or SumBy")
 	case strings.HasSuffix(name, "Barrier"), name == "workgroupUniformLoad", strings.HasPrefix(name, "subgroup"):

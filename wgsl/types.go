@@ -29,6 +29,8 @@ type typ struct {
 type field struct {
 	name string
 	t    *typ
+	// isEmbedded marks a struct in one of Go's, whose fields are promoted.
+	isEmbedded bool
 }
 
 type typeKind uint8
@@ -57,7 +59,7 @@ var (
 	// The wide integers are scalars with two parts, which only the prelude can see.
 	i64        = &typ{name: "i64", count: 2, fields: wideFields}
 	u64        = &typ{name: "u64", count: 2, fields: wideFields}
-	wideFields = []field{{"low", u32}, {"high", u32}}
+	wideFields = []field{{name: "low", t: u32}, {name: "high", t: u32}}
 
 	abstractInt   = &typ{name: "a whole number"}
 	abstractFloat = &typ{name: "a float literal"}
@@ -121,6 +123,9 @@ func (t *typ) isList() bool {
 func (t *typ) isInteger() bool {
 	return t.isUnsigned() || t == i64 || t.isScalar() && t.concrete() == i32
 }
+
+// waits reports whether t is a scalar whose type the context decides.
+func (t *typ) waits() bool { return t.isScalar() && t.concrete() != t }
 
 // takesEitherFloat reports whether t is made of floats whose width the context decides.
 func (t *typ) takesEitherFloat() bool { return t.leaf() == abstractFloat || t.leaf() == untypedF32 }

@@ -17,6 +17,8 @@ type value struct {
 	real    float64           // abstractFloat
 	typed   func(*typ) *value // untyped, untypedF32
 	formula *formula          // untyped, unless it is a name or a literal
+	traits  trait             // untyped
+	isName  bool              // of a Go number by itself
 	parts   []*value
 	pointee place
 	target  *value // of a pointer into storage

@@ -7,7 +7,9 @@
 package wgsl
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -35,7 +37,7 @@ type Kind uint8
 // The kinds.
 const (
 	Value        Kind = iota // a value of the name's Type
-	Integer                  // a whole number, each use of which takes the type of its context
+	Integer                  // an I64 or a U64, each use of which takes the type of its context
 	Array                    // read as name[n], or passed as &name
 	ValueOrArray             // a Value or an Array
 	Element                  // a Value that is an element of Rows, which errors then explain
@@ -65,7 +67,7 @@ type Env struct {
 }
 
 // Param is a part of a name that an expression reads as a value. An Integer or a Real can be read as
-// several types.
+// several types. A Real that is read as an I64 or a U64 is truncated, by the rules of a cast of an f64.
 type Param struct {
 	Name int  // position in Env.Names, or Wanted
 	Type Type // as which the whole name is read
@@ -93,40 +95,67 @@ type Expr struct {
 	Params []Param
 	// Tables describes each table of Func, likewise.
 	Tables []Table
+	// MayOverflow says that Func may raise [ir.FaultOverflow], for arithmetic on names of the kind Integer.
+	MayOverflow bool
 }
 
 // Compile checks an expression, which may start with lets, and lowers it. Its error is an [*Error].
-func Compile(source string, env Env) (e *Expr, err error) {
+func Compile(source string, env Env) (*Expr, error) {
+	g := newGiven(env)
+	e, err := compile(source, g)
+	if fault, ok := errors.AsType[*Error](err); ok {
+		fault.Message += g.note
+	}
+	return e, err
+}
+
+func compile(source string, g *given) (e *Expr, err error) {
 	defer syntax.Catch(&err)
+	env := g.Env
 	lets, result := syntax.Expression(source)
 	l := newLowerer(joined(env.Libs))
-	l.given = newGiven(env)
+	l.given = g
 	l.scope = l.givenScope()
 	l.entered = l.param(Wanted, Bool).ref
 	l.declarePrivates(append(lets, evaluation(result)))
 	l.statements(lets)
 	v := l.expr(result)
 	if !converts(v.t, env.Result.typ()) {
-		result.Pos.Fail("the expression gives %s where %s is needed%s", v.t, env.Result, env.resultAdvice(v.t))
+		result.Pos.Fail("the expression gives %s where %s is needed%s", v.t, env.Result, env.resultAdvice(v.t, result))
 	}
 	v = l.convert(v, env.Result.typ(), result.Pos)
-	return &Expr{Func: l.b.Func(v.refs()...), Params: l.given.params.items, Tables: l.given.tables.items}, nil
+	return &Expr{
+		Func: l.b.Func(v.refs()...), Params: g.params.items, Tables: g.tables.items, MayOverflow: g.mayOverflow,
+	}, nil
 }
 
 func evaluation(e *syntax.Expr) *syntax.Stmt { return &syntax.Stmt{Kind: syntax.Evaluate, Value: e} }
 
-func (env Env) resultAdvice(got *typ) string {
-	switch want := env.Result.typ(); {
-	case want.kind == structKind && got.kind != structKind && IsName(want.name):
-		return fmt.Sprintf("; construct it from its fields, with %s(...)", want)
+func (env Env) resultAdvice(got *typ, result *syntax.Expr) string {
+	want := env.Result.typ()
+	advice := fmt.Sprintf("; wrap it in %s(...)", want)
+	switch {
+	case want.kind == structKind && got.kind != structKind && IsName(want.constructorName()):
+		return fmt.Sprintf("; construct it from its fields, with %s(...)", want.constructorName())
 	case want.kind == structKind && got.kind != structKind:
 		return "; declare a struct with its fields in a library, and construct that"
 	case !got.isScalar() || !want.isScalar():
 		return conversionAdvice(got, want)
-	case env.Result == Bool:
+	case want == boolean:
 		return "; compare it with something, as in `x != 0`"
-	case env.Retype == "":
-		return fmt.Sprintf("; wrap it in %s(...)", env.Result)
+	case widens(got, want) && !env.isGiven(result):
+		advice = fmt.Sprintf("; convert the operands with %s(...), so that the arithmetic is not done in %s", want, got)
 	}
-	return fmt.Sprintf("; wrap it in %s(...), or %s", env.Result, env.Retype)
+	if env.Retype != "" {
+		advice += ", or " + env.Retype
+	}
+	return advice
+}
+
+// isGiven reports whether e is one of the names or a part of one, and so no result of arithmetic.
+func (env Env) isGiven(e *syntax.Expr) bool {
+	for e.Kind == syntax.Member || e.Kind == syntax.Index {
+		e = e.Args[0]
+	}
+	return e.Kind == syntax.Name && slices.ContainsFunc(env.Names, func(n Name) bool { return n.Name == e.Text })
 }

@@ -112,6 +112,9 @@ func overflowCause(n *graph.Node) string {
 	if n.Expr != nil && n.Expr.Uses(graph.FromWide) {
 		causes = append(causes, "a count or an index in Vars does not fit the type that the expression uses it as")
 	}
+	if n.Expr != nil && n.Expr.MayOverflow {
+		causes = append(causes, "arithmetic on Go integers outgrows the type that the expression uses it as")
+	}
 	return strings.Join(causes, ", or ")
 }
 

@@ -19,7 +19,7 @@ type binder struct {
 }
 
 func newExpr(text string, compiled *wgsl.Expr, names []Name, result wgsl.Type) *Expr {
-	e := &Expr{Text: text, Function: &Function{Result: result}}
+	e := &Expr{Text: text, Function: &Function{Result: result}, MayOverflow: compiled.MayOverflow}
 	r := &binder{names: names, expr: e}
 	f := compiled.Func
 	byRow := r.streamsByRow(compiled)

@@ -21,6 +21,8 @@ type Expr struct {
 	Numbers       []wgsl.Param
 	// TableNames holds what the text calls each table.
 	TableNames []string
+	// MayOverflow says that its arithmetic on Go integers is checked.
+	MayOverflow bool
 }
 
 // Function is what an expression computes. Those that differ only in text or in names share one.
@@ -96,6 +98,8 @@ type Scope struct {
 	Libs  []*wgsl.Lib
 	// Other is the type of the name FromOther.
 	Element, Other, Result wgsl.Type
+	// IsRetyped says that the step already gives another type than it takes, so no error need offer that.
+	IsRetyped bool
 }
 
 // Own is the names that a kind of step defines itself. They are indices, or have the type of an element.
@@ -164,7 +168,10 @@ func Check(text string, scope *Scope) (*Expr, error) {
 		return e, nil
 	}
 
-	names, env := scope.names(), wgsl.Env{Own: len(scope.Own.Names), Result: scope.Result, Retype: scope.Own.retype}
+	names, env := scope.names(), wgsl.Env{Own: len(scope.Own.Names), Result: scope.Result}
+	if !scope.IsRetyped {
+		env.Retype = scope.Own.retype
+	}
 	env.Libs = append(env.Libs, scope.Libs...) // a copy, so that the caller's can lie on its stack
 	for _, n := range names {
 		env.Names = append(env.Names, n.Name)

@@ -41,7 +41,7 @@ func (s *step) faults() (faults ir.Fault) {
 	if s.Expr != nil && s.Expr.Body.Has(ir.Guard) {
 		faults |= ir.FaultIndex | ir.FaultLoop
 	}
-	if s.Expr != nil && s.Expr.Uses(graph.FromWide) {
+	if s.Expr != nil && (s.Expr.Uses(graph.FromWide) || s.Expr.MayOverflow) {
 		faults |= ir.FaultOverflow
 	}
 	isExact := func(result graph.Scalar) bool { return result != graph.F32 && result != graph.F64 }
