@@ -8,6 +8,7 @@ var meetingTests = []test{
 	{"FailedCount", failedCount},
 	{"FilteredGatherOfMixedWidths", filteredGatherOfMixedWidths},
 	{"IndexedWindowsOfAStream", indexedWindowsOfAStream},
+	{"IterateFromWideSumsOfAStream", iterateFromWideSumsOfAStream},
 }
 
 func unneededCount(s *suite) {
@@ -44,4 +45,12 @@ func indexedWindowsOfAStream(s *suite) {
 	windows := streamOf(s, generate(rows+width-1, func(i int) uint32 { return uint32(i) }), 4096).Windows(width)
 	want := generate(rows, func(i int) uint32 { return uint32(i + i%width) })
 	gives(s, windows.MapRows("x[i % n]", flow.Vars{"n": width}), want...)
+}
+
+// The sums are stored with both their words together, and the state of the loop with each word apart.
+func iterateFromWideSumsOfAStream(s *suite) {
+	x := streamOf(s, []int64{1 << 40, 3, 5}, 2)
+	sums := x.SumBy(flow.MapTo[uint32](x, "u32(x % 2)"), 2)
+	gives(s, flow.Iterate(sums, 2, func(f flow.Flow[int64]) flow.Flow[int64] { return f.Map("x + 1") }), 1<<40+2, 10)
+	gives(s, flow.Iterate(of[int64](s, 0, 0), 2, func(flow.Flow[int64]) flow.Flow[int64] { return sums }), 1<<40, 8)
 }

@@ -171,7 +171,7 @@ func (l *lowering) result(n *fuse.Node, use Use, to int) *Result {
 func (l *lowering) put(s *step, a array, place Place) {
 	l.set(place.Rows, a.rows)
 	l.set(place.Cols, a.cols)
-	if s.isStoredWhole() {
+	if place.isWhole {
 		a.parts = []*fuse.Node{a.values(l.g)}
 	}
 	for k, column := range a.present {
@@ -193,7 +193,7 @@ func (l *lowering) load(s *step, place Place) array {
 	if !l.slot(place.Cols).Is(slot.One) {
 		a.cols = l.slot(place.Cols)
 	}
-	if s.isStoredWhole() {
+	if place.isWhole {
 		return matrixOf(l.g, l.g.Source(s.Type.WGSL.Parts(), a.len(), place.Registers[0]), a.rows, a.cols)
 	}
 	for k, part := range s.Type.Parts {

@@ -44,6 +44,8 @@ type Output struct {
 type Place struct {
 	Registers  []int
 	Rows, Cols int
+	// isWhole says that all parts share one register. That holds for any step that is put there.
+	isWhole bool
 }
 
 // Block is a list of actions, which are done in order.

@@ -98,11 +98,11 @@ func (s *scheduler) newRegisters(n int) (registers []int) {
 }
 
 func (s *scheduler) newPlace(of *step) Place {
-	columns := len(of.Type.Parts)
-	if of.isStoredWhole() {
+	columns, isWhole := len(of.Type.Parts), of.isStoredWhole()
+	if isWhole {
 		columns = 1
 	}
-	return Place{Registers: s.newRegisters(columns), Rows: s.newSlot(), Cols: s.newSlot()}
+	return Place{Registers: s.newRegisters(columns), Rows: s.newSlot(), Cols: s.newSlot(), isWhole: isWhole}
 }
 
 // needed returns some steps with all that they depend on, in order. It does not look beneath those that are stored.
