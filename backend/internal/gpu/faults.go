@@ -14,11 +14,11 @@ type faults struct{ flagged, shared faultBuffer }
 
 type faultBuffer struct {
 	buffer  *buffer // nil until a kernel needs it
-	fetched [shader.Granule]uint32
+	fetched [shader.FaultWords]uint32
 }
 
 // flagsClass is that of no other buffer.
-var flagsClass = class{driver.Download, shader.Granule}
+var flagsClass = class{driver.Download, shader.FaultWords}
 
 // faultsOfJob returns the buffer that the job being recorded binds.
 func (q *queue) faultsOfJob() *faultBuffer {
@@ -75,7 +75,7 @@ func (q *queue) freeFaults(f *faultBuffer) {
 
 // met returns those that have been fetched.
 func (f *faults) met() (all ir.Fault) {
-	for k := range shader.Granule {
+	for k := range shader.FaultWords {
 		all |= ir.Fault(f.flagged.fetched[k] | f.shared.fetched[k])
 	}
 	return all

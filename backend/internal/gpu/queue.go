@@ -167,9 +167,9 @@ func (q *queue) recordJob() error {
 	return nil
 }
 
-// getCleared returns the smallest buffer, set to zero.
+// getCleared returns a small buffer, set to zero.
 func (q *queue) getCleared() (*buffer, error) {
-	b, err := q.get(driver.Storage, shader.Granule)
+	b, err := q.get(driver.Storage, shader.FaultWords)
 	if err == nil {
 		q.recordClear(b)
 	}

@@ -47,12 +47,10 @@ func (w *writer) declareFaults() {
 		w.line("fn raise(bits: u32) { if bits != 0u { atomicOr(&faults[0], bits); } }")
 		return
 	}
-	const _ = uint(1<<(Granule-1) - ir.FaultEmpty) // each kind has a word
 	w.block("fn raise(bits: u32)", func() {
-		w.line("if bits == 0u { return; }")
-		for k := range Granule {
-			w.line("if (bits & %du) != 0u { atomicStore(&faults[%d], %[1]du); }", 1<<k, k)
-		}
+		w.block("for (var rest = bits; rest != 0u; rest &= rest - 1u)", func() {
+			w.line("atomicStore(&faults[firstTrailingBit(rest)], rest & ~(rest - 1u));")
+		})
 	})
 }
 

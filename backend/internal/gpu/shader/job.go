@@ -17,6 +17,9 @@ const EntryPoint = "main"
 // of. A binding is rounded out to it, so that it can be read as vectors.
 const Granule = 4
 
+// FaultWords has room for each bit of an ir.Fault in a word of its own.
+const FaultWords = 32
+
 // Job is the work of one kernel on one window.
 type Job struct {
 	// Scratch holds the size in words of each temporary buffer. They can start with any contents.
@@ -71,5 +74,5 @@ type BindingKind uint8
 const (
 	WindowBuffer  BindingKind = iota // behind a view of the window
 	ScratchBuffer                    // a temporary of the job
-	FaultWord                        // a Granule of words, zero at first, that hold the run's ir.Fault bits
+	FaultWord                        // FaultWords words, zero at first, that hold the run's ir.Fault bits
 )

@@ -155,7 +155,7 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 		d.addVector(offset, int(a.Row), int(a.Col), int(a.Depth))
 	}
 	if p.job.HasFaults {
-		d.Bindings = append(d.Bindings, Binding{Kind: FaultWord, Writes: true, Words: Granule})
+		d.Bindings = append(d.Bindings, Binding{Kind: FaultWord, Writes: true, Words: FaultWords})
 	}
 	for n, out := range outputs {
 		d.Bindings = append(d.Bindings, p.bindOutput(d, n, out))
