@@ -35,6 +35,8 @@ type Limits struct {
 	fuse.Limits
 	// Float64 says that kernels can have Doubles.
 	Float64 bool
+	// Shaders says that its queues are also a [Launcher].
+	Shaders bool
 	// ViewWords is the longest view that a kernel can be given. It is also the
 	// most points in a window of a Compact or a Sort.
 	ViewWords int
@@ -126,6 +128,8 @@ type Job struct {
 	KeepBytes float64
 	// NeedsFloat64 says that only a backend with [Limits.Float64] can do the job.
 	NeedsFloat64 bool
+	// NeedsShaders says the same of [Limits.Shaders].
+	NeedsShaders bool
 	// Home is the backend outside host memory that holds kept inputs, or nil.
 	Home Backend
 }

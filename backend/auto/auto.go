@@ -104,6 +104,9 @@ func (b *Backend) Choose(job backend.Job) (backend.Backend, fmt.Stringer) {
 	if why := b.whyNoGPU.Load(); why != nil {
 		return b.cpu, why
 	}
+	if job.NeedsShaders {
+		return b.gpu, fixedReason("only it can run a shader")
+	}
 	if job.NeedsFloat64 && !b.gpu.Limits().Float64 {
 		return b.cpu, fixedReason("the GPU has no float64")
 	}

@@ -87,14 +87,7 @@ func (f *frame) outputSize(output int) int {
 }
 
 // outputStore returns a use of the store of an output.
-func (f *frame) outputStore(output int) *store {
-	s := f.registers[f.program.Outputs[output].Registers[0]]
-	if s == nil {
-		return f.newStore(0)
-	}
-	s.users++
-	return s
-}
+func (f *frame) outputStore(output int) *store { return f.use(f.program.Outputs[output].Registers[0]) }
 
 // toHost returns a use of a store whose host memory is the output's alone, and has its words after the next wait.
 func (f *frame) toHost(output int) (*store, error) {

@@ -19,7 +19,7 @@ const likelyChunks = 256
 // estimate describes the run to a chooser. The job lasts until the next estimate.
 func (f *frame) estimate(limits *backend.Limits) (*backend.Job, error) {
 	e := &f.estimator
-	e.frame, e.job = f, backend.Job{NeedsFloat64: f.program.NeedsFloat64}
+	e.frame, e.job = f, backend.Job{NeedsFloat64: f.program.NeedsFloat64, NeedsShaders: f.program.NeedsShaders}
 	r := &rehearsal{frame: f, limits: &limits.Limits, watcher: e, chunks: likelyChunks}
 	if err := r.run(); err != nil {
 		return nil, err
@@ -50,6 +50,8 @@ func (e *estimator) stage(_ *lower.Stage, plan *lower.Plan, times float64) {
 		e.job.TrafficBytes += times * (w.ReadBytes + w.WrittenBytes)
 	}
 }
+
+func (e *estimator) dispatch(*lower.Dispatch, float64) {}
 
 func (e *estimator) loop(*lower.Loop) {}
 

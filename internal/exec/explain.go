@@ -53,7 +53,7 @@ type explainer struct {
 
 	kernels                        int
 	launches, bytes, uploadedBytes float64
-	// A loop shows each pass once, and uploads each input once.
+	// A loop shows each pass once, and uploads each input once. A Dispatch counts as a stage below 0.
 	shown    map[shownPass]bool
 	uploaded map[upload]bool
 
@@ -75,9 +75,9 @@ func (e *explainer) line(format string, args ...any) {
 func (e *explainer) stage(stage *lower.Stage, plan *lower.Plan, times float64) {
 	for k := range plan.Kernels.Buffers {
 		b := &plan.Kernels.Buffers[k]
-		if key := (upload{stage.Number, b.Register}); !e.uploaded[key] {
+		if key := (upload{stage.Number, b.Register}); !e.uploaded[key] && e.isOnHost(b.Register) {
 			e.uploaded[key] = true
-			e.uploadedBytes += e.hostBytes(b)
+			e.uploadedBytes += 4 * float64(b.Words.In(e.frame.values))
 		}
 	}
 	for _, r := range plan.Results {
@@ -107,6 +107,25 @@ func (e *explainer) show(pass *fuse.Bound) {
 	e.kernels++
 	e.line("pass %d: %s", e.kernels, pass)
 	fmt.Fprintf(&e.code, "\n// pass %d\n%s", e.kernels, pass.Kernel.WGSL())
+}
+
+func (e *explainer) dispatch(d *lower.Dispatch, times float64) {
+	slots := e.frame.slots
+	e.launches += times
+	for _, b := range d.Bindings {
+		bytes := float64(slots[b.Rows]) * float64(slots[b.Cols]) * float64(b.Size)
+		e.bytes += times * bytes
+		if key := (upload{-1 - d.Step, b.Registers[0]}); !e.uploaded[key] && e.isOnHost(b.Registers[0]) {
+			e.uploaded[key] = true
+			e.uploadedBytes += bytes
+		}
+	}
+	if key := (shownPass{stage: -1 - d.Step}); !e.shown[key] {
+		e.shown[key] = true
+		e.kernels++
+		launch := e.frame.data[d.Data].(*graph.Launch)
+		e.line("pass %d: a shader, in %v workgroups of %v", e.kernels, launch.Workgroups, launch.Shader.WorkgroupSize)
+	}
 }
 
 func (e *explainer) loop(*lower.Loop) {
@@ -150,14 +169,11 @@ func (e *explainer) text(b backend.Backend) string {
 	return head + e.passes.String() + e.code.String()
 }
 
-// hostBytes returns the size of a buffer if a backend with memory of its own has to upload it, and otherwise 0.
-func (e *explainer) hostBytes(b *fuse.Buffer) float64 {
-	if b.Register == fuse.Written || e.inputs[b.Register] == nil {
-		return 0
+// isOnHost reports whether a backend with memory of its own has to upload a register.
+func (e *explainer) isOnHost(register int) bool {
+	if register == fuse.Written || e.inputs[register] == nil {
+		return false
 	}
-	kept, isKept := e.inputs[b.Register].(*Kept)
-	if isKept && (kept.memory.isMirrored || !kept.memory.owner.Limits().Shared) {
-		return 0
-	}
-	return 4 * float64(b.Words.In(e.frame.values))
+	kept, isKept := e.inputs[register].(*Kept)
+	return !isKept || !kept.memory.isMirrored && kept.memory.owner.Limits().Shared
 }

@@ -56,17 +56,19 @@ func (f fault) kind() faultKind {
 
 func (f fault) located(p *Program, outs []Output) error {
 	listing, kind := listingOf(outs), f.kind()
-	var marked, others []string
+	var marked, shaders, others []string
 	for number, site := range p.Sites {
 		switch {
 		case site.Faults&kind.bit == 0:
+		case listing.Node(site.Step).Op == graph.Dispatch: // which leaves no mark
+			shaders = append(shaders, describeSite(listing.Node(site.Step), site.Table, kind))
 		case ir.Fault(f)&fuse.Site(number).Mark() != 0:
 			marked = append(marked, describeSite(listing.Node(site.Step), site.Table, kind))
 		case others == nil: // a backend can raise a fault of its own, with no mark
 			others = []string{describeSite(listing.Node(site.Step), site.Table, kind)}
 		}
 	}
-	if marked == nil {
+	if marked = append(marked, shaders...); marked == nil {
 		marked = others
 	}
 	marked = slices.Compact(marked)
@@ -95,6 +97,9 @@ func ofLength(length int, name, unit string) string {
 func indexCause(n *graph.Node) string {
 	if n.Op == graph.Reduce && n.Reduction.HasKeys() {
 		return fmt.Sprintf("a key is not below the number of groups, %d", n.Items)
+	}
+	if n.Op == graph.Dispatch {
+		return "an index lies outside a binding, or another array, vector or matrix of the shader"
 	}
 	return "an index lies outside an array, a vector or a matrix that the expression declares"
 }

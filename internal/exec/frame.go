@@ -125,7 +125,7 @@ func (f *frame) chooseAndRun(b backend.Backend) error {
 		f.rehearsed = f.estimator.plan
 	}
 	err = f.runOn(chosen)
-	if err != nil && f.session.hasFailed && !f.isCommitted {
+	if err != nil && f.session.hasFailed && !f.isCommitted && !job.NeedsShaders {
 		if other := chooser.Fallback(chosen, err); other != nil {
 			f.end()
 			return f.runOn(other)
@@ -190,9 +190,12 @@ func (f *frame) end() {
 func (f *frame) doBlock(block lower.Block) (err error) {
 	for k := range block {
 		action := &block[k]
-		if action.Loop != nil {
+		switch {
+		case action.Loop != nil:
 			err = f.doLoop(action.Loop)
-		} else {
+		case action.Dispatch != nil:
+			err = f.doDispatch(action.Dispatch, action.Frees)
+		default:
 			err = f.doStage(action.Stage)
 		}
 		if err != nil {

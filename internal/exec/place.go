@@ -70,14 +70,20 @@ func (r *kernelRunner) placeRead(buffer, binding int) error {
 
 // placeMade makes all words of an input once, and uploads them if there is room.
 func (f *frame) placeMade(s *store) error {
+	err := f.mirror(s)
+	if lacksMemory(err) && !f.session.hasFailed {
+		return nil
+	}
+	return err
+}
+
+// mirror gives a store that is on the host a buffer with the same words.
+func (f *frame) mirror(s *store) error {
 	whole := f.newStore(0)
 	defer f.drop(whole)
 	err := f.place(whole, s)
 	if err == nil {
 		s.buffer, s.room, whole.buffer = whole.buffer, s.words, nil
-	}
-	if lacksMemory(err) && !f.session.hasFailed {
-		return nil
 	}
 	return err
 }

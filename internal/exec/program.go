@@ -95,6 +95,10 @@ func unlessCancelled[T any](ctx context.Context, work func() (T, error)) (result
 
 // refusal returns why a backend cannot run the program, or nil.
 func (p *Program) refusal(b backend.Backend) error {
+	if p.NeedsShaders && !b.Limits().Shaders {
+		return fmt.Errorf("%w: Dispatch needs a GPU, and the flow runs on %s; "+
+			"name backend/vulkan or backend/wgpu with On", errors.ErrUnsupported, b.Name())
+	}
 	if p.NeedsFloat64 && !b.Limits().Float64 {
 		return fmt.Errorf("%w: the flow has float64 values, and %s has no float64; "+
 			"run it on the CPU or on auto, or Convert the data to float32", errors.ErrUnsupported, b.Name())

@@ -16,6 +16,7 @@ import (
 type watcher interface {
 	// stage is told of a plan, while the values of its tape are in the frame, and of how often it runs.
 	stage(stage *lower.Stage, plan *lower.Plan, times float64)
+	dispatch(d *lower.Dispatch, times float64)
 	// loop is told of a loop before its stages, and loopEnded after them, with how many turns it took.
 	loop(loop *lower.Loop)
 	loopEnded(loop *lower.Loop, turns int)
@@ -43,10 +44,13 @@ func (r *rehearsal) run() error {
 
 func (r *rehearsal) block(block lower.Block, times float64) (err error) {
 	for k := 0; k < len(block) && err == nil; k++ {
-		if loop := block[k].Loop; loop != nil {
-			err = r.loop(loop, times)
-		} else {
-			err = r.stage(block[k].Stage, times)
+		switch action := &block[k]; {
+		case action.Loop != nil:
+			err = r.loop(action.Loop, times)
+		case action.Dispatch != nil:
+			r.watcher.dispatch(action.Dispatch, times)
+		default:
+			err = r.stage(action.Stage, times)
 		}
 	}
 	return err

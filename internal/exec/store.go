@@ -76,6 +76,16 @@ func (f *frame) discard(s *store) {
 	}
 }
 
+// use returns one of the store in a register, which can be empty.
+func (f *frame) use(register int) *store {
+	s := f.registers[register]
+	if s == nil {
+		return f.newStore(0)
+	}
+	s.users++
+	return s
+}
+
 // assign hands a use of s to a register.
 func (f *frame) assign(register int, s *store) {
 	old := f.registers[register]

@@ -9,7 +9,7 @@ import (
 // Listing takes nodes apart into structure and values. It lists each node after its inputs, and
 // nodes that stand for the same elements only once. The zero Listing is empty.
 type Listing struct {
-	// Slots holds the lengths, offsets and numbers, and Data the data of each Source and Stream.
+	// Slots holds the lengths, offsets and numbers, and Data that of each Source, Stream and Dispatch.
 	Slots []int
 	Data  []any
 
@@ -247,7 +247,7 @@ const NoSlot = -1
 
 // hasRowsSlot reports whether the rows of n are a value of their own, and do not follow from its inputs.
 func (n *Node) hasRowsSlot() bool {
-	return n.Rows != Unknown && (len(n.In) == 0 || n.IsPairwise() || n.Op == Reduce && n.Is(InRows))
+	return n.Rows != Unknown && (len(n.In) == 0 || n.IsPairwise() || n.Op == Dispatch || n.Op == Reduce && n.Is(InRows))
 }
 
 // takeValues adds the values of n to the slots. The key gets the slots of its sizes, and that of its first number.
@@ -273,7 +273,7 @@ func (l *Listing) takeValues(n *Node) {
 			l.Slots = append(l.Slots, int(number))
 		}
 	default:
-		if n.Op == Source || n.Op == Stream {
+		if n.hasData() {
 			l.Data = append(l.Data, data)
 		}
 	}
@@ -311,11 +311,11 @@ type Step struct {
 	HasRows bool
 	// IsLong says that it is in memory, and long enough for a search to stop early.
 	IsLong bool
-	// Rows, Offset and Count are slots, or NoSlot. Rows is there for a Source, a Range, a Pairs and a Reduce in rows.
+	// Rows, Offset and Count are slots, or NoSlot. Rows is there where they do not follow from the inputs.
 	Rows, Offset, Count int
 	// Numbers holds the slot of each.
 	Numbers []int
-	// Data is the position in the listing's Data of a Source or a Stream.
+	// Data is the position in the listing's Data of a Source, a Stream or a Dispatch.
 	Data int
 }
 
@@ -350,7 +350,7 @@ func (l *Listing) Graph() *Graph {
 				s.Numbers = append(s.Numbers, first+number)
 			}
 		}
-		if n.Op == Source || n.Op == Stream {
+		if n.hasData() {
 			g.Data++
 		}
 		g.Steps[k] = s

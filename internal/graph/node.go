@@ -61,7 +61,8 @@ type Form struct {
 	Reduction Reduction
 	Traits    Traits
 	InStep    int32
-	// Items is the number of groups or bins of a Reduction, or its k. For a Select it is the first part.
+	// Items is the number of groups or bins of a Reduction, or its k. For a Select it is the first part,
+	// and for a Dispatch the binding that it gives.
 	Items int
 	Type  *Type
 	Expr  *Expr
@@ -92,14 +93,15 @@ const (
 	Pick                // the rows of the side input that the first names
 	Zip                 // the parts of all inputs
 	Select              // some parts of each element
+	Dispatch            // a binding after a user's shader has run: Data is a *Launch, and each input an Encode
 	Collect             // all chunks of its input; only compiling adds it
-	Encode              // its input as it lies in Go's memory; only compiling adds it
+	Encode              // the memory of its input, as the Type lays that out
 )
 
 func (op Op) String() string {
 	return [...]string{
 		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Map", "Pairs", "Cross", "Filter", "Scan", "Reduce",
-		"Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select", "Collect", "Encode",
+		"Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select", "Dispatch", "Collect", "Encode",
 	}[op]
 }
 
@@ -118,6 +120,9 @@ const (
 
 // Is reports whether f has a trait.
 func (f *Form) Is(trait Traits) bool { return f.Traits&trait != 0 }
+
+// hasData reports whether a run needs the Data of a node as it is.
+func (f *Form) hasData() bool { return f.Op == Source || f.Op == Stream || f.Op == Dispatch }
 
 // IsPairwise reports whether f has a column for each row of its last input.
 func (f *Form) IsPairwise() bool { return f.Op == Pairs || f.Op == Cross }

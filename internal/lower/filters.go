@@ -106,6 +106,7 @@ func (r *rewriter) dense(old int) int {
 
 func (r *rewriter) step(old int) masked {
 	s := step{Step: r.from[old], origin: old, isExhausted: r.isExhausted[old]}
+	s.encodes = s.Op == graph.Encode
 	readsLong := slices.ContainsFunc(s.inStep(), func(in int) bool { return r.isLong[in] })
 	readsStream := slices.ContainsFunc(s.inStep(), func(in int) bool { return r.from[in].Is(graph.Streams) })
 	r.isLong = append(r.isLong, !s.isExhausted && !s.Summarises() && (s.IsLong || readsLong))

@@ -10,11 +10,14 @@ import (
 // Go's memory has whole elements side by side, and narrow scalars as they are. Between an input and an output
 // each part is a column of its own, with values of 32 bits or more.
 
-// Memory says how the elements of a Source or a Stream reach registers.
+// Memory says how the elements of a Source, a Stream or a Dispatch reach registers.
 type Memory struct {
 	// Data is its position in the listing's Data, and Size the bytes of an element.
 	Data, Size int
 	Banks      []Bank
+
+	// isOnBackend marks what a shader has written.
+	isOnBackend bool
 }
 
 // Bank is the parts of an element that are needed and have one size. They share a register.
@@ -30,7 +33,7 @@ type Bank struct {
 // IsInPlace reports whether the register of a bank holds the elements as they lie. If not, it holds
 // just the parts of the bank, so that no more is uploaded than is needed.
 func (m *Memory) IsInPlace(b *Bank, limits *fuse.Limits) bool {
-	if len(b.Offsets)*b.Size == m.Size {
+	if len(b.Offsets)*b.Size == m.Size || m.isOnBackend {
 		return true
 	}
 	misplaced := m.Size % b.Size // as a float64 can be on a machine of 32 bits
@@ -57,7 +60,7 @@ func (m *Memory) NeededBytes() (bytes float64) {
 }
 
 func (s *scheduler) newMemory(from *step) *Memory {
-	m := &Memory{Data: from.Data, Size: from.Type.Size}
+	m := &Memory{Data: from.Data, Size: from.Type.Size, isOnBackend: from.Op == graph.Dispatch}
 	var sizes []int
 	for k, part := range from.Type.Parts {
 		if !from.needs[k] && len(from.Type.Parts) > 1 {
@@ -73,7 +76,7 @@ func (s *scheduler) newMemory(from *step) *Memory {
 	return m
 }
 
-// decode returns the elements of a Source or a Stream.
+// decode returns the elements of a step that has a Memory.
 func (l *lowering) decode(s *step, rows, cols slot.Int) array {
 	a := array{parts: make([]*fuse.Node, len(s.Type.Parts)), rows: rows, cols: cols}
 	m := s.memory

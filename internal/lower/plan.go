@@ -187,7 +187,7 @@ func (l *lowering) put(s *step, a array, place Place) {
 
 func (l *lowering) load(s *step, place Place) array {
 	a := array{make([]*fuse.Node, len(s.needs)), l.slot(place.Rows), slot.One}
-	if s.Op == graph.Stream {
+	if s.Op == graph.Stream || s.Op == graph.Dispatch {
 		return l.decode(s, a.rows, a.cols)
 	}
 	if !l.slot(place.Cols).Is(slot.One) {

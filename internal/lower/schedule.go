@@ -19,8 +19,8 @@ type Schedule struct {
 	Memories []*Memory
 	// Sites holds the places at which a fault can arise, each at its [fuse.Site].
 	Sites []Site
-	// NeedsFloat64 says that kernels can have Doubles.
-	NeedsFloat64 bool
+	// NeedsFloat64 says that kernels can have Doubles, and NeedsShaders that there is a Dispatch.
+	NeedsFloat64, NeedsShaders bool
 	// Slots, Registers and Stages count those.
 	Slots, Registers, Stages int
 }
@@ -51,10 +51,11 @@ type Place struct {
 // Block is a list of actions, which are done in order.
 type Block []Action
 
-// Action is a Stage or a Loop.
+// Action is a Stage, a Loop or a Dispatch.
 type Action struct {
-	Stage *Stage
-	Loop  *Loop
+	Stage    *Stage
+	Loop     *Loop
+	Dispatch *Dispatch
 	// Frees holds the registers that no later action reads.
 	Frees []int
 }

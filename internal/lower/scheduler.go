@@ -26,6 +26,14 @@ type holding struct {
 	isRead   bool
 }
 
+// read returns the place, for the action that is added next.
+func (h *holding) read() Place {
+	if h.isRead = true; h.owner != nil {
+		h.lastRead = len(h.owner.actions)
+	}
+	return h.Place
+}
+
 // builder makes one block.
 type builder struct {
 	*scheduler
@@ -78,6 +86,9 @@ func (s *scheduler) declare(from *step) {
 	if from.Op == graph.Source || from.Op == graph.Stream {
 		from.memory = s.newMemory(from)
 		s.schedule.Memories = append(s.schedule.Memories, from.memory)
+	}
+	if from.Op == graph.Dispatch {
+		from.memory, s.schedule.NeedsShaders = s.newMemory(from), true
 	}
 	if from.Op == graph.Source {
 		s.schedule.Inputs = append(s.schedule.Inputs, Input{from.memory, from.Rows, from.Width})
@@ -142,7 +153,7 @@ func (b *builder) owns(k int) bool {
 	return !b.steps[k].isChunked && b.steps[k].scope == b.scope
 }
 
-// addBreakers adds the compactions and loops of the block, level by level.
+// addBreakers adds the compactions, dispatches and loops of the block, level by level.
 func (b *builder) addBreakers() {
 	levels := map[int][]int{}
 	for _, k := range slices.Sorted(maps.Keys(b.waiting)) {
@@ -163,11 +174,13 @@ func (b *builder) addBreakers() {
 }
 
 func (b *builder) addLevel(breakers []int) {
-	var results, roots, iterates []int
+	var results, roots, iterates, dispatches []int
 	for _, k := range breakers {
 		switch s := &b.steps[k]; {
 		case s.Op == graph.Filter:
 			results = append(results, k)
+		case s.Op == graph.Dispatch:
+			results, dispatches = append(results, s.In...), append(dispatches, k)
 		case s.isRoot:
 			roots = append(roots, k)
 		default:
@@ -178,6 +191,9 @@ func (b *builder) addLevel(breakers []int) {
 	b.addStage(results)
 	for _, together := range b.sharingChunks(roots) {
 		b.addChunkLoop(together)
+	}
+	for _, k := range dispatches {
+		b.addDispatch(k)
 	}
 	for _, k := range iterates {
 		b.addIterate(k)
@@ -197,10 +213,7 @@ func (b *builder) newStage(results []int, r role) *Stage {
 	stage.order = b.needed(results)
 	for _, k := range stage.order {
 		if h := b.stored[k]; h != nil {
-			stage.loads[k], h.isRead = h.Place, true
-			if h.owner != nil {
-				h.lastRead = len(h.owner.actions)
-			}
+			stage.loads[k] = h.read()
 		}
 	}
 	return stage

@@ -38,7 +38,7 @@ func (s *Schedule) addSites(from *step) {
 
 // faults returns what s can raise, but for the indices into its tables.
 func (s *step) faults() (faults ir.Fault) {
-	if s.Expr != nil && s.Expr.Body.Has(ir.Guard) {
+	if s.Op == graph.Dispatch || s.Expr != nil && s.Expr.Body.Has(ir.Guard) {
 		faults |= ir.FaultIndex | ir.FaultLoop
 	}
 	if s.Expr != nil && (s.Expr.Uses(graph.FromWide) || s.Expr.MayOverflow) {

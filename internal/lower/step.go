@@ -25,7 +25,7 @@ type step struct {
 	needs partSet
 	// hasDoubles says that the expression of a map computes those parts with Doubles.
 	hasDoubles bool
-	// memory is set for a Source and a Stream.
+	// memory is set for a Source, a Stream and a Dispatch.
 	memory *Memory
 	// encodes marks an Encode, or a Collect that does the same. Its array has the shape of its input, and one column.
 	encodes bool
@@ -107,7 +107,9 @@ func (s *step) isStoredWhole() bool {
 }
 
 // breaks reports whether the stage that computes s must end before another can use it.
-func (s *step) breaks() bool { return s.isRoot || s.Op == graph.Iterate || s.Op == graph.Filter }
+func (s *step) breaks() bool {
+	return s.isRoot || s.Op == graph.Iterate || s.Op == graph.Filter || s.Op == graph.Dispatch
+}
 
 // isHeavy reports whether s ends in a pass of its own, so that computing it again would repeat that.
 func (s *step) isHeavy() bool {

@@ -117,6 +117,7 @@ func newBackend(adapter driver.Adapter, opened driver.Device, budgetBytes int64)
 	b.limits = backend.Limits{
 		Limits: got.Shaders.Limits(), ViewWords: got.Shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),
 		Work: workPerWindow[adapter.Kind].most, Turnstile: new(backend.Turnstile), Float64: got.Float64,
+		Shaders: true,
 	}
 	b.device.pace.start(workPerWindow[adapter.Kind])
 	return b

@@ -140,6 +140,22 @@ func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
 	return q.submitIfDue()
 }
 
+func (q *queue) Launch(l *backend.Launch) error {
+	if err := q.granted.Shaders.Refusal(l, q.limits.Float64); err != nil {
+		return q.failure(err)
+	}
+	q.kernels++
+	for range q.granted.Shaders.PlanLaunch(&q.job, l, q.Work()) {
+		if err := q.recordJob(); err != nil {
+			return err
+		}
+		if err := q.submitIfDue(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (q *queue) recordJob() error {
 	defer q.freeScratch()
 	for _, words := range q.job.Scratch {

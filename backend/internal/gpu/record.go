@@ -68,9 +68,8 @@ func (q *queue) recordDispatch(d *shader.Dispatch) error {
 }
 
 func commandOf(d *shader.Dispatch, p *pipeline, uniforms []uint32, bindings []driver.Range) command {
-	workgroups := [3]uint32{d.Groups[0], d.Groups[1], 1}
 	return command{
-		Command:  driver.Command{Workgroups: workgroups, Uniforms: uniforms, Bindings: bindings},
+		Command:  driver.Command{Workgroups: d.Groups, Uniforms: uniforms, Bindings: bindings},
 		pipeline: p, work: d.Work, isGuess: d.IsGuess,
 	}
 }

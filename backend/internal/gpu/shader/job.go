@@ -44,8 +44,8 @@ func (j *Job) addDispatch() *Dispatch {
 // Dispatch is one launch of a program.
 type Dispatch struct {
 	Program Program
-	// Groups counts the workgroups along x and y.
-	Groups [2]uint32
+	// Groups counts the workgroups along each axis.
+	Groups [3]uint32
 	// Uniforms is the uniform buffer at @group(0) @binding(0). Its length is the same whenever the program is.
 	Uniforms []uint32
 	// Bindings[n] is the storage buffer at @group(0) @binding(n+1).

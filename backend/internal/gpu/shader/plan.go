@@ -116,7 +116,7 @@ type launch struct {
 func (p *planner) dispatch(l launch) *Dispatch {
 	d := p.job.addDispatch()
 	d.Program = Program{device: p.Device, schedule: l.schedule, variant: l.variant}
-	d.Groups = [2]uint32{uint32(min(l.groups, groupsPerRow)), uint32(ceilDiv(l.groups, groupsPerRow))}
+	d.Groups = [3]uint32{uint32(min(l.groups, groupsPerRow)), uint32(ceilDiv(l.groups, groupsPerRow)), 1}
 	d.addCommon(l.groups, p.leaves, p.w, &l.args)
 	return d
 }

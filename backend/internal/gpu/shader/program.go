@@ -12,6 +12,8 @@ type Program struct {
 	kernel   *fuse.Kernel // nil for a program that serves all kernels
 	schedule schedule
 	variant
+	// user, if not nil, takes the place of all but the device.
+	user *userProgram
 }
 
 type schedule uint8
@@ -104,6 +106,9 @@ func (v *variant) groupSize() int { return threads << v.doublings }
 
 // AppendKey appends what tells the programs of one device apart.
 func (p *Program) AppendKey(key []byte) []byte {
+	if p.user != nil {
+		return p.user.appendKey(append(key, byte(len(schedules))))
+	}
 	shape := &p.tileShape
 	for _, number := range [...]int{
 		int(p.schedule), p.doublings, int(p.vectorLoads), int(p.vectorStores), bit(p.isLarge), bit(p.hasLines),
@@ -129,6 +134,9 @@ func bit(isSet bool) int {
 
 // Source generates the WGSL, which takes time.
 func (p *Program) Source() string {
+	if p.user != nil {
+		return p.user.shader.WGSL(p.user.frame)
+	}
 	w := &writer{Program: p, Kernel: p.kernel}
 	w.line("// %s", schedules[p.schedule].name)
 	schedules[p.schedule].write(w)
