@@ -19,7 +19,8 @@ type Frame struct {
 func (f Frame) inUniforms(binding int) bool { return f.InUniforms != nil && f.InUniforms[binding] }
 
 // WGSL prints the shader from its checked form, so that nothing of the user's text reaches a driver.
-// Workgroup memory starts at zero. An index out of range is clamped and raises [ir.FaultIndex].
+// Workgroup memory starts at zero. An index out of range is clamped. It raises [ir.FaultIndex], unless
+// it is that of a read whose value a select in the same function drops.
 // A loop ends and raises [ir.FaultLoop] once an invocation has had [ir.MaxTurns].
 //
 // The entry point is main. Group 0 has the uniforms at binding 0, then a storage buffer for each of

@@ -328,15 +328,21 @@ func TestGuardedExtensions(t *testing.T) {
 }
 
 func TestGuardsRaiseFaults(t *testing.T) {
-	const declarations = "var<workgroup> tile: array<u32, 4>; fn spin() -> u32 { loop { if v[0] > 9u { return 1u; } } }"
+	const declarations = `var<workgroup> tile: array<u32, 4>;
+		var<workgroup> counts: array<atomic<u32>, 4>;
+		fn keep(n: u32) { tile[0] = n; }
+		fn spin() -> u32 { loop { if v[0] > 9u { return 1u; } } }`
 	onEachRig(t, func(r rig) {
 		for want, bodies := range map[ir.Fault][]string{
 			0: {
 				"if k < arrayLength(&v) && v[k] == 0u { v[k] = 1u; }",
+				"v[0] = select(0u, clamp(v[k] + tile[v[k + 9u] / 9u], 1u, 2u), k > 99u);",
 				"for (var n = 0u; n < 1000u + arrayLength(&v); n++) { workgroupBarrier(); }",
 			},
 			ir.FaultIndex: {
 				"v[k] = 1u;", "v[i32(k % 4u) - 1] = 1u;", "v[100] = 1u;", "v[0] = tile[k];", "v[0] = vec3(1u)[k];",
+				"v[0] = select(0u, clamp(v[k], 1u, 2u), k < 5u);", "if v[k] > 99u { return; }", "keep(v[k]);",
+				"atomicAdd(&counts[k], 1u);",
 			},
 			ir.FaultLoop: {
 				"while v[0] < 9u { }",

@@ -113,9 +113,9 @@ func (p *printer) locate(b Binding, in *code.Instruction) spot {
 		case index.Op == code.Constant && index.Bits < uint64(t.Count):
 			at.bytes += t.OffsetOf(int(index.Bits))
 		case t.Count == 0:
-			base += fmt.Sprintf(" + %s * %du", inRange(index, fmt.Sprintf("u.count%d", b.ID)), t.Stride()/b.unit())
+			base += fmt.Sprintf(" + %s * %du", p.clamped(index, fmt.Sprintf("u.count%d", b.ID)), t.Stride()/b.unit())
 		default:
-			base += fmt.Sprintf(" + %s * %du", inRange(index, fmt.Sprintf("%du", t.Count)), t.Stride()/b.unit())
+			base += fmt.Sprintf(" + %s * %du", p.clamped(index, fmt.Sprintf("%du", t.Count)), t.Stride()/b.unit())
 		}
 		t = t.Part(int(index.Bits))
 	}

@@ -60,6 +60,10 @@ func (p *printer) declareConstants(f *code.Function) {
 
 func (p *printer) block(b code.Block) {
 	for k, in := range b {
+		if in.Op < code.If {
+			p.instruction(in)
+		}
+		p.followMisses(in)
 		switch in.Op {
 		case code.If:
 			p.braces("if "+name(in.Args[0]), func() { p.block(in.Blocks[0]) })
@@ -82,8 +86,6 @@ func (p *printer) block(b code.Block) {
 			if b[k-1].Op == code.Loop { // which can run out of fuel
 				p.returnZero()
 			}
-		default:
-			p.instruction(in)
 		}
 	}
 }

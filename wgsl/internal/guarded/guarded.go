@@ -29,7 +29,10 @@ type Options struct {
 
 // Print returns the text. Each function of m must have one call.
 func Print(m *code.Module, o Options) string {
-	p := &printer{Options: o, module: m, structs: map[*code.Type]string{}}
+	p := &printer{
+		Options: o, module: m, structs: map[*code.Type]string{},
+		misread: map[*code.Instruction]string{}, hasEffects: map[*code.Function]bool{},
+	}
 	hasBarriers := false
 	m.Walk(func(in *code.Instruction) { hasBarriers = hasBarriers || in.Op.IsBarrier() })
 	if hasBarriers {
@@ -40,6 +43,7 @@ func Print(m *code.Module, o Options) string {
 		p.declareVariable(v)
 	}
 	for _, f := range m.Functions {
+		p.noteEffects(f)
 		p.function(f)
 	}
 	p.main()
@@ -54,6 +58,12 @@ type printer struct {
 	// counted holds the turns of the loops of the function in hand whose length is known.
 	counted map[*code.Instruction]int
 	current *code.Function
+
+	// misses holds the cases in which an index of the instruction in hand is out of range.
+	misses []string
+	// misread names the bool beside each value that has one.
+	misread    map[*code.Instruction]string
+	hasEffects map[*code.Function]bool
 
 	structs     map[*code.Type]string
 	types, text strings.Builder

@@ -17,7 +17,7 @@ func (p *printer) access(in *code.Instruction) string {
 		if index.Op == code.Constant && index.Bits < uint64(t.Count) {
 			place += part(t, index.Bits)
 		} else {
-			place += "[" + inRange(index, fmt.Sprintf("%du", t.Count)) + "]"
+			place += "[" + p.clamped(index, fmt.Sprintf("%du", t.Count)) + "]"
 		}
 		t = t.Part(int(index.Bits))
 	}
@@ -30,13 +30,6 @@ func (p *printer) access(in *code.Instruction) string {
 		return in.Name + "(&" + place + ")"
 	}
 	return p.atomic(in, place, in.Place().Elem)
-}
-
-func inRange(index *code.Instruction, count string) string {
-	if index.Op == code.Constant {
-		return fmt.Sprintf("in_range(%du, %s)", index.Bits, count)
-	}
-	return fmt.Sprintf("in_range(u32(%s), %s)", name(index), count)
 }
 
 // atomic applies in to a place that holds a cell, whose sign may not be that of the operation.

@@ -4,10 +4,7 @@ fn zero() -> u32 { return u.zero; }
 var<private> raised: u32;
 
 // A view has room for one element even if it has none.
-fn in_range(index: u32, count: u32) -> u32 {
-  raised |= select(FAULT_INDEX, 0u, index < count);
-  return min(index, max(count, 1u) - 1u);
-}
+fn clamped(index: u32, count: u32) -> u32 { return min(index, max(count, 1u) - 1u); }
 
 var<private> fuel: i32 = MAX_TURNS;
 var<private> next_look: i32 = MAX_TURNS - 4096;
