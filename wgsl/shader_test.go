@@ -206,3 +206,19 @@ func TestUsersNamesAreNotPrinted(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+// A builtin that drivers lack is a function of the prelude, whose primitives prelude/shader.wgsl must have.
+func TestEveryBuiltinServesShaders(t *testing.T) {
+	for name, forms := range overloads() {
+		for _, o := range forms {
+			var args []string
+			for _, p := range o.Params {
+				args = append(args, o.resolve(p.Type).name+"(k)")
+			}
+			call := fmt.Sprintf("out[k] = u32(%s(%s));", name, strings.Join(args, ", "))
+			if _, err := CheckShader(withMain("", call)); err != nil {
+				t.Errorf("%s: %v", call, err)
+			}
+		}
+	}
+}
