@@ -10,7 +10,10 @@ import (
 
 // value is what an expression gives. It is immutable. Its type says which field is in use.
 type value struct {
-	t       *typ
+	t *typ
+	// fixed marks a leaf that is made of literals and consts alone. Only such values raise const errors.
+	fixed bool
+
 	ref     ir.Ref
 	node    *code.Instruction // in place of ref, for what a shader computes at run time
 	whole   int64             // abstractInt
@@ -23,9 +26,6 @@ type value struct {
 	pointee place
 	target  *value // of a pointer into storage
 	table   *table
-
-	// fixed marks a leaf that is made of literals and consts alone. Only such values raise const errors.
-	fixed bool
 }
 
 func scalar(t *typ, ref ir.Ref) *value { return &value{t: t, ref: ref} }

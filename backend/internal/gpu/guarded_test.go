@@ -150,7 +150,7 @@ func doubleWords(numbers ...float64) (words []uint32) {
 // onArray returns a shader that has the array v, and whose invocations are numbered by k.
 func onArray(element string, threads int, body string) string {
 	return fmt.Sprintf(`@group(3) @binding(7) var<storage, read_write> v: array<%s>;
-		@compute @workgroup_size(%d) fn step(@builtin(global_invocation_id) id: vec3u) { let k = id.x; %s }`,
+		@compute @workgroup_size(%d) fn begin(@builtin(global_invocation_id) id: vec3u) { let k = id.x; %s }`,
 		element, threads, body)
 }
 

@@ -18,9 +18,18 @@ import (
 // Each file lists the dispatches of a flow on the least of devices. A declaration is printed only
 // where it is first used, in the order of the list of flows, and a checksum stands for the whole program.
 func TestGolden(t *testing.T) {
+	files, p := map[string]string{}, &printer{isPrinted: map[string]bool{}}
+	planTypicalFlows(t, p.job, func(name string) {
+		files[name+".txt"] = p.text.String()
+		p.text.Reset()
+	})
+	golden.Check(t, "testdata/shaders", files)
+}
+
+// planTypicalFlows calls onJob for each job of each flow on the least of devices, and onEnd after each flow.
+func planTypicalFlows(t testing.TB, onJob func(fuse.SinkKind, *shader.Job), onEnd func(name string)) {
 	const n = 1 << 18
-	data, files := typical.NewData(n), map[string]string{}
-	p := &printer{isPrinted: map[string]bool{}}
+	data := typical.NewData(n)
 	device := fake.New(t, fake.Options{
 		Planner: shader.Guaranteed.Limits(),
 		OnLaunch: func(k *fuse.Kernel, w *backend.Window) {
@@ -28,17 +37,15 @@ func TestGolden(t *testing.T) {
 			if err := shader.Guaranteed.Plan(&job, k, w); err != nil {
 				t.Error(err)
 			}
-			p.job(k.Kind(), &job)
+			onJob(k.Kind(), &job)
 		},
 	})
 	for _, f := range typical.Flows {
-		p.text.Reset()
 		if err := flow.Run(t.Context(), f.Build(data.Inputs(device, n, 3)).Outputs...); err != nil {
 			t.Fatalf("%s: %v", f.Name, err)
 		}
-		files[f.Name+".txt"] = p.text.String()
+		onEnd(f.Name)
 	}
-	golden.Check(t, "testdata/shaders", files)
 }
 
 type printer struct {

@@ -3,50 +3,32 @@ package shader_test
 import (
 	"testing"
 
-	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
-	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/internal/fake"
 	"github.com/millrace-go/millrace/internal/spirvtest"
-	"github.com/millrace-go/millrace/internal/typical"
 	"github.com/millrace-go/millrace/wgsl/spirv"
 )
 
-// typicalSources returns the programs of the golden files, each with the name of a flow that runs it.
-func typicalSources(t testing.TB) map[string]string {
-	const n = 1 << 18
-	data, sources, name := typical.NewData(n), map[string]string{}, ""
-	device := fake.New(t, fake.Options{
-		Planner: shader.Guaranteed.Limits(),
-		OnLaunch: func(k *fuse.Kernel, w *backend.Window) {
-			var job shader.Job
-			if err := shader.Guaranteed.Plan(&job, k, w); err != nil {
-				t.Error(err)
-			}
-			for _, d := range job.Dispatches {
-				sources[d.Program.Source()] = name
-			}
-		},
-	})
-	for _, f := range typical.Flows {
-		name = f.Name
-		if err := flow.Run(t.Context(), f.Build(data.Inputs(device, n, 3)).Outputs...); err != nil {
-			t.Fatalf("%s: %v", f.Name, err)
+// typicalSources returns the programs of the golden files, each with the kind of its kernel.
+func typicalSources(t testing.TB) map[string]fuse.SinkKind {
+	sources := map[string]fuse.SinkKind{}
+	planTypicalFlows(t, func(kind fuse.SinkKind, job *shader.Job) {
+		for _, d := range job.Dispatches {
+			sources[d.Program.Source()] = kind
 		}
-	}
+	}, func(string) {})
 	return sources
 }
 
 func TestTypicalProgramsAreValidSPIRV(t *testing.T) {
 	spirvtest.Need(t)
-	for source, name := range typicalSources(t) {
+	for source, kind := range typicalSources(t) {
 		module, err := spirv.Compile(source, spirv.Options{PreserveF32: true, PreserveF64: true})
 		if err == nil {
 			err = spirvtest.Validate(module)
 		}
 		if err != nil {
-			t.Errorf("%s: %v", name, err)
+			t.Errorf("%v: %v", kind, err)
 		}
 	}
 }
