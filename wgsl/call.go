@@ -186,7 +186,7 @@ func (l *lowerer) mayWrite(e *syntax.Expr) (found bool) {
 	e.Walk(func(inner *syntax.Expr) {
 		found = found || inner.Kind == syntax.Call && slices.ContainsFunc(inner.Args, isPointer)
 	})
-	return found || l.privatesChangedBy(evaluation(e)) != nil
+	return found || l.privates.names != nil && l.privatesChangedBy(evaluation(e)) != nil
 }
 
 func (l *lowerer) selectScalar(no, yes, cond *value, pos syntax.Pos) *value {

@@ -126,6 +126,9 @@ func allFixed(values ...*value) bool {
 // unfixed returns v as a run-time value. Its constants still fold.
 func unfixed(v *value) *value {
 	return v.mapLeaves(func(leaf *value) *value {
+		if !leaf.fixed {
+			return leaf
+		}
 		plain := *leaf
 		plain.fixed = false
 		return &plain

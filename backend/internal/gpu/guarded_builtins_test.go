@@ -15,7 +15,7 @@ func (r rig) evaluate(expressions []string, scalar string, xyz []uint32) []uint3
 	for k, e := range expressions {
 		body += fmt.Sprintf("v[%d] = %s(%s);\n", 3+k, scalar, e)
 	}
-	words := append(xyz, make([]uint32, len(expressions))...)
+	words := slices.Concat(xyz, make([]uint32, len(expressions)))
 	if faults := r.run(onArray(scalar, 1, body), 1, words); faults != 0 {
 		r.Errorf("got the faults %d", faults)
 	}
