@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/millrace-go/millrace/backend"
@@ -9,7 +10,9 @@ import (
 
 func (q *queue) Borrow(host []uint32) (backend.Buffer, error) {
 	if 4*len(host) <= q.granted.DirectBytes {
-		return q.borrowDirectly(host)
+		if b, err := q.borrowDirectly(host); !errors.Is(err, backend.ErrMemory) { // other memory may be left
+			return b, err
+		}
 	}
 	b, err := q.get(driver.Storage, len(host))
 	if err != nil {

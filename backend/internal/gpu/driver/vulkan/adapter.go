@@ -80,15 +80,21 @@ func (a *adapter) findExtensions() bool {
 	return err == nil
 }
 
+// findFamily prefers one without graphics, whose submissions start sooner and do not hold up a desktop.
 func (a *adapter) findFamily() bool {
 	families, _ := vk.List(func(count *uint32, first *vk.QueueFamilyProperties) vk.Result {
 		a.api.GetPhysicalDeviceQueueFamilyProperties(a.handle, count, first)
 		return 0
 	})
-	computes := func(f vk.QueueFamilyProperties) bool { return f.QueueFlags&vk.QueueComputeBit != 0 }
-	first := slices.IndexFunc(families, computes)
-	a.family = uint32(first)
-	return first >= 0
+	for _, considered := range []uint32{vk.QueueComputeBit | vk.QueueGraphicsBit, vk.QueueComputeBit} {
+		for k, family := range families {
+			if family.QueueFlags&considered == vk.QueueComputeBit {
+				a.family = uint32(k)
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (a *adapter) isVulkan13() bool { return a.properties.Properties.APIVersion >= vk.APIVersion13 }
@@ -102,7 +108,7 @@ func (a *adapter) readProperties() {
 	a.properties11.SType = vk.StructureTypePhysicalDeviceVulkan11Properties
 	a.floats.SType = vk.StructureTypePhysicalDeviceFloatControlsProperties
 	a.sizeControl.SType = vk.StructureTypePhysicalDeviceSubgroupSizeControlProperties
-	a.buffers.SType, a.buffers.MaxBufferSize = vk.StructureTypePhysicalDeviceMaintenance4Properties, vk.WholeSize
+	a.buffers.SType = vk.StructureTypePhysicalDeviceMaintenance4Properties
 
 	a.properties.PNext, a.properties11.PNext = unsafe.Pointer(&a.properties11), unsafe.Pointer(&a.floats)
 	if a.hasSizeControl() {
@@ -146,17 +152,29 @@ func (a *adapter) isUnified() bool {
 	return a.kind() == driver.Integrated || a.kind() == driver.Software
 }
 
+// largestBuffer is in bytes. An allocation past its own limit is allowed, and works on some cards.
+func (a *adapter) largestBuffer() uint64 {
+	if a.isVulkan13() {
+		return a.buffers.MaxBufferSize
+	}
+	return a.properties11.MaxMemoryAllocationSize
+}
+
 func (a *adapter) describe() driver.Adapter {
 	limits := driver.Limits{
 		Shaders:      a.shaders(),
 		Float64:      a.features.core.Features.ShaderFloat64 == vk.True,
-		BufferBytes:  int(min(a.properties11.MaxMemoryAllocationSize, a.buffers.MaxBufferSize, 1<<40)),
-		DirectBytes:  64 << 10, // a kernel reads so little across the bus sooner than a copy could start
+		BufferBytes:  int(min(a.largestBuffer(), 1<<40)),
 		WritesToHost: true,
 		Spin:         2 * time.Millisecond, // after which waking from Block adds about a hundredth
 	}
-	if a.isUnified() {
+	switch {
+	case a.isUnified():
 		limits.DirectBytes = limits.BufferBytes
+	case a.mapsAllMemory():
+		limits.DirectBytes = windowBytes
+	default:
+		limits.DirectBytes = smallBytes
 	}
 	return driver.Adapter{
 		Name: vk.GoString(a.properties.Properties.DeviceName[:]), API: "Vulkan", Kind: a.kind(), Limits: limits,

@@ -1,6 +1,8 @@
 package vulkan
 
 import (
+	"slices"
+
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver/vulkan/vk"
 )
@@ -13,32 +15,34 @@ type descriptorPool struct {
 
 // describe returns a set for each dispatch among commands, in the place of those that r had.
 func (d *device) describe(r *recording, commands []driver.Command) ([]vk.DescriptorSet, error) {
-	var layouts []vk.DescriptorSetLayout
-	storageBuffers := 0
-	for k := range commands {
-		if c := &commands[k]; c.Pipeline != nil {
-			layouts = append(layouts, c.Pipeline.(*pipeline).layout.set)
-			storageBuffers += len(c.Bindings)
-		}
-	}
-	if len(layouts) == 0 {
+	a := &d.arguments
+	a.collect(r.uniforms, commands)
+	if len(a.layouts) == 0 {
 		return nil, nil
 	}
-	if err := d.emptyPool(&r.descriptors, len(layouts), storageBuffers); err != nil {
+	if err := d.emptyPool(&r.descriptors, len(a.layouts), len(a.ranges)-len(a.layouts)); err != nil {
 		return nil, err
 	}
-	sets := make([]vk.DescriptorSet, len(layouts))
-	info := vk.DescriptorSetAllocateInfo{
+	a.sets = slices.Grow(a.sets[:0], len(a.layouts))[:len(a.layouts)]
+	a.setsWanted = vk.DescriptorSetAllocateInfo{
 		SType: vk.StructureTypeDescriptorSetAllocateInfo, DescriptorPool: r.descriptors.handle,
-		DescriptorSetCount: uint32(len(sets)), PSetLayouts: &layouts[0],
+		DescriptorSetCount: uint32(len(a.sets)), PSetLayouts: &a.layouts[0],
 	}
-	err := d.try("allocate sets", func() vk.Result { return d.api.AllocateDescriptorSets(d.handle, &info, &sets[0]) })
+	err := d.try("allocate sets", func() vk.Result {
+		return d.api.AllocateDescriptorSets(d.handle, &a.setsWanted, &a.sets[0])
+	})
 	if err != nil {
 		return nil, err
 	}
-	writes := writesOf(sets, r.uniforms, commands)
-	d.api.UpdateDescriptorSets(d.handle, uint32(len(writes)), &writes[0], 0, nil)
-	return sets, nil
+	set := -1
+	for k := range a.writes {
+		if a.writes[k].DstBinding == 0 {
+			set++
+		}
+		a.writes[k].DstSet, a.writes[k].PBufferInfo = a.sets[set], &a.ranges[k]
+	}
+	d.api.UpdateDescriptorSets(d.handle, uint32(len(a.writes)), &a.writes[0], 0, nil)
+	return a.sets, nil
 }
 
 // emptyPool leaves p with room for at least so much.
@@ -61,26 +65,28 @@ func (d *device) emptyPool(p *descriptorPool, sets, storageBuffers int) error {
 	})
 }
 
-// writesOf returns what fills the set of each dispatch.
-func writesOf(sets []vk.DescriptorSet, uniforms *buffer, commands []driver.Command) (writes []vk.WriteDescriptorSet) {
-	add := func(binding int, r driver.Range) {
-		writes = append(writes, vk.WriteDescriptorSet{
-			SType: vk.StructureTypeWriteDescriptorSet, DstSet: sets[0], DstBinding: uint32(binding),
-			DescriptorCount: 1, DescriptorType: descriptorType(binding),
-			PBufferInfo: &vk.DescriptorBufferInfo{
-				Buffer: r.Buffer.(*buffer).handle, Offset: bytesOf(r.Offset), Range: bytesOf(r.Words),
-			},
-		})
-	}
+// collect sets layouts to those of the dispatches, and ranges and writes to their bindings.
+func (a *arguments) collect(uniforms *buffer, commands []driver.Command) {
+	a.layouts, a.ranges, a.writes = a.layouts[:0], a.ranges[:0], a.writes[:0]
 	uniformsAt := 0
 	for k := range commands {
 		if c := &commands[k]; c.Pipeline != nil {
-			add(0, driver.Range{Buffer: uniforms, Offset: uniformsAt, Words: len(c.Uniforms)})
+			a.layouts = append(a.layouts, c.Pipeline.(*pipeline).layout.set)
+			a.addBinding(0, driver.Range{Buffer: uniforms, Offset: uniformsAt, Words: len(c.Uniforms)})
 			for n, r := range c.Bindings {
-				add(1+n, r)
+				a.addBinding(1+n, r)
 			}
-			sets, uniformsAt = sets[1:], uniformsAt+c.UniformRoom()
+			uniformsAt += c.UniformRoom()
 		}
 	}
-	return writes
+}
+
+func (a *arguments) addBinding(binding int, r driver.Range) {
+	a.ranges = append(a.ranges, vk.DescriptorBufferInfo{
+		Buffer: r.Buffer.(*buffer).handle, Offset: bytesOf(r.Offset), Range: bytesOf(r.Words),
+	})
+	a.writes = append(a.writes, vk.WriteDescriptorSet{
+		SType: vk.StructureTypeWriteDescriptorSet, DstBinding: uint32(binding),
+		DescriptorCount: 1, DescriptorType: descriptorType(binding),
+	})
 }

@@ -37,11 +37,29 @@ const (
 	cached   = vk.MemoryPropertyHostCachedBit
 )
 
+// Sizes of Direct buffers on a card with memory of its own.
+const (
+	// smallBytes can lie in the host's memory: a kernel reads them across the bus about as soon as a copy could start.
+	smallBytes = 256 << 10
+	// windowBytes holds a window of a slice. Larger buffers live long, and mappings are scarce on some cards.
+	windowBytes = 64 << 20
+)
+
+// mapsAllMemory reports whether the host can write anywhere in the device's main heap, as with a resizable BAR.
+func (a *adapter) mapsAllMemory() bool {
+	const all = 1<<32 - 1
+	first, _ := a.typeWith(local, all)
+	direct, ok := a.typeWith(local|mappable, all)
+	return ok && a.memory.MemoryTypes[direct].HeapIndex == a.memory.MemoryTypes[first].HeapIndex
+}
+
 // preferences returns the properties that memory should have for a use, the best first.
-func (a *adapter) preferences(use driver.Use) []uint32 {
+func (a *adapter) preferences(use driver.Use, bytes uint64) []uint32 {
 	switch {
-	case use == driver.Direct:
+	case use == driver.Direct && (bytes <= smallBytes || a.isUnified()):
 		return []uint32{local | mappable, mappable}
+	case use == driver.Direct:
+		return []uint32{local | mappable}
 	case use == driver.Upload:
 		return []uint32{mappable}
 	case use == driver.Download:
@@ -63,7 +81,7 @@ func (a *adapter) typeWith(properties, allowed uint32) (memoryType uint32, ok bo
 }
 
 func (d *device) allocate(use driver.Use, needs vk.MemoryRequirements) (place, error) {
-	for _, properties := range d.adapter.preferences(use) {
+	for _, properties := range d.adapter.preferences(use, needs.Size) {
 		if memoryType, ok := d.adapter.typeWith(properties, needs.MemoryTypeBits); ok {
 			if p, err := d.allocateOf(memoryType, needs); !errors.Is(err, driver.ErrMemory) {
 				return p, err

@@ -24,8 +24,9 @@ func (d *device) record(r *recording, commands []driver.Command) error {
 	if err != nil {
 		return err
 	}
-	begin := vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo}
-	if err := d.try("record", func() vk.Result { return d.api.BeginCommandBuffer(r.handle, &begin) }); err != nil {
+	begin := &d.arguments.begin
+	begin.SType = vk.StructureTypeCommandBufferBeginInfo
+	if err := d.try("record", func() vk.Result { return d.api.BeginCommandBuffer(r.handle, begin) }); err != nil {
 		return err
 	}
 	d.phase++
@@ -69,8 +70,11 @@ func (p phase) add(c *driver.Command) {
 
 // recordBarrier has some accesses of some stages wait for all earlier commands.
 func (d *device) recordBarrier(r *recording, stages, access uint32) {
-	barrier := vk.MemoryBarrier{SType: vk.StructureTypeMemoryBarrier, SrcAccessMask: deviceWrites, DstAccessMask: access}
-	d.api.CmdPipelineBarrier(r.handle, deviceStages, stages, 0, 1, &barrier, 0, nil, 0, nil)
+	barrier := &d.arguments.barrier
+	*barrier = vk.MemoryBarrier{
+		SType: vk.StructureTypeMemoryBarrier, SrcAccessMask: deviceWrites, DstAccessMask: access,
+	}
+	d.api.CmdPipelineBarrier(r.handle, deviceStages, stages, 0, 1, barrier, 0, nil, 0, nil)
 }
 
 func (d *device) recordCopy(r *recording, from, to driver.Range) {
@@ -79,8 +83,9 @@ func (d *device) recordCopy(r *recording, from, to driver.Range) {
 		d.api.CmdFillBuffer(r.handle, target, bytesOf(to.Offset), bytesOf(to.Words), 0)
 		return
 	}
-	region := vk.BufferCopy{SrcOffset: bytesOf(from.Offset), DstOffset: bytesOf(to.Offset), Size: bytesOf(to.Words)}
-	d.api.CmdCopyBuffer(r.handle, from.Buffer.(*buffer).handle, target, 1, &region)
+	region := &d.arguments.region
+	*region = vk.BufferCopy{SrcOffset: bytesOf(from.Offset), DstOffset: bytesOf(to.Offset), Size: bytesOf(to.Words)}
+	d.api.CmdCopyBuffer(r.handle, from.Buffer.(*buffer).handle, target, 1, region)
 }
 
 func (d *device) recordDispatch(r *recording, c *driver.Command, set *vk.DescriptorSet) {

@@ -27,8 +27,22 @@ type recordings struct {
 	recorded *cache.Cache[*recording]
 	spare    []*recording
 	phase    phase
-	// key is memory to work in.
-	key []byte
+	// key and arguments are memory to work in.
+	key       []byte
+	arguments arguments
+}
+
+// arguments would otherwise be allocated for each call that they are passed to.
+type arguments struct {
+	begin   vk.CommandBufferBeginInfo
+	barrier vk.MemoryBarrier
+	region  vk.BufferCopy
+
+	setsWanted vk.DescriptorSetAllocateInfo
+	layouts    []vk.DescriptorSetLayout
+	sets       []vk.DescriptorSet
+	ranges     []vk.DescriptorBufferInfo
+	writes     []vk.WriteDescriptorSet
 }
 
 const maxRecordings = 128

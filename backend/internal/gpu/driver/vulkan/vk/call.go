@@ -6,3 +6,8 @@ import "github.com/ebitengine/purego"
 
 // bind makes a func variable call the C function at an address.
 func bind(variable any, address uintptr) { purego.RegisterFunc(variable, address) }
+
+func callWithWords(address uintptr, words []uintptr) uintptr {
+	result, _, _ := purego.SyscallN(address, words...)
+	return result
+}

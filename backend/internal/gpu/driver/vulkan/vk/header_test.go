@@ -24,7 +24,7 @@ var sizes = types.SizesFor("gc", "amd64")
 func declarations(t *testing.T) *types.Scope {
 	positions := token.NewFileSet()
 	var files []*ast.File
-	for _, name := range []string{"constants", "functions", "load_other", "properties", "requests", "vk"} {
+	for _, name := range []string{"constants", "functions", "load_other", "properties", "quick", "requests", "vk"} {
 		file, err := parser.ParseFile(positions, name+".go", nil, 0)
 		if err != nil {
 			t.Fatal(err)
@@ -108,13 +108,13 @@ func TestDeclarationsMatchTheHeader(t *testing.T) {
 	for _, name := range scope.Names() {
 		object := scope.Lookup(name)
 		s, isStruct := object.Type().Underlying().(*types.Struct)
-		if k, ok := object.(*types.Const); ok {
+		if k, ok := object.(*types.Const); ok && k.Exported() {
 			c.constant(names, k)
 		} else if isStruct && strings.HasSuffix(name, "Functions") {
 			for field := range s.Fields() {
 				c.function("vk"+field.Name(), field.Type().(*types.Signature))
 			}
-		} else if isStruct {
+		} else if isStruct && object.Exported() {
 			c.structure("Vk"+name, s)
 		}
 	}

@@ -2,7 +2,7 @@
 // of vulkan_core.h, in Go's spelling, and a test compares layouts, constants and signatures with it.
 //
 // Arguments can point to Go's memory, at any depth. Whatever is passed to a func value is on the heap, which does
-// not move, purego keeps it alive during the call, and Vulkan keeps no pointer afterwards.
+// not move, it is kept alive during the call, and Vulkan keeps no pointer afterwards.
 package vk
 
 import (
@@ -114,5 +114,10 @@ func NewInstance(application string) (Instance, *InstanceFunctions, error) {
 // FunctionsOf returns the functions of a device.
 func (f *InstanceFunctions) FunctionsOf(device Device) (*DeviceFunctions, error) {
 	functions := new(DeviceFunctions)
-	return functions, bindAll(functions, func(name *byte) uintptr { return f.GetDeviceProcAddr(device, name) })
+	addressOf := func(name *byte) uintptr { return f.GetDeviceProcAddr(device, name) }
+	if err := bindAll(functions, addressOf); err != nil {
+		return nil, err
+	}
+	functions.quicken(addressOf)
+	return functions, nil
 }
