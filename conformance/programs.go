@@ -39,6 +39,28 @@ func randomPrograms(s *suite) {
 	s.checkProgram(7349) // a result of an inner loop that it would keep in the register of that loop's variable
 }
 
+// randomShaders runs some programs as whole shaders. Its seeds are fixed, since in a shader select guards less:
+// it evaluates both arms, loops and all. Odd ones keep to standard WGSL.
+func randomShaders(s *suite) {
+	const entryPoint = `@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+		@compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3u) { out[id.x] = f(out[id.x]); }`
+	for seed := uint64(1); seed < 40; seed += 2 {
+		p := program.Generate(seed)
+		var xs, want []uint32
+		for k := range uint32(32) {
+			x := argument(k)
+			if result, verdict := p.Run(x); verdict == program.Succeeds {
+				xs, want = append(xs, x), append(want, result)
+			}
+		}
+		shader := s.shader(p.String() + entryPoint)
+		results := flow.Dispatch[uint32](shader, [3]int{len(xs), 1, 1}, len(xs), flow.Vars{"out": xs})
+		if got, err := results.On(s.backend).Collect(s.Context()); err != nil || !slices.Equal(got, want) {
+			s.Fatalf("seed %d: f of %v is %v, want %v; the error is %v\n%s", seed, xs, got, want, err, p)
+		}
+	}
+}
+
 func (s *suite) checkProgram(seed uint64) {
 	p := program.Generate(seed)
 	if p.HasFloat64 && !s.backend.Limits().Float64 {
@@ -58,10 +80,7 @@ func (s *suite) compareWithInterpreter(p *program.Program) error {
 	}
 	byVerdict, want := map[program.Verdict][]uint32{}, map[uint32]uint32{}
 	for k := range uint32(arguments) {
-		x := k
-		if k%4 == 3 {
-			x *= 0x9e3779b9
-		}
+		x := argument(k)
 		result, verdict := p.Run(x)
 		byVerdict[verdict], want[x] = append(byVerdict[verdict], x), result
 	}
@@ -91,4 +110,12 @@ func (s *suite) compareWithInterpreter(p *program.Program) error {
 		}
 	}
 	return err
+}
+
+// argument returns small numbers, and now and then a large one.
+func argument(k uint32) uint32 {
+	if k%4 == 3 {
+		return k * 0x9e3779b9
+	}
+	return k
 }

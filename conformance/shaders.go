@@ -11,7 +11,7 @@ import (
 var shaderTests = []test{
 	{"ShaderInAChain", shaderInAChain}, {"ShaderLayouts", shaderLayouts}, {"ShaderWritesCopies", shaderWritesCopies},
 	{"ShaderGrids", shaderGrids}, {"ShaderInLoops", shaderInLoops}, {"ShaderWideTypes", shaderWideTypes},
-	{"ShaderFaults", shaderFaults}, {"ShaderMisuse", shaderMisuse},
+	{"ShaderFaults", shaderFaults}, {"ShaderMisuse", shaderMisuse}, {"ShaderOfRandomFunctions", randomShaders},
 }
 
 // shader skips the test on a backend that cannot run one.
