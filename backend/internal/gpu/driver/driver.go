@@ -50,6 +50,12 @@ type Limits struct {
 	Spin time.Duration
 }
 
+// Bound returns how many words are bound, of a buffer that has so many from the offset on. That a binding has
+// no end lets windows of any length share what a driver has made for it.
+func (l *Limits) Bound(words int) int {
+	return min(words, l.Shaders.BindingBytes/4/shader.Granule*shader.Granule)
+}
+
 // Device is an open adapter. Its submissions are numbered from 1, and take effect in order.
 type Device interface {
 	// Limits are those that the device has granted.
@@ -130,7 +136,7 @@ type Command struct {
 	Pipeline   Pipeline
 	Workgroups [3]uint32
 	Uniforms   []uint32
-	// A program may find a binding to be longer than it is here.
+	// Each binding is bound as [Limits.Bound] says, whatever its length is here.
 	Bindings []Range
 
 	// To alone gives the length.

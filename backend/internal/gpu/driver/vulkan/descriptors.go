@@ -74,6 +74,8 @@ func (a *arguments) collect(uniforms *buffer, commands []driver.Command) {
 			a.layouts = append(a.layouts, c.Pipeline.(*pipeline).layout.set)
 			a.addBinding(0, driver.Range{Buffer: uniforms, Offset: uniformsAt, Words: len(c.Uniforms)})
 			for n, r := range c.Bindings {
+				b := r.Buffer.(*buffer)
+				r.Words = b.device.limits.Bound(b.words - r.Offset)
 				a.addBinding(1+n, r)
 			}
 			uniformsAt += c.UniformRoom()

@@ -71,19 +71,20 @@ func rangesOf(c *driver.Command) iter.Seq2[driver.Range, bool] {
 	}
 }
 
-// appendKey appends all that a recording fixes of a command.
+// appendKey appends all that a recording fixes of a command. No id is 0.
 func appendKey(key []byte, c *driver.Command) []byte {
 	if c.Pipeline != nil {
 		key = binary.AppendUvarint(key, c.Pipeline.(*pipeline).id)
 		for _, count := range c.Workgroups {
 			key = binary.AppendUvarint(key, uint64(count))
 		}
+	} else {
+		key = binary.AppendUvarint(append(key, 0), uint64(c.To.Words))
 	}
 	for r := range rangesOf(c) {
-		key = binary.AppendUvarint(key, r.Buffer.(*buffer).id)
-		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(r.Offset)), uint64(r.Words))
+		key = binary.AppendUvarint(binary.AppendUvarint(key, r.Buffer.(*buffer).id), uint64(r.Offset))
 	}
-	return append(key, 0) // which is no id
+	return append(key, 0)
 }
 
 // recordingOf returns a recording of commands that is not in flight.
@@ -96,7 +97,7 @@ func (d *device) recordingOf(commands []driver.Command) (*recording, error) {
 		if r.lastUse <= d.finished {
 			return r, nil
 		}
-		d.key = append(d.key, 0) // the key of its twin
+		d.key = append(d.key, 0, 0) // the key of its twin, since no copy is empty
 	}
 	r, err := d.takeSpare()
 	if err != nil {

@@ -15,11 +15,9 @@ import (
 	"encoding/binary"
 
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
-	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
 )
 
-// group is the buffers of a dispatch, for any pipeline of one layout. Each is bound from an offset on.
-// That it has no end lets windows of any length share a group.
+// group is the buffers of a dispatch, for any pipeline of one layout.
 type group struct {
 	device *device
 	handle C.WGPUBindGroup
@@ -47,13 +45,12 @@ func (d *device) groupOf(c *driver.Command) (*group, error) {
 }
 
 func (d *device) newGroup(l *layout, c *driver.Command) (*group, error) {
-	longest := d.limits.Shaders.BindingBytes / 4 / shader.Granule * shader.Granule
 	entries := []C.WGPUBindGroupEntry{{buffer: d.uniforms.buffer.handle, size: bytesOf(len(c.Uniforms))}}
 	for _, r := range c.Bindings {
 		b := r.Buffer.(*buffer)
 		entries = append(entries, C.WGPUBindGroupEntry{
 			binding: C.uint32_t(len(entries)), buffer: b.handle,
-			offset: bytesOf(r.Offset), size: bytesOf(min(b.words-r.Offset, longest)),
+			offset: bytesOf(r.Offset), size: bytesOf(d.limits.Bound(b.words - r.Offset)),
 		})
 	}
 	handle, err := create(d, "create bind group",
