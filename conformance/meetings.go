@@ -9,6 +9,7 @@ var meetingTests = []test{
 	{"FilteredGatherOfMixedWidths", filteredGatherOfMixedWidths},
 	{"IndexedWindowsOfAStream", indexedWindowsOfAStream},
 	{"IterateFromWideSumsOfAStream", iterateFromWideSumsOfAStream},
+	{"OverflowInATerm", overflowInATerm},
 }
 
 func unneededCount(s *suite) {
@@ -53,4 +54,11 @@ func iterateFromWideSumsOfAStream(s *suite) {
 	sums := x.SumBy(flow.MapTo[uint32](x, "u32(x % 2)"), 2)
 	gives(s, flow.Iterate(sums, 2, func(f flow.Flow[int64]) flow.Flow[int64] { return f.Map("x + 1") }), 1<<40+2, 10)
 	gives(s, flow.Iterate(of[int64](s, 0, 0), 2, func(flow.Flow[int64]) flow.Flow[int64] { return sums }), 1<<40, 8)
+}
+
+func overflowInATerm(s *suite) {
+	m := of[int32](s, 1, 2, 3, 1<<24+1).Rows(2)
+	fails(s, flow.Pairs(m, m, "x + a * b", flow.Vars{"a": 1 << 20, "b": 1 << 20}), flow.ErrOverflow)
+	rounded := flow.RowsAs[float32](m)
+	fails(s, flow.Pairs(rounded, s.floats(1, 1).Rows(2), "x * y"), flow.ErrOverflow)
 }

@@ -24,6 +24,7 @@ func (p *planner) draft(group []*task) *draft {
 	l := &inliner{
 		planner: p, space: space{group[0].Rows, group[0].Cols, slot.One},
 		known: map[element][]ir.Ref{}, positions: map[input]int{}, why: map[*Node]string{},
+		faults: map[ir.Ref]ir.Fault{},
 	}
 	d := &draft{why: l.why}
 	var results []ir.Ref

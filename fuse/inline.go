@@ -25,6 +25,8 @@ type inliner struct {
 	positions map[input]int // in inputs
 	tables    []*Node
 	why       map[*Node]string
+	// faults holds the bits that a word of faults can have, for those that have been looked at.
+	faults map[ir.Ref]ir.Fault
 
 	terms     []ir.Ref
 	termDepth slot.Int
@@ -259,17 +261,6 @@ func (l *inliner) gather(table *Node, index ir.Ref, site Site, unchecked bool) i
 	return l.b.Guard(value, l.b.Select(isInRange, l.b.Word(0), l.fault(ir.FaultIndex|site.Mark())))
 }
 
-// fault returns bits as an argument, so that steps at different sites share a kernel.
-func (l *inliner) fault(bits ir.Fault) ir.Ref { return l.uniform(ir.Word, slot.Const(int(bits))) }
-
-// marked adds the marks of some sites to faults, if there are any.
-func (l *inliner) marked(faults ir.Ref, marks ir.Fault) ir.Ref {
-	if bits, isConstant := l.b.Constant(faults); isConstant && bits == 0 {
-		return faults
-	}
-	return l.b.Select(l.b.Op(ir.Eq, faults, l.b.Word(0)), faults, l.b.Op(ir.Or, faults, l.fault(marks)))
-}
-
 func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
 	row, col, ok := l.space.split(at, n.Cols)
 	isStraight := row.col == slot.Zero && col.row == slot.Zero
@@ -316,19 +307,4 @@ func (l *inliner) sum(term ir.Ref) ir.Ref {
 		return term
 	}
 	return l.input(input{kind: TermSum, t: l.b.Node(term).Type, word: ir.Position(&l.terms, term)})
-}
-
-// anyOf returns the faults of any term. Terms can only be added up, so each fault is counted.
-func (l *inliner) anyOf(n *Node, faults ir.Ref) ir.Ref {
-	all := l.b.Word(0)
-	for _, fault := range []ir.Fault{ir.FaultIndex, ir.FaultLoop} {
-		bit := l.b.Word(uint32(fault))
-		none := l.b.Op(ir.Eq, l.sum(l.b.Op(ir.And, faults, bit)), l.b.Word(0))
-		all = l.b.Op(ir.Or, all, l.b.Select(none, l.b.Word(0), bit))
-	}
-	marks := n.site.Mark()
-	for table := range n.fn.tables {
-		marks |= n.site.Table(table).Mark()
-	}
-	return l.marked(all, marks)
 }

@@ -11,7 +11,7 @@ func (s Site) Table(table int) Site { return s + 1 + Site(table) }
 
 // Mark returns the bit that a kernel raises beside a fault at s. Sites that lie far apart can share one.
 func (s Site) Mark() ir.Fault {
-	const first, marks = ir.FaultEmpty << 1, 27 // so that a word of faults fits any int
+	const first, marks = faultKinds + 1, 27 // so that a word of faults fits any int
 	return first << (s % marks)
 }
 

@@ -24,6 +24,10 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 	if err := q.runOnHost(&unfinished, &aside); err != nil {
 		return err
 	}
+	faults, err := q.host.Wait()
+	if q.faults |= faults; err != nil || faults != 0 { // the host has then skipped some work
+		return err
+	}
 	for n, all := range states {
 		acc := k.Sinks[n].Acc
 		finish, out, size := ir.NewEvaluator(acc.Finish), w.Outputs[n], unfinished.Sinks[n].Words

@@ -21,7 +21,7 @@ type queue struct {
 	// fetches and written hold what no Wait has followed yet.
 	fetches []fetch
 	written []*buffer
-	// faults holds those that finishes have raised since the last Wait.
+	// faults holds those that have been met since the last Wait.
 	faults ir.Fault
 }
 

@@ -19,8 +19,8 @@ type converter struct {
 	fault ir.Fault
 }
 
-func (c converter) call(lib library, name string, args ...ir.Ref) []ir.Ref {
-	return c.Call(programOf(routine{lib, name, c.fault}), args...)
+func (s converter) call(lib library, name string, args ...ir.Ref) []ir.Ref {
+	return s.Call(programOf(routine{lib, name, s.fault}), args...)
 }
 
 // inline returns the parts of a converted value, within a function.

@@ -89,7 +89,7 @@ func (b *opBuilder) param(t ir.Type) ir.Ref {
 
 func (b *opBuilder) nextParams(types []ir.Type) []ir.Ref {
 	b.params += len(types)
-	return b.Builder.Params(b.params-len(types), types)
+	return b.Params(b.params-len(types), types)
 }
 
 // carried returns the parts of an element as they are carried.

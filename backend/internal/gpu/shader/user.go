@@ -77,7 +77,7 @@ func (d Device) PlanLaunch(job *Job, l *backend.Launch, work float64) iter.Seq[*
 		}
 		whole.Views, user.frame.InUniforms = append(whole.Views, view), append(user.frame.InUniforms, b.Words != nil)
 	}
-	bindings = append(bindings, Binding{Kind: FaultWord, Writes: true, Words: Granule})
+	bindings = append(bindings, Binding{Kind: FaultWord, Writes: true, Words: FaultWords})
 
 	size := l.Shader.WorkgroupSize
 	perGroup := float64(size[0]*size[1]*size[2]) * guessedOperations
