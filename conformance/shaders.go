@@ -204,6 +204,8 @@ func shaderFaults(s *suite) {
 	few := s.floats(1, 2, 3).Filter("x > 1.0")
 	fails(s, flow.Dispatch[float32](shader, groupsOf64(2), 3, flow.Vars{"xs": few, "gain": 1, "out": few}), flow.ErrShape)
 
+	fails(s, flow.Dispatch[float32](shader, groupsOf64(2), 1<<30, flow.Vars{"xs": few, "gain": 1}), flow.ErrMemory)
+
 	const header = "@group(0) @binding(0) var<storage, read_write> out: array<u32>;"
 	endless := s.shader(header + "@compute @workgroup_size(1) fn main() { var n = out[0]; while n != 1u { n *= 2u; } }")
 	fails(s, flow.Dispatch[uint32](endless, [3]int{1, 1, 1}, 1, nil).On(s.backend), flow.ErrLoop)
@@ -238,6 +240,22 @@ func shaderMisuse(s *suite) {
 		"an outLen of -1":                             flow.Dispatch[float32](shader, one, -1, valid).Err(),
 		"make it with DefineShader":                   flow.Dispatch[float32](nil, one, 1, valid).Err(),
 	}
+	sized, err := flow.DefineShader(`struct Size { width: u32, height: u32 }
+		@group(0) @binding(0) var<uniform> size: Size;
+		@group(0) @binding(1) var<storage, read_write> out: array<u32>;
+		@compute @workgroup_size(1) fn main() { out[0] = size.width; }`)
+	s.check(err)
+	for says, size := range map[string]any{
+		"has 3 numbers, and the shader's element 2": struct{ W, H, D uint32 }{},
+		".H is float32, where the shader has uint32": struct {
+			W uint32
+			H float32
+		}{},
+		"a name that both have stands in another pos": struct{ Height, Width uint32 }{},
+	} {
+		errs[says] = flow.Dispatch[uint32](sized, one, 1, flow.Vars{"size": size}).Err()
+	}
+	s.check(with(flow.Vars{"xs": [5000]float32{}, "gain": 1}))
 	_, errs["Dispatch needs a GPU"] = flow.Dispatch[float32](shader, one, 1, valid).Collect(s.Context())
 	for says, err := range errs {
 		if err == nil || !strings.Contains(err.Error(), says) {

@@ -3,6 +3,7 @@ package flow
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl"
@@ -45,7 +46,7 @@ func (b binding) checkResult(t *graph.Type, outLen int) error {
 	}
 	switch {
 	case !fits:
-		return fmt.Errorf("the binding out is %s, whose elements are not %s", b.Declared, t.Name)
+		return fmt.Errorf("the binding out is %s, whose elements are not %s%s", b.Declared, t.Name, b.difference(t))
 	case outLen < 0 || int64(outLen) > math.MaxUint32/int64(b.Stride/b.unit().Size):
 		return shapeError("Dispatch with an outLen of %d", outLen)
 	}
@@ -62,9 +63,20 @@ func (b binding) zeros(elements int) *graph.Node {
 	return encoded(evaluate(counting(elements*b.Stride/b.unit().Size), b.unit(), "0u", nil), b.unit())
 }
 
+// asSlice returns a Go array as a slice, if the binding is an array too. It need not be short enough for a record.
+func (b binding) asSlice(x any) any {
+	v := reflect.ValueOf(x)
+	if !b.IsArray || v.Kind() != reflect.Array {
+		return x
+	}
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	return copied.Slice(0, v.Len()).Interface()
+}
+
 // input returns the memory of a value in Vars.
 func (b binding) input(x any, isResult bool, outLen int) (*graph.Node, error) {
-	g, err := describe(x)
+	g, err := describe(b.asSlice(x))
 	g.name = b.Name
 	switch {
 	case err != nil:
@@ -73,27 +85,42 @@ func (b binding) input(x any, isResult bool, outLen int) (*graph.Node, error) {
 		return b.constant(&g, x)
 	case g.node != nil && g.node.Op == graph.Failed:
 		return g.node, nil
-	case g.shape == number && g.t.IsRecord() && g.t.Members[0].Name == "[0]":
-		g.shape, g.node = lazyFlow, source(g.t.Members[0].Type, len(g.t.Members), &g.record[0])
 	case g.shape == lazyScalar && g.kind == wgsl.Integer && !b.layout.IsRecord():
 		g.node = converted(g.node, b.layout)
 	}
 	if g.node == nil || b.IsArray == (g.shape == lazyScalar) || !b.holds(g.node.Type) {
-		return nil, b.mistyped(x)
+		return nil, b.mistyped(x, g.t)
 	}
 	elements := known(g.node.Rows*g.node.Cols, g.node.Rows, g.node.Cols)
 	return encoded(g.node, b.layout), graph.FillsBinding(b.Binding, isResult, outLen, elements)
 }
 
-func (b binding) mistyped(x any) error {
-	return fmt.Errorf("the binding %s is %s, and Vars has a %T for it", b.Name, b.Declared, x)
+func (b binding) mistyped(x any, t *graph.Type) error {
+	return fmt.Errorf("the binding %s is %s, and Vars has a %T for it%s", b.Name, b.Declared, x, b.difference(t))
+}
+
+// difference says how a record is unlike an element of the binding, if it is.
+func (b binding) difference(t *graph.Type) string {
+	wanted := b.layout.Fields
+	if !t.IsRecord() || b.holds(t) {
+		return ""
+	}
+	if len(t.Fields) != len(wanted) {
+		return fmt.Sprintf(": %s has %d numbers, and the shader's element %d", t.Name, len(t.Fields), len(wanted))
+	}
+	for k, f := range t.Fields {
+		if f.WGSL() != wanted[k].WGSL() || !wanted[k].Holds(f.Scalar) {
+			return fmt.Sprintf(": %s%s is %v, where the shader has %v", t.Name, f.Path, f.Scalar, wanted[k].Scalar)
+		}
+	}
+	return ": their fields are nested differently, or a name that both have stands in another position"
 }
 
 // constant lays out a Go number or record on the host, so that it can travel with the launch.
 func (b binding) constant(g *given, x any) (*graph.Node, error) {
 	isNumber := !b.layout.IsRecord() && (g.kind == wgsl.Integer || g.kind == wgsl.Real && b.layout.Scalar().IsFloat())
 	if !isNumber && !b.holds(g.t) {
-		return nil, b.mistyped(x)
+		return nil, b.mistyped(x, g.t)
 	}
 	hasHalves := b.layout.Has(graph.Scalar.IsNarrow)
 	if hasHalves && g.record != nil {

@@ -128,4 +128,12 @@ func TestNoGPUIsLogged(t *testing.T) {
 	if !strings.Contains(text, "could not be opened") || !strings.Contains(log.String(), "goes to the CPU") {
 		t.Errorf("Explain says %.200s, and the log %q", text, &log)
 	}
+	shader, err := flow.DefineShader(`@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+		@compute @workgroup_size(1) fn main() { out[0] = 1u; }`)
+	if err == nil {
+		_, err = flow.Dispatch[uint32](shader, [3]int{1, 1, 1}, 1, nil).On(b).Collect(t.Context())
+	}
+	if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "could not be opened") {
+		t.Errorf("a shader gives the error %v", err)
+	}
 }

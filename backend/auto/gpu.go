@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/millrace-go/millrace/backend/vulkan"
@@ -11,11 +12,11 @@ var openers = []func(vulkan.Options) (*vulkan.Backend, error){vulkan.Open}
 
 func openGPU(o Options) (g gpu, integrated bool, err error) {
 	for _, open := range openers {
-		var b *vulkan.Backend
-		b, err = open(vulkan.Options{Adapter: o.Adapter, MemoryBudget: o.MemoryBudget})
-		if err == nil {
+		b, failure := open(vulkan.Options{Adapter: o.Adapter, MemoryBudget: o.MemoryBudget})
+		if failure == nil {
 			return b, b.Adapter().Integrated, nil
 		}
+		err = cmp.Or(err, failure)
 	}
 	return nil, false, err
 }

@@ -10,6 +10,22 @@ import (
 	"github.com/millrace-go/millrace/wgsl"
 )
 
+// checkDispatches refuses a result that is too large, before its zeros are made.
+func (f *frame) checkDispatches() error {
+	for _, d := range f.program.Dispatches {
+		out := &f.data[d.Data].(*graph.Launch).Shader.Bindings[d.Result]
+		if bytes := int64(f.slots[d.Rows]) * int64(out.Stride); bytes > 4*int64(f.session.limits.ViewWords) {
+			return f.tooLargeToBind(out, bytes)
+		}
+	}
+	return nil
+}
+
+func (f *frame) tooLargeToBind(b *wgsl.Binding, bytes int64) error {
+	return fmt.Errorf("%w: the binding %s has %d bytes, and the most on %s is %d",
+		backend.ErrMemory, b.Name, bytes, f.session.backend.Name(), 4*int64(f.session.limits.ViewWords))
+}
+
 // doDispatch launches a user's shader. It can reach any element at any time, so all bindings lie whole on the backend.
 func (f *frame) doDispatch(d *lower.Dispatch, frees []int) error {
 	given := f.data[d.Data].(*graph.Launch)
@@ -54,8 +70,7 @@ func (f *frame) bind(k int, b *wgsl.Binding, isResult, isLast bool) (bound backe
 	room := max(s.words, wordsFor(b.Stride)) // an index is clamped to the first element, even if there is none
 	switch {
 	case s.words > f.session.limits.ViewWords:
-		return bound, fmt.Errorf("%w: the binding %s has %d bytes, and the most on %s is %d",
-			backend.ErrMemory, b.Name, 4*int64(s.words), f.session.backend.Name(), 4*int64(f.session.limits.ViewWords))
+		return bound, f.tooLargeToBind(b, 4*int64(s.words))
 	case !isChanged && isOnHostAlone && b.Count > 0 && s.words <= backend.MostInlineWords:
 		bound.Words = make([]uint32, s.words)
 		return bound, f.readHost(bound.Words, s, 0)

@@ -19,7 +19,7 @@ const likelyChunks = 256
 // estimate describes the run to a chooser. The job lasts until the next estimate.
 func (f *frame) estimate(limits *backend.Limits) (*backend.Job, error) {
 	e := &f.estimator
-	e.frame, e.job = f, backend.Job{NeedsFloat64: f.program.NeedsFloat64, NeedsShaders: f.program.NeedsShaders}
+	e.frame, e.job = f, backend.Job{NeedsFloat64: f.program.NeedsFloat64, NeedsShaders: f.program.Dispatches != nil}
 	r := &rehearsal{frame: f, limits: &limits.Limits, watcher: e, chunks: likelyChunks}
 	if err := r.run(); err != nil {
 		return nil, err

@@ -2,6 +2,8 @@ package exec
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/millrace-go/millrace/backend"
@@ -120,7 +122,10 @@ func (f *frame) chooseAndRun(b backend.Backend) error {
 	if err != nil {
 		return err
 	}
-	chosen, _ := chooser.Choose(*job)
+	chosen, reason := chooser.Choose(*job)
+	if job.NeedsShaders && !chosen.Limits().Shaders {
+		return fmt.Errorf("%w: Dispatch needs a GPU, and %v", errors.ErrUnsupported, reason)
+	}
 	if block := f.program.Block; len(block) == 1 && block[0].Loop == nil && chosen.Limits() == limits {
 		f.rehearsed = f.estimator.plan
 	}
@@ -155,6 +160,9 @@ func (f *frame) runOn(b backend.Backend) error {
 	f.isCommitted, f.repeating = false, 0
 	f.resetSlots()
 	resize(&f.registers, f.program.Registers) // which end has left empty
+	if err := f.checkDispatches(); err != nil {
+		return err
+	}
 	if err := f.session.begin(); err != nil {
 		return err
 	}

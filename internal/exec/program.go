@@ -95,7 +95,7 @@ func unlessCancelled[T any](ctx context.Context, work func() (T, error)) (result
 
 // refusal returns why a backend cannot run the program, or nil.
 func (p *Program) refusal(b backend.Backend) error {
-	if p.NeedsShaders && !b.Limits().Shaders {
+	if p.Dispatches != nil && !b.Limits().Shaders {
 		return fmt.Errorf("%w: Dispatch needs a GPU, and the flow runs on %s; "+
 			"name backend/vulkan or backend/wgpu with On", errors.ErrUnsupported, b.Name())
 	}

@@ -29,4 +29,5 @@ func (b *builder) addDispatch(k int) {
 	}
 	b.hold(k, Place{Registers: d.Registers, Rows: s.Rows})
 	b.actions = append(b.actions, Action{Dispatch: d})
+	b.schedule.Dispatches = append(b.schedule.Dispatches, d)
 }

@@ -19,8 +19,10 @@ type Schedule struct {
 	Memories []*Memory
 	// Sites holds the places at which a fault can arise, each at its [fuse.Site].
 	Sites []Site
-	// NeedsFloat64 says that kernels can have Doubles, and NeedsShaders that there is a Dispatch.
-	NeedsFloat64, NeedsShaders bool
+	// NeedsFloat64 says that kernels can have Doubles.
+	NeedsFloat64 bool
+	// Dispatches holds those of all blocks.
+	Dispatches []*Dispatch
 	// Slots, Registers and Stages count those.
 	Slots, Registers, Stages int
 }

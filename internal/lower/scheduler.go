@@ -88,7 +88,7 @@ func (s *scheduler) declare(from *step) {
 		s.schedule.Memories = append(s.schedule.Memories, from.memory)
 	}
 	if from.Op == graph.Dispatch {
-		from.memory, s.schedule.NeedsShaders = s.newMemory(from), true
+		from.memory = s.newMemory(from)
 	}
 	if from.Op == graph.Source {
 		s.schedule.Inputs = append(s.schedule.Inputs, Input{from.memory, from.Rows, from.Width})

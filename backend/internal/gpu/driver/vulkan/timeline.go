@@ -75,7 +75,7 @@ func (d *device) Finished() uint64  { return d.finished }
 func (d *device) Poll() error {
 	err := d.try("poll", func() vk.Result {
 		result := d.api.GetSemaphoreCounterValue(d.handle, d.semaphore, &d.number)
-		if d.number > d.submitted { // Windows releases all waiters of a lost device in this way
+		if errorOf(result) == nil && d.number > d.submitted { // Windows releases all waiters of a lost device in this way
 			return vk.ErrorDeviceLost
 		}
 		return result
