@@ -41,7 +41,7 @@ func TestSuite(t *testing.T) {
 func validateModules(t *testing.T, b *Backend) {
 	spirvtest.Need(t)
 	var sources sync.Map
-	gpu.Inspect(b, func(source string) { sources.Store(source, true) })
+	gpu.Probe{Backend: b}.Inspect(func(source string) { sources.Store(source, true) })
 	t.Cleanup(func() {
 		_ = b.Close() // which waits for the compiles
 		count := 0

@@ -23,7 +23,7 @@ func checkShaders(t *testing.T, b *Backend) {
 	}
 	var mu sync.Mutex
 	sources := map[string]bool{}
-	gpu.Inspect(b, func(source string) {
+	gpu.Probe{Backend: b}.Inspect(func(source string) {
 		mu.Lock()
 		defer mu.Unlock()
 		if !strings.Contains(source, emit.DoubleSupport) {

@@ -84,10 +84,14 @@ func TestCPUOnlyUsersNeverMeetTheBinding(t *testing.T) {
 	}
 }
 
+// go mod tidy also follows the tests of each package that a program needs.
 func TestVulkanUsersNeverMeetTheBinding(t *testing.T) {
-	for _, path := range goList(t, "-deps", "-test", "./backend/vulkan") {
+	needed := slices.DeleteFunc(goList(t, "-deps", "./backend/vulkan"), func(path string) bool {
+		return !strings.HasPrefix(path, module)
+	})
+	for _, path := range goList(t, append([]string{"-deps", "-test"}, needed...)...) {
 		if strings.HasPrefix(path, binding) {
-			t.Errorf("the package or its tests depend on %s", path)
+			t.Errorf("those packages or their tests depend on %s", path)
 		}
 	}
 }

@@ -1,12 +1,10 @@
 package gpu
 
 import (
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
-	"github.com/millrace-go/millrace/flow"
 )
 
 // card simulates a GPU that runs one window after another, and is polled every 100 µs.
@@ -43,36 +41,5 @@ func TestWindowsFollowTheSpeedOfTheCard(t *testing.T) {
 		if took := slow.runWindow(1e10); took > time.Second/2 {
 			t.Fatalf("a window takes a slow card %v", took)
 		}
-	}
-}
-
-func TestWindowsGrowOnADevice(t *testing.T) { onEachDriver(t, testWindowsGrowOnADevice) }
-
-func testWindowsGrowOnADevice(t *testing.T, open opener) {
-	b := open(Options{})
-	b.device.pace.start(workRange{least: 1, most: 1000})
-	for range 20 {
-		_, err := flow.Range(100000).On(b).Map("x ^ 1u").Max().Get(t.Context())
-		must(t, err)
-		if b.Work() == 1000 {
-			return
-		}
-	}
-	t.Errorf("windows have grown to only %g operations", b.Work())
-}
-
-func TestALargeSortIsSeveralSubmissions(t *testing.T) {
-	onEachDriver(t, testALargeSortIsSeveralSubmissions)
-}
-
-func testALargeSortIsSeveralSubmissions(t *testing.T, open opener) {
-	b := open(Options{})
-	xs := uniform(10000)
-	b.setWork(float64(20 * len(xs)))
-	got, err := flow.From(xs).On(b).Sort().Collect(t.Context())
-	must(t, err)
-	const digits = 4
-	if made := b.device.driver.Submitted(); made < digits || !slices.Equal(got, slices.Sorted(slices.Values(xs))) {
-		t.Errorf("%d submissions give %v and so on", made, got[:5])
 	}
 }

@@ -34,11 +34,8 @@ type pipelines struct {
 	// compiles counts the goroutines that compile, and those at work hold one of slots.
 	compiles sync.WaitGroup
 	slots    chan struct{}
-	inspect  func(source string)
+	inspect  func(source string) // see Probe.Inspect
 }
-
-// Inspect is for tests, before b has any run. inspect is shown each program before it is compiled, on any goroutine.
-func Inspect(b *Backend, inspect func(source string)) { b.device.pipelines.inspect = inspect }
 
 const maxPipelines = 512
 

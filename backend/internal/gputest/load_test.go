@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"context"
@@ -105,8 +105,8 @@ func testResultsAfterCancels(t *testing.T, open opener) {
 		if cancel(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 			t.Fatal(err)
 		}
-		if err := run(t.Context(), 1000+k); err != nil || b.inUse() != 0 {
-			t.Fatalf("the next run gives %v, and leaves %d words in use", err, b.inUse())
+		if err := run(t.Context(), 1000+k); err != nil || b.InUse() != 0 {
+			t.Fatalf("the next run gives %v, and leaves %d words in use", err, b.InUse())
 		}
 	}
 }
@@ -134,7 +134,7 @@ func testAFailureAtEachCall(t *testing.T, open opener) {
 	injected := errors.New("injected")
 	for failing, reached := 0, true; reached; failing++ {
 		b, calls, name := open(Options{}), 0, ""
-		monitor := b.device.driver.Monitor()
+		monitor := b.driver().Monitor()
 		b.inject(func(call string) error {
 			if call == "poll" && name == "poll" { // their number is a matter of timing
 				return nil
@@ -148,12 +148,12 @@ func testAFailureAtEachCall(t *testing.T, open opener) {
 			return nil
 		})
 		first := mixed(t.Context(), b)
-		b.device.pipelines.compiles.Wait()
+		b.AwaitCompiles()
 		reached = calls > failing
 		b.inject(nil)
-		if err := mixed(t.Context(), b); err != nil || b.inUse() != 0 {
+		if err := mixed(t.Context(), b); err != nil || b.InUse() != 0 {
 			t.Errorf("after %s failed with %v, the next run gives %v and %d words are in use",
-				name, first, err, b.inUse())
+				name, first, err, b.InUse())
 		}
 		if err := b.Close(); err != nil || monitor.Objects.Load() != 0 {
 			t.Errorf("after %s failed, Close gives %v and leaves %d objects", name, err, monitor.Objects.Load())
@@ -200,7 +200,7 @@ func testOneSubmissionOfOverFiveSeconds(t *testing.T, open opener) {
 		t.Skip("takes over five seconds")
 	}
 	b := open(Options{})
-	if !b.adapter.Software {
+	if !b.Adapter().Software {
 		t.Skip("it would trip a desktop's watchdog; the harness has a long job for real GPUs")
 	}
 	b.setWork(1e18)

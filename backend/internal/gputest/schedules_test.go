@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"math/rand/v2"
@@ -59,12 +59,12 @@ func TestEachSchedule(t *testing.T) { onEachDriver(t, testEachSchedule) }
 // so that later ones find in workgroup memory what earlier ones have left.
 func testEachSchedule(t *testing.T, open opener) {
 	b := open(Options{})
-	b.granted.FailsSilently = true
+	b.Granted().FailsSilently = true
 	var compiled sync.Map
-	b.device.pipelines.inspect = func(source string) {
+	b.Inspect(func(source string) {
 		comment, _, _ := strings.Cut(source, "\n")
 		compiled.Store(strings.TrimPrefix(comment, "// "), true)
-	}
+	})
 
 	random, many := rand.New(rand.NewPCG(1, 2)), make([]uint32, 1<<18)
 	for i := range many {

@@ -1,10 +1,11 @@
-package gpu
+package gputest
 
 import (
 	"slices"
 	"sync"
 	"testing"
 
+	"github.com/millrace-go/millrace/backend/internal/gpu"
 	"github.com/millrace-go/millrace/flow"
 )
 
@@ -14,7 +15,7 @@ func TestRunsThatFitAloneWaitTheirTurn(t *testing.T) {
 
 func testRunsThatFitAloneWaitTheirTurn(t *testing.T, open opener) {
 	xs := uniform(100_000)
-	x, want := flow.From(xs).On(open(Options{MemoryBudget: MinMemoryBudget})), slices.Sorted(slices.Values(xs))
+	x, want := flow.From(xs).On(open(Options{MemoryBudget: gpu.MinMemoryBudget})), slices.Sorted(slices.Values(xs))
 	kinds := []flow.Flow[float32]{x.Sort(), x.Filter("x >= 0.0").Sort(), flow.Iterate(x, 2, flow.Flow[float32].Sort)}
 	for _, mix := range [][]flow.Flow[float32]{kinds[:1], kinds} {
 		var runs sync.WaitGroup

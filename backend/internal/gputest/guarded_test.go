@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ func onEachRig(t *testing.T, test func(r rig)) {
 	for _, name := range slices.Sorted(maps.Keys(drivers)) {
 		t.Run(name, func(t *testing.T) {
 			openerOf(t, drivers[name])(Options{})
-			adapters, _ := bestFirst(drivers[name])
+			adapters, _ := drivers[name]()
 			device, err := adapters[0].Open(adapters[0].Limits)
 			must(t, err)
 			defer device.Release()

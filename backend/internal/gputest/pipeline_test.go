@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"context"
@@ -13,10 +13,10 @@ import (
 // stallCompiles holds every compile until resume is called. Each first sends on begun.
 func stallCompiles(t *testing.T, b *Backend) (begun <-chan struct{}, resume func()) {
 	started, resumed := make(chan struct{}, 100), make(chan struct{})
-	b.device.pipelines.inspect = func(string) {
+	b.Inspect(func(string) {
 		started <- struct{}{}
 		<-resumed
-	}
+	})
 	resume = sync.OnceFunc(func() { close(resumed) })
 	t.Cleanup(resume)
 	return started, resume

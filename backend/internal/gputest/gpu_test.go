@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/millrace-go/millrace/backend/internal/gpu"
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver/vulkan"
 	"github.com/millrace-go/millrace/flow"
@@ -16,6 +17,17 @@ import (
 // drivers holds those that this build has.
 var drivers = map[string]driver.Driver{"vulkan": vulkan.Adapters}
 
+// Options are the engine's.
+type Options = gpu.Options
+
+// Backend is the engine's, with what these tests do to it.
+type Backend struct{ gpu.Probe }
+
+func (b *Backend) driver() driver.Device { return *b.Driver() }
+
+// setWork fixes the operations in a window.
+func (b *Backend) setWork(work float64) { b.SetWork(work, work) }
+
 // opener opens a backend for one test. It skips the test where there is no adapter, which in CI is a failure.
 type opener func(Options) *Backend
 
@@ -23,13 +35,13 @@ func openerOf(t testing.TB, find driver.Driver) opener {
 	return func(o Options) *Backend {
 		t.Helper()
 		o.AllowSoftware = true
-		b, err := Open(find, o)
-		if errors.Is(err, ErrNoAdapter) && os.Getenv("CI") == "" {
+		b, err := gpu.Open(find, o)
+		if errors.Is(err, gpu.ErrNoAdapter) && os.Getenv("CI") == "" {
 			t.Skip(err)
 		}
 		must(t, err)
 		t.Cleanup(func() { _ = b.Close() })
-		return b
+		return &Backend{gpu.Probe{Backend: b}}
 	}
 }
 
@@ -37,33 +49,6 @@ func openerOf(t testing.TB, find driver.Driver) opener {
 func onEachDriver(t *testing.T, test func(t *testing.T, open opener)) {
 	for _, name := range slices.Sorted(maps.Keys(drivers)) {
 		t.Run(name, func(t *testing.T) { test(t, openerOf(t, drivers[name])) })
-	}
-}
-
-func TestChoiceOfAnAdapter(t *testing.T) {
-	find := func() ([]driver.Adapter, error) {
-		return []driver.Adapter{
-			{Name: "Soft", Kind: driver.Software},
-			{Name: "Built In", Kind: driver.Integrated},
-			{Name: "Card", Kind: driver.Discrete},
-		}, nil
-	}
-	for o, want := range map[Options]string{
-		{}:                                     "Card",
-		{Adapter: "t i"}:                       "Built In",
-		{Adapter: "soft", AllowSoftware: true}: "Soft",
-	} {
-		if got, err := choose(find, o); got.Name != want || err != nil {
-			t.Errorf("%+v takes %q, and the error is %v", o, got.Name, err)
-		}
-	}
-	for o, cause := range map[Options]string{{Adapter: "soft"}: "AllowSoftware", {Adapter: "no such"}: "is Card"} {
-		if _, err := Open(find, o); !errors.Is(err, ErrNoAdapter) || !strings.Contains(err.Error(), cause) {
-			t.Errorf("%+v gives %v", o, err)
-		}
-	}
-	if _, err := Open(find, Options{MemoryBudget: 100}); err == nil {
-		t.Error("a tiny budget is accepted")
 	}
 }
 

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package gpu
+package gputest
 
 import (
 	"errors"
@@ -19,7 +19,8 @@ func init() { drivers["webgpu"] = webgpu.Adapters }
 // openAsMetal treats the machine's adapter as it would Apple's, with a largest buffer of 64 MiB.
 func openAsMetal(t *testing.T) *Backend {
 	return openerOf(t, func() ([]driver.Adapter, error) {
-		adapters, err := bestFirst(webgpu.Adapters)
+		adapters, err := webgpu.Adapters()
+		adapters = slices.Clone(adapters)
 		for k := range adapters {
 			adapters[k].Limits = webgpu.OnMetal(adapters[k].Limits)
 			adapters[k].Limits.BufferBytes = 64 << 20
@@ -30,11 +31,11 @@ func openAsMetal(t *testing.T) *Backend {
 
 func TestMetalsLimits(t *testing.T) {
 	b := openAsMetal(t)
-	b.device.pipelines.inspect = func(source string) {
+	b.Inspect(func(source string) {
 		if !strings.Contains(source, "@workgroup_size(256)") || strings.Count(source, "@binding") > 30 {
 			t.Errorf("Metal may skip this shader:\n%s", source)
 		}
-	}
+	})
 	vars, terms := flow.Vars{}, []string{"t[x]"}
 	for k := range uint32(40) {
 		vars[fmt.Sprint("v", k)] = []uint32{k, 2 * k}
@@ -78,12 +79,12 @@ func TestADroppedPassIsAnError(t *testing.T) {
 		})
 		got, err := flow.From(xs).On(b).Sort().Collect(t.Context())
 		if passes < dropped {
-			if err != nil || !slices.Equal(got, slices.Sorted(slices.Values(xs))) || passes < 4 || b.inUse() != 0 {
-				t.Errorf("%d passes give the error %v, and leave %d words in use", passes, err, b.inUse())
+			if err != nil || !slices.Equal(got, slices.Sorted(slices.Values(xs))) || passes < 4 || b.InUse() != 0 {
+				t.Errorf("%d passes give the error %v, and leave %d words in use", passes, err, b.InUse())
 			}
 			return
 		}
-		if !errors.Is(err, errDropped) {
+		if err == nil || !strings.Contains(err.Error(), "has dropped work") {
 			t.Errorf("without pass %d, the error is %v", dropped, err)
 		}
 	}

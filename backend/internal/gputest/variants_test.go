@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"errors"
@@ -19,7 +19,7 @@ import (
 func expectShader[T comparable](t *testing.T, b *Backend, text string, f flow.Flow[T], want []T) {
 	t.Helper()
 	var isSeen atomic.Bool
-	b.device.pipelines.inspect = func(source string) { isSeen.CompareAndSwap(false, strings.Contains(source, text)) }
+	b.Inspect(func(source string) { isSeen.CompareAndSwap(false, strings.Contains(source, text)) })
 	if got, err := f.Collect(t.Context()); err != nil || !slices.Equal(got, want) {
 		t.Errorf("the result of the case for %q is wrong, and the error is %v", text, err)
 	}

@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"slices"
@@ -89,7 +89,7 @@ func testTurnsReuseWhatTheyHaveMade(t *testing.T, open opener) {
 	if got := l.state(t); !slices.Equal(got, []uint32{sum + 1, sum + 2, sum + 3, sum + 4, sum + 5}) {
 		t.Errorf("the state is %v", got)
 	}
-	if objects, words := b.device.driver.Monitor().Objects.Load(), b.device.storage; objects > 24 || words > 3*64 {
+	if objects, words := b.driver().Monitor().Objects.Load(), b.Storage(); objects > 24 || words > 3*64 {
 		t.Errorf("the turns have taken %d objects and %d words", objects, words)
 	}
 }
@@ -100,6 +100,7 @@ func TestRecordingATurnAllocatesNothing(t *testing.T) {
 
 func testRecordingATurnAllocatesNothing(t *testing.T, open opener) {
 	l := startLoop(t, open(Options{}), make([]uint32, 100))
+	const maxCommands = 64 // in a submission
 	for range 2 * maxCommands {
 		must(t, l.turn(1))
 	}

@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"errors"
@@ -29,8 +29,8 @@ func TestFaultsTakeNoCommandsAndDoNotLinger(t *testing.T) {
 
 func testFaultsTakeNoCommandsAndDoNotLinger(t *testing.T, open opener) {
 	b := open(Options{})
-	counter := &copyCounter{Device: b.device.driver}
-	b.device.driver = counter
+	counter := &copyCounter{Device: *b.Driver()}
+	*b.Driver() = counter
 	table, err := flow.Range(100).On(b).Keep(t.Context())
 	must(t, err)
 	t.Cleanup(func() { _ = table.Close() })
@@ -42,7 +42,7 @@ func testFaultsTakeNoCommandsAndDoNotLinger(t *testing.T, open opener) {
 		if shift == 0 && (err != nil || got != 49) || shift > 0 && !errors.Is(err, flow.ErrIndex) {
 			t.Errorf("a shift of %d gives %d and the error %v", shift, got, err)
 		}
-		if isClear && b.granted.WritesToHost && counter.copies > 0 {
+		if isClear && b.Granted().WritesToHost && counter.copies > 0 {
 			t.Errorf("a run after one without faults makes %d copies", counter.copies)
 		}
 		isClear = err == nil

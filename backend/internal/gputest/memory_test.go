@@ -1,4 +1,4 @@
-package gpu
+package gputest
 
 import (
 	"errors"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/millrace-go/millrace/backend/internal/gpu"
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
 	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/ml"
@@ -47,50 +48,33 @@ func everything(t *testing.T, b *Backend, xs []float32) []float32 {
 	return all
 }
 
-// inUse returns the words of all buffers that are not idle.
-func (b *Backend) inUse() int {
-	b.device.mu.Lock()
-	defer b.device.mu.Unlock()
-	words := 0
-	for class, count := range b.device.counts {
-		words += class.words * (count - len(b.device.idle[class]))
-	}
-	return words
-}
-
 // inject has fault asked about one call at a time.
 func (b *Backend) inject(fault func(call string) error) {
 	if fault == nil {
-		b.device.driver.Monitor().Inject(nil)
+		b.driver().Monitor().Inject(nil)
 		return
 	}
 	var asking sync.Mutex
-	b.device.driver.Monitor().Inject(func(call string) error {
+	b.driver().Monitor().Inject(func(call string) error {
 		asking.Lock()
 		defer asking.Unlock()
 		return fault(call)
 	})
 }
 
-// setWork fixes the operations in a window.
-func (b *Backend) setWork(work float64) {
-	b.limits.Work = work
-	b.device.pace.start(workRange{least: work, most: work})
-}
-
 func TestWindowsChangeNoBit(t *testing.T) { onEachDriver(t, testWindowsChangeNoBit) }
 
 func testWindowsChangeNoBit(t *testing.T, open opener) {
-	xs := uniform(MinMemoryBudget) // four times the budget
+	xs := uniform(gpu.MinMemoryBudget) // four times the budget
 	want := everything(t, open(Options{}), xs)
 
-	tight := open(Options{MemoryBudget: MinMemoryBudget})
+	tight := open(Options{MemoryBudget: gpu.MinMemoryBudget})
 	if !slices.Equal(everything(t, tight, xs), want) {
 		t.Error("a memory budget changes the result")
 	}
 	_, err := flow.From(xs).On(tight).Keep(t.Context())
-	if !errors.Is(err, flow.ErrMemory) || tight.inUse() != 0 {
-		t.Errorf("keeping too much gives %v, and leaves %d words in use", err, tight.inUse())
+	if !errors.Is(err, flow.ErrMemory) || tight.InUse() != 0 {
+		t.Errorf("keeping too much gives %v, and leaves %d words in use", err, tight.InUse())
 	}
 
 	// This device says that it is out of memory, and has no budget to warn of it.
@@ -98,7 +82,7 @@ func testWindowsChangeNoBit(t *testing.T, open opener) {
 	full.inject(func(call string) error {
 		var words int
 		_, size, _ := strings.Cut(call, "storage of ")
-		if _, err := fmt.Sscan(size, &words); err == nil && full.device.storage+words > 1<<20 {
+		if _, err := fmt.Sscan(size, &words); err == nil && full.Storage()+words > 1<<20 {
 			refusals++
 			return driver.ErrMemory
 		}
@@ -112,9 +96,9 @@ func testWindowsChangeNoBit(t *testing.T, open opener) {
 func TestKMeansOverBudget(t *testing.T) { onEachDriver(t, testKMeansOverBudget) }
 
 func testKMeansOverBudget(t *testing.T, open opener) {
-	xs := uniform(MinMemoryBudget)
+	xs := uniform(gpu.MinMemoryBudget)
 	var models []*ml.KMeansModel
-	for _, budget := range []int64{0, MinMemoryBudget} {
+	for _, budget := range []int64{0, gpu.MinMemoryBudget} {
 		rows := flow.From(xs).On(open(Options{MemoryBudget: budget})).Rows(32)
 		model, err := ml.KMeans(t.Context(), rows, ml.KMeansOptions{K: 3, MaxIter: 2})
 		if err != nil {
@@ -142,13 +126,13 @@ func TestDroppedKeptIsFreed(t *testing.T) { onEachDriver(t, testDroppedKeptIsFre
 func testDroppedKeptIsFreed(t *testing.T, open opener) {
 	b := open(Options{})
 	kept, err := flow.Range(1000).On(b).Keep(t.Context())
-	if err != nil || b.inUse() == 0 {
-		t.Fatalf("%d words are in use, and the error is %v", b.inUse(), err)
+	if err != nil || b.InUse() == 0 {
+		t.Fatalf("%d words are in use, and the error is %v", b.InUse(), err)
 	}
 	runtime.KeepAlive(kept)
-	for deadline := time.Now().Add(time.Minute); b.inUse() > 0; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); b.InUse() > 0; time.Sleep(time.Millisecond) {
 		if runtime.GC(); time.Now().After(deadline) {
-			t.Fatalf("%d words are still in use", b.inUse())
+			t.Fatalf("%d words are still in use", b.InUse())
 		}
 	}
 }
@@ -157,8 +141,9 @@ func TestCachesAreBounded(t *testing.T) { onEachDriver(t, testCachesAreBounded) 
 
 func testCachesAreBounded(t *testing.T, open opener) {
 	b := open(Options{})
+	const maxPipelines = 512
 	count := 2000
-	if testing.Short() || b.adapter.Software {
+	if testing.Short() || b.Adapter().Software {
 		count = maxPipelines + 50
 	}
 	for k := range count {
@@ -167,7 +152,7 @@ func testCachesAreBounded(t *testing.T, open opener) {
 			t.Fatalf("expression %d gives %v and the error %v", k, got, err)
 		}
 	}
-	objects, pipelines := b.device.driver.Monitor().Objects.Load(), b.device.pipelines.ready.Len()
+	objects, pipelines := b.driver().Monitor().Objects.Load(), b.Pipelines()
 	if objects > maxPipelines+driver.MaxCommands+10 || pipelines != maxPipelines {
 		t.Errorf("%d objects are alive, %d of them pipelines", objects, pipelines)
 	}

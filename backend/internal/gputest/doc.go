@@ -1,0 +1,2 @@
+// Package gputest holds the tests of the GPU engine that need a device. Each runs on every driver of the build.
+package gputest
