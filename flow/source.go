@@ -18,7 +18,13 @@ func source(t *graph.Type, n int, data any) *graph.Node {
 // From returns the flow of a slice. The slice is borrowed, not copied: each run
 // reads it anew, and it must not change during one. See [Scalar] for what T can be.
 func From[T any](data []T) Flow[T] {
-	return Flow[T]{source(typeOf[T](), len(data), (*byte)(unsafe.Pointer(unsafe.SliceData(data))))}
+	n := sliceSource(data)
+	return Flow[T]{&n}
+}
+
+// sliceSource leaves From short enough to be inlined, so that a node which On copies is never allocated.
+func sliceSource[T any](data []T) graph.Node {
+	return *source(typeOf[T](), len(data), (*byte)(unsafe.Pointer(unsafe.SliceData(data))))
 }
 
 // Range returns 0 to n-1, which take no memory. An n above 2^32 is [ErrOverflow].
