@@ -9,7 +9,7 @@ import (
 )
 
 // fuel is the variable that counts the turns left to a nest of loops. Only loops
-// of unknown length read it, so a counted loop pays nothing for it.
+// of unknown length read it, so a nest of counted loops pays nothing for it.
 const fuel = 0
 
 // maxCountedTurns is how far the checker follows a loop's counter to learn its length.
@@ -42,9 +42,12 @@ func (l dataFlow) loop(s *syntax.Stmt) {
 	control.Turns = l.countTurns(endings[0].when, open.Vars, control)
 	if total := control.Turns * (1 + innerTurns); control.Turns > 0 && total <= ir.MaxTurns {
 		l.turns += total
+		if l.loopDepth > 0 {
+			l.payForTurns(control, len(endings) > 1)
+		}
 		results = withRefs(results, l.b.Close(open, control))
 	} else {
-		results = withRefs(results, l.closeWithFuel(open, control, entered, 1+innerTurns))
+		results = withRefs(results, l.closeWithFuel(open, control, entered))
 	}
 	l.place(carried, results)
 	l.resume(endings, results.parts[len(carried):])
@@ -96,14 +99,24 @@ func (l dataFlow) resume(endings []exit, outcome []*value) {
 	}
 }
 
+// payForTurns takes the turns of a counted loop from the fuel of those around it: all at once, if it must take all.
+func (l dataFlow) payForTurns(c ir.Control, mayLeaveEarly bool) {
+	b, atExit := &l.b, c.Turns
+	if mayLeaveEarly {
+		c.Else[fuel], atExit = b.Op(ir.Sub, c.Else[fuel], b.Word(1)), 1
+	}
+	const spent = ^uint32(0) // -1, where the fuel stays so as not to wrap
+	c.Then[fuel] = b.Op(ir.SMax, b.Op(ir.Sub, c.Then[fuel], b.Word(uint32(atExit))), b.Word(spent))
+}
+
 // closeWithFuel ends a loop of unknown length. It stops where it is not entered and
 // where the fuel has run out, which taints its results.
-func (l dataFlow) closeWithFuel(open ir.OpenLoop, c ir.Control, entered ir.Ref, costOfTurn int) []ir.Ref {
+func (l dataFlow) closeWithFuel(open ir.OpenLoop, c ir.Control, entered ir.Ref) []ir.Ref {
 	b := &l.b
 	empty := b.Op(ir.SLt, open.Vars[fuel], b.Word(0))
 	finished := b.Op(ir.Either, b.Op(ir.Not, entered), c.Cond)
 	c.Turns, c.Cond = 0, b.Op(ir.Either, finished, empty)
-	c.Else[fuel] = b.Op(ir.Sub, c.Else[fuel], b.Word(uint32(min(costOfTurn, ir.MaxTurns))))
+	c.Else[fuel] = b.Op(ir.Sub, c.Else[fuel], b.Word(1))
 	c.Then[fuel] = b.Op(ir.SMin, c.Then[fuel], open.Vars[fuel])
 	c.Then = append(c.Then, finished)
 	results := b.Close(open, c)

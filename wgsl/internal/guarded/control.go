@@ -110,7 +110,7 @@ func (p *printer) switchOn(in *code.Instruction) {
 	})
 }
 
-// loop pays for each turn, or for all at once if it is counted.
+// loop pays for each turn, or for all at once if it is sure to take them.
 func (p *printer) loop(in *code.Instruction) {
 	isSpent := func(turns int) string {
 		if p.isInStep(in.ID) {
@@ -122,7 +122,7 @@ func (p *printer) loop(in *code.Instruction) {
 		p.block(in.Blocks[0])
 		p.braces("continuing", func() { p.block(in.Blocks[1]) })
 	}
-	if turns := p.counted[in]; turns > 0 {
+	if turns := p.counted[in]; turns > 0 && !leavesEarly(in) {
 		p.braces("if !"+isSpent(turns), func() { p.braces("loop", turn) })
 		return
 	}

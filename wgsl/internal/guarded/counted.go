@@ -30,13 +30,16 @@ func countedLoops(f *code.Function) map[*code.Instruction]int {
 	return counted
 }
 
+// testLength is the instructions that test a counter: a load, a comparison and an if.
+const testLength = 3
+
 // turns returns 0 unless the body starts with the test of a counter, and the continuing block is its step.
 func turns(start *code.Instruction, body, continuing code.Block) int {
-	if len(body) < 3 || len(continuing) != 3 {
+	if len(body) < testLength || len(continuing) != 3 {
 		return 0
 	}
 	counter, test, exit, step, store := start.Var, body[1], body[2], continuing[1], continuing[2]
-	leaves := exit.Op == code.If && exit.Args[0] == test && isBreak(exit.Blocks[1])
+	leaves := exit.Op == code.If && exit.Args[0] == test && len(exit.Blocks[0]) == 0 && isBreak(exit.Blocks[1])
 	steps := store.Op == code.Store && store.Var == counter && store.Args[0] == step
 	if !leaves || !steps || !appliesTo(counter, test, "<", "<=") || !appliesTo(counter, step, "+") {
 		return 0
@@ -46,6 +49,20 @@ func turns(start *code.Instruction, body, continuing code.Block) int {
 		return 0
 	}
 	return (last-first)/stride + 1
+}
+
+// leavesEarly reports whether a counted loop has a way out beside the test of its counter.
+func leavesEarly(loop *code.Instruction) bool {
+	rest, returns := loop.Blocks[0][testLength:], false
+	rest.Walk(func(in *code.Instruction) { returns = returns || in.Op == code.Return })
+	return returns || breaks(rest)
+}
+
+// breaks reports whether b has a break that belongs to no loop or switch inside it.
+func breaks(b code.Block) bool {
+	return slices.ContainsFunc(b, func(in *code.Instruction) bool {
+		return in.Op == code.Break || in.Op == code.If && slices.ContainsFunc(in.Blocks, breaks)
+	})
 }
 
 func isBreak(b code.Block) bool { return len(b) == 1 && b[0].Op == code.Break }
