@@ -70,6 +70,9 @@ func (p *printer) expression(in *code.Instruction) string {
 	case code.Unary:
 		return in.Name + name(in.Args[0])
 	case code.Binary:
+		if in.Args[0].Type.Kind == code.Float && in.Type == code.Bool {
+			return compareFloats(in.Name, in.Args[0], in.Args[1])
+		}
 		return binary(in.Name, in.Args[0].Type, name(in.Args[0]), name(in.Args[1]))
 	case code.Convert:
 		return convert(in.Args[0].Type, in.Type, name(in.Args[0]))
@@ -99,6 +102,18 @@ func part(t *code.Type, k uint64) string {
 		return fmt.Sprint(".m", k)
 	}
 	return fmt.Sprintf("[%d]", k)
+}
+
+// compareFloats keeps IEEE's rules for NaN. Compilers make != false for one, and take x == x to be true.
+func compareFloats(op string, a, b *code.Instruction) string {
+	comparison := name(a) + " " + op + " " + name(b)
+	switch {
+	case op == "!=":
+		return "!(" + compareFloats("==", a, b) + ")"
+	case op == "<" || op == ">" || a.Op == code.Constant || b.Op == code.Constant:
+		return comparison
+	}
+	return fmt.Sprintf("(%s) && !is_nan_f32(f32(%s))", comparison, name(a))
 }
 
 // binary spells out WGSL's rules for integers, since not every compiler keeps them.
