@@ -151,6 +151,9 @@ var placedInputs = map[string]string{
 	"local_invocation_index": "thread",
 }
 
+// mostLanes is the width of lavapipe's widest vectors.
+const mostLanes = 16
+
 // main prints the entry point, which calls that of the shader.
 func (p *printer) main() {
 	params := "@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u, " +
@@ -166,6 +169,9 @@ func (p *printer) main() {
 	p.line("const SIZE = vec3u(%du, %du, %du);", size[0], size[1], size[2])
 	p.line("@compute @workgroup_size(%d, %d, %d)", size[0], size[1], size[2])
 	p.braces("fn main("+params+")", func() {
+		if p.Software && size[0]%mostLanes != 0 {
+			p.line("if is_padding() { return; }")
+		}
 		p.clearWorkgroup()
 		if entry := p.module.Entry(); p.isInStep(entry.ID) {
 			p.line("var shared_fuel: i32 = MAX_TURNS;")

@@ -33,3 +33,11 @@ fn notice_ended_loops() {
   while turns < 9u + zero() { turns = turns * 3u; }
   if turns < 9u { raised |= FAULT_LOOP; }
 }
+
+var<workgroup> probe: atomic<u32>;
+
+// Lavapipe fills up its vectors with lanes that are no invocations. They read zeros, on which a loop may never end.
+fn is_padding() -> bool {
+  _ = atomicOr(&probe, 1u);
+  return atomicOr(&probe, 1u) == 0u;
+}
