@@ -12,7 +12,7 @@ type Device struct {
 	AlignBytes     int // minStorageBufferOffsetAlignment
 	StorageBuffers int // maxStorageBuffersPerShaderStage
 	WorkgroupBytes int // maxComputeWorkgroupStorageSize
-	Threads        int // the least of maxComputeInvocationsPerWorkgroup and maxComputeWorkgroupSizeX
+	Threads        int // the least of maxComputeInvocationsPerWorkgroup, maxComputeWorkgroupSizeX and SizeY
 	// Software says that the device may end loops silently, as lavapipe does after 65,535 turns of an invocation.
 	Software bool
 

@@ -189,7 +189,7 @@ func (a *adapter) shaders() shader.Device {
 		AlignBytes:     int(max(l.MinStorageBufferOffsetAlignment, 16)),
 		StorageBuffers: int(min(l.MaxPerStageDescriptorStorageBuffers, 30)),
 		WorkgroupBytes: int(min(l.MaxComputeSharedMemorySize, 48<<10)),
-		Threads:        int(min(l.MaxComputeWorkGroupInvocations, l.MaxComputeWorkGroupSize[0], 1024)),
+		Threads:        int(min(l.MaxComputeWorkGroupInvocations, slices.Min(l.MaxComputeWorkGroupSize[:2]), 1024)),
 		Int64:          f.core.Features.ShaderInt64 == vk.True,
 		Float16:        f.of12.ShaderFloat16 == vk.True && f.of11.StorageBuffer16BitAccess == vk.True,
 		DoubleBits:     f.core.Features.ShaderFloat64 == vk.True,

@@ -95,13 +95,14 @@ func nameOf(device, description string) string {
 
 // limitsOf clamps what some drivers report as 2^64-1, which in a request would mean the default.
 func limitsOf(l C.WGPULimits, has func(feature uint32) bool) driver.Limits {
+	threads := min(l.maxComputeInvocationsPerWorkgroup, l.maxComputeWorkgroupSizeX, l.maxComputeWorkgroupSizeY)
 	return driver.Limits{
 		Shaders: shader.Device{
 			BindingBytes:   int(min(l.maxStorageBufferBindingSize, 1<<31)),
 			AlignBytes:     int(max(l.minStorageBufferOffsetAlignment, 16)),
 			StorageBuffers: int(min(l.maxStorageBuffersPerShaderStage, 30)),
 			WorkgroupBytes: int(min(l.maxComputeWorkgroupStorageSize, 48<<10)),
-			Threads:        int(min(l.maxComputeInvocationsPerWorkgroup, l.maxComputeWorkgroupSizeX, 1024)),
+			Threads:        int(min(threads, 1024)),
 		},
 		BufferBytes:  int(min(l.maxBufferSize, 1<<40)),
 		WritesToHost: has(mappablePrimaryBuffers),
@@ -123,5 +124,6 @@ func request(l driver.Limits) (r C.WGPULimits) {
 	r.maxComputeWorkgroupStorageSize = C.uint32_t(l.Shaders.WorkgroupBytes)
 	r.maxComputeInvocationsPerWorkgroup = C.uint32_t(l.Shaders.Threads)
 	r.maxComputeWorkgroupSizeX = C.uint32_t(l.Shaders.Threads)
+	r.maxComputeWorkgroupSizeY = C.uint32_t(l.Shaders.Threads)
 	return r
 }

@@ -58,8 +58,8 @@ typedef struct {
 	uint32_t rest4[6];
 	uint32_t maxComputeWorkgroupStorageSize;
 	uint32_t maxComputeInvocationsPerWorkgroup;
-	uint32_t maxComputeWorkgroupSizeX;
-	uint32_t rest5[3];
+	uint32_t maxComputeWorkgroupSizeX, maxComputeWorkgroupSizeY;
+	uint32_t rest5[2];
 } WGPULimits;
 
 typedef struct {
