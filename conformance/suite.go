@@ -24,7 +24,7 @@ func Run(t *testing.T, b backend.Backend) {
 		numberTests, reductionTests, fusionTests, functionTests, algebraTests, rowTests, pairTests, streamTests,
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
 		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
-		elementTests, conversionTests, recordTests, memoryTests, shaderTests,
+		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
 	}
 	for _, group := range groups {
 		for _, test := range group {

@@ -75,7 +75,7 @@ func (l *lowerer) walkWithCallees(stmts []*syntax.Stmt, visit func(*syntax.Stmt)
 // override returns the value of an override, which is used at from. Only in a shader is it a constant.
 func (l *lowerer) override(d *syntax.Stmt, from syntax.Pos) *value {
 	if l.shader != nil {
-		return l.defaultOf(d, from)
+		return l.shader.constantOverride(d, from)
 	}
 	defer l.enter(l.module, d, from)()
 	k := l.given.overriding(d.Name)

@@ -3,6 +3,7 @@ package wgsl
 import (
 	"github.com/millrace-go/millrace/wgsl/internal/code"
 	"github.com/millrace-go/millrace/wgsl/internal/guarded"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // Frame connects a shader to the engine that runs it.
@@ -56,6 +57,15 @@ type View struct {
 	Start, Count int
 	// Words is the contents of a binding that is InUniforms.
 	Words []uint32
+}
+
+// Operations estimates those of one invocation. A loop of unknown length is taken to go through the longest view.
+func (s *Shader) Operations(views []View) float64 {
+	turns := 1
+	for _, view := range views {
+		turns = max(turns, view.Count)
+	}
+	return s.cost.Fixed + s.cost.PerTurn*float64(min(turns, ir.MaxTurns))
 }
 
 // AppendUniforms appends those of a launch. Their number depends on the shader and the frame alone.

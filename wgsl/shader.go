@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/millrace-go/millrace/wgsl/internal/code"
+	"github.com/millrace-go/millrace/wgsl/internal/guarded"
 	"github.com/millrace-go/millrace/wgsl/internal/syntax"
 )
 
@@ -15,8 +16,12 @@ type Shader struct {
 	Needs          Features
 	// Bindings are in the order of their declarations.
 	Bindings []Binding
+	// Overrides holds the names that [Shader.With] can set.
+	Overrides []string
 
 	id     uint64
+	source string
+	cost   guarded.Cost
 	module *code.Module
 }
 
@@ -34,30 +39,41 @@ const (
 )
 
 // CheckShader checks a compute shader with one entry point. Its error is an [*Error].
-func CheckShader(source string) (shader *Shader, err error) {
+func CheckShader(source string) (*Shader, error) { return checkShaderWith(source, nil) }
+
+// With checks the shader anew, with a bool, an int64 or a float64 for some of its overrides. Its error is an [*Error].
+func (s *Shader) With(overrides map[string]any) (*Shader, error) {
+	return checkShaderWith(s.source, overrides)
+}
+
+func checkShaderWith(source string, overrides map[string]any) (shader *Shader, err error) {
 	defer syntax.Catch(&err)
 	syntax.CheckLength(source)
-	whole, decls := newStructured(source)
+	whole, decls := newStructured(source, overrides)
 	for _, d := range decls {
 		whole.checkDeclaration(d)
 	}
 
-	s, decls := newStructured(source)
+	s, decls := newStructured(source, overrides)
 	s.copiesCallees = true // which makes the limits those of the inlined shader
 	m := s.lowerModule(decls, source)
-	shader = &Shader{WorkgroupSize: m.WorkgroupSize, Needs: featuresOf(m), id: libCount.Add(1), module: m}
+	shader = &Shader{WorkgroupSize: m.WorkgroupSize, Needs: featuresOf(m), id: libCount.Add(1), source: source, module: m}
 	for _, v := range m.Variables {
 		if v.Space == code.Workgroup {
 			shader.WorkgroupBytes += code.RoundUp(v.Type.Size, 16) // as WebGPU counts
 		}
 	}
 	for _, d := range decls {
-		if d.Kind == syntax.Var {
+		switch d.Kind {
+		case syntax.Var:
 			shader.Bindings = s.appendBinding(shader.Bindings, d)
+		case syntax.Override:
+			shader.Overrides = append(shader.Overrides, d.Name)
 		}
 	}
 	shader.checkLimits(entryPoint(decls, source).Pos)
 	checkBarriers(m)
+	shader.cost = guarded.CostOf(m)
 	return shader, nil
 }
 

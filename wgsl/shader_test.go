@@ -222,3 +222,20 @@ func TestEveryBuiltinServesShaders(t *testing.T) {
 		}
 	}
 }
+
+func TestOperationsFollowTheLoops(t *testing.T) {
+	const step = "{ out[k] += in[j]; }"
+	for body, turns := range map[string]float64{
+		"let j = k; " + step:                                    1,
+		"for (var j = 0; j < 500; j++)" + step:                  500,
+		"for (var j = 128u; j > 0u; j /= 2u)" + step:            32,
+		"for (var j = 0u; j < arrayLength(&in); j++)" + step:    30000,
+		"for (var a = 0; a < 10; a++) { sum(in[a], k); }":       300000,
+		"while out[0] < 9u { for (var j = 0; j < 99; j++) {} }": 30000 * 100,
+	} {
+		s := checkShader(t, withMain("fn sum(n: u32, k: u32) { for (var j = 0u; j < n; j++)"+step+"}", body))
+		if got := s.Operations([]View{{Count: 7}, {Count: 30000}}); got < 3*turns || got > 30*turns {
+			t.Errorf("%s: got %v operations for %v turns", body, got, turns)
+		}
+	}
+}

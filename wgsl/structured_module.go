@@ -13,18 +13,18 @@ import (
 // package spirv compiles. It sets no limit on length. Its error is an [*Error].
 func LowerShader(source string) (m *code.Module, err error) {
 	defer syntax.Catch(&err)
-	s, decls := newStructured(source)
+	s, decls := newStructured(source, nil)
 	s.allowance += 8 * len(source) / MaxLength
 	return s.lowerModule(decls, source), nil
 }
 
 // newStructured parses a shader, and declares its variables.
-func newStructured(source string) (*structured, []*syntax.Stmt) {
+func newStructured(source string, overrides map[string]any) (*structured, []*syntax.Stmt) {
 	decls, enabled := syntax.Shader(source)
 	s := &structured{
 		lowerer: newLowerer(module{}), out: &code.Module{}, enabled: map[string]bool{}, typeCache: newTypeCache(),
 		constants: map[constantKey]*code.Instruction{}, tables: map[tableKey]place{},
-		callees: map[specialization]*callee{}, current: &callee{},
+		callees: map[specialization]*callee{}, current: &callee{}, overrides: overrides,
 	}
 	s.target, s.shader = s, s
 	for _, e := range enabled {
@@ -82,19 +82,41 @@ func (s *structured) globalVariable(d *syntax.Stmt) *value {
 	return s.declareGlobal(v, t)
 }
 
-// defaultOf returns the default of an override, which is used at from.
-func (l *lowerer) defaultOf(d *syntax.Stmt, from syntax.Pos) *value {
-	if l.known[d] == nil {
-		defer l.enter(l.module, d, from)()
-		if d.Value == nil {
-			d.Pos.Fail("the override `%s` needs a default; for a value from Vars, declare a var<uniform>", d.Name)
-		}
-		asConst := *d
-		asConst.Kind = syntax.Const
-		l.known[d] = l.concrete(l.initialValue(&asConst), d.Value.Pos)
-		checkOverride(d, l.known[d].t)
+// constantOverride returns the value of an override, which is used at from.
+func (s *structured) constantOverride(d *syntax.Stmt, from syntax.Pos) *value {
+	if s.known[d] != nil {
+		return s.known[d]
 	}
-	return l.known[d]
+	defer s.enter(s.module, d, from)()
+	if d.Value == nil {
+		d.Pos.Fail("the override `%s` needs a default, to check the shader with; Vars can then replace that", d.Name)
+	}
+	asConst := *d
+	asConst.Kind = syntax.Const
+	v := s.concrete(s.initialValue(&asConst), d.Value.Pos)
+	checkOverride(d, v.t)
+	if x, isGiven := s.overrides[d.Name]; isGiven {
+		given := s.literalOf(x, d.Pos)
+		if given == nil || !converts(given.t, v.t) {
+			d.Pos.Fail("the override `%s` is %s, but Vars gives it the %T %[3]v", d.Name, v.t, x)
+		}
+		v = s.convert(given, v.t, d.Pos)
+	}
+	s.known[d] = v
+	return v
+}
+
+// literalOf returns nil unless x is a bool, an int64 or a float64.
+func (s *structured) literalOf(x any, pos syntax.Pos) *value {
+	switch x := x.(type) {
+	case bool:
+		return s.truth(x)
+	case int64:
+		return wholeValue(x)
+	case float64:
+		return realValue(x, pos)
+	}
+	return nil
 }
 
 // lowerModule writes the entry point, and with it all that it reaches.

@@ -17,6 +17,8 @@ type structured struct {
 	*lowerer
 	out     *code.Module
 	enabled map[string]bool
+	// overrides holds the values that replace defaults.
+	overrides map[string]any
 	typeCache
 
 	constants map[constantKey]*code.Instruction

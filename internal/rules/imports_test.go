@@ -27,7 +27,7 @@ var mayImport = map[string]string{
 	"backend/vulkan":   "backend/internal",
 	"backend/auto":     "backend backend/cpu backend/vulkan backend/wgpu",
 	"internal/exec":    "backend internal/lower fuse internal/graph wgsl internal/cache internal/crew internal/scratch",
-	"flow":             "internal/exec backend/cpu backend internal/graph wgsl",
+	"flow":             "internal/exec backend/cpu backend internal/graph wgsl internal/cache",
 	"ml":               "flow",
 	"ml/eml":           "flow",
 	"conformance":      "ml ml/eml flow backend internal/dataset internal/truth",

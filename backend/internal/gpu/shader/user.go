@@ -27,8 +27,10 @@ func (u *userProgram) appendKey(key []byte) []byte {
 const (
 	// mostGroups along each axis of a dispatch, and mostLayers of threads along z, are what every device has.
 	mostGroups, mostLayers = 65535, 64
-	// guessedOperations is what an invocation of a user's shader is taken to cost.
-	guessedOperations = 1000
+	// leastOperations is what even a short invocation is taken to cost, since it may wait for memory or an atomic.
+	leastOperations = 1000
+	// It takes so many invocations to fill a large GPU, or the cores of a software one. A piece of fewer is no quicker.
+	fillsHardware, fillsSoftware = 1 << 18, 1 << 10
 )
 
 // Refusal returns why the device cannot run a launch, or nil.
@@ -80,9 +82,14 @@ func (d Device) PlanLaunch(job *Job, l *backend.Launch, work float64) iter.Seq[*
 	bindings = append(bindings, Binding{Kind: FaultWord, Writes: true, Words: FaultWords})
 
 	size := l.Shader.WorkgroupSize
-	perGroup := float64(size[0]*size[1]*size[2]) * guessedOperations
+	threads, fills := size[0]*size[1]*size[2], fillsHardware
+	if d.Software {
+		fills = fillsSoftware
+	}
+	perGroup := float64(threads) * max(l.Shader.Operations(whole.Views), leastOperations)
+	most := max(int(min(work/perGroup, 1<<30)), fills/threads)
 	return func(yield func(*Job) bool) {
-		for first, groups := range pieces(l.Workgroups, int(min(work/perGroup, 1<<30))) {
+		for first, groups := range pieces(l.Workgroups, most) {
 			*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: true}
 			piece := job.addDispatch()
 			piece.Program, piece.IsGuess, piece.Work = Program{device: d, user: user}, true, perGroup
