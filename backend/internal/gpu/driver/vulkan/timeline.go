@@ -52,7 +52,8 @@ func (d *device) Submit(commands []driver.Command) error {
 	}
 	r.setUniforms(commands)
 	d.number, d.submitInfo.PCommandBuffers = d.submitted+1, &r.handle
-	if err := d.try("submit", func() vk.Result { return d.api.QueueSubmit(d.queue, 1, &d.submitInfo, 0) }); err != nil {
+	err = d.try("submit", func() vk.Result { return d.api.QueueSubmit(d.queue, 1, &d.submitInfo, 0) })
+	if err != nil {
 		return err
 	}
 	d.submitted++
