@@ -15,7 +15,7 @@ func (r *rates) seconds(job *backend.Job) float64 {
 	return max(job.Operations/r.operations+job.TermOperations/r.termOperations, job.TrafficBytes/r.bytes) + job.SortedWords/r.sortedWords
 }
 
-// model estimates times from fixed rates, which were fitted on a server with an NVIDIA H100.
+// model estimates times from fixed rates, which were fitted on a server with an NVIDIA H100, through Vulkan.
 type model struct {
 	core, gpu rates
 	workers   float64
@@ -23,10 +23,10 @@ type model struct {
 
 const (
 	hostBytes    = 150e9 // for all cores together
-	busBytes     = 25e9
-	gpuStart     = 60e-6
-	uploadStart  = 40e-6
-	gpuKernel    = 8e-6
+	busBytes     = 30e9
+	gpuStart     = 30e-6
+	uploadStart  = 20e-6
+	gpuKernel    = 5e-6
 	cpuKernel    = 1e-6
 	threadsStart = 40e-6
 	// reuses is how often data that is kept is taken to be read again, in a light pass.
