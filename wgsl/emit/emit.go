@@ -15,18 +15,46 @@ import (
 
 // Support holds the functions that printed code calls. The shader must define
 // `fn zero() -> u32`, whose result the compiler cannot know.
-//
-//go:embed support.wgsl
-var Support string
+var Support = singles + splitProduct
 
 // DoubleSupport holds those that code with Doubles calls too.
-var DoubleSupport = doubleArithmetic + doubleBits
+var DoubleSupport = doubleArithmetic + doubleStandIns
+
+// Features says what a shader compiler has beyond the least.
+type Features struct {
+	// Int64 is u64, and DoubleBits is the bitcast of an f64.
+	Int64, DoubleBits bool
+}
+
+// Support is [Support] with those features.
+func (f Features) Support() string {
+	if f.Int64 {
+		return singles + wideProduct
+	}
+	return Support
+}
+
+// DoubleSupport is [DoubleSupport] with those features.
+func (f Features) DoubleSupport() string {
+	if f.DoubleBits {
+		return doubleArithmetic + doubleBits
+	}
+	return DoubleSupport
+}
 
 var (
 	//go:embed double.wgsl
 	doubleArithmetic string
 	//go:embed double_bits.wgsl
 	doubleBits string
+	//go:embed double_stand_ins.wgsl
+	doubleStandIns string
+	//go:embed support.wgsl
+	singles string
+	//go:embed product_split.wgsl
+	splitProduct string
+	//go:embed product_wide.wgsl
+	wideProduct string
 )
 
 // Frame connects a function to the shader around it. Each value crosses it in a [Cell].

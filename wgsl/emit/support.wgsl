@@ -50,9 +50,3 @@ fn logarithm(x: f32) -> f32 {
   let near = f * (1.44269502f + f * (-0.721352835f + f * (0.480908515f + f * tail)));
   return select(log2(x), near, abs(f) < 0.25f);
 }
-
-fn high_product(a: u32, b: u32) -> u32 {
-  let lower = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
-  let upper = (a & 0xffffu) * (b >> 16u) + (lower & 0xffffu);
-  return (a >> 16u) * (b >> 16u) + (lower >> 16u) + (upper >> 16u);
-}
