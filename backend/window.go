@@ -27,6 +27,10 @@ type Window struct {
 	Outputs []Output
 	// Carries holds a whole state for each leaf of a carried Scan, laid out as a Fold writes them.
 	Carries Output
+	// A Scan with a trail follows LeavesBefore leaves. Unless that is 0, Carries holds their trail, and nothing
+	// else. If Trail has a buffer, it gets the trail after the window. It can be the same view as Carries.
+	LeavesBefore int
+	Trail        View
 	// Count is one word, to which Compact sinks write how many items each wrote.
 	Count View
 }

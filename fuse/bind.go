@@ -29,6 +29,7 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	pass := Pass{
 		Kernel: &kernel, Rows: first.Rows, Cols: first.Cols, AllRows: first.Rows, RowCols: first.Cols,
 		Leaf: slot.One, Items: first.items, Depth: d.depth, DepthLeaf: d.depth, Carries: first.carries, Merges: true,
+		LeavesBefore: first.node.leavesBefore,
 	}
 	if first.node.splitsDepth() {
 		pass.DepthLeaf = first.node.depthLeaf

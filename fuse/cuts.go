@@ -16,6 +16,8 @@ const (
 	// maxSmallForks is that bound for up to smallLen elements, which cost less to store than to compute.
 	maxSmallForks = 2
 	smallLen      = 1 << 17
+	// maxAwaitedTurns is the most loop turns at a point of a leaf that later leaves wait for.
+	maxAwaitedTurns = 64
 )
 
 // The reasons for materialising a node.
@@ -28,6 +30,7 @@ const (
 	whyLayout  = "its layout does not match the pass that reads it"
 	whyPairs   = "this pass cannot run inside the pairs' loop"
 	whyMask    = "several passes must agree on the condition"
+	whyLoops   = "later leaves would wait for its loops"
 	whyForks   = "many passes would compute it again"
 )
 
@@ -51,6 +54,8 @@ type nodeNotes struct {
 	isFork bool
 	// stencils and forks count those in a row that would be fused into the node.
 	stencils, forks int
+	// turns is the most loop turns along one way into the node.
+	turns int
 }
 
 // noSegment is that of the nodes that planning adds.
@@ -167,5 +172,27 @@ func (c *cuts) limitForks(n *Node) {
 	}
 	if own.forks >= maxForks || own.isFork && own.forks >= maxSmallForks && !n.Len.Exceeds(smallLen) {
 		c.forced[n] = whyForks
+	}
+}
+
+// limitWaits keeps long loops out of a scan in one pass. Each of its leaves waits for those before
+// it, and computes again any that is late.
+func (c *cuts) limitWaits() {
+	for _, n := range c.order {
+		own := c.notes[n]
+		for k, in := range n.in {
+			turns := c.notes[in].turns
+			isAwaited := n.trail > 0 && k < n.operands
+			switch {
+			case c.forced[in] != "" || in.op == opSink:
+			case isAwaited && turns > maxAwaitedTurns:
+				c.forced[in] = whyLoops
+			default:
+				own.turns = max(own.turns, turns)
+			}
+		}
+		if n.fn != nil {
+			own.turns += n.fn.turns
+		}
 	}
 }

@@ -12,11 +12,16 @@ type Fn struct {
 	// unchecked says that every index is known to be in range.
 	unchecked bool
 	hasGuards bool
+	// turns is the most loop turns in one call.
+	turns int
 }
 
 // NewFn wraps a program that reads the given number of tables. Nodes are equal only if they share a Fn.
 func NewFn(f *ir.Func, tables int) *Fn {
 	fn := &Fn{f: f, types: f.ResultTypes(), tables: tables, hasGuards: f.Has(ir.Guard)}
+	if f.Has(ir.Loop) {
+		fn.turns = f.Turns(f.Schedule())
+	}
 	for _, n := range f.Nodes {
 		if n.Op == ir.Gather {
 			fn.gathers++

@@ -52,6 +52,37 @@ func (g *Graph) ScanLeaves(r *Reducer, d Domain, leaf int, e Elements, want Runn
 	return g.sink(d.Cols, r.State()[:want.Values], a, in)
 }
 
+// Trail is where a scan in one pass starts: see [Sink.Trail].
+type Trail struct {
+	// States is [Limits.Trail].
+	States int
+	// Leaves is how many have gone before. Unless that is 0, Node holds their trail.
+	Leaves slot.Int
+	Node   *Node
+}
+
+// ScanRow returns some values of the running state of r along one row.
+func (g *Graph) ScanRow(r *Reducer, d Domain, leaf int, e Elements, from Trail, values int) *Node {
+	a, in := from.scan(r, d, leaf, e)
+	return g.sink(d.Cols, r.State()[:values], a, in)
+}
+
+// TrailAfter returns the trail that such a scan leaves. The row is whole leaves.
+func (g *Graph) TrailAfter(r *Reducer, d Domain, leaf int, e Elements, from Trail) *Node {
+	a, in := from.scan(r, d, leaf, e)
+	a.writesTrail = true
+	return g.sink(slot.Const(from.States), r.State(), a, in)
+}
+
+func (t Trail) scan(r *Reducer, d Domain, leaf int, e Elements) (attributes, []*Node) {
+	a := attributes{sink: Scan, reducer: r, Domain: d, operands: len(e.Operands), leaf: leaf, trail: t.States}
+	if t.Node == nil {
+		return a, e.inputs()
+	}
+	a.carried, a.leavesBefore = true, t.Leaves
+	return a, append(e.inputs(), t.Node)
+}
+
 // Tally returns a table of groups for each row: see the sink. Its inputs are the key and
 // perhaps a value. The tables of leaves are added up by the Merge of sum.
 func (g *Graph) Tally(sum *Reducer, d Domain, groups int, signed bool, in ...*Node) *Node {

@@ -127,8 +127,13 @@ type Sink struct {
 	Bytes int
 
 	// Carried says that a Scan starts each leaf from a state that comes with the
-	// window, and not from the identity.
+	// window, and not from the identity. One with a Trail goes on from the trail of an earlier pass.
 	Carried bool
+	// Trail, if not 0, says that a Scan runs on from leaf to leaf, and is the number of states that a trail has
+	// room for. A trail is what the backend notes of some whole leaves, in order to go on after them.
+	Trail int
+	// WritesTrail says that the output of such a Scan is the trail after the window, and no items.
+	WritesTrail bool
 	// Exclusive says that a Scan writes the state before each element, not after it.
 	Exclusive bool
 	// Signed says that a Tally's Word is to be sign-extended.
@@ -140,8 +145,8 @@ type Sink struct {
 // SinkKind is the operation of a sink.
 type SinkKind uint8
 
-// The kinds of sink. What each writes depends on the elements of a leaf alone,
-// never on the window, the number of threads or their timing.
+// The kinds of sink. What each writes depends on the elements of a leaf alone, or with a trail on those
+// up to it, and never on the window, the number of threads or their timing.
 const (
 	// Store writes Values, one item for each column.
 	Store SinkKind = iota

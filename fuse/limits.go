@@ -13,6 +13,8 @@ type Limits struct {
 	Shared bool
 	// Finishes says that the backend applies the Finish of an [Accumulator], which saves it a launch.
 	Finishes bool
+	// Trail, if not 0, says that the backend scans a row in one pass, and is the [Sink.Trail] of its scans.
+	Trail int
 	// Leaf returns the number of columns in a leaf: a power of two, and at least
 	// twice the items that a Best writes for it. It can exceed the row. Windows hold
 	// whole leaves, and sinks share a kernel only if their leaves are equal.
@@ -25,7 +27,7 @@ type Shape struct {
 	Sink       SinkKind
 	Rows, Cols int
 	Depth      int  // 0 without a Term
-	Items      int  // the groups of a Tally, or the k of a Best
+	Items      int  // the groups of a Tally, the k of a Best, or the words in the state of a Scan
 	Across     bool // neighbours in memory are in neighbouring rows, as in a column sum
 	Commutes   bool // the accumulator does, if there is one
 	Turns      int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
@@ -33,6 +35,6 @@ type Shape struct {
 
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {
-	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes
+	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
 	return l.Name == other.Name && sameSizes && l.Shared == other.Shared && l.Finishes == other.Finishes
 }

@@ -46,6 +46,10 @@ type attributes struct {
 	// leaf, if not 0, is the length of a leaf. The planner then does not merge the leaves' results.
 	leaf                              int
 	signed, order, exclusive, carried bool // as in a Sink
+	// A Scan with a trail follows so many leaves.
+	trail        int
+	writesTrail  bool
+	leavesBefore slot.Int
 }
 
 // Domain is the points of an operation.

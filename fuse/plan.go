@@ -43,6 +43,8 @@ type Layout[N any] struct {
 	Inputs  []Access[N] // for each of its inputs
 	Writes  []Write[N]  // for each of its sinks
 	Carries Write[N]
+	// LeavesBefore is how many a Scan with a trail follows.
+	LeavesBefore N
 
 	// Merges says that the pass only combines or finishes the results of a reduction.
 	Merges bool
@@ -88,7 +90,7 @@ func (p *Pass) Bind(values []int, b *Bound) {
 	for k := range p.Writes {
 		b.Writes[k] = bindWrite(&p.Writes[k], values)
 	}
-	b.Carries = bindWrite(&p.Carries, values)
+	b.Carries, b.LeavesBefore = bindWrite(&p.Carries, values), p.LeavesBefore.In(values)
 }
 
 func bindWrite(w *Write[slot.Int], values []int) Write[int] {
@@ -113,6 +115,8 @@ func (b *Bound) WordsFor(s *Sink, cols int) int {
 		return ceilDiv(cols, b.Leaf) * s.Words
 	case s.Kind == Tally || s.Kind == Best:
 		return ceilDiv(cols, b.Leaf) * b.Items * s.Words
+	case s.WritesTrail:
+		return s.Trail * s.Words
 	case s.Bytes > 0:
 		return ceilDiv(cols*s.Bytes, 4)
 	}

@@ -23,7 +23,7 @@ func (p *planner) sinkHome(n *Node) home {
 		h := p.homeOf(n.in[len(n.in)-1], "")
 		t.carries = Write[slot.Int]{Buffer: h.buffer, Offset: h.offset}
 	}
-	if n.sink == Fold {
+	if n.sink == Fold || n.writesTrail {
 		return p.homes[p.writeRows(t, d, n.Len)]
 	}
 	return p.homes[p.writeRows(t, d, n.Cols)]
@@ -35,6 +35,7 @@ func (p *planner) sinkTask(n *Node, part piece) (*task, *draft) {
 	t.sink = Sink{
 		Kind: n.sink, Words: n.width(),
 		Carried: n.carried, Exclusive: n.exclusive, Signed: n.signed, Order: n.order,
+		Trail: n.trail, WritesTrail: n.writesTrail,
 	}
 	t.Whole, t.items = n.Whole, n.items
 	t.merges = t.segment == noSegment || n.reducer != nil && n.reducer.takesStates

@@ -26,6 +26,7 @@ type kernelRunner struct {
 	reads, writes []reach
 	staged        []backend.Buffer // and lent last for one window
 	lent          []*scratch.Block
+	trail         backend.Buffer // between the windows of a scan
 	count         [1]uint32
 }
 
@@ -99,6 +100,7 @@ func (r *kernelRunner) runPass() error {
 		return err
 	}
 	whole := &box{rows: {len: r.pass.Rows}, cols: {len: r.pass.Cols}, depth: {len: max(r.pass.Depth, 1)}}
+	defer r.freeTrail()
 	return r.cover(whole)
 }
 

@@ -97,7 +97,10 @@ func (r *kernelRunner) measureWrites(b *box) {
 // measureItems sets items to those of a sink in a window over b. Its axes are the rows and the depth's leaves.
 func (r *kernelRunner) measureItems(items *reach, b *box, w *fuse.Write[int], sink *fuse.Sink) {
 	p, leaves := &r.pass, 1
-	start := w.Offset + b[rows].start*w.Row + p.WordsFor(sink, b[cols].start)
+	start := w.Offset + b[rows].start*w.Row
+	if !sink.WritesTrail { // which each window writes anew
+		start += p.WordsFor(sink, b[cols].start)
+	}
 	if p.Depth > 0 {
 		start += b[depth].start / p.DepthLeaf * w.Depth
 		leaves = (b[depth].len + p.DepthLeaf - 1) / p.DepthLeaf

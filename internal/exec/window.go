@@ -13,7 +13,7 @@ func (r *kernelRunner) runWindow(b *box) error {
 	p, w := &r.pass, &r.window
 	w.Rows, w.Cols, w.AllRows, w.RowCols = b[rows].len, b[cols].len, p.AllRows, p.RowCols
 	w.Leaf, w.Depth, w.DepthLeaf, w.Items = p.Leaf, min(p.Depth, b[depth].len), p.DepthLeaf, p.Items
-	w.Outputs, w.Carries, w.Count = w.Outputs[:0], backend.Output{}, backend.View{}
+	w.Outputs, w.Carries, w.Trail, w.Count = w.Outputs[:0], backend.Output{}, backend.View{}, backend.View{}
 	defer r.endWindow()
 	if err := r.bindReads(b); err != nil {
 		return err
@@ -159,6 +159,9 @@ func (r *kernelRunner) bindWrites(b *box) (err error) {
 				return err
 			}
 		}
+	}
+	if p.Kernel.Sinks[0].Trail > 0 {
+		return r.bindTrails(b)
 	}
 	if p.Kernel.IsCarried() {
 		carries, states := reach{unit: 4}, fuse.Sink{Kind: fuse.Fold, Words: ir.Words(p.Kernel.Sinks[0].Acc.State())}

@@ -17,8 +17,7 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 		if sink.Acc != nil && sink.Acc.Finish != nil {
 			size := ir.Words(sink.Acc.State())
 			states[n], unfinished.Sinks[n].Words = make([]uint32, w.Rows*size), size
-			view := backend.View{Buffer: &buffer{words: states[n]}, Len: w.Rows * size}
-			aside.Outputs[n] = backend.Output{View: view, Row: size}
+			aside.Outputs[n] = backend.Output{View: viewOf(states[n]), Row: size}
 		}
 	}
 	if err := q.runOnHost(&unfinished, &aside); err != nil {

@@ -3,12 +3,15 @@ package lower
 import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // A scan folds each leaf, scans those totals, and then scans each leaf from its carry. The totals
 // are the items of the next level, and so on. Leaves lie at fixed positions and their schedule does
 // not depend on the length, so a running result has the same bits however much follows it, and
 // wherever chunks end. A loop carries, for each level, the items of the leaf that is not yet full.
+//
+// A backend that scans in one pass keeps the upper levels itself, as a trail. A loop then carries that.
 
 // scanLevels is enough for any length, with leaves of 64 items or more.
 const scanLevels = 11
@@ -43,7 +46,50 @@ func (o *operation) runningOp(key opKey, items array, pending []queue) *fuse.Nod
 		values = len(r.Identity)
 	}
 	s := scanner{l: o.l, arguments: o.opArguments(), pending: pending}
+	if o.l.limits.Trail > 0 {
+		return o.carriedValues(s.inOnePass(r, items, values))
+	}
 	return o.carriedValues(s.level(0, r, items, items.rows, fuse.Running{Values: values}))
+}
+
+// schedule returns the domain that a level is scheduled for, and its leaf.
+func (s scanner) schedule(level int, r *fuse.Reducer) (whole fuse.Extent, leaf int) {
+	shape := fuse.Shape{
+		Sink: fuse.Scan, Rows: 1, Cols: scannedElements, Items: ir.Words(r.State()), Commutes: r.Commutes,
+	}
+	if level > 0 {
+		shape.Cols = scannedTotals
+	}
+	return fuse.Extent{Rows: slot.One, Cols: slot.Const(shape.Cols)}, s.l.limits.Leaf(shape)
+}
+
+// inOnePass returns some values of the running states at the items.
+func (s scanner) inOnePass(r *fuse.Reducer, items array, values int) *fuse.Node {
+	l := s.l
+	if items.rows.Is(slot.Zero) {
+		return fuse.Empty(r.State()[:values])
+	}
+	whole, leaf := s.schedule(0, r)
+	over := func(a array) (fuse.Domain, fuse.Elements) {
+		domain := fuse.Domain{Rows: slot.One, Cols: a.rows, Whole: whole}
+		return domain, fuse.Elements{Operands: a.parts, Arguments: s.arguments}
+	}
+	all, from := items, fuse.Trail{States: l.limits.Trail}
+	if s.pending != nil {
+		q, register := s.pending[0], s.pending[1].registers[0]
+		all = l.behind(q, items)
+		if from.Leaves = l.slot(q.dropped).Over(slot.Const(leaf)); from.Leaves.Exceeds(0) {
+			from.Node = l.g.Source(r.State(), slot.Const(from.States), register)
+		}
+		inFullLeaves := all.rows.Over(slot.Const(leaf)).Scaled(leaf)
+		if inFullLeaves.Exceeds(0) {
+			domain, e := over(all.head(l.g, inFullLeaves))
+			l.result(l.g.TrailAfter(r, domain, leaf, e, from), Replace, register)
+		}
+		l.advance(q, items, inFullLeaves)
+	}
+	domain, e := over(all)
+	return l.g.Slice(l.g.ScanRow(r, domain, leaf, e, from, values), all.rows.Minus(items.rows), items.rows)
 }
 
 // level returns the running states at some items. Those past the first few that are final are
@@ -53,11 +99,7 @@ func (s scanner) level(level int, r *fuse.Reducer, items array, final slot.Int, 
 	if items.rows.Is(slot.Zero) {
 		return fuse.Empty(r.State()[:want.Values])
 	}
-	whole := fuse.Extent{Rows: slot.One, Cols: slot.Const(scannedElements)}
-	if level > 0 {
-		whole.Cols = slot.Const(scannedTotals)
-	}
-	leaf := l.limits.Leaf(fuse.Shape{Sink: fuse.Scan, Rows: 1, Cols: whole.Cols.Fix(), Commutes: r.Commutes})
+	whole, leaf := s.schedule(level, r)
 
 	all, fullLeaves := items, slot.Zero
 	needsCarries := items.rows.Exceeds(leaf)
