@@ -75,7 +75,9 @@ func testEachSchedule(t *testing.T, open opener) {
 		return flow.Pairs(on(a).Rows(depth), on(b).Rows(depth), "x ^ y")
 	}
 	xs, left, right, few := many[:100000], many[:2400], many[2400:4000], many[:32]
+	long := slices.Repeat(many, 5) // more than a chunk
 	isOdd := func(x uint32) bool { return x%2 == 1 }
+	isLarge := func(x uint32) bool { return x >= 999 }
 	leastOfAll, _ := on(xs).Smallest(5)
 	leastOfRows, _ := on(xs).Rows(100).Smallest(3)
 	leastOfPairs, _ := pairs(left, right, 8).Smallest(3)
@@ -87,12 +89,15 @@ func testEachSchedule(t *testing.T, open opener) {
 	}{
 		{"fold", on(xs).Rows(1000).Min(), eachRow(xs, 1000, least(1))},
 		{"scan", on(xs).Scan("a + b"), runningSums(xs)},
+		{"scan of a stream", streamOf(long).On(b).Scan("a + b"), runningSums(long)},
 		{"compaction", on(xs).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(xs), isOdd)},
+		{"sparse compaction", on(xs).Filter("x < 999u"), slices.DeleteFunc(slices.Clone(xs), isLarge)},
 		{"small tally", flow.Bincount(on(xs).Map("x % 100u"), 100), remainderCounts(xs, 100)},
 		{"large tally", flow.Bincount(on(xs).Map("x % 20000u"), 20000), remainderCounts(xs, 20000)},
 		{"best of a long row", leastOfAll, least(5)(xs)},
 		{"best of short rows", leastOfRows.Flat(), eachRow(xs, 100, least(3))},
 		{"sort of a long row", on(xs).Sort(), sorted(xs)},
+		{"sort of one block", on(left[:2000]).Sort(), sorted(left[:2000])},
 		{"sort of short rows", on(left).Rows(100).Sort().Flat(), eachRow(left, 100, sorted)},
 		{"tiles", pairs(left, right, 8).Flat(), differences(left, right, 8)},
 		{"best of tiles", leastOfPairs.Flat(), eachRow(differences(left, right, 8), len(right)/8, least(3))},
@@ -103,7 +108,8 @@ func testEachSchedule(t *testing.T, open opener) {
 		}
 	}
 	for _, name := range shader.Schedules() {
-		if _, ok := compiled.Load(name); !ok {
+		isUnused := strings.Contains(name, "trail") && b.Limits().Trail == 0
+		if _, ok := compiled.Load(name); !ok && !isUnused {
 			t.Errorf("no case is run by %s", name)
 		}
 	}

@@ -110,10 +110,20 @@ func (w *writer) columns(use func(spot)) {
 		w.heavyColumns(use)
 		return
 	}
-	w.loadRun("loaded", fmt.Sprintf("min(col, (end - 1u) & ~%du)", w.run-1))
+	w.loadRun("loaded", w.withinEnd("col"))
+	w.loadedColumns("loaded", use)
+}
+
+// withinEnd returns the expression for the first column of a run, or of the last run if that lies past end.
+func (w *writer) withinEnd(col string) string {
+	return fmt.Sprintf("min(%s, (end - 1u) & ~%du)", col, w.run-1)
+}
+
+// loadedColumns is columns for a run that has been loaded under a name.
+func (w *writer) loadedColumns(name string, use func(spot)) {
 	for j := range w.run {
 		w.block(fmt.Sprintf("if col + %du < end", j), func() {
-			loaded := func(k int) string { return fmt.Sprintf("loaded_%d[%d]", k, j) }
+			loaded := func(k int) string { return fmt.Sprintf("%s_%d[%d]", name, k, j) }
 			w.column(fmt.Sprintf("col + %du", j), j, loaded, use)
 		})
 	}
@@ -161,7 +171,11 @@ func (w *writer) bulk(use func(spot), body func(column func(n int))) {
 
 // repeat writes body n times with `name` counting: written out for a light kernel, so that arrays stay in registers.
 func (w *writer) repeat(name string, n int, body func(counter string)) {
-	if !isLight(w.Kernel) {
+	w.repeatAs(isLight(w.Kernel), name, n, body)
+}
+
+func (w *writer) repeatAs(isWrittenOut bool, name string, n int, body func(counter string)) {
+	if !isWrittenOut {
 		w.block(fmt.Sprintf("for (var %s = 0u; %[1]s < %du; %[1]s++)", name, n), func() { body(name) })
 		return
 	}

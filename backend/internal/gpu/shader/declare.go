@@ -14,9 +14,9 @@ import (
 func (w *writer) declare(outputs int) {
 	w.uniforms(slices.Concat(
 		numbered("buffer", w.Buffers), numbered("input", len(w.Inputs)), numbered("output", outputs)))
-	w.line("%s", emit.Support)
+	w.line("%s", w.device.features().Support())
 	if hasDoubles(w.Kernel) {
-		w.line("%s", emit.DoubleSupport)
+		w.line("%s", w.device.features().DoubleSupport())
 	}
 	for b := range w.Buffers {
 		w.declareBuffer(b)

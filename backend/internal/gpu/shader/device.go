@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/emit"
 )
 
 // Device holds the limits of a device, none of them below those of [Guaranteed].
@@ -53,8 +54,21 @@ func (d Device) Limits() fuse.Limits {
 	if d.Software {
 		name = "wgpu in software"
 	}
-	return fuse.Limits{Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Leaf: d.leaf}
+	limits := fuse.Limits{
+		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Leaf: d.leaf,
+	}
+	if d.scansInOnePass() {
+		limits.Trail = maxLevels * threads
+	}
+	return limits
 }
+
+func (d Device) features() emit.Features {
+	return emit.Features{Int64: d.Int64, DoubleBits: d.DoubleBits}
+}
+
+// lanes is the number of threads that can pass values without workgroup memory.
+func (d Device) lanes() int { return max(d.SubgroupSize, 1) }
 
 // ViewWords is the longest view that can be bound, wherever it starts.
 func (d Device) ViewWords() int { return min(d.BindingBytes/4, 1<<29) - d.AlignBytes/4 - Granule }
@@ -67,7 +81,7 @@ func (d Device) leaf(s fuse.Shape) int {
 	case s.Depth > 0 && min(s.Rows, s.Cols) >= minTiled:
 		return d.pairLeaf(s)
 	case s.Sink == fuse.Scan:
-		return threads * scanPerThread
+		return d.scanRounds(s.Items) * roundCols
 	case s.Sink == fuse.Tally:
 		const longest = 1 << 22 // see tally.wgsl
 		groups := 512

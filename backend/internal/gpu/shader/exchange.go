@@ -1,6 +1,8 @@
 package shader
 
 import (
+	"fmt"
+
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/emit"
 	"github.com/millrace-go/millrace/wgsl/ir"
@@ -8,6 +10,7 @@ import (
 
 // Threads pass states to each other through slots in workgroup memory. A state
 // that is too wide for a slot goes in several parts, with barriers between them.
+// The lanes of a subgroup need neither.
 
 // size counts cells.
 type size struct{ words, doubles int }
@@ -45,9 +48,10 @@ type exchange struct {
 	slot size
 }
 
-func (w *writer) declareExchange(slots int) exchange {
+// declareExchange declares some slots, in at most so many bytes.
+func (w *writer) declareExchange(slots, room int) exchange {
 	e := exchange{writer: w, slot: widestState(w.Kernel)}
-	for e.slot.bytes()*slots > w.device.WorkgroupBytes {
+	for e.slot.bytes()*slots > room {
 		e.slot = size{ceilDiv(e.slot.words, 2), ceilDiv(e.slot.doubles, 2)}
 	}
 	for _, cell := range []ir.Type{ir.Word, ir.Double} {
@@ -105,4 +109,13 @@ func (e exchange) get(p part, slot, state string) {
 	for _, v := range p {
 		e.line("%s = exchange_%s[%d][%s];", member(state, v.value), v.cell, v.line, slot)
 	}
+}
+
+// shuffled returns the expression for a state of sink n in the lane that is some way "Up" or "Down".
+// Up is towards the first.
+func (w *writer) shuffled(n int, state, direction, distance string) string {
+	w.usesLanes = true
+	return fmt.Sprintf("%s(%s)", stateType(n), listOf(len(w.Sinks[n].Acc.Identity), func(k int) string {
+		return fmt.Sprintf("subgroupShuffle%s(%s, %s)", direction, member(state, k), distance)
+	}))
 }

@@ -52,7 +52,7 @@ func (w *writer) fold() {
 	f := &folder{writer: w}
 	w.declare(len(w.Sinks))
 	w.include("team")
-	slots := w.declareExchange(w.groupSize())
+	slots := w.declareExchange(w.groupSize(), w.device.WorkgroupBytes)
 	commutes := true
 	w.eachFold(func(_ int, acc *fuse.Accumulator) { commutes = commutes && acc.Commutes })
 
@@ -170,14 +170,21 @@ func (f *folder) mergeTeam(slots exchange, n, r int, commutes bool) {
 	put := func(p part) { f.block("if position == gap", func() { slots.put(p, "thread", total) }) }
 	get := func(p part, isLast bool) {
 		f.block("if position == 0u", func() {
-			slots.get(p, "thread + gap * place.spacing", "other")
+			slots.get(p, "thread + distance", "other")
 			if isLast {
 				f.line("%s = merge%d(%[1]s, other);", total, n)
 			}
 		})
 	}
 	f.block(loop, func() {
-		f.line("let position = %s;\nvar other = %s();", position, stateType(n))
+		f.line("let position = %s;\nlet distance = gap * team_spacing();", position)
+		if lanes := f.device.lanes(); lanes > 1 {
+			f.block(fmt.Sprintf("if distance < %du", lanes), func() {
+				f.line("let other = %s;", f.shuffled(n, total, "Down", "distance"))
+				f.line("if position == 0u { %s = merge%d(%[1]s, other); }\ncontinue;", total, n)
+			})
+		}
+		f.line("var other = %s();", stateType(n))
 		slots.pass(n, put, get)
 	})
 	f.block(fmt.Sprintf("if place.member == 0u && place.start < place.end && row + %du < u.rows", r), func() {

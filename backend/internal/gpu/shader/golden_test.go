@@ -19,22 +19,22 @@ import (
 // where it is first used, in the order of the list of flows, and a checksum stands for the whole program.
 func TestGolden(t *testing.T) {
 	files, p := map[string]string{}, &printer{isPrinted: map[string]bool{}}
-	planTypicalFlows(t, p.job, func(name string) {
+	planTypicalFlows(t, shader.Guaranteed, p.job, func(name string) {
 		files[name+".txt"] = p.text.String()
 		p.text.Reset()
 	})
 	golden.Check(t, "testdata/shaders", files)
 }
 
-// planTypicalFlows calls onJob for each job of each flow on the least of devices, and onEnd after each flow.
-func planTypicalFlows(t testing.TB, onJob func(fuse.SinkKind, *shader.Job), onEnd func(name string)) {
+// planTypicalFlows calls onJob for each job of each flow on a device, and onEnd after each flow.
+func planTypicalFlows(t testing.TB, d shader.Device, onJob func(fuse.SinkKind, *shader.Job), onEnd func(name string)) {
 	const n = 1 << 18
 	data := typical.NewData(n)
 	device := fake.New(t, fake.Options{
-		Planner: shader.Guaranteed.Limits(),
+		Planner: d.Limits(),
 		OnLaunch: func(k *fuse.Kernel, w *backend.Window) {
 			var job shader.Job
-			if err := shader.Guaranteed.Plan(&job, k, w); err != nil {
+			if err := d.Plan(&job, k, w); err != nil {
 				t.Error(err)
 			}
 			onJob(k.Kind(), &job)

@@ -91,6 +91,12 @@ func (p *planner) scratch(words int) Binding {
 	return Binding{Kind: ScratchBuffer, Scratch: len(p.job.Scratch) - 1, Words: words}
 }
 
+// clear fills a temporary with zeros.
+func (p *planner) clear(temporary Binding) {
+	own, vectors := []Binding{writing(temporary)}, temporary.Words/Granule
+	p.launchFixed(launch{schedule: clearing, groups: ceilDiv(vectors, threads), args: args{count: vectors}, own: own})
+}
+
 func writing(b Binding) Binding {
 	b.Writes = true
 	return b

@@ -31,6 +31,8 @@ const (
 	tiling
 	sweeping
 	clearing
+	readingTrail
+	writingTrail
 	summingBlocks
 	scanningBlocks
 	countingDigits
@@ -56,10 +58,12 @@ var schedules = [...]struct {
 	tiling:           {"tiling", (*writer).tiles},
 	sweeping:         {"sweeping", (*writer).sweep},
 	clearing:         {"clearing", fixed("clear")},
+	readingTrail:     {"reading a trail", fixed("ledger", "read_trail")},
+	writingTrail:     {"writing a trail", fixed("ledger", "write_trail")},
 	summingBlocks:    {"summing blocks", fixed("block_scan", "sum_blocks")},
 	scanningBlocks:   {"scanning blocks", fixed("block_scan", "scan_blocks")},
 	countingDigits:   {"counting digits", fixed("layouts", "digits", "count_digits")},
-	scatteringDigits: {"scattering digits", fixed("layouts", "digits", "write_sorted", "block_scan", "scatter_digits")},
+	scatteringDigits: {"scattering digits", (*writer).scatterDigits},
 	ranking:          {"ranking", fixed("layouts", "write_sorted", "rank")},
 	unpacking:        {"unpacking", (*writer).unpackTables},
 	stamping:         {"stamping", fixed("stamp")},
@@ -86,10 +90,10 @@ type variant struct {
 	// hasLines says that threads are spread over several rows, or parts of the depth.
 	hasLines bool
 
-	chain          int // the most elements or states that a fold adds one after another
-	leavesPerGroup int // of a scan
-	sweptDepth     int
-	tileShape      tileShape
+	chain      int // the most elements or states that a fold adds one after another
+	rounds     int // in the leaf of a scan
+	sweptDepth int
+	tileShape  tileShape
 
 	tallyKind  tallyKind
 	tallyPhase int
@@ -98,8 +102,8 @@ type variant struct {
 	// An item of a Best has bestWords, and a workgroup gathers up to bestRoom of them.
 	bestWords, bestRoom int
 
-	digitBits int // of a sort
-	from, to  layout
+	digitBits, keysPerThread int // of a sort
+	from, to                 layout
 }
 
 func (v *variant) groupSize() int { return threads << v.doublings }
@@ -112,10 +116,10 @@ func (p *Program) AppendKey(key []byte) []byte {
 	shape := &p.tileShape
 	for _, number := range [...]int{
 		int(p.schedule), p.doublings, int(p.vectorLoads), int(p.vectorStores), bit(p.isLarge), bit(p.hasLines),
-		p.run, p.band, p.chain, p.leavesPerGroup, p.sweptDepth,
+		p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
-		p.digitBits, int(p.from), int(p.to),
+		p.digitBits, p.keysPerThread, int(p.from), int(p.to),
 	} {
 		key = binary.AppendUvarint(key, uint64(number))
 	}
@@ -138,7 +142,10 @@ func (p *Program) Source() string {
 		return p.user.shader.WGSL(p.user.frame)
 	}
 	w := &writer{Program: p, Kernel: p.kernel}
-	w.line("// %s", schedules[p.schedule].name)
 	schedules[p.schedule].write(w)
-	return w.text.String()
+	head := "// " + schedules[p.schedule].name + "\n"
+	if w.usesLanes {
+		head += "enable subgroups;\n"
+	}
+	return head + w.text.String()
 }

@@ -2,115 +2,148 @@ package shader
 
 import "fmt"
 
-// scanPerThread is one vector, so that neighbouring threads read and write neighbouring memory.
-const scanPerThread = 4
+// A scan has a workgroup for each leaf, which is some rounds. In each, a thread takes usualRun adjacent columns,
+// so that neighbouring threads read and write neighbouring memory.
+const roundCols = threads * usualRun
 
-// planScan has a workgroup for a few leaves. No workgroup waits for another: the carries come from earlier kernels.
-func (p *planner) planScan() {
-	together := 1
-	if isLight(p.Kernel) && len(p.Sinks[0].Acc.Identity) == 1 && p.w.RowCols > smallDomain {
-		together = 2 // so that more loads are in flight
-	}
-	l := launch{schedule: scanning, variant: variant{leavesPerGroup: together}, groups: ceilDiv(p.leaves, together)}
-	if p.Sinks[0].Carried {
-		carries, start := p.bind(p.w.Carries.View)
-		l.own, l.args.start = []Binding{carries}, start/stateCell(p.Sinks[0].Acc).Words()
-	}
-	p.launchKernel(l, p.w.Outputs...)
+// The most rounds in a leaf. In a scan of one pass a workgroup is idle
+// while it looks back, and repays that only if it holds much data.
+const (
+	shortRounds = 4
+	longRounds  = 16
+)
+
+// scansInOnePass reports whether the device has subgroups, and room for the totals of long rounds.
+// Any other takes its carries from earlier kernels.
+func (d Device) scansInOnePass() bool {
+	return d.SubgroupSize > 0 && d.WorkgroupBytes >= 2*longRounds*threads*4
 }
 
-// scan numbers the workgroup's leaves n. In each, a thread scans its own columns,
-// and then merges in what comes before them.
+// scanRounds is the length of a leaf, for a state of so many words.
+func (d Device) scanRounds(words int) int {
+	most, held := shortRounds, 2*shortRounds
+	switch {
+	case d.Software: // which has few loop turns to give
+		most = 2
+	case d.scansInOnePass():
+		most, held = longRounds, longRounds
+	}
+	return min(max(held/ceilPow2(words), 1), most)
+}
+
+func (p *planner) planScan() {
+	const worthCompiling = 1 << 16 // columns, for long rounds to be written out
+	sink, w := &p.Sinks[0], p.w
+	l := launch{schedule: scanning, variant: variant{rounds: w.Leaf / roundCols}, groups: p.leaves}
+	l.variant.isLarge = l.variant.rounds <= shortRounds || w.Cols > worthCompiling
+	if sink.Trail > 0 {
+		p.planOnePass(l)
+		return
+	}
+	if sink.Carried {
+		carries, start := p.bind(w.Carries.View)
+		l.own, l.args.start = []Binding{carries}, start/stateCell(sink.Acc).Words()
+	}
+	p.launchKernel(l, w.Outputs...)
+}
+
+func (p *planner) planOnePass(l launch) {
+	w := p.w
+	isContinued, writesTrail := w.Trail.Buffer != nil, p.Sinks[0].WritesTrail
+	p.openLedger(&l, isContinued || writesTrail)
+	if w.LeavesBefore > 0 {
+		p.moveTrail(readingTrail, l, w.Carries.View)
+	}
+	if writesTrail {
+		p.launchKernel(l)
+		p.moveTrail(writingTrail, l, w.Outputs[0].View)
+	} else {
+		p.launchKernel(l, w.Outputs...)
+	}
+	if isContinued {
+		p.moveTrail(writingTrail, l, w.Trail)
+	}
+}
+
+// scan has each thread scan its own runs, and then merge in what comes before them: the `carry` of the leaf,
+// and the earlier `runs` within it.
 func (w *writer) scan() {
-	together := w.leavesPerGroup
-	w.declare(1)
-	slots := w.declareExchange(2 * together * threads)
-	if w.Sinks[0].Carried {
+	sink := &w.Sinks[0]
+	w.declare(bit(!sink.WritesTrail))
+	w.declarePrefixes()
+	scanLeaf := w.scanFromCarries
+	if sink.Trail > 0 {
+		w.declareLedger()
+		scanLeaf = w.scanAndLookBack
+	} else if sink.Carried {
 		w.storage(w.carries().name, w.carries().element(), false)
 	}
 	w.main(func() {
-		w.line("let row = 0u;\nlet end = u.cols;")
-		for n := range together {
-			w.line("let leaf%d = group * %du + %[1]du;", n, together)
-			w.line("let first%d = (leaf%[1]d * THREADS + thread) * %du;", n, scanPerThread)
-			w.scanOwnColumns(n)
-		}
-		w.scanThreads(slots, together)
-		for n := range together {
-			w.writeRunning(n)
+		w.line("let row = 0u;\nlet end = u.cols;\nvar runs: Runs;\nvar running: array<State0, %d>;", w.rounds*usualRun)
+		scanLeaf()
+		if !sink.WritesTrail {
+			w.eachScanRound(w.writeRunning)
 		}
 	})
 }
 
 func (w *writer) carries() array { return array{name: "carries", cell: stateCell(w.Sinks[0].Acc)} }
 
-func (w *writer) scanOwnColumns(n int) {
-	sink, run := w.Sinks[0], w.run
-	w.line("var carry%d = start0();\nvar total%[1]d = start0();\nvar prefix%[1]d = start0();", n)
-	if sink.Carried {
-		cells := sizeOfState(sink.Acc).bytes() / bytesOf(w.carries().cell)
-		w.line("let carry_at%d = u.start + min(leaf%[1]d, u.leaves - 1u) * %du;", n, cells)
-		w.line("carry%d = %s;", n, w.readState(0, w.carries(), fmt.Sprint("carry_at", n)))
+func (w *writer) scanFromCarries() {
+	w.line("let leaf = group;\nvar carry = start0();")
+	if sink := &w.Sinks[0]; sink.Carried {
+		w.line("let carry_at = u.start + leaf * %du;", sizeOfState(sink.Acc).bytes()/bytesOf(w.carries().cell))
+		w.line("carry = %s;", w.readState(0, w.carries(), "carry_at"))
 	}
-	w.line("var running%d: array<%s, %d>;", n, stateType(0), scanPerThread)
-	w.repeat("run", scanPerThread/run, func(counter string) {
-		w.line("let col = first%d + %s * %du;", n, counter, run)
-		w.columns(func(at spot) {
-			step := fmt.Sprintf("total%d = step0(total%[1]d, values);", n)
-			note := fmt.Sprintf("running%d[%s * %du + %du] = total%[1]d;", n, counter, run, at.col)
-			if sink.Exclusive {
-				w.line("%s\n%s", note, step)
-			} else {
-				w.line("%s\n%s", step, note)
-			}
-		})
+	w.scanRuns()
+}
+
+// scanAndLookBack does any leaf that the workgroup has to stand in for, and its own last.
+func (w *writer) scanAndLookBack() {
+	w.line("let own = take_leaf(thread);\nvar leaf = own;")
+	w.block("loop", func() {
+		w.line("running = array<State0, %d>();", w.rounds*usualRun) // so that it takes no registers during the loads
+		w.scanRuns()
+		w.line("let late = look_back(thread, leaf, runs.total);")
+		w.line("if late == NONE && leaf == own { break; }\nleaf = select(late, own, late == NONE);")
 	})
 }
 
-// scanThreads widens what a thread has merged fourfold in each round.
-// Each uses the other half of the exchange, so one barrier is enough.
-func (w *writer) scanThreads(slots exchange, together int) {
-	const rounds, others = 4, 3
-	slot := func(n int) string { return fmt.Sprintf("own_slot + %du", n*threads) }
-	earlier := func(n, back int) string { return fmt.Sprintf("earlier%d_%d", n, back) }
-	eachEarlier := func(visit func(n, back int)) {
-		for back := 1; back <= others; back++ {
-			w.block(fmt.Sprintf("if thread >= %du * gap", back), func() {
-				for n := range together {
-					visit(n, back)
+// running returns the state within a round at a column, of the run that starts at some place in that.
+func running(round, place string, col int) string {
+	return fmt.Sprintf("running[%s * %du + %s + %du]", round, usualRun, place, col)
+}
+
+// scanRuns sets `running` and `runs` for `leaf`.
+func (w *writer) scanRuns() {
+	w.line("var totals: array<State0, %d>;", w.rounds)
+	evaluate := func(_ string, use func(spot)) { w.columns(use) }
+	if w.areRoundsWrittenOut() { // so that all loads are in flight together
+		for n := range w.rounds {
+			round := fmt.Sprint(n, "u")
+			w.loadRun("loaded"+round, w.withinEnd(w.firstOfRound(round)))
+		}
+		evaluate = func(round string, use func(spot)) { w.loadedColumns("loaded"+round, use) }
+	}
+	w.eachScanRound(func(round string) {
+		w.line("var total = start0();")
+		w.eachRunOf(round, func(place string) {
+			evaluate(round, func(at spot) {
+				first, second := "total = step0(total, values);", running(round, place, at.col)+" = total;"
+				if w.Sinks[0].Exclusive {
+					first, second = second, first
 				}
+				w.line("%s\n%s", first, second)
 			})
-		}
-	}
-	put := func(p part) {
-		for n := range together {
-			slots.put(p, slot(n), fmt.Sprint("total", n))
-		}
-	}
-	get := func(p part, isLast bool) {
-		eachEarlier(func(n, back int) {
-			slots.get(p, fmt.Sprintf("%s - %du * gap", slot(n), back), earlier(n, back))
-			if isLast {
-				w.line("total%d = merge0(%s, total%[1]d);", n, earlier(n, back))
-				w.line("prefix%d = merge0(%s, prefix%[1]d);", n, earlier(n, back))
-			}
 		})
-	}
-	w.repeat("round", rounds, func(round string) {
-		w.line("let gap = 1u << (2u * %s);\nlet own_slot = %[1]s %% 2u * %du + thread;", round, together*threads)
-		for n := range together {
-			for back := 1; back <= others; back++ {
-				w.line("var %s: %s;", earlier(n, back), stateType(0))
-			}
-		}
-		slots.pass(0, put, get)
+		w.line("totals[%s] = total;", round)
 	})
+	w.line("runs = scan_runs(thread, totals);")
 }
 
-func (w *writer) writeRunning(n int) {
-	w.line("let before%d = merge0(carry%[1]d, prefix%[1]d);", n)
-	w.repeat("run", scanPerThread/w.run, func(counter string) {
-		w.line("let col = first%d + %s * %du;", n, counter, w.run)
+func (w *writer) writeRunning(round string) {
+	w.line("let before = merge0(carry, runs.before[%s]);", round)
+	w.eachRunOf(round, func(place string) {
 		w.startRun(0, "0u")
 		for j := range w.run {
 			guard := fmt.Sprintf("if col + %du < end", j)
@@ -118,10 +151,33 @@ func (w *writer) writeRunning(n int) {
 				guard = ""
 			}
 			w.block(guard, func() {
-				w.line("let state = merge0(before%d, running%[1]d[%s * %du + %du]);", n, counter, w.run, j)
+				w.line("let state = merge0(before, %s);", running(round, place, j))
 				w.addToRun(0, j, members("state"))
 			})
 		}
 		w.endRun(0)
+	})
+}
+
+// firstOfRound returns the expression for the first column that the thread has in a round of `leaf`.
+func (w *writer) firstOfRound(round string) string {
+	return fmt.Sprintf("((leaf * %du + %s) * THREADS + thread) * %du", w.rounds, round, usualRun)
+}
+
+// areRoundsWrittenOut reports whether that is cheap to compile. It keeps arrays in registers.
+func (w *writer) areRoundsWrittenOut() bool {
+	const mostOperations = 4096
+	return w.isLarge && isLight(w.Kernel) && w.Cost*float64(w.rounds*usualRun) <= mostOperations
+}
+
+func (w *writer) eachScanRound(body func(round string)) {
+	w.repeatAs(w.areRoundsWrittenOut(), "round", w.rounds, body)
+}
+
+// eachRunOf declares col for each run of a round, and gives body the expression for its place in the round.
+func (w *writer) eachRunOf(round string, body func(place string)) {
+	w.repeat("run", usualRun/w.run, func(run string) {
+		w.line("let col = %s + %s;", w.firstOfRound(round), run)
+		body(run)
 	})
 }

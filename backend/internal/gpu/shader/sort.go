@@ -63,18 +63,28 @@ func (p *planner) planRanking(values Binding) {
 // sorted is what lies between two passes.
 type sorted struct{ keys, riders Binding }
 
-// keysPerThread makes a block as large as its counters, whose memory it takes over.
-func keysPerThread(digitBits int) int { return 1 << digitBits / 16 }
+// besideBlock is more than the bytes of workgroup memory that a pass needs beside its counters, or its block.
+const besideBlock = 4 << 10
+
+// digitsFor makes a block as large as its counters, whose memory it takes over. In a long row it is twice
+// that, which gives longer runs to write and fewer counts to scan.
+func (p *planner) digitsFor() variant {
+	const longRow = 1 << 22
+	switch {
+	case p.WorkgroupBytes >= 32<<10+besideBlock && p.w.Cols >= longRow:
+		return variant{digitBits: 8, keysPerThread: 32}
+	case p.WorkgroupBytes >= 16<<10+besideBlock && p.w.Cols > threads*8:
+		return variant{digitBits: 8, keysPerThread: 16}
+	}
+	return variant{digitBits: 7, keysPerThread: 8}
+}
 
 // planDigits sorts by one digit after another from the last. Each pass counts the
 // digits of every block, scans the counts, and moves each block's keys.
 func (p *planner) planDigits(values Binding) {
 	n := p.w.Rows * p.w.Cols
-	digitBits := 7
-	if p.WorkgroupBytes >= 32<<10 && p.w.Cols > threads*keysPerThread(digitBits) {
-		digitBits = 8
-	}
-	blocks := ceilDiv(p.w.Cols, threads*keysPerThread(digitBits))
+	digits := p.digitsFor()
+	digitBits, blocks := digits.digitBits, ceilDiv(p.w.Cols, threads*digits.keysPerThread)
 	groups := p.w.Rows * blocks
 	counts := p.scratch(groups << digitBits)
 	reads, between, last := p.sortLayouts()
@@ -86,7 +96,7 @@ func (p *planner) planDigits(values Binding) {
 	for shift := 0; shift < 32; shift += digitBits {
 		l := launch{
 			schedule: countingDigits,
-			variant:  variant{digitBits: digitBits},
+			variant:  digits,
 			groups:   groups,
 			args:     args{digitShift: shift, blocksPerRow: blocks},
 			own:      []Binding{from.keys, writing(counts)},
@@ -106,4 +116,31 @@ func (p *planner) planDigits(values Binding) {
 		p.launchFixed(l).Work = p.points() * digitCost
 		from, to, reads = to, from, between
 	}
+}
+
+// ranksByBallot reports whether each subgroup has room for counters of its own.
+// With more keys, ballots save no time and take twice as long to compile.
+func (w *writer) ranksByBallot() bool {
+	const mostKeys = 16
+	counterBytes := threads / w.device.lanes() * 4 << w.digitBits
+	return w.keysPerThread <= mostKeys && counterBytes+besideBlock <= w.device.WorkgroupBytes
+}
+
+// squads is the number of sets of counters.
+func (w *writer) squads() int {
+	if w.ranksByBallot() {
+		return threads / w.device.lanes()
+	}
+	return 16 // see rank_in_memory.wgsl
+}
+
+// sortRoom is the words for the counters of all squads, or for a block.
+func (w *writer) sortRoom() int { return max(w.squads()*(1<<w.digitBits+1), threads*w.keysPerThread) }
+
+func (w *writer) scatterDigits() {
+	rank := "rank_in_memory"
+	if w.usesLanes = w.ranksByBallot(); w.usesLanes {
+		rank = "rank_by_ballot"
+	}
+	fixed("layouts", "digits", "write_sorted", "block_scan", "scatter_digits", rank)(w)
 }

@@ -1,6 +1,7 @@
 package shader_test
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/millrace-go/millrace/backend/internal/gpu/shader"
@@ -9,12 +10,12 @@ import (
 	"github.com/millrace-go/millrace/wgsl/spirv"
 )
 
-// typicalSources returns the programs of the golden files, each with the kind of its kernel.
-func typicalSources(t testing.TB) map[string]fuse.SinkKind {
+// typicalSources returns the programs of the typical flows on a device, each with the kind of its kernel.
+func typicalSources(t testing.TB, d shader.Device) map[string]fuse.SinkKind {
 	sources := map[string]fuse.SinkKind{}
-	planTypicalFlows(t, func(kind fuse.SinkKind, job *shader.Job) {
-		for _, d := range job.Dispatches {
-			sources[d.Program.Source()] = kind
+	planTypicalFlows(t, d, func(kind fuse.SinkKind, job *shader.Job) {
+		for _, dispatch := range job.Dispatches {
+			sources[dispatch.Program.Source()] = kind
 		}
 	}, func(string) {})
 	return sources
@@ -22,7 +23,11 @@ func typicalSources(t testing.TB) map[string]fuse.SinkKind {
 
 func TestTypicalProgramsAreValidSPIRV(t *testing.T) {
 	spirvtest.Need(t)
-	for source, kind := range typicalSources(t) {
+	card := shader.Guaranteed
+	card.WorkgroupBytes, card.SubgroupSize, card.Int64, card.DoubleBits = 48<<10, 64, true, true
+	sources := typicalSources(t, shader.Guaranteed)
+	maps.Copy(sources, typicalSources(t, card))
+	for source, kind := range sources {
 		module, err := spirv.Compile(source, spirv.Options{PreserveF32: true, PreserveF64: true})
 		if err == nil {
 			err = spirvtest.Validate(module)
@@ -35,7 +40,7 @@ func TestTypicalProgramsAreValidSPIRV(t *testing.T) {
 
 // BenchmarkSPIRV compiles all the typical programs in each turn.
 func BenchmarkSPIRV(b *testing.B) {
-	sources, words := typicalSources(b), 0
+	sources, words := typicalSources(b, shader.Guaranteed), 0
 	for b.Loop() {
 		for source := range sources {
 			module, err := spirv.Compile(source, spirv.Options{})

@@ -2,7 +2,6 @@ package shader
 
 import (
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/wgsl/emit"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -82,8 +81,8 @@ func (p *planner) planTally() {
 
 	entries := p.w.Rows * p.leaves * p.w.Items
 	tables := p.scratch(entries * int(kind))
-	own, vectors := []Binding{writing(tables)}, tables.Words/4
-	p.launchFixed(launch{schedule: clearing, groups: ceilDiv(vectors, threads), args: args{count: vectors}, own: own})
+	own := []Binding{writing(tables)}
+	p.clear(tables)
 	for phase := range kind.phases(false) {
 		l := p.spread(tallyingGlobally)
 		l.variant.tallyKind, l.variant.tallyPhase, l.own = kind, phase, own
@@ -163,7 +162,7 @@ func (w *writer) tallyGlobally() {
 
 func (w *writer) unpackTables() {
 	if w.tallyKind == ofDoubles {
-		w.line("%s\n%s", emit.Support, emit.DoubleSupport)
+		w.line("%s\n%s", w.device.features().Support(), w.device.features().DoubleSupport())
 	}
 	fixed("tally", w.tallyKind.file(), "write_entry", "unpack_tables")(w)
 }

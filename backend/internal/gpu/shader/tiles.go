@@ -27,7 +27,7 @@ func (w *writer) tiles() {
 			k, w.inputCell(k), side*t.shape.quads+t.shape.pad, t.shape.block)
 	}
 	if hasFold(w.Kernel) {
-		t.slots = w.declareExchange(t.shape.exchanged())
+		t.slots = w.declareExchange(t.shape.exchanged(), w.device.WorkgroupBytes)
 	}
 	if isBest {
 		w.include("order", "heap")

@@ -21,6 +21,8 @@ type writer struct {
 	*fuse.Kernel
 	text     strings.Builder
 	bindings int
+	// usesLanes says that the program has operations of subgroups.
+	usesLanes bool
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.text, format+"\n", args...) }
@@ -47,7 +49,11 @@ func (w *writer) include(names ...string) {
 		"$ITEM_WORDS", fmt.Sprint(w.bestWords, "u"),
 		"$ITEM", fmt.Sprint("vec", w.bestWords, "u"),
 		"$ROOM", fmt.Sprint(w.bestRoom, "u"),
-		"$KEYS_PER_THREAD", fmt.Sprint(keysPerThread(w.digitBits), "u"),
+		"$KEYS_PER_THREAD", fmt.Sprint(w.keysPerThread, "u"),
+		"$SQUADS", fmt.Sprint(w.squads(), "u"),
+		"$BALLOT_WORDS", fmt.Sprint(ceilDiv(w.device.lanes(), 32), "u"),
+		"$DIGIT_BITS", fmt.Sprint(w.digitBits, "u"),
+		"$SORT_ROOM", fmt.Sprint(w.sortRoom(), "u"),
 		"$DIGITS", fmt.Sprint(1<<w.digitBits, "u"),
 		"$FROM", fmt.Sprint(w.from, "u"),
 		"$TO", fmt.Sprint(w.to, "u"),
@@ -88,8 +94,14 @@ func (w *writer) storage(name, element string, writes bool) {
 
 func (w *writer) main(body func()) {
 	w.line("@compute @workgroup_size(%d)", w.groupSize())
-	const params = "@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32"
-	w.block("fn "+EntryPoint+"("+params+")", func() {
+	thread := "@builtin(local_invocation_index) thread: u32"
+	if w.usesLanes {
+		thread = "@builtin(subgroup_id) subgroup: u32, @builtin(subgroup_invocation_id) lane: u32"
+	}
+	w.block("fn "+EntryPoint+"(@builtin(workgroup_id) id: vec3u, "+thread+")", func() {
+		if w.usesLanes { // nothing promises that subgroups follow the local index
+			w.line("let thread = subgroup * %du + lane;", w.device.SubgroupSize)
+		}
 		w.line("let group = id.y * %du + id.x;\nif group >= u.groups { return; }", groupsPerRow)
 		body()
 		if w.Kernel != nil && w.device.Software && raisesFaults(w.device, w.Kernel) {

@@ -4,15 +4,21 @@
 
 var<workgroup> seen: array<atomic<u32>, DIGITS>;
 
+fn see(key: u32) { atomicAdd(&seen[digit_of(key)], 1u); }
+
 fn run(group: u32, thread: u32) {
   if thread < DIGITS { atomicStore(&seen[thread], 0u); }
   workgroupBarrier();
   let row = group / u.blocks_per_row;
   let block = group % u.blocks_per_row;
   let first = block * PER_THREAD * THREADS + thread;
-  var own_keys: array<u32, PER_THREAD>;
-  EACH(k, $KEYS_PER_THREAD) { own_keys[k] = key_at(row * u.cols + min(first + k * THREADS, u.cols - 1u)); }
-  EACH(k, $KEYS_PER_THREAD) { if first + k * THREADS < u.cols { atomicAdd(&seen[digit_of(own_keys[k])], 1u); } }
+  if (block + 1u) * PER_THREAD * THREADS <= u.cols {
+    var own_keys: array<u32, PER_THREAD>;
+    EACH(k, $KEYS_PER_THREAD) { own_keys[k] = key_at(row * u.cols + first + k * THREADS); }
+    EACH(k, $KEYS_PER_THREAD) { see(own_keys[k]); }
+  } else {
+    for (var col = first; col < u.cols; col += THREADS) { see(key_at(row * u.cols + col)); }
+  }
   workgroupBarrier();
   if thread < DIGITS { counts[(row * DIGITS + thread) * u.blocks_per_row + block] = atomicLoad(&seen[thread]); }
 }

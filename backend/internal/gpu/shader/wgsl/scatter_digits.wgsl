@@ -1,9 +1,9 @@
 // Sorts a block by a digit in workgroup memory, and writes each run to its place.
-// A squad of 16 threads takes adjacent keys, 16 in each round, and has a counter for each digit.
+// A squad of threads takes adjacent keys, one each in each round, and has a counter for each digit.
 const BLOCK = PER_THREAD * THREADS;
-const SQUAD = 16u;
+const SQUAD = THREADS / $SQUADS;
 const SQUAD_COUNTERS = DIGITS + 1u; // one more, against bank conflicts
-const ROOM = THREADS / SQUAD * SQUAD_COUNTERS;
+const ROOM = $SORT_ROOM;
 
 @group(0) @binding(2) var<storage, read> riders: array<u32>;
 @group(0) @binding(3) var<storage, read> starts: array<u32>;
@@ -18,27 +18,15 @@ var<workgroup> shifts: array<u32, DIGITS>;
 fn counter_of(thread: u32, key: u32) -> u32 { return thread / SQUAD * SQUAD_COUNTERS + digit_of(key); }
 fn shared_word(at: u32) -> u32 { return atomicLoad(&shared_words[at]); }
 
-// rank returns how many keys before this one have its digit, in the squad. The low half of a counter counts.
-// In the high half each thread adds a bit of its own, so what a round adds there says who took part in it.
-fn rank(thread: u32, key: u32) -> u32 {
-  let counter = counter_of(thread, key);
-  let own_bit = 0x10000u << (thread % SQUAD);
-  let before = shared_word(counter);
-  workgroupBarrier();
-  atomicAdd(&shared_words[counter], own_bit + 1u);
-  workgroupBarrier();
-  return (before & 0xffffu) + countOneBits((shared_word(counter) - before) & (own_bit - 0x10000u));
-}
-
 // place_squads turns the counts into places. Each thread takes a digit, whose run starts at start in the output.
 fn place_squads(thread: u32, start: u32) {
   let digit = min(thread, DIGITS - 1u);
-  var earlier: array<u32, 16>;
+  var earlier: array<u32, $SQUADS>;
   var sum = 0u;
-  EACH(k, 16u) { earlier[k] = sum; sum += shared_word(k * SQUAD_COUNTERS + digit) & 0xffffu; }
+  EACH(k, $SQUADS) { earlier[k] = sum; sum += shared_word(k * SQUAD_COUNTERS + digit) & 0xffffu; }
   let first = block_scan(thread, sum).x;
   if thread < DIGITS {
-    EACH(k, 16u) { atomicStore(&shared_words[k * SQUAD_COUNTERS + digit], first + earlier[k]); }
+    EACH(k, $SQUADS) { atomicStore(&shared_words[k * SQUAD_COUNTERS + digit], first + earlier[k]); }
     shifts[digit] = start - first;
   }
   workgroupBarrier();
@@ -55,22 +43,25 @@ fn in_order(thread: u32, words: array<u32, PER_THREAD>, places: array<u32, PER_T
 }
 
 // Columns past the last get the largest key, and so stay last.
-fn key_in(row: u32, col: u32) -> u32 {
+fn key_or_last(row: u32, col: u32) -> u32 {
   return select(NONE, key_at(row * u.cols + min(col, u.cols - 1u)), col < u.cols);
 }
 
 fn rider_in(row: u32, col: u32) -> u32 {
-  let at = row * u.cols + min(col, u.cols - 1u);
+  let at = row * u.cols + col;
   if FROM == KEYS_ALONE { return col; }
   if FROM == IN_PAIRS { return keys[2u * at + 1u]; }
   return riders[at];
 }
 
-fn write_key(at: u32, size: u32, key: u32, rider: u32) {
-  if at >= size { return; }
+fn write_key(at: u32, key: u32, rider: u32) {
   let destination = shifts[digit_of(key)] + at;
   write_sorted(destination, key, rider);
   if TO == APART { sorted_riders[destination] = rider; }
+}
+
+fn write_key_below(size: u32, at: u32, key: u32, rider: u32) {
+  if at < size { write_key(at, key, rider); }
 }
 
 fn run(group: u32, thread: u32) {
@@ -81,18 +72,31 @@ fn run(group: u32, thread: u32) {
   var own_keys: array<u32, PER_THREAD>;
   var own_riders: array<u32, PER_THREAD>;
   var places: array<u32, PER_THREAD>;
-  EACH(k, $KEYS_PER_THREAD) { own_keys[k] = key_in(row, col + k * SQUAD); }
+  // A whole block needs no test between its accesses, and is much faster for it.
+  let size = u.cols - block * BLOCK;
+  if size >= BLOCK {
+    EACH(k, $KEYS_PER_THREAD) { own_keys[k] = key_at(row * u.cols + col + k * SQUAD); }
+  } else {
+    EACH(k, $KEYS_PER_THREAD) { own_keys[k] = key_or_last(row, col + k * SQUAD); }
+  }
   if thread < DIGITS {
-    EACH(k, 16u) { atomicStore(&shared_words[k * SQUAD_COUNTERS + thread], 0u); }
+    EACH(k, $SQUADS) { atomicStore(&shared_words[k * SQUAD_COUNTERS + thread], 0u); }
   }
   workgroupBarrier();
   EACH(k, $KEYS_PER_THREAD) { places[k] = rank(thread, own_keys[k]); }
   place_squads(thread, start);
-  EACH(k, $KEYS_PER_THREAD) { own_riders[k] = rider_in(row, col + k * SQUAD); }
+  if size >= BLOCK {
+    EACH(k, $KEYS_PER_THREAD) { own_riders[k] = rider_in(row, col + k * SQUAD); }
+  } else {
+    EACH(k, $KEYS_PER_THREAD) { own_riders[k] = rider_in(row, min(col + k * SQUAD, u.cols - 1u)); }
+  }
   EACH(k, $KEYS_PER_THREAD) { places[k] += shared_word(counter_of(thread, own_keys[k])); }
 
   own_keys = in_order(thread, own_keys, places);
   if TO != KEYS_ALONE { own_riders = in_order(thread, own_riders, places); }
-  let size = u.cols - block * BLOCK;
-  EACH(k, $KEYS_PER_THREAD) { write_key(k * THREADS + thread, size, own_keys[k], own_riders[k]); }
+  if size >= BLOCK {
+    EACH(k, $KEYS_PER_THREAD) { write_key(k * THREADS + thread, own_keys[k], own_riders[k]); }
+  } else {
+    EACH(k, $KEYS_PER_THREAD) { write_key_below(size, k * THREADS + thread, own_keys[k], own_riders[k]); }
+  }
 }

@@ -3,15 +3,16 @@
 struct Place {
   team: u32, // within the workgroup
   member: u32,
-  spacing: u32, // between the threads of neighbouring members
   row: u32, // the first of the band
   leaf: u32,
   start: u32, // the leaf's columns; none for a team past the last leaf
   end: u32,
 }
 
-// It is no part of a Place, so that compilers can tell that all threads meet the barriers of a loop over it.
+// These are no part of a Place, so that compilers can tell that all threads meet the barriers that depend on them.
+// The spacing is that of the threads of neighbouring members.
 fn team_size() -> u32 { return 1u << u.team_shift; }
+fn team_spacing() -> u32 { return select(1u, THREADS >> u.team_shift, u.is_across != 0u); }
 
 fn place_of(group: u32, thread: u32) -> Place {
   let across = u.is_across != 0u;
@@ -27,5 +28,5 @@ fn place_of(group: u32, thread: u32) -> Place {
   let leaf = select(number - outer * inner, outer, across);
   let start = leaf * u.leaf;
   let end = select(start, min(start + u.leaf, u.cols), number < bands * u.leaves);
-  return Place(team, member, select(1u, teams, across), row, leaf, start, end);
+  return Place(team, member, row, leaf, start, end);
 }
