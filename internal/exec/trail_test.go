@@ -28,6 +28,8 @@ func TestAScanGoesOnFromItsTrail(t *testing.T) {
 	for _, o := range []fake.Options{{}, {StagedWords: 1 << 16}, {MemoryWords: 1 << 19}} {
 		device := scanningInOnePass(t, o)
 		gives(t, flow.From(xs).On(device).Scan("a + b"), runningSums(xs))
+		withTable := flow.From(xs).On(device).Scan("a + b + t[0]", flow.Vars{"t": []uint32{0}})
+		gives(t, withTable, runningSums(xs))
 		gives(t, streamOf(xs).On(device).Filter("x % 3u != 0u").Scan("a + b"), runningSums(where(xs, isKept)))
 	}
 }

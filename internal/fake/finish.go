@@ -29,10 +29,7 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 	}
 	for n, all := range states {
 		acc := k.Sinks[n].Acc
-		finish, out, size := ir.NewEvaluator(acc.Finish), w.Outputs[n], unfinished.Sinks[n].Words
-		for _, access := range w.Accesses {
-			finish.Inputs = append(finish.Inputs, uint64(access.Offset))
-		}
+		finish, out, size := evaluatorIn(k, w, acc.Finish), w.Outputs[n], unfinished.Sinks[n].Words
 		for row := range w.Rows {
 			item := finish.Eval(valuesOf(all[row*size:], acc.State())...)
 			copy(wordsOf(out.View)[row*out.Row:], ir.AppendWords(nil, acc.Item(), item))

@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 )
 
 // scanWithTrail folds the leaves, and scans each from its carry. Its trail is the number of leaves and their state.
+// That is one long chain, so sums of floats drift more than a real backend's may.
 func (q *queue) scanWithTrail(k *fuse.Kernel, w *backend.Window) error {
 	sink := k.Sinks[0]
 	types, state := sink.Acc.State(), sink.Acc.Identity
@@ -27,10 +29,7 @@ func (q *queue) scanWithTrail(k *fuse.Kernel, w *backend.Window) error {
 		return err
 	}
 
-	merge, carries := ir.NewEvaluator(sink.Acc.Merge), []uint32(nil)
-	for _, access := range w.Accesses {
-		merge.Inputs = append(merge.Inputs, uint64(access.Offset))
-	}
+	merge, carries := evaluatorIn(k, w, sink.Acc.Merge), []uint32(nil)
 	for total := range slices.Chunk(wordsOf(totals.View), size) {
 		carries = ir.AppendWords(carries, types, state)
 		state = slices.Clone(merge.Eval(slices.Concat(state, valuesOf(total, types))...))
@@ -45,6 +44,38 @@ func (q *queue) scanWithTrail(k *fuse.Kernel, w *backend.Window) error {
 	}
 	sink.Trail, sink.Carried = 0, true
 	return q.runSink(k, w, sink, w.Outputs[0], carries)
+}
+
+// evaluatorIn gives a function of an accumulator the inputs and tables that it reads in a window.
+func evaluatorIn(k *fuse.Kernel, w *backend.Window, f *ir.Func) *ir.Evaluator {
+	e := ir.NewEvaluator(f)
+	e.Inputs, e.Tables = make([]uint64, len(k.Inputs)), make([][]uint64, k.Buffers)
+	for _, n := range f.Nodes {
+		switch {
+		case n.Op == ir.Gather:
+			e.Tables[n.Imm] = unitsOf(w.Views[n.Imm], k.Units[n.Imm])
+		case n.Op == ir.Input && k.Inputs[n.Imm].Kind == fuse.Load:
+			from := k.Inputs[n.Imm].From
+			e.Inputs[n.Imm] = unitsOf(w.Views[from], k.Units[from])[w.Accesses[n.Imm].Offset]
+		case n.Op == ir.Input:
+			e.Inputs[n.Imm] = uint64(w.Accesses[n.Imm].Offset)
+		}
+	}
+	return e
+}
+
+// unitsOf returns the bits at each address of a view.
+func unitsOf(v backend.View, unit int) (units []uint64) {
+	var bytes []byte
+	for _, word := range wordsOf(v) {
+		bytes = binary.LittleEndian.AppendUint32(bytes, word)
+	}
+	for one := range slices.Chunk(bytes, unit) {
+		var padded [8]byte
+		copy(padded[:], one)
+		units = append(units, binary.LittleEndian.Uint64(padded[:]))
+	}
+	return units
 }
 
 // runSink runs the body of k for another sink.
