@@ -13,6 +13,10 @@ import (
 	"github.com/millrace-go/millrace/wgsl/emit"
 )
 
+// forLavapipe is printed in a user's shader for a software adapter alone. It ends lanes that are no
+// invocations, which tint cannot know.
+const forLavapipe = "if is_padding() { return; }"
+
 // checkShaders gives tint, the strictest compiler, each shader that b compiles from now on. It does
 // so only if MILLRACE_TINT names that program. With -artifacts the shaders are kept.
 // Those with f64, which tint does not know, are left out.
@@ -27,7 +31,7 @@ func checkShaders(t *testing.T, b *Backend) {
 		mu.Lock()
 		defer mu.Unlock()
 		if !strings.Contains(source, emit.DoubleSupport) {
-			sources[source] = true
+			sources[strings.Replace(source, forLavapipe, "", 1)] = true
 		}
 	})
 	t.Cleanup(func() {
