@@ -188,7 +188,9 @@ func doubles[T any](s *suite, enable, scalar string, xs []T, factor any, want []
 }
 
 func shaderWideTypes(s *suite) {
-	doubles(s, "", "f64", []float64{0.1, -3e200, 7}, 2.0, []float64{0.2, -6e200, 14})
+	if s.backend.Limits().Float64 {
+		doubles(s, "", "f64", []float64{0.1, -3e200, 7}, 2.0, []float64{0.2, -6e200, 14})
+	}
 	doubles(s, "", "i64", []int64{-1 << 40, 5, 1<<32 - 1}, 2, []int64{-1 << 41, 10, 1<<33 - 2})
 	doubles(s, "enable f16;", "f16", []flow.Float16{0x3c00, 0x4200, 0xc400}, 2, []flow.Float16{0x4000, 0x4600, 0xc800})
 }
