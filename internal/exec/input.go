@@ -59,6 +59,9 @@ func (f *frame) newInput(register, bytes int) *store {
 func isAligned(memory []byte) bool { return uintptr(unsafe.Pointer(unsafe.SliceData(memory)))%4 == 0 }
 
 // asWords returns the words that some aligned memory starts in. The last may reach past it, but not into another page.
+// The race detector's check of pointers would end the process for that.
+//
+//go:nocheckptr
 func asWords(memory []byte) []uint32 {
 	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(memory))), wordsFor(len(memory)))
 }

@@ -30,6 +30,9 @@ func CheckReaders(data []any) error {
 }
 
 // Recast returns the memory of data, up to its capacity, as elements of another type.
+// The last word of an input can reach past its allocation, which the race detector must not check.
+//
+//go:nocheckptr
 func Recast[To, From any](data []From) []To {
 	from, to := int(unsafe.Sizeof(*new(From))), int(unsafe.Sizeof(*new(To)))
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(data))), cap(data)*from/to)[:len(data)*from/to]

@@ -15,6 +15,9 @@ func Aligned(n int) []uint32 {
 const cacheLine = 64
 
 // As returns the same memory as elements of another type, which has no pointers.
+// The last word of an input can reach past its allocation, which the race detector must not check.
+//
+//go:nocheckptr
 func As[T, From any](memory []From) []T {
 	var to T
 	var from From
