@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl"
@@ -24,28 +25,18 @@ func (b binding) unit() *graph.Type {
 }
 
 // holds reports whether the binding has every value of an element, with no rounding.
-func (b binding) holds(t *graph.Type) bool {
-	if !b.Matches(t.WGSL) {
-		return false
-	}
-	for k, f := range t.Fields {
-		if !b.layout.Fields[k].Holds(f.Scalar) {
-			return false
-		}
-	}
-	return true
+func (b binding) holds(t *graph.Type) bool { return b.Matches(t.WGSL) && fieldsHold(b.layout, t) }
+
+// fieldsHold reports whether each field of a type has every value of that of another, which matches it.
+func fieldsHold(to, from *graph.Type) bool {
+	return slices.EqualFunc(to.Fields, from.Fields, func(a, b graph.Field) bool { return a.Holds(b.Scalar) })
 }
 
 func (b binding) checkResult(t *graph.Type, outLen int) error {
-	if t.Err != nil {
-		return t.Err
-	}
-	fits := b.Matches(t.WGSL)
-	for k := 0; fits && k < len(t.Fields); k++ {
-		fits = t.Fields[k].Holds(b.layout.Fields[k].Scalar)
-	}
 	switch {
-	case !fits:
+	case t.Err != nil:
+		return t.Err
+	case !b.Matches(t.WGSL) || !fieldsHold(t, b.layout):
 		return fmt.Errorf("the binding out is %s, whose elements are not %s%s", b.Declared, t.Name, b.difference(t))
 	case outLen < 0 || int64(outLen) > math.MaxUint32/int64(b.Stride/b.unit().Size):
 		return shapeError("Dispatch with an outLen of %d", outLen)

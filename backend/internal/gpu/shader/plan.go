@@ -103,8 +103,8 @@ func writing(b Binding) Binding {
 }
 
 // bind returns the binding around a view, and where in it the view starts.
-func (p *planner) bind(v backend.View) (b Binding, start int) {
-	start = v.Offset % (p.AlignBytes / 4)
+func (d Device) bind(v backend.View) (b Binding, start int) {
+	start = v.Offset % (d.AlignBytes / 4)
 	return Binding{Buffer: v.Buffer, Offset: v.Offset - start, Words: ceilDiv(start+v.Len, Granule) * Granule}, start
 }
 

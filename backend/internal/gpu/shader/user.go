@@ -73,7 +73,7 @@ func (d Device) PlanLaunch(job *Job, l *backend.Launch, work float64) iter.Seq[*
 		view := wgsl.View{Count: b.Count, Words: b.Words}
 		if b.Words == nil {
 			var bound Binding
-			bound, view.Start = (&planner{Device: d}).bind(b.View)
+			bound, view.Start = d.bind(b.View)
 			bound.Writes = l.Shader.Bindings[k].IsWritten
 			bindings = append(bindings, bound)
 		}
