@@ -32,6 +32,8 @@ type Kernel struct {
 	// Word, and reaches Body as a TermSum input. Each Load that it reads stands
 	// still along the rows or along the columns.
 	Term *ir.Func
+	// Contraction, if not nil, says what the Term is.
+	Contraction *Contraction
 	// Body has no parameters. Like all functions here it has no Guard nodes.
 	Body *ir.Func
 	// Faults says that the last result of Body is a Word of [ir.Fault] bits, to be
