@@ -85,14 +85,14 @@ func (l *lowerer) container(e *syntax.Expr) operand {
 func (l *lowerer) index(e *syntax.Expr) operand {
 	outer := l.container(e)
 	t := outer.typ()
-	if !t.isList() && t.kind != tableKind {
+	if !t.isList() && t.kind != tableKind && !t.isCooperative() {
 		e.Pos.Fail("%s cannot be indexed%s", t, l.indexAdvice(e.Args[0]))
 	}
 	at := l.subscript(e.Args[1])
 	if t.kind == tableKind && !outer.isReference {
 		return outer.part(l.tableElement(outer.value, at, e.Pos))
 	}
-	if n, known := l.constantInteger(at); known && n >= int64(t.count) && t.isList() {
+	if n, known := l.constantInteger(at); known && t.isPast(n) {
 		e.Args[1].Pos.Fail("index %d is out of range for %s", n, t)
 	}
 	if outer.isReference {
@@ -108,6 +108,14 @@ func (l *lowerer) index(e *syntax.Expr) operand {
 		})}
 	}
 	return outer.part(l.target.element(l.concrete(outer.value, e.Pos), at))
+}
+
+// isPast reports whether an index is out of range for any t. An invocation has only some of a cooperative matrix.
+func (t *typ) isPast(index int64) bool {
+	if t.isCooperative() {
+		return index >= int64(t.shape.Rows*t.shape.Columns)
+	}
+	return t.isList() && index >= int64(t.count)
 }
 
 // indexAdvice explains why e, which is indexed, is a scalar, if it comes from a given name.

@@ -167,6 +167,9 @@ func (l *lowerer) selectWhole(no, yes, cond *value, pos syntax.Pos) *value {
 	if t == nil {
 		pos.Fail("`select` cannot mix %s and %s%s", no.t, yes.t, orderAdvice(no.t, yes.t))
 	}
+	if t.leaf().isCooperative() {
+		pos.Fail("`select` does not take %s; write an if", t)
+	}
 	l.spend(t.scalars(), pos)
 	picked := l.target.selectBetween(cond, l.convert(yes, t.concrete(), pos), l.convert(no, t.concrete(), pos))
 	return l.derived(unfixed(picked), pos, no, yes, cond)

@@ -18,6 +18,9 @@ func (l *lowerer) construct(t *typ, args []*value, pos syntax.Pos) *value {
 		return l.convert(l.zeroOrAbstract(t), t, pos)
 	case t.isScalar() && len(args) == 1 && args[0].t.isScalar():
 		return l.cast(args[0], t, pos)
+	case t.isCooperative():
+		checkCount(t.name, 1, len(args), pos)
+		return l.shader.filled(t, l.convert(args[0], t.elem, pos))
 	case t.kind == vectorKind:
 		return l.constructVector(t, args, pos)
 	case t.kind == matrixKind && len(args) == 1:

@@ -15,7 +15,7 @@ func converts(from, to *typ) bool {
 		return true
 	case from.isScalar() && to.isScalar():
 		return scalarConverts(from, to)
-	case from.count != to.count || from.space != to.space:
+	case from.count != to.count || from.space != to.space || from.isCooperative():
 		return false
 	case from.kind == structKind && to.kind == structKind:
 		fieldConverts := func(a, b field) bool { return converts(a.t, b.t) }

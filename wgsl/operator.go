@@ -61,6 +61,8 @@ func (l *lowerer) binary(op string, a, b *value, pos syntax.Pos) *value {
 	switch {
 	case isShift(op):
 		return each(op, pos, []*value{a, b}, func(args []*value) *value { return l.shift(op, args[0], args[1], pos) })
+	case a.t.isCooperative() || b.t.isCooperative():
+		return l.shader.cooperativeBinary(op, a, b, pos)
 	case a.t.kind == matrixKind || b.t.kind == matrixKind:
 		return l.matrixBinary(op, a, b, pos)
 	case comparisons[op] && (a.t == untyped || b.t == untyped) && a.t.waits() && b.t.waits():

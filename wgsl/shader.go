@@ -49,12 +49,12 @@ func (s *Shader) With(overrides map[string]any) (*Shader, error) {
 func checkShaderWith(source string, overrides map[string]any) (shader *Shader, err error) {
 	defer syntax.Catch(&err)
 	syntax.CheckLength(source)
-	whole, decls := newStructured(source, overrides)
+	whole, decls := newStructured(source, overrides, false)
 	for _, d := range decls {
 		whole.checkDeclaration(d)
 	}
 
-	s, decls := newStructured(source, overrides)
+	s, decls := newStructured(source, overrides, false)
 	s.copiesCallees = true // which makes the limits those of the inlined shader
 	m := s.lowerModule(decls, source)
 	shader = &Shader{WorkgroupSize: m.WorkgroupSize, Needs: featuresOf(m), id: libCount.Add(1), source: source, module: m}

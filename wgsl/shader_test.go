@@ -45,6 +45,7 @@ func TestShaderDeclarationErrors(t *testing.T) {
 	const bound = "@group(0) @binding(0) "
 	for declarations, want := range map[string]string{
 		"enable ‸clip_distances;":                              "unknown extension",
+		"enable ‸cooperative_matrices;":                        "cannot be kept in bounds",
 		"var<private> x: ‸f16;":                                "needs `enable f16;`",
 		"‸@fragment fn f() {}":                                 "only compute shaders",
 		bound + "‸var image: texture_2d<f32>;":                 "textures and samplers are not supported",

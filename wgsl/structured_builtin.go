@@ -37,6 +37,11 @@ func init() {
 		shaderBuiltin{1, (*structured).acrossSubgroup})
 	add("subgroupBroadcast subgroupShuffle subgroupShuffleXor subgroupShuffleUp subgroupShuffleDown",
 		shaderBuiltin{2, (*structured).acrossSubgroup})
+
+	add("matrixLength", shaderBuiltin{1, (*structured).matrixLength})
+	add("matrixMultiplyAdd", shaderBuiltin{3, (*structured).matrixMultiplyAdd})
+	add("matrixLoad", shaderBuiltin{5, (*structured).matrixLoad})
+	add("matrixStore", shaderBuiltin{5, (*structured).matrixStore})
 }
 
 func (l *lowerer) shaderBuiltin(e *syntax.Expr) *value {
@@ -47,6 +52,9 @@ func (l *lowerer) shaderBuiltin(e *syntax.Expr) *value {
 	}
 	if strings.HasPrefix(e.Text, "subgroup") {
 		l.shader.require("subgroups", e.Text, e.Pos)
+	}
+	if strings.HasPrefix(e.Text, "matrix") {
+		l.shader.require(cooperativeMatrices, e.Text, e.Pos)
 	}
 	return b.lower(l.shader, e, l.arguments(e))
 }

@@ -43,9 +43,10 @@ func (s *structured) accessTo(p place, op code.Op) *code.Instruction {
 	return &code.Instruction{Op: op, Var: s.roots[p.variable], Path: s.operands(p.path)}
 }
 
-// goesByParts reports whether a t at p is accessed part by part, since its layout is not that of a value.
+// goesByParts reports whether a t at p is accessed part by part, since its layout is not that of a value,
+// or since drivers keep cooperative matrices in registers one by one.
 func (s *structured) goesByParts(p place, t *typ) bool {
-	return s.roots[p.variable].Space.IsShared() && !t.hasComponents()
+	return s.roots[p.variable].Space.IsShared() && !t.hasComponents() || t.isList() && t.leaf().isCooperative()
 }
 
 func (s *structured) partOf(p place, k int) place {
@@ -94,7 +95,12 @@ func (s *structured) length(p place) *value {
 
 // element puts v in a variable if the index is no constant, since only those can be indexed at run time.
 func (s *structured) element(v, at *value) *value {
-	if k, known := s.constantInteger(at); known {
+	switch k, known := s.constantInteger(at); {
+	case known && v.t.isCooperative():
+		own := s.compute(code.Extract, "", v.t.elem, v)
+		own.node.Bits = uint64(k)
+		return own
+	case known:
 		return v.parts[k]
 	}
 	var held place

@@ -13,13 +13,13 @@ import (
 // package spirv compiles. It sets no limit on length. Its error is an [*Error].
 func LowerShader(source string) (m *code.Module, err error) {
 	defer syntax.Catch(&err)
-	s, decls := newStructured(source, nil)
+	s, decls := newStructured(source, nil, true)
 	s.allowance += 8 * len(source) / MaxLength
 	return s.lowerModule(decls, source), nil
 }
 
-// newStructured parses a shader, and declares its variables.
-func newStructured(source string, overrides map[string]any) (*structured, []*syntax.Stmt) {
+// newStructured parses a shader, and declares its variables. One that is trusted stays within its arrays by itself.
+func newStructured(source string, overrides map[string]any, isTrusted bool) (*structured, []*syntax.Stmt) {
 	decls, enabled := syntax.Shader(source)
 	s := &structured{
 		lowerer: newLowerer(module{}), out: &code.Module{}, enabled: map[string]bool{}, typeCache: newTypeCache(),
@@ -28,7 +28,11 @@ func newStructured(source string, overrides map[string]any) (*structured, []*syn
 	}
 	s.target, s.shader = s, s
 	for _, e := range enabled {
-		if e.Text != "f16" && e.Text != "subgroups" {
+		switch {
+		case e.Text == cooperativeMatrices && !isTrusted:
+			e.Pos.Fail("`%s` is only for the library's own kernels, since its loads and stores cannot be kept "+
+				"in bounds; a Pairs of products runs on matrix units by itself", e.Text)
+		case e.Text != "f16" && e.Text != "subgroups" && e.Text != cooperativeMatrices:
 			e.Pos.Fail("unknown extension `%s`; there are f16 and subgroups", e.Text)
 		}
 		s.enabled[e.Text] = true
@@ -58,6 +62,7 @@ func (s *structured) globalVariable(d *syntax.Stmt) *value {
 	v.IsReadOnly = isReadOnly(v.Space, d.Space[1:])
 	if v.Space == code.Private {
 		start := s.initialValue(d)
+		refuseCooperative(start.t, d.Pos)
 		if v.Start = s.operand(start); v.Start.Op != code.Constant {
 			d.Value.Pos.Fail("a var<private> starts as a constant")
 		}

@@ -15,10 +15,13 @@ var codeScalars = map[*typ]*code.Type{
 
 // typeCache holds the one [code.Type] for each type of a shader.
 type typeCache struct {
-	lists   map[listKey]*code.Type
-	structs map[*typ]*code.Type
+	lists map[listKey]*code.Type
+	// named holds the structs and the cooperative matrices.
+	named map[*typ]*code.Type
 	// layouts holds the structs by the types and offsets of their fields.
 	layouts map[string]*code.Type
+	// cooperatives holds the one typ for each cooperative matrix.
+	cooperatives map[code.Shape]*typ
 }
 
 type listKey struct {
@@ -28,7 +31,10 @@ type listKey struct {
 }
 
 func newTypeCache() typeCache {
-	return typeCache{map[listKey]*code.Type{}, map[*typ]*code.Type{}, map[string]*code.Type{}}
+	return typeCache{
+		lists: map[listKey]*code.Type{}, named: map[*typ]*code.Type{}, layouts: map[string]*code.Type{},
+		cooperatives: map[code.Shape]*typ{},
+	}
 }
 
 // typeOf takes a concrete type that is no pointer.
@@ -41,10 +47,15 @@ func (s *structured) typeOf(t *typ) *code.Type {
 	case atomicKind:
 		return s.listType(listKey{code.AtomicOf, s.typeOf(t.elem), 1})
 	case structKind:
-		if s.structs[t] == nil {
+		if s.named[t] == nil {
 			s.layOut(t, nil)
 		}
-		return s.structs[t]
+		return s.named[t]
+	case cooperativeKind:
+		if elem := s.typeOf(t.elem); s.named[t] == nil { // an invocation has at least one element
+			s.named[t] = &code.Type{Kind: code.Matrix, Elem: elem, Shape: t.shape, Size: elem.Size, Align: elem.Align}
+		}
+		return s.named[t]
 	}
 	return s.listType(listKey{code.Array, s.typeOf(t.elem), t.count})
 }
@@ -83,7 +94,7 @@ func (s *structured) layOut(t *typ, declared []*syntax.Stmt) {
 	if s.layouts[string(key)] == nil {
 		s.layouts[string(key)] = laid
 	}
-	s.structs[t] = s.layouts[string(key)]
+	s.named[t] = s.layouts[string(key)]
 }
 
 func (s *structured) alignment(field *syntax.Stmt, t *code.Type) int {
@@ -163,6 +174,9 @@ func isReadOnly(space code.Space, access []*syntax.Expr) bool {
 // checkLiesIn refuses a type that cannot lie in a space.
 func (l *lowerer) checkLiesIn(space code.Space, t *typ, pos syntax.Pos) {
 	refusePointer(t, pos)
+	if space != code.Local {
+		refuseCooperative(t, pos)
+	}
 	switch laid := l.shader.typeOf(t); {
 	case space == code.Local || space == code.Private:
 		l.refuseMemoryOnly(t, pos)

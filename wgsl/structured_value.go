@@ -68,7 +68,7 @@ func (s *structured) valueOf(t *typ, in *code.Instruction) *value {
 	switch {
 	case t.isWide():
 		in = s.bitcastTo(s.wordPair(), in)
-	case t.isScalar():
+	case t.isScalar(), t.isCooperative():
 		return &value{t: t, node: in}
 	}
 	whole := []*code.Instruction{in}

@@ -146,7 +146,7 @@ func (l *lowerer) predeclaredType(e *syntax.Expr) *typ {
 	case "atomic":
 		return l.atomicType(e)
 	}
-	return nil
+	return l.cooperativeType(e)
 }
 
 func (l *lowerer) shapedType(e *syntax.Expr, s shape) *typ {
@@ -206,6 +206,7 @@ func (l *lowerer) structType(d *syntax.Stmt) *typ {
 		if endsBinding := l.shader != nil && k == t.count-1 && held.kind == tableKind; !endsBinding {
 			held = l.memberType(f.Type)
 		}
+		refuseCooperative(held, f.Type.Pos)
 		t.fields = append(t.fields, field{name: f.Name, t: held})
 		t.total += held.scalars()
 		t.isMemoryOnly = t.isMemoryOnly || !held.canBeValue()

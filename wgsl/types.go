@@ -8,14 +8,15 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// typ is a type inside the checker. There is one typ for each scalar and each struct.
+// typ is a type inside the checker. There is one typ for each scalar, struct and cooperative matrix.
 type typ struct {
 	kind   typeKind
-	name   string // of a scalar or a struct
+	name   string // of a scalar, a struct or a cooperative matrix
 	elem   *typ   // a component, a column, an element, or what is pointed to
 	count  int    // of parts
 	fields []field
 	space  code.Space // that a pointer to a variable points into
+	shape  code.Shape // of a cooperative matrix
 	// total is the number of scalars in a declared struct.
 	total int
 	// isMemoryOnly marks a struct with an atomic or an array without a size in it, which no value can be.
@@ -45,6 +46,7 @@ const (
 	storageKind // a pointer into storage
 	tableKind   // an array in storage
 	atomicKind
+	cooperativeKind
 )
 
 var (
@@ -161,7 +163,7 @@ func (t *typ) part(k int) *typ {
 	return t.elem
 }
 
-// leaf returns the scalar or struct that t is made of.
+// leaf returns the scalar, struct or cooperative matrix that t is made of.
 func (t *typ) leaf() *typ {
 	for t.isList() {
 		t = t.elem
@@ -190,7 +192,7 @@ func (t *typ) concrete() *typ {
 
 func (t *typ) scalars() int {
 	switch t.kind {
-	case scalarKind, pointerKind, storageKind:
+	case scalarKind, pointerKind, storageKind, cooperativeKind:
 		return 1
 	case structKind:
 		if t.total > 0 {

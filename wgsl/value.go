@@ -57,12 +57,17 @@ func (l *lowerer) truth(holds bool) *value {
 func (l *lowerer) holds(cond *value) bool { return cond.ref == l.b.Bool(true) }
 
 func (l *lowerer) zero(t *typ) *value {
-	return build(t, func(leaf *typ) *value { return l.constant(leaf, 0) })
+	return build(t, func(leaf *typ) *value {
+		if leaf.isCooperative() {
+			return l.shader.filled(leaf, l.zero(leaf.elem))
+		}
+		return l.constant(leaf, 0)
+	})
 }
 
-// build makes a value of type t from its leaves, in order. A leaf is a scalar, or a word of a wide integer.
+// build makes a value of type t from its leaves, in order: scalars, words of wide integers and cooperative matrices.
 func build(t *typ, leaf func(*typ) *value) *value {
-	if t.isScalar() && !t.isWide() {
+	if t.isScalar() && !t.isWide() || t.isCooperative() {
 		return leaf(t)
 	}
 	return compose(t, func(k int) *value { return build(t.part(k), leaf) })

@@ -1,4 +1,4 @@
-// Package spirvtest checks modules of SPIR-V with the tools of its makers.
+// Package spirvtest checks modules of SPIR-V with the tools and the headers of its makers.
 package spirvtest
 
 import (
@@ -7,20 +7,42 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
+	"sync"
 	"testing"
 )
 
-// Need skips a test, or with CI set fails it, where spirv-tools are not installed.
+// Need skips a test, or with CI set fails it, where spirv-tools are missing or older than cooperative matrices.
 func Need(t testing.TB) {
 	t.Helper()
-	_, err := exec.LookPath("spirv-val")
-	switch {
-	case err == nil:
-	case os.Getenv("CI") == "":
-		t.Skipf("spirv-tools are not installed: %v", err)
-	default:
-		t.Fatal(err)
+	if err := tryTools(); err != nil {
+		lack(t, "it needs spirv-tools that know cooperative matrices: %v", err)
 	}
+}
+
+var tryTools = sync.OnceValue(func() error {
+	assembler := exec.Command("spirv-as", "-o", os.DevNull, "-")
+	assembler.Stdin = strings.NewReader("OpCapability CooperativeMatrixKHR")
+	return assembler.Run()
+})
+
+// Header returns a C header from where gcc finds it, which CPATH can change. It skips the test, or with CI set
+// fails it, if there is none that has the given name in it.
+func Header(t testing.TB, path, name string) string {
+	t.Helper()
+	text, err := exec.Command("gcc", "-E", "-fdirectives-only", "-include", path, "-x", "c", os.DevNull).Output()
+	if err != nil || !bytes.Contains(text, []byte(name)) {
+		lack(t, "it needs gcc, and a %s that has %s", path, name)
+	}
+	return string(text)
+}
+
+func lack(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") == "" {
+		t.Skipf(format, args...)
+	}
+	t.Fatalf(format, args...)
 }
 
 // Validate returns what spirv-val has against a module, for Vulkan 1.1.

@@ -79,6 +79,8 @@ func (w *writer) newTypeIn(space code.Space, t *code.Type) id {
 		return w.declareType(opTypeFloat, id(8*t.Size))
 	case code.Vector:
 		return w.declareType(opTypeVector, w.typeOf(t.Elem), id(t.Count))
+	case code.Matrix:
+		return w.newMatrixType(t)
 	case code.AtomicOf:
 		return w.typeOf(t.Elem)
 	case code.Array:
@@ -234,7 +236,7 @@ func (w *writer) newBuffer(v *code.Variable) id {
 	case v.Space != code.Storage:
 	case v.IsReadOnly:
 		w.decorate(pointer, decorationNonWritable)
-	case w.sharesStorage:
+	case w.sharesStorage && !w.hasVulkanModel:
 		w.decorate(pointer, decorationCoherent)
 	}
 	if v.Type.Holds(func(t *code.Type) bool { return t == code.F16 }) {

@@ -141,6 +141,11 @@ const (
 	opGroupNonUniformBitwiseAnd     opcode = 359
 	opGroupNonUniformBitwiseOr      opcode = 360
 	opGroupNonUniformBitwiseXor     opcode = 361
+	opTypeCooperativeMatrixKHR      opcode = 4456
+	opCooperativeMatrixLoadKHR      opcode = 4457
+	opCooperativeMatrixStoreKHR     opcode = 4458
+	opCooperativeMatrixMulAddKHR    opcode = 4459
+	opCooperativeMatrixLengthKHR    opcode = 4460
 )
 
 const (
@@ -219,6 +224,9 @@ const (
 	capabilityUniformAndStorageBuffer16BitAccess capability = 4434
 	capabilityStoragePushConstant16              capability = 4435
 	capabilitySignedZeroInfNanPreserve           capability = 4466
+	capabilityRoundingModeRTE                    capability = 4467
+	capabilityVulkanMemoryModel                  capability = 5345
+	capabilityCooperativeMatrixKHR               capability = 6022
 )
 
 const (
@@ -239,11 +247,13 @@ const (
 	addressingModelLogical = 0
 
 	memoryModelGLSL450 = 1
+	memoryModelVulkan  = 3
 
 	executionModelGLCompute = 5
 
 	executionModeLocalSize                = 17
 	executionModeSignedZeroInfNanPreserve = 4461
+	executionModeRoundingModeRTE          = 4462
 
 	storageClassInput         = 1
 	storageClassUniform       = 2
@@ -263,14 +273,26 @@ const (
 	builtInSubgroupID                = 40
 	builtInSubgroupLocalInvocationID = 41
 
-	scopeDevice    = 1
-	scopeWorkgroup = 2
-	scopeSubgroup  = 3
+	scopeDevice      = 1
+	scopeWorkgroup   = 2
+	scopeSubgroup    = 3
+	scopeQueueFamily = 5
 
 	memorySemanticsNone            = 0
 	memorySemanticsAcquireRelease  = 0x008
 	memorySemanticsUniformMemory   = 0x040
 	memorySemanticsWorkgroupMemory = 0x100
+	memorySemanticsMakeAvailable   = 0x2000
+	memorySemanticsMakeVisible     = 0x4000
+
+	memoryAccessNonPrivatePointer = 0x20
+
+	cooperativeMatrixUseMatrixAKHR           = 0
+	cooperativeMatrixUseMatrixBKHR           = 1
+	cooperativeMatrixUseMatrixAccumulatorKHR = 2
+
+	cooperativeMatrixLayoutRowMajorKHR    = 0
+	cooperativeMatrixLayoutColumnMajorKHR = 1
 
 	groupOperationReduce        = 0
 	groupOperationInclusiveScan = 1

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/millrace-go/millrace/internal/spirvtest"
 )
 
 // constantsIn finds each `name = number` in a file. It spells the names in lower case, without the marks of C.
@@ -20,22 +22,13 @@ func constantsIn(text []byte) map[string]uint64 {
 }
 
 func TestNumbersAreThoseOfTheHeaders(t *testing.T) {
-	var headers []byte
-	for _, name := range []string{"spirv.h", "GLSL.std.450.h"} {
-		text, err := os.ReadFile("/usr/include/spirv/unified1/" + name)
-		if err != nil && os.Getenv("CI") == "" {
-			t.Skipf("spirv-headers are not installed: %v", err)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		headers = append(headers, text...)
-	}
+	headers := spirvtest.Header(t, "spirv/unified1/spirv.h", "CooperativeMatrixKHR") +
+		spirvtest.Header(t, "spirv/unified1/GLSL.std.450.h", "GLSLstd450")
 	source, err := os.ReadFile("numbers.go")
 	if err != nil {
 		t.Fatal(err)
 	}
-	ours, theirs := constantsIn(source), constantsIn(headers)
+	ours, theirs := constantsIn(source), constantsIn([]byte(headers))
 	if want := strings.Count(string(source), " = "); len(ours) != want {
 		t.Errorf("found %d constants of %d", len(ours), want)
 	}

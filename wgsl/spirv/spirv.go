@@ -7,6 +7,26 @@
 // The source is trusted in three things, which would cost time to guard: it indexes within range,
 // it converts to an integer only floats that fit, and it writes workgroup memory before reading it.
 // What [wgsl.Shader] prints does so for any shader.
+//
+// # Cooperative matrices
+//
+// With `enable cooperative_matrices;` a subgroup can hold a matrix between its invocations. The types are
+// matrix_left<f16, rows, columns>, matrix_right<f16, rows, columns> and matrix_result<f32, rows, columns>,
+// in shapes that the device has. They lie in functions, alone or in arrays.
+//
+//	T(), T(x)                                     zeros, and x in every element
+//	m[k]                                          element k of this invocation's share; the order is the driver's
+//	matrixLength(m)                               the number of elements in that share
+//	a + b                                         the sum of two results
+//	matrixMultiplyAdd(left, right, result)        left × right + result
+//	matrixLoad(&m, &array, offset, stride, isColumnMajor)
+//	matrixStore(m, &array, offset, stride, isColumnMajor)
+//
+// The array lies in storage or workgroup memory, and holds the matrix's scalar, u32, vec4u or vec4f. The offset
+// and the stride are u32 and count its elements. A load's stride can be 0, and isColumnMajor is a constant.
+//
+// The source is trusted in three more things: workgroups are whole subgroups along x, all invocations of a subgroup
+// reach each operation together and with the same arguments, and each row (or column) starts at a multiple of 16 bytes.
 package spirv
 
 import (
@@ -25,6 +45,9 @@ type Options struct {
 	// PreserveF16, PreserveF32 and PreserveF64 ask that arithmetic keep NaN, infinities and signed zeros.
 	// They need Vulkan's shaderSignedZeroInfNanPreserveFloat16, 32 and 64.
 	PreserveF16, PreserveF32, PreserveF64 bool
+	// RoundF16 asks that an f16 be rounded to the nearest, with ties to even. It needs shaderRoundingModeRTEFloat16,
+	// and that each width can have a mode of its own.
+	RoundF16 bool
 }
 
 // Compile returns the module for a shader with one entry point. It holds only what the entry point
@@ -71,6 +94,8 @@ type writer struct {
 	isExact []bool // by the ID of an instruction
 	// sharesStorage says that invocations may hand each other plain values through storage.
 	sharesStorage bool
+	// hasVulkanModel says that the memory model is Vulkan's, as cooperative matrices demand, and not GLSL's.
+	hasVulkanModel bool
 	jumps
 }
 
@@ -78,7 +103,7 @@ func newWriter(m *code.Module) *writer {
 	w := &writer{
 		module: m, capabilities: []capability{capabilityShader},
 		ids: make([]id, m.IDs), types: map[typeKey]id{}, declared: map[declaration]id{},
-		signatures: map[string]id{}, isExact: exactInstructions(m),
+		signatures: map[string]id{}, isExact: exactInstructions(m), hasVulkanModel: hasMatrices(m),
 	}
 	w.extended = w.newID()
 	m.Walk(func(in *code.Instruction) {
@@ -102,38 +127,51 @@ func (w *writer) require(c capability) {
 func (w *writer) assemble(options Options) []uint32 {
 	const version = 0x00010300
 	entry, size := w.ids[w.module.Entry().ID], w.module.WorkgroupSize
-	preserved := w.preservedWidths(options)
+	modes, model := w.floatModes(options), id(memoryModelGLSL450)
+	var extensions []string
+	if modes != nil {
+		extensions = append(extensions, "SPV_KHR_float_controls")
+	}
+	if w.hasVulkanModel {
+		w.require(capabilityVulkanMemoryModel)
+		extensions = append(extensions, "SPV_KHR_vulkan_memory_model", "SPV_KHR_cooperative_matrix")
+		model = memoryModelVulkan
+	}
 
 	out := make(section, 0, 64+len(w.annotations)+len(w.declarations)+len(w.functions))
 	out = append(out, magicNumber, version, 0, w.bound+1, 0)
 	for _, c := range w.capabilities {
 		out.add(opCapability, id(c))
 	}
-	if preserved != nil {
-		out.add(opCapability, id(capabilitySignedZeroInfNanPreserve))
-		out.add(opExtension, text("SPV_KHR_float_controls")...)
+	for _, name := range extensions {
+		out.add(opExtension, text(name)...)
 	}
 	out.add(opExtInstImport, append([]id{w.extended}, text("GLSL.std.450")...)...)
-	out.add(opMemoryModel, addressingModelLogical, memoryModelGLSL450)
+	out.add(opMemoryModel, addressingModelLogical, model)
 	out.add(opEntryPoint, slices.Concat([]id{executionModelGLCompute, entry}, text(EntryPoint), w.inputs)...)
 	out.add(opExecutionMode, entry, executionModeLocalSize, id(size[0]), id(size[1]), id(size[2]))
-	for _, width := range preserved {
-		out.add(opExecutionMode, entry, executionModeSignedZeroInfNanPreserve, width)
+	for _, m := range modes {
+		out.add(opExecutionMode, entry, m.mode, m.width)
 	}
 	return append(append(append(out, w.annotations...), w.declarations...), w.functions...)
 }
 
-// preservedWidths returns the bits of each float that is used, and whose special values can be kept.
-func (w *writer) preservedWidths(options Options) (widths []id) {
-	add := func(float *code.Type, isAsked bool) {
+// floatMode is an execution mode for the floats of some number of bits.
+type floatMode struct{ mode, width id }
+
+// floatModes returns those that are asked for, of the floats that are used, and requires their capabilities.
+func (w *writer) floatModes(options Options) (modes []floatMode) {
+	add := func(isAsked bool, float *code.Type, mode id, needs capability) {
 		if isAsked && w.types[typeKey{t: float}] != 0 {
-			widths = append(widths, id(8*float.Size))
+			w.require(needs)
+			modes = append(modes, floatMode{mode, id(8 * float.Size)})
 		}
 	}
-	add(code.F16, options.PreserveF16)
-	add(code.F32, options.PreserveF32)
-	add(code.F64, options.PreserveF64)
-	return widths
+	add(options.PreserveF16, code.F16, executionModeSignedZeroInfNanPreserve, capabilitySignedZeroInfNanPreserve)
+	add(options.PreserveF32, code.F32, executionModeSignedZeroInfNanPreserve, capabilitySignedZeroInfNanPreserve)
+	add(options.PreserveF64, code.F64, executionModeSignedZeroInfNanPreserve, capabilitySignedZeroInfNanPreserve)
+	add(options.RoundF16, code.F16, executionModeRoundingModeRTE, capabilityRoundingModeRTE)
+	return modes
 }
 
 // text packs a string, with a zero at its end.

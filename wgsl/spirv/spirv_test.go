@@ -15,7 +15,7 @@ import (
 	"github.com/millrace-go/millrace/wgsl/spirv"
 )
 
-var preserveAll = spirv.Options{PreserveF16: true, PreserveF32: true, PreserveF64: true}
+var preserveAll = spirv.Options{PreserveF16: true, PreserveF32: true, PreserveF64: true, RoundF16: true}
 
 func corpus(t testing.TB) map[string]string {
 	paths, _ := filepath.Glob("testdata/*.wgsl")
@@ -215,6 +215,9 @@ func TestRoundedMarksItsNeighbours(t *testing.T) {
 func FuzzCompile(f *testing.F) {
 	spirvtest.Need(f)
 	for _, source := range corpus(f) {
+		f.Add(source)
+	}
+	for _, source := range matrixSeeds(f) {
 		f.Add(source)
 	}
 	f.Add(withBody("vec3<i64>", operations("vec3<i64>", "% ^")))

@@ -41,6 +41,8 @@ func (w *writer) instruction(in *code.Instruction) id {
 		return w.emit(opFunctionCall, w.typeOf(in.Type), append([]id{w.ids[in.Callee.ID]}, args...)...)
 	case code.Subgroup:
 		return w.subgroup(in, args)
+	case code.Cooperative:
+		return w.cooperative(in, args)
 	case code.Unary, code.Binary, code.Convert, code.Builtin:
 		result := w.arithmetic(in, args)
 		if w.isExact[in.ID] {

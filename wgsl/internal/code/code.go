@@ -1,6 +1,6 @@
 // Package code holds a compute shader once it is checked: typed instructions in structured blocks.
 //
-// It is much smaller than WGSL. Arithmetic is on scalars, a matrix is an array of vectors, and there
+// It is much smaller than WGSL. Arithmetic is on scalars, a plain matrix is an array of vectors, and there
 // are no pointers: an access names its variable and the path of indices into it.
 package code
 
@@ -96,17 +96,21 @@ const (
 	Binary // division by zero and long shifts give what WGSL says
 	Convert
 	Bitcast
-	Select // Args[1] if Args[0], else Args[2]
-	Construct
+	Select    // Args[1] if Args[0], else Args[2]
+	Construct // a Matrix has one operand, for all its elements
 	Extract
 	Builtin // see IsNative
 
-	Load    // of a space that IsShared only a scalar or a vector, as for a Store
-	Length  // of the array at the end of Path
-	Address // of a whole Local variable
+	Load        // of a space that IsShared only a scalar or a vector, as for a Store
+	Length      // of the array at the end of Path
+	Address     // of a whole Local variable
+	Cooperative // a builtin whose operands are of kind Matrix
+	// A MatrixLoad starts at the element that Path leads to. Args holds the stride, and whether columns come first.
+	MatrixLoad
 	Subgroup
 
 	Store
+	MatrixStore // as a MatrixLoad, with the matrix as Args[2]
 	Atomic
 	Barrier
 	UniformLoad

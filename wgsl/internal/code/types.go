@@ -4,12 +4,29 @@ package code
 type Type struct {
 	Kind Kind
 	Name string // of a scalar
-	Elem *Type  // of a Vector, an Array or an AtomicOf
+	Elem *Type  // of a Vector, a Matrix, an Array or an AtomicOf
 	// Count is the number of components or elements, and 0 for an array whose length is that of its binding.
 	Count       int
 	Fields      []Field
 	Size, Align int
+	Shape       Shape // of a Matrix
 }
+
+// Shape is that of a cooperative matrix.
+type Shape struct {
+	Role          Role
+	Rows, Columns int
+}
+
+// Role is the place of a cooperative matrix in left × right + result.
+type Role uint8
+
+// The roles. Other types have none.
+const (
+	Left Role = iota + 1
+	Right
+	Result
+)
 
 // Field is a field of a struct, which starts at a byte.
 type Field struct {
@@ -27,6 +44,7 @@ const (
 	Signed
 	Float
 	Vector
+	Matrix // a cooperative one, which has no layout
 	AtomicOf
 	Array
 	Struct

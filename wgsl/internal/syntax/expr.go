@@ -12,7 +12,7 @@ var (
 	logical     = setOf("&& ||")
 
 	// templated names take `<` as a bracket. After any other it compares.
-	templated = setOf(`array atomic bitcast ptr vec2 vec3 vec4
+	templated = setOf(`array atomic bitcast ptr vec2 vec3 vec4 matrix_left matrix_right matrix_result
 		mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4`)
 )
 
