@@ -22,6 +22,9 @@ type Device struct {
 	// SubgroupSize is the number of threads in every subgroup, or 0 if programs cannot use them.
 	// All are full, where a workgroup's size along x is a multiple of it.
 	SubgroupSize int
+	// MatrixSize is the side of the square cooperative matrices that programs can have, or 0 if there are none.
+	// Such a matrix has eight elements for each thread of a subgroup.
+	MatrixSize int
 }
 
 // Guaranteed is what WebGPU promises of every device.

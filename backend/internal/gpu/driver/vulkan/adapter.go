@@ -57,7 +57,7 @@ func (a *adapter) examine() bool {
 		return false
 	}
 	a.readProperties()
-	a.features = newFeatures(a.hasSizeControl())
+	a.features = a.newFeatures()
 	a.api.GetPhysicalDeviceFeatures2(a.handle, &a.features.core)
 	a.memory, _ = a.readMemory()
 
@@ -73,7 +73,8 @@ func (a *adapter) findExtensions() bool {
 	})
 	for _, extension := range all {
 		switch name := vk.GoString(extension.ExtensionName[:]); name {
-		case vk.EXTMemoryBudgetExtensionName, vk.EXTSubgroupSizeControlExtensionName:
+		case vk.EXTMemoryBudgetExtensionName, vk.EXTSubgroupSizeControlExtensionName,
+			vk.KHRCooperativeMatrixExtensionName:
 			a.extensions = append(a.extensions, name)
 		}
 	}
@@ -195,6 +196,9 @@ func (a *adapter) shaders() shader.Device {
 		DoubleBits:     f.core.Features.ShaderFloat64 == vk.True,
 	}
 	d.SubgroupSize = a.subgroupSize(d.Threads)
+	if d.Float16 {
+		d.MatrixSize = a.matrixSize(d.SubgroupSize)
+	}
 	return d
 }
 

@@ -30,7 +30,7 @@ func (a *adapter) open(limits driver.Limits) (*device, error) {
 		extensions = append(extensions, vk.CString(name))
 	}
 	info := vk.DeviceCreateInfo{
-		SType: vk.StructureTypeDeviceCreateInfo, PNext: unsafe.Pointer(&a.features.useful().core),
+		SType: vk.StructureTypeDeviceCreateInfo, PNext: unsafe.Pointer(&a.usefulFeatures().core),
 		QueueCreateInfoCount: 1,
 		PQueueCreateInfos: &vk.DeviceQueueCreateInfo{
 			SType: vk.StructureTypeDeviceQueueCreateInfo, QueueFamilyIndex: a.family,

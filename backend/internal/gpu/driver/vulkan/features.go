@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver/vulkan/vk"
@@ -12,23 +13,30 @@ type features struct {
 	of11        vk.PhysicalDeviceVulkan11Features
 	of12        vk.PhysicalDeviceVulkan12Features
 	sizeControl vk.PhysicalDeviceSubgroupSizeControlFeatures
+	matrices    vk.PhysicalDeviceCooperativeMatrixFeaturesKHR
 }
 
-func newFeatures(hasSizeControl bool) *features {
+// newFeatures chains the structures that the device knows.
+func (a *adapter) newFeatures() *features {
 	f := new(features)
 	f.core.SType, f.core.PNext = vk.StructureTypePhysicalDeviceFeatures2, unsafe.Pointer(&f.of11)
 	f.of11.SType, f.of11.PNext = vk.StructureTypePhysicalDeviceVulkan11Features, unsafe.Pointer(&f.of12)
 	f.of12.SType = vk.StructureTypePhysicalDeviceVulkan12Features
 	f.sizeControl.SType = vk.StructureTypePhysicalDeviceSubgroupSizeControlFeatures
-	if hasSizeControl {
-		f.of12.PNext = unsafe.Pointer(&f.sizeControl)
+	f.matrices.SType = vk.StructureTypePhysicalDeviceCooperativeMatrixFeaturesKHR
+	end := &f.of12.PNext
+	if a.hasSizeControl() {
+		*end, end = unsafe.Pointer(&f.sizeControl), &f.sizeControl.PNext
+	}
+	if slices.Contains(a.extensions, vk.KHRCooperativeMatrixExtensionName) {
+		*end = unsafe.Pointer(&f.matrices)
 	}
 	return f
 }
 
-// useful returns those that shaders can use. Some of the others would slow them down.
-func (f *features) useful() *features {
-	u := newFeatures(f.of12.PNext != nil)
+// usefulFeatures returns those that shaders can use. Some of the others would slow them down.
+func (a *adapter) usefulFeatures() *features {
+	f, u := a.features, a.newFeatures()
 	u.core.Features.RobustBufferAccess = f.core.Features.RobustBufferAccess
 	u.core.Features.ShaderFloat64 = f.core.Features.ShaderFloat64
 	u.core.Features.ShaderInt64 = f.core.Features.ShaderInt64
@@ -43,6 +51,10 @@ func (f *features) useful() *features {
 	u.of12.UniformBufferStandardLayout = f.of12.UniformBufferStandardLayout
 	u.of12.ShaderSubgroupExtendedTypes = f.of12.ShaderSubgroupExtendedTypes
 	u.of12.TimelineSemaphore = f.of12.TimelineSemaphore
-	u.sizeControl = f.sizeControl
+	u.sizeControl.SubgroupSizeControl = f.sizeControl.SubgroupSizeControl
+	u.sizeControl.ComputeFullSubgroups = f.sizeControl.ComputeFullSubgroups
+	if f.matrices.CooperativeMatrix == vk.True {
+		u.matrices.CooperativeMatrix, u.of12.VulkanMemoryModel = vk.True, f.of12.VulkanMemoryModel
+	}
 	return u
 }

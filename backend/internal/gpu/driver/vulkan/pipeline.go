@@ -58,6 +58,8 @@ func (a *adapter) compilerOptions() spirv.Options {
 		PreserveF16: a.floats.ShaderSignedZeroInfNanPreserveFloat16 == vk.True,
 		PreserveF32: a.floats.ShaderSignedZeroInfNanPreserveFloat32 == vk.True,
 		PreserveF64: a.floats.ShaderSignedZeroInfNanPreserveFloat64 == vk.True,
+		RoundF16: a.floats.ShaderRoundingModeRTEFloat16 == vk.True &&
+			a.floats.RoundingModeIndependence == vk.ShaderFloatControlsIndependenceAll,
 	}
 }
 

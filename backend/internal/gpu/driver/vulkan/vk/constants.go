@@ -7,6 +7,7 @@ const (
 
 	EXTMemoryBudgetExtensionName        = "VK_EXT_memory_budget"
 	EXTSubgroupSizeControlExtensionName = "VK_EXT_subgroup_size_control"
+	KHRCooperativeMatrixExtensionName   = "VK_KHR_cooperative_matrix"
 )
 
 // True is that of a VkBool32, and WholeSize reaches to the end of a buffer or of memory.
@@ -41,6 +42,12 @@ const (
 	SubgroupFeatureBallotBit          = 0x8
 	SubgroupFeatureShuffleBit         = 0x10
 	SubgroupFeatureShuffleRelativeBit = 0x20
+
+	ShaderFloatControlsIndependenceAll = 1
+
+	ComponentTypeFloat16KHR = 0
+	ComponentTypeFloat32KHR = 1
+	ScopeSubgroupKHR        = 3
 
 	MemoryPropertyDeviceLocalBit  = 0x1
 	MemoryPropertyHostVisibleBit  = 0x2
@@ -81,6 +88,7 @@ const (
 	StructureTypeCommandBufferBeginInfo                            = 42
 	StructureTypeCommandPoolCreateInfo                             = 39
 	StructureTypeComputePipelineCreateInfo                         = 29
+	StructureTypeCooperativeMatrixPropertiesKHR                    = 1000506001
 	StructureTypeDescriptorPoolCreateInfo                          = 33
 	StructureTypeDescriptorSetAllocateInfo                         = 34
 	StructureTypeDescriptorSetLayoutCreateInfo                     = 32
@@ -89,6 +97,7 @@ const (
 	StructureTypeInstanceCreateInfo                                = 1
 	StructureTypeMemoryAllocateInfo                                = 5
 	StructureTypeMemoryBarrier                                     = 46
+	StructureTypePhysicalDeviceCooperativeMatrixFeaturesKHR        = 1000506000
 	StructureTypePhysicalDeviceFeatures2                           = 1000059000
 	StructureTypePhysicalDeviceFloatControlsProperties             = 1000197000
 	StructureTypePhysicalDeviceMaintenance4Properties              = 1000413001

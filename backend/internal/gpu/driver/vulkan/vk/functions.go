@@ -21,6 +21,10 @@ type InstanceFunctions struct {
 	GetPhysicalDeviceProperties            func(PhysicalDevice, *PhysicalDeviceProperties)
 	GetPhysicalDeviceProperties2           func(PhysicalDevice, *PhysicalDeviceProperties2)
 	GetPhysicalDeviceQueueFamilyProperties func(PhysicalDevice, *uint32, *QueueFamilyProperties)
+
+	// That of an extension is nil if no device has it.
+	GetPhysicalDeviceCooperativeMatrixPropertiesKHR func(
+		PhysicalDevice, *uint32, *CooperativeMatrixPropertiesKHR) Result
 }
 
 // DeviceFunctions are those of one device.

@@ -8,15 +8,16 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/millrace-go/millrace/internal/spirvtest"
 )
 
-const headerFile = "/usr/include/vulkan/vulkan_core.h"
+const headerFile = "vulkan/vulkan_core.h"
 
 var sizes = types.SizesFor("gc", "amd64")
 
@@ -98,11 +99,8 @@ func (c *claims) function(name string, f *types.Signature) {
 }
 
 func TestDeclarationsMatchTheHeader(t *testing.T) {
-	header, err := os.ReadFile(headerFile)
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skipf("it needs libvulkan-dev: %v", err)
-	}
-	c, scope := &claims{header: string(header)}, declarations(t)
+	c := &claims{header: spirvtest.Header(t, headerFile, KHRCooperativeMatrixExtensionName)}
+	scope := declarations(t)
 	capitals := regexp.MustCompile(`\bVK_[A-Z0-9_]+\b`).FindAllString(c.header, -1)
 	names := strings.Join(slices.Compact(slices.Sorted(slices.Values(capitals))), " ")
 	for _, name := range scope.Names() {

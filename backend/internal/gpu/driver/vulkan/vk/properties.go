@@ -81,11 +81,14 @@ type (
 	PhysicalDeviceFloatControlsProperties struct {
 		SType                                 uint32
 		PNext                                 unsafe.Pointer
-		_                                     [2]uint32
+		_                                     uint32
+		RoundingModeIndependence              uint32
 		ShaderSignedZeroInfNanPreserveFloat16 uint32
 		ShaderSignedZeroInfNanPreserveFloat32 uint32
 		ShaderSignedZeroInfNanPreserveFloat64 uint32
-		_                                     [12]uint32
+		_                                     [6]uint32
+		ShaderRoundingModeRTEFloat16          uint32
+		_                                     [5]uint32
 	}
 
 	PhysicalDeviceSubgroupSizeControlProperties struct {
@@ -141,7 +144,9 @@ type (
 		ShaderSubgroupExtendedTypes uint32
 		_                           [2]uint32
 		TimelineSemaphore           uint32
-		_                           [9]uint32
+		_                           [3]uint32
+		VulkanMemoryModel           uint32
+		_                           [5]uint32
 	}
 
 	PhysicalDeviceSubgroupSizeControlFeatures struct {
@@ -149,6 +154,23 @@ type (
 		PNext                unsafe.Pointer
 		SubgroupSizeControl  uint32
 		ComputeFullSubgroups uint32
+	}
+
+	PhysicalDeviceCooperativeMatrixFeaturesKHR struct {
+		SType             uint32
+		PNext             unsafe.Pointer
+		CooperativeMatrix uint32
+		_                 uint32
+	}
+
+	CooperativeMatrixPropertiesKHR struct {
+		SType                  uint32
+		PNext                  unsafe.Pointer
+		MSize, NSize, KSize    uint32
+		AType, BType           uint32
+		CType, ResultType      uint32
+		SaturatingAccumulation uint32
+		Scope                  uint32
 	}
 
 	MemoryType struct {

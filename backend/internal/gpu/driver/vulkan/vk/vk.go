@@ -74,14 +74,14 @@ func List[T any](enumerate func(count *uint32, first *T) Result) ([]T, error) {
 	return all[:count], err
 }
 
-// bindAll sets each field of a struct to the function of its name.
+// bindAll sets each field of a struct to the function of its name. Those of extensions can be missing.
 func bindAll(functions any, addressOf func(name *byte) uintptr) error {
 	for field, value := range reflect.ValueOf(functions).Elem().Fields() {
-		address := addressOf(CString("vk" + field.Name))
-		if address == 0 {
+		if address := addressOf(CString("vk" + field.Name)); address != 0 {
+			bind(value.Addr().Interface(), address)
+		} else if !strings.HasSuffix(field.Name, "KHR") {
 			return fmt.Errorf("the Vulkan library has no vk%s", field.Name)
 		}
-		bind(value.Addr().Interface(), address)
 	}
 	return nil
 }

@@ -1,0 +1,41 @@
+package vulkan
+
+import (
+	"unsafe"
+
+	"github.com/millrace-go/millrace/backend/internal/gpu/driver/vulkan/vk"
+)
+
+// matrixSize returns what [shader.Device.MatrixSize] describes.
+func (a *adapter) matrixSize(subgroupSize int) int {
+	const elementsPerThread = 8
+	for _, s := range a.matrixShapes() {
+		isCube := s.MSize == s.NSize && s.NSize == s.KSize
+		takesHalves := s.AType == vk.ComponentTypeFloat16KHR && s.BType == vk.ComponentTypeFloat16KHR
+		addsFloats := s.CType == vk.ComponentTypeFloat32KHR && s.ResultType == vk.ComponentTypeFloat32KHR
+		fits := s.Scope == vk.ScopeSubgroupKHR && int(s.MSize*s.NSize) == elementsPerThread*subgroupSize
+		if isCube && takesHalves && addsFloats && fits && s.SaturatingAccumulation != vk.True {
+			return int(s.MSize)
+		}
+	}
+	return 0
+}
+
+// matrixShapes lists the products that the matrix units have.
+func (a *adapter) matrixShapes() []vk.CooperativeMatrixPropertiesKHR {
+	list := a.api.GetPhysicalDeviceCooperativeMatrixPropertiesKHR
+	if list == nil || a.features.matrices.CooperativeMatrix != vk.True || a.features.of12.VulkanMemoryModel != vk.True {
+		return nil
+	}
+	shapes, err := vk.List(func(count *uint32, first *vk.CooperativeMatrixPropertiesKHR) vk.Result {
+		empty := unsafe.Slice(first, *count)
+		for k := range empty {
+			empty[k].SType = vk.StructureTypeCooperativeMatrixPropertiesKHR
+		}
+		return list(a.handle, count, first)
+	})
+	if err != nil { // the device is of use without them
+		return nil
+	}
+	return shapes
+}
