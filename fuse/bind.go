@@ -49,7 +49,9 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 			pass.Why = t.why
 		}
 	}
-	p.bindInputs(&pass, p.splitDoubles(&kernel, p.bindTables(&pass, d)), share)
+	inputs := p.splitDoubles(&kernel, p.bindTables(&pass, d))
+	p.bindInputs(&pass, inputs, share)
+	kernel.findContraction(inputs, group)
 	kernel.Buffers = len(pass.Reads)
 	kernel.Key = kernel.describe()
 	return pass
@@ -63,6 +65,12 @@ func (k *Kernel) describe() string {
 	write(k.Units, k.Inputs, k.Faults, k.Body)
 	if k.Term != nil {
 		write("term", k.Term)
+	}
+	if c := k.Contraction; c != nil {
+		write(c.Kind, c.Left.IsNarrow, c.Left.Value, c.Right.IsNarrow, c.Right.Value, c.Factor)
+		if c.Direction != nil {
+			write("direction", c.Direction)
+		}
 	}
 	for _, s := range k.Sinks {
 		if acc := s.Acc; acc != nil {

@@ -8,8 +8,8 @@ type Contraction struct {
 	Kind ContractionKind
 	// Left stands still along the columns, and Right along the rows.
 	Left, Right Side
-	// Factor gives a Float from Uniform inputs. It is 0 where the Term's constant factors, with those
-	// between the sum and the sinks, could together scale by more than 2^32 up or down. Only the Term can then be run.
+	// Factor gives a Float from Uniform inputs. It is 0 where the Term's constant factors, with those between the sum
+	// and sinks that select, could together scale by more than 2^32 up or down. Only the Term can then be run.
 	Factor *ir.Func
 	// Direction is nil unless the sinks select: each is the least or greatest value of a row, with or without its
 	// column, or a Best. It gives a Float from Uniform inputs: 1 if they prefer small sums of the contraction
@@ -21,7 +21,8 @@ type Contraction struct {
 	Direction *ir.Func
 }
 
-// ContractionKind is the form of a Term. The Term's value is within four roundings of that form's.
+// ContractionKind is the form of a Term. The Term's value is within four roundings of that form's, beside those
+// that make Factor. A division counts as one.
 type ContractionKind uint8
 
 // The kinds of contraction.
@@ -29,6 +30,10 @@ const (
 	DotProduct        ContractionKind = iota // Factor × Left × Right
 	SquaredDifference                        // Factor × (Left − Right)²
 )
+
+func (k ContractionKind) String() string {
+	return [...]string{"dot product", "squared difference"}[k]
+}
 
 // Side is an operand of a contraction.
 type Side struct {

@@ -53,6 +53,12 @@ func (b *Bound) String() string {
 	if b.Depth > 0 {
 		domain += fmt.Sprintf(" × %d", b.Depth)
 	}
+	if c := b.Kernel.Contraction; c != nil {
+		domain += ", a " + c.Kind.String()
+		if c.Direction != nil {
+			domain += " that selects"
+		}
+	}
 	w := b.Work()
 	text := fmt.Sprintf("%s over %s; reads %.0f bytes from %d buffer(s), writes %.0f",
 		strings.Join(sinks, " + "), domain, w.ReadBytes, len(b.Reads), w.WrittenBytes)

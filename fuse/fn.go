@@ -14,7 +14,18 @@ type Fn struct {
 	hasGuards bool
 	// turns is the most loop turns in one call.
 	turns int
+	// prefers is set if it gives the key of a Float.
+	prefers Preference
 }
+
+// Preference says which Floats win a selection. Among equals the lower column does.
+type Preference int8
+
+// The preferences. The zero value is that of what does not select.
+const (
+	Least    Preference = 1
+	Greatest Preference = -1
+)
 
 // NewFn wraps a program that reads the given number of tables. Nodes are equal only if they share a Fn.
 func NewFn(f *ir.Func, tables int) *Fn {
@@ -39,6 +50,12 @@ func (fn *Fn) Unchecked() *Fn {
 	return fn
 }
 
+// Preferring says that a new fn gives keys for [Graph.Best] by which such Floats win, and returns it.
+func (fn *Fn) Preferring(p Preference) *Fn {
+	fn.prefers = p
+	return fn
+}
+
 func (fn *Fn) isIdentity() bool {
 	return len(fn.f.Nodes) == 1 && len(fn.types) == 1 && fn.f.Nodes[0].Op == ir.Param && fn.f.Nodes[0].Imm == 0
 }
@@ -51,6 +68,8 @@ type Reducer struct {
 	Commutes, Rounds bool
 	// Faults says that the last value of the state gathers the faults of Step and Merge.
 	Faults bool
+	// Prefers is set if the state is just the element whose first value, a Float, wins.
+	Prefers Preference
 
 	takesStates bool
 }

@@ -274,7 +274,7 @@ func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
 		operandAt := row.times(w.Row).plus(col.times(w.Col)).plus(affine{depth: w.Depth})
 		args = append(args, l.element(n.in[k], operandAt)...)
 	}
-	terms, faults := l.b.CallChecked(l.b.Func(l.call(n, n.fn, args, nil)...))
+	terms, faults := l.b.CallChecked(l.b.Func(l.call(n, n.term(), args, nil)...))
 	l.inTerm, l.space.depth = false, slot.One
 
 	sums := make([]ir.Ref, len(terms))

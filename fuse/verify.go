@@ -124,6 +124,27 @@ func (k *Kernel) problem(limits *Limits) string {
 		return fmt.Sprintf("the kernel has %d buffers, and the limit is %d", buffers, limits.Buffers)
 	case k.Body.Has(ir.Guard) || k.Body.Has(ir.Param):
 		return "the body has a guard or a parameter"
+	case k.Contraction != nil:
+		return k.contractionProblem()
+	}
+	return ""
+}
+
+func (k *Kernel) contractionProblem() string {
+	c, given := k.Contraction, k.reaches()
+	givesFloat := func(f *ir.Func) bool { return f != nil && slices.Equal(f.ResultTypes(), []ir.Type{ir.Float}) }
+	staysWithin := func(f *ir.Func, allowed reach) bool {
+		return givesFloat(f) && newExpression(f, given).reach[f.Results[0]]&^allowed == 0
+	}
+	switch {
+	case !givesFloat(k.Term):
+		return "a contraction has no term of one float"
+	case !staysWithin(c.Left.Value, withData|withRows) || !staysWithin(c.Right.Value, withData|withColumns):
+		return "a side of a contraction is no float of that side alone"
+	case !staysWithin(c.Factor, uniform) || c.Direction != nil && !staysWithin(c.Direction, uniform):
+		return "the factor or the direction of a contraction is no uniform float"
+	case c.Direction != nil && (k.Faults || slices.ContainsFunc(k.Sinks, func(s Sink) bool { return s.Kind == Store })):
+		return "a contraction selects, and yet each of its points counts"
 	}
 	return ""
 }

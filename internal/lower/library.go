@@ -101,7 +101,20 @@ var programOf = memo(func(r routine) *ir.Func {
 	return b.Func(values...)
 })
 
-var fnOf = memo(func(r routine) *fuse.Fn { return fuse.NewFn(programOf(r), 0) })
+var fnOf = memo(func(r routine) *fuse.Fn { return fuse.NewFn(programOf(r), 0).Preferring(r.preference(r.name)) })
+
+// preferences holds the reducers that select, and the functions that give keys to select by.
+var preferences = map[string]fuse.Preference{
+	"min": fuse.Least, "argMin": fuse.Least, "smallest": fuse.Least, "ascending": fuse.Least,
+	"max": fuse.Greatest, "argMax": fuse.Greatest, "descending": fuse.Greatest,
+}
+
+func (lib library) preference(name string) fuse.Preference {
+	if lib.t != graph.F32 {
+		return 0
+	}
+	return preferences[name]
+}
 
 func (lib library) program(name string) *ir.Func { return programOf(routine{lib, name, nothing}) }
 

@@ -24,10 +24,14 @@ var reducerOf = memo(func(r reduction) *fuse.Reducer {
 		step = underMask(step, identity)
 	}
 	addsFloats := slices.Contains(rounding, r.name) && slices.ContainsFunc(step.ResultTypes(), ir.Type.IsFloat)
-	return &fuse.Reducer{
+	reducer := &fuse.Reducer{
 		Identity: identity, Step: fuse.NewFn(step, 0), Merge: fnOf(merge), Commutes: true,
 		Rounds: addsFloats || r.name == "short",
 	}
+	if !r.isMasked {
+		reducer.Prefers = r.preference(r.name)
+	}
+	return reducer
 })
 
 func (lib library) reducer(name string) *fuse.Reducer {

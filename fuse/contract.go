@@ -1,0 +1,123 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// Turning the form of a term into a [Contraction].
+
+// mostStretch is how far the uniform factors may scale a value, up or down.
+const mostStretch = 0x1p32
+
+// term returns the function of a Pairs as its form would have it run. It is then
+// the same in each kernel: beside another term too, and for a single row.
+func (n *Node) term() *Fn {
+	var given []reach
+	for k, w := range n.walks {
+		r := reachOf(w.Row != slot.Zero, w.Col != slot.Zero)
+		if w == (Walk{}) {
+			r = uniform
+		}
+		given = append(given, slices.Repeat([]reach{r}, len(n.in[k].Types))...)
+	}
+	if f, ok := formOf(newExpression(n.fn.f, given)); ok && f.Func != n.fn.f {
+		return NewFn(f.Func, n.fn.tables)
+	}
+	return n.fn
+}
+
+// reaches returns that of each input.
+func (k *Kernel) reaches() []reach {
+	all := make([]reach, len(k.Inputs))
+	for n, in := range k.Inputs {
+		switch in.Kind {
+		case Load, Index:
+			all[n] = reachOf(in.Row != Still, in.Col != Still)
+		case TermSum:
+			all[n] = withBoth
+		}
+	}
+	return all
+}
+
+// findContraction sets that of a kernel whose inputs are bound.
+func (k *Kernel) findContraction(inputs []input, group []*task) {
+	if k.Term == nil {
+		return
+	}
+	f, ok := formOf(newExpression(k.Term, k.reaches()))
+	if !ok {
+		return
+	}
+	b := new(ir.Builder)
+	own := unscaled(b).by(f.expression, f.isNegative, f.scales)
+	stretch, direction := own.stretch, b.Float(0)
+	if chosen, selects := k.selection(f, own, group); selects {
+		stretch, direction = chosen.stretch, chosen.sign
+	}
+	inRange := func(r ir.Ref) ir.Ref { return b.Select(b.Op(ir.FLe, stretch, b.Float(mostStretch)), r, b.Float(0)) }
+	factor, direction := inRange(own.factor), inRange(direction)
+
+	right := f.multiplied(b, f.right)
+	if f.negatesRight {
+		right = b.Op(ir.FNeg, right)
+	}
+	c := &Contraction{
+		Kind: f.kind, Factor: b.Func(factor),
+		Left: sideOf(b.Func(f.multiplied(b, f.left)), inputs), Right: sideOf(b.Func(right), inputs),
+	}
+	if direction != b.Float(0) {
+		c.Direction = b.Func(direction)
+	}
+	if factor != b.Float(0) {
+		k.Term, k.Contraction = f.Func, c
+	}
+}
+
+func (e expression) multiplied(b *ir.Builder, factors []ir.Ref) ir.Ref {
+	product := b.Float(1)
+	for _, r := range factors {
+		product = b.Op(ir.FMul, product, e.copyTo(b, r))
+	}
+	return product
+}
+
+func sideOf(value *ir.Func, inputs []input) Side {
+	ofInput := func(k int) grain {
+		if inputs[k].kind != Load {
+			return anyValue
+		}
+		return inputs[k].node.grain()
+	}
+	return Side{Value: value, IsNarrow: grainOf(value, value.Results[0], ofInput) == narrowFloat}
+}
+
+// gain is what some scales do to a value, as Floats of a builder.
+type gain struct {
+	b *ir.Builder
+	// sign is 1 or -1, or else 0 if the value no longer follows the sum.
+	factor, sign ir.Ref
+	// stretch is the most that any of the scales together can change a size, up or down.
+	stretch ir.Ref
+}
+
+func unscaled(b *ir.Builder) gain { return gain{b, b.Float(1), b.Float(1), b.Float(1)} }
+
+// by returns g with more scales, which are nodes of e.
+func (g gain) by(e expression, negates bool, scales []scale) gain {
+	b := g.b
+	if negates {
+		g.factor, g.sign = b.Op(ir.FNeg, g.factor), b.Op(ir.FNeg, g.sign)
+	}
+	for _, s := range scales {
+		by := e.copyTo(b, s.by)
+		size := b.Op(ir.FAbs, by)
+		g.factor = b.Op(s.op, g.factor, by)
+		g.sign = b.Select(b.Op(ir.FLt, by, b.Float(0)), b.Op(ir.FNeg, g.sign), g.sign)
+		g.stretch = b.Op(ir.FMul, g.stretch, b.Op(ir.FMax, size, b.Op(ir.FDiv, b.Float(1), size)))
+	}
+	return g
+}
