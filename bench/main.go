@@ -51,7 +51,7 @@ func parse(args []string, complaints io.Writer) (o options, err error) {
 	flags.StringVar(&o.expr, "expr", "", "time the sum of this expression in x, at many sizes")
 	flags.BoolVar(&o.peers, "peers", false, "also run the peers: Go libraries, and NumPy, PyTorch and others in Python")
 	flags.StringVar(&o.python, "python", "python3", "the interpreter for the peers")
-	flags.StringVar(&o.targets, "targets", "", "measure the project's speed targets: cpu, gpu, vulkan, cpu-types or gpu-types")
+	flags.StringVar(&o.targets, "targets", "", "measure the project's speed targets: "+targetNames())
 	flags.Float64Var(&o.cardBandwidth, "card", 0, "the bandwidth of the GPU's memory in GB/s, for shares of it")
 	flags.StringVar(&o.trials, "trials", "", "run trials of size and load, separated by commas, or all")
 	flags.DurationVar(&o.time, "time", 200*time.Millisecond, "how long each case runs")

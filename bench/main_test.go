@@ -95,6 +95,20 @@ func TestPassesAreJudged(t *testing.T) {
 	}
 }
 
+func TestTimeAndMemoryAreJudged(t *testing.T) {
+	ours, peer := measure.Result{Median: 2e-3, Runs: 1, Extra: 3 << 20}, measure.Result{Median: 1, Runs: 1}
+	for want, got := range map[string]string{
+		"3 ms\tmet":            target{mostSeconds: 3e-3}.verdict(ours, measure.Result{}),
+		"500.00×\t1 ms\tSHORT": target{mostSeconds: 1e-3}.verdict(ours, peer),
+		"met, holding 3 MiB":   target{speedup: 2, mostHeld: 4 << 20}.verdict(ours, peer),
+		"SHORT, holding 3 MiB": target{speedup: 2, mostHeld: 2 << 20}.verdict(ours, peer),
+	} {
+		if !strings.HasSuffix(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestEveryTargetCanBeMeasured(t *testing.T) {
 	for list, define := range targetLists {
 		for _, c := range casesOf(define(2), true) {

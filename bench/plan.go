@@ -66,7 +66,7 @@ func (o options) plan(meter *measure.Meter) (targets []target, cases []measure.C
 	case o.targets != "":
 		define := targetLists[o.targets]
 		if define == nil {
-			return nil, nil, fmt.Errorf("the targets are cpu, gpu, vulkan, cpu-types or gpu-types, not %q", o.targets)
+			return nil, nil, fmt.Errorf("the targets are %s, not %q", targetNames(), o.targets)
 		}
 		targets = slices.DeleteFunc(define(runtime.GOMAXPROCS(0)), func(t target) bool { return !slices.Contains(chosen, workload.Named(t.ours.Workload)) })
 		for k := range targets {

@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/millrace-go/millrace/backend/cpu"
@@ -21,16 +23,25 @@ type target struct {
 	allocatesNothing bool
 	// onePass says that ours must also be a single kernel.
 	onePass bool
+	// mostSeconds and mostHeld, if not 0, bound our time, and our bytes beyond the inputs.
+	mostSeconds float64
+	mostHeld    int64
+	// showsAccuracy adds how far each side is from float64.
+	showsAccuracy bool
 	// traffic, if not 0, is the bytes that must be read and written. It is shown in GB/s, and as a share
 	// of cardBandwidth if that is known.
 	traffic, cardBandwidth float64
 }
 
-// targetLists holds what -targets can name. The lists for element types are parts of the other two.
+// targetLists holds what -targets can name. A list with a dash in its name is a part of the one before the dash.
 var targetLists = map[string]func(cores int) []target{
 	"cpu": cpuTargets, "cpu-types": cpuTypeTargets,
 	"gpu": gpuTargets, "gpu-types": gpuTypeTargets, "vulkan": vulkanTargets,
+	"matrix": matrixTargets, "matrix-gpu": matrixGPUTargets, "matrix-hard": matrixHardTargets,
+	"matrix-cpu": matrixCPUTargets,
 }
+
+func targetNames() string { return strings.Join(slices.Sorted(maps.Keys(targetLists)), ", ") }
 
 func beside(ours, peer measure.Case, speedup float64) []target {
 	return []target{{ours: ours, peers: []measure.Case{peer}, speedup: speedup}}
@@ -106,8 +117,6 @@ func cpuTargets(cores int) []target {
 		against(onCPU("histogram", 1e7, 1), versus{{"loop", 1}, {"numpy", 0}}),
 		against(onCPU("sort", 1e7, 1), versus{{"loop", 5}, {"numpy", 0}}),
 		against(onCPU("eml", 1e5, 1), versus{{"loop", 15}}),
-		against(onCPU("matmul", 1024, cores), versus{{"numpy", 0.8}, {"gonum", 0}}),
-		against(onCPU("kmeans-narrow", 200000, cores), versus{{"sklearn", 1.3}}),
 		withAVX2(onCPU("sum", 1e5, 1), onCPU("chain", 1e5, 1), onCPU("explog", 1e5, 1), onCPU("black-scholes", 1e5, 1)),
 		cpuTypeTargets(cores),
 	)
@@ -168,11 +177,7 @@ func gpuTargets(cores int) []target {
 		all = append(all, againstTorch(sums, torch(1))...)
 	}
 	return slices.Concat(all,
-		againstTorch(on("matmul", 4096), torch(0.8)),
-		againstTorch(on("nearest", 1<<20), versus{{"torch", 1.25}, {"torch-addmm", 0}}),
 		againstTorch(on("nearest-narrow", 1<<22), versus{{"torch", 0}, {"torch-addmm", 4}}),
-		beside(on("kmeans", 1<<20), on("nearest", 1<<20), 1/1.25),
-		againstTorch(on("nearest-10", 1<<20), versus{{"torch-addmm", 1.2}}),
 		againstTorch(on("density", 1e5), torch(10)),
 		againstTorch(on("entropy", 4096), torch(3)),
 		againstTorch(on("eml", 1<<24), torch(10)),
@@ -260,13 +265,30 @@ func printTargets(out io.Writer, targets []target, results []measure.Result) err
 		if peer.Workload != t.ours.Workload {
 			name += " " + peer.Workload
 		}
-		lines += fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%s\t%s\n", t.ours.Workload, t.ours.N, report.Label(t.ours),
+		lines += fmt.Sprintf("%s\t%d\t%s\t%s\t%s\t%s\t%s\t", t.ours.Workload, t.ours.N, report.Label(t.ours),
 			report.Duration(ours.Median), name, report.Duration(peer.Median), t.verdict(ours, peer))
+		if t.showsAccuracy && ours.Timed() {
+			lines += accuracies(ours, peer)
+		}
+		lines += "\n"
 	}
 	if _, err := io.WriteString(table, lines); err != nil {
 		return err
 	}
 	return table.Flush()
+}
+
+// accuracies gives our figure, and then the peer's.
+func accuracies(ours, peer measure.Result) string {
+	name, figure := "error", func(r measure.Result) string { return fmt.Sprintf("%.1e", r.Error) }
+	if ours.Indices > 0 {
+		name = fmt.Sprintf("of %d indices, wrong", ours.Indices)
+		figure = func(r measure.Result) string { return fmt.Sprintf("%.2g%%", float64(100*r.Wrong)/float64(r.Indices)) }
+	}
+	if !peer.Timed() {
+		return name + " " + figure(ours)
+	}
+	return name + " " + figure(ours) + " against " + figure(peer)
 }
 
 // fastestPeer returns the first peer, with no time, if none was timed.
@@ -282,16 +304,24 @@ func (t target) fastestPeer(found map[measure.Case]measure.Result) measure.Resul
 
 // verdict returns the last three columns of a row.
 func (t target) verdict(ours, peer measure.Result) string {
-	speed := peer.Median / ours.Median
+	speed, goal := "", fmt.Sprintf("%.2f×", t.speedup)
+	if ours.Timed() && peer.Timed() {
+		speed = fmt.Sprintf("%.2f×", peer.Median/ours.Median)
+	}
 	switch {
-	case !ours.Timed() || !peer.Timed():
+	case ours.Timed() && t.mostSeconds > 0:
+		goal = report.Duration(t.mostSeconds)
+	case speed == "":
 		return "\t\tnot measured"
 	case t.speedup == 0:
-		return fmt.Sprintf("%.2f×\t\t", speed)
+		return speed + "\t\t"
 	}
 	word := "met"
-	if speed < t.speedup || t.allocatesNothing && ours.Allocations > 0 || t.onePass && ours.Kernels != 1 {
+	if peer.Median/ours.Median < t.speedup || t.breaksALimit(ours) {
 		word = "SHORT"
+	}
+	if t.mostHeld > 0 {
+		word += fmt.Sprintf(", holding %d MiB", ours.Extra>>20)
 	}
 	if t.allocatesNothing {
 		word += fmt.Sprintf(", with %d allocations", ours.Allocations)
@@ -305,5 +335,10 @@ func (t target) verdict(ours, peer measure.Result) string {
 			word += fmt.Sprintf(", %.0f%% of the card's", 100*rate/t.cardBandwidth)
 		}
 	}
-	return fmt.Sprintf("%.2f×\t%.2f×\t%s", speed, t.speedup, word)
+	return speed + "\t" + goal + "\t" + word
+}
+
+func (t target) breaksALimit(ours measure.Result) bool {
+	return t.allocatesNothing && ours.Allocations > 0 || t.onePass && ours.Kernels != 1 ||
+		t.mostSeconds > 0 && ours.Median > t.mostSeconds || t.mostHeld > 0 && ours.Extra >= t.mostHeld
 }

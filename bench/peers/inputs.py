@@ -1,11 +1,14 @@
 """Makes the very inputs that the Go side makes: each value is a hash of its index. xp is NumPy or PyTorch."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 Spec = dict[str, Any]
 
 WORD, GOLDEN_RATIO = 0xFFFFFFFF, 0x9E3779B9
-PIECE = 1 << 24  # values made at once, since each takes many temporaries of 8 bytes
+NOISE_MEAN, NOISE_DEVIATION = 2 * 0xFFFF, 37837
+# The values made at once, each of which takes many temporaries of 8 bytes, and the threads that make them.
+PIECES = {"cpu": (1 << 16, 8), "cuda": (1 << 24, 1)}
 
 
 def mix(h: Any) -> Any:
@@ -25,13 +28,27 @@ def wide_hashes(spec: Spec, index: Any) -> tuple[Any, Any]:
     return low ^ mix(low + GOLDEN_RATIO), low
 
 
-def singles(spec: Spec, xp: Any, index: Any) -> Any:
-    unit = xp.asarray(hashes(spec, index) >> 8, dtype=xp.float32) * 2.0**-24
+def evenly(spec: Spec, xp: Any, hashed: Any) -> Any:
+    unit = xp.asarray(hashed >> 8, dtype=xp.float32) * 2.0**-24
     low, high = (xp.asarray(spec[end], dtype=xp.float32) for end in ("low", "high"))
-    values = unit * (high - low) + low
-    if spec["corners"]:
-        corner, col = index // spec["cols"] % spec["corners"], index % spec["cols"]
-        values = values + xp.asarray(4 * ((corner >> (col % 10)) & 1), dtype=xp.float32)
+    return unit * (high - low) + low
+
+
+def in_blobs(spec: Spec, xp: Any, index: Any) -> Any:
+    row, col = index // spec["cols"], index % spec["cols"]
+    blob = mix(hashes(spec, row) + 1) % spec["blobs"]
+    first = hashes(spec, index)
+    second = mix(first + GOLDEN_RATIO)
+    total = (first >> 16) + (first & 0xFFFF) + (second >> 16) + (second & 0xFFFF)
+    noise = xp.asarray(total - NOISE_MEAN, dtype=xp.float32)
+    scale = xp.asarray(spec["deviation"] / NOISE_DEVIATION, dtype=xp.float32)
+    return evenly(spec, xp, mix(blob * spec["cols"] + col)) + noise * scale
+
+
+def singles(spec: Spec, xp: Any, index: Any) -> Any:
+    if spec["blobs"]:
+        return in_blobs(spec, xp, index)
+    values = evenly(spec, xp, hashes(spec, index))
     return xp.floor(values) if spec["whole"] else values
 
 
@@ -56,7 +73,12 @@ def make(spec: Spec, xp: Any, device: str) -> Any:
     element, length = spec["type"] or "float32", spec["rows"] * max(spec["cols"], 1)
     values_at = {"float16": singles, "float32": singles, "float64": doubles}.get(element, integers)
     values = xp.empty(length, dtype=getattr(xp, element), device=device)
-    for start in range(0, length, PIECE):
-        end = min(start + PIECE, length)
+    piece, threads = PIECES[device]
+
+    def fill(start: int) -> None:
+        end = min(start + piece, length)
         values[start:end] = values_at(spec, xp, xp.arange(start, end, dtype=xp.int64, device=device))
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(fill, range(0, length, piece)))
     return values.reshape(spec["rows"], spec["cols"]) if spec["cols"] else values

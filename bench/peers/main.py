@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from cases import Job
+from cases import Job, Lapped
 
-MODULES = {"numpy": "on_cpu", "numexpr": "on_cpu", "numba": "on_cpu", "sklearn": "on_cpu"}
+ON_GPU = ("torch", "cupy")
 FEWEST_RUNS, MOST_RUNS = 5, 20000
 SHORTEST_BATCH = 20e-6
 
@@ -23,6 +23,8 @@ def timed(job: Job) -> tuple[float, Any]:
 
 def laps(job: Job) -> Iterator[float]:
     """Yields the mean times of batches that are long enough to hide the clock, as the Go side does."""
+    while isinstance(job, Lapped):
+        yield job.lap()
     calls = 1
     while True:
         batch = range(calls)
@@ -37,7 +39,7 @@ def laps(job: Job) -> Iterator[float]:
 
 
 def measure(request: dict[str, Any]) -> dict[str, Any]:
-    module = importlib.import_module(MODULES.get(request["runner"], "on_gpu"))
+    module = importlib.import_module("on_gpu" if request["runner"].startswith(ON_GPU) else "on_cpu")
     prepared = module.prepare(request)
     if prepared is None:
         return {"skipped": "it has no form of this workload"}

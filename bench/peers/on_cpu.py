@@ -1,7 +1,9 @@
-"""NumPy, numexpr, numba and scikit-learn, each in its best form and with the threads that were asked for."""
+"""NumPy, numexpr, numba, scikit-learn and FAISS, each in its best form and with the threads that were asked for."""
 
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from cases import Job
 
 
 def sample(answer: Any, places: list[int]) -> tuple[int, list[float]]:
-    flat = np.asarray(answer).reshape(-1)
+    flat = np.concatenate(answer, axis=None) if isinstance(answer, tuple) else np.asarray(answer).reshape(-1)
     return flat.size, flat[np.minimum(places, flat.size - 1)].astype(np.float64).tolist()
 
 
@@ -96,6 +98,8 @@ def with_numpy(name: str, arrays: list[Any], _: int) -> Job | None:
         "compact": compact,
         "running-sum": running_sum,
         "matmul": matmul,
+        "matmul-ragged": matmul,
+        "matmul-transposed": lambda a, b: matmul(a.T, b.T),
         "stats": lambda x: lambda: [x.min(), x.max(), x.mean(), x.std(ddof=1)],
         "query6": lambda *columns: lambda: cases.revenue(np, *columns),
         "argsort": lambda x: lambda: np.argsort(x, kind="stable"),
@@ -145,32 +149,70 @@ def with_numba(name: str, arrays: list[Any], threads: int) -> Job | None:
     return lambda: total(arrays[0])
 
 
-def with_sklearn(name: str, arrays: list[Any], threads: int) -> Job | None:
-    from sklearn.cluster._k_means_lloyd import lloyd_iter_chunked_dense
-    from threadpoolctl import threadpool_limits
+def with_sklearn(algorithm: str, name: str, arrays: list[Any], _: int) -> Job | None:
+    from sklearn.cluster import KMeans
 
-    k = {"kmeans": 1024, "kmeans-narrow": 256}.get(name)
-    if k is None:
+    if name not in cases.CLUSTERS:
         return None
-    threadpool_limits(1, user_api="blas")  # as KMeans does around its iterations
-    x = arrays[0]
-    old, new, weights, labels = x[:k].copy(), np.empty_like(x[:k]), np.ones(len(x), np.float32), np.empty(len(x), np.int32)
+    x, k = arrays[0], cases.CLUSTERS[name]
 
-    def iterate() -> Any:
-        lloyd_iter_chunked_dense(x, weights, old, new, np.zeros(k, np.float32), labels, np.zeros(k, np.float32), threads)
-        return new
+    def iterate(times: int) -> tuple[Any, int]:
+        model = KMeans(k, init=x[:k], n_init=1, max_iter=times, tol=0, algorithm=algorithm).fit(x)
+        return model.cluster_centers_, model.n_iter_
 
-    return iterate
+    return cases.k_means(iterate)
+
+
+def flat_index(points: Any) -> Any:
+    import faiss
+
+    index = faiss.IndexFlatL2(points.shape[1])
+    index.add(points)
+    return index
+
+
+def with_faiss(name: str, arrays: list[Any], _: int) -> Job | None:
+    if name not in cases.NEAREST_TEN:
+        return None
+    queries, index = arrays[0], flat_index(arrays[1])
+    return lambda: index.search(queries, 10)
+
+
+def with_faiss_shards(name: str, arrays: list[Any], threads: int) -> Job | None:
+    """A flat index for each thread, so that they do not meet after each small product."""
+    import faiss
+
+    if name not in cases.NEAREST_TEN:
+        return None
+    queries, parts = arrays[0], np.array_split(arrays[1], threads)
+    shards, starts = [flat_index(part) for part in parts], np.cumsum([0] + [len(part) for part in parts[:-1]])
+    pool = ThreadPoolExecutor(threads, initializer=faiss.omp_set_num_threads, initargs=(1,))
+
+    def job() -> Any:
+        gaps, indices = zip(*pool.map(lambda shard: shard.search(queries, 10), shards), strict=True)
+        return faiss.merge_knn_results(np.stack(gaps), np.stack(indices) + starts[:, None, None])
+
+    return job
+
+
+SET_UPS: dict[str, Callable[[str, list[Any], int], Job | None]] = {
+    "numpy": with_numpy,
+    "numexpr": with_numexpr,
+    "numba": with_numba,
+    "sklearn": partial(with_sklearn, "lloyd"),
+    "sklearn-elkan": partial(with_sklearn, "elkan"),
+    "faiss": with_faiss,
+    "faiss-shards": with_faiss_shards,
+}
 
 
 def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
     from threadpoolctl import threadpool_info, threadpool_limits
 
-    runner = request["runner"]
-    version = __import__(runner).__version__
+    library = request["runner"].partition("-")[0]
+    version = __import__(library).__version__
     threadpool_limits(request["threads"])
     arrays = [inputs.make(spec, np, "cpu") for spec in request["inputs"] or []]
-    set_up = {"numpy": with_numpy, "numexpr": with_numexpr, "numba": with_numba, "sklearn": with_sklearn}[runner]
-    job = set_up(cases.form_name(request), arrays, request["threads"])
+    job = SET_UPS[request["runner"]](cases.form_name(request), arrays, request["threads"])
     blas = ", ".join(sorted({pool["internal_api"] for pool in threadpool_info() if pool["user_api"] == "blas"}))
-    return None if job is None else (job, f"{runner} {version} (BLAS: {blas})")
+    return None if job is None else (job, f"{library} {version} (BLAS: {blas})")

@@ -10,8 +10,6 @@ import cases
 import inputs
 from cases import Job
 
-torch.backends.cuda.matmul.allow_tf32 = False
-
 Forms = dict[str, Callable[..., Any]]
 
 TURNS = 300
@@ -34,6 +32,8 @@ extern "C" __global__ void escape(unsigned *counts, unsigned side, float pitch) 
 
 
 def sample(answer: Any, places: list[int]) -> tuple[int, list[float]]:
+    if isinstance(answer, tuple):
+        answer = torch.cat([part.double().reshape(-1) for part in answer])
     flat = (answer if torch.is_tensor(answer) else torch.tensor(answer, dtype=torch.float64)).reshape(-1)
     return flat.numel(), flat[torch.tensor(places).clamp(max=flat.numel() - 1)].double().tolist()
 
@@ -44,7 +44,25 @@ def partial_gaps(points: Any, centres: Any) -> Any:
 
 
 def nearest_ten(queries: Any, points: Any) -> Any:
-    return partial_gaps(queries, points).topk(10, largest=False).values + (queries * queries).sum(1, keepdim=True)
+    gaps, indices = partial_gaps(queries, points).topk(10, largest=False)
+    return gaps + (queries * queries).sum(1, keepdim=True), indices
+
+
+def k_means(x: Any, k: int) -> Job:
+    """It never waits for the host, so it has no test of convergence. An empty cluster stays where it is."""
+    ones = x.new_ones(len(x))
+
+    def iterate(times: int) -> tuple[Any, int]:
+        centroids = x[:k]
+        for _ in range(times):
+            labels = nearest_by_addmm(x, centroids)
+            sums = torch.zeros_like(centroids).index_add_(0, labels, x)
+            sizes = x.new_zeros(k).index_add_(0, labels, ones)[:, None]
+            centroids = torch.where(sizes > 0, sums / sizes, centroids)
+        torch.cuda.synchronize()
+        return centroids, times
+
+    return cases.k_means(iterate)
 
 
 def chain(x: Any) -> Any:
@@ -146,11 +164,13 @@ def plain() -> Forms:
     return forms | {name: lambda x, axis=axis: x.sum(axis) for name, axis in cases.SUM_AXES.items()}
 
 
+PRODUCTS: Forms = {"matmul": torch.mm, "matmul-ragged": torch.mm, "matmul-transposed": lambda a, b: a.T @ b.T}
+
+
 def eager() -> Forms:
     half = torch.tensor(0.5, device="cuda")
     forms: Forms = {
         "compact": lambda x: x[x > 0.5],
-        "matmul": lambda a, b: a @ b,
         "top-100": lambda x: x.topk(min(100, len(x))).values,
         "sort": lambda x: x.sort().values,
         "argsort": lambda x: x.sort(stable=True).indices,
@@ -163,7 +183,7 @@ def eager() -> Forms:
         "turns-with-mean": turns_with_mean,
     }
     histograms: Forms = {name: lambda x, bins=bins: torch.histc(x, bins, 0, 1) for name, bins in cases.BINS.items()}
-    return plain() | forms | histograms
+    return plain() | PRODUCTS | forms | histograms
 
 
 def compile_each(forms: Forms, **options: bool) -> Forms:
@@ -190,10 +210,13 @@ def nearest_by_addmm(x: Any, centres: Any) -> Any:
 
 
 BY_ADDMM: Forms = {"nearest": nearest_by_addmm, "nearest-narrow": nearest_by_addmm}
+EAGER_BY_ADDMM = BY_ADDMM | dict.fromkeys(cases.NEAREST_TEN, nearest_ten)
 RUNNERS: dict[str, Callable[[], Forms]] = {
     "torch": eager,
     "torch-compile": compiled,
-    "torch-addmm": lambda: BY_ADDMM | {"nearest-10": nearest_ten},
+    "torch-tf32": lambda: PRODUCTS,
+    "torch-addmm": lambda: EAGER_BY_ADDMM,
+    "torch-addmm-tf32": lambda: EAGER_BY_ADDMM,
     "torch-addmm-compile": lambda: compile_each(BY_ADDMM),
     # The compiler's own block sizes suit reductions that wait for memory, which this one does not.
     "torch-axes-compile": lambda: compile_each({"n-body": pulls_by_axis}, coordinate_descent_tuning=True),
@@ -218,9 +241,13 @@ def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
     if not torch.cuda.is_available():
         raise ImportError("a GPU for torch")
     runner, name = request["runner"], cases.form_name(request)
+    about = f"torch {torch.__version__} on {torch.cuda.get_device_name()}"
     torch.cuda.empty_cache()
+    torch.backends.cuda.matmul.allow_tf32 = runner.endswith("-tf32")
     if runner == "cupy":
         return mandelbrot(request["n"]) if name == "mandelbrot" else None
+    if name in cases.CLUSTERS and runner in ("torch-addmm", "torch-addmm-tf32"):
+        return k_means(inputs.make(request["inputs"][0], torch, "cuda"), cases.CLUSTERS[name]), about
     work = RUNNERS[runner]().get(name)
     if work is None:
         return None
@@ -234,11 +261,11 @@ def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
 
     def job() -> Any:
         answer = work(*(a.cuda() for a in arrays)) if from_host else work(*arrays)
-        if answer.dim() == 0:
+        if torch.is_tensor(answer) and answer.dim() == 0:
             return answer.item()
         if from_host or name in FETCHED:
-            return answer.cpu()
+            return answer.cpu() if torch.is_tensor(answer) else tuple(part.cpu() for part in answer)
         torch.cuda.synchronize()
         return answer
 
-    return job, f"torch {torch.__version__} on {torch.cuda.get_device_name()}"
+    return job, about

@@ -52,6 +52,7 @@ type Result struct {
 	Bytes   int   `json:"bytes"`
 	Extra   int64 `json:"extra,omitempty"`
 	Kernels int   `json:"kernels,omitempty"`
+	workload.Accuracy
 	// Skipped says why the case could not run here, and Failed why it went wrong.
 	Skipped string `json:"skipped,omitempty"`
 	Failed  string `json:"failed,omitempty"`
@@ -59,6 +60,15 @@ type Result struct {
 
 // Timed reports whether the result has a time.
 func (r Result) Timed() bool { return r.Skipped == "" && r.Failed == "" && r.Runs > 0 }
+
+// judge checks a sample of the answer, and notes its accuracy.
+func (r *Result) judge(s workload.Sample, want workload.Reference, tolerance float64) error {
+	if err := want.Check(s, tolerance); err != nil {
+		return err
+	}
+	r.Accuracy = want.Accuracy(s)
+	return nil
+}
 
 func (r *Result) summarise(seconds []float64) {
 	slices.Sort(seconds)
@@ -139,7 +149,7 @@ func (m *Meter) native(r *Result, setUp workload.Native, want workload.Reference
 	var answer workload.Answer
 	call := func() error { answer = work(); return nil }
 	r.First, _ = timed(call)
-	if err := want.Check(want.Sample(answer), want.Peer); err != nil {
+	if err := r.judge(want.Sample(answer), want, want.Peer); err != nil {
 		return err
 	}
 	return m.steadyCalls(r, call)
@@ -186,7 +196,7 @@ func (m *Meter) flow(ctx context.Context, r *Result, w *workload.Workload, want 
 		if err != nil {
 			return err
 		}
-		return want.Check(want.Sample(answer), want.Own)
+		return r.judge(want.Sample(answer), want, want.Own)
 	}
 	call := func() error { return w.Flow(run) }
 	if r.First, err = timed(call); err != nil {

@@ -18,9 +18,12 @@ import (
 
 // CPUPeers and GPUPeers are the runners that are written in Python, and Peers is all of them.
 var (
-	CPUPeers = []string{"numpy", "numexpr", "numba", "sklearn"}
-	GPUPeers = []string{"torch", "torch-compile", "torch-addmm", "torch-addmm-compile", "torch-axes-compile", "cupy"}
-	Peers    = slices.Concat(CPUPeers, GPUPeers)
+	CPUPeers = []string{"numpy", "numexpr", "numba", "sklearn", "sklearn-elkan", "faiss", "faiss-shards"}
+	GPUPeers = []string{
+		"torch", "torch-compile", "torch-tf32", "torch-addmm", "torch-addmm-compile", "torch-addmm-tf32",
+		"torch-axes-compile", "cupy",
+	}
+	Peers = slices.Concat(CPUPeers, GPUPeers)
 )
 
 // NoForm is why a peer skips a workload that it has no version of.
@@ -52,7 +55,7 @@ func (m *Meter) runPeers(ctx context.Context, results []*Result) {
 		r.On, r.Skipped, r.Failed, r.First = got.On, got.Skipped, got.Failed, got.First
 		if want := m.reference(r.Case); len(got.Seconds) > 0 {
 			r.summarise(got.Seconds)
-			if err := want.Check(got.Sample, want.Peer); err != nil {
+			if err := r.judge(got.Sample, want, want.Peer); err != nil {
 				r.Failed = err.Error()
 			}
 		}

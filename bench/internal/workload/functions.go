@@ -123,7 +123,7 @@ func wantMandelbrot(d Data) Reference {
 		}
 		return []Probe{{At: pixel, Want: float64(count)}}
 	})
-	return Reference{side * side, probes, exactly}
+	return Reference{Len: side * side, Probes: probes, Tolerance: exactly}
 }
 
 func pcg(seed uint32) uint32 {

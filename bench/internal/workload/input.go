@@ -21,9 +21,10 @@ type Input struct {
 	High float64 `json:"high"`
 	// Whole rounds float32 values down.
 	Whole bool `json:"whole"`
-	// Corners, if not 0, moves row r of float32 values to corner r mod Corners of a cube
-	// of side 4 in ten dimensions, repeated along the row.
-	Corners int `json:"corners"`
+	// Blobs, if not 0, is the number of rows of float32 that are spread so. They are the same for any seed.
+	// Each row then lies around one of them, picked at random, with a standard deviation of Deviation.
+	Blobs     int     `json:"blobs"`
+	Deviation float64 `json:"deviation"`
 }
 
 // typeOf returns the Type of an Input of T.
@@ -75,26 +76,53 @@ func (in *Input) wideHash(i int) uint64 {
 	return uint64(low^mix(low+goldenRatio))<<32 | uint64(low)
 }
 
+func (in *Input) width() float64 { return in.High - in.Low }
+
 func (in *Input) single(i int) float32 {
-	low, high := float32(in.Low), float32(in.High)
-	unit := float32(in.hash(i)>>8) / (1 << 24)
-	value := float32(unit*(high-low)) + low // the conversion forbids a fused multiply-add
-	if in.Corners > 0 {
-		value += float32(4 * (i / in.Cols % in.Corners >> (i % in.Cols % 10) & 1))
+	if in.Blobs > 0 {
+		return in.inBlob(i)
 	}
+	value := in.evenly(in.hash(i))
 	if in.Whole {
 		return float32(math.Floor(float64(value)))
 	}
 	return value
 }
 
+func (in *Input) evenly(hash uint32) float32 {
+	low, high := float32(in.Low), float32(in.High)
+	unit := float32(hash>>8) / (1 << 24)
+	return float32(unit*(high-low)) + low // the conversion forbids a fused multiply-add
+}
+
+// inBlob adds up four uniform numbers, which is close to a Gaussian and gives the same bits in any language.
+func (in *Input) inBlob(i int) float32 {
+	const mean, deviation = 2 * 0xffff, 37837
+	cols := uint32(in.Cols)
+	row, col := uint32(i)/cols, uint32(i)%cols
+	blob := mix(in.hash(int(row))+1) % uint32(in.Blobs)
+	first := in.hash(i)
+	second := mix(first + goldenRatio)
+	noise := float32(first>>16+first&0xffff+second>>16+second&0xffff) - mean
+	return in.evenly(mix(blob*cols+col)) + float32(noise*float32(in.Deviation/deviation))
+}
+
+// row makes one row of float32.
+func (in *Input) row(i int) []float32 {
+	values := make([]float32, in.Cols)
+	for j := range values {
+		values[j] = in.single(i*in.Cols + j)
+	}
+	return values
+}
+
 func (in *Input) double(i int) float64 {
 	unit := float64(int64(in.wideHash(i)>>11)) / (1 << 53)
-	return float64(unit*(in.High-in.Low)) + in.Low
+	return float64(unit*in.width()) + in.Low
 }
 
 func integer[T uint8 | int32 | int64](in *Input, i int) T {
-	if in.High-in.Low == 1<<64 { // all of int64, for which a double has too few bits
+	if in.width() == 1<<64 { // all of int64, for which a double has too few bits
 		return T(in.wideHash(i) - 1<<63)
 	}
 	return T(math.Floor(in.double(i)))

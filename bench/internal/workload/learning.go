@@ -2,53 +2,16 @@ package workload
 
 import (
 	"math"
-	"slices"
-	"time"
 
 	"github.com/millrace-go/millrace/ml"
 	"github.com/millrace-go/millrace/ml/eml"
 )
 
-// learning holds the workloads of package ml, but for the matrix products.
+// learning holds the workloads of package ml, but for products, searches and k-means.
 var learning = []*Workload{
-	nearest("nearest", "1024 centres in 128", 1024, 128, 1<<12, false),
-	nearest("nearest-narrow", "256 centres in 8", 256, 8, 1<<16, true),
-	kMeans("kmeans", "1024 clusters in 128", 1024, 128),
-	kMeans("kmeans-narrow", "256 clusters in 64", 256, 64),
-	{
-		Name: "nearest-10", About: "the 10 nearest of n points in 128 dimensions, for 4096 queries", Size: 1 << 10, MaxSize: 1 << 22,
-		Inputs: func(n int) []Input { return matricesOf[float32](4096, max(n, 10), 128) },
-		Flow: func(r *Run) error {
-			gaps, _ := ml.Nearest(r.matrix(0), r.matrix(1), 10)
-			return store(r, gaps.Flat())
-		},
-		Loop: func(d Data, _ int) func() Answer {
-			return func() Answer {
-				var all List[float32]
-				gaps := make([]float32, d.Inputs[1].Rows)
-				for query := range d.Inputs[0].Rows {
-					for point := range gaps {
-						gaps[point] = -squaredGap[float32](d.row(0, query), d.row(1, point))
-					}
-					for _, gap := range largest(gaps, 10, nil) {
-						all = append(all, -gap)
-					}
-				}
-				return all
-			}
-		},
-		Want: func(d Data) Reference {
-			return Reference{4096 * 10, probeEach(spread(4096, 16), func(query int) (probes []Probe) {
-				for rank, gap := range slices.Sorted(slices.Values(gapsFrom(d, query)))[:10] {
-					probes = append(probes, Probe{query*10 + rank, gap, gap})
-				}
-				return probes
-			}), within(1e-5)}
-		},
-	},
 	{
 		Name: "density", About: "the kernel density of n points in 3 dimensions, at n queries", Size: 2000, MaxSize: 1 << 20,
-		Inputs: func(n int) []Input { return matricesOf[float32](n, n, 3) },
+		Inputs: func(n int) []Input { return []Input{unitCube.shaped(1, n, 3), unitCube.shaped(2, n, 3)} },
 		Flow:   func(r *Run) error { return store(r, ml.KernelDensity(r.matrix(0), r.matrix(1), bandwidth)) },
 		Loop: arrayLoop(func(d Data, out []float32) []float32 {
 			for query := range out {
@@ -105,110 +68,6 @@ var learning = []*Workload{
 			return summed(d.N, within(3e-5), func(row int) float64 { return treeLoss(d, row) })
 		},
 	},
-}
-
-func matricesOf[T float](first, second, cols int) []Input {
-	return []Input{
-		{Type: typeOf[T](), Seed: 1, Rows: first, Cols: cols, High: 1},
-		{Type: typeOf[T](), Seed: 2, Rows: second, Cols: cols, High: 1},
-	}
-}
-
-func squaredGap[T float](a, b []float32) (sum T) {
-	for k, x := range a {
-		gap := T(x) - T(b[k])
-		sum += gap * gap
-	}
-	return sum
-}
-
-// gapsFrom returns the squared distances from a row of the first input to all of the second.
-func gapsFrom(d Data, row int) []float64 {
-	gaps := make([]float64, d.Inputs[1].Rows)
-	for k := range gaps {
-		gaps[k] = squaredGap[float64](d.row(0, row), d.row(1, k))
-	}
-	return gaps
-}
-
-func nearestRow(point, centres []float32) (best int) {
-	least := float32(math.Inf(1))
-	for k := range len(centres) / len(point) {
-		if gap := squaredGap[float32](point, centres[k*len(point):]); gap < least {
-			best, least = k, gap
-		}
-	}
-	return best
-}
-
-func nearest(name, about string, centres, dims, size int, main bool) *Workload {
-	return &Workload{
-		Name: name, About: "the nearest of " + about + " dimensions, for n points", Main: main, Size: size, MaxSize: 1 << 30 / dims,
-		Inputs: func(n int) []Input { return matricesOf[float32](n, centres, dims) },
-		Flow:   func(r *Run) error { return store(r, ml.SqDist(r.matrix(0), r.matrix(1)).ArgMin()) },
-		Loop: arrayLoop(func(d Data, out []uint32) []uint32 {
-			for i := range out {
-				out[i] = uint32(nearestRow(d.row(0, i), d.Values[1]))
-			}
-			return out
-		}),
-		Want: func(d Data) Reference {
-			return Reference{d.N, probeEach(spread(d.N, 1024), func(i int) []Probe {
-				gaps := gapsFrom(d, i)
-				if least := slices.Sorted(slices.Values(gaps)); least[1]-least[0] < 1e-3 {
-					return nil // rounding could decide
-				}
-				return []Probe{{At: i, Want: float64(slices.Index(gaps, slices.Min(gaps)))}}
-			}), exactly}
-		},
-	}
-}
-
-// kMeans has points around far-apart corners, so that the centroids after one iteration are known.
-func kMeans(name, about string, k, dims int) *Workload {
-	run := func(r *Run) (seconds float64, err error) {
-		var ends []time.Time
-		model, err := ml.KMeans(r.ctx, r.matrix(0), ml.KMeansOptions{
-			K: k, MaxIter: 2, Init: r.data.Values[0][:k*dims], Progress: func(ml.Progress) { ends = append(ends, time.Now()) },
-		})
-		if err != nil {
-			return 0, err
-		}
-		deliver(r, model.Centroids)
-		return ends[len(ends)-1].Sub(ends[0]).Seconds(), nil
-	}
-	means := func(d Data, label func(i int) int) []float64 {
-		sums, sizes := make([]float64, k*dims), make([]float64, k)
-		for i := range d.Inputs[0].Rows {
-			cluster := label(i)
-			sizes[cluster]++
-			for j, x := range d.row(0, i) {
-				sums[cluster*dims+j] += float64(x)
-			}
-		}
-		for at := range sums {
-			sums[at] /= sizes[at/dims]
-		}
-		return sums
-	}
-	return &Workload{
-		Name: name, About: "one k-means iteration with " + about + " dimensions, for n points", Size: 1 << 13, MaxSize: 1 << 30 / dims,
-		Inputs: func(n int) []Input { return []Input{{Seed: 1, Rows: max(n, 2*k), Cols: dims, High: 1, Corners: k}} },
-		Lap:    run,
-		Flow: func(r *Run) error {
-			_, err := run(r)
-			return err
-		},
-		Loop: func(d Data, _ int) func() Answer {
-			return func() Answer {
-				return List[float64](means(d, func(i int) int { return nearestRow(d.row(0, i), d.Values[0][:k*dims]) }))
-			}
-		},
-		Want: func(d Data) Reference {
-			want := means(d, func(i int) int { return i % k })
-			return sampled(len(want), manyProbes, within(1e-5), func(at int) (float64, float64) { return want[at], want[at] })
-		},
-	}
 }
 
 const bandwidth = 0.1

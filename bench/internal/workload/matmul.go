@@ -1,6 +1,9 @@
 package workload
 
 import (
+	"math"
+	"slices"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
@@ -12,52 +15,123 @@ type gemm[T float] func(
 	tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int,
 )
 
-var products = []*Workload{
-	matMul(1e-5, gonum.Implementation{}.Sgemm).asMain(),
-	matMul(1e-13, gonum.Implementation{}.Dgemm),
+// product is a form of a matrix product.
+type product struct {
+	name, about string
+	// sides returns the rows, the depth and the columns for a size n.
+	sides func(n int) (rows, depth, cols int)
+	// isTransposed says that each operand is the transposed view of an input.
+	isTransposed bool
 }
 
-func matMul[T float](tolerance float64, byGonum gemm[T]) *Workload {
+var (
+	square = product{
+		name: "matmul", about: "the product of two n × n matrices",
+		sides: func(n int) (int, int, int) { return n, n, n },
+	}
+	ragged = product{
+		name: "matmul-ragged", about: "the product of (n - 47) × (n + 51) and (n + 51) × (n + 17) values",
+		sides: func(n int) (int, int, int) { return max(n-47, 1), n + 51, n + 17 },
+	}
+	transposed = product{
+		name: "matmul-transposed", about: "matmul-ragged of two transposed views",
+		sides: ragged.sides, isTransposed: true,
+	}
+)
+
+var products = slices.Concat(
+	[]*Workload{
+		matMul(square, uniform, 1e-5, gonum.Implementation{}.Sgemm).asMain(),
+		matMul(square, uniform, 1e-13, gonum.Implementation{}.Dgemm),
+	},
+	inEach([]cloud{clustered}, square.ofSingles),
+	inEach([]cloud{uniform, clustered}, ragged.ofSingles),
+	inEach([]cloud{uniform, clustered}, transposed.ofSingles),
+)
+
+func (p product) ofSingles(c cloud) *Workload {
+	return matMul(p, c, 1e-5, gonum.Implementation{}.Sgemm)
+}
+
+func matMul[T float](p product, c cloud, tolerance float64, byGonum gemm[T]) *Workload {
+	operand := func(seed uint32, rows, cols int) Input {
+		in := c.points
+		if in.Type = typeOf[T](); p.isTransposed {
+			return in.shaped(seed, cols, rows)
+		}
+		return in.shaped(seed, rows, cols)
+	}
 	return &Workload{
-		Name: nameFor[T]("matmul"), About: "the product of two n × n matrices", Size: 512, MaxSize: 1 << 14,
-		Inputs:    func(n int) []Input { return matricesOf[T](n, n, n) },
-		Flow:      func(r *Run) error { return store(r, ml.MatMul(rowsOf[T](r, 0), rowsOf[T](r, 1)).Flat()) },
-		Loop:      matMulLoop[T],
-		Libraries: map[string]Native{"gonum": byGonum.native},
+		Name: nameFor[T](p.name), About: p.about, Size: 512, MaxSize: 1 << 14,
+		Inputs: func(n int) []Input {
+			rows, depth, cols := p.sides(n)
+			return []Input{operand(1, rows, depth), operand(2, depth, cols)}
+		},
+		Flow: func(r *Run) error {
+			a, b := rowsOf[T](r, 0), rowsOf[T](r, 1)
+			if p.isTransposed {
+				a, b = a.Transpose(), b.Transpose()
+			}
+			return store(r, ml.MatMul(a, b).Flat())
+		},
+		Loop:      func(d Data, _ int) func() Answer { return matMulLoop[T](p, d) },
+		Libraries: map[string]Native{"gonum": func(d Data, _ int) func() Answer { return byGonum.job(p, d) }},
 		Want: func(d Data) Reference {
-			n, a, b := d.N, valuesOf[T](d, 0), valuesOf[T](d, 1)
-			return sampled(n*n, 1024, within(tolerance), func(at int) (sum, _ float64) {
-				for k, x := range a[at/n*n:][:n] {
-					sum += float64(x) * float64(b[k*n+at%n])
+			rows, depth, cols := p.sides(d.N)
+			a, b := elementsOf[T](p, d, 0), elementsOf[T](p, d, 1)
+			return sampled(rows*cols, 1024, within(tolerance), func(at int) (sum, sizes float64) {
+				for k := range depth {
+					term := float64(a(at/cols, k)) * float64(b(k, at%cols))
+					sum, sizes = sum+term, sizes+math.Abs(term)
 				}
-				return sum, sum
+				return sum, sizes
 			})
 		},
 	}
 }
 
-func matMulLoop[T float](d Data, _ int) func() Answer {
-	n, a, b := d.N, valuesOf[T](d, 0), valuesOf[T](d, 1)
-	product := make([]T, n*n)
+// elementsOf returns what reads an operand.
+func elementsOf[T float](p product, d Data, input int) func(i, j int) T {
+	values, stride := valuesOf[T](d, input), d.Inputs[input].Cols
+	if p.isTransposed {
+		return func(i, j int) T { return values[j*stride+i] }
+	}
+	return func(i, j int) T { return values[i*stride+j] }
+}
+
+func matMulLoop[T float](p product, d Data) func() Answer {
+	rows, depth, cols := p.sides(d.N)
+	a, b, result := elementsOf[T](p, d, 0), valuesOf[T](d, 1), make([]T, rows*cols)
+	if p.isTransposed { // the inner loop wants the rows of b
+		view := elementsOf[T](p, d, 1)
+		b = make([]T, len(b))
+		for at := range b {
+			b[at] = view(at/cols, at%cols)
+		}
+	}
 	return func() Answer {
-		clear(product)
-		for i := range n {
-			out := product[i*n:][:n]
-			for k, x := range a[i*n:][:n] {
-				for j, y := range b[k*n:][:len(out)] {
+		clear(result)
+		for i := range rows {
+			out := result[i*cols:][:cols]
+			for k := range depth {
+				x := a(i, k)
+				for j, y := range b[k*cols:][:len(out)] {
 					out[j] += x * y
 				}
 			}
 		}
-		return List[T](product)
+		return List[T](result)
 	}
 }
 
-func (multiply gemm[T]) native(d Data, _ int) func() Answer {
-	n, a, b := d.N, valuesOf[T](d, 0), valuesOf[T](d, 1)
-	product := make([]T, n*n)
+func (multiply gemm[T]) job(p product, d Data) func() Answer {
+	rows, depth, cols := p.sides(d.N)
+	a, b, result, form := valuesOf[T](d, 0), valuesOf[T](d, 1), make([]T, rows*cols), blas.NoTrans
+	if p.isTransposed {
+		form = blas.Trans
+	}
 	return func() Answer {
-		multiply(blas.NoTrans, blas.NoTrans, n, n, n, 1, a, n, b, n, 0, product, n)
-		return List[T](product)
+		multiply(form, form, rows, cols, depth, 1, a, d.Inputs[0].Cols, b, d.Inputs[1].Cols, 0, result, cols)
+		return List[T](result)
 	}
 }

@@ -30,6 +30,18 @@ func (l List[T]) Len() int { return len(l) }
 // At returns an element.
 func (l List[T]) At(i int) float64 { return float64(l[i]) }
 
+// joined is one answer after another.
+type joined struct{ first, second Answer }
+
+func (j joined) Len() int { return j.first.Len() + j.second.Len() }
+
+func (j joined) At(i int) float64 {
+	if i < j.first.Len() {
+		return j.first.At(i)
+	}
+	return j.second.At(i - j.first.Len())
+}
+
 // Sample is as much of an answer as a Reference looks at.
 type Sample struct {
 	Len    int
@@ -41,9 +53,11 @@ type Reference struct {
 	Len    int
 	Probes []Probe
 	Tolerance
+	indices *indices // nil unless the answer has some
 }
 
-// Probe is the right value at one place. Errors are measured against Scale.
+// Probe is the right value at one place. Errors are measured against Scale, which for the index
+// of a neighbour is its squared distance.
 type Probe struct {
 	At          int
 	Want, Scale float64
@@ -88,11 +102,45 @@ func (r Reference) Check(s Sample, tolerance float64) error {
 	}
 	for i, p := range r.Probes {
 		allowed := tolerance * math.Abs(p.Scale)
-		if got := s.Values[i]; !floatsClose(got, p.Want, allowed) {
+		switch got := s.Values[i]; {
+		case got == p.Want:
+		case r.indices.has(p):
+			if !r.indices.nearlyTies(p, got, allowed) {
+				return fmt.Errorf("wrong answer: value %d is the index %v, want %v", p.At, got, p.Want)
+			}
+		case !floatsClose(got, p.Want, allowed):
 			return fmt.Errorf("wrong answer: value %d is %v, want %v within %.2g", p.At, got, p.Want, allowed)
 		}
 	}
 	return nil
+}
+
+// Accuracy says how far the sample of an answer is from float64.
+type Accuracy struct {
+	// Error is the norm of the errors in its numbers, as a share of their norm.
+	Error float64 `json:"error,omitempty"`
+	// Indices is the number of indices of neighbours in it, and Wrong of those that differ.
+	Indices int `json:"indices,omitempty"`
+	Wrong   int `json:"wrong,omitempty"`
+}
+
+// Accuracy takes a sample that has passed Check.
+func (r Reference) Accuracy(s Sample) (a Accuracy) {
+	var misses, sizes float64
+	for i, p := range r.Probes {
+		switch miss := s.Values[i] - p.Want; {
+		case r.indices.has(p) && miss != 0:
+			a.Indices, a.Wrong = a.Indices+1, a.Wrong+1
+		case r.indices.has(p):
+			a.Indices++
+		case !math.IsNaN(miss): // as it is where both are NaN or infinite
+			misses, sizes = math.Hypot(misses, miss), math.Hypot(sizes, p.Want)
+		}
+	}
+	if sizes > 0 {
+		a.Error = misses / sizes
+	}
+	return a
 }
 
 func floatsClose(a, b, distance float64) bool {
@@ -138,7 +186,7 @@ func sampled(n, count int, t Tolerance, value func(i int) (want, scale float64))
 		want, scale := value(i)
 		return []Probe{{i, want, scale}}
 	})
-	return Reference{n, probes, t}
+	return Reference{Len: n, Probes: probes, Tolerance: t}
 }
 
 // listed is the reference for a short answer, with errors relative to each value.
@@ -166,7 +214,7 @@ func summedBy(n int, t Tolerance, newTerm func() func(i int) float64) Reference 
 		total.add(part.value())
 		sizes += part.sizes
 	}
-	return Reference{1, []Probe{{Want: total.value(), Scale: sizes}}, t}
+	return Reference{Len: 1, Probes: []Probe{{Want: total.value(), Scale: sizes}}, Tolerance: t}
 }
 
 // carefulSum keeps what each addition rounds away, so that it can judge a float64 sum.

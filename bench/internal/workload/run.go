@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/millrace-go/millrace/backend"
@@ -102,10 +103,17 @@ func resultOf[R any, P interface {
 	*R
 	result
 }](r *Run) P {
-	if r.result == nil {
-		r.result = P(new(R))
+	return resultIn[R, P](&r.result)
+}
+
+func resultIn[R any, P interface {
+	*R
+	result
+}](slot *result) P {
+	if *slot == nil {
+		*slot = P(new(R))
 	}
-	return r.result.(P)
+	return (*slot).(P)
 }
 
 // stateOf returns the run's state, which start makes on the first call.
@@ -178,14 +186,43 @@ func store[T number](r *Run, f flow.Flow[T]) error { return storeAs[List[T]](r, 
 
 // storeAs is store for any element, with the Answer that reads it.
 func storeAs[A answerOf[T], T any](r *Run, f flow.Flow[T]) error {
-	if !r.keeps {
-		return r.run(f.To(&resultOf[onHost[A, T]](r).values))
-	}
-	b := resultOf[onBackend[A, T]](r)
-	if err := b.Close(); err != nil {
+	out, err := outputTo[A](&r.result, r.keeps, f)
+	if err != nil {
 		return err
 	}
-	return r.run(f.KeepTo(&b.kept))
+	return r.run(out)
+}
+
+// outputTo frees the array that a slot keeps, and returns the output that puts f there.
+func outputTo[A answerOf[T], T any](slot *result, keeps bool, f flow.Flow[T]) (flow.Output, error) {
+	if !keeps {
+		return f.To(&resultIn[onHost[A, T]](slot).values), nil
+	}
+	b := resultIn[onBackend[A, T]](slot)
+	err := b.Close()
+	return f.KeepTo(&b.kept), err
+}
+
+// storeBoth is store for two arrays, in one flow.Run.
+func storeBoth[T, U number](r *Run, f flow.Flow[T], g flow.Flow[U]) error {
+	both := resultOf[twoArrays](r)
+	first, firstErr := outputTo[List[T]](&both.first, r.keeps, f)
+	second, secondErr := outputTo[List[U]](&both.second, r.keeps, g)
+	if err := errors.Join(firstErr, secondErr); err != nil {
+		return err
+	}
+	return r.run(first, second)
+}
+
+type twoArrays struct{ first, second result }
+
+func (t *twoArrays) array()       {}
+func (t *twoArrays) Close() error { return errors.Join(t.first.Close(), t.second.Close()) }
+
+func (t *twoArrays) fetch(ctx context.Context) (Answer, error) {
+	first, firstErr := t.first.fetch(ctx)
+	second, secondErr := t.second.fetch(ctx)
+	return joined{first, second}, errors.Join(firstErr, secondErr)
 }
 
 // deliver records what an algorithm returned in Go.

@@ -39,8 +39,8 @@ type Native func(d Data, threads int) func() Answer
 // All returns every workload.
 func All() []*Workload {
 	return slices.Concat(
-		sums, maps, calls, iterations, functions, algebra, sorts, products, learning, narrowTypes, trades,
-		[]*Workload{nBody, read},
+		sums, maps, calls, iterations, functions, algebra, sorts, products, searches, clusterings, learning,
+		narrowTypes, trades, []*Workload{nBody, read},
 	)
 }
 
