@@ -52,14 +52,14 @@ func (k *Kernel) findContraction(inputs []input, group []*task) {
 	if !ok {
 		return
 	}
-	b := new(ir.Builder)
+	b := &numbers{t: f.resultType()}
 	own := unscaled(b).by(f.expression, f.isNegative, f.scales)
-	stretch, direction := own.stretch, b.Float(0)
+	stretch, direction := own.stretch, b.number(0)
 	if chosen, selects := k.selection(f, own, group); selects {
 		stretch, direction = chosen.stretch, chosen.sign
 	}
-	inRange := func(r ir.Ref) ir.Ref { return b.Select(b.Op(ir.FLe, stretch, b.Float(mostStretch)), r, b.Float(0)) }
-	factor, direction := inRange(own.factor), inRange(direction)
+	isInRange := b.Op(ir.FLe, stretch, b.number(mostStretch))
+	factor, direction := b.orZero(isInRange, own.factor), b.orZero(isInRange, direction)
 
 	right := f.multiplied(b, f.right)
 	if f.negatesRight {
@@ -69,18 +69,18 @@ func (k *Kernel) findContraction(inputs []input, group []*task) {
 		Kind: f.kind, Factor: b.Func(factor),
 		Left: sideOf(b.Func(f.multiplied(b, f.left)), inputs), Right: sideOf(b.Func(right), inputs),
 	}
-	if direction != b.Float(0) {
+	if direction != b.number(0) {
 		c.Direction = b.Func(direction)
 	}
-	if factor != b.Float(0) {
+	if factor != b.number(0) {
 		k.Term, k.Contraction = f.Func, c
 	}
 }
 
-func (e expression) multiplied(b *ir.Builder, factors []ir.Ref) ir.Ref {
-	product := b.Float(1)
+func (e expression) multiplied(b *numbers, factors []ir.Ref) ir.Ref {
+	product := b.number(1)
 	for _, r := range factors {
-		product = b.Op(ir.FMul, product, e.copyTo(b, r))
+		product = b.Op(ir.FMul, product, e.copyTo(&b.Builder, r))
 	}
 	return product
 }
@@ -95,16 +95,26 @@ func sideOf(value *ir.Func, inputs []input) Side {
 	return Side{Value: value, IsNarrow: grainOf(value, value.Results[0], ofInput) == narrowFloat}
 }
 
-// gain is what some scales do to a value, as Floats of a builder.
+// numbers builds functions of one type of float.
+type numbers struct {
+	ir.Builder
+	t ir.Type
+}
+
+func (b *numbers) number(x float64) ir.Ref { return b.Const(b.t, b.t.Bits(x)) }
+
+func (b *numbers) orZero(cond, value ir.Ref) ir.Ref { return b.Select(cond, value, b.number(0)) }
+
+// gain is what some scales do to a value, as nodes of a builder.
 type gain struct {
-	b *ir.Builder
+	b *numbers
 	// sign is 1 or -1, or else 0 if the value no longer follows the sum.
 	factor, sign ir.Ref
 	// stretch is the most that any of the scales together can change a size, up or down.
 	stretch ir.Ref
 }
 
-func unscaled(b *ir.Builder) gain { return gain{b, b.Float(1), b.Float(1), b.Float(1)} }
+func unscaled(b *numbers) gain { return gain{b, b.number(1), b.number(1), b.number(1)} }
 
 // by returns g with more scales, which are nodes of e.
 func (g gain) by(e expression, negates bool, scales []scale) gain {
@@ -113,11 +123,11 @@ func (g gain) by(e expression, negates bool, scales []scale) gain {
 		g.factor, g.sign = b.Op(ir.FNeg, g.factor), b.Op(ir.FNeg, g.sign)
 	}
 	for _, s := range scales {
-		by := e.copyTo(b, s.by)
+		by := e.copyTo(&b.Builder, s.by)
 		size := b.Op(ir.FAbs, by)
 		g.factor = b.Op(s.op, g.factor, by)
-		g.sign = b.Select(b.Op(ir.FLt, by, b.Float(0)), b.Op(ir.FNeg, g.sign), g.sign)
-		g.stretch = b.Op(ir.FMul, g.stretch, b.Op(ir.FMax, size, b.Op(ir.FDiv, b.Float(1), size)))
+		g.sign = b.Select(b.Op(ir.FLt, by, b.number(0)), b.Op(ir.FNeg, g.sign), g.sign)
+		g.stretch = b.Op(ir.FMul, g.stretch, b.Op(ir.FMax, size, b.Op(ir.FDiv, b.number(1), size)))
 	}
 	return g
 }

@@ -30,9 +30,9 @@ func (k *Kernel) selection(f form, own gain, group []*task) (all gain, ok bool) 
 		if gap < 0 {
 			return all, false
 		}
-		g.sign = b.Op(ir.FMul, g.sign, b.Float(float32(prefers)))
+		g.sign = b.Op(ir.FMul, g.sign, b.number(float64(prefers)))
 		if n > 0 {
-			g.sign = b.Select(b.Op(ir.FEq, g.sign, all.sign), g.sign, b.Float(0))
+			g.sign = b.orZero(b.Op(ir.FEq, g.sign, all.sign), g.sign)
 			g.stretch = b.Op(ir.FMax, g.stretch, all.stretch)
 		}
 		all = g
@@ -104,6 +104,6 @@ func (p bodyPath) follow(r ir.Ref) (g gain, gap float64) {
 }
 
 func (g gain) ifPositive() gain {
-	g.sign = g.b.Op(ir.FMax, g.sign, g.b.Float(0))
+	g.sign = g.b.Op(ir.FMax, g.sign, g.b.number(0))
 	return g
 }

@@ -2,8 +2,10 @@ package fuse
 
 import "github.com/millrace-go/millrace/wgsl/ir"
 
-// Contraction is what the planner has recognised in a Term with one result, a Float. It lets a backend
+// Contraction is what the planner has recognised in a Term with one result, a Float or a Double. It lets a backend
 // work by matrix products. The Term stays the definition, and a backend is free to run just that.
+//
+// For a Double, the sides and Factor give Doubles too, and there is no Direction.
 type Contraction struct {
 	Kind ContractionKind
 	// Left stands still along the columns, and Right along the rows.

@@ -61,6 +61,8 @@ func newExpression(f *ir.Func, given []reach) expression {
 	return e
 }
 
+func (e expression) resultType() ir.Type { return e.Nodes[e.Results[0]].Type }
+
 func (e expression) copyTo(b *ir.Builder, r ir.Ref) ir.Ref {
 	return b.Copy(e.Func, []ir.Ref{r}, ir.Env{})[0]
 }
@@ -168,7 +170,7 @@ type form struct {
 // formOf returns the form of a term, if it has one. A square that is multiplied out
 // becomes that of a difference, and the sides of a difference are pinned.
 func formOf(term expression) (f form, ok bool) {
-	if len(term.Results) != 1 || term.ResultTypes()[0] != ir.Float {
+	if len(term.Results) != 1 || !term.resultType().IsFloat() {
 		return f, false
 	}
 	f.expression = term
@@ -262,7 +264,10 @@ func (e expression) unsigned(r ir.Ref, isNegative bool) (ir.Ref, bool) {
 }
 
 // settled lists the operations whose results no compiler can fuse into a subtraction.
-var settled = []ir.Op{ir.Param, ir.Input, ir.Gather, ir.Pin, ir.SToF, ir.UToF, ir.FromHalf, ir.FromBits}
+var settled = []ir.Op{
+	ir.Param, ir.Input, ir.Gather, ir.Pin,
+	ir.SToF, ir.UToF, ir.FromHalf, ir.FromBits, ir.SToD, ir.UToD, ir.Widen, ir.Join,
+}
 
 func (e expression) mayFuse(r ir.Ref) bool { return !slices.Contains(settled, e.Nodes[r].Op) }
 

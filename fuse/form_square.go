@@ -29,13 +29,13 @@ func (e expression) completingSquare(sum ir.Ref) (expression, bool) {
 	if x.failed || !isSquare || max(math.Abs(c), 1/math.Abs(c)) > mostStretch {
 		return e, false
 	}
-	op := ir.FSub
+	op, t := ir.FSub, e.resultType()
 	if cross == 2*c {
 		op = ir.FAdd
 	}
 	return e.replacing([]ir.Ref{sum}, func(b *ir.Builder, _ ir.Ref) ir.Ref {
 		d := b.Op(op, e.copyTo(b, x.values[withRows]), e.copyTo(b, x.values[withColumns]))
-		return b.Op(ir.FMul, b.Op(ir.FMul, d, b.Float(float32(c))), d)
+		return b.Op(ir.FMul, b.Op(ir.FMul, d, b.Const(t, t.Bits(c))), d)
 	}), true
 }
 

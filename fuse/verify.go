@@ -132,13 +132,15 @@ func (k *Kernel) problem(limits *Limits) string {
 
 func (k *Kernel) contractionProblem() string {
 	c, given := k.Contraction, k.reaches()
-	givesFloat := func(f *ir.Func) bool { return f != nil && slices.Equal(f.ResultTypes(), []ir.Type{ir.Float}) }
 	staysWithin := func(f *ir.Func, allowed reach) bool {
-		return givesFloat(f) && newExpression(f, given).reach[f.Results[0]]&^allowed == 0
+		hasType := f != nil && slices.Equal(f.ResultTypes(), k.Term.ResultTypes())
+		return hasType && newExpression(f, given).reach[f.Results[0]]&^allowed == 0
 	}
 	switch {
-	case !givesFloat(k.Term):
+	case k.Term == nil || len(k.Term.Results) != 1 || !k.Term.ResultTypes()[0].IsFloat():
 		return "a contraction has no term of one float"
+	case c.Direction != nil && k.Term.ResultTypes()[0] == ir.Double:
+		return "a contraction of doubles selects"
 	case !staysWithin(c.Left.Value, withData|withRows) || !staysWithin(c.Right.Value, withData|withColumns):
 		return "a side of a contraction is no float of that side alone"
 	case !staysWithin(c.Factor, uniform) || c.Direction != nil && !staysWithin(c.Direction, uniform):

@@ -46,7 +46,7 @@ func describeContraction(c *fuse.Contraction, w *backend.Window) string {
 		for _, a := range w.Accesses {
 			e.Inputs = append(e.Inputs, uint64(a.Offset))
 		}
-		return ir.Float.Value(e.Eval()[0])
+		return f.ResultTypes()[0].Value(e.Eval()[0])
 	}
 	text := fmt.Sprintf("%.4g × %v", value(c.Factor), c.Kind)
 	if c.Left.IsNarrow {
@@ -159,7 +159,7 @@ func TestContractionsOfViews(t *testing.T) {
 	o.expect("by columns", "1 × squared difference, direction 1", each(ml.SqDist(a, b).Transpose().ArgMin()))
 }
 
-func narrowPoints[T flow.Scalar](o *observer) flow.Rows[T] {
+func pointsOf[T flow.Scalar](o *observer) flow.Rows[T] {
 	o.Helper()
 	values, err := flow.As[T](o.points(20).Map("floor(x)").Flat()).Collect(o.Context())
 	if err != nil {
@@ -170,7 +170,7 @@ func narrowPoints[T flow.Scalar](o *observer) flow.Rows[T] {
 
 func narrowSides[T flow.Scalar](o *observer, left, right string) {
 	o.Helper()
-	a, name := narrowPoints[T](o), fmt.Sprintf("%T", *new(T))
+	a, name := pointsOf[T](o), fmt.Sprintf("%T", *new(T))
 	kept, err := a.Keep(o.Context())
 	if err != nil {
 		o.Fatal(err)
@@ -183,6 +183,13 @@ func narrowSides[T flow.Scalar](o *observer, left, right string) {
 	o.expect(name+" moved", "1 × dot product"+right, all(flow.PairsTo[float32](a, a, "(f32(x) - 0.1) * f32(y)")))
 }
 
+func TestContractionsOfDoubles(t *testing.T) {
+	o := newObserver(t)
+	x := pointsOf[float64](o)
+	o.expect("a product", "-0.3333 × dot product", each(flow.Pairs(x, x, "x * y / scale", argsFor("scale")...).Min()))
+	o.expect("a square", "1 × squared difference", each(flow.Pairs(x, x, "x * x - 2.0 * x * y + y * y").ArgMin()))
+}
+
 func TestNarrowSides(t *testing.T) {
 	const left, right = ", narrow left", ", narrow right"
 	o := newObserver(t)
@@ -192,7 +199,7 @@ func TestNarrowSides(t *testing.T) {
 	narrowSides[flow.BFloat16](o, left, right)
 	narrowSides[uint16](o, "", "")
 	narrowSides[int16](o, "", "")
-	signed := narrowPoints[int8](o)
+	signed := pointsOf[int8](o)
 	o.expect("wrapped", "1 × dot product"+right, all(flow.PairsTo[float32](signed, signed, "f32(u32(x)) * f32(y)")))
 }
 
