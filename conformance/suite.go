@@ -25,10 +25,11 @@ func Run(t *testing.T, b backend.Backend) {
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
 		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
+		productTests, searchTests,
 	}
 	for _, group := range groups {
 		for _, test := range group {
-			t.Run(test.name, func(t *testing.T) { test.run(&suite{t, b, rand.New(rand.NewPCG(1, 2))}) })
+			t.Run(test.name, func(t *testing.T) { test.run(newSuite(t, b)) })
 		}
 	}
 }
@@ -42,6 +43,15 @@ type suite struct {
 	*testing.T
 	backend backend.Backend
 	random  *rand.Rand
+}
+
+// part runs a subtest, which has random numbers of its own so that it can be run alone.
+func (s *suite) part(name string, run func(s *suite)) {
+	s.Run(name, func(t *testing.T) { run(newSuite(t, s.backend)) })
+}
+
+func newSuite(t *testing.T, b backend.Backend) *suite {
+	return &suite{t, b, rand.New(rand.NewPCG(1, 2))}
 }
 
 func (s *suite) needsTime() {
