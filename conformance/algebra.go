@@ -152,6 +152,7 @@ func groups(s *suite) {
 		gives(s, of(s, words...).SumBy(by, c.groups), exact...)
 		gives(s, of(s, maps...).ReduceBy(by, c.groups, affine, 0), chained...)
 	}
+	s.checkRowSums(1<<13, 65, 5000)
 	by := of[uint32](s, 0, 0, 1, 1, 2, 2, 4)
 	gives(s, s.floats(inf, 1, inf, -inf, nan, 1, -inf).SumBy(by, 5), inf, nan, nan, 0, -inf)
 	gives(s, s.floats(1, 2, 4, 3, 5, 5, 6).ReduceBy(by, 5, "max(a, b)", -1), 2, 4, 5, -1, 6)
@@ -161,6 +162,16 @@ func groups(s *suite) {
 	fails(s, by.SumBy(by, 4), flow.ErrIndex)
 	fails(s, by.ReduceBy(by, 4, "a + b", 0), flow.ErrIndex)
 	fails(s, by.Map("0x80000000u").SumBy(by, 5), flow.ErrOverflow)
+}
+
+func (s *suite) checkRowSums(rows, cols, groups int) {
+	s.Helper()
+	keys, xs := whole[uint32](s, rows, 0, 100), s.uniform(rows*cols, 0, 1)
+	sums := make([]float64, groups*cols)
+	for n, x := range xs {
+		sums[int(keys[n/cols])*cols+n%cols] += float64(x)
+	}
+	s.nearAll(s.floats(xs...).Rows(cols).SumBy(of(s, keys...), groups).Flat(), sums, 1e-5, 0)
 }
 
 // byValue orders with NaN last. A sign of -1 puts the greatest first.

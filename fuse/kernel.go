@@ -80,6 +80,14 @@ func (k *Kernel) IsAcross() bool {
 	return across
 }
 
+// RowsShareKeys reports whether all rows of a Tally have the same keys.
+func (k *Kernel) RowsShareKeys() bool {
+	var b ir.Builder
+	key := b.Func(b.Copy(k.Body, []ir.Ref{k.Body.Results[k.Sinks[0].Values[0]]}, ir.Env{})...)
+	movesWithRows := func(n ir.Node) bool { return n.Op == ir.Input && k.Inputs[n.Imm].Row != Still }
+	return !slices.ContainsFunc(key.Nodes, movesWithRows)
+}
+
 // Input is a value that a kernel is given at each point.
 type Input struct {
 	Kind InputKind

@@ -110,7 +110,7 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 		outputs += k.addSink(n, outputs)
 	}
 	k.onlyFolds = !slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Kind != fuse.Fold })
-	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && keysIgnoreRows(source)
+	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && source.RowsShareKeys()
 	for r := range roles {
 		for a := range axes {
 			k.programs[r][a] = sync.OnceValue(func() *tile.Program { return tile.Compile(isa, k.specify(r, a)) })

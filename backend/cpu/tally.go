@@ -1,10 +1,8 @@
 package cpu
 
 import (
-	"slices"
 	"unsafe"
 
-	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/scratch"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -24,14 +22,6 @@ func (j *job) tally() {
 	default:
 		j.eachLeaf((*worker).sumIntegers)
 	}
-}
-
-// keysIgnoreRows reports whether all rows of a Tally have the same keys.
-func keysIgnoreRows(k *fuse.Kernel) bool {
-	var b ir.Builder
-	key := b.Func(b.Copy(k.Body, []ir.Ref{k.Body.Results[k.Sinks[0].Values[0]]}, ir.Env{})...)
-	movesWithRows := func(n ir.Node) bool { return n.Op == ir.Input && k.Inputs[n.Imm].Row != fuse.Still }
-	return !slices.ContainsFunc(key.Nodes, movesWithRows)
 }
 
 // withSums lends use n zeros to add to. If they cannot be had it stops the job.

@@ -81,6 +81,11 @@ func testEachSchedule(t *testing.T, open opener) {
 	leastOfAll, _ := on(xs).Smallest(5)
 	leastOfRows, _ := on(xs).Rows(100).Smallest(3)
 	leastOfPairs, _ := pairs(left, right, 8).Smallest(3)
+	thin := flow.PairsTo[float32](on(many).Rows(16), on(few).Rows(16), "f32(x ^ y)")
+	wide, wideSums := on(long[:1<<19]).Rows(64), make([]uint32, 7*64)
+	for i, x := range long[:1<<19] {
+		wideSums[i%len(wideSums)] += x
+	}
 
 	for _, c := range []struct {
 		name string
@@ -94,6 +99,7 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"sparse compaction", on(xs).Filter("x < 999u"), slices.DeleteFunc(slices.Clone(xs), isLarge)},
 		{"small tally", flow.Bincount(on(xs).Map("x % 100u"), 100), remainderCounts(xs, 100)},
 		{"large tally", flow.Bincount(on(xs).Map("x % 20000u"), 20000), remainderCounts(xs, 20000)},
+		{"tally by sections", wide.SumBy(flow.Range(8192).Map("x % 7u"), 7000).Take(7).Flat(), wideSums},
 		{"best of a long row", leastOfAll, least(5)(xs)},
 		{"best of short rows", leastOfRows.Flat(), eachRow(xs, 100, least(3))},
 		{"sort of a long row", on(xs).Sort(), sorted(xs)},
@@ -101,6 +107,7 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"sort of short rows", on(left).Rows(100).Sort().Flat(), eachRow(left, 100, sorted)},
 		{"tiles", pairs(left, right, 8).Flat(), differences(left, right, 8)},
 		{"best of tiles", leastOfPairs.Flat(), eachRow(differences(left, right, 8), len(right)/8, least(3))},
+		{"thin pairs", flow.As[uint32](thin.Flat()), differences(many, few, 16)},
 		{"sweep", pairs(many, few, 2).Min(), eachRow(differences(many, few, 2), len(few)/2, least(1))},
 	} {
 		if got, err := c.got.Collect(t.Context()); err != nil || !slices.Equal(got, c.want) {

@@ -27,6 +27,9 @@ func (w *writer) declare(outputs int) {
 	for n := range outputs {
 		w.declareOutput(n)
 	}
+	if w.readsSums {
+		w.declareSums(false)
+	}
 	for k, in := range w.Inputs {
 		if in.Kind != fuse.TermSum {
 			w.declareInput(k)
@@ -122,7 +125,9 @@ func (w *writer) declareBody() {
 		w.declareTerm()
 	}
 	w.block("fn at(row: u32, col: u32) -> Values", func() {
-		if w.Term != nil {
+		if w.readsSums {
+			w.line("let sums = Terms(stored_sums[sum_at(row, col)]);")
+		} else if w.Term != nil {
 			w.line("let sums = sum_terms(row, col);")
 		}
 		w.line("return point(row, col%s);", w.arguments(handed, func(k int) string {

@@ -17,6 +17,8 @@ type planner struct {
 	leaves int // in a row
 	// A thread takes a run of so many columns at a time, in a band of so many rows.
 	run, band int
+	// sums, if not nil, holds those of the Term.
+	sums *Binding
 }
 
 // Plan sets job to the dispatches that run k on w, and reuses its memory. The error
@@ -28,9 +30,24 @@ func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
 	if err := checkWidth(k); err != nil {
 		return err
 	}
-	switch kind := k.Sinks[0].Kind; {
-	case p.planSweep(), p.planTiles():
-	case hasFold(k):
+	switch {
+	case p.planSweep(), p.planTiles(), p.planThin():
+	default:
+		p.planSinks()
+	}
+	for _, words := range p.job.Scratch {
+		if 4*words > d.BindingBytes {
+			return fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d",
+				backend.ErrMemory, 4*words, d.BindingBytes)
+		}
+	}
+	return nil
+}
+
+// planSinks chooses the schedule by the sinks alone.
+func (p *planner) planSinks() {
+	switch kind := p.Sinks[0].Kind; {
+	case hasFold(p.Kernel):
 		p.planFold()
 	case kind == fuse.Store:
 		p.planStore()
@@ -45,13 +62,6 @@ func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
 	default:
 		p.planSort()
 	}
-	for _, words := range p.job.Scratch {
-		if 4*words > d.BindingBytes {
-			return fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d",
-				backend.ErrMemory, 4*words, d.BindingBytes)
-		}
-	}
-	return nil
 }
 
 func checkWidth(k *fuse.Kernel) error {
@@ -134,8 +144,8 @@ func (p *planner) launchFixed(l launch) *Dispatch {
 	return d
 }
 
-// launchKernel adds a program that evaluates the body. The bindings are the kernel's
-// buffers, the faults if it has any, the given outputs, and the schedule's own.
+// launchKernel adds a program that evaluates the body. The bindings are the kernel's buffers, the faults
+// if it has any, the given outputs, the sums if those are stored, and the schedule's own.
 func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	d := p.dispatch(l)
 	d.Program.kernel, d.Program.run, d.Program.band = p.Kernel, p.run, p.band
@@ -165,6 +175,10 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	}
 	for n, out := range outputs {
 		d.Bindings = append(d.Bindings, p.bindOutput(d, n, out))
+	}
+	if p.sums != nil {
+		d.Program.readsSums, d.Work = true, p.points()*p.Cost
+		d.Bindings = append(d.Bindings, *p.sums)
 	}
 	d.Bindings = append(d.Bindings, l.own...)
 	return d

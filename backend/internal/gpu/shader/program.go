@@ -26,10 +26,15 @@ const (
 	compacting
 	tallyingLocally
 	tallyingGlobally
+	namingSections
+	findingSections
+	summingShares
+	summingSections
 	heaping
 	selecting
 	tiling
 	sweeping
+	summingThin
 	clearing
 	readingTrail
 	writingTrail
@@ -53,10 +58,15 @@ var schedules = [...]struct {
 	compacting:       {"compacting", (*writer).compact},
 	tallyingLocally:  {"tallying locally", (*writer).tallyLocally},
 	tallyingGlobally: {"tallying globally", (*writer).tallyGlobally},
+	namingSections:   {"naming sections", (*writer).nameSections},
+	findingSections:  {"finding sections", fixed("find_sections")},
+	summingShares:    {"summing shares", (*writer).sumShares},
+	summingSections:  {"summing sections", (*writer).sumSections},
 	heaping:          {"heaping", (*writer).heap},
 	selecting:        {"selecting", (*writer).selectBest},
 	tiling:           {"tiling", (*writer).tiles},
 	sweeping:         {"sweeping", (*writer).sweep},
+	summingThin:      {"summing thin pairs", (*writer).sumThin},
 	clearing:         {"clearing", fixed("clear")},
 	readingTrail:     {"reading a trail", fixed("ledger", "read_trail")},
 	writingTrail:     {"writing a trail", fixed("ledger", "write_trail")},
@@ -94,6 +104,9 @@ type variant struct {
 	rounds     int // in the leaf of a scan
 	sweptDepth int
 	tileShape  tileShape
+	thinShape  thinShape
+	// readsSums says that those of the Term have been stored.
+	readsSums bool
 
 	tallyKind  tallyKind
 	tallyPhase int
@@ -118,6 +131,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 		int(p.schedule), p.doublings, int(p.vectorLoads), int(p.vectorStores), bit(p.isLarge), bit(p.hasLines),
 		p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
+		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
 		p.digitBits, p.keysPerThread, int(p.from), int(p.to),
 	} {

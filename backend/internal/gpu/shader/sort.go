@@ -79,21 +79,37 @@ func (p *planner) digitsFor() variant {
 	return variant{digitBits: 7, keysPerThread: 8}
 }
 
-// planDigits sorts by one digit after another from the last. Each pass counts the
-// digits of every block, scans the counts, and moves each block's keys.
+// radixSort describes a sort of some rows as long as the window's, by the low bits of their keys.
+type radixSort struct {
+	rows, bits           int
+	first, between, last layout
+	// It overwrites values, and writes out from the word start on.
+	values, out Binding
+	start       int
+}
+
 func (p *planner) planDigits(values Binding) {
-	n := p.w.Rows * p.w.Cols
+	s := radixSort{rows: p.w.Rows, bits: 32, values: values}
+	s.first, s.between, s.last = p.sortLayouts()
+	s.out, s.start = p.bind(p.w.Outputs[0].View)
+	p.sortByDigits(s)
+}
+
+// sortByDigits takes one digit after another from the last. Each pass counts the
+// digits of every block, scans the counts, and moves each block's keys.
+func (p *planner) sortByDigits(s radixSort) {
+	n := s.rows * p.w.Cols
 	digits := p.digitsFor()
 	digitBits, blocks := digits.digitBits, ceilDiv(p.w.Cols, threads*digits.keysPerThread)
-	groups := p.w.Rows * blocks
+	groups := s.rows * blocks
 	counts := p.scratch(groups << digitBits)
-	reads, between, last := p.sortLayouts()
+	reads, between := s.first, s.between
 	riders := 1 // an array that is not wanted is bound to a word, and never touched
 	if between == apart {
 		riders = n
 	}
-	from, to := sorted{values, p.scratch(riders)}, sorted{p.scratch(n), p.scratch(riders)}
-	for shift := 0; shift < 32; shift += digitBits {
+	from, to := sorted{s.values, p.scratch(riders)}, sorted{p.scratch(n), p.scratch(riders)}
+	for shift := 0; shift < s.bits; shift += digitBits {
 		l := launch{
 			schedule: countingDigits,
 			variant:  digits,
@@ -108,12 +124,11 @@ func (p *planner) planDigits(values Binding) {
 		p.scanInPlace(counts, groups<<digitBits)
 
 		l.schedule, l.variant.from, l.variant.to = scatteringDigits, reads, between
-		if shift+digitBits >= 32 {
-			l.variant.to = last
-			to.keys, l.args.start = p.bind(p.w.Outputs[0].View)
+		if shift+digitBits >= s.bits {
+			l.variant.to, to.keys, l.args.start = s.last, s.out, s.start
 		}
 		l.own = []Binding{from.keys, from.riders, counts, writing(to.keys), writing(to.riders)}
-		p.launchFixed(l).Work = p.points() * digitCost
+		p.launchFixed(l).Work = float64(n) * digitCost
 		from, to, reads = to, from, between
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // A tally uses integer atomics alone, so that no order of threads changes a bit.
 // Floats take two phases: one finds each group's largest magnitude, and one adds them
-// up as fixed point on that scale. See tally.wgsl.
+// up as fixed point on that scale. See tally.wgsl. Rows that share their keys go by sections instead.
 
 type tallyKind int
 
@@ -67,6 +67,10 @@ func (k tallyKind) phases(signed bool) []string {
 func (p *planner) planTally() {
 	kind, room := tallyKindOf(p.Kernel), min(p.WorkgroupBytes, 48<<10)/4
 	size := p.w.Items * int(kind)
+	if p.suitsSections(size <= room) {
+		p.planSections()
+		return
+	}
 	if size <= room {
 		t := p.teamFor(max(p.w.Leaf/threads*8, fuse.MaxChain))
 		t.size = max(t.size, threads/floorPow2(room/size))

@@ -42,10 +42,12 @@ var (
 // include writes files of the wgsl directory. There, $NAME stands for a field of the variant, and
 // a line `EACH(k, n) { ... }` is written out for each k below n, so that arrays stay in registers.
 func (w *writer) include(names ...string) {
+	sum, _ := w.tallyKind.sums()
 	fields := strings.NewReplacer(
 		"$BAND", fmt.Sprint(w.band, "u"),
 		"$TALLY_KIND", fmt.Sprint(w.tallyKind, "u"),
 		"$TALLY_CELL", emit.Cell(w.tallyKind.cell()),
+		"$SUM", sum,
 		"$ITEM_WORDS", fmt.Sprint(w.bestWords, "u"),
 		"$ITEM", fmt.Sprint("vec", w.bestWords, "u"),
 		"$ROOM", fmt.Sprint(w.bestRoom, "u"),
