@@ -120,7 +120,8 @@ func TestMatrixMisuseHasACaret(t *testing.T) {
 func TestMatrixInAnyPlace(t *testing.T) {
 	spirvtest.Need(t)
 	places := strings.Fields(`-X !X ~X *X &X X.x X[0] X[in[0]] X[X] in[X] X+X X==X X<<1 1<<X X&&X X*mat2x2f() vec2f()*X
-		f32(X) bool(X) vec2(X) vec2f(X,X) mat2x2(X) mat2x2(X,X) array(X,X)[in[0]] array(X,1) bitcast<u32>(X) bitcast<S>(X)
+		f32(X) bool(X) vec2(X) vec2f(X,X) mat2x2(X) mat2x2(X,X) array(X,X)[in[0]] array(X,1)
+		bitcast<u32>(X) bitcast<S>(X)
 		abs(X) min(X,X) length(X) distance(1.0,X) dot(X,X) transpose(X) frexp(X) all(X) select(X,X,true) select(1,2,X)
 		arrayLength(X) atomicLoad(X) workgroupUniformLoad(X) subgroupAdd(X) subgroupShuffle(1,X) subgroupAny(X)
 		matrixLength(X) matrixMultiplyAdd(X,X,X) L(X) array<f32,X>() vec2<S>(X) atomic<S>(X)`)

@@ -36,9 +36,8 @@ func kMeans(name string, c cloud, k, dims int) *Workload {
 		},
 		Lap: func(r *Run) (float64, error) { return resultOf[lloyd](r).lap() },
 		Loop: func(d Data, _ int) func() Answer {
-			return func() Answer {
-				return List[float64](means(d, k, func(i int) int { return nearestRow(d.row(0, i), d.Values[0][:k*dims]) }))
-			}
+			label := func(i int) int { return nearestRow(d.row(0, i), d.Values[0][:k*dims]) }
+			return func() Answer { return List[float64](means(d, k, label)) }
 		},
 		Want: func(d Data) Reference {
 			want := Reference{Len: k * dims, Tolerance: centroidTolerance}
