@@ -39,7 +39,7 @@ func (d *device) newBuffer(purpose string, use driver.Use, usage uint32, words i
 		return nil, err
 	}
 	d.monitor.Objects.Add(1)
-	if err := b.bind(); err != nil {
+	if err := b.bind(usage == vk.BufferUsageUniformBufferBit); err != nil {
 		b.free()
 		return nil, err
 	}
@@ -48,11 +48,11 @@ func (d *device) newBuffer(purpose string, use driver.Use, usage uint32, words i
 
 func bytesOf(words int) uint64 { return 4 * uint64(words) }
 
-func (b *buffer) bind() (err error) {
+func (b *buffer) bind(isLasting bool) (err error) {
 	d := b.device
 	var needs vk.MemoryRequirements
 	d.api.GetBufferMemoryRequirements(d.handle, b.handle, &needs)
-	if b.place, err = d.allocate(b.use, needs); err != nil {
+	if b.place, err = d.allocate(b.use, isLasting, needs); err != nil {
 		return err
 	}
 	return d.try("bind memory", func() vk.Result {

@@ -162,3 +162,16 @@ func TestALossEndsAllWork(t *testing.T) {
 		}
 	}
 }
+
+func TestRecordingsHoldNoMemoryOfFreedBuffers(t *testing.T) {
+	d := open(t)
+	t.Run("while they live", func(t *testing.T) {
+		newBuffer(t, d, 16<<20) // after which new allocations are large
+		run(t, d, filling(t, d, newBuffer(t, d, 256), "i"))
+	})
+	for _, b := range d.blocks {
+		if b.size > smallestBlock {
+			t.Errorf("an allocation of %d bytes outlives them", b.size)
+		}
+	}
+}

@@ -11,10 +11,17 @@ import (
 
 // block is an allocation that buffers share, since allocations are slow and a device may allow only 4096.
 type block struct {
-	handle     vk.DeviceMemory
-	memoryType uint32
-	mapped     unsafe.Pointer // nil if the host cannot reach it
+	handle vk.DeviceMemory
+	blockKind
+	mapped unsafe.Pointer // nil if the host cannot reach it
 	space
+}
+
+// blockKind is what the buffers of a block have in common.
+type blockKind struct {
+	memoryType uint32
+	// isLasting is for the uniforms of recordings. Among other buffers they would keep a large block from being freed.
+	isLasting bool
 }
 
 // place is where a buffer lies.
@@ -23,7 +30,7 @@ type place struct {
 	span
 }
 
-// A new block has an eighth of what its heap holds so far, within these bounds.
+// A new block has an eighth of what its heap holds so far, within these bounds, and a lasting one the least.
 // A buffer that would take more than a quarter of that has a block to itself.
 const (
 	smallestBlock = 2 << 20
@@ -80,10 +87,10 @@ func (a *adapter) typeWith(properties, allowed uint32) (memoryType uint32, ok bo
 	return 0, false
 }
 
-func (d *device) allocate(use driver.Use, needs vk.MemoryRequirements) (place, error) {
+func (d *device) allocate(use driver.Use, isLasting bool, needs vk.MemoryRequirements) (place, error) {
 	for _, properties := range d.adapter.preferences(use, needs.Size) {
 		if memoryType, ok := d.adapter.typeWith(properties, needs.MemoryTypeBits); ok {
-			if p, err := d.allocateOf(memoryType, needs); !errors.Is(err, driver.ErrMemory) {
+			if p, err := d.allocateOf(blockKind{memoryType, isLasting}, needs); !errors.Is(err, driver.ErrMemory) {
 				return p, err
 			}
 		}
@@ -91,24 +98,27 @@ func (d *device) allocate(use driver.Use, needs vk.MemoryRequirements) (place, e
 	return place{}, driver.ErrMemory
 }
 
-func (d *device) allocateOf(memoryType uint32, needs vk.MemoryRequirements) (place, error) {
+func (d *device) allocateOf(kind blockKind, needs vk.MemoryRequirements) (place, error) {
 	for _, b := range d.blocks {
-		if b.memoryType != memoryType {
+		if b.blockKind != kind {
 			continue
 		}
 		if s, ok := b.take(needs.Size, needs.Alignment); ok {
 			return place{b, s}, nil
 		}
 	}
-	held, room := d.heapUse(d.adapter.memory.MemoryTypes[memoryType].HeapIndex)
+	held, room := d.heapUse(d.adapter.memory.MemoryTypes[kind.memoryType].HeapIndex)
 	if needs.Size > room {
 		return place{}, driver.ErrMemory
 	}
 	size := min(max(held/8, smallestBlock), largestBlock, room)
+	if kind.isLasting {
+		size = min(size, smallestBlock)
+	}
 	if needs.Size > size/4 {
 		size = needs.Size
 	}
-	b, err := d.newBlock(memoryType, size)
+	b, err := d.newBlock(kind, size)
 	if err != nil {
 		return place{}, err
 	}
@@ -132,16 +142,16 @@ func (d *device) heapUse(heap uint32) (held, room uint64) {
 	return held, allowed - min(used, allowed)
 }
 
-func (d *device) newBlock(memoryType uint32, size uint64) (*block, error) {
-	b := &block{memoryType: memoryType, space: newSpace(size)}
+func (d *device) newBlock(kind blockKind, size uint64) (*block, error) {
+	b := &block{blockKind: kind, space: newSpace(size)}
 	info := vk.MemoryAllocateInfo{
-		SType: vk.StructureTypeMemoryAllocateInfo, AllocationSize: size, MemoryTypeIndex: memoryType,
+		SType: vk.StructureTypeMemoryAllocateInfo, AllocationSize: size, MemoryTypeIndex: kind.memoryType,
 	}
 	err := d.try("allocate memory", func() vk.Result { return d.api.AllocateMemory(d.handle, &info, nil, &b.handle) })
 	if err != nil {
 		return nil, err
 	}
-	if d.adapter.memory.MemoryTypes[memoryType].PropertyFlags&mappable == mappable {
+	if d.adapter.memory.MemoryTypes[kind.memoryType].PropertyFlags&mappable == mappable {
 		err = d.try("map", func() vk.Result { return d.api.MapMemory(d.handle, b.handle, 0, size, 0, &b.mapped) })
 	}
 	if err != nil {
