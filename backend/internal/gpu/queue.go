@@ -145,15 +145,12 @@ func (q *queue) Launch(l *backend.Launch) error {
 		return q.failure(err)
 	}
 	q.kernels++
-	for range q.granted.Shaders.PlanLaunch(&q.job, l, q.Work()) {
+	return q.granted.Shaders.PlanLaunch(&q.job, l, q.Work(), func() error {
 		if err := q.recordJob(); err != nil {
 			return err
 		}
-		if err := q.submitIfDue(); err != nil {
-			return err
-		}
-	}
-	return nil
+		return q.submitIfDue()
+	})
 }
 
 func (q *queue) recordJob() error {

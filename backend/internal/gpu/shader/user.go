@@ -61,8 +61,9 @@ func (d Device) Refusal(l *backend.Launch, hasFloat64 bool) error {
 	return fmt.Errorf("%w: the shader %s", errors.ErrUnsupported, cause)
 }
 
-// PlanLaunch sets job to one piece of a launch after another, and yields after each. A piece has about so much work.
-func (d Device) PlanLaunch(job *Job, l *backend.Launch, work float64) iter.Seq[*Job] {
+// PlanLaunch sets job to one piece of a launch after another, and calls run for each, up to the first error.
+// A piece has about so much work.
+func (d Device) PlanLaunch(job *Job, l *backend.Launch, work float64, run func() error) error {
 	needs := l.Shader.Needs
 	user := &userProgram{l.Shader, wgsl.Frame{
 		ForSPIRV: d.DoubleBits || needs.F16 || needs.I64 || needs.Subgroups, Software: d.Software,
@@ -88,22 +89,21 @@ func (d Device) PlanLaunch(job *Job, l *backend.Launch, work float64) iter.Seq[*
 	}
 	perGroup := float64(threads) * max(l.Shader.Operations(whole.Views), leastOperations)
 	most := max(int(min(work/perGroup, 1<<30)), fills/threads)
-	return func(yield func(*Job) bool) {
-		for first, groups := range pieces(l.Workgroups, most) {
-			*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: true}
-			piece := job.addDispatch()
-			piece.Program, piece.IsGuess, piece.Work = Program{device: d, user: user}, true, perGroup
-			for axis, count := range groups {
-				piece.Groups[axis], piece.Work = uint32(count), piece.Work*float64(count)
-			}
-			whole.First = first
-			piece.Uniforms = l.Shader.AppendUniforms(piece.Uniforms, user.frame, whole)
-			piece.Bindings = append(piece.Bindings, bindings...)
-			if !yield(job) {
-				return
-			}
+	for first, groups := range pieces(l.Workgroups, most) {
+		*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: true}
+		piece := job.addDispatch()
+		piece.Program, piece.IsGuess, piece.Work = Program{device: d, user: user}, true, perGroup
+		for axis, count := range groups {
+			piece.Groups[axis], piece.Work = uint32(count), piece.Work*float64(count)
+		}
+		whole.First = first
+		piece.Uniforms = l.Shader.AppendUniforms(piece.Uniforms, user.frame, whole)
+		piece.Bindings = append(piece.Bindings, bindings...)
+		if err := run(); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // pieces cuts a grid of workgroups into boxes of at most so many. It yields the first of each, and its size.

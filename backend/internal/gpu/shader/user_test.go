@@ -28,11 +28,12 @@ func TestLongInvocationsMakeSmallPieces(t *testing.T) {
 			Shader: allPairs, Workgroups: [3]int{invocations / 64, 1, 1}, Bindings: []backend.Binding{{Count: c.turns}},
 		}
 		pieces := 0
-		for range (Device{AlignBytes: 256, Software: c.isSoftware}).PlanLaunch(&Job{}, launch, 4e9) {
+		err := Device{AlignBytes: 256, Software: c.isSoftware}.PlanLaunch(&Job{}, launch, 4e9, func() error {
 			pieces++
-		}
-		if pieces != c.pieces {
-			t.Errorf("%+v: got %d pieces", c, pieces)
+			return nil
+		})
+		if err != nil || pieces != c.pieces {
+			t.Errorf("%+v: got %d pieces and the error %v", c, pieces, err)
 		}
 	}
 }
