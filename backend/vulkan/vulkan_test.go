@@ -1,7 +1,6 @@
 package vulkan
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"strings"
@@ -9,24 +8,13 @@ import (
 	"testing"
 
 	"github.com/millrace-go/millrace/backend/internal/gpu"
+	"github.com/millrace-go/millrace/backend/internal/gputest"
 	"github.com/millrace-go/millrace/conformance"
 	"github.com/millrace-go/millrace/internal/spirvtest"
 	"github.com/millrace-go/millrace/wgsl/spirv"
 )
 
-// open skips the test where there is no adapter. In CI that is a failure.
-func open(t *testing.T) *Backend {
-	t.Helper()
-	b, err := Open(Options{AllowSoftware: true})
-	if errors.Is(err, ErrNoAdapter) && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = b.Close() })
-	return b
-}
+func open(t *testing.T) *Backend { return gputest.Open(t, Open, Options{AllowSoftware: true}) }
 
 func TestSuite(t *testing.T) {
 	b := open(t)

@@ -3,7 +3,6 @@ package gputest
 import (
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -28,19 +27,14 @@ func (b *Backend) driver() driver.Device { return *b.Driver() }
 // setWork fixes the operations in a window.
 func (b *Backend) setWork(work float64) { b.SetWork(work, work) }
 
-// opener opens a backend for one test. It skips the test where there is no adapter, which in CI is a failure.
+// opener opens a backend for one test.
 type opener func(Options) *Backend
 
 func openerOf(t testing.TB, find driver.Driver) opener {
 	return func(o Options) *Backend {
 		t.Helper()
 		o.AllowSoftware = true
-		b, err := gpu.Open(find, o)
-		if errors.Is(err, gpu.ErrNoAdapter) && os.Getenv("CI") == "" {
-			t.Skip(err)
-		}
-		must(t, err)
-		t.Cleanup(func() { _ = b.Close() })
+		b := Open(t, func(o Options) (*gpu.Backend, error) { return gpu.Open(find, o) }, o)
 		return &Backend{gpu.Probe{Backend: b}}
 	}
 }
