@@ -29,7 +29,7 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 	}
 	for n, all := range states {
 		acc := k.Sinks[n].Acc
-		finish, out, size := evaluatorIn(k, w, acc.Finish), w.Outputs[n], unfinished.Sinks[n].Words
+		finish, out, size := evaluatorAt(k, w, acc.Finish, point{}), w.Outputs[n], unfinished.Sinks[n].Words
 		for row := range w.Rows {
 			item := finish.Eval(valuesOf(all[row*size:], acc.State())...)
 			copy(wordsOf(out.View)[row*out.Row:], ir.AppendWords(nil, acc.Item(), item))

@@ -160,6 +160,9 @@ func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
 	if k.Sinks[0].Trail > 0 {
 		return q.scanWithTrail(k, w)
 	}
+	if w.Cols > w.Leaf && (contraction{k, w}).direction() != 0 {
+		return q.selectInFirstLeaf(k, w)
+	}
 	return q.runAndFinish(k, w)
 }
 

@@ -46,7 +46,10 @@ func (d *Device) checkWindow(k *fuse.Kernel, w *backend.Window) error {
 	if err := d.checkDomain(k, w); err != nil {
 		return err
 	}
-	return cmp.Or(d.checkBindings(k, w), checkLoads(k, w), checkWrites(k, w))
+	if err := cmp.Or(d.checkBindings(k, w), checkLoads(k, w), checkWrites(k, w)); err != nil {
+		return err
+	}
+	return checkContraction(k, w)
 }
 
 func (d *Device) checkDomain(k *fuse.Kernel, w *backend.Window) error {

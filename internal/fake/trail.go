@@ -1,7 +1,6 @@
 package fake
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -29,7 +28,7 @@ func (q *queue) scanWithTrail(k *fuse.Kernel, w *backend.Window) error {
 		return err
 	}
 
-	merge, carries := evaluatorIn(k, w, sink.Acc.Merge), []uint32(nil)
+	merge, carries := evaluatorAt(k, w, sink.Acc.Merge, point{}), []uint32(nil)
 	for total := range slices.Chunk(wordsOf(totals.View), size) {
 		carries = ir.AppendWords(carries, types, state)
 		state = slices.Clone(merge.Eval(slices.Concat(state, valuesOf(total, types))...))
@@ -44,38 +43,6 @@ func (q *queue) scanWithTrail(k *fuse.Kernel, w *backend.Window) error {
 	}
 	sink.Trail, sink.Carried = 0, true
 	return q.runSink(k, w, sink, w.Outputs[0], carries)
-}
-
-// evaluatorIn gives a function of an accumulator the inputs and tables that it reads in a window.
-func evaluatorIn(k *fuse.Kernel, w *backend.Window, f *ir.Func) *ir.Evaluator {
-	e := ir.NewEvaluator(f)
-	e.Inputs, e.Tables = make([]uint64, len(k.Inputs)), make([][]uint64, k.Buffers)
-	for _, n := range f.Nodes {
-		switch {
-		case n.Op == ir.Gather:
-			e.Tables[n.Imm] = unitsOf(w.Views[n.Imm], k.Units[n.Imm])
-		case n.Op == ir.Input && k.Inputs[n.Imm].Kind == fuse.Load:
-			from := k.Inputs[n.Imm].From
-			e.Inputs[n.Imm] = unitsOf(w.Views[from], k.Units[from])[w.Accesses[n.Imm].Offset]
-		case n.Op == ir.Input:
-			e.Inputs[n.Imm] = uint64(w.Accesses[n.Imm].Offset)
-		}
-	}
-	return e
-}
-
-// unitsOf returns the bits at each address of a view.
-func unitsOf(v backend.View, unit int) (units []uint64) {
-	var bytes []byte
-	for _, word := range wordsOf(v) {
-		bytes = binary.LittleEndian.AppendUint32(bytes, word)
-	}
-	for one := range slices.Chunk(bytes, unit) {
-		var padded [8]byte
-		copy(padded[:], one)
-		units = append(units, binary.LittleEndian.Uint64(padded[:]))
-	}
-	return units
 }
 
 // runSink runs the body of k for another sink.
