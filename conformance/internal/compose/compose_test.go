@@ -73,8 +73,9 @@ func TestPlantedFaultsAreFoundAndShrunk(t *testing.T) {
 		"Explain":    {"planted($x)", func(ints) ints { return flow.Fail[int32](flow.ErrEmpty) }, same},
 		"panic":      {"planted($x)", func(ints) ints { panic("planted") }, same},
 	} {
-		faulty := slices.Concat(table(), typed[int32](operation{often: 50, draw: func(*dice) call { return planted }}))
 		b := cpu.New(cpu.Options{})
+		plant := typed[int32](operation{often: 50, draw: func(*dice) call { return planted }})
+		faulty := slices.Concat(tableFor(b.Limits()), plant)
 		var least *failure
 		for seed := uint64(0); seed < 2000 && least == nil; seed++ {
 			c := generate(seed, faulty)

@@ -175,5 +175,9 @@ type term struct {
 var terms = []term{
 	{"x * y", func(x, y, _ int64) int64 { return x * y }},
 	{"(x - y) * (x - y)", func(x, y, _ int64) int64 { return (x - y) * (x - y) }},
+	{"2 * y * x", func(x, y, _ int64) int64 { return 2 * x * y }},
+	{"let d = y + 1 - x; d * d", func(x, y, _ int64) int64 { return (y + 1 - x) * (y + 1 - x) }},
+	{"(x + y) * (y + x) * 3", func(x, y, _ int64) int64 { return (x + y) * (x + y) * 3 }},
+	{"x * x + y * y - 2 * x * y", func(x, y, _ int64) int64 { return (x - y) * (x - y) }},
 	{"max(x, y) + T((i + j + k) % 3u)", func(x, y, indices int64) int64 { return max(x, y) + indices%3 }},
 }

@@ -136,6 +136,18 @@ func keys[T any](f flow.Flow[T], field string, groups int) flow.Flow[uint32] {
 	return flow.MapTo[uint32](f, "u32(abs("+field+")) * 31u % groups", flow.Vars{"groups": groups})
 }
 
+// reversed gives the first n elements of f in reverse, by a shader for the WGSL type scalar.
+func reversed[T any](f flow.Flow[T], scalar string, n int) flow.Flow[T] {
+	shader := must(flow.DefineShader("alias T = " + scalar + `;
+		@group(0) @binding(0) var<storage, read> xs: array<T>;
+		@group(0) @binding(1) var<storage, read_write> out: array<T>;
+		@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+			let n = arrayLength(&out);
+			if id.x < n { out[n - 1u - id.x] = xs[id.x]; }
+		}`))
+	return flow.Dispatch[T](shader, [3]int{n/64 + 1, 1, 1}, n, flow.Vars{"xs": f})
+}
+
 // values returns the values of the best elements.
 func values[V, I any](v V, _ I) V { return v }
 

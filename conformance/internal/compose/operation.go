@@ -34,6 +34,7 @@ const (
 	needsNumbers                   // it takes no element with a bool in it
 	needsScalars                   // it takes no record
 	needsFloats                    // it takes nothing but a float
+	runsShader                     // it needs a backend that has shaders
 )
 
 func (op *operation) has(t trait) bool { return op.traits&t != 0 }

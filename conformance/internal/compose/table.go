@@ -20,6 +20,7 @@ var table = sync.OnceValue(func() []*operation {
 
 		typed[float32](convert[float32](), zipArray[float32]()), typed[uint8](zipArray[uint8]()),
 		typed[int32](convert[int32]()), typed[uint32](convert[uint32]()),
+		typed[float32](dispatch[float32]()), typed[int32](dispatch[int32]()), typed[uint32](dispatch[uint32]()),
 		typed[int16](zipStruct[trade, int16, int64, flags]()),
 		typed[uint16](zipStruct[sample, uint16, float64, int64]()),
 	)
@@ -27,10 +28,9 @@ var table = sync.OnceValue(func() []*operation {
 
 // tableFor leaves out what a backend need not run.
 func tableFor(limits *backend.Limits) []*operation {
-	if limits.Float64 {
-		return table()
-	}
-	return slices.DeleteFunc(slices.Clone(table()), func(op *operation) bool { return op.makes.has(double) })
+	return slices.DeleteFunc(slices.Clone(table()), func(op *operation) bool {
+		return op.makes.has(double) && !limits.Float64 || op.has(runsShader) && !limits.Shaders
+	})
 }
 
 func onElements[T any]() []*operation {

@@ -3,6 +3,7 @@ package compose
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/millrace-go/millrace/flow"
 )
@@ -147,6 +148,19 @@ func gather[T, Y any](name string, often int) operation {
 					size := word.cast(key.scalar, abs(key.data[i]))
 					return o.wrap(x%3 + o.at(o.y.data, at.index(size, i, int64(n))))
 				})
+			},
+		}
+	}}
+}
+
+func dispatch[T flow.Scalar]() operation {
+	return operation{name: "Dispatch", often: 6, traits: wholeX | runsShader, draw: func(d *dice) call {
+		scalar, n := strings.TrimSuffix(d.element.spelled("T(0)"), "(0)"), d.offset(d.x.rows)
+		return call{
+			fmt.Sprintf("reversed($x, %q, %d)", scalar, n),
+			func(x flow.Flow[T]) flow.Flow[T] { return reversed(x, scalar, n) },
+			func(o *twin) array {
+				return o.matrix(n, 1, func(i, _ int) int64 { return o.at(o.x.data, int64(n-1-i)) })
 			},
 		}
 	}}
