@@ -123,7 +123,8 @@ func productsOfTypes(s *suite) {
 	unsigned := func(x float32, line, k int) float32 { return signed(x, line, k) + 128 }
 	productOf[uint8, uint8](s, unsigned, unsigned)
 	productOf[int8, uint8](s, signed, unsigned)
-	productOf[float32, int8](s, alternately(1e20, 1), func(x float32, j, k int) float32 { return signed(x, j, k) * float32(k%2) })
+	oddOnly := func(x float32, line, k int) float32 { return signed(x, line, k) * float32(k%2) }
+	productOf[float32, int8](s, alternately(1e20, 1), oddOnly)
 	productOf[flow.Float16, flow.Float16](s, times(1), times(6e4))
 	productOf[flow.Float16, flow.Float16](s, alternately(6e4, 1e-6), alternately(0, 1e-5))
 	productOf[flow.Float16, float32](s, mostlyNaN, times(1))

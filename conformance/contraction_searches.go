@@ -151,7 +151,8 @@ func searchesThroughMaps(s *suite) {
 	gaps := o.pairs(s, squaredGap)
 	s.finds(argMin, gaps.Map("sqrt(x)"), o, through(gapSquared, root))
 	s.finds(largest(4), gaps.Map("-sqrt(x)"), o, through(gapSquared, func(x float64) float64 { return -root(x) }))
-	s.finds(argMax, o.pairs(s, "-0.3 * (x - y) * (x - y)"), o, through(gapSquared, func(x float64) float64 { return -0.3 * x }))
+	negative := through(gapSquared, func(x float64) float64 { return -0.3 * x })
+	s.finds(argMax, o.pairs(s, "-0.3 * (x - y) * (x - y)"), o, negative)
 	s.finds(smallest(4), o.pairs(s, "x * x - 2.0 * x * y + y * y"), o, o.bounds(gapSquared))
 	s.finds(smallest(4), o.pairs(s, "pow(x + y, 2.0)"), o, o.bounds(func(x, y float64, k int) float64 {
 		return gapSquared(x, -y, k)

@@ -86,6 +86,47 @@ func TestVerifyRejectsBrokenPlans(t *testing.T) {
 	}
 }
 
+// leastProduct returns a plan that finds the least product in each row. Its reducer says that it selects, or not.
+func leastProduct(t *testing.T, prefers fuse.Preference) *fuse.Plan {
+	t.Helper()
+	binary := func(op ir.Op) *fuse.Fn {
+		var b ir.Builder
+		return fuse.NewFn(b.Func(b.Op(op, b.Param(ir.Float, 0), b.Param(ir.Float, 1))), 0)
+	}
+	var g fuse.Graph
+	x, ten := g.Source([]ir.Type{ir.Float}, n, 0), slot.Const(10)
+	square := fuse.Domain{Rows: ten, Cols: ten}
+	walks := []fuse.Walk{{Row: ten, Depth: slot.One}, {Col: ten, Depth: slot.One}}
+	products := fuse.Elements{Operands: []*fuse.Node{g.Pairs(binary(ir.FMul), square, ten, ten, walks, x, x)}}
+	least := &fuse.Reducer{
+		Identity: []uint64{0x7f800000}, Step: binary(ir.FMin), Merge: binary(ir.FMin), Commutes: true, Prefers: prefers,
+	}
+	plan, err := fuse.NewPlan(t.Context(), &g, &limits, []*fuse.Node{g.Fold(least, square, products)})
+	if err != nil || len(plan.Passes) != 1 {
+		t.Fatalf("got the plan %+v and the error %v", plan, err)
+	}
+	return plan
+}
+
+func TestVerifyRejectsBrokenContractions(t *testing.T) {
+	for says, spoil := range map[string]func(k *fuse.Kernel, c *fuse.Contraction){
+		"no term of one float":      func(k *fuse.Kernel, _ *fuse.Contraction) { k.Term = nil },
+		"of that side alone":        func(_ *fuse.Kernel, c *fuse.Contraction) { c.Left, c.Right = c.Right, c.Left },
+		"no uniform float":          func(_ *fuse.Kernel, c *fuse.Contraction) { c.Direction = c.Left.Value },
+		"each of its points counts": func(k *fuse.Kernel, _ *fuse.Contraction) { k.Faults = true },
+	} {
+		plan := leastProduct(t, fuse.Least)
+		spoil(plan.Passes[0].Kernel, plan.Passes[0].Kernel.Contraction)
+		rejects(t, fuse.Verify(plan, &limits), says)
+	}
+}
+
+func TestAKeyTellsContractionsApart(t *testing.T) {
+	if leastProduct(t, fuse.Least).Passes[0].Kernel.Key == leastProduct(t, 0).Passes[0].Kernel.Key {
+		t.Error("a kernel that selects has the key of one that does not")
+	}
+}
+
 func TestPlanningRejectsBrokenNodes(t *testing.T) {
 	var g fuse.Graph
 	x, ten := g.Source(word, n, 0), slot.Const(10)

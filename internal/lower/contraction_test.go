@@ -225,7 +225,8 @@ func TestDirectionsThroughMaps(t *testing.T) {
 	o.expect("a negative term", "-2 × dot product, direction -1", each(products.Min()))
 	o.expect("the root of a product", "-2 × dot product", each(products.Map("sqrt(-x)").Min()))
 	const weighted = "x * y * table[k]"
-	o.expect(weighted, "1 × dot product", each(flow.Pairs(o.points(20), o.points(40), weighted, argsFor(weighted)...).Max()))
+	regrouped := flow.Pairs(o.points(20), o.points(40), weighted, argsFor(weighted)...)
+	o.expect(weighted, "1 × dot product", each(regrouped.Max()))
 }
 
 func TestDirectionsOfSinks(t *testing.T) {
