@@ -161,6 +161,12 @@ func searchesThroughMaps(s *suite) {
 		return gapSquared(float64(0.3*float32(x)), y, k)
 	}))
 
+	// A factor that is applied to one side can take it out of range, and so make ties.
+	tiny := s.operands(searchRows, searchCols, searchDepth)
+	tiny.change(times(1e-37), times(1e37))
+	unknown := slices.Repeat([]bound{{allowed: math.Inf(1)}}, tiny.rows*tiny.cols)
+	s.finds(largest(4), tiny.pairs(s, "x * 0x1p-30 * y"), tiny, unknown)
+
 	// One kernel meets factors of either sign, and some that hide all order.
 	for _, factor := range []float32{3, -3, 0, 1e-20, 1e20, nan} {
 		s.part(fmt.Sprint("factor ", factor), func(s *suite) {

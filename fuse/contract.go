@@ -53,13 +53,12 @@ func (k *Kernel) findContraction(inputs []input, group []*task) {
 		return
 	}
 	b := &numbers{t: f.resultType()}
-	own := unscaled(b).by(f.expression, f.isNegative, f.scales)
-	stretch, direction := own.stretch, b.number(0)
-	if chosen, selects := k.selection(f, own, group); selects {
-		stretch, direction = chosen.stretch, chosen.sign
+	stretch, direction := f.gain(b).stretch, b.number(0)
+	if chosen, selects := k.selection(f.withWholeSides(), b, group); selects {
+		f, stretch, direction = f.withWholeSides(), chosen.stretch, chosen.sign
 	}
 	isInRange := b.Op(ir.FLe, stretch, b.number(mostStretch))
-	factor, direction := b.orZero(isInRange, own.factor), b.orZero(isInRange, direction)
+	factor, direction := b.orZero(isInRange, f.gain(b).factor), b.orZero(isInRange, direction)
 
 	right := f.multiplied(b, f.right)
 	if f.negatesRight {
@@ -114,7 +113,10 @@ type gain struct {
 	stretch ir.Ref
 }
 
-func unscaled(b *numbers) gain { return gain{b, b.number(1), b.number(1), b.number(1)} }
+func (f form) gain(b *numbers) gain {
+	one := b.number(1)
+	return gain{b, one, one, one}.by(f.expression, f.isNegative, f.scales)
+}
 
 // by returns g with more scales, which are nodes of e.
 func (g gain) by(e expression, negates bool, scales []scale) gain {

@@ -15,12 +15,11 @@ const (
 )
 
 // selection returns the gain from the sum to the sinks, if they all select. Its sign is 1 if they prefer small sums.
-func (k *Kernel) selection(f form, own gain, group []*task) (all gain, ok bool) {
+func (k *Kernel) selection(f form, b *numbers, group []*task) (all gain, ok bool) {
 	if k.Faults || f.isRegrouped() {
 		return all, false
 	}
-	b := own.b
-	path := bodyPath{newExpression(k.Body, k.reaches()), k.Inputs, f.kind, own}
+	path := bodyPath{newExpression(k.Body, k.reaches()), k.Inputs, f.kind, f.gain(b)}
 	for n, t := range group {
 		value, prefers := path.selected(t.node, &k.Sinks[n])
 		if prefers == 0 {

@@ -132,6 +132,8 @@ type product struct {
 	scales     []scale
 	factors    []ir.Ref
 	roundings  int
+	// keepsSides says that a value of one side is not taken apart.
+	keepsSides bool
 }
 
 // multiply adds the factors of r to p. It gives up once they are too many.
@@ -139,14 +141,14 @@ func (e expression) multiply(p *product, r ir.Ref) {
 	if p.roundings > mostRoundings {
 		return
 	}
-	n := &e.Nodes[r]
-	if s, ok := e.scalingOf(r); ok {
+	n, isMixed := &e.Nodes[r], e.reach[r].isMixed()
+	if s, ok := e.scalingOf(r); ok && (isMixed || !p.keepsSides) {
 		p.isNegative, p.scales = p.isNegative != s.negates, append(p.scales, s.scales...)
 		if s.rounds {
 			p.roundings++
 		}
 		e.multiply(p, s.operand)
-	} else if n.Op == ir.FMul && e.reach[r].isMixed() {
+	} else if n.Op == ir.FMul && isMixed {
 		p.roundings++
 		e.multiply(p, n.Args[0])
 		e.multiply(p, n.Args[1])
@@ -202,6 +204,18 @@ func (f form) asDotProduct() (form, bool) {
 	f.kind = DotProduct
 	f.roundings += len(f.factors) - 2
 	return f, all.isMixed() && f.roundings <= mostRoundings
+}
+
+// withWholeSides returns the form in which a scale stays with the side that it is applied to.
+// The side then underflows and overflows just where it does in the term.
+func (f form) withWholeSides() form {
+	if f.kind != DotProduct {
+		return f
+	}
+	whole := form{expression: f.expression, product: product{keepsSides: true}}
+	f.multiply(&whole.product, f.Results[0])
+	whole, _ = whole.asDotProduct() // it rounds no more often than f
+	return whole
 }
 
 // isRegrouped reports whether the form multiplies data in another order than the term, and so leaves the

@@ -221,9 +221,11 @@ func TestDirectionsThroughMaps(t *testing.T) {
 			o.expect(expr, want, each(gaps.Map(expr, argsFor(expr)...).ArgMin()))
 		}
 	}
-	products := flow.Pairs(o.points(20), o.points(40), "-2.0 * x * y")
+	products := flow.Pairs(o.points(20), o.points(40), "-2.0 * (x * y)")
 	o.expect("a negative term", "-2 × dot product, direction -1", each(products.Min()))
 	o.expect("the root of a product", "-2 × dot product", each(products.Map("sqrt(-x)").Min()))
+	ofOneSide := flow.Pairs(o.points(20), o.points(40), "-2.0 * x * y")
+	o.expect("a factor of one side", "1 × dot product, direction 1", each(ofOneSide.Min()))
 	const weighted = "x * y * table[k]"
 	regrouped := flow.Pairs(o.points(20), o.points(40), weighted, argsFor(weighted)...)
 	o.expect(weighted, "1 × dot product", each(regrouped.Max()))
