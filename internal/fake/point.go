@@ -1,11 +1,8 @@
 package fake
 
 import (
-	"encoding/binary"
-
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -32,9 +29,11 @@ func evaluatorAt(k *fuse.Kernel, w *backend.Window, f *ir.Func, at point) *ir.Ev
 }
 
 func unitAt(v backend.View, unit, address int) uint64 {
-	var padded [8]byte
-	copy(padded[:], graph.Recast[byte](wordsOf(v))[address*unit:][:unit])
-	return binary.LittleEndian.Uint64(padded[:])
+	words := wordsOf(v)[address*unit/4:]
+	if unit == 8 {
+		return uint64(words[0]) | uint64(words[1])<<32
+	}
+	return uint64(words[0]) >> (8 * (address * unit % 4)) & (1<<(8*unit) - 1)
 }
 
 // unitsOf returns the bits at each address of a view.
