@@ -27,6 +27,13 @@ func Run(t *testing.T, b backend.Backend) {
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
 		productTests, searchTests,
 	}
+	runGroups(t, b, groups...)
+}
+
+// RunContractions runs the part of the suite that is about dot products and searches, on hostile data.
+func RunContractions(t *testing.T, b backend.Backend) { runGroups(t, b, productTests, searchTests) }
+
+func runGroups(t *testing.T, b backend.Backend, groups ...[]test) {
 	for _, group := range groups {
 		for _, test := range group {
 			t.Run(test.name, func(t *testing.T) { test.run(newSuite(t, b)) })

@@ -109,6 +109,7 @@ func (s *structured) loop(stmt *syntax.Stmt) {
 	outer, first := s.frame, len(s.exits)
 	defer s.nested()()
 	in := &code.Instruction{Op: code.Loop, Blocks: make([]code.Block, 2), Pos: stmt.Pos}
+	in.IsRolled = stmt.Attribute("rolled") != nil
 	s.canBreak, s.canContinue = true, true
 	in.Blocks[0] = s.inBlock(func() { s.loopBody(stmt) })
 	if s.takeAny(syntax.Continue, first) || s.reached {

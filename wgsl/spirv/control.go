@@ -112,7 +112,11 @@ func (w *writer) loop(in *code.Instruction) {
 	w.jumps = jumps{afterBreak: w.newID(), afterContinue: w.newID(), loopHeader: w.newID()}
 	w.functions.add(opBranch, w.loopHeader)
 	w.functions.add(opLabel, w.loopHeader)
-	w.functions.add(opLoopMerge, w.afterBreak, w.afterContinue, loopControlNone)
+	control := id(loopControlNone)
+	if in.IsRolled {
+		control = loopControlDontUnroll
+	}
+	w.functions.add(opLoopMerge, w.afterBreak, w.afterContinue, control)
 	w.functions.add(opBranch, body)
 	w.block(body, in.Blocks[0], w.afterContinue)
 	w.block(w.afterContinue, in.Blocks[1], w.loopHeader)

@@ -302,5 +302,6 @@ const (
 
 	selectionControlNone = 0
 
-	loopControlNone = 0
+	loopControlNone       = 0
+	loopControlDontUnroll = 2
 )

@@ -2,7 +2,8 @@
 //
 // Package wgsl reads and checks the source, so the language is that of libraries with what a whole
 // shader adds: bindings, workgroups, atomics, and the extensions f16 and subgroups. Beyond WGSL
-// there are f64, i64, u64, var<push_constant>, and rounded(x), across which no driver fuses or regroups.
+// there are f64, i64, u64, var<push_constant>, rounded(x), across which no driver fuses or regroups,
+// and @rolled, which asks a driver not to unroll a for loop.
 //
 // The source is trusted in three things, which would cost time to guard: it indexes within range,
 // it converts to an integer only floats that fit, and it writes workgroup memory before reading it.

@@ -69,18 +69,24 @@ func (d *device) await(ctx context.Context, spin time.Duration, done func() bool
 	}
 }
 
+// empty waits for the work in flight, and frees all that has been made on the device.
+func (d *device) empty() {
+	d.pipelines.compiles.Wait()
+	// A device that fails here has no work left that could touch what is freed.
+	_ = d.await(context.Background(), 0, func() bool { return d.driver.Finished() == d.driver.Submitted() })
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, p := range d.pipelines.ready.Drain() {
+		p.drop()
+	}
+	d.destroyAll()
+	d.driver = nil
+}
+
 func (d *device) close() {
 	d.closing.Do(func() {
-		d.pipelines.compiles.Wait()
-		// A device that fails here has no work left that could touch what is freed.
-		_ = d.await(context.Background(), 0, func() bool { return d.driver.Finished() == d.driver.Submitted() })
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		for _, p := range d.pipelines.ready.Drain() {
-			p.drop()
-		}
-		d.destroyAll()
-		d.driver.Release()
-		d.driver = nil
+		opened := d.driver
+		d.empty()
+		opened.Release()
 	})
 }

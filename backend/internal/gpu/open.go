@@ -30,6 +30,9 @@ type Options struct {
 // MinMemoryBudget is the smallest memory budget.
 const MinMemoryBudget = 4 << 20
 
+// leastMatrixTerms take plain tiles about 50 µs on a large GPU.
+const leastMatrixTerms = 1 << 30
+
 // Adapter describes a GPU or its stand-in.
 type Adapter struct {
 	Name string
@@ -94,7 +97,11 @@ func Open(find driver.Driver, o Options) (*Backend, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", adapter.Name, err)
 	}
-	return newBackend(adapter, opened, o.MemoryBudget), nil
+	got := opened.Limits()
+	if got.Shaders.MatrixSize != 0 && !hasSoundMatrixUnits(adapter, opened) {
+		got.Shaders.MatrixSize = 0
+	}
+	return newBackend(adapter, opened, got, o.MemoryBudget), nil
 }
 
 // baseline lowers limits to what WebGPU guarantees.
@@ -105,14 +112,15 @@ func baseline(l driver.Limits) driver.Limits {
 	}
 }
 
-func newBackend(adapter driver.Adapter, opened driver.Device, budgetBytes int64) *Backend {
-	got, budget := opened.Limits(), math.MaxInt
+func newBackend(adapter driver.Adapter, opened driver.Device, got driver.Limits, budgetBytes int64) *Backend {
+	budget := math.MaxInt
 	if budgetBytes != 0 {
 		budget = int(budgetBytes / 4)
 	} else if got.FailsSilently {
 		budget = got.BufferBytes / 4
 	}
 	got.Shaders.Software = adapter.Kind == driver.Software
+	got.Shaders.LeastMatrixTerms = leastMatrixTerms
 	b := &Backend{adapter: describe(adapter), granted: got, device: newDevice(opened, budget)}
 	b.limits = backend.Limits{
 		Limits: got.Shaders.Limits(), ViewWords: got.Shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),

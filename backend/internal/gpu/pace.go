@@ -11,10 +11,10 @@ import (
 // workRange bounds the operations in a window.
 type workRange struct{ least, most float64 }
 
-// The least is well short of a desktop's watchdog on the slowest adapter of a kind, and the most takes tens of
-// milliseconds on the fastest. Software has no watchdog.
+// The least is well short of a desktop's watchdog on the slowest adapter of a kind, and the most takes a tenth
+// of a second on the fastest. Software has no watchdog.
 var workPerWindow = [...]workRange{
-	driver.Discrete:   {least: 4e9, most: 1e12},
+	driver.Discrete:   {least: 4e9, most: 2e12},
 	driver.Integrated: {least: 2e9, most: 4e10},
 	driver.Other:      {least: 2e9, most: 4e10},
 	driver.Software:   {least: 4e8, most: 4e8},

@@ -130,10 +130,11 @@ func (q *queue) Copy(dst, src backend.View) error {
 }
 
 func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
-	if err := q.granted.Shaders.Plan(&q.job, k, w); err != nil {
-		return err
+	err := q.recordPlanned(q.granted.Shaders.Plan(&q.job, k, w))
+	if q.job.IsLavish && errors.Is(err, backend.ErrMemory) {
+		err = q.recordPlanned(q.granted.Shaders.PlanFrugally(&q.job, k, w))
 	}
-	if err := q.recordJob(); err != nil {
+	if err != nil {
 		return err
 	}
 	q.kernels++
@@ -151,6 +152,14 @@ func (q *queue) Launch(l *backend.Launch) error {
 		}
 		return q.submitIfDue()
 	})
+}
+
+// recordPlanned records the job, unless planning it has failed.
+func (q *queue) recordPlanned(planning error) error {
+	if planning != nil {
+		return planning
+	}
+	return q.recordJob()
 }
 
 func (q *queue) recordJob() error {

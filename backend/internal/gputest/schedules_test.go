@@ -62,8 +62,7 @@ func testEachSchedule(t *testing.T, open opener) {
 	b.Granted().FailsSilently = true
 	var compiled sync.Map
 	b.Inspect(func(source string) {
-		comment, _, _ := strings.Cut(source, "\n")
-		compiled.Store(strings.TrimPrefix(comment, "// "), true)
+		compiled.Store(scheduleOf(source), true)
 	})
 
 	random, many := rand.New(rand.NewPCG(1, 2)), make([]uint32, 1<<18)
@@ -116,7 +115,7 @@ func testEachSchedule(t *testing.T, open opener) {
 	}
 	for _, name := range shader.Schedules() {
 		isUnused := strings.Contains(name, "trail") && b.Limits().Trail == 0
-		if _, ok := compiled.Load(name); !ok && !isUnused {
+		if _, ok := compiled.Load(name); !ok && !isUnused && !needsMatrixUnits(name) {
 			t.Errorf("no case is run by %s", name)
 		}
 	}

@@ -79,7 +79,9 @@ type Instruction struct {
 	Blocks []Block
 	// Labels holds the constants that lead to each block of a Switch. The last block is the default.
 	Labels [][]*Instruction
-	Pos    syntax.Pos
+	// IsRolled asks that a Loop not be unrolled.
+	IsRolled bool
+	Pos      syntax.Pos
 }
 
 // Op tells instructions apart.

@@ -25,7 +25,7 @@ var (
 	}
 
 	knownAttributes = setOf(`align binding blend_src builtin compute diagnostic group id interpolate invariant
-		location must_use size workgroup_size`)
+		location must_use rolled size workgroup_size`)
 	moduleSpaces = setOf("private workgroup uniform storage push_constant")
 )
 
@@ -197,7 +197,7 @@ func (p *parser) statements() (stmts []*Stmt) {
 }
 
 func (p *parser) statement() *Stmt {
-	p.attributes()
+	attributes := p.attributes()
 	switch pos := p.pos; {
 	case p.is("{"):
 		return &Stmt{Kind: Block, Pos: pos, Body: p.block()}
@@ -208,7 +208,7 @@ func (p *parser) statement() *Stmt {
 	case p.accept("loop"):
 		return p.loop(pos)
 	case p.accept("for"):
-		return p.forLoop(pos)
+		return p.forLoop(pos, attributes)
 	case p.accept("while"):
 		cond := p.expr()
 		return whileLoop(pos, cond, p.block(), nil)
@@ -319,7 +319,7 @@ func (p *parser) loop(pos Pos) *Stmt {
 	return s
 }
 
-func (p *parser) forLoop(pos Pos) *Stmt {
+func (p *parser) forLoop(pos Pos, attributes []*Expr) *Stmt {
 	var start, update []*Stmt
 	var cond *Expr
 	p.expect("(")
@@ -335,7 +335,9 @@ func (p *parser) forLoop(pos Pos) *Stmt {
 		update = append(update, p.simple())
 	}
 	p.expect(")")
-	return &Stmt{Kind: Block, Pos: pos, Body: append(start, whileLoop(pos, cond, p.block(), update))}
+	loop := whileLoop(pos, cond, p.block(), update)
+	loop.Attributes = attributes
+	return &Stmt{Kind: Block, Pos: pos, Body: append(start, loop)}
 }
 
 func whileLoop(pos Pos, cond *Expr, body, update []*Stmt) *Stmt {

@@ -37,7 +37,7 @@ type Stmt struct {
 	Labels     []*Expr
 	Params     []*Stmt
 	Body, Else []*Stmt
-	// Attributes are those of a declaration, a parameter or a field, each as a Call.
+	// Attributes are those of a declaration, a parameter, a field or a for loop, each as a Call.
 	Attributes []*Expr
 	// Space holds what stands in the angle brackets of a module's Var.
 	Space []*Expr
@@ -58,7 +58,7 @@ type StmtKind uint8
 
 // The kinds of statement. The parser writes `for`, `while`, `break if`, `++` and `--` in terms of these.
 const (
-	Let StmtKind = iota // also a parameter or a field, without a Value
+	Let StmtKind = iota // also a parameter, a field or a for loop, without a Value
 	Var
 	Const
 	Assign

@@ -11,9 +11,10 @@ import (
 )
 
 // declare writes the bindings of launchKernel up to the schedule's own, and the functions of the kernel.
-func (w *writer) declare(outputs int) {
+// The schedule may have vectors of its own at the end of the uniforms.
+func (w *writer) declare(outputs int, vectors ...string) {
 	w.uniforms(slices.Concat(
-		numbered("buffer", w.Buffers), numbered("input", len(w.Inputs)), numbered("output", outputs)))
+		numbered("buffer", w.Buffers), numbered("input", len(w.Inputs)), numbered("output", outputs), vectors))
 	w.line("%s", w.device.features().Support())
 	if hasDoubles(w.Kernel) {
 		w.line("%s", w.device.features().DoubleSupport())

@@ -25,6 +25,8 @@ type Device struct {
 	// MatrixSize is the side of the square cooperative matrices that programs can have, or 0 if there are none.
 	// Such a matrix has eight elements for each thread of a subgroup.
 	MatrixSize int
+	// LeastMatrixTerms is the size of the smallest contraction that is worth their extra dispatches.
+	LeastMatrixTerms int
 }
 
 // Guaranteed is what WebGPU promises of every device.

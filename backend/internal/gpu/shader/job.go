@@ -30,7 +30,12 @@ type Job struct {
 	HasFaults bool
 	// FlagsFaults says that they never read it, and only store each bit in a word of its own.
 	FlagsFaults bool
+	// IsLavish says that [Device.PlanFrugally] would need less memory.
+	IsLavish bool
 }
+
+// reset empties the job, and keeps its memory.
+func (j *Job) reset() { *j = Job{Scratch: j.Scratch[:0], Dispatches: j.Dispatches[:0]} }
 
 // addDispatch adds an empty dispatch, in the memory of the one that last stood there.
 func (j *Job) addDispatch() *Dispatch {

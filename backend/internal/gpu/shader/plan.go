@@ -19,26 +19,38 @@ type planner struct {
 	run, band int
 	// sums, if not nil, holds those of the Term.
 	sums *Binding
+	// isFrugal says that memory is short.
+	isFrugal bool
 }
 
 // Plan sets job to the dispatches that run k on w, and reuses its memory. The error
 // is ErrMemory, for a kernel that is too wide or a temporary that no binding can hold.
 func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
-	*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: raisesFaults(d, k)}
-	job.FlagsFaults = !watchesFaults(k)
-	p := &planner{Device: d, Kernel: k, w: w, job: job, leaves: ceilDiv(w.Cols, w.Leaf), run: shortestRun(k), band: 1}
+	return (&planner{Device: d, Kernel: k, w: w, job: job}).plan()
+}
+
+// PlanFrugally is Plan for when memory is short. It gives the same bits, perhaps more slowly.
+func (d Device) PlanFrugally(job *Job, k *fuse.Kernel, w *backend.Window) error {
+	return (&planner{Device: d, Kernel: k, w: w, job: job, isFrugal: true}).plan()
+}
+
+func (p *planner) plan() error {
+	k := p.Kernel
+	p.job.reset()
+	p.job.HasFaults, p.job.FlagsFaults = raisesFaults(p.Device, k), !watchesFaults(k)
+	p.leaves, p.run, p.band = ceilDiv(p.w.Cols, p.w.Leaf), shortestRun(k), 1
 	if err := checkWidth(k); err != nil {
 		return err
 	}
 	switch {
-	case p.planSweep(), p.planTiles(), p.planThin():
+	case p.planScreen(), p.planProduct(), p.planSweep(), p.planTiles(), p.planThin():
 	default:
 		p.planSinks()
 	}
 	for _, words := range p.job.Scratch {
-		if 4*words > d.BindingBytes {
+		if 4*words > p.BindingBytes {
 			return fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d",
-				backend.ErrMemory, 4*words, d.BindingBytes)
+				backend.ErrMemory, 4*words, p.BindingBytes)
 		}
 	}
 	return nil
@@ -85,6 +97,8 @@ func (d Device) Stamp(value uint32) *Dispatch {
 
 func (p *planner) isLarge() bool   { return p.w.AllRows*p.w.RowCols > smallDomain }
 func (p *planner) points() float64 { return float64(p.w.Rows) * float64(p.w.Cols) }
+
+func (p *planner) work() float64 { return p.points() * (p.Cost + p.TermCost*float64(p.w.Depth)) }
 
 func hasFold(k *fuse.Kernel) bool {
 	for _, s := range k.Sinks {
@@ -149,7 +163,7 @@ func (p *planner) launchFixed(l launch) *Dispatch {
 func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	d := p.dispatch(l)
 	d.Program.kernel, d.Program.run, d.Program.band = p.Kernel, p.run, p.band
-	d.Work = p.points() * (p.Cost + p.TermCost*float64(p.w.Depth))
+	d.Work = p.work()
 	d.IsGuess = p.Turns >= ir.MaxTurns
 	for b, view := range p.w.Views {
 		binding, start := p.bind(view)

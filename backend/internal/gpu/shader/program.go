@@ -35,6 +35,15 @@ const (
 	tiling
 	sweeping
 	summingThin
+	splitting
+	multiplying
+	sampling
+	halving
+	scoring
+	picking
+	tilingOpen
+	packingTrial
+	multiplyingTrial
 	clearing
 	readingTrail
 	writingTrail
@@ -67,6 +76,15 @@ var schedules = [...]struct {
 	tiling:           {"tiling", (*writer).tiles},
 	sweeping:         {"sweeping", (*writer).sweep},
 	summingThin:      {"summing thin pairs", (*writer).sumThin},
+	splitting:        {"splitting for matrix units", (*writer).split},
+	multiplying:      {"multiplying on matrix units", (*writer).product},
+	sampling:         {"sampling for matrix units", (*writer).sample},
+	halving:          {"halving for matrix units", (*writer).halve},
+	scoring:          {"scoring on matrix units", (*writer).score},
+	picking:          {"picking after matrix units", (*writer).pick},
+	tilingOpen:       {"tiling what matrix units leave open", (*writer).tiles},
+	packingTrial:     {"packing for matrix units on trial", trial("trial_pack")},
+	multiplyingTrial: {"multiplying on matrix units on trial", trial("trial_multiply")},
 	clearing:         {"clearing", fixed("clear")},
 	readingTrail:     {"reading a trail", fixed("ledger", "read_trail")},
 	writingTrail:     {"writing a trail", fixed("ledger", "write_trail")},
@@ -89,8 +107,8 @@ func Schedules() (names []string) {
 
 // variant is what a schedule fixes when it is compiled. Each sets the fields that it reads.
 type variant struct {
-	// doublings makes a workgroup larger than usual.
-	doublings int
+	// doublings and halvings make a workgroup larger or smaller than usual.
+	doublings, halvings int
 	// A thread takes a run of so many columns at a time, in a band of so many rows.
 	run, band int
 	// vectorLoads and vectorStores have a bit for each input and each sink that is moved in vectors.
@@ -108,6 +126,11 @@ type variant struct {
 	// readsSums says that those of the Term have been stored.
 	readsSums bool
 
+	// One side of a contraction is packed, with each value as so many halves.
+	packsRows  bool
+	pieces     int
+	scoreShape scoreShape
+
 	tallyKind  tallyKind
 	tallyPhase int
 	tableWords int // in workgroup memory
@@ -119,19 +142,20 @@ type variant struct {
 	from, to                 layout
 }
 
-func (v *variant) groupSize() int { return threads << v.doublings }
+func (v *variant) groupSize() int { return threads << v.doublings >> v.halvings }
 
 // AppendKey appends what tells the programs of one device apart.
 func (p *Program) AppendKey(key []byte) []byte {
 	if p.user != nil {
 		return p.user.appendKey(append(key, byte(len(schedules))))
 	}
-	shape := &p.tileShape
+	shape, scores := &p.tileShape, &p.scoreShape
 	for _, number := range [...]int{
-		int(p.schedule), p.doublings, int(p.vectorLoads), int(p.vectorStores), bit(p.isLarge), bit(p.hasLines),
-		p.run, p.band, p.chain, p.rounds, p.sweptDepth,
+		int(p.schedule), p.doublings, p.halvings, int(p.vectorLoads), int(p.vectorStores),
+		bit(p.isLarge), bit(p.hasLines), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
 		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
+		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, bit(scores.holdsRows),
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
 		p.digitBits, p.keysPerThread, int(p.from), int(p.to),
 	} {
@@ -160,6 +184,9 @@ func (p *Program) Source() string {
 	head := "// " + schedules[p.schedule].name + "\n"
 	if w.usesLanes {
 		head += "enable subgroups;\n"
+	}
+	if w.usesMatrices {
+		head += "enable f16;\nenable cooperative_matrices;\n"
 	}
 	return head + w.text.String()
 }

@@ -44,12 +44,8 @@ func (w *writer) declareTerm() {
 		handed: loads, place: "row, col, depth",
 	})
 	add := func() {
-		w.block("", func() {
-			load := func(k int) string { return fmt.Sprintf("input%d(row, col, depth)", k) }
-			w.line("let terms = term(row, col, depth%s);", w.arguments(loads, load))
-			w.addToSums("terms")
-			w.line("depth++;")
-		})
+		w.addTerm("depth", func(k int) string { return fmt.Sprintf("input%d(row, col, depth)", k) })
+		w.line("depth++;")
 	}
 	w.block("fn sum_terms(row: u32, col: u32) -> Terms", func() {
 		w.line("var depth = depth_part * u.depth_leaf;\nlet end = min(depth + u.depth_leaf, u.depth);")
@@ -64,6 +60,14 @@ func (w *writer) declareTerm() {
 		}
 		w.block("while depth < end", add)
 		w.line("return Terms(%s);", listOf(len(types), w.sumCell))
+	})
+}
+
+// addTerm adds the term at a depth of row and col to the sums, given the expression for each load.
+func (w *writer) addTerm(depth string, load func(k int) string) {
+	w.block("", func() {
+		w.line("let terms = term(row, col, %s%s);", depth, w.arguments(termLoads(w.Kernel), load))
+		w.addToSums("terms")
 	})
 }
 

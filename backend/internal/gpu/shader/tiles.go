@@ -18,57 +18,100 @@ type tiler struct {
 	slots exchange
 }
 
+func (w *writer) newTiler() *tiler {
+	return &tiler{writer: w, shape: w.tileShape, loads: termLoads(w.Kernel), types: w.Term.ResultTypes()}
+}
+
 func (w *writer) tiles() {
-	t := tiler{writer: w, shape: w.tileShape, loads: termLoads(w.Kernel), types: w.Term.ResultTypes()}
-	isBest := w.Sinks[0].Kind == fuse.Best
+	t := w.newTiler()
 	w.declare(len(w.Sinks))
 	for _, k := range t.loads {
 		w.line("var<workgroup> block%d: array<array<array<vec4<%s>, %d>, %d>, 2>;",
 			k, w.inputCell(k), side*t.shape.quads+t.shape.pad, t.shape.block)
 	}
-	if hasFold(w.Kernel) {
-		t.slots = w.declareExchange(t.shape.exchanged(), w.device.WorkgroupBytes)
-	}
-	if isBest {
-		w.include("order", "heap")
-		w.line("const TILE = %du;\nconst QUEUE = %du;", t.shape.size(), queueLength)
-		w.include("queues")
+	t.declareSinks()
+	if t.takesOpen() {
+		w.storage("open_points", "vec4u", false)
+		w.include("take_open")
 	}
 	w.main(func() {
 		t.locate()
-		t.eachRow(func(r int) {
-			w.eachFold(func(n int, _ *fuse.Accumulator) { w.line("var total%d_%d = start%[1]d();", n, r) })
-		})
-		if isBest {
-			w.line("let keeps = thread < %du && top + thread < u.rows;", t.shape.size())
-			w.line("let heap = heap_of(top + thread, leaf);")
-			w.line("var bar = %s();\nif keeps { bar = start_heap(heap); }", w.bestType())
-			w.line("if thread < TILE { start_queue(thread, bar); }\nvar overflows_seen = 0u;")
+		if t.takesOpen() {
+			w.line("if !take_open(thread, top, piece) { return; }")
 		}
 		t.fetch("left", "first_depth")
 		t.stash("0u")
-		w.line("workgroupBarrier();\nvar half = 0u;")
-		w.block(fmt.Sprintf("for (; left < end; left += %du)", t.shape.size()), func() {
-			t.sumTile()
-			if isBest {
-				t.offerTile()
-			} else {
-				t.useTile()
-			}
-		})
-		w.eachFold(func(n int, _ *fuse.Accumulator) { t.mergeRows(n) })
-		if isBest {
-			w.line("if keeps { sort_heap(heap); }")
-		}
+		w.line("var half = 0u;")
+		t.eachTile(t.sumTile)
 	})
 }
 
-// locate numbers the workgroups down the rows first, so that those which run together read the same columns.
-func (t tiler) locate() {
-	t.line("let top = group %% u.pieces_down * %du;", t.shape.size())
-	t.line("let leaf = group / u.pieces_down %% u.pieces_across;")
+func (t *tiler) takesOpen() bool { return t.schedule == tilingOpen }
+
+// isWanted returns the condition on which the summaries of a row are written.
+func (t *tiler) isWanted(row string) string {
+	if t.takesOpen() {
+		return "is_open(" + row + ")"
+	}
+	return row + " < u.rows"
+}
+
+// isWantedAt is the same for what is stored at a point.
+func (t *tiler) isWantedAt(row, col string) string {
+	if t.takesOpen() {
+		return fmt.Sprintf("is_open_at(%s, %s)", row, col)
+	}
+	return t.isWanted(row)
+}
+
+func (t *tiler) declareSinks() {
+	t.line("const TILE = %du;\nconst PIECES_IN_BAND = 8u;", t.shape.size())
+	if hasFold(t.Kernel) {
+		t.slots = t.declareExchange(t.shape.exchanged(), t.device.WorkgroupBytes)
+	}
+	if t.Kind() == fuse.Best {
+		t.line("const QUEUE = %du;", queueLength)
+		t.include("order", "heap", "queues")
+	}
+}
+
+// eachTile feeds the sinks with the tiles of the piece. sumTile declares the thread's sums.
+func (t *tiler) eachTile(sumTile func()) {
+	isBest := t.Kind() == fuse.Best
+	t.eachRow(func(r int) {
+		t.eachFold(func(n int, _ *fuse.Accumulator) { t.line("var total%d_%d = start%[1]d();", n, r) })
+	})
+	if isBest {
+		t.line("let keeps = thread < TILE && %s;", t.isWanted("top + thread"))
+		t.line("let heap = heap_of(top + thread, leaf);")
+		t.line("var bar = %s();\nif keeps { bar = start_heap(heap); }", t.bestType())
+		t.line("if thread < TILE { start_queue(thread, bar); }\nvar overflows_seen = 0u;")
+	}
+	t.line("workgroupBarrier();")
+	t.block("for (; left < end; left += TILE)", func() {
+		sumTile()
+		if isBest {
+			t.offerTile()
+		} else {
+			t.useTile()
+		}
+	})
+	t.eachFold(func(n int, _ *fuse.Accumulator) { t.mergeRows(n) })
+	if isBest {
+		t.line("if keeps { sort_heap(heap); }")
+	}
+}
+
+// locate numbers the workgroups down a band of rows first, so that those which run together share rows and columns.
+func (t *tiler) locate() {
+	t.line("let in_part = group %% (u.pieces_down * u.pieces_across);")
+	t.line("let above = in_part / (PIECES_IN_BAND * u.pieces_across) * PIECES_IN_BAND;")
+	t.line("let in_band = in_part - above * u.pieces_across;")
+	t.line("let height = min(u.pieces_down - above, PIECES_IN_BAND);")
+	t.line("let top = (above + in_band %% height) * TILE;\nlet leaf = in_band / height;")
 	// Compilers take depth_part to differ between threads, so the bounds of loops with barriers do not come from it.
 	t.line("let part = group / u.pieces_down / u.pieces_across;\ndepth_part = part;")
+	t.line("let piece = part * u.pieces_across + leaf;")
 	t.line("let first_depth = part * u.depth_leaf;\nlet end_depth = min(first_depth + u.depth_leaf, u.depth);")
 	t.line("var left = leaf * u.span;\nlet end = min(left + u.span, u.cols);")
 	// Any 32 threads in a row cover 4 × 8 places, which needs the fewest reads of workgroup memory.
@@ -76,7 +119,7 @@ func (t tiler) locate() {
 	t.line("let across = ((thread >> 5u) & 1u) * 8u + (thread & 7u);")
 }
 
-func (t tiler) eachRow(visit func(r int)) {
+func (t *tiler) eachRow(visit func(r int)) {
 	for r := range 4 * t.shape.quads {
 		visit(r)
 	}
@@ -92,7 +135,7 @@ func clampedRow(r int) string { return "min(top + " + within("down", r) + ", u.r
 func clampedCol(c int) string { return "min(left + " + within("across", c) + ", u.cols - 1u)" }
 
 // evaluate declares `values` for one of the thread's points.
-func (t tiler) evaluate(r, c int) {
+func (t *tiler) evaluate(r, c int) {
 	t.line("let values = point(%s, %s%s);", clampedRow(r), clampedCol(c), t.arguments(t.handed(), func(k int) string {
 		n := t.Inputs[k].From
 		return emit.ToCell(t.types[n], fmt.Sprintf("sum%d_%d_%d[%d]", n, r, c/4, c%4))
@@ -100,7 +143,7 @@ func (t tiler) evaluate(r, c int) {
 }
 
 // useTile stores and folds. A fold of the whole tile, the common case, needs no test of each column.
-func (t tiler) useTile() {
+func (t *tiler) useTile() {
 	rows := func(guarded bool) func() {
 		return func() { t.eachRow(func(r int) { t.block("", func() { t.useRow(r, guarded) }) }) }
 	}
@@ -112,7 +155,7 @@ func (t tiler) useTile() {
 	t.block("else", rows(true))
 }
 
-func (t tiler) useRow(r int, guarded bool) {
+func (t *tiler) useRow(r int, guarded bool) {
 	state := func(n int, acc *fuse.Accumulator) string {
 		if acc.Rounds {
 			return fmt.Sprint("chain", n)
@@ -132,7 +175,7 @@ func (t tiler) useRow(r int, guarded bool) {
 				}
 				t.block(guard, func() {
 					t.evaluate(r, 4*q+j)
-					t.block("if row < u.rows", func() { t.storeValues(j) })
+					t.block("if "+t.isWantedAt("row", fmt.Sprintf("col + %du", j)), func() { t.storeValues(j) })
 					t.eachFold(func(n int, acc *fuse.Accumulator) {
 						t.line("%s = step%d(%[1]s, values);", state(n, acc), n)
 					})
@@ -149,12 +192,12 @@ func (t tiler) useRow(r int, guarded bool) {
 }
 
 // slot returns where a thread puts what it has of its row r.
-func (t tiler) slot(r int) string {
+func (t *tiler) slot(r int) string {
 	return fmt.Sprintf("(%du + down) * %du + across", r%t.shape.slots*side, side+t.shape.pad)
 }
 
 // mergeRows has one thread merge the states that the threads of a row hold. The tiling has room for whole states.
-func (t tiler) mergeRows(n int) {
+func (t *tiler) mergeRows(n int) {
 	whole := t.slots.parts(n)[0]
 	for first := 0; first < 4*t.shape.quads; first += t.shape.slots {
 		for r := first; r < first+t.shape.slots; r++ {
@@ -170,7 +213,7 @@ func (t tiler) mergeRows(n int) {
 				t.slots.get(whole, "line + k", "other")
 				t.line("state = merge%d(state, other);", n)
 			})
-			t.block("if row < u.rows", func() { t.writeState(n, "row", "leaf", "state") })
+			t.block("if "+t.isWanted("row"), func() { t.writeState(n, "row", "leaf", "state") })
 		})
 		t.line("workgroupBarrier();")
 	}
@@ -178,7 +221,7 @@ func (t tiler) mergeRows(n int) {
 
 // offerTile queues the points that may beat the bar of their row, for the one thread that keeps its heap.
 // Those that find the queue full wait for another round.
-func (t tiler) offerTile() {
+func (t *tiler) offerTile() {
 	n := 4 * t.shape.quads
 	t.line("var waiting = vec2u(NONE); // a bit for each of the thread's points")
 	t.block("loop", func() {
@@ -196,7 +239,7 @@ func (t tiler) offerTile() {
 	})
 }
 
-func (t tiler) offerPoint(r, c int) {
+func (t *tiler) offerPoint(r, c int) {
 	point := r*4*t.shape.quads + c
 	word, mask := point/32, uint32(1)<<(point%32)
 	t.evaluate(r, c)

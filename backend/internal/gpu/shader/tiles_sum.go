@@ -10,10 +10,10 @@ import (
 
 // A block is moved in patches of four rows or columns by four steps of the depth, one for each thread.
 // patches is how many a block of one load has, and each load has threads of its own as far as they go.
-func (t tiler) patches() int { return side * t.shape.quads * t.shape.block / 4 }
+func (t *tiler) patches() int { return side * t.shape.quads * t.shape.block / 4 }
 
 // eachPatch visits each load where the thread moves a patch of it, and declares the patch's place in the block.
-func (t tiler) eachPatch(visit func(k int, registers string)) {
+func (t *tiler) eachPatch(visit func(k int, registers string)) {
 	quads, deep := side*t.shape.quads, t.shape.block/4
 	for n, k := range t.loads {
 		first := n * t.patches()
@@ -30,12 +30,12 @@ func (t tiler) eachPatch(visit func(k int, registers string)) {
 }
 
 // patchOf names the registers for load n. Those that different threads move can share them.
-func (t tiler) patchOf(n int) string {
+func (t *tiler) patchOf(n int) string {
 	return fmt.Sprintf("patch%d_%s", n*t.patches()/threads, t.inputCell(t.loads[n]))
 }
 
 // fetch reads a block into registers, and stash puts it into one half of workgroup memory.
-func (t tiler) fetch(left, firstDepth string) {
+func (t *tiler) fetch(left, firstDepth string) {
 	isDeclared := map[string]bool{}
 	for n, k := range t.loads {
 		if patch := t.patchOf(n); !isDeclared[patch] {
@@ -68,7 +68,7 @@ func (t tiler) fetch(left, firstDepth string) {
 	})
 }
 
-func (t tiler) stash(half string) {
+func (t *tiler) stash(half string) {
 	t.eachPatch(func(k int, patch string) {
 		for j := range 4 {
 			vector := fmt.Sprintf("%s[%d]", patch, j)
@@ -81,7 +81,7 @@ func (t tiler) stash(half string) {
 }
 
 // sumTile fetches the next block, of this tile or the next, while it adds up the present one.
-func (t tiler) sumTile() {
+func (t *tiler) sumTile() {
 	t.eachRow(func(r int) {
 		for q := range t.shape.quads {
 			for n, sum := range t.types {
@@ -119,7 +119,7 @@ func (t tiler) sumTile() {
 	})
 }
 
-func (t tiler) addTerms(k string) {
+func (t *tiler) addTerms(k string) {
 	for _, load := range t.loads {
 		thread := "across"
 		if t.followsRows(load) {
@@ -144,7 +144,7 @@ func (t tiler) addTerms(k string) {
 }
 
 // evaluateTerm declares terms<r>_<c>, at step k of the block.
-func (t tiler) evaluateTerm(r, c int, k string) {
+func (t *tiler) evaluateTerm(r, c int, k string) {
 	loads := t.arguments(t.loads, func(load int) string {
 		n := c
 		if t.followsRows(load) {
@@ -157,7 +157,7 @@ func (t tiler) evaluateTerm(r, c int, k string) {
 }
 
 // termPlace leaves out a row or column that the term does not read, which saves the compiler much time.
-func (t tiler) termPlace(place string) string {
+func (t *tiler) termPlace(place string) string {
 	for _, n := range t.Term.Nodes {
 		if n.Op == ir.Input && t.Inputs[n.Imm].Kind == fuse.Index {
 			return place

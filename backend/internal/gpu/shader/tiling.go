@@ -31,13 +31,22 @@ func (t tileShape) size() int { return 4 * side * t.quads }
 // exchanged is the number of slots for states.
 func (t tileShape) exchanged() int { return t.slots * side * (side + t.pad) }
 
-func (t tileShape) bytes(k *fuse.Kernel) int {
-	sinks := widestState(k).bytes() * t.exchanged()
+// sinkBytes is the workgroup memory that the sinks need.
+func (t tileShape) sinkBytes(k *fuse.Kernel) int {
 	if k.Sinks[0].Kind == fuse.Best {
-		sinks = (queueLength*bestBytes(k)+8)*t.size() + 32
+		return (queueLength*bestBytes(k)+8)*t.size() + 32
 	}
+	return widestState(k).bytes() * t.exchanged()
+}
+
+// tileBytes is all the workgroup memory of a tiling. After matrix units it holds what they have left open.
+func (p *planner) tileBytes(t tileShape) int {
 	const buffers, quad = 2, 4
-	return termBytes(k)*buffers*t.block*(side*t.quads+t.pad)*quad + sinks
+	bytes := termBytes(p.Kernel)*buffers*t.block*(side*t.quads+t.pad)*quad + t.sinkBytes(p.Kernel)
+	if p.suitsMatrices() {
+		bytes += vectorBytes * (t.size() + 1)
+	}
+	return bytes
 }
 
 // chooseTiles returns the largest tiling that suits the kernel and fits the device.
@@ -60,7 +69,7 @@ func (p *planner) chooseTiles() (t tileShape, ok bool) {
 		for slots := 4 * quads; slots > 0; slots /= 2 {
 			for _, t := range []tileShape{{block: block, pad: 1}, {block: 8, pad: 1}, {block: 8}} {
 				t.quads, t.slots, t.even = quads, slots, p.w.Depth%t.block == 0
-				if t.bytes(p.Kernel) <= p.WorkgroupBytes {
+				if p.tileBytes(t) <= p.WorkgroupBytes {
 					return t, true
 				}
 			}
@@ -85,31 +94,44 @@ func (d Device) pairLeaf(s fuse.Shape) int {
 
 func (p *planner) planTiles() bool {
 	t, ok := p.chooseTiles()
-	if !ok {
-		return false
+	if ok {
+		p.launchTiles(p.tileLaunch(tiling, t))
 	}
+	return ok
+}
+
+// tileLaunch gives a workgroup to each piece: the tiles of some rows in a leaf, for one part of the depth.
+func (p *planner) tileLaunch(s schedule, t tileShape) launch {
 	span := p.w.Leaf
-	if !hasFold(p.Kernel) && p.Sinks[0].Kind == fuse.Store {
+	if p.Kind() == fuse.Store {
 		span = t.size()
 	}
 	down, across := ceilDiv(p.w.Rows, t.size()), ceilDiv(p.w.Cols, span)
 	v := variant{tileShape: t}
-	if p.Sinks[0].Kind == fuse.Best {
+	if p.Kind() == fuse.Best {
 		v.bestWords = p.Sinks[0].Words
 	}
 	p.run = usualRun
-	d := p.launchKernel(launch{
-		schedule: tiling,
+	return launch{
+		schedule: s,
 		variant:  v,
-		groups:   down * across * ceilDiv(p.w.Depth, p.w.DepthLeaf),
+		groups:   down * across * p.depthParts(),
 		args:     args{piecesDown: down, piecesAcross: across, span: span},
-	}, p.w.Outputs...)
+	}
+}
+
+func (p *planner) launchTiles(l launch) *Dispatch {
+	d := p.launchKernel(l, p.w.Outputs...)
+	p.loadTermVectors(d)
+	return d
+}
+
+func (p *planner) loadTermVectors(d *Dispatch) {
 	for _, k := range termLoads(p.Kernel) {
 		if k < 64 && p.Units[p.Inputs[k].From] == 4 && p.fitsVectors(k) {
 			d.Program.vectorLoads |= 1 << k
 		}
 	}
-	return true
 }
 
 // fitsVectors reports whether a load of words by the term is made of whole, aligned vectors along one of its axes.

@@ -23,6 +23,8 @@ type writer struct {
 	bindings int
 	// usesLanes says that the program has operations of subgroups.
 	usesLanes bool
+	// usesMatrices says that it has cooperative matrices of halves.
+	usesMatrices bool
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.text, format+"\n", args...) }
@@ -58,6 +60,8 @@ func (w *writer) include(names ...string) {
 		"$SORT_ROOM", fmt.Sprint(w.sortRoom(), "u"),
 		"$DIGITS", fmt.Sprint(1<<w.digitBits, "u"),
 		"$FROM", fmt.Sprint(w.from, "u"),
+		"$MATRIX_SIZE", fmt.Sprint(w.device.MatrixSize, "u"),
+		"$PIECES", fmt.Sprint(w.pieces, "u"),
 		"$TO", fmt.Sprint(w.to, "u"),
 	)
 	for _, name := range names {

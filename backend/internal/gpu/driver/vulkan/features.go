@@ -53,8 +53,9 @@ func (a *adapter) usefulFeatures() *features {
 	u.of12.TimelineSemaphore = f.of12.TimelineSemaphore
 	u.sizeControl.SubgroupSizeControl = f.sizeControl.SubgroupSizeControl
 	u.sizeControl.ComputeFullSubgroups = f.sizeControl.ComputeFullSubgroups
-	if f.matrices.CooperativeMatrix == vk.True {
-		u.matrices.CooperativeMatrix, u.of12.VulkanMemoryModel = vk.True, f.of12.VulkanMemoryModel
+	if a.hasMatrixFeatures() {
+		u.matrices.CooperativeMatrix = vk.True
+		u.of12.VulkanMemoryModel, u.of12.VulkanMemoryModelDeviceScope = vk.True, vk.True
 	}
 	return u
 }

@@ -21,10 +21,18 @@ func (a *adapter) matrixSize(subgroupSize int) int {
 	return 0
 }
 
+// hasMatrixFeatures includes Vulkan's memory model, which matrices need. Once that is on, the atomics of all
+// other shaders need its device scope.
+func (a *adapter) hasMatrixFeatures() bool {
+	f := a.features
+	hasModel := f.of12.VulkanMemoryModel == vk.True && f.of12.VulkanMemoryModelDeviceScope == vk.True
+	return hasModel && f.matrices.CooperativeMatrix == vk.True
+}
+
 // matrixShapes lists the products that the matrix units have.
 func (a *adapter) matrixShapes() []vk.CooperativeMatrixPropertiesKHR {
 	list := a.api.GetPhysicalDeviceCooperativeMatrixPropertiesKHR
-	if list == nil || a.features.matrices.CooperativeMatrix != vk.True || a.features.of12.VulkanMemoryModel != vk.True {
+	if list == nil || !a.hasMatrixFeatures() {
 		return nil
 	}
 	shapes, err := vk.List(func(count *uint32, first *vk.CooperativeMatrixPropertiesKHR) vk.Result {

@@ -130,23 +130,24 @@ type (
 	}
 
 	PhysicalDeviceVulkan12Features struct {
-		SType                       uint32
-		PNext                       unsafe.Pointer
-		_                           [2]uint32
-		StorageBuffer8BitAccess     uint32
-		_                           [2]uint32
-		ShaderBufferInt64Atomics    uint32
-		ShaderSharedInt64Atomics    uint32
-		ShaderFloat16               uint32
-		ShaderInt8                  uint32
-		_                           [24]uint32
-		UniformBufferStandardLayout uint32
-		ShaderSubgroupExtendedTypes uint32
-		_                           [2]uint32
-		TimelineSemaphore           uint32
-		_                           [3]uint32
-		VulkanMemoryModel           uint32
-		_                           [5]uint32
+		SType                        uint32
+		PNext                        unsafe.Pointer
+		_                            [2]uint32
+		StorageBuffer8BitAccess      uint32
+		_                            [2]uint32
+		ShaderBufferInt64Atomics     uint32
+		ShaderSharedInt64Atomics     uint32
+		ShaderFloat16                uint32
+		ShaderInt8                   uint32
+		_                            [24]uint32
+		UniformBufferStandardLayout  uint32
+		ShaderSubgroupExtendedTypes  uint32
+		_                            [2]uint32
+		TimelineSemaphore            uint32
+		_                            [3]uint32
+		VulkanMemoryModel            uint32
+		VulkanMemoryModelDeviceScope uint32
+		_                            [4]uint32
 	}
 
 	PhysicalDeviceSubgroupSizeControlFeatures struct {

@@ -1,0 +1,167 @@
+package shader
+
+import (
+	"fmt"
+
+	"github.com/millrace-go/millrace/fuse"
+)
+
+// Matrix units make the sums of a tile for a dot product, from values that are split into halves. The rest of the
+// tiling stays. A second, plain one does the points that the first leaves open. docs/matrices.md has the bound.
+
+const (
+	// leastProductDepth is where the error of splitting and of one run fits the promise for Pairs.
+	leastProductDepth = 96
+	// leastProductLines repay the packing of the other side.
+	leastProductLines = 128
+	// Matrix units round badly as they add, so they add only a run of so many steps, from zero.
+	stepsInRun = 2
+	// A quadrant of a tile passes from the matrix units to the threads at once.
+	quadrant      = 4 * side
+	quadrantPitch = quadrant + 8
+	// matrixSpeedup is how much less time than plain tiles a window is taken to need.
+	matrixSpeedup = 3
+)
+
+// productBytes is the workgroup memory that a product needs in place of the blocks.
+func productBytes(t tileShape) int { return 4*quadrant*quadrantPitch + 16*t.size() }
+
+func piecesOf(s fuse.Side) int {
+	if s.IsNarrow {
+		return 1
+	}
+	return 2
+}
+
+func (p *planner) planProduct() bool {
+	if !p.suitsMatrices() || p.Contraction.Kind != fuse.DotProduct || p.suitsScreen() {
+		return false
+	}
+	t, ok := p.chooseTiles()
+	isSmall := p.w.DepthLeaf < leastProductDepth || min(p.w.AllRows, p.w.RowCols) < leastProductLines
+	if !ok || isSmall || productBytes(t)+t.sinkBytes(p.Kernel) > p.WorkgroupBytes {
+		return false
+	}
+	const noteWords = 2
+	k := packing{steps: p.stepsInPart(stepsInRun)}
+	rows := operand{isRows: true, fragments: ceilDiv(p.w.Rows, p.MatrixSize), pieces: piecesOf(p.Contraction.Left)}
+	cols := operand{fragments: ceilDiv(p.w.Cols, p.MatrixSize), pieces: piecesOf(p.Contraction.Right)}
+	k.rows, k.cols = p.reserve(rows, k.steps, noteWords), p.reserve(cols, k.steps, noteWords)
+	p.pack(splitting, &k, &k.rows)
+	p.pack(splitting, &k, &k.cols)
+
+	l := p.tileLaunch(multiplying, t)
+	open := p.scratch(Granule * p.w.Rows * l.args.piecesAcross * p.depthParts())
+	l.own = []Binding{k.rows.packed, k.rows.notes, k.cols.packed, k.cols.notes, writing(open)}
+	p.launchPacked(l, &k, p.w.Outputs...).Work = p.work() / matrixSpeedup
+	p.tileWhatIsOpen(t, open, p.w.Rows)
+	return true
+}
+
+// tileWhatIsOpen adds the exact route. In open, the rows of one piece are pieceStride before those of the next.
+func (p *planner) tileWhatIsOpen(t tileShape, open Binding, pieceStride int) {
+	l := p.tileLaunch(tilingOpen, t)
+	l.args.rowStride, l.own = pieceStride, []Binding{open}
+	d := p.launchTiles(l)
+	d.Work, d.Program.vectorStores = 0, 0
+}
+
+func (w *writer) split() {
+	w.packer("vec2f", "split", func() {
+		w.declareFloat("factor", w.Contraction.Factor, nil, "0u, 0u, 0u")
+		w.line("fn side_factor() -> f32 { return select(factor(), 1.0, IS_ROWS); }")
+		w.line("const LEAST_DEPTH = %du;", leastProductDepth)
+	})
+}
+
+// matrixSums makes the sums of a tile. In each quadrant a subgroup has two squares, one above the other.
+type matrixSums struct {
+	*tiler
+	multiplier multiplier
+}
+
+func (w *writer) product() {
+	t, perQuadrant := w.newTiler(), quadrant/w.device.MatrixSize
+	rows := strip{name: "row", pieces: piecesOf(w.Contraction.Left)}
+	cols := strip{name: "col", pieces: piecesOf(w.Contraction.Right)}
+	for q := range t.shape.quads {
+		rows.offsets = append(rows.offsets, q*perQuadrant, q*perQuadrant+1)
+		cols.offsets = append(cols.offsets, q*perQuadrant)
+	}
+	s := matrixSums{tiler: t, multiplier: multiplier{writer: w, rows: rows, cols: cols}}
+
+	w.declarePacked(len(w.Sinks))
+	s.multiplier.declareOperands("vec2f")
+	w.storage("open_points", "vec4u", true)
+	w.line("var<workgroup> quadrant: array<vec4f, %d>;", quadrant*quadrantPitch/4)
+	t.declareSinks()
+	w.include("leave_open")
+	w.main(func() {
+		t.locate()
+		w.line("start_doubting(thread);")
+		w.line("let fragment_down = subgroup %% %du * 2u;\nlet fragment_across = subgroup / %[1]du;", perQuadrant/2)
+		t.eachTile(s.sumTile)
+		w.line("leave_open(thread, top, piece);")
+	})
+}
+
+func (s matrixSums) sumTile() {
+	m := s.multiplier
+	m.eachSums(func(i, j int) { s.line("var whole%d_%d = Sums();", i, j) })
+	m.start(m.rows, "part * steps_in_part()", "top / SIDE + fragment_down", 1)
+	m.start(m.cols, "part * steps_in_part()", "left / SIDE + fragment_across", 1)
+	// Each step is loaded before the one ahead of it is used. Other orders let the compiler sink the loads.
+	s.block(fmt.Sprintf("for (var depth = first_depth; depth < end_depth; depth += %du * SIDE)", stepsInRun), func() {
+		m.eachSums(func(i, j int) { s.line("var run%d_%d = Sums();", i, j) })
+		m.declare(m.rows, 1)
+		m.declare(m.cols, 1)
+		m.multiply(0, "run")
+		s.line("let ahead = select(0u, %du, depth + %[1]du * SIDE < end_depth);", stepsInRun)
+		s.line("row_at += ahead * %s;\ncol_at += ahead * %s;", m.rows.stride(), m.cols.stride())
+		m.load(m.rows, 0)
+		m.load(m.cols, 0)
+		m.multiply(1, "run")
+		m.eachSums(func(i, j int) { s.line("whole%d_%d = whole%[1]d_%[2]d + run%[1]d_%[2]d;", i, j) })
+	})
+	for down := range s.shape.quads {
+		for across := range s.shape.quads {
+			s.handOver(down, across)
+		}
+	}
+	s.unscale()
+}
+
+// handOver gives each thread its sums of a quadrant.
+func (s matrixSums) handOver(down, across int) {
+	const pitch = quadrantPitch / 4
+	s.line("workgroupBarrier();")
+	for i := range 2 {
+		at := fmt.Sprintf("(fragment_down + %du) * SIDE * %du + fragment_across * SIDE / 4u", i, pitch)
+		s.line("matrixStore(whole%d_%d, &quadrant, %s, %du, false);", 2*down+i, across, at, pitch)
+	}
+	s.line("workgroupBarrier();")
+	for r := range 4 {
+		s.line("var sum0_%d_%d = quadrant[(down * 4u + %du) * %du + across];", 4*down+r, across, r, pitch)
+	}
+}
+
+// unscale also finds the sums that are in doubt. See split.wgsl.
+func (s matrixSums) unscale() {
+	for c := range 4 * s.shape.quads {
+		s.line("let col_note%d = col_notes[part * u.cols + %s];", c, clampedCol(c))
+	}
+	s.eachRow(func(r int) {
+		s.line("let row_note%d = row_notes[part * u.rows + %s];", r, clampedRow(r))
+		for q := range s.shape.quads {
+			notes := func(field string) string {
+				return vectorOf("f32", func(j int) string { return fmt.Sprintf("col_note%d.%s", 4*q+j, field) })
+			}
+			sum := fmt.Sprintf("sum0_%d_%d", r, q)
+			isInDoubt := fmt.Sprintf("row_note%d.y + %s > abs(%s)", r, notes("y"), sum)
+			s.block(fmt.Sprintf("if any(%s)", isInDoubt), func() {
+				s.line("doubt(%s, left + %s, end, %s);", within("down", r), within("across", 4*q), isInDoubt)
+			})
+			s.line("%s = pin_four(%[1]s * row_note%d.x) * %s;", sum, r, notes("x"))
+		}
+	})
+}
