@@ -13,7 +13,7 @@ import (
 var productTests = []test{
 	{"ContractionProducts", hostileProducts}, {"ContractionSpellings", spellings}, {"ContractionViews", productsOfViews},
 	{"ContractionTypes", productsOfTypes}, {"ContractionDepths", deepProducts}, {"ContractionFusion", fusedProducts},
-	{"ContractionWindows", productsInWindows},
+	{"ContractionWindows", productsInWindows}, {"ContractionBytes", integerProductsOfBytes},
 }
 
 const productRows, productCols, productDepth = 131, 141, 101
@@ -137,6 +137,32 @@ func productsOfTypes(s *suite) {
 		want := paired(widen(o.a), widen(o.b), o.depth, func(x, y float64) float64 { return -3 * x * y })
 		s.within(collect(s, flow.Pairs(a, b, "s * x * y", flow.Vars{"s": -3}).Flat()), want, 1e-13, 1)
 	}
+}
+
+// byteSums checks a term of bytes exactly, stored and under a fold. The first line of each side is all extremes.
+func byteSums[U int32 | uint32, A, B int8 | uint8](s *suite, depth int, text string, term reference) {
+	s.Helper()
+	a, b := whole[A](s, productRows*depth, 0, 256), whole[B](s, productCols*depth, 0, 256)
+	copy(a, slices.Repeat([]A{slices.Max(a)}, depth))
+	copy(b, slices.Repeat([]B{slices.Max(b)}, depth))
+	want := paired(widen(a), widen(b), depth, func(x, y float64) float64 { return term(x, y, 0) })
+	sums := flow.PairsTo[U](of(s, a...).Rows(depth), of(s, b...).Rows(depth), text)
+	s.within(widen(collect(s, sums.Flat())), want, 0, 0)
+	largest := generate(productRows, func(i int) float64 { return slices.Max(want[i*productCols:][:productCols]) })
+	s.within(widen(collect(s, sums.Max())), largest, 0, 0)
+}
+
+func integerProductsOfBytes(s *suite) {
+	byteSums[int32, int8, int8](s, productDepth, "x * y", multiplied)
+	byteSums[uint32, uint8, uint8](s, 2100, "x * y", multiplied)
+	byteSums[int32, uint8, int8](s, 600, "i32(x) * y", multiplied)
+	byteSums[uint32, uint8, uint8](s, productDepth, "(x - y) * (x - y)", gapSquared)
+
+	full := func(n int) flow.Rows[uint8] { return of(s, slices.Repeat([]uint8{255}, 2*n)...).Rows(n) }
+	gives(s, flow.PairsTo[uint32](full(66051), full(66051), "x * y").Max(), 66051*255*255, 66051*255*255)
+	fails(s, flow.PairsTo[uint32](full(66052), full(66052), "x * y").Max(), flow.ErrOverflow)
+	fails(s, flow.PairsTo[uint32](full(2), full(2), "x - y - 1u").Max(), flow.ErrOverflow)
+	fails(s, flow.PairsTo[uint32](full(300), full(300), "x * y * x").Max(), flow.ErrOverflow)
 }
 
 // A long sum is cut into leaves. Equal terms all round the same way.

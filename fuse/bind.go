@@ -52,6 +52,9 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	inputs := p.splitDoubles(&kernel, p.bindTables(&pass, d))
 	p.bindInputs(&pass, inputs, share)
 	kernel.findContraction(inputs, group)
+	if p.limits.Matrices {
+		kernel.findByteProduct(inputs)
+	}
 	kernel.Buffers = len(pass.Reads)
 	kernel.Key = kernel.describe()
 	return pass

@@ -12,9 +12,8 @@ import (
 // mostStretch is how far the uniform factors may scale a value, up or down.
 const mostStretch = 0x1p32
 
-// term returns the function of a Pairs as its form would have it run. It is then
-// the same in each kernel: beside another term too, and for a single row.
-func (n *Node) term() *Fn {
+// expression returns the function of a Pairs.
+func (n *Node) expression() expression {
 	var given []reach
 	for k, w := range n.walks {
 		r := reachOf(w.Row != slot.Zero, w.Col != slot.Zero)
@@ -23,7 +22,24 @@ func (n *Node) term() *Fn {
 		}
 		given = append(given, slices.Repeat([]reach{r}, len(n.in[k].Types))...)
 	}
-	if f, ok := formOf(newExpression(n.fn.f, given)); ok && f.Func != n.fn.f {
+	return newExpression(n.fn.f, given)
+}
+
+// suitsMatrices reports whether matrix units are likely to do a Pairs, under the sink of a task.
+func (n *Node) suitsMatrices(t *task) bool {
+	e := n.expression()
+	f, ok := formOf(e)
+	if !ok {
+		return len(e.Results) == 1 && e.Nodes[e.Results[0]].Op == ir.Mul
+	}
+	selects := t.sink.Kind == Best || t.sink.Kind == Fold && t.node.reducer.Prefers != 0
+	return f.kind == DotProduct || selects
+}
+
+// term returns the function of a Pairs as its form would have it run. It is then
+// the same in each kernel: beside another term too, and for a single row.
+func (n *Node) term() *Fn {
+	if f, ok := formOf(n.expression()); ok && f.Func != n.fn.f {
 		return NewFn(f.Func, n.fn.tables)
 	}
 	return n.fn
@@ -85,13 +101,25 @@ func (e expression) multiplied(b *numbers, factors []ir.Ref) ir.Ref {
 }
 
 func sideOf(value *ir.Func, inputs []input) Side {
-	ofInput := func(k int) grain {
-		if inputs[k].kind != Load {
-			return anyValue
-		}
-		return inputs[k].node.grain()
+	return Side{Value: value, IsNarrow: grainOf(value, value.Results[0], grainsOf(inputs)) == narrowFloat}
+}
+
+// findByteProduct sets the contraction of a kernel whose term multiplies a byte of each side.
+func (k *Kernel) findByteProduct(inputs []input) {
+	if k.Term == nil || len(k.Term.Results) != 1 || k.Term.Nodes[k.Term.Results[0]].Op != ir.Mul {
+		return
 	}
-	return Side{Value: value, IsNarrow: grainOf(value, value.Results[0], ofInput) == narrowFloat}
+	e, b := newExpression(k.Term, k.reaches()), &numbers{t: ir.Float}
+	sides := map[reach]Side{}
+	for _, factor := range e.Nodes[e.Results[0]].Args[:2] {
+		if g := grainOf(e.Func, factor, grainsOf(inputs)); g == unsignedByte || g == signedByte {
+			value := b.Func(b.Op(ir.SToF, e.copyTo(&b.Builder, factor)))
+			sides[e.reach[factor]&withBoth] = Side{Value: value, IsNarrow: true}
+		}
+	}
+	if left, right := sides[withRows], sides[withColumns]; left.Value != nil && right.Value != nil {
+		k.Contraction = &Contraction{Kind: ByteProduct, Left: left, Right: right, Factor: b.Func(b.number(1))}
+	}
 }
 
 // numbers builds functions of one type of float.

@@ -2,7 +2,7 @@ package fuse
 
 import "github.com/millrace-go/millrace/wgsl/ir"
 
-// Contraction is what the planner has recognised in a Term with one result, a Float or a Double. It lets a backend
+// Contraction is what the planner has recognised in a Term with one result. It lets a backend
 // work by matrix products. The Term stays the definition, and a backend is free to run just that.
 //
 // For a Double, the sides and Factor give Doubles too, and there is no Direction.
@@ -31,10 +31,13 @@ type ContractionKind uint8
 const (
 	DotProduct        ContractionKind = iota // Factor × Left × Right
 	SquaredDifference                        // Factor × (Left − Right)²
+	// ByteProduct is Left × Right for a Term that gives a Word. The sides are bytes, as Floats. Factor is 1,
+	// there is no Direction, and the sum must be exact.
+	ByteProduct
 )
 
 func (k ContractionKind) String() string {
-	return [...]string{"dot product", "squared difference"}[k]
+	return [...]string{"dot product", "squared difference", "product of bytes"}[k]
 }
 
 // Side is an operand of a contraction.

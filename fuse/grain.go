@@ -26,6 +26,22 @@ func (n *Node) grain() grain {
 	return anyValue
 }
 
+// isDecoding reports whether n does no more than widen a half or a byte.
+func (n *Node) isDecoding() bool {
+	const mostOperations = 2
+	return n.op == opMap && n.fn.operations <= mostOperations && n.grain() != anyValue
+}
+
+// grainsOf gives that of each input.
+func grainsOf(inputs []input) func(k int) grain {
+	return func(k int) grain {
+		if inputs[k].kind != Load {
+			return anyValue
+		}
+		return inputs[k].node.grain()
+	}
+}
+
 // grainOf returns that of a node of f, given that of each parameter or input.
 func grainOf(f *ir.Func, r ir.Ref, given func(k int) grain) grain {
 	n := &f.Nodes[r]

@@ -31,6 +31,8 @@ type inliner struct {
 	terms     []ir.Ref
 	termDepth slot.Int
 	inTerm    bool
+	// decodes says that the term reads halves and bytes as they are stored, however often.
+	decodes bool
 }
 
 type element struct {
@@ -139,7 +141,7 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		return l.part(n, at)
 	case n.op == opZip:
 		return l.operands(n, at)
-	case l.space.repeats(at) && !l.isCheaperThanAPass(n):
+	case l.space.repeats(at) && !l.isCheaperThanAPass(n) && !(l.decodes && n.isDecoding()):
 		return l.load(n, at, whyRepeats)
 	case n.op == opProject:
 		return slices.Clip(l.element(n.in[0], at)[n.first:][:len(n.Types)])
@@ -269,13 +271,14 @@ func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
 		return l.load(n, at, whyPairs)
 	}
 	l.inTerm, l.space.depth, l.termDepth = true, n.depth, n.depth
+	l.decodes = l.planner.limits.Matrices && n.suitsMatrices(l.task)
 	var args []ir.Ref
 	for k, w := range n.walks {
 		operandAt := row.times(w.Row).plus(col.times(w.Col)).plus(affine{depth: w.Depth})
 		args = append(args, l.element(n.in[k], operandAt)...)
 	}
 	terms, faults := l.b.CallChecked(l.b.Func(l.call(n, n.term(), args, nil)...))
-	l.inTerm, l.space.depth = false, slot.One
+	l.inTerm, l.decodes, l.space.depth = false, false, slot.One
 
 	sums := make([]ir.Ref, len(terms))
 	for k, term := range terms {

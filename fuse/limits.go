@@ -13,6 +13,9 @@ type Limits struct {
 	Shared bool
 	// Finishes says that the backend applies the Finish of an [Accumulator], which saves it a launch.
 	Finishes bool
+	// Matrices says that the backend has matrix units, and packs the operands of a [Contraction] for them. It is
+	// then given halves and bytes as they are stored, and told of a [ByteProduct].
+	Matrices bool
 	// Trail, if not 0, says that the backend scans a row in one pass, and is the [Sink.Trail] of its scans.
 	Trail int
 	// Leaf returns the number of columns in a leaf: a power of two, and at least
@@ -36,5 +39,6 @@ type Shape struct {
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
-	return l.Name == other.Name && sameSizes && l.Shared == other.Shared && l.Finishes == other.Finishes
+	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
+	return l.Name == other.Name && sameSizes && sameSkills
 }

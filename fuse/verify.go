@@ -132,13 +132,20 @@ func (k *Kernel) problem(limits *Limits) string {
 
 func (k *Kernel) contractionProblem() string {
 	c, given := k.Contraction, k.reaches()
+	if k.Term == nil || len(k.Term.Results) != 1 {
+		return "a contraction has no term of one value"
+	}
+	types := k.Term.ResultTypes()
+	if c.Kind == ByteProduct {
+		types = []ir.Type{ir.Float}
+	}
 	staysWithin := func(f *ir.Func, allowed reach) bool {
-		hasType := f != nil && slices.Equal(f.ResultTypes(), k.Term.ResultTypes())
+		hasType := f != nil && slices.Equal(f.ResultTypes(), types)
 		return hasType && newExpression(f, given).reach[f.Results[0]]&^allowed == 0
 	}
 	switch {
-	case k.Term == nil || len(k.Term.Results) != 1 || !k.Term.ResultTypes()[0].IsFloat():
-		return "a contraction has no term of one float"
+	case k.Term.ResultTypes()[0].IsFloat() == (c.Kind == ByteProduct):
+		return "the term of a contraction has the wrong type"
 	case c.Direction != nil && k.Term.ResultTypes()[0] == ir.Double:
 		return "a contraction of doubles selects"
 	case !staysWithin(c.Left.Value, withData|withRows) || !staysWithin(c.Right.Value, withData|withColumns):

@@ -94,6 +94,8 @@ func (o *operation) side(k int) array { return o.l.arrays[o.sides()[k]] }
 // other returns the second input of Pairs or Cross.
 func (o *operation) other() array { return o.side(len(o.sides()) - 1) }
 
+func (o *operation) otherType() *graph.Type { return o.l.stage.steps[o.sides()[len(o.sides())-1]].Type }
+
 // input returns the type of the first input.
 func (o *operation) input() *graph.Type { return o.l.stage.steps[o.In[0]].Type }
 

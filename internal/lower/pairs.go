@@ -43,10 +43,14 @@ func (o *operation) pairs(c chunk) array {
 		fullCells = o.fullRows(a.rows).Times(b.rows)
 	}
 	leaf := depthLeaf(fullCells, depth)
-	sums := g.Pairs(o.term(lib), domain, depth, leaf, walks, append(operands, o.tables(a)...)...)
+	needsPieces := !lib.t.IsFloat() && !o.sumsFitAWord(lib.t)
+	sums := g.Pairs(o.term(lib, needsPieces), domain, depth, leaf, walks, append(operands, o.tables(a)...)...)
 
-	total := "sum"
-	if !lib.t.IsFloat() {
+	total, isPartial := "sum", needsPieces || !lib.t.IsFloat() && leaf.Less(depth)
+	if isPartial {
+		if !needsPieces {
+			sums = lib.apply(g, "pieces", sums)
+		}
 		sums, total = lib.apply(g, "partialOfPieces", sums), "partials"
 	}
 	if leaf.Less(depth) {
@@ -54,7 +58,7 @@ func (o *operation) pairs(c chunk) array {
 		byCell := fuse.Domain{Rows: cells, Cols: parts, Whole: fuse.Extent{Rows: fullCells, Cols: parts}}
 		sums = g.Fold(lib.reducer(total), byCell, elements(g.Transpose(sums, parts, cells)))
 	}
-	if !lib.t.IsFloat() {
+	if isPartial {
 		sums = lib.checked(g, "partialAs", ir.FaultOverflow, sums)
 	}
 	return matrixOf(g, convert(g, sums, lib.t, o.Type.Scalar()), a.rows, b.rows)
@@ -69,15 +73,18 @@ func depthLeaf(cells, depth slot.Int) slot.Int {
 	return slot.Const(fuse.MaxDepthLeaf)
 }
 
-type termKey struct{ *graph.Function }
+type termKey struct {
+	*graph.Function
+	inPieces bool
+}
 
-// term returns the expression. For integers it gives pieces, whose sums cannot wrap.
-func (o *operation) term(lib library) *fuse.Fn {
+// term returns the expression. Pieces of an integer have sums that cannot wrap.
+func (o *operation) term(lib library, inPieces bool) *fuse.Fn {
 	f := o.Expr.Function
-	return derive(o.l, termKey{f}, func() *fuse.Fn {
+	return derive(o.l, termKey{f, inPieces}, func() *fuse.Fn {
 		var b ir.Builder
 		term := b.Call(f.Body, append(b.Params(0, paramTypes(f)), b.Bool(true))...)
-		if !lib.t.IsFloat() {
+		if inPieces {
 			term = lib.inline(&b, "pieces", term...)
 		}
 		return fuse.NewFn(b.Func(term...), len(f.Tables))

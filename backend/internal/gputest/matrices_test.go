@@ -213,3 +213,20 @@ func TestMatrixScreenGivesWayWhereMemoryIsShort(t *testing.T) {
 		}
 	}
 }
+
+func TestMatrixUnitsTakeHalvesAndBytesAsTheyAre(t *testing.T) {
+	const lines, depth = 300, 128
+	b := openWithMatrixUnits(t, Options{})
+	halves := flow.From(make([]flow.Float16, lines*depth)).On(b).Rows(depth)
+	bytes := flow.From(make([]int8, lines*depth)).On(b).Rows(depth)
+	for _, text := range []string{
+		flow.PairsTo[float32](halves, halves, "x * y").Explain(),
+		flow.PairsTo[float32](halves, halves, "(x - y) * (x - y)").ArgMin().Explain(),
+		flow.Pairs(flow.RowsAs[float32](halves), flow.RowsAs[float32](bytes), "x * y").Explain(),
+		flow.PairsTo[int32](bytes, bytes, "x * y").Explain(),
+	} {
+		if !strings.HasPrefix(text, "1 kernel") {
+			t.Error(text)
+		}
+	}
+}

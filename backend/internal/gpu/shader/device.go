@@ -61,6 +61,7 @@ func (d Device) Limits() fuse.Limits {
 	}
 	limits := fuse.Limits{
 		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Leaf: d.leaf,
+		Matrices: d.MatrixSize != 0,
 	}
 	if d.scansInOnePass() {
 		limits.Trail = maxLevels * threads

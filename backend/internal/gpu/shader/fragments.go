@@ -26,10 +26,13 @@ type multiplier struct {
 	rows, cols strip
 }
 
+// declareOperands takes the type of a note, or "" if there are none.
 func (m multiplier) declareOperands(note string) {
 	for _, s := range []strip{m.rows, m.cols} {
 		m.storage("packed_"+s.name+"s", "vec4u", false)
-		m.storage(s.name+"_notes", note, false)
+		if note != "" {
+			m.storage(s.name+"_notes", note, false)
+		}
 	}
 }
 

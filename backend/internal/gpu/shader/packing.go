@@ -16,7 +16,7 @@ const matrixBindings = 7
 // suitsMatrices leaves out kernels with faults, since a sum that is still in doubt must not raise one.
 // It depends on the whole domain alone.
 func (p *planner) suitsMatrices() bool {
-	if p.MatrixSize == 0 || p.Contraction == nil || resultType(p.Term, 0) != ir.Float || p.MayFail() {
+	if p.MatrixSize == 0 || p.Contraction == nil || resultType(p.Term, 0) == ir.Double || p.MayFail() {
 		return false
 	}
 	terms := float64(p.w.AllRows) * float64(p.w.RowCols) * float64(p.w.DepthLeaf)
@@ -28,8 +28,15 @@ type operand struct {
 	isRows bool
 	// It has so many fragments in each step, and each value is so many halves.
 	fragments, pieces int
-	// notes has an item for each line.
+	// notes, unless it is empty, has an item for each line.
 	packed, notes Binding
+}
+
+func (o *operand) bindings() []Binding {
+	if o.notes.Words == 0 {
+		return []Binding{o.packed}
+	}
+	return []Binding{o.packed, o.notes}
 }
 
 // packing is both operands, for a batch of rows.
@@ -37,6 +44,9 @@ type packing struct {
 	rows, cols      operand
 	steps, firstRow int
 }
+
+// bindings are those that a multiplier reads.
+func (k *packing) bindings() []Binding { return append(k.rows.bindings(), k.cols.bindings()...) }
 
 func (p *planner) depthParts() int { return ceilDiv(p.w.Depth, p.w.DepthLeaf) }
 
@@ -50,7 +60,9 @@ func (p *planner) reserve(o operand, steps, noteWords int) operand {
 	const overrun = 16 // fragments
 	fragmentWords := p.MatrixSize * p.MatrixSize / 2 * o.pieces
 	o.packed = p.scratch((p.depthParts()*steps*o.fragments + overrun) * fragmentWords)
-	o.notes = p.scratch((p.depthParts()*o.fragments + overrun) * p.MatrixSize * noteWords)
+	if noteWords > 0 {
+		o.notes = p.scratch((p.depthParts()*o.fragments + overrun) * p.MatrixSize * noteWords)
+	}
 	return o
 }
 
@@ -65,12 +77,16 @@ func (p *planner) launchPacked(l launch, k *packing, outputs ...backend.Output) 
 // pack adds a dispatch that packs o.
 func (p *planner) pack(s schedule, k *packing, o *operand, more ...Binding) {
 	down := ceilDiv(o.fragments*p.MatrixSize, threads/p.MatrixSize)
+	var own []Binding
+	for _, b := range o.bindings() {
+		own = append(own, writing(b))
+	}
 	p.launchPacked(launch{
 		schedule: s,
 		variant:  variant{packsRows: o.isRows, pieces: o.pieces},
 		groups:   down * p.depthParts(),
 		args:     args{piecesDown: down},
-		own:      append([]Binding{writing(o.packed), writing(o.notes)}, more...),
+		own:      append(own, more...),
 	}, k)
 }
 
@@ -97,10 +113,9 @@ func (w *writer) declareSides() {
 }
 
 // packer writes a program that packs one side by the function pack, which is in a file.
-func (w *writer) packer(note, file string, declareMore func()) {
+func (w *writer) packer(file string, declareMore func()) {
 	w.declarePacked(0)
 	w.storage("packed", "vec4u", true)
-	w.storage("notes", note, true)
 	w.declareSides()
 	declareMore()
 

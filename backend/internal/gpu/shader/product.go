@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/emit"
 )
 
 // Matrix units make the sums of a tile for a dot product, from values that are split into halves. The rest of the
@@ -34,7 +35,7 @@ func piecesOf(s fuse.Side) int {
 }
 
 func (p *planner) planProduct() bool {
-	if !p.suitsMatrices() || p.Contraction.Kind != fuse.DotProduct || p.suitsScreen() {
+	if !p.suitsMatrices() || p.Contraction.Kind == fuse.SquaredDifference || p.suitsScreen() {
 		return false
 	}
 	t, ok := p.chooseTiles()
@@ -42,21 +43,33 @@ func (p *planner) planProduct() bool {
 	if !ok || isSmall || productBytes(t)+t.sinkBytes(p.Kernel) > p.WorkgroupBytes {
 		return false
 	}
-	const noteWords = 2
+	packer, noteWords := splitting, 2
+	if isExact(p.Kernel) {
+		packer, noteWords = packingBytes, 0
+	}
 	k := packing{steps: p.stepsInPart(stepsInRun)}
 	rows := operand{isRows: true, fragments: ceilDiv(p.w.Rows, p.MatrixSize), pieces: piecesOf(p.Contraction.Left)}
 	cols := operand{fragments: ceilDiv(p.w.Cols, p.MatrixSize), pieces: piecesOf(p.Contraction.Right)}
 	k.rows, k.cols = p.reserve(rows, k.steps, noteWords), p.reserve(cols, k.steps, noteWords)
-	p.pack(splitting, &k, &k.rows)
-	p.pack(splitting, &k, &k.cols)
+	p.pack(packer, &k, &k.rows)
+	p.pack(packer, &k, &k.cols)
 
 	l := p.tileLaunch(multiplying, t)
+	l.own = k.bindings()
+	multiply := func() { p.launchPacked(l, &k, p.w.Outputs...).Work = p.work() / matrixSpeedup }
+	if isExact(p.Kernel) {
+		multiply()
+		return true
+	}
 	open := p.scratch(Granule * p.w.Rows * l.args.piecesAcross * p.depthParts())
-	l.own = []Binding{k.rows.packed, k.rows.notes, k.cols.packed, k.cols.notes, writing(open)}
-	p.launchPacked(l, &k, p.w.Outputs...).Work = p.work() / matrixSpeedup
+	l.own = append(l.own, writing(open))
+	multiply()
 	p.tileWhatIsOpen(t, open, p.w.Rows)
 	return true
 }
+
+// isExact says that a product needs no scales, and leaves nothing open.
+func isExact(k *fuse.Kernel) bool { return k.Contraction.Kind == fuse.ByteProduct }
 
 // tileWhatIsOpen adds the exact route. In open, the rows of one piece are pieceStride before those of the next.
 func (p *planner) tileWhatIsOpen(t tileShape, open Binding, pieceStride int) {
@@ -67,12 +80,15 @@ func (p *planner) tileWhatIsOpen(t tileShape, open Binding, pieceStride int) {
 }
 
 func (w *writer) split() {
-	w.packer("vec2f", "split", func() {
+	w.packer("split", func() {
+		w.storage("notes", "vec2f", true)
 		w.declareFloat("factor", w.Contraction.Factor, nil, "0u, 0u, 0u")
 		w.line("fn side_factor() -> f32 { return select(factor(), 1.0, IS_ROWS); }")
 		w.line("const LEAST_DEPTH = %du;", leastProductDepth)
 	})
 }
+
+func (w *writer) packBytes() { w.packer("pack_bytes", func() {}) }
 
 // matrixSums makes the sums of a tile. In each quadrant a subgroup has two squares, one above the other.
 type matrixSums struct {
@@ -91,16 +107,31 @@ func (w *writer) product() {
 	s := matrixSums{tiler: t, multiplier: multiplier{writer: w, rows: rows, cols: cols}}
 
 	w.declarePacked(len(w.Sinks))
-	s.multiplier.declareOperands("vec2f")
-	w.storage("open_points", "vec4u", true)
 	w.line("var<workgroup> quadrant: array<vec4f, %d>;", quadrant*quadrantPitch/4)
 	t.declareSinks()
-	w.include("leave_open")
-	w.main(func() {
+	locate := func() {
 		t.locate()
-		w.line("start_doubting(thread);")
 		w.line("let fragment_down = subgroup %% %du * 2u;\nlet fragment_across = subgroup / %[1]du;", perQuadrant/2)
-		t.eachTile(s.sumTile)
+	}
+	if isExact(w.Kernel) {
+		s.multiplier.declareOperands("")
+		w.include("integer_runs")
+		w.main(func() {
+			locate()
+			t.eachTile(s.sumTile)
+		})
+		return
+	}
+	s.multiplier.declareOperands("vec2f")
+	w.storage("open_points", "vec4u", true)
+	w.include("float_runs", "leave_open")
+	w.main(func() {
+		locate()
+		w.line("start_doubting(thread);")
+		t.eachTile(func() {
+			s.sumTile()
+			s.unscale()
+		})
 		w.line("leave_open(thread, top, piece);")
 	})
 }
@@ -112,7 +143,7 @@ func (s matrixSums) sumTile() {
 	m.start(m.cols, "part * steps_in_part()", "left / SIDE + fragment_across", 1)
 	// Each step is loaded before the one ahead of it is used. Other orders let the compiler sink the loads.
 	s.block(fmt.Sprintf("for (var depth = first_depth; depth < end_depth; depth += %du * SIDE)", stepsInRun), func() {
-		m.eachSums(func(i, j int) { s.line("var run%d_%d = Sums();", i, j) })
+		m.eachSums(func(i, j int) { s.line("var run%d_%d = Sums(RUN_START);", i, j) })
 		m.declare(m.rows, 1)
 		m.declare(m.cols, 1)
 		m.multiply(0, "run")
@@ -121,14 +152,13 @@ func (s matrixSums) sumTile() {
 		m.load(m.rows, 0)
 		m.load(m.cols, 0)
 		m.multiply(1, "run")
-		m.eachSums(func(i, j int) { s.line("whole%d_%d = whole%[1]d_%[2]d + run%[1]d_%[2]d;", i, j) })
+		m.eachSums(func(i, j int) { s.line("whole%d_%d = add_run(whole%[1]d_%[2]d, run%[1]d_%[2]d);", i, j) })
 	})
 	for down := range s.shape.quads {
 		for across := range s.shape.quads {
 			s.handOver(down, across)
 		}
 	}
-	s.unscale()
 }
 
 // handOver gives each thread its sums of a quadrant.
@@ -141,7 +171,8 @@ func (s matrixSums) handOver(down, across int) {
 	}
 	s.line("workgroupBarrier();")
 	for r := range 4 {
-		s.line("var sum0_%d_%d = quadrant[(down * 4u + %du) * %du + across];", 4*down+r, across, r, pitch)
+		sums := fmt.Sprintf("quadrant[(down * 4u + %du) * %du + across]", r, pitch)
+		s.line("var sum0_%d_%d = bitcast<vec4<%s>>(%s);", 4*down+r, across, emit.TypeName(s.types[0]), sums)
 	}
 }
 

@@ -36,6 +36,7 @@ const (
 	sweeping
 	summingThin
 	splitting
+	packingBytes
 	multiplying
 	sampling
 	halving
@@ -77,6 +78,7 @@ var schedules = [...]struct {
 	sweeping:         {"sweeping", (*writer).sweep},
 	summingThin:      {"summing thin pairs", (*writer).sumThin},
 	splitting:        {"splitting for matrix units", (*writer).split},
+	packingBytes:     {"packing bytes for matrix units", (*writer).packBytes},
 	multiplying:      {"multiplying on matrix units", (*writer).product},
 	sampling:         {"sampling for matrix units", (*writer).sample},
 	halving:          {"halving for matrix units", (*writer).halve},

@@ -137,9 +137,7 @@ func (p *planner) score(s *screening) {
 		variant:  variant{scoreShape: s.shape, halvings: 1},
 		groups:   down * s.spans,
 		args:     args{piecesDown: down, piecesAcross: s.spans, span: s.span},
-		own: []Binding{
-			s.rows.packed, s.rows.notes, s.cols.packed, s.cols.notes, writing(s.lowest), writing(s.secondLowest),
-		},
+		own:      append(s.bindings(), writing(s.lowest), writing(s.secondLowest)),
 	}, &s.packing)
 	d.Work = p.work() * float64(rows) / float64(p.w.Rows) / matrixSpeedup
 }
@@ -155,7 +153,8 @@ func (w *writer) sample() {
 }
 
 func (w *writer) halve() {
-	w.packer("f32", "halve", func() {
+	w.packer("halve", func() {
+		w.storage("notes", "f32", true)
 		w.storage("frame", "f32", false)
 		w.storage("largest_norm", "atomic<u32>", true)
 		w.include("frame")

@@ -11,20 +11,27 @@ import (
 // that two pipelines order a fragment's elements alike, that subnormal halves count, and how well sums are rounded.
 type MatrixTrial struct {
 	device Device
-	// Values holds the bits of float32s: a square of rows, and one of columns.
+	// Values holds the bits of float32s: a square of rows, one of columns, and a line that the sums start from.
 	Values []uint32
 }
 
-// NewMatrixTrial is for a device with a MatrixSize.
+// NewMatrixTrial is for a device with a MatrixSize. In each square the first line is subnormal, and odd ones are bytes.
 func (d Device) NewMatrixTrial() MatrixTrial {
-	t := MatrixTrial{device: d, Values: make([]uint32, 2*d.MatrixSize*d.MatrixSize)}
-	random := rand.New(rand.NewPCG(1, 1))
-	for k := range t.Values {
-		exponent := -random.IntN(10)
-		if line := k / d.MatrixSize; line%d.MatrixSize == 0 {
-			exponent = -24
+	n, random := d.MatrixSize, rand.New(rand.NewPCG(1, 1))
+	t := MatrixTrial{device: d}
+	add := func(x float64) { t.Values = append(t.Values, math.Float32bits(float32(x))) }
+	for k := range 2 * n * n {
+		switch line, digits := k/n%n, float64(random.IntN(2047)-1023); {
+		case line == 0:
+			add(math.Ldexp(digits, -24))
+		case line%2 == 1:
+			add(math.Trunc(digits / 4))
+		default:
+			add(math.Ldexp(digits, -random.IntN(10)))
 		}
-		t.Values[k] = math.Float32bits(float32(math.Ldexp(float64(random.IntN(2047)-1023), exponent)))
+	}
+	for col := range n {
+		add(float64(col%2) * 0x1.8p23) // see integer_runs.wgsl
 	}
 	return t
 }
@@ -40,19 +47,24 @@ func (t MatrixTrial) Plan(job *Job, values, products backend.View) {
 	p.launchFixed(launch{schedule: multiplyingTrial, groups: 1, own: []Binding{in, packed, writing(out)}})
 }
 
-// Passes reports whether the products are as the bounds assume: each addition is off by less than a last place.
+// Passes reports whether the products are as the bounds assume: each addition is off by less than a
+// last place, and so exact for bytes.
 func (t MatrixTrial) Passes(products []uint32) bool {
 	n := t.device.MatrixSize
 	value := func(line, k int) float64 { return float64(math.Float32frombits(t.Values[line*n+k])) }
 	for point, bits := range products[:n*n] {
 		row, col := point/n, point%n
-		sum := value(0, col)
+		sum := value(2*n, col)
 		magnitudes := math.Abs(sum)
 		for k := range n {
 			term := value(row, k) * value(n+col, k)
 			sum, magnitudes = sum+term, magnitudes+math.Abs(term)
 		}
-		if gap := math.Abs(float64(math.Float32frombits(bits)) - sum); !(gap <= float64(n+1)*0x1p-23*magnitudes) {
+		allowed := float64(n+1) * 0x1p-23 * magnitudes
+		if row%2 == 1 && col%2 == 1 {
+			allowed = 0
+		}
+		if gap := math.Abs(float64(math.Float32frombits(bits)) - sum); !(gap <= allowed) {
 			return false
 		}
 	}
