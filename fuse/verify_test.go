@@ -110,7 +110,7 @@ func leastProduct(t *testing.T, prefers fuse.Preference) *fuse.Plan {
 
 func TestVerifyRejectsBrokenContractions(t *testing.T) {
 	for says, spoil := range map[string]func(k *fuse.Kernel, c *fuse.Contraction){
-		"no term of one float":      func(k *fuse.Kernel, _ *fuse.Contraction) { k.Term = nil },
+		"no term of one value":      func(k *fuse.Kernel, _ *fuse.Contraction) { k.Term = nil },
 		"of that side alone":        func(_ *fuse.Kernel, c *fuse.Contraction) { c.Left, c.Right = c.Right, c.Left },
 		"no uniform float":          func(_ *fuse.Kernel, c *fuse.Contraction) { c.Direction = c.Left.Value },
 		"each of its points counts": func(k *fuse.Kernel, _ *fuse.Contraction) { k.Faults = true },
