@@ -186,7 +186,7 @@ func (s scope) conflict(kind *stepKind) error {
 		case g.t.Err != nil:
 			return fmt.Errorf("%.40q in Vars: %w", g.name, g.t.Err)
 		case g.shape == lazyRows && kind.inStep != lazyRows:
-			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map reads in step; "+
+			return fmt.Errorf("%.40q in Vars is Rows, which only Rows.Map and Stencil read in step; "+
 				"pass its Flat() and index that", g.name)
 		}
 	}

@@ -69,7 +69,8 @@ func (p *planner) piecesOf(n *Node) []piece {
 	pieces := p.pieces[n]
 	if pieces == nil {
 		pieces = p.allPiecesOf(n)
-		if len(pieces) > most || len(pieces) > few && n.Len.Less(slot.Const(len(pieces)).Scaled(large)) {
+		areMany := len(pieces) > most || len(pieces) > few && n.Len.Less(slot.Const(len(pieces)).Scaled(large))
+		if areMany || p.cuts.forced[n] == whyStencil {
 			pieces = []piece{{len: n.Len}}
 		}
 		p.pieces[n] = pieces

@@ -64,6 +64,7 @@ func NewPlan(ctx context.Context, g *Graph, limits *Limits, results []*Node) (*P
 		return nil, err
 	}
 	p.shareMasks(results)
+	p.limitShifts()
 	p.cuts.limitWaits()
 	p.placeResults(results)
 	for _, group := range p.groups() {

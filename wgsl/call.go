@@ -25,6 +25,9 @@ func (l *lowerer) call(e *syntax.Expr) *value {
 	if d == nil && e.Text == "arrayLength" {
 		return l.arrayLength(e)
 	}
+	if d == nil && l.shader == nil && e.Text == NeighbourName {
+		return l.neighbour(e)
+	}
 	if d == nil && l.shader != nil && shaderBuiltins[e.Text] != nil {
 		return l.shaderBuiltin(e)
 	}

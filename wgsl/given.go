@@ -95,6 +95,8 @@ func (l *lowerer) givenValue(k int, pos syntax.Pos) *value {
 		return v
 	case Real:
 		return &value{t: untypedF32, typed: read, isName: true}
+	case Neighbours:
+		pos.Fail("`%s` is a function; call it with the offsets of a neighbour, as in %[1]s(-1, 0)", name.Name)
 	case Array:
 		pos.Fail("`%s` is an array here; read an element of it, as in %[1]s[0], or pass it as &%[1]s", name.Name)
 	}

@@ -91,6 +91,7 @@ func joined(libs []*Lib) module {
 
 // check lowers a declaration for the sake of its errors.
 func (l *lowerer) check(d *syntax.Stmt) {
+	defer catchNeedsNeighbours()
 	l.isChecking = true
 	switch d.Kind {
 	case syntax.Func:

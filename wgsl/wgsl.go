@@ -42,6 +42,7 @@ const (
 	ValueOrArray             // a Value or an Array
 	Element                  // a Value that is an element of Rows, which errors then explain
 	Real                     // a float, each use of which is f32 or f64 by its context
+	Neighbours               // the elements of a matrix, which [NeighbourName] reads
 )
 
 // Name is a name that an expression can use.
@@ -80,7 +81,7 @@ const Length = -1
 // Table is a part of each element of a name that an expression indexes.
 type Table struct {
 	Name int // position in Env.Names
-	Part int // position in the Parts of its Type
+	Part int // position in the Parts of its Type, or Down or Across
 }
 
 // Wanted is the Name of a Bool parameter that says whether the result will be used.

@@ -80,6 +80,7 @@ const (
 	State               // what the turn before has given, in the body of an Iterate
 	Iterate             // its inputs are the start, the State and the body
 	Map                 // Expr at each element, converted to the Type; InRows, once for each row
+	Stencil             // Map in which Expr also reads neighbours; Items is the Border
 	Pairs               // the sums of Expr over each row of the first input and each row of the last
 	Cross               // the matrix of Expr for each element of the first input and each of the last
 	Filter              // the first input where the second holds
@@ -100,8 +101,9 @@ const (
 
 func (op Op) String() string {
 	return [...]string{
-		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Map", "Pairs", "Cross", "Filter", "Scan", "Reduce",
-		"Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select", "Dispatch", "Collect", "Encode",
+		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Map", "Stencil", "Pairs", "Cross", "Filter", "Scan",
+		"Reduce", "Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select", "Dispatch", "Collect",
+		"Encode",
 	}[op]
 }
 

@@ -83,7 +83,7 @@ func passNeeds(steps []step, s *step) {
 	input := func(position int) partSet { return steps[s.In[position]].needs }
 	rest := 0 // the first input that is needed whole
 	switch {
-	case s.Op == graph.Map || s.IsPairwise():
+	case s.Op == graph.Map || s.Op == graph.Stencil || s.IsPairwise():
 		s.passArguments(input)
 		if rest = len(s.In); s.isMasked {
 			input(int(s.InStep) - 1).addAll()

@@ -57,6 +57,8 @@ func (o *operation) lower() array {
 		return matrixOf(l.g, indices(l.g, l.slot(s.Rows)), l.slot(s.Rows), slot.One)
 	case graph.Map, graph.Cross:
 		return o.evaluate(o.align())
+	case graph.Stencil:
+		return o.stencil(o.align())
 	case graph.Pairs:
 		return o.pairs(o.align())
 	case graph.Scan:

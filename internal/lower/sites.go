@@ -32,7 +32,11 @@ func (s *Schedule) addSites(from *step) {
 	from.site = fuse.Site(len(s.Sites))
 	s.Sites = append(s.Sites, Site{from.origin, NoTable, faults})
 	for table := range tables {
-		s.Sites = append(s.Sites, Site{from.origin, table, ir.FaultIndex})
+		site := Site{from.origin, table, ir.FaultIndex}
+		if from.Op == graph.Stencil && from.Expr.Tables[table].From == graph.FromElement {
+			site.Faults = 0 // every neighbour exists
+		}
+		s.Sites = append(s.Sites, site)
 	}
 }
 

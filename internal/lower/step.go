@@ -54,7 +54,7 @@ func scalarsGiven(s *step, steps []graph.Step) (given []graph.Scalar) {
 	switch {
 	case s.Is(graph.Converts):
 		return []graph.Scalar{steps[s.In[0]].Type.Scalar()}
-	case s.Op != graph.Map && s.Op != graph.Cross || !s.Type.Has(graph.Scalar.IsNarrow):
+	case s.Op != graph.Map && s.Op != graph.Stencil && s.Op != graph.Cross || !s.Type.Has(graph.Scalar.IsNarrow):
 		return nil
 	}
 	body := s.Expr.Body
@@ -74,7 +74,7 @@ func scalarsGiven(s *step, steps []graph.Step) (given []graph.Scalar) {
 // inputOf returns the position of the input of which an argument is a part, if there is one.
 func (s *step) inputOf(a graph.Arg) (position int, ok bool) {
 	switch {
-	case a.Part == wgsl.Length:
+	case a.Part == wgsl.Length || a.Part == wgsl.Down || a.Part == wgsl.Across:
 	case a.From == graph.FromElement:
 		return 0, true
 	case a.From == graph.FromInStep:
@@ -113,7 +113,7 @@ func (s *step) breaks() bool {
 
 // isHeavy reports whether s ends in a pass of its own, so that computing it again would repeat that.
 func (s *step) isHeavy() bool {
-	return s.Op == graph.Reduce || s.Op == graph.Scan || s.Op == graph.Sort
+	return s.Op == graph.Reduce || s.Op == graph.Scan || s.Op == graph.Sort || s.Op == graph.Stencil
 }
 
 // widens reports whether s can have far more elements than its inputs.

@@ -49,6 +49,9 @@ var Flows = []Flow{
 	{"columns", func(in Inputs) Run { return arrays(flow.Columns(in.x, in.doubled()).MapRows("x[0] + x[1]")) }},
 	{"column-sums", func(in Inputs) Run { return arrays(in.matrix.Map("x * x").Transpose().Sum()) }},
 	{"transpose", func(in Inputs) Run { return arrays(in.matrix.Transpose()) }},
+	{"stencil", func(in Inputs) Run {
+		return arrays(in.matrix.Stencil("at(-1, 0) + at(0, 1) - x", flow.Clamp).Map("abs(x)"))
+	}},
 	{"product", func(in Inputs) Run { return arrays(flow.Pairs(in.matrix, in.centres, "x * y")) }},
 	{"nearest-centre", func(in Inputs) Run { return runOf[[]uint32](in.gaps().ArgMin()) }},
 	{"nearest-five", func(in Inputs) Run {

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Env says what stands in for the free values and the primitives of a function
 // that is copied. A nil field leaves those as they are.
@@ -47,7 +50,13 @@ type copier struct {
 }
 
 func newCopier(to *Builder, from *Func, roots []Ref, env Env) *copier {
+	return copierFrom(to, from, roots, env, nil)
+}
+
+// copierFrom is newCopier where some nodes have their copies already.
+func copierFrom(to *Builder, from *Func, roots []Ref, env Env, given map[Ref]Ref) *copier {
 	c := &copier{to: to, from: from, env: env, moved: map[Ref]Ref{}}
+	maps.Copy(c.moved, given)
 	pending := slices.Clone(roots)
 	for len(pending) > 0 {
 		r := pending[len(pending)-1]

@@ -85,9 +85,55 @@ func rowMaps[T any]() []operation {
 				},
 			}
 		}},
+		{name: "Stencil", often: 4, traits: wholeX, draw: func(d *dice) call {
+			border := flow.Border(d.steady.IntN(4))
+			di, dj, k := oneOf(d.steady, -2, -1, 0, 1, 40), oneOf(d.steady, -3, -1, 1, 2, 900), d.number()
+			other := oneOf(d.steady, "0", "k")
+			text := fmt.Sprintf("select(at(%d, %d), at(1, -%s), (i + j) %% 3u == 0u)", di, dj, other)
+			return call{
+				fmt.Sprintf(`$x.Stencil(%q, flow.Border(%d), flow.Vars{"k": %d})`, text, border, k),
+				func(x flow.Rows[T]) flow.Rows[T] { return x.Stencil(text, border, flow.Vars{"k": k}) },
+				func(o *twin) array {
+					return o.matrix(o.x.rows, o.x.cols, func(i, j int) int64 {
+						switch {
+						case (i+j)%3 != 0:
+							return o.neighbour(border, i+di, j+dj)
+						case other == "k":
+							return o.neighbour(border, i+1, j-k)
+						}
+						return o.neighbour(border, i+1, j)
+					})
+				},
+			}
+		}},
 		softmax("Softmax", flow.Rows[T].Softmax, math.Exp),
 		softmax("LogSoftmax", flow.Rows[T].LogSoftmax, func(logarithm float64) float64 { return logarithm }),
 	}
+}
+
+// neighbour returns an element of x, at a row and a column that can lie outside it.
+func (o *twin) neighbour(b flow.Border, i, j int) int64 {
+	row, col := Bordered(b, i, o.x.rows), Bordered(b, j, o.x.cols)
+	if min(row, col) < 0 {
+		return 0
+	}
+	return o.x.row(row)[col]
+}
+
+// Bordered returns the place among n that a border puts at any other, or -1 for a zero.
+func Bordered(b flow.Border, place, n int) int {
+	inPeriod := (place%(2*n) + 2*n) % (2 * n)
+	switch {
+	case 0 <= place && place < n:
+		return place
+	case b == flow.Clamp:
+		return min(max(place, 0), n-1)
+	case b == flow.Wrap:
+		return inPeriod % n
+	case b == flow.Reflect:
+		return min(inPeriod, 2*n-1-inPeriod)
+	}
+	return -1
 }
 
 func softmax(method string, of any, plain func(logarithm float64) float64) operation {
