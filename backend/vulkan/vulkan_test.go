@@ -22,7 +22,7 @@ func TestSuite(t *testing.T) {
 	if os.Getenv("MILLRACE_SPIRV_VAL") != "" {
 		validateModules(t, b)
 	}
-	gpu.Probe{Backend: b}.Granted().Shaders.LeastMatrixTerms = 0 // the suite's inputs are small
+	gpu.Probe{Backend: b}.Granted().Shaders.ForcesMatrices = true // the suite's inputs are small
 	conformance.Run(t, b)
 }
 

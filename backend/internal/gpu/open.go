@@ -30,9 +30,6 @@ type Options struct {
 // MinMemoryBudget is the smallest memory budget.
 const MinMemoryBudget = 4 << 20
 
-// leastMatrixTerms take plain tiles about 50 µs on a large GPU.
-const leastMatrixTerms = 1 << 30
-
 // Adapter describes a GPU or its stand-in.
 type Adapter struct {
 	Name string
@@ -120,7 +117,6 @@ func newBackend(adapter driver.Adapter, opened driver.Device, got driver.Limits,
 		budget = got.BufferBytes / 4
 	}
 	got.Shaders.Software = adapter.Kind == driver.Software
-	got.Shaders.LeastMatrixTerms = leastMatrixTerms
 	b := &Backend{adapter: describe(adapter), granted: got, device: newDevice(opened, budget)}
 	b.limits = backend.Limits{
 		Limits: got.Shaders.Limits(), ViewWords: got.Shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),

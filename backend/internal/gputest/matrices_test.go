@@ -50,7 +50,7 @@ func openWithMatrixUnits(t *testing.T, o Options) *matrixBackend {
 		}
 		t.Skip(b.Name(), "has no matrix units")
 	}
-	b.Granted().Shaders.LeastMatrixTerms = 0
+	b.Granted().Shaders.ForcesMatrices = true
 	b.Inspect(func(source string) { b.compiled.Store(scheduleOf(source), true) })
 	return b
 }

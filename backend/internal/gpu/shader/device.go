@@ -25,8 +25,8 @@ type Device struct {
 	// MatrixSize is the side of the square cooperative matrices that programs can have, or 0 if there are none.
 	// Such a matrix has eight elements for each thread of a subgroup.
 	MatrixSize int
-	// LeastMatrixTerms is the size of the smallest contraction that is worth their extra dispatches.
-	LeastMatrixTerms int
+	// ForcesMatrices has them do work that is too small to repay packing. It is for tests.
+	ForcesMatrices bool
 }
 
 // Guaranteed is what WebGPU promises of every device.

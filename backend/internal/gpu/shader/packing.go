@@ -14,13 +14,16 @@ import (
 const matrixBindings = 7
 
 // suitsMatrices leaves out kernels with faults, since a sum that is still in doubt must not raise one.
-// It depends on the whole domain alone.
 func (p *planner) suitsMatrices() bool {
 	if p.MatrixSize == 0 || p.Contraction == nil || resultType(p.Term, 0) == ir.Double || p.MayFail() {
 		return false
 	}
-	terms := float64(p.w.AllRows) * float64(p.w.RowCols) * float64(p.w.DepthLeaf)
-	return terms >= float64(p.LeastMatrixTerms) && p.Buffers+len(p.Sinks)+matrixBindings <= p.StorageBuffers
+	return p.Buffers+len(p.Sinks)+matrixBindings <= p.StorageBuffers
+}
+
+// allTerms counts those of the whole domain, in one part of the depth.
+func (p *planner) allTerms() float64 {
+	return float64(p.w.AllRows) * float64(p.w.RowCols) * float64(p.w.DepthLeaf)
 }
 
 // operand is a side of a contraction once it is packed.

@@ -13,8 +13,6 @@ import (
 const (
 	// leastProductDepth is where the error of splitting and of one run fits the promise for Pairs.
 	leastProductDepth = 96
-	// leastProductLines repay the packing of the other side.
-	leastProductLines = 128
 	// Matrix units round badly as they add, so they add only a run of so many steps, from zero.
 	stepsInRun = 2
 	// A quadrant of a tile passes from the matrix units to the threads at once.
@@ -34,13 +32,21 @@ func piecesOf(s fuse.Side) int {
 	return 2
 }
 
+// repaysProduct depends on the whole domain alone. Its unit is the time that matrix units save on a term.
+func (p *planner) repaysProduct() bool {
+	const packingAPiece, handingOverASum, twoMoreDispatches = 55, 70, 1 << 25
+	rows, cols := float64(p.w.AllRows), float64(p.w.RowCols)
+	pieces := rows*float64(piecesOf(p.Contraction.Left)) + cols*float64(piecesOf(p.Contraction.Right))
+	cost := packingAPiece*pieces*float64(p.w.DepthLeaf) + handingOverASum*rows*cols + twoMoreDispatches
+	return p.ForcesMatrices || p.allTerms() > cost
+}
+
 func (p *planner) planProduct() bool {
 	if !p.suitsMatrices() || p.Contraction.Kind == fuse.SquaredDifference || p.suitsScreen() {
 		return false
 	}
 	t, ok := p.chooseTiles()
-	isSmall := p.w.DepthLeaf < leastProductDepth || min(p.w.AllRows, p.w.RowCols) < leastProductLines
-	if !ok || isSmall || productBytes(t)+t.sinkBytes(p.Kernel) > p.WorkgroupBytes {
+	if !ok || p.w.DepthLeaf < leastProductDepth || !p.repaysProduct() || productBytes(t)+t.sinkBytes(p.Kernel) > p.WorkgroupBytes {
 		return false
 	}
 	packer, noteWords := splitting, 2

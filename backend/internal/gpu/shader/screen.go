@@ -11,6 +11,8 @@ import (
 // cannot rule out are computed as the tiles would. The tiles then do the rows that have too many.
 
 const (
+	// leastScreenTerms take plain tiles about as long as the dispatches of a screen.
+	leastScreenTerms = 1 << 29
 	leastScreenDepth = 24
 	leastScreenRows  = 32
 	// A row needs so many columns, and so many for each point that it keeps.
@@ -49,7 +51,9 @@ func (p *planner) suitsScreen() bool {
 	if isFixed && p.Contraction.Kind == fuse.SquaredDifference && math.Float32frombits(uint32(direction.Imm)) <= 0 {
 		return false // the bound is for the nearest
 	}
-	return p.w.Items <= mostScreenItems && p.w.Depth >= leastScreenDepth && p.repaysScreen(p.w.AllRows, p.w.RowCols)
+	isLarge := p.ForcesMatrices || p.allTerms() >= leastScreenTerms
+	return isLarge && p.w.Items <= mostScreenItems &&
+		p.w.Depth >= leastScreenDepth && p.repaysScreen(p.w.AllRows, p.w.RowCols)
 }
 
 func (p *planner) repaysScreen(rows, cols int) bool {

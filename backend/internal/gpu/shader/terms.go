@@ -36,13 +36,10 @@ func termBytes(k *fuse.Kernel) (bytes int) {
 
 // declareTerm writes term, and sum_terms, with which one thread adds up one point by itself.
 func (w *writer) declareTerm() {
-	loads, types := termLoads(w.Kernel), w.Term.ResultTypes()
+	types := w.Term.ResultTypes()
 	w.line("var<private> depth_part: u32; // which run of u.depth_leaf terms is added up")
 	w.line("%s", emit.Struct("Terms", types))
-	w.function(w.Term, signature{
-		name: "term", params: []string{"row: u32", "col: u32", "depth: u32"}, results: "Terms",
-		handed: loads, place: "row, col, depth",
-	})
+	w.declareTermAs("term", w.Term)
 	add := func() {
 		w.addTerm("depth", func(k int) string { return fmt.Sprintf("input%d(row, col, depth)", k) })
 		w.line("depth++;")
@@ -60,6 +57,13 @@ func (w *writer) declareTerm() {
 		}
 		w.block("while depth < end", add)
 		w.line("return Terms(%s);", listOf(len(types), w.sumCell))
+	})
+}
+
+func (w *writer) declareTermAs(name string, term *ir.Func) {
+	w.function(term, signature{
+		name: name, params: []string{"row: u32", "col: u32", "depth: u32"}, results: "Terms",
+		handed: termLoads(w.Kernel), place: "row, col, depth",
 	})
 }
 

@@ -29,6 +29,7 @@ func (w *writer) tiles() {
 		w.line("var<workgroup> block%d: array<array<array<vec4<%s>, %d>, %d>, 2>;",
 			k, w.inputCell(k), side*t.shape.quads+t.shape.pad, t.shape.block)
 	}
+	t.declarePreparations()
 	t.declareSinks()
 	if t.takesOpen() {
 		w.storage("open_points", "vec4u", false)

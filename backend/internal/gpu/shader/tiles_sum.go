@@ -75,7 +75,7 @@ func (t *tiler) stash(half string) {
 			if t.loadsVectors(k) && t.Inputs[k].Depth == fuse.Unit {
 				vector = fmt.Sprintf("vec4u(%s[0][%d], %[1]s[1][%[2]d], %[1]s[2][%[2]d], %[1]s[3][%[2]d])", patch, j)
 			}
-			t.line("block%d[%s][step + %du][quad] = %s;", k, half, j, vector)
+			t.line("block%d[%s][step + %du][quad] = %s;", k, half, j, t.prepared(k, vector))
 		}
 	})
 }
@@ -105,7 +105,7 @@ func (t *tiler) sumTile() {
 		}
 		const worthUnrolling = 6
 		switch {
-		case t.TermCost > worthUnrolling:
+		case tiledTermCost(t.Kernel) > worthUnrolling:
 			rolled()
 		case t.shape.even:
 			unrolled()
@@ -153,7 +153,7 @@ func (t *tiler) evaluateTerm(r, c int, k string) {
 		return fmt.Sprintf("quad%d_%d[%d]", load, n/4, n%4)
 	})
 	row, col := t.termPlace(clampedRow(r)), t.termPlace(clampedCol(c))
-	t.line("let terms%d_%d = term(%s, %s, depth + %s%s);", r, c, row, col, k, loads)
+	t.line("let terms%d_%d = prepared_term(%s, %s, depth + %s%s);", r, c, row, col, k, loads)
 }
 
 // termPlace leaves out a row or column that the term does not read, which saves the compiler much time.

@@ -59,7 +59,7 @@ func (p *planner) chooseTiles() (t tileShape, ok bool) {
 	}
 	quads, block := 2, 16
 	isWide := len(p.Term.Results) > 1 || resultType(p.Term, 0) == ir.Double
-	if p.TermCost > lightTerm || p.Cost > lightBody || isWide || narrowest <= 4*side {
+	if tiledTermCost(p.Kernel) > lightTerm || p.Cost > lightBody || isWide || narrowest <= 4*side {
 		quads = 1
 	}
 	if p.w.DepthLeaf < deep {
