@@ -5,6 +5,7 @@
 //	go -C bench run . -expr 'exp(-x * x)'          your own expression, and where the GPU overtakes the CPU
 //	go -C bench run . -workloads sum,sort -n 1e7 -peers
 //	go -C bench run . -targets cpu -peers          the project's speed targets
+//	go -C bench run . -survey -seed 7              every operation, in random shapes, beside its fastest peer
 package main
 
 import (
@@ -20,6 +21,7 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/millrace-go/millrace/bench/internal/measure"
@@ -33,9 +35,10 @@ type options struct {
 	expr, targets, trials               string
 	format, jsonFile, charts, redraw    string
 	python, profile                     string
-	peers, host, list                   bool
+	peers, host, list, fastest          bool
 	time                                time.Duration
 	cardBandwidth                       float64
+	survey                              surveyOptions
 }
 
 func parse(args []string, complaints io.Writer) (o options, err error) {
@@ -55,13 +58,18 @@ func parse(args []string, complaints io.Writer) (o options, err error) {
 	flags.Float64Var(&o.cardBandwidth, "card", 0, "the bandwidth of the GPU's memory in GB/s, for shares of it")
 	flags.StringVar(&o.trials, "trials", "", "run trials of size and load, separated by commas, or all")
 	flags.DurationVar(&o.time, "time", 200*time.Millisecond, "how long each case runs")
+	flags.BoolVar(&o.fastest, "fastest", false, "take the fastest run in place of the median, on a busy machine")
 	flags.StringVar(&o.format, "format", "table", "table, json, or bench for benchstat")
 	flags.StringVar(&o.jsonFile, "json", "", "also write JSON to this file")
 	flags.StringVar(&o.charts, "svg", "", "also write SVG charts to this folder")
 	flags.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this file")
 	flags.StringVar(&o.redraw, "from", "", "measure nothing, and report the results in this JSON file")
+	o.survey.declare(flags)
 	if err := flags.Parse(args); err != nil {
 		return o, err
+	}
+	if o.survey.isOn {
+		o.takeSurveyDefaults(flags)
 	}
 	if flags.NArg() > 0 {
 		return o, fmt.Errorf("unexpected argument %q; see -help", flags.Arg(0))
@@ -73,7 +81,7 @@ func parse(args []string, complaints io.Writer) (o options, err error) {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	if err != nil && !errors.Is(err, flag.ErrHelp) {
@@ -87,18 +95,17 @@ func run(ctx context.Context, args []string, out, progress io.Writer) (err error
 	switch {
 	case err != nil:
 		return err
-	case o.list:
+	case o.list && !o.survey.isOn:
 		return list(out)
 	case o.trials != "":
 		return trial.Run(ctx, out, strings.Split(o.trials, ","), o.runners())
 	}
-	meter := &measure.Meter{Time: o.time, Python: o.python, Progress: func(done, all int, c measure.Case) {
-		_, _ = fmt.Fprintf(progress, "\r%-70s", fmt.Sprintf("[%d/%d] %s, n = %d, %s", done+1, all, c.Workload, c.N, c.Runner))
-	}}
-	targets, cases, err := o.plan(meter)
-	if err != nil {
-		return err
+	meter := &measure.Meter{Time: o.time, TakesFastest: o.fastest, Python: o.python}
+	meter.Progress = func(done, all int, c measure.Case) {
+		line := fmt.Sprintf("[%d/%d] %s: %s, n = %d", done+1, all, c.Runner, c.Workload, c.N)
+		_, _ = fmt.Fprintf(progress, "\r%-79.79s", line)
 	}
+	defer meter.Close()
 	if o.profile != "" {
 		var profile bytes.Buffer
 		if err := pprof.StartCPUProfile(&profile); err != nil {
@@ -109,18 +116,27 @@ func run(ctx context.Context, args []string, out, progress io.Writer) (err error
 			err = errors.Join(err, os.WriteFile(o.profile, profile.Bytes(), 0o644))
 		}()
 	}
+	if o.survey.isOn {
+		return o.runSurvey(ctx, meter, out, progress)
+	}
+	targets, cases, err := o.plan(meter)
+	if err != nil {
+		return err
+	}
 	var results []measure.Result
 	if o.redraw != "" {
-		results, err = report.Load(o.redraw)
+		results, err = report.Load[[]measure.Result](o.redraw)
 	} else {
 		results, err = meter.Measure(ctx, cases), ctx.Err()
-		_, _ = fmt.Fprintf(progress, "\r%70s\r", "")
+		clearLine(progress)
 	}
 	if err != nil {
 		return err
 	}
 	return o.report(out, targets, results)
 }
+
+func clearLine(progress io.Writer) { _, _ = fmt.Fprintf(progress, "\r%79s\r", "") }
 
 func (o options) report(out io.Writer, targets []target, results []measure.Result) error {
 	errs := []error{report.Formats[o.format](out, results)}

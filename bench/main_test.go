@@ -23,7 +23,7 @@ func TestEveryWorkloadGivesTheRightAnswer(t *testing.T) {
 	if out, err := bench(t, "-workloads", "all", "-n", "37", "-backends", "cpu,loop", "-json", file); err != nil {
 		t.Fatal(err, out)
 	}
-	results, err := report.Load(file)
+	results, err := report.Load[[]measure.Result](file)
 	if want := 2*len(workload.All()) + 1; err != nil || len(results) != want {
 		t.Errorf("got %d results and the error %v, want %d", len(results), err, want)
 	}

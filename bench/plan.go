@@ -74,10 +74,12 @@ func (o options) plan(meter *measure.Meter) (targets []target, cases []measure.C
 		}
 		return targets, casesOf(targets, o.peers), nil
 	case o.expr != "":
-		if meter.Custom, err = workload.Expression(o.expr); err != nil {
+		custom, err := workload.Expression(o.expr)
+		if err != nil {
 			return nil, nil, err
 		}
-		if chosen = []*workload.Workload{meter.Custom}; o.sizes == "" {
+		meter.Custom = map[string]*workload.Workload{custom.Name: custom}
+		if chosen = []*workload.Workload{custom}; o.sizes == "" {
 			o.sizes = "2^10,2^12,2^14,2^16,2^18,2^20,2^22,2^24"
 		}
 	}

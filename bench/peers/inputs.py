@@ -59,6 +59,8 @@ def width(spec: Spec) -> float:
 def doubles(spec: Spec, xp: Any, index: Any) -> Any:
     high, low = wide_hashes(spec, index)
     unit = xp.asarray((high << 21) | (low >> 11), dtype=xp.float64) * 2.0**-53
+    for _ in range(spec["skew"]):
+        unit = unit * unit
     return unit * width(spec) + float(spec["low"])
 
 

@@ -4,12 +4,16 @@ import importlib
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from statistics import median
 from typing import Any
 
 from cases import Job, Lapped
 
+Request = dict[str, Any]
+
+NO_FORM = {"skipped": "it has no form of this workload"}
 ON_GPU = ("torch", "cupy")
 FEWEST_RUNS, MOST_RUNS = 5, 20000
 SHORTEST_BATCH = 20e-6
@@ -38,14 +42,9 @@ def laps(job: Job) -> Iterator[float]:
             yield seconds / calls
 
 
-def measure(request: dict[str, Any]) -> dict[str, Any]:
-    module = importlib.import_module("on_gpu" if request["runner"].startswith(ON_GPU) else "on_cpu")
-    prepared = module.prepare(request)
-    if prepared is None:
-        return {"skipped": "it has no form of this workload"}
-    job, name = prepared
+def timings(job: Job, sample: Callable[[Any, list[int]], tuple[int, list[float]]], request: Request) -> dict[str, Any]:
     first, answer = timed(job)
-    length, values = module.sample(answer, request["places"])
+    length, values = sample(answer, request["places"])
     del answer
     seconds: list[float] = []
     start = time.perf_counter()
@@ -54,14 +53,40 @@ def measure(request: dict[str, Any]) -> dict[str, Any]:
         spent = time.perf_counter() - start
         if spent > request["time"] and len(seconds) >= FEWEST_RUNS or spent > 10 * request["time"]:
             break
-    return {"on": name, "first": first, "seconds": seconds, "len": length, "values": values}
+    return {"first": first, "seconds": seconds, "len": length, "values": values}
+
+
+def measure(request: Request) -> dict[str, Any]:
+    module = importlib.import_module("on_gpu" if request["runner"].startswith(ON_GPU) else "on_cpu")
+    prepared = module.prepare(request)
+    if prepared is None:
+        return NO_FORM
+    job, name = prepared
+    return {"on": name} | timings(job, module.sample, request)
+
+
+def measure_in_survey(request: Request) -> dict[str, Any]:
+    import survey
+
+    try:
+        if request["task"] == "answer":
+            return survey.right_answer(request)
+        jobs, name = survey.prepare(request)
+        if request["task"] == "warm":
+            return {"first": sum(timed(job)[0] for job in jobs)}
+        replies = [{"on": name} | timings(job, survey.sample, request) for job in jobs]
+        return min(replies, key=lambda reply: median(reply["seconds"]), default=NO_FORM)
+    finally:
+        jobs = []
+        survey.release(request)
 
 
 def main() -> None:
     replies, sys.stdout = sys.stdout, sys.stderr
-    for line in sys.stdin.readlines():
+    for line in sys.stdin:
+        request = json.loads(line)
         try:
-            reply = json.dumps(measure(json.loads(line)), allow_nan=False)
+            reply = json.dumps((measure_in_survey if request["form"] else measure)(request), allow_nan=False)
         except ImportError as error:
             reply = json.dumps({"skipped": f"{error.name or error} is not installed"})
         except Exception as error:

@@ -24,6 +24,13 @@ func HasGPU() bool {
 	return slices.ContainsFunc(gpuBackends, func(g gpuBackend) bool { return len(g.adapters()) > 0 })
 }
 
+// HasCard reports whether it finds one that is not in software.
+func HasCard() bool {
+	return slices.ContainsFunc(gpuBackends, func(g gpuBackend) bool {
+		return slices.ContainsFunc(g.adapters(), func(a vulkan.Adapter) bool { return !a.Software })
+	})
+}
+
 func openGPU(runner string) (b *vulkan.Backend, err error) {
 	err = errors.New("this build has no such backend, for want of cgo")
 	for _, o := range []vulkan.Options{{}, {AllowSoftware: true}} {

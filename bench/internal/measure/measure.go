@@ -3,15 +3,18 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/auto"
 	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/backend/vulkan"
 	"github.com/millrace-go/millrace/bench/internal/workload"
 )
 
@@ -70,30 +73,56 @@ func (r *Result) judge(s workload.Sample, want workload.Reference, tolerance flo
 	return nil
 }
 
-func (r *Result) summarise(seconds []float64) {
+func (m *Meter) summarise(r *Result, seconds []float64) {
 	slices.Sort(seconds)
 	r.Runs, r.Median = len(seconds), seconds[len(seconds)/2]
 	r.Spread = (seconds[len(seconds)*3/4] - seconds[len(seconds)/4]) / r.Median
+	if m.TakesFastest {
+		r.Median = seconds[0]
+	}
 }
 
 // Meter measures cases. It keeps the latest inputs, so cases that share them should follow each other.
 type Meter struct {
 	// Time is how long the steady runs of a case go on.
 	Time time.Duration
+	// TakesFastest puts the fastest run in place of the median, for a machine that has other work.
+	TakesFastest bool
 	// Python is the interpreter for the peers.
 	Python string
-	// Custom is the workload called "expr".
-	Custom *workload.Workload
+	// Custom holds the workloads that have no fixed name: that of an expression, and those of a survey.
+	Custom map[string]*workload.Workload
+	// Answers holds those of a survey's workloads.
+	Answers map[string]Answer
+	// Limit, if not 0, is how long a case may take in all.
+	Limit time.Duration
+	// SharesGPU keeps a GPU open from case to case. A first call then finds the kernels of earlier ones compiled.
+	SharesGPU bool
 	// Progress is told of each case before it runs.
 	Progress func(done, all int, c Case)
 
-	data       workload.Data
-	references map[Case]workload.Reference
+	data         workload.Data
+	references   map[Case]workload.Reference
+	gpus         map[string]*vulkan.Backend
+	interpreters []*interpreter
+	preparedBy   map[string]*interpreter
+}
+
+// Close ends the peers' processes, and closes the GPUs that cases have shared.
+func (m *Meter) Close() {
+	var group sync.WaitGroup
+	for _, p := range m.interpreters {
+		group.Go(p.stop)
+	}
+	for _, gpu := range m.gpus {
+		_ = gpu.Close() // it is always nil
+	}
+	group.Wait()
 }
 
 func (m *Meter) workload(name string) *workload.Workload {
-	if m.Custom != nil && name == m.Custom.Name {
-		return m.Custom
+	if w := m.Custom[name]; w != nil {
+		return w
 	}
 	return workload.Named(name)
 }
@@ -119,16 +148,27 @@ func (m *Meter) Measure(ctx context.Context, cases []Case) []Result {
 		default:
 			err = m.flow(ctx, r, w, want)
 		}
-		if err != nil {
+		if errors.Is(err, errors.ErrUnsupported) {
+			r.Skipped = err.Error()
+		} else if err != nil {
 			r.Failed = err.Error()
 		}
 	}
 	m.data = workload.Data{}
-	m.runPeers(ctx, foreign)
+	for k, r := range foreign {
+		m.Progress(k, len(foreign), r.Case)
+		m.peer(ctx, r)
+	}
 	return results
 }
 
 func (m *Meter) reference(c Case) workload.Reference {
+	if answer, isKnown := m.Answers[c.Workload]; isKnown {
+		return answer.Reference
+	}
+	if m.workload(c.Workload).Want == nil {
+		return workload.Reference{Unknown: true}
+	}
 	key := Case{Workload: c.Workload, N: c.N}
 	if _, known := m.references[key]; !known {
 		if m.references == nil {
@@ -172,8 +212,27 @@ func Open(runner string, threads int) (b backend.Backend, closeIt func() error, 
 		runner, GPURunners, cpu.ISAs())
 }
 
+func (m *Meter) open(c Case) (b backend.Backend, closeIt func() error, err error) {
+	if !m.SharesGPU || !c.OnOurGPU() {
+		return Open(c.Runner, c.Threads)
+	}
+	if m.gpus[c.Runner] == nil {
+		gpu, err := openGPU(c.Runner)
+		if err != nil {
+			return nil, nil, err
+		}
+		if m.gpus == nil {
+			m.gpus = map[string]*vulkan.Backend{}
+		}
+		m.gpus[c.Runner] = gpu
+	}
+	return m.gpus[c.Runner], func() error { return nil }, nil
+}
+
 func (m *Meter) flow(ctx context.Context, r *Result, w *workload.Workload, want workload.Reference) error {
-	b, closeIt, err := Open(r.Runner, r.Threads)
+	ctx, cancel := m.limited(ctx)
+	defer cancel()
+	b, closeIt, err := m.open(r.Case)
 	if err != nil {
 		r.Skipped = err.Error()
 		return nil
@@ -216,7 +275,9 @@ func (m *Meter) flow(ctx context.Context, r *Result, w *workload.Workload, want 
 	if err != nil {
 		return err
 	}
-	r.Extra = b.Stats().PeakBytesHeld
+	if m.gpus[r.Runner] == nil {
+		r.Extra = b.Stats().PeakBytesHeld
+	}
 	if !r.Host {
 		r.Extra = max(r.Extra-int64(r.Bytes), 0)
 	}

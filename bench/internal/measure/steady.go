@@ -53,7 +53,7 @@ func (m *Meter) steady(r *Result, next func() (lap, error)) error {
 		}
 	}
 	r.Allocations = int((allocations() - before) / uint64(calls))
-	r.summarise(all)
+	m.summarise(r, all)
 	return nil
 }
 

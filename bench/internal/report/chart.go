@@ -88,7 +88,7 @@ func speedups(file, whom string, results []measure.Result, peers ...string) erro
 		}
 		p.Add(bar)
 		labels.XYs = append(labels.XYs, plotter.XY{X: max(math.Log2(least), 0), Y: bar.XMin})
-		labels.Labels = append(labels.Labels, timesAsFast(least))
+		labels.Labels = append(labels.Labels, TimesAsFast(least))
 		names = append(names, fmt.Sprintf("%s, n = %d, %s", r.Workload, r.N, Label(r.Case)))
 	}
 	if names == nil {

@@ -14,7 +14,9 @@ import (
 )
 
 // Formats holds the writer of each format.
-var Formats = map[string]func(io.Writer, []measure.Result) error{"table": table, "json": asJSON, "bench": forBenchstat}
+var Formats = map[string]func(io.Writer, []measure.Result) error{
+	"table": table, "json": asJSON[[]measure.Result], "bench": forBenchstat,
+}
 
 // Duration prints seconds with three digits, and nothing for 0.
 func Duration(seconds float64) string {
@@ -59,7 +61,8 @@ func versus(results []measure.Result, r measure.Result, runner string) (float64,
 	return other.Median / r.Median, ok
 }
 
-func timesAsFast(times float64) string {
+// TimesAsFast prints a ratio of speeds.
+func TimesAsFast(times float64) string {
 	if times >= 100 {
 		return fmt.Sprintf("%.0f×", times)
 	}
@@ -68,7 +71,7 @@ func timesAsFast(times float64) string {
 
 func ratios(results []measure.Result, r measure.Result) (speedup, share string) {
 	if times, ok := versus(results, r, "loop"); ok {
-		speedup = timesAsFast(times)
+		speedup = TimesAsFast(times)
 	}
 	reader := "search"
 	if r.OnGPU() && !r.Host {
@@ -141,29 +144,32 @@ func Crossover(out io.Writer, results []measure.Result) error {
 	return err
 }
 
-func asJSON(out io.Writer, results []measure.Result) error {
+func asJSON[T any](out io.Writer, results T) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", " ")
 	return encoder.Encode(results)
 }
 
-// Save writes results to a file, as JSON.
-func Save(name string, results []measure.Result) error {
+// Save writes results to a file, as JSON. A kill leaves the file as it was, or whole.
+func Save[T any](name string, results T) error {
 	var text strings.Builder
 	if err := asJSON(&text, results); err != nil {
 		return err
 	}
-	return os.WriteFile(name, []byte(text.String()), 0o644)
+	if err := os.WriteFile(name+".part", []byte(text.String()), 0o644); err != nil {
+		return err
+	}
+	return os.Rename(name+".part", name)
 }
 
 // Load reads what Save wrote.
-func Load(name string) (results []measure.Result, err error) {
+func Load[T any](name string) (results T, err error) {
 	text, err := os.ReadFile(name)
 	if err == nil {
 		err = json.Unmarshal(text, &results)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading results from %s: %w", name, err)
+		return results, fmt.Errorf("reading results from %s: %w", name, err)
 	}
 	return results, nil
 }

@@ -17,6 +17,7 @@ type Data struct {
 	// Values holds the inputs of float32, which most workloads have, and nil for the others.
 	Values [][]float32
 
+	shape  Shape
 	made   map[Input]array
 	arrays []array // what the workload reads: its inputs, or their records
 }
@@ -38,7 +39,7 @@ func (a arrayOf[T]) keep(ctx context.Context, b backend.Backend) (io.Closer, err
 
 // Data makes the inputs for size n. It shares those that previous has too.
 func (w *Workload) Data(n int, previous Data) Data {
-	d := Data{N: n, Inputs: w.Inputs(n), made: map[Input]array{}}
+	d := Data{N: n, Inputs: w.Inputs(n), shape: w.Shape, made: map[Input]array{}}
 	for _, in := range d.Inputs {
 		values, ok := previous.made[in]
 		if !ok {

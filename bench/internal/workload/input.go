@@ -21,6 +21,8 @@ type Input struct {
 	High float64 `json:"high"`
 	// Whole rounds float32 values down.
 	Whole bool `json:"whole"`
+	// Skew crowds integers and float64 towards Low: their share of the width is squared so many times.
+	Skew int `json:"skew"`
 	// Blobs, if not 0, is the number of rows of float32 that are spread so. They are the same for any seed.
 	// Each row then lies around one of them, picked at random, with a standard deviation of Deviation.
 	Blobs     int     `json:"blobs"`
@@ -46,6 +48,7 @@ var makers = map[string]func(*Input) array{
 	typeOf[float64]():      filledBy((*Input).double),
 	typeOf[flow.Float16](): filledBy(func(in *Input, i int) flow.Float16 { return nearestHalf(in.single(i)) }),
 	typeOf[uint8]():        filledBy(integer[uint8]),
+	typeOf[uint32]():       filledBy(integer[uint32]),
 	typeOf[int32]():        filledBy(integer[int32]),
 	typeOf[int64]():        filledBy(integer[int64]),
 }
@@ -118,10 +121,13 @@ func (in *Input) row(i int) []float32 {
 
 func (in *Input) double(i int) float64 {
 	unit := float64(int64(in.wideHash(i)>>11)) / (1 << 53)
+	for range in.Skew {
+		unit *= unit
+	}
 	return float64(unit*in.width()) + in.Low
 }
 
-func integer[T uint8 | int32 | int64](in *Input, i int) T {
+func integer[T uint8 | uint32 | int32 | int64](in *Input, i int) T {
 	if in.width() == 1<<64 { // all of int64, for which a double has too few bits
 		return T(in.wideHash(i) - 1<<63)
 	}

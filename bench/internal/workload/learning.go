@@ -127,11 +127,13 @@ func (t *walked) value(row *[8]float64) float64 {
 	return row[t.column]
 }
 
-func treeLoss(d Data, row int) float64 {
+func treeLoss(d Data, row int) float64 { return tree.squaredMiss(d, row) / float64(d.N) }
+
+func (t *walked) squaredMiss(d Data, row int) float64 {
 	var wide [8]float64
 	for k, x := range d.row(0, row) {
 		wide[k] = float64(x)
 	}
-	miss := tree.value(&wide) - float64(d.Values[1][row])
-	return miss * miss / float64(d.N)
+	miss := t.value(&wide) - float64(d.Values[1][row])
+	return miss * miss
 }

@@ -53,6 +53,9 @@ type Reference struct {
 	Len    int
 	Probes []Probe
 	Tolerance
+	// Unknown says that there is no answer to check against, so that any passes.
+	Unknown bool `json:",omitempty"`
+
 	indices *indices // nil unless the answer has some
 }
 
@@ -94,6 +97,9 @@ func (r Reference) Sample(a Answer) Sample {
 
 // Check returns an error unless the sample is right within the tolerance.
 func (r Reference) Check(s Sample, tolerance float64) error {
+	if r.Unknown {
+		return nil
+	}
 	if s.Len != r.Len || len(s.Values) != len(r.Probes) {
 		return fmt.Errorf("wrong answer: %d values, want %d", s.Len, r.Len)
 	}

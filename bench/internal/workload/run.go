@@ -80,7 +80,11 @@ func rowsOf[T any](r *Run, input int) flow.Rows[T] {
 	return flowOf[T](r, input).Rows(r.data.Inputs[input].Cols)
 }
 
+// size is one of the sizes that the survey has drawn.
+func (r *Run) size(name string) int { return r.data.shape[name] }
+
 func (r *Run) in(i int) flow.Flow[float32]     { return flowOf[float32](r, i) }
+func (r *Run) keys(i int) flow.Flow[uint32]    { return flowOf[uint32](r, i) }
 func (r *Run) matrix(i int) flow.Rows[float32] { return rowsOf[float32](r, i) }
 
 // first is the first n values of the first input.
@@ -214,13 +218,19 @@ func storeBoth[T, U number](r *Run, f flow.Flow[T], g flow.Flow[U]) error {
 	return r.run(first, second)
 }
 
-type twoArrays struct{ first, second result }
+type twoArrays struct {
+	first, second result
+	hidesSecond   bool
+}
 
 func (t *twoArrays) array()       {}
 func (t *twoArrays) Close() error { return errors.Join(t.first.Close(), t.second.Close()) }
 
 func (t *twoArrays) fetch(ctx context.Context) (Answer, error) {
 	first, firstErr := t.first.fetch(ctx)
+	if t.hidesSecond {
+		return first, firstErr
+	}
 	second, secondErr := t.second.fetch(ctx)
 	return joined{first, second}, errors.Join(firstErr, secondErr)
 }

@@ -11,12 +11,12 @@ const turns = 300
 
 // iterations holds the workloads that repeat a small step.
 var iterations = []*Workload{
-	step{
+	turnForms{
 		flow:  func(x flow.Flow[float32]) flow.Flow[float32] { return x.Map("x * 0.999 + 0.5") },
 		loop:  decay[float32],
 		exact: decay[float64],
 	}.repeated("turns", "0.999x + 0.5"),
-	step{
+	turnForms{
 		flow: func(x flow.Flow[float32]) flow.Flow[float32] {
 			return x.Map("x - 0.002 * mean", flow.Vars{"mean": x.Mean()})
 		},
@@ -25,14 +25,14 @@ var iterations = []*Workload{
 	}.repeated("turns-with-mean", "x - 0.002·mean(x)"),
 }
 
-// step is one turn. Its forms in Go work in place.
-type step struct {
+// turnForms is one turn. Its forms in Go work in place.
+type turnForms struct {
 	flow  func(flow.Flow[float32]) flow.Flow[float32]
 	loop  func([]float32)
 	exact func([]float64)
 }
 
-func (s step) repeated(name, about string) *Workload {
+func (s turnForms) repeated(name, about string) *Workload {
 	return &Workload{
 		Name: name, About: fmt.Sprintf("%d turns of %s over n values", turns, about), Size: 1e4, MaxSize: 1 << 24,
 		Inputs: vector(0, 1),

@@ -29,7 +29,10 @@ type Workload struct {
 	Loop Native
 	// Libraries holds the same job written with other Go libraries, or by hand with a trick.
 	Libraries map[string]Native
-	Want      func(d Data) Reference
+	// Want is nil for a workload of the survey, whose answer comes from a peer.
+	Want func(d Data) Reference
+
+	Drawn
 }
 
 // Native sets up a job in Go and returns the function to time. It allocates
