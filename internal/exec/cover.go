@@ -122,9 +122,18 @@ func (r *kernelRunner) load(b *box) (load float64, widest int) {
 	longest := max(widest, b[rows].len, b[cols].len, b[depth].len)
 	load = max(float64(longest)/float64(limits.ViewWords), float64(staged)/float64(limits.StagedWords))
 	if limits.Work > 0 {
-		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.session.work())
+		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.work())
 	}
 	return max(load, b.points()/r.maxPoints), widest
+}
+
+// work returns how many operations a window may hold. A backend learns nothing of its speed from a paced
+// kernel, so once such a one has been timed and found quick, only the backend's limit holds.
+func (r *kernelRunner) work() float64 {
+	if r.isPaced() && r.maxPoints > firstPacedPoints {
+		return r.session.limits.Work
+	}
+	return r.session.work()
 }
 
 // footprint returns how many words a window over b stages, tables aside, and its longest view.

@@ -145,20 +145,19 @@ func (s *scheduler) emit(r Ref) {
 	s.home[r].steps = append(s.home[r].steps, step)
 }
 
-// Cost is the most operations that a block of f can take. A loop of unknown
-// length counts as unknownTurns turns.
+// Cost is the most operations that a block of f can take. A loop of unknown length counts as
+// unknownTurns turns. Those of that kind inside it count as one, since a nest shares its budget.
 func (f *Func) Cost(block Block, unknownTurns int) float64 {
 	var cost float64
 	for _, step := range block {
-		inner := f.Cost(step.Head, unknownTurns) + f.Cost(step.Else, unknownTurns)
+		turns, innerTurns := 1, unknownTurns
 		if n := &f.Nodes[step.Ref]; n.Op == Loop {
-			turns := f.Controls[n.Imm].Turns
-			if turns == 0 {
-				turns = unknownTurns
+			if turns = f.Controls[n.Imm].Turns; turns == 0 {
+				turns, innerTurns = unknownTurns, 1
 			}
-			inner *= float64(turns)
 		}
-		cost += 1 + inner + f.Cost(step.Then, unknownTurns)
+		inner := f.Cost(step.Head, innerTurns) + f.Cost(step.Else, innerTurns)
+		cost += 1 + float64(turns)*inner + f.Cost(step.Then, unknownTurns)
 	}
 	return cost
 }
