@@ -142,6 +142,11 @@ func faultsInArrays(s *suite) {
 	gives(s, s.count(6).Map("first(&t, x)", lib, t), 0, 1, 3, 5, 9, 12)
 	gives(s, s.count(3).Map("follow(&t, x)", lib, t), 2, 2, 2)
 	gives(s, s.count(9).Filter("x < 2u").Map("follow(&t, x)", lib, t), 2, 2)
+	const clamped = "t[min(x, arrayLength(&t) - 1u)]"
+	gives(s, s.count(7).Map(clamped, t), 1, 2, 2, 4, 3, 3, 3)
+	fails(s, s.count(7).Map(clamped, flow.Vars{"t": []uint32{}}), flow.ErrIndex)
+	fails(s, s.count(7).Map("t[min(x, arrayLength(&t))]", t), flow.ErrIndex)
+	fails(s, s.count(7).Map("t[min(x, arrayLength(&u) - 1u)]", t, flow.Vars{"u": make([]uint32, 6)}), flow.ErrIndex)
 	fails(s, s.count(7).Map("first(&t, x)", lib, t), flow.ErrIndex)
 	fails(s, s.count(4).Map("follow(&t, x)", lib, t), flow.ErrLoop)
 	fails(s, of[uint32](s, 9).Map("follow(&t, x)", lib, t), flow.ErrIndex)

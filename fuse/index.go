@@ -107,3 +107,16 @@ func (l *inliner) affineOf(r ir.Ref, reach int) (a affine, ok bool) {
 	}
 	return x.times(y.offset), y.isConstant()
 }
+
+// isClamped recognises an index that is min(i, length - 1), and so cannot be out of range.
+func (l *inliner) isClamped(index ir.Ref, length slot.Int) bool {
+	isLength := func(n ir.Node) bool {
+		return n.Op == ir.Input && l.inputs[n.Imm].kind == Uniform && l.inputs[n.Imm].at.offset == length
+	}
+	isLast := func(r ir.Ref) bool {
+		n := l.b.Node(r)
+		return n.Op == ir.Sub && n.Args[1] == l.b.Word(1) && isLength(l.b.Node(n.Args[0]))
+	}
+	n := l.b.Node(index)
+	return n.Op == ir.UMin && (isLast(n.Args[0]) || isLast(n.Args[1]))
+}

@@ -256,7 +256,7 @@ func (l *inliner) gather(table *Node, index ir.Ref, site Site, unchecked bool) i
 	} else {
 		value = l.b.Gather(t, number, index)
 	}
-	if unchecked {
+	if unchecked || l.isClamped(index, table.Len) {
 		return value
 	}
 	isInRange := l.b.Op(ir.ULt, index, l.uniform(ir.Word, table.Len))

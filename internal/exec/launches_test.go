@@ -209,3 +209,30 @@ func TestFunctionsAndRepeatsCostNothing(t *testing.T) {
 		t.Errorf("60 squarings take %d products", got)
 	}
 }
+
+// The loops of a nest share one budget, so the guess at their work must not grow as a power of their depth.
+func TestNestedLoopsKeepWindowsLarge(t *testing.T) {
+	const n, mostLaunches = 1 << 14, 4
+	lib := flow.MustDefine(`fn count(n: u32) -> u32 {
+		var turns = 0u;
+		for (var a = 0u; a < n; a++) { for (var b = a; b < n; b++) { for (var c = b; c < n; c++) { turns++; } } }
+		return turns;
+	}`)
+	device := fake.New(t, fake.Options{Work: 1e9})
+	want := generate(n, func(i uint32) uint32 { return i % 4 * (i%4 + 1) * (i%4 + 2) / 6 })
+	gives(t, flow.Range(n).On(device).Map("count(x % 4u)", lib), want)
+	if got := device.TakeCounts().Launches; got > mostLaunches {
+		t.Errorf("%d launches, want at most %d", got, mostLaunches)
+	}
+}
+
+func TestAClampedIndexHasNoCheck(t *testing.T) {
+	for index, want := range map[string]bool{"min(x * x, arrayLength(&t) - 1u)": false, "min(x * x, 2u)": true} {
+		mayFail := false
+		device := fake.New(t, fake.Options{OnLaunch: func(k *fuse.Kernel, _ *backend.Window) { mayFail = k.Faults }})
+		gives(t, flow.Range(3).On(device).Map("t["+index+"]", flow.Vars{"t": []uint32{5, 6, 7}}), []uint32{5, 6, 7})
+		if mayFail != want {
+			t.Errorf("the index %s is checked: %v, want %v", index, mayFail, want)
+		}
+	}
+}
