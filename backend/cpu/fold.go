@@ -14,7 +14,7 @@ import (
 // The choice depends on the kernel and on the row's length alone, never on how
 // many rows or leaves a window has, since it decides how floats are rounded.
 func (j *job) fold() {
-	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8
+	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 && !j.loopsByRow()
 	stripped := j.Term != nil || manyShortRows || j.across && j.AllRows >= j.lanes/2
 	switch {
 	case j.commutes && !stripped:
@@ -38,6 +38,13 @@ func (j *job) fold() {
 			w.foldStrip(alongCols, sweep{point{row: task / strips, col: col}, point{col: w.Leaf}, nextCol, lanes, n})
 		})
 	}
+}
+
+// loopsByRow reports whether each row decides how long the loops take. In a strip, all would wait for the slowest.
+func (j *job) loopsByRow() bool {
+	const fewestCols = 8
+	return j.Turns >= ir.MaxTurns && j.commutes && j.Term == nil && j.RowCols >= fewestCols &&
+		j.program(gathering, alongCols).LoopsTogether() && !j.program(stepping, alongRows).LoopsTogether()
 }
 
 func (w *worker) foldStrip(a axis, sw sweep) {

@@ -8,6 +8,7 @@ import (
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/crew"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // job is one kernel on one window. It is cut into tasks whose borders do not depend on the number of workers.
@@ -150,7 +151,8 @@ func (j *job) eachLeaf(do func(w *worker, row, leaf int)) {
 		do(j.caller, 0, 0)
 		return
 	}
-	perTask, interleaved := max(j.taskPoints()/min(j.Leaf, j.Cols), 1), j.across
+	// With long loops streaming gains nothing, and the rows can share what the columns bring into the cache.
+	perTask, interleaved := max(j.taskPoints()/min(j.Leaf, j.Cols), 1), j.across || j.Turns >= ir.MaxTurns
 	j.parallel(ceilDiv(count, perTask), func(w *worker, task int) {
 		for k := task * perTask; k < min((task+1)*perTask, count); k++ {
 			if interleaved {

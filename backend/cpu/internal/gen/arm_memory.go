@@ -5,6 +5,12 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
+func (a arm) gatherFirst() {
+	a.line("VMOV V0.S[0], R10")
+	a.line("MOVWU (R8)(R10<<2), R10")
+	a.line("VDUP R10, V0.S4")
+}
+
 func (a arm) gather() {
 	for v := range a.vectors {
 		for word := 0; word < a.words; word += a.format.Words() {

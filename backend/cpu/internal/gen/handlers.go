@@ -47,6 +47,8 @@ func (w *writer) handler(h handler.Handler) {
 		w.power()
 	case h.Op == ir.Exponent:
 		w.exponent()
+	case h.Kind == handler.Gather && h.Uniform:
+		w.gatherFirst()
 	case h.Kind == handler.Fold:
 		w.fold(h)
 	case h.Kind == handler.Prefix:
@@ -83,7 +85,11 @@ func (w *writer) horner() {
 
 // eachVector writes h, if it treats each vector of the accumulator by itself.
 func (w *writer) eachVector(h handler.Handler, a, b func(v int) operand) bool {
-	for v := range w.vectors {
+	vectors := w.vectors
+	if h.Uniform {
+		vectors = 1
+	}
+	for v := range vectors {
 		switch h.Kind {
 		case handler.Load, handler.Fetch:
 			w.move(v, a(v))
@@ -124,10 +130,14 @@ func (w *writer) jump(h handler.Handler) {
 	if h.Kind == handler.JumpIfAll {
 		op = ir.And
 	}
-	for v := range half {
-		w.binary(op, w.free(v), reg(v), reg(v+half))
+	if h.Uniform {
+		w.move(w.free(0), reg(0))
+	} else {
+		for v := range half {
+			w.binary(op, w.free(v), reg(v), reg(v+half))
+		}
+		w.tree(op, w.free(0), half)
 	}
-	w.tree(op, w.free(0), half)
 	if h.Kind == handler.JumpIfAll {
 		w.unary(ir.Not, w.free(0), w.free(0))
 	}

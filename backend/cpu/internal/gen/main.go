@@ -69,6 +69,8 @@ type isa interface {
 	shiftIn(dst, src, fill, words int)
 	lastLane(dst, src int)
 	jumpIfAny(mask int, label string)
+	// gatherFirst fills the first vector with the word of A that its first lane names.
+	gatherFirst()
 
 	// special writes the body of a handler that has little in common between instruction sets.
 	special(h handler.Handler)

@@ -30,6 +30,36 @@ func (x x86) endStream() {
 	x.dispatch()
 }
 
+func (x x86) gatherFirst() {
+	x.line("VMOVD X0, R13")
+	x.broadcastAt(0, "(AX)(R13*4)")
+}
+
+// gatherNear serves each vector whose indices lie within a vector from its first, as those do that are
+// equal or follow each other, with one load and a permutation. At the first other one it goes to that one's label.
+func (x x86) gatherNear() {
+	gaps, tooFar := x.vectors, x.vectors+1
+	x.line("MOVL (BX), R15")
+	x.line("SUBQ $%d, R15", x.words-1)
+	x.move(tooFar, splat(^uint32(x.words-1)))
+	for v := range x.vectors {
+		x.line("VMOVD X%d, R13", v)
+		x.line("VPBROADCASTD X%d, %s", v, x.vec(gaps))
+		x.binary(ir.Sub, gaps, reg(v), reg(gaps))
+		if x.is512 {
+			x.line("VPTESTMD %s, %s, K1", x.vec(tooFar), x.vec(gaps))
+			x.line("KORTESTW K1, K1")
+		} else {
+			x.line("VPTEST %s, %s", x.vec(tooFar), x.vec(gaps))
+		}
+		x.line("JNE far%d", v)
+		x.line("CMPQ R13, R15")
+		x.line("JGT far%d", v)
+		x.line("VPERMD (AX)(R13*4), %s, %s", x.vec(gaps), x.vec(v))
+	}
+	x.dispatch()
+}
+
 func (x x86) gather() {
 	got, mask := x.vectors, x.vectors+1
 	instruction, scale, indices, values := "VPGATHERDD", 4, x.vec, x.vec
@@ -38,9 +68,13 @@ func (x x86) gather() {
 		indices, values = x.half, x.half
 	case handler.Double:
 		instruction, scale, indices = "VPGATHERDQ", 8, x.half
+	default:
+		x.gatherNear()
 	}
 	for v := range x.vectors {
-		if x.format != handler.Single {
+		if x.format == handler.Single {
+			x.label(fmt.Sprint("far", v))
+		} else {
 			x.once(v, v)
 		}
 		x.binary(ir.Xor, got, reg(got), reg(got))

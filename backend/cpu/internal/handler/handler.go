@@ -18,6 +18,8 @@ type Handler struct {
 	Op     ir.Op
 	A, B   Form
 	Format Format
+	// Uniform says that all lanes hold the same, so that only the first vector of the accumulator counts.
+	Uniform bool
 }
 
 // Form is the kind of an operand.
@@ -69,7 +71,7 @@ const (
 	SquareAdd             // acc = acc * acc + A
 	Select                // acc = A where acc holds, else B
 	Update                // B = acc where A does not hold
-	Gather                // acc = A[acc]
+	Gather                // acc = A[acc]; B is the last index of A
 	Count                 // acc = A[0] + A[1] * the tile's number
 	Compress              // writes the lanes of A where acc holds to B, and moves B past them
 	Prefix                // acc = the running Op along the lanes, from the state at A
@@ -105,6 +107,9 @@ func (h Handler) String() string {
 	}
 	forms := [...]string{None: "", Tile: "_t", Scalar: "_s"}
 	formats := [...]string{Single: "", Twice: "_twice", Double: "_double"}
+	if h.Uniform {
+		name += "_uniform"
+	}
 	return fmt.Sprint(name, forms[h.A], forms[h.B], formats[h.Format])
 }
 
@@ -139,6 +144,29 @@ func All() []Handler {
 			}
 		}
 	}
+	return append(all, uniforms()...)
+}
+
+// HasUniform reports whether a primitive has Uniform handlers. Those are what indices and conditions are made of.
+func HasUniform(op ir.Op) bool {
+	p := op.Primitive()
+	return p != nil && !p.In.IsFloat() && !p.Out.IsFloat() && !slices.Contains(absent, op)
+}
+
+func uniforms() []Handler {
+	all := []Handler{
+		{Kind: Load, A: Scalar}, {Kind: Store, A: Tile}, {Kind: Select, A: Scalar, B: Scalar}, {Kind: Gather, A: Tile},
+		{Kind: JumpIfNone}, {Kind: JumpIfAll},
+	}
+	for op := range ir.NumOps {
+		if HasUniform(op) {
+			readsTile := func(h Handler) bool { return h.A == Tile }
+			all = append(all, slices.DeleteFunc(forPrimitive(op, op.Primitive()), readsTile)...)
+		}
+	}
+	for k := range all {
+		all[k].Uniform = true
+	}
 	return all
 }
 
@@ -149,7 +177,8 @@ func (k Kind) CrossesLanes() bool { return k == Gather || k == Compress || k == 
 func forFormat(format Format) []Handler {
 	forms := []Form{Tile, Scalar}
 	all := []Handler{
-		{Kind: Square}, {Kind: Horner, A: Tile, B: Scalar}, {Kind: Gather, A: Tile}, {Kind: Compress, A: Tile},
+		{Kind: Square}, {Kind: Horner, A: Tile, B: Scalar},
+		{Kind: Gather, A: Tile, B: Scalar}, {Kind: Compress, A: Tile},
 	}
 	for _, a := range forms {
 		all = append(all, Handler{Kind: Load, A: a}, Handler{Kind: SquareAdd, A: a})

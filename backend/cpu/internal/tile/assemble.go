@@ -59,7 +59,7 @@ func (c *compiler) lifetimes() []int {
 }
 
 func (c *compiler) assemble(isa *ISA) *Program {
-	p := &Program{isa: isa, spec: c.Spec, fixed: c.fixed}
+	p := &Program{isa: isa, spec: c.Spec, fixed: c.fixed, loopsTogether: c.loopsTogether()}
 	for _, item := range c.Items {
 		p.packings = append(p.packings, p.packingMoves(item))
 	}

@@ -24,6 +24,8 @@ type compiler struct {
 	*ir.Func
 	steps []step
 	acc   value
+	// isUniform says that the steps which are being emitted are Uniform, and accIsUniform that such a one set acc.
+	isUniform, accIsUniform bool
 
 	same    []value // what holds the bits of each value
 	forms   []handler.Form
@@ -34,6 +36,8 @@ type compiler struct {
 	fused   map[ir.Ref]bool
 	fetched map[int]bool // the parameters whose memory has been asked for
 	written []bool       // for each output
+
+	fixedParams map[int]value
 }
 
 // Compile translates spec for an instruction set.
@@ -42,8 +46,10 @@ func Compile(isa *ISA, spec Spec) *Program {
 	c := &compiler{
 		Spec: spec, Func: spec.Func, acc: nothing, written: make([]bool, len(spec.Outputs)),
 		inPlace: map[value]int{}, fused: map[ir.Ref]bool{}, fetched: map[int]bool{},
+		fixedParams: map[int]value{},
 	}
 	c.classify()
+	c.findUniforms()
 	c.skipUnchanged()
 	schedule := c.Schedule()
 	c.makeParams(schedule)
@@ -79,6 +85,9 @@ func (c *compiler) classify() {
 		case c.isFixed(n):
 			c.forms[v], c.inPlace[v] = handler.Scalar, c.operands()+len(c.fixed)
 			c.fixed = append(c.fixed, v)
+			if n.Op == ir.Param {
+				c.fixedParams[int(n.Imm)] = v
+			}
 		case n.Op == ir.Param && c.Params[n.Imm] == Scalar:
 			c.forms[v], c.inPlace[v] = handler.Scalar, int(n.Imm)
 		case n.Op == ir.Param && c.Params[n.Imm] == Lanes:
@@ -118,7 +127,11 @@ func (c *compiler) emit(kind handler.Kind, op ir.Op, a, b value) {
 	if b != nothing {
 		s.b, s.B = c.same[b], c.forms[c.same[b]]
 	}
-	s.Format = c.formatOf(&s)
+	if kind == handler.Store { // a scalar too lies in a slot
+		s.A, s.Uniform = handler.Tile, s.A == handler.Scalar
+	} else if s.Uniform = c.isUniform; !s.Uniform {
+		s.Format = c.formatOf(&s)
+	}
 	c.steps = append(c.steps, s)
 }
 
@@ -142,7 +155,7 @@ func (c *compiler) formatOf(s *step) handler.Format {
 	return handler.Single
 }
 
-func (c *compiler) holds(v value) bool { return c.acc == c.same[v] }
+func (c *compiler) holds(v value) bool { return c.acc == c.same[v] && (c.isUniform || !c.accIsUniform) }
 
 func (c *compiler) load(v value) {
 	if c.holds(v) {
@@ -155,19 +168,24 @@ func (c *compiler) load(v value) {
 		kind, c.fetched[param] = handler.Fetch, true
 	}
 	c.emit(kind, 0, v, nothing)
-	c.acc = c.same[v]
+	c.acc, c.accIsUniform = c.same[v], c.isUniform
 }
 
 func (c *compiler) computed(v value) {
 	c.emit(handler.Store, 0, v, nothing)
-	c.acc = v
+	c.acc, c.accIsUniform = v, c.isUniform
 }
 
 // asTile returns a value with the bits of v that lies in a tile of its own.
-func (c *compiler) asTile(v value) value {
-	c.load(v)
+func (c *compiler) asTile(v value) value { return c.copyAs(handler.Tile, v) }
+
+func (c *compiler) copyAs(form handler.Form, v value) value {
 	copied := c.newValue(c.types[v])
-	c.computed(copied)
+	c.forms[copied] = form
+	c.like(copied, func() {
+		c.load(v)
+		c.computed(copied)
+	})
 	return copied
 }
 
@@ -181,6 +199,8 @@ func (c *compiler) block(steps ir.Block, after func(v value, later ir.Block)) {
 		switch {
 		case isFixed || c.fused[s.Ref]:
 			continue
+		case n.Op == ir.If && !c.varies(c.Controls[n.Imm].Cond):
+			c.uniformBranch(s, &c.Controls[n.Imm])
 		case n.Op == ir.If:
 			c.branch(s, &c.Controls[n.Imm])
 		case n.Op == ir.Loop:
@@ -188,8 +208,10 @@ func (c *compiler) block(steps ir.Block, after func(v value, later ir.Block)) {
 		case n.Op == ir.Pin || n.Op == ir.Bits || n.Op == ir.FromBits:
 			c.same[s.Ref] = c.same[n.Args[0]]
 		default:
-			c.compute(n)
-			c.computed(s.Ref)
+			c.like(s.Ref, func() {
+				c.compute(n)
+				c.computed(s.Ref)
+			})
 		}
 		if after != nil {
 			after(s.Ref, steps[k+1:])
@@ -220,10 +242,7 @@ func (c *compiler) compute(n *ir.Node) {
 	case n.Op == ir.Select:
 		c.choose(x, y, n.Args[2])
 	case n.Op == ir.Gather:
-		c.load(x)
-		table := c.operand(c.table(int(n.Imm)))
-		c.types[table] = n.Type
-		c.emit(handler.Gather, 0, table, nothing)
+		c.gather(n)
 	case n.Op.Arity() == 1:
 		c.load(x)
 		c.emit(handler.Unary, n.Op, nothing, nothing)
@@ -245,6 +264,16 @@ func (c *compiler) compute(n *ir.Node) {
 		c.load(x)
 		c.emit(handler.Binary, n.Op, y, nothing)
 	}
+}
+
+func (c *compiler) gather(n *ir.Node) {
+	table, last := c.operand(c.table(int(n.Imm))), nothing
+	c.types[table] = n.Type
+	if !c.isUniform {
+		last = c.fixedParams[c.lastOf(int(n.Imm))]
+	}
+	c.load(n.Args[0])
+	c.emit(handler.Gather, 0, table, last)
 }
 
 func (c *compiler) choose(cond, yes, no value) {

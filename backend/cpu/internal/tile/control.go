@@ -15,8 +15,11 @@ func (c *compiler) jump(kind handler.Kind) (land func()) {
 }
 
 func (c *compiler) jumpOn(cond value, kind handler.Kind) (land func()) {
-	c.load(cond)
-	return c.jump(kind)
+	c.like(cond, func() {
+		c.load(cond)
+		land = c.jump(kind)
+	})
+	return land
 }
 
 // arm is one of the two of an If.
@@ -117,8 +120,7 @@ func (c *compiler) alone(a arm, results []ir.Ref) {
 	store := func(v value, _ ir.Block) {
 		for k := range isStored {
 			if a.results[k] == v && !isStored[k] {
-				c.load(v)
-				c.emit(handler.Store, 0, results[k], nothing)
+				c.move(results[k], v)
 				isStored[k] = true
 			}
 		}
@@ -127,20 +129,19 @@ func (c *compiler) alone(a arm, results []ir.Ref) {
 	for _, v := range a.results[:last] {
 		store(v, nil)
 	}
-	c.load(a.results[last])
+	c.like(results[last], func() { c.load(a.results[last]) })
 }
 
 // loop runs until all lanes have finished. The variables of one that has stay as they are.
 func (c *compiler) loop(s ir.Step, control *ir.Control) {
 	for k, v := range control.Vars {
-		c.load(control.Init[k])
-		c.computed(v)
+		c.move(v, control.Init[k])
 	}
 	start := value(len(c.steps))
 	c.acc = nothing
 	c.block(s.Head, nil)
-	done := control.Cond
-	if c.forms[c.same[done]] == handler.Scalar || slices.Contains(control.Vars, c.same[done]) {
+	done, isMasked := control.Cond, c.varies(control.Cond)
+	if isMasked && (!c.varies(c.same[done]) || slices.Contains(control.Vars, c.same[done])) {
 		done = c.asTile(done)
 	}
 	land := c.jumpOn(done, handler.JumpIfAll)
@@ -149,13 +150,17 @@ func (c *compiler) loop(s ir.Step, control *ir.Control) {
 	next := slices.Clone(control.Else)
 	for k, v := range next {
 		if c.same[v] != control.Vars[k] && slices.Contains(control.Vars, c.same[v]) {
-			next[k] = c.asTile(v)
+			next[k] = c.copyAs(c.forms[c.same[v]], v)
 		}
 	}
 	for k, v := range slices.Backward(control.Vars) {
-		if c.same[next[k]] != v {
+		switch {
+		case c.same[next[k]] == v:
+		case isMasked:
 			c.load(next[k])
 			c.emit(handler.Update, 0, done, v)
+		default:
+			c.move(v, next[k])
 		}
 	}
 	c.emit(handler.Repeat, 0, nothing, nothing)

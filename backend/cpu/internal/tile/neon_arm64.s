@@ -580,11 +580,16 @@ term:
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT gather_t<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.S4]
 	VMOV V0.S[0], R10
 	MOVWU (R8)(R10<<2), R10
 	VMOV R10, V0.S[0]
@@ -9326,11 +9331,16 @@ TEXT unary_power<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT gather_t_twice<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT gather_t_s_twice<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.S4]
 	VMOV V0.S[0], R10
 	MOVWU (R8)(R10<<2), R10
 	VMOV R10, V0.S[0]
@@ -11140,11 +11150,16 @@ term:
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT gather_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+TEXT gather_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
 	VMOV V0.S[0], R10
 	MOVD (R8)(R10<<3), R10
 	VMOV R10, V0.D[0]
@@ -13979,6 +13994,384 @@ TEXT unary_exponent_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT load_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT store_uniform_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT select_uniform_s_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.S4]
+	WORD $0x6e711e00 // bsl v0, v16, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT gather_uniform_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VMOV V0.S[0], R10
+	MOVWU (R8)(R10<<2), R10
+	VDUP R10, V0.S4
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT jumpifnone_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ea01c10 // orr v16, v0, v0
+	WORD $0x6eb0aa10 // umaxv v16, v16
+	VMOV V16.S[0], R10
+	CBNZW R10, stay
+	MOVWU 8(R0), R0
+	ADD R1, R0
+	MOVD (R0), R10
+	JMP (R10)
+stay:
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT jumpifall_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ea01c10 // orr v16, v0, v0
+	WORD $0x6e205a10 // not v16, v16
+	WORD $0x6eb0aa10 // umaxv v16, v16
+	VMOV V16.S[0], R10
+	CBNZW R10, stay
+	MOVWU 8(R0), R0
+	ADD R1, R0
+	MOVD (R0), R10
+	JMP (R10)
+stay:
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_add_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb08400 // add v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_sub_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb08400 // sub v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_sub_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea08600 // sub v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_mul_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb09c00 // mul v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_mulhigh_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0c01f // umull2 v31, v0, v16
+	WORD $0x2eb0c000 // umull v0, v0, v16
+	WORD $0x4e9f5800 // uzp2 v0, v0, v31
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_mulhigh_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea0c21f // umull2 v31, v16, v0
+	WORD $0x2ea0c200 // umull v0, v16, v0
+	WORD $0x4e9f5800 // uzp2 v0, v0, v31
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_and_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e301c00 // and v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_or_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb01c00 // orr v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_xor_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e301c00 // eor v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_shl_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb04400 // ushl v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_shl_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea04600 // ushl v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_ushr_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea0ba1e // neg v30, v16
+	WORD $0x6ebe4400 // ushl v0, v0, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_ushr_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea0b81e // neg v30, v0
+	WORD $0x6ebe4600 // ushl v0, v16, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_sshr_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea0ba1e // neg v30, v16
+	WORD $0x4ebe4400 // sshl v0, v0, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_sshr_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea0b81e // neg v30, v0
+	WORD $0x4ebe4600 // sshl v0, v16, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_umin_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb06c00 // umin v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_umax_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb06400 // umax v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_smin_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb06c00 // smin v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_smax_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb06400 // smax v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_eq_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb08c00 // cmeq v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_ult_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea03600 // cmhi v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_ult_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb03400 // cmhi v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_slt_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4ea03600 // cmgt v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_slt_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb03400 // cmgt v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_both_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e301c00 // and v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_either_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb01c00 // orr v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_not_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6e205800 // not v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT ·productsNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD 0(R7), R8
@@ -14607,7 +15000,7 @@ DATA ·handlersNEON+80(SB)/8, $repeat<>(SB)
 DATA ·handlersNEON+88(SB)/8, $next<>(SB)
 DATA ·handlersNEON+96(SB)/8, $square<>(SB)
 DATA ·handlersNEON+104(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersNEON+112(SB)/8, $gather_t<>(SB)
+DATA ·handlersNEON+112(SB)/8, $gather_t_s<>(SB)
 DATA ·handlersNEON+120(SB)/8, $compress_t<>(SB)
 DATA ·handlersNEON+128(SB)/8, $load_t<>(SB)
 DATA ·handlersNEON+136(SB)/8, $squareadd_t<>(SB)
@@ -14746,7 +15139,7 @@ DATA ·handlersNEON+1192(SB)/8, $binary_join_s<>(SB)
 DATA ·handlersNEON+1200(SB)/8, $reversed_join_t<>(SB)
 DATA ·handlersNEON+1208(SB)/8, $reversed_join_s<>(SB)
 DATA ·handlersNEON+1216(SB)/8, $unary_power<>(SB)
-DATA ·handlersNEON+1224(SB)/8, $gather_t_twice<>(SB)
+DATA ·handlersNEON+1224(SB)/8, $gather_t_s_twice<>(SB)
 DATA ·handlersNEON+1232(SB)/8, $compress_t_twice<>(SB)
 DATA ·handlersNEON+1240(SB)/8, $prefix_fadd_t_twice<>(SB)
 DATA ·handlersNEON+1248(SB)/8, $prefix_fmul_t_twice<>(SB)
@@ -14763,7 +15156,7 @@ DATA ·handlersNEON+1328(SB)/8, $prefix_smin_t_twice<>(SB)
 DATA ·handlersNEON+1336(SB)/8, $prefix_smax_t_twice<>(SB)
 DATA ·handlersNEON+1344(SB)/8, $square_double<>(SB)
 DATA ·handlersNEON+1352(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersNEON+1360(SB)/8, $gather_t_double<>(SB)
+DATA ·handlersNEON+1360(SB)/8, $gather_t_s_double<>(SB)
 DATA ·handlersNEON+1368(SB)/8, $compress_t_double<>(SB)
 DATA ·handlersNEON+1376(SB)/8, $load_t_double<>(SB)
 DATA ·handlersNEON+1384(SB)/8, $squareadd_t_double<>(SB)
@@ -14824,4 +15217,37 @@ DATA ·handlersNEON+1816(SB)/8, $unary_narrow_double<>(SB)
 DATA ·handlersNEON+1824(SB)/8, $unary_low_double<>(SB)
 DATA ·handlersNEON+1832(SB)/8, $unary_high_double<>(SB)
 DATA ·handlersNEON+1840(SB)/8, $unary_exponent_double<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $1848
+DATA ·handlersNEON+1848(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersNEON+1856(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersNEON+1864(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersNEON+1872(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersNEON+1880(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersNEON+1888(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersNEON+1896(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersNEON+1904(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersNEON+1912(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersNEON+1920(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersNEON+1928(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+1936(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+1944(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersNEON+1952(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersNEON+1960(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersNEON+1968(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersNEON+1976(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersNEON+1984(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+1992(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2000(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2008(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2016(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersNEON+2024(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersNEON+2032(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersNEON+2040(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersNEON+2048(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersNEON+2056(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2064(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2072(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2080(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2088(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersNEON+2096(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersNEON+2104(SB)/8, $unary_not_uniform<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2112

@@ -70,6 +70,8 @@ type Program struct {
 	slots int
 	// packings holds the moves for each of the spec's items.
 	packings [][]handler.Move
+
+	loopsTogether bool
 }
 
 // Lanes is the number of lanes in a tile.
@@ -85,6 +87,9 @@ func (p *Program) ItemBytes(output int) int {
 	}
 	return 4 * p.spec.LaneWords
 }
+
+// LoopsTogether reports whether the lanes of a tile are sure to take the same turns of each loop.
+func (p *Program) LoopsTogether() bool { return p.loopsTogether }
 
 // Size is the number of instructions.
 func (p *Program) Size() int { return len(p.code) }

@@ -44,7 +44,8 @@ func primitiveTrials(op ir.Op, t ir.Type) []trial {
 	change := map[ir.Type]ir.Op{ir.Float: ir.FMax, ir.Double: ir.FMax, ir.Word: ir.UMax, ir.Bool: ir.Both}[t]
 	all := []trial{
 		{t: t, build: func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, x, y) }},
-		// The second operand is in the accumulator.
+		// One operand is in the accumulator.
+		{t: t, build: func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, b.Op(change, x, x), y) }},
 		{t: t, build: func(b *ir.Builder, x, y, _ ir.Ref) ir.Ref { return b.Op(op, y, b.Op(change, x, x)) }},
 	}
 	if op == ir.Shl || op == ir.UShr || op == ir.SShr { // the second finds its count already masked
@@ -89,6 +90,27 @@ func loopInBranch(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
 	return b.If(b.Op(ir.ULt, y, b.Word(1<<31)), ends, []ir.Ref{b.Op(ir.UDiv, x, b.Word(7))})[0]
 }
 
+// swapsInLoop takes as many turns as y says. Two of its variables change places, and an If picks a third.
+func swapsInLoop(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
+	loop := b.Open([]ir.Type{ir.Word, ir.Word, ir.Word, ir.Word})
+	left, p, q, sum := loop.Vars[0], loop.Vars[1], loop.Vars[2], loop.Vars[3]
+	isEven := b.Op(ir.Eq, b.Op(ir.And, left, b.Word(1)), b.Word(0))
+	even := []ir.Ref{b.Op(ir.Add, sum, p), b.Op(ir.UShr, left, b.Word(1))}
+	next := b.If(isEven, even, []ir.Ref{b.Op(ir.Mul, sum, q), b.Op(ir.Sub, left, b.Word(1))})
+	return b.Close(loop, ir.Control{
+		Init: []ir.Ref{y, y, z, x}, Cond: b.Op(ir.Eq, left, b.Word(0)),
+		Then: []ir.Ref{b.Op(ir.Sub, sum, p)}, Else: []ir.Ref{next[1], q, p, next[0]},
+	})[0]
+}
+
+// nearAndFar gathers at indices that lie close together, but for a few. Those of the second reach the table's end.
+func nearAndFar(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
+	isFar := b.Op(ir.ULt, b.Word(0xe0000000), x)
+	offset := b.Select(isFar, b.Word(40), b.Op(ir.UShr, x, b.Word(29)))
+	near := b.Gather(ir.Word, 0, b.Op(ir.Add, b.Op(ir.And, y, b.Word(255)), offset))
+	return b.Op(ir.Xor, near, b.Gather(ir.Word, 0, b.Op(ir.Add, b.Word(testLanes-8), b.Op(ir.UShr, x, b.Word(29)))))
+}
+
 // unevenArms has an If of two results, whose long arm no lane takes in most tiles.
 func unevenArms(isThenLong bool) builder {
 	return func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
@@ -107,7 +129,10 @@ func unevenArms(isThenLong bool) builder {
 
 func trials() []trial {
 	all := slices.Concat(floatTrials(ir.Float), floatTrials(ir.Double), []trial{
-		{t: ir.Word, build: loopInBranch},
+		{t: ir.Word, build: loopInBranch}, {t: ir.Word, build: swapsInLoop}, {t: ir.Word, build: nearAndFar},
+		{t: ir.Word, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
+			return b.Select(b.Op(ir.ULt, x, y), y, z)
+		}},
 		{t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)},
 	})
 	for op := range ir.NumOps {
@@ -254,7 +279,7 @@ func agree(f *ir.Func) func(a, b uint64) bool {
 
 var forms = [][]Param{
 	{Lanes, Lanes, Lanes}, {Lanes, Scalar, Lanes}, {Lanes, Lanes, Scalar}, {Lanes, Scalar, Scalar},
-	{Scalar, Lanes, Lanes}, {Picked, Counter, Lanes}, {Fixed, Fixed, Lanes},
+	{Scalar, Lanes, Lanes}, {Picked, Counter, Lanes}, {Fixed, Fixed, Lanes}, {Scalar, Scalar, Scalar},
 }
 
 func TestEveryHandlerAgreesWithTheEvaluator(t *testing.T) {
