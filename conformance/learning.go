@@ -14,6 +14,8 @@ import (
 var learningTests = []test{
 	{"Matrices", matrices}, {"KMeans", kMeans}, {"Digits", digits}, {"Iris", iris},
 	{"Entropy", entropy}, {"ExpressionTrees", expressionTrees},
+	{"Populations", populations}, {"TreeShapes", treeShapes}, {"PopulationsOnMuchData", populationsOnMuchData},
+	{"PopulationsCompileNothing", populationsCompileNothing},
 }
 
 func matrices(s *suite) {

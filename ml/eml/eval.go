@@ -2,10 +2,10 @@ package eml
 
 import (
 	"context"
+	_ "embed" // for node.wgsl
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/millrace-go/millrace/flow"
 )
@@ -14,56 +14,56 @@ import (
 // node finite, so the cause is NaN in the data or in a constant, or a leaf by itself.
 var ErrNotFinite = errors.New("the value is not finite")
 
-var lib = flow.MustDefine(`fn eml(a: f32, b: f32) -> f32 { return exp(clamp(a, -50.0, 50.0)) - log(clamp(b, 1e-12, 3.4e38)); }`)
+//go:embed node.wgsl
+var nodeSource string
 
-// program is a tree as an expression over a row x.
-type program struct {
-	text      strings.Builder
-	constants flow.Vars
-	lets      int
-	// narrowest and widest bound the columns that are read.
-	widest    int
-	narrowest int
+var nodes = flow.MustDefine("alias V = f32;" + nodeSource)
+
+// isInterpreted reports whether some trees are run as data. With more than a block of x for each, a kernel of
+// their own can repay its compilation. A stream, and whatever has no known size, cannot be cut into blocks.
+func isInterpreted(trees int, x flow.Rows[float32]) bool {
+	rows, cols := x.Dims()
+	return x.Err() == nil && rows > 0 && cols > 0 && cols <= blockValues && blocks(rows, cols) <= trees
 }
 
-// add returns the operand for t. Each inner node gets a let, so that depth is no limit.
-func (p *program) add(t Tree) string {
-	switch t.kind {
-	case one:
-		return "1.0"
-	case constant:
-		name := fmt.Sprint("c", len(p.constants))
-		p.constants[name] = t.constant
-		return name
-	case column:
-		p.narrowest, p.widest = min(p.narrowest, t.column), max(p.widest, t.column)
-		return fmt.Sprintf("x[%d]", t.column)
+// check returns what keeps t from running on x.
+func (t Tree) check(x flow.Rows[float32]) error {
+	if t.Size() > MaxNodes {
+		return errTooLarge
 	}
-	a, b := p.add(t.children[0]), p.add(t.children[1])
-	p.lets++
-	fmt.Fprintf(&p.text, "let n%d = eml(%s, %s); ", p.lets, a, b)
-	return fmt.Sprint("n", p.lets)
+	lowest, highest := t.columnRange()
+	if _, cols := x.Dims(); lowest < 0 || cols >= 0 && highest >= cols {
+		return fmt.Errorf("%w: the tree reads the columns %d to %d, and the data has %d",
+			flow.ErrIndex, lowest, highest, cols)
+	}
+	return nil
 }
 
 // Flow gives the tree's value for each row of x, lazily. Unlike [Tree.Eval] it lets NaN and
-// infinity through. A column that x lacks is [flow.ErrIndex].
+// infinity through. A column that x lacks is [flow.ErrIndex]. The tree is compiled only if x
+// has more than 2^23 elements, or a size that is not known.
 func (t Tree) Flow(x flow.Rows[float32]) flow.Flow[float32] {
-	if t.Size() > MaxNodes {
-		return flow.Fail[float32](errTooLarge)
+	if err := t.check(x); err != nil {
+		return flow.Fail[float32](err)
 	}
-	p := program{constants: flow.Vars{}, widest: -1}
-	root := p.add(t)
-	if _, cols := x.Dims(); p.narrowest < 0 || cols >= 0 && p.widest >= cols {
-		return flow.Fail[float32](fmt.Errorf("%w: the tree reads the columns %d to %d, and the data has %d", flow.ErrIndex, p.narrowest, p.widest, cols))
+	if isInterpreted(1, x) {
+		return t.interpreted(x)
 	}
-	return x.MapRows(p.text.String()+root, p.constants, lib)
+	return t.compiled(x)
 }
 
 // Eval computes the tree's value for each row of x. One that is not finite is [ErrNotFinite].
 func (t Tree) Eval(ctx context.Context, x flow.Rows[float32]) ([]float32, error) {
+	values, err := finiteValues(ctx, t.Flow(x))
+	if errors.Is(err, flow.ErrMemory) && isInterpreted(1, x) {
+		return finiteValues(ctx, t.compiled(x))
+	}
+	return values, err
+}
+
+func finiteValues(ctx context.Context, f flow.Flow[float32]) ([]float32, error) {
 	var values []float32
 	var bad int
-	f := t.Flow(x)
 	if err := flow.Run(ctx, f.To(&values), f.Find("isNan(x) || isInf(x)").To(&bad)); err != nil {
 		return nil, err
 	}
@@ -75,24 +75,29 @@ func (t Tree) Eval(ctx context.Context, x flow.Rows[float32]) ([]float32, error)
 
 // MSE gives the mean squared error of each tree against y, which has an element for each
 // row of x. The trees share passes over the data. One whose error is not a finite float32 scores
-// +Inf, and the rest go on. With no rows it is [flow.ErrEmpty].
+// +Inf, and the rest go on. With no rows it is [flow.ErrEmpty]. The trees are compiled only if x
+// has more than about 2^23 elements for each, or if the size of x or y is not known.
 func MSE(ctx context.Context, trees []Tree, x flow.Rows[float32], y flow.Flow[float32]) ([]float64, error) {
-	means, outs := make([]float32, len(trees)), make([]flow.Output, len(trees))
 	for k, t := range trees {
-		loss := t.Flow(x).Map("(x - y) * (x - y)", flow.Vars{"y": y}).Mean()
-		if err := loss.Err(); err != nil {
+		if err := t.check(x); err != nil {
 			return nil, fmt.Errorf("eml: tree %d: %w", k, err)
 		}
-		outs[k] = loss.To(&means[k])
 	}
-	if err := flow.Run(ctx, outs...); err != nil {
-		return nil, err
-	}
-	scores := make([]float64, len(trees))
-	for k, mean := range means {
-		if scores[k] = float64(mean); math.IsNaN(scores[k]) {
+	scores, err := meanSquares(ctx, trees, x, y)
+	for k := range scores {
+		if math.IsNaN(scores[k]) {
 			scores[k] = math.Inf(1)
 		}
 	}
-	return scores, nil
+	return scores, err
+}
+
+func meanSquares(ctx context.Context, trees []Tree, x flow.Rows[float32], y flow.Flow[float32]) ([]float64, error) {
+	if rows, _ := x.Dims(); isInterpreted(len(trees), x) && y.Len() == rows {
+		// The interpreter needs a whole block at once. Compiled trees run in windows of any size.
+		if scores, err := interpretedMSE(ctx, trees, x, y); !errors.Is(err, flow.ErrMemory) {
+			return scores, err
+		}
+	}
+	return compiledMSE(ctx, trees, x, y)
 }

@@ -3,7 +3,8 @@
 //
 //	eml(a, b) = exp(clamp(a, -50, 50)) - log(clamp(b, 1e-12, 3.4e38))
 //
-// Trees are evaluated as flows. Their constants are arguments, so fitting them never recompiles.
+// Trees are data, which one interpreter in a flow runs, so a new tree compiles nothing. Only where there is
+// much data for each tree does it get a kernel of its own. Its constants are arguments even then.
 package eml
 
 import (
@@ -24,6 +25,8 @@ type Tree struct {
 	column   int
 	children *[2]Tree
 	inner    int // the number of inner nodes, up to just past the limit
+	// lowest and highest are the columnRange of an inner node.
+	lowest, highest int
 }
 
 type kind uint8
@@ -46,7 +49,23 @@ func Column(j int) Tree { return Tree{kind: column, column: j} }
 
 // Node returns eml(a, b).
 func Node(a, b Tree) Tree {
-	return Tree{kind: operator, children: &[2]Tree{a, b}, inner: min(a.inner+b.inner+1, MaxNodes)}
+	lowA, highA := a.columnRange()
+	lowB, highB := b.columnRange()
+	return Tree{
+		kind: operator, children: &[2]Tree{a, b}, inner: min(a.inner+b.inner+1, MaxNodes),
+		lowest: min(lowA, lowB), highest: max(highA, highB),
+	}
+}
+
+// columnRange bounds the columns that t reads. The lowest is at most 0, and the highest at least -1.
+func (t Tree) columnRange() (lowest, highest int) {
+	switch t.kind {
+	case column:
+		return min(t.column, 0), max(t.column, -1)
+	case operator:
+		return t.lowest, t.highest
+	}
+	return 0, -1
 }
 
 // Size is the number of nodes. For a tree past [MaxNodes] it is only known to be more than that.

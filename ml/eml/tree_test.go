@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/internal/fake"
 )
 
 func TestParse(t *testing.T) {
@@ -46,6 +47,18 @@ func TestLimits(t *testing.T) {
 	}
 	if err := Column(1).Flow(x).Err(); !errors.Is(err, flow.ErrIndex) {
 		t.Errorf("a missing column gives %v", err)
+	}
+}
+
+func TestDataPastTheBudget(t *testing.T) {
+	const rows = 1 << 17
+	zeros := flow.From(make([]float32, rows)).On(fake.New(t, fake.Options{MemoryWords: rows / 2}))
+	tree := Node(Column(0), One())
+	if got, err := MSE(t.Context(), []Tree{tree, Const(2)}, zeros.Rows(1), zeros); !slices.Equal(got, []float64{1, 4}) {
+		t.Errorf("the losses are %v, with the error %v", got, err)
+	}
+	if got, err := tree.Eval(t.Context(), zeros.Rows(1)); !slices.Equal(got, slices.Repeat([]float32{1}, rows)) {
+		t.Errorf("there are %d values, with the error %v", len(got), err)
 	}
 }
 
