@@ -82,6 +82,29 @@ def smoothed(x: Any, xp: Any) -> Any:
     return y
 
 
+def padded(m: Any, reach: int, mode: str, xp: Any) -> Any:
+    """The mode has NumPy's name."""
+    if xp is np:
+        return xp.pad(m, reach, mode)
+    return xp.nn.functional.pad(m[None], [reach] * 4, {"edge": "replicate", "wrap": "circular"}.get(mode, mode))[0]
+
+
+def laplacian(m: Any) -> Any:
+    return m[:-2, 1:-1] + m[2:, 1:-1] + m[1:-1, :-2] + m[1:-1, 2:] - 4 * m[1:-1, 1:-1]
+
+
+def edges(image: Any, xp: Any) -> Any:
+    m = padded(image, 1, "edge", xp) * xp.ones_like(image[:1, :1], dtype=xp.float32)
+    return xp.sqrt((m[1:-1, 2:] - m[1:-1, :-2]) ** 2 + (m[2:, 1:-1] - m[:-2, 1:-1]) ** 2)
+
+
+def box_sums(m: Any, reach: int, mode: str, xp: Any) -> Any:
+    """Down the columns, and then along the rows."""
+    wide, (rows, cols) = padded(m, reach, mode, xp), m.shape
+    tall = sum((wide[k : k + rows] for k in range(1, 2 * reach + 1)), wide[:rows])
+    return sum((tall[:, k : k + cols] for k in range(1, 2 * reach + 1)), tall[:, :cols])
+
+
 def gaps(a: Any, b: Any) -> Any:
     """Squared distances by a matrix product, as the libraries compute them."""
     return (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * (a @ b.T)
@@ -217,7 +240,12 @@ EITHER: Table = {
     "rolling-sum": lambda x, width, xp: xp.asarray(window_sums(x, width, xp), dtype=x.dtype),
     "rolling-mean": lambda x, width, xp: xp.asarray(window_sums(x, width, xp) / width, dtype=x.dtype),
     "rolling-deviation": window_deviations,
-    "grid-by-views": lambda m: m[:-2, 1:-1] + m[2:, 1:-1] + m[1:-1, :-2] + m[1:-1, 2:] - 4 * m[1:-1, 1:-1],
+    "grid-by-views": laplacian,
+    "heat": lambda m, xp: m + 0.2 * laplacian(padded(m, 1, "edge", xp)),
+    "edges": edges,
+    "life": lambda m, xp: (box_sums(m, 1, "wrap", xp) - m | m) == 3,
+    "blur": lambda m, reach, xp: box_sums(m, reach, "constant", xp) / (2 * reach + 1) ** 2,
+    "far-neighbour": lambda m, reach, xp: m - xp.roll(m, (-reach, -reach), (0, 1)),
     "linear-step": lambda x, y, w: w - (x @ w - y) @ x / len(x),
     "logistic-step": lambda x, y, w, xp: w - (1 / (1 + xp.exp(-(x @ w))) - y) @ x / len(x),
     "distances": gaps,
@@ -393,6 +421,7 @@ def with_scipy() -> Table:
         "rolling-max": lambda x, width: valid(ndimage.maximum_filter1d(x, width), width),
         "convolve": lambda x, w: signal.oaconvolve(x, w[::-1], "valid"),
         "median-filter": lambda x, reach: valid(ndimage.median_filter(x, 2 * reach + 1), 2 * reach + 1),
+        "blur": lambda m, reach: ndimage.uniform_filter(m, 2 * reach + 1, mode="constant"),
         "manhattan": lambda a, b: spatial.distance.cdist(a, b, "cityblock"),
     }
 

@@ -105,29 +105,3 @@ var surveyRows = []sketch{
 		}))
 	}},
 }
-
-func rolling[T number, V any](form string, reduce func(flow.Rows[T]) flow.Flow[V]) sketch {
-	return sketch{form, steps{costly(4), size("width", 3, 4096), usual[T]().flat}, func(r *Run) error {
-		return leave(r, reduce(flowOf[T](r, 0).Windows(r.size("width"))))
-	}}
-}
-
-var surveyWindows = []sketch{
-	rolling("rolling-sum", matrix.Sum),
-	rolling("rolling-mean", matrix.Mean), rolling("rolling-mean", doubleMatrix.Mean64),
-	rolling("rolling-deviation", matrix.StdDev), rolling("rolling-min", matrix.Min), rolling("rolling-max", matrix.Max),
-	rolling("own-rolling", func(m matrix) singles { return m.Reduce(largerSize) }),
-	{"convolve", steps{costly(4), size("width", 3, 256), unit.flat, unit.by("width", "")}, func(r *Run) error {
-		return leave(r, r.in(0).Windows(r.size("width")).Map("x * w[j]", vars{"w": r.in(1)}).Sum())
-	}},
-	{"median-filter", steps{costly(64), size("reach", 1, 15), unit.flat}, func(r *Run) error {
-		reach := r.size("reach")
-		return leaveRows(r, r.in(0).Windows(2*reach+1).Sort().Cols(reach, reach+1))
-	}},
-	{"grid-by-views", steps{grid, unit.table}, func(r *Run) error {
-		rows, cols := r.matrix(0).Dims()
-		at := func(i, j int) matrix { return r.matrix(0).Skip(i).Take(rows-2).Cols(j, j+cols-2) }
-		around := vars{"up": at(0, 1), "down": at(2, 1), "left": at(1, 0), "right": at(1, 2)}
-		return leaveRows(r, at(1, 1).Map("up + down + left + right - 4.0 * x", around))
-	}},
-}
