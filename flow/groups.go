@@ -43,7 +43,7 @@ func histogram(n, in *graph.Node, count int, lo, hi float64) *graph.Node {
 	if in = unless(err, needing("Histogram", "numbers", isNumber, suited(graph.Histogram, in))); in.Op == graph.Failed {
 		return in
 	}
-	bins := graph.NewBins(in.Type.Scalar().Computed(), count, lo, hi)
+	bins := graph.BinsOf(in.Type.Scalar().Computed(), count, lo, hi)
 	n.Items, n.Data = count, graph.Numbers(bins.Guess)
 	edges, t := graph.Recast[byte](bins.Edges), bins.EdgeType.Type()
 	return n.Of(in, source(t, len(edges)/t.Size, unsafe.SliceData(edges)))

@@ -1,6 +1,11 @@
 package graph
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/millrace-go/millrace/internal/cache"
+)
 
 // Bins is what a Histogram needs to know of its range, so that the choice of bin is exact.
 //
@@ -16,9 +21,31 @@ type Bins struct {
 	Guess []uint32
 }
 
-// NewBins cuts the range from lo to hi into equal steps, for elements that are not narrow. The edges are NumPy's:
-// computed in float64, and for float32 then rounded, so that the float32 0.7 lies at the edge 0.7.
-func NewBins(t Scalar, count int, lo, hi float64) Bins {
+// knownEdges is the most words of edges that are kept. A few thousand take as long to make as a GPU to count millions.
+const knownEdges = 1 << 18
+
+var knownBins = cache.New[Bins](knownEdges)
+
+// BinsOf cuts the range from lo to hi into equal steps, for elements that are not narrow. Callers share the result.
+func BinsOf(t Scalar, count int, lo, hi float64) Bins {
+	key := make([]byte, 0, 32)
+	for _, number := range [...]uint64{uint64(t), uint64(count), math.Float64bits(lo), math.Float64bits(hi)} {
+		key = binary.LittleEndian.AppendUint64(key, number)
+	}
+	bins, isKnown := knownBins.GetBytes(key)
+	if isKnown {
+		return bins
+	}
+	bins = newBins(t, count, lo, hi)
+	if weight := cap(bins.Edges) + 64; weight <= knownEdges {
+		knownBins.Put(string(key), bins, weight)
+	}
+	return bins
+}
+
+// newBins makes NumPy's edges: computed in float64, and for float32 then rounded,
+// so that the float32 0.7 lies at the edge 0.7.
+func newBins(t Scalar, count int, lo, hi float64) Bins {
 	bins := Bins{Edges: make([]uint32, 0, (count+1)*t.Bytes()/4), EdgeType: t}
 	if t == F32 {
 		bins.EdgeType = U32
