@@ -164,15 +164,15 @@ func (s *suite) compilesNothing(what string, run func(k int)) {
 			run(first + k)
 		}
 	})
-	allowed := int64(0)
-	if !s.backend.Limits().Shared {
-		allowed = 1 // a GPU can load aligned data in another way
+	allowed, allocationsEach := int64(0), int64(10)
+	if !s.backend.Limits().Shared { // a GPU can load aligned data in another way, and records copies of new lengths
+		allowed, allocationsEach = 1, 40
 	}
 	compiled := s.backend.Stats().KernelsCompiled - before
 	if compiled > allowed {
 		s.Errorf("%s: %d more kernels were compiled", what, compiled)
 	}
-	if compiled == 0 && !testing.Short() && varied.allocations > 2*repeated.allocations+10*count {
+	if compiled == 0 && !testing.Short() && varied.allocations > 2*repeated.allocations+allocationsEach*count {
 		s.Errorf("%s: %d allocations, and %d for the same run again", what, varied.allocations, repeated.allocations)
 	}
 }
