@@ -11,7 +11,7 @@ import (
 const shortChain = 4
 
 func (p *planner) planFold() {
-	const fewGroups = 32
+	const fewGroups, fewNodes = 32, 8
 	t, chain := p.teamFor(maxPerThread), fuse.MaxChain
 	roundsDoubles := func(s fuse.Sink) bool { return s.Acc != nil && s.Acc.Rounds && sizeOfState(s.Acc).doubles > 0 }
 	switch {
@@ -22,11 +22,17 @@ func (p *planner) planFold() {
 	default:
 		p.widenRun()
 	}
+	isCostly := !isLight(p.Kernel)
+	// One copy of the body compiles sooner than a run of them, and more threads make up for it.
+	if !p.isLarge() && !isCostly && len(p.Body.Nodes) > fewNodes {
+		isCostly, p.run = true, 1
+		t.size = max(t.size, min(ceilPow2(p.w.RowCols), widestTeam(t.across, p.w.AllRows)))
+	}
 	l := t.launch(p, folding)
 	l.variant.isLarge, l.variant.chain = p.isLarge(), chain
 	// With so few workgroups, the time is that of one thread.
 	isSparse := p.w.AllRows*ceilDiv(p.w.RowCols, p.w.Leaf) <= fewGroups && t.size == threads
-	if isSparse && !isLight(p.Kernel) && widestState(p.Kernel).bytes()*p.Threads <= p.WorkgroupBytes {
+	if isSparse && isCostly && widestState(p.Kernel).bytes()*p.Threads <= p.WorkgroupBytes {
 		p.widen(&l, t, 2)
 	}
 	p.launchKernel(l, p.w.Outputs...)
@@ -109,18 +115,30 @@ func (f *folder) feed(capacity int) {
 	loop := func(condition string, body func()) { f.block("while "+condition, body) }
 	if f.depth > 0 {
 		f.line("var turn%d = 0u;", f.depth)
+		limit := fmt.Sprint(turns, "u")
+		if !f.isLarge { // lest the driver take the time to write the loop out
+			limit += " + zero()"
+		}
 		loop = func(condition string, body func()) {
-			f.block(fmt.Sprintf("for (; turn%d < %du && %s; turn%[1]d++)", f.depth, turns, condition), body)
+			f.block(fmt.Sprintf("for (; turn%d < %s && %s; turn%[1]d++)", f.depth, limit, condition), body)
 		}
 	}
 	isStore := func(s fuse.Sink) bool { return s.Kind == fuse.Store }
 	size := bulkRuns * f.run
-	if f.hasBulk() && size < capacity && capacity <= size*f.chain && !slices.ContainsFunc(f.Sinks, isStore) {
+	suitsBulk := f.hasBulk() && !f.isPlainAcross() && !slices.ContainsFunc(f.Sinks, isStore)
+	if suitsBulk && size < capacity && capacity <= size*f.chain {
 		loop(f.areWhole(), func() {
 			f.bulk(f.step, func(column func(int)) { f.feedBulk(column, 0, size, capacity) })
 		})
 	}
 	loop("col < end", rest)
+}
+
+// isPlainAcross reports whether the fold is about as light as a column sum. Each of its runs is several loads, and
+// leaves no arithmetic to hide, so more at once would only cost registers.
+func (f *folder) isPlainAcross() bool {
+	const mostOperations = 4
+	return f.IsAcross() && f.Cost <= mostOperations && widestState(f.Kernel).bytes() == 4
 }
 
 // feedBulk is feed for the columns from first to end of a bulk, written out.
