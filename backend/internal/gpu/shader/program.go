@@ -93,7 +93,7 @@ var schedules = [...]struct {
 	summingBlocks:    {"summing blocks", fixed("block_scan", "sum_blocks")},
 	scanningBlocks:   {"scanning blocks", fixed("block_scan", "scan_blocks")},
 	countingDigits:   {"counting digits", fixed("layouts", "digits", "count_digits")},
-	scatteringDigits: {"scattering digits", (*writer).scatterDigits},
+	scatteringDigits: {"scattering digits", fixed("layouts", "digits", "write_sorted", "block_scan", "scatter_digits")},
 	ranking:          {"ranking", fixed("layouts", "write_sorted", "rank")},
 	unpacking:        {"unpacking", (*writer).unpackTables},
 	stamping:         {"stamping", fixed("stamp")},

@@ -3,8 +3,10 @@ package shader
 import "github.com/millrace-go/millrace/backend"
 
 const (
-	// rankedCols is the longest row that is sorted by ranking.
-	rankedCols = 256
+	// rankedCols is the longest row that is sorted by ranking, unless all rows together have at most rankedPairs.
+	rankedCols, rankedPairs = 256, 1 << 22
+	// manyKeys repay a shader that is faster, and takes longer to compile.
+	manyKeys = 1 << 20
 	// digitCost is about as many operations as take the time of sorting a key by one digit.
 	digitCost = 64
 )
@@ -39,7 +41,7 @@ func (p *planner) planSort() {
 	d := p.launchKernel(p.spread(storing), backend.Output{Row: rowWords})
 	d.Bindings[len(d.Bindings)-1] = writing(values)
 
-	if p.w.Cols <= rankedCols {
+	if p.w.Cols <= rankedCols || p.points()*float64(p.w.Cols) <= rankedPairs {
 		p.planRanking(values)
 	} else {
 		p.planDigits(values)
@@ -100,6 +102,7 @@ func (p *planner) planDigits(values Binding) {
 func (p *planner) sortByDigits(s radixSort) {
 	n := s.rows * p.w.Cols
 	digits := p.digitsFor()
+	digits.isLarge = n >= manyKeys
 	digitBits, blocks := digits.digitBits, ceilDiv(p.w.Cols, threads*digits.keysPerThread)
 	groups := s.rows * blocks
 	counts := p.scratch(groups << digitBits)
@@ -133,29 +136,8 @@ func (p *planner) sortByDigits(s radixSort) {
 	}
 }
 
-// ranksByBallot reports whether each subgroup has room for counters of its own.
-// With more keys, ballots save no time and take twice as long to compile.
-func (w *writer) ranksByBallot() bool {
-	const mostKeys = 16
-	counterBytes := threads / w.device.lanes() * 4 << w.digitBits
-	return w.keysPerThread <= mostKeys && counterBytes+besideBlock <= w.device.WorkgroupBytes
-}
-
-// squads is the number of sets of counters.
-func (w *writer) squads() int {
-	if w.ranksByBallot() {
-		return threads / w.device.lanes()
-	}
-	return 16 // see rank_in_memory.wgsl
-}
-
 // sortRoom is the words for the counters of all squads, or for a block.
-func (w *writer) sortRoom() int { return max(w.squads()*(1<<w.digitBits+1), threads*w.keysPerThread) }
-
-func (w *writer) scatterDigits() {
-	rank := "rank_in_memory"
-	if w.usesLanes = w.ranksByBallot(); w.usesLanes {
-		rank = "rank_by_ballot"
-	}
-	fixed("layouts", "digits", "write_sorted", "block_scan", "scatter_digits", rank)(w)
+func (w *writer) sortRoom() int {
+	const squads = 16 // as in scatter_digits.wgsl
+	return max(squads*(1<<w.digitBits+1), threads*w.keysPerThread)
 }

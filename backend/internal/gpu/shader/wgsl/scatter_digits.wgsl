@@ -1,7 +1,7 @@
 // Sorts a block by a digit in workgroup memory, and writes each run to its place.
 // A squad of threads takes adjacent keys, one each in each round, and has a counter for each digit.
 const BLOCK = PER_THREAD * THREADS;
-const SQUAD = THREADS / $SQUADS;
+const SQUAD = 16u; // threads, and there are as many squads
 const SQUAD_COUNTERS = DIGITS + 1u; // one more, against bank conflicts
 const ROOM = $SORT_ROOM;
 
@@ -18,15 +18,27 @@ var<workgroup> shifts: array<u32, DIGITS>;
 fn counter_of(thread: u32, key: u32) -> u32 { return thread / SQUAD * SQUAD_COUNTERS + digit_of(key); }
 fn shared_word(at: u32) -> u32 { return atomicLoad(&shared_words[at]); }
 
+// rank returns how many keys before this one have its digit, in its squad. The low half of a counter counts.
+// In the high half each thread adds a bit of its own, so what a round adds there says who took part in it.
+fn rank(thread: u32, key: u32) -> u32 {
+  let counter = counter_of(thread, key);
+  let own_bit = 0x10000u << (thread % SQUAD);
+  let before = shared_word(counter);
+  workgroupBarrier();
+  atomicAdd(&shared_words[counter], own_bit + 1u);
+  workgroupBarrier();
+  return (before & 0xffffu) + countOneBits((shared_word(counter) - before) & (own_bit - 0x10000u));
+}
+
 // place_squads turns the counts into places. Each thread takes a digit, whose run starts at start in the output.
 fn place_squads(thread: u32, start: u32) {
   let digit = min(thread, DIGITS - 1u);
-  var earlier: array<u32, $SQUADS>;
+  var earlier: array<u32, 16u>;
   var sum = 0u;
-  EACH(k, $SQUADS) { earlier[k] = sum; sum += shared_word(k * SQUAD_COUNTERS + digit) & 0xffffu; }
+  EACH(k, 16u) { earlier[k] = sum; sum += shared_word(k * SQUAD_COUNTERS + digit) & 0xffffu; }
   let first = block_scan(thread, sum).x;
   if thread < DIGITS {
-    EACH(k, $SQUADS) { atomicStore(&shared_words[k * SQUAD_COUNTERS + digit], first + earlier[k]); }
+    EACH(k, 16u) { atomicStore(&shared_words[k * SQUAD_COUNTERS + digit], first + earlier[k]); }
     shifts[digit] = start - first;
   }
   workgroupBarrier();
@@ -74,18 +86,19 @@ fn run(group: u32, thread: u32) {
   var places: array<u32, PER_THREAD>;
   // A whole block needs no test between its accesses, and is much faster for it.
   let size = u.cols - block * BLOCK;
-  if size >= BLOCK {
+  let is_whole = $IS_LARGE && size >= BLOCK;
+  if is_whole {
     EACH(k, $KEYS_PER_THREAD) { own_keys[k] = key_at(row * u.cols + col + k * SQUAD); }
   } else {
     EACH(k, $KEYS_PER_THREAD) { own_keys[k] = key_or_last(row, col + k * SQUAD); }
   }
   if thread < DIGITS {
-    EACH(k, $SQUADS) { atomicStore(&shared_words[k * SQUAD_COUNTERS + thread], 0u); }
+    EACH(k, 16u) { atomicStore(&shared_words[k * SQUAD_COUNTERS + thread], 0u); }
   }
   workgroupBarrier();
   EACH(k, $KEYS_PER_THREAD) { places[k] = rank(thread, own_keys[k]); }
   place_squads(thread, start);
-  if size >= BLOCK {
+  if is_whole {
     EACH(k, $KEYS_PER_THREAD) { own_riders[k] = rider_in(row, col + k * SQUAD); }
   } else {
     EACH(k, $KEYS_PER_THREAD) { own_riders[k] = rider_in(row, min(col + k * SQUAD, u.cols - 1u)); }
@@ -94,7 +107,7 @@ fn run(group: u32, thread: u32) {
 
   own_keys = in_order(thread, own_keys, places);
   if TO != KEYS_ALONE { own_riders = in_order(thread, own_riders, places); }
-  if size >= BLOCK {
+  if is_whole {
     EACH(k, $KEYS_PER_THREAD) { write_key(k * THREADS + thread, own_keys[k], own_riders[k]); }
   } else {
     EACH(k, $KEYS_PER_THREAD) { write_key_below(size, k * THREADS + thread, own_keys[k], own_riders[k]); }
