@@ -75,6 +75,7 @@ func testEachSchedule(t *testing.T, open opener) {
 	}
 	xs, left, right, few := many[:100000], many[:2400], many[2400:4000], many[:32]
 	long := slices.Repeat(many, 5) // more than a chunk
+	sieved := slices.Repeat(xs, sievedLength(b)/len(xs)+1)
 	isOdd := func(x uint32) bool { return x%2 == 1 }
 	isLarge := func(x uint32) bool { return x >= 999 }
 	leastOfAll, _ := on(xs).Smallest(5)
@@ -94,15 +95,17 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"fold", on(xs).Rows(1000).Min(), eachRow(xs, 1000, least(1))},
 		{"scan", on(xs).Scan("a + b"), runningSums(xs)},
 		{"scan of a stream", streamOf(long).On(b).Scan("a + b"), runningSums(long)},
-		{"compaction", on(xs).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(xs), isOdd)},
+		{"compaction", on(sieved).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(sieved), isOdd)},
 		{"sparse compaction", on(xs).Filter("x < 999u"), slices.DeleteFunc(slices.Clone(xs), isLarge)},
+		{"short compaction", on(xs[:9999]).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(xs[:9999]), isOdd)},
 		{"small tally", flow.Bincount(on(xs).Map("x % 100u"), 100), remainderCounts(xs, 100)},
 		{"large tally", flow.Bincount(on(xs).Map("x % 20000u"), 20000), remainderCounts(xs, 20000)},
 		{"tally by sections", wide.SumBy(flow.Range(8192).Map("x % 7u"), 7000).Take(7).Flat(), wideSums},
 		{"best of a long row", leastOfAll, least(5)(xs)},
 		{"best of short rows", leastOfRows.Flat(), eachRow(xs, 100, least(3))},
 		{"sort of a long row", on(xs).Sort(), sorted(xs)},
-		{"sort of one block", on(left[:2000]).Sort(), sorted(left[:2000])},
+		{"sort of one block", on(xs[:4000]).Rows(2000).Sort().Flat(), eachRow(xs[:4000], 2000, sorted)},
+		{"sort of few keys", on(left[:2000]).Sort(), sorted(left[:2000])},
 		{"sort of short rows", on(left).Rows(100).Sort().Flat(), eachRow(left, 100, sorted)},
 		{"tiles", pairs(left, right, 8).Flat(), differences(left, right, 8)},
 		{"best of tiles", leastOfPairs.Flat(), eachRow(differences(left, right, 8), len(right)/8, least(3))},
@@ -114,7 +117,7 @@ func testEachSchedule(t *testing.T, open opener) {
 		}
 	}
 	for _, name := range shader.Schedules() {
-		isUnused := strings.Contains(name, "trail") && b.Limits().Trail == 0
+		isUnused := (strings.Contains(name, "trail") || name == "sieving") && b.Limits().Trail == 0
 		if _, ok := compiled.Load(name); !ok && !isUnused && !needsMatrixUnits(name) {
 			t.Errorf("no case is run by %s", name)
 		}

@@ -36,14 +36,14 @@ func resultType(f *ir.Func, k int) ir.Type { return f.Nodes[f.Results[k]].Type }
 // itemType returns the type of value j in the items of a sink.
 func itemType(k *fuse.Kernel, sink *fuse.Sink, j int) ir.Type {
 	switch {
+	case sink.Kind == fuse.Compact:
+		return resultType(k.Body, sink.Values[1+j])
 	case sink.Acc != nil && sink.Acc.Finish != nil:
 		return resultType(sink.Acc.Finish, j)
 	case sink.Acc != nil:
 		return resultType(sink.Acc.Merge, j)
 	case sink.Kind == fuse.Tally:
 		return resultType(k.Body, sink.Values[len(sink.Values)-1])
-	case sink.Kind == fuse.Compact:
-		return resultType(k.Body, sink.Values[1+j])
 	}
 	return resultType(k.Body, sink.Values[j])
 }

@@ -111,7 +111,7 @@ func (w *writer) columns(use func(spot)) {
 		return
 	}
 	w.loadRun("loaded", w.withinEnd("col"))
-	w.loadedColumns("loaded", use)
+	w.loadedColumns("loaded", true, use)
 }
 
 // withinEnd returns the expression for the first column of a run, or of the last run if that lies past end.
@@ -119,10 +119,14 @@ func (w *writer) withinEnd(col string) string {
 	return fmt.Sprintf("min(%s, (end - 1u) & ~%du)", col, w.run-1)
 }
 
-// loadedColumns is columns for a run that has been loaded under a name.
-func (w *writer) loadedColumns(name string, use func(spot)) {
+// loadedColumns is columns for a run that has been loaded under a name. It can leave out the test of each against end.
+func (w *writer) loadedColumns(name string, testsEnd bool, use func(spot)) {
 	for j := range w.run {
-		w.block(fmt.Sprintf("if col + %du < end", j), func() {
+		test := ""
+		if testsEnd {
+			test = fmt.Sprintf("if col + %du < end", j)
+		}
+		w.block(test, func() {
 			loaded := func(k int) string { return fmt.Sprintf("%s_%d[%d]", name, k, j) }
 			w.column(fmt.Sprintf("col + %du", j), j, loaded, use)
 		})
@@ -171,11 +175,7 @@ func (w *writer) bulk(use func(spot), body func(column func(n int))) {
 
 // repeat writes body n times with `name` counting: written out for a light kernel, so that arrays stay in registers.
 func (w *writer) repeat(name string, n int, body func(counter string)) {
-	w.repeatAs(isLight(w.Kernel), name, n, body)
-}
-
-func (w *writer) repeatAs(isWrittenOut bool, name string, n int, body func(counter string)) {
-	if !isWrittenOut {
+	if !isLight(w.Kernel) {
 		w.block(fmt.Sprintf("for (var %s = 0u; %[1]s < %du; %[1]s++)", name, n), func() { body(name) })
 		return
 	}

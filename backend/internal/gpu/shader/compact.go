@@ -2,8 +2,9 @@ package shader
 
 import "fmt"
 
-// A compaction evaluates its condition once, into a bit for each column. After a scan of the counts of the
-// strips of those, a second dispatch computes the values and writes them where the bits say. See mark.wgsl.
+// A compaction that suits no sieve evaluates its condition once, into a bit for each column. After a scan of the
+// counts of the strips of those, a second dispatch computes the values and writes them where the bits say.
+// See mark.wgsl.
 const (
 	// A block is marked in some rounds, in each of which the threads take adjacent runs.
 	markRounds = 4

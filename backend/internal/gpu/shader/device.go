@@ -63,7 +63,7 @@ func (d Device) Limits() fuse.Limits {
 		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Leaf: d.leaf,
 		Matrices: d.MatrixSize != 0,
 	}
-	if d.scansInOnePass() {
+	if d.hasOnePass() {
 		limits.Trail = maxLevels * threads
 	}
 	return limits

@@ -111,8 +111,8 @@ func (e exchange) get(p part, slot, state string) {
 	}
 }
 
-// shuffled returns the expression for a state of sink n in the lane that is some way "Up" or "Down".
-// Up is towards the first.
+// shuffled returns the expression for a state of sink n in the lane that is some way "Up" or "Down",
+// or whose number differs by "Xor". Up is towards the first.
 func (w *writer) shuffled(n int, state, direction, distance string) string {
 	w.usesLanes = true
 	return fmt.Sprintf("%s(%s)", stateType(n), listOf(len(w.Sinks[n].Acc.Identity), func(k int) string {

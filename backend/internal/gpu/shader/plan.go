@@ -65,6 +65,8 @@ func (p *planner) planSinks() {
 		p.planStore()
 	case kind == fuse.Scan:
 		p.planScan()
+	case kind == fuse.Compact && p.suitsSieve():
+		p.planSieve()
 	case kind == fuse.Compact:
 		p.planCompact()
 	case kind == fuse.Tally:

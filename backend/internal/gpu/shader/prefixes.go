@@ -12,7 +12,8 @@ type prefixer struct {
 // banks is how many slots of runs lie between two gaps, which keep threads out of each other's banks of memory.
 const banks = 32
 
-func (w *writer) declarePrefixes() {
+// declarePrefixes writes scan_runs, and returns the exchange that it has.
+func (w *writer) declarePrefixes() exchange {
 	p := prefixer{lanes: w.device.lanes(), subgroups: threads / w.device.lanes()}
 	slots := 2 * p.subgroups
 	if w.rounds > 1 {
@@ -22,6 +23,7 @@ func (w *writer) declarePrefixes() {
 	p.exchange = w.declareExchange(slots, w.device.WorkgroupBytes-besides)
 	p.declareScanThreads()
 	p.declareScanRuns()
+	return p.exchange
 }
 
 // declareScanThreads writes scan_threads, which merges the states of all threads before this one.

@@ -24,6 +24,7 @@ const (
 	scanning
 	marking
 	compacting
+	sieving
 	tallyingLocally
 	tallyingGlobally
 	namingSections
@@ -66,6 +67,7 @@ var schedules = [...]struct {
 	scanning:         {"scanning", (*writer).scan},
 	marking:          {"marking", (*writer).mark},
 	compacting:       {"compacting", (*writer).compact},
+	sieving:          {"sieving", (*writer).sieve},
 	tallyingLocally:  {"tallying locally", (*writer).tallyLocally},
 	tallyingGlobally: {"tallying globally", (*writer).tallyGlobally},
 	namingSections:   {"naming sections", (*writer).nameSections},
@@ -119,9 +121,11 @@ type variant struct {
 	isLarge bool
 	// hasLines says that threads are spread over several rows, or parts of the depth.
 	hasLines bool
+	// hasLedger says that a leaf finds the totals of earlier ones by itself.
+	hasLedger bool
 
 	chain      int // the most elements or states that a fold adds one after another
-	rounds     int // in the leaf of a scan
+	rounds     int // in the leaf of a scan or a compaction
 	sweptDepth int
 	tileShape  tileShape
 	thinShape  thinShape
@@ -154,7 +158,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 	shape, scores := &p.tileShape, &p.scoreShape
 	for _, number := range [...]int{
 		int(p.schedule), p.doublings, p.halvings, int(p.vectorLoads), int(p.vectorStores),
-		bit(p.isLarge), bit(p.hasLines), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
+		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
 		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
 		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, bit(scores.holdsRows),

@@ -58,6 +58,8 @@ func (w *writer) include(names ...string) {
 		"$SORT_ROOM", fmt.Sprint(w.sortRoom(), "u"),
 		"$DIGITS", fmt.Sprint(1<<w.digitBits, "u"),
 		"$IS_LARGE", fmt.Sprint(w.isLarge),
+		"$ROUNDS", fmt.Sprint(w.rounds, "u"),
+		"$SUBGROUPS", fmt.Sprint(threads/w.device.lanes(), "u"),
 		"$FROM", fmt.Sprint(w.from, "u"),
 		"$MATRIX_SIZE", fmt.Sprint(w.device.MatrixSize, "u"),
 		"$PIECES", fmt.Sprint(w.pieces, "u"),
