@@ -189,7 +189,7 @@ func populationsCompileNothing(s *suite) {
 func populationsOnMuchData(s *suite) {
 	s.needsTime()
 	const rows, cols = 2101, 4096
-	population, xs, ys := s.population(4, 6), s.uniform(rows*treeCols, -2, 1), s.uniform(rows, 0, 1)
+	population, xs, ys := s.population(6, 6), s.uniform(rows*treeCols, -2, 1), s.uniform(rows, 0, 1)
 	wide := flow.Cross[float32](s.count(rows), s.count(cols), "t[x * cols + y % cols]",
 		flow.Vars{"t": xs, "cols": treeCols})
 	s.scores(population, wide, s.floats(ys...), xs, ys)

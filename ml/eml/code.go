@@ -50,10 +50,11 @@ func encode(trees []Tree) *code {
 		constants: []placed[float32]{root: {root, 1}, left: {left, 1}, right: {right, 1}},
 		positions: map[placed[uint32]]int{},
 	}
-	c.leaf(&Tree{kind: column}, left)
-	c.leaf(&Tree{kind: column}, right)
 	for k := range trees {
 		c.starts = append(c.starts, c.spine(&trees[k], root))
+	}
+	for len(c.columns) < 2 {
+		c.columns = append(c.columns, placed[uint32]{})
 	}
 	return c
 }

@@ -19,11 +19,14 @@ var nodeSource string
 
 var nodes = flow.MustDefine("alias V = f32;" + nodeSource)
 
-// isInterpreted reports whether some trees are run as data. With more than a block of x for each, a kernel of
-// their own can repay its compilation. A stream, and whatever has no known size, cannot be cut into blocks.
+// isInterpreted reports whether some trees are run as data. Much data repays a kernel for each. The bound grows
+// as the square of their number, since more trees both compile for longer and share the terms of the columns.
+// A stream, and whatever has no known size, cannot be cut into blocks.
 func isInterpreted(trees int, x flow.Rows[float32]) bool {
+	const valuesForOneTree = 1 << 19
 	rows, cols := x.Dims()
-	return x.Err() == nil && rows > 0 && cols > 0 && cols <= blockValues && blocks(rows, cols) <= trees
+	hasBlocks := x.Err() == nil && rows > 0 && cols > 0 && cols <= blockValues
+	return hasBlocks && float64(rows)*float64(cols) <= valuesForOneTree*float64(trees)*float64(trees)
 }
 
 // check returns what keeps t from running on x.
@@ -41,7 +44,7 @@ func (t Tree) check(x flow.Rows[float32]) error {
 
 // Flow gives the tree's value for each row of x, lazily. Unlike [Tree.Eval] it lets NaN and
 // infinity through. A column that x lacks is [flow.ErrIndex]. The tree is compiled only if x
-// has more than 2^23 elements, or a size that is not known.
+// has more than 2^19 elements, or a size that is not known.
 func (t Tree) Flow(x flow.Rows[float32]) flow.Flow[float32] {
 	if err := t.check(x); err != nil {
 		return flow.Fail[float32](err)
@@ -76,7 +79,7 @@ func finiteValues(ctx context.Context, f flow.Flow[float32]) ([]float32, error) 
 // MSE gives the mean squared error of each tree against y, which has an element for each
 // row of x. The trees share passes over the data. One whose error is not a finite float32 scores
 // +Inf, and the rest go on. With no rows it is [flow.ErrEmpty]. The trees are compiled only if x
-// has more than about 2^23 elements for each, or if the size of x or y is not known.
+// has more elements than 2^19 times the square of their number, or if the size of x or y is not known.
 func MSE(ctx context.Context, trees []Tree, x flow.Rows[float32], y flow.Flow[float32]) ([]float64, error) {
 	for k, t := range trees {
 		if err := t.check(x); err != nil {

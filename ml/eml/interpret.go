@@ -69,7 +69,8 @@ func (t Tree) interpreted(x flow.Rows[float32]) flow.Flow[float32] {
 // interpretedMSE is [MSE] for data of a known size, but leaves NaN as it is.
 func interpretedMSE(ctx context.Context, trees []Tree, x flow.Rows[float32], y flow.Flow[float32]) ([]float64, error) {
 	rows, cols := x.Dims()
-	blockRows := ceilDiv(rows, blocks(rows, cols)) // all alike, so that the last needs no other kernel
+	blocks := ceilDiv(rows, blockValues/cols)
+	blockRows := ceilDiv(rows, blocks) // all alike, so that the last needs no other kernel
 	const loss = "loss(spine0(x, &steps, &constants, &columns, y), &targets, y)"
 	width, interpreter := 1, narrowInterpreter
 	if blockRows >= manyRows {
@@ -98,8 +99,5 @@ func interpretedMSE(ctx context.Context, trees []Tree, x flow.Rows[float32], y f
 	}
 	return scores, nil
 }
-
-// blocks is how many of those some data is cut into.
-func blocks(rows, cols int) int { return ceilDiv(rows, blockValues/cols) }
 
 func ceilDiv(a, b int) int { return (a-1)/b + 1 }

@@ -4,7 +4,7 @@
 //	eml(a, b) = exp(clamp(a, -50, 50)) - log(clamp(b, 1e-12, 3.4e38))
 //
 // Trees are data, which one interpreter in a flow runs, so a new tree compiles nothing. Only where there is
-// much data for each tree does it get a kernel of its own. Its constants are arguments even then.
+// much data for few trees does each get a kernel of its own. Its constants are arguments even then.
 package eml
 
 import (
