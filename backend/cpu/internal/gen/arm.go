@@ -321,30 +321,3 @@ func (a arm) pauseOr(branch string) {
 	a.line("MOVD R0, 56(R7)")
 	a.line("RET")
 }
-
-func (a arm) pairs(name string, differences bool) {
-	b := newBlock(a, a.vectors, differences)
-	a.function(name, 8)
-	a.line("MOVD p+0(FP), R7")
-	for k, r := range []string{"R8", "R0", "R1", "R2", "R3", "R9", "R4"} {
-		a.line("MOVD %d(R7), %s", 8*k, r)
-	}
-	b.clearSums()
-	a.label("step")
-	b.loadPanel()
-	a.line("MOVD R0, R5")
-	for row := range handler.PairRows {
-		a.broadcastAt(b.value, "R5")
-		a.line("ADD R1, R5")
-		b.addTerms(row)
-	}
-	a.line("ADD $%d, R8", b.width*a.bytes())
-	a.line("ADD R2, R0")
-	a.line("SUBS $1, R3")
-	a.line("BNE step")
-	for row := range handler.PairRows {
-		b.storeSums(row)
-		a.line("ADD R4, R9")
-	}
-	a.line("RET")
-}

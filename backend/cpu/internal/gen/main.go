@@ -76,7 +76,8 @@ type isa interface {
 	special(h handler.Handler)
 	// addWidened adds the floats in src to the float64s at A.
 	addWidened(src int)
-	pairs(name string, differences bool)
+
+	routineISA
 }
 
 // file is the assembly for one instruction set.
@@ -116,10 +117,7 @@ func (f *file) write(set isa, arch string) error {
 		(&writer{set.on(h.Format), f}).handler(h)
 		addresses = append(addresses, h.String()+"<>(SB)")
 	}
-	set.pairs("·products"+f.name, false)
-	set.pairs("·differences"+f.name, true)
-	set.on(handler.Double).pairs("·doubleProducts"+f.name, false)
-	set.on(handler.Double).pairs("·doubleDifferences"+f.name, true)
+	writeRoutines(set, f)
 	for _, bits := range f.constants {
 		constants = append(constants, slices.Repeat([]string{fmt.Sprintf("0x%016x", bits)}, f.words)...)
 	}

@@ -1,55 +1,114 @@
 package main
 
 import (
+	"unsafe"
+
 	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// block writes the arithmetic of a kernel for pairs. An instruction set adds the loop and the addressing.
-// The sums stay in registers: for each of PairRows rows, a quarter of a tile.
+// block writes a routine for pairs. The sums stay in registers: for each of PairRows rows, a quarter of a tile.
 type block struct {
-	isa
-	differences bool
-	width       int // in vectors
-	// The registers after the sums hold a step of the panel, a row's value in every lane, and a difference.
-	panel, value, gap int
+	*writer
+	differences, scores bool
 }
 
-func newBlock(set isa, vectors int, differences bool) block {
-	width := vectors / 4
-	panel := handler.PairRows * width
-	value := panel + width
-	return block{isa: set, differences: differences, width: width, panel: panel, value: value, gap: value + 1}
-}
+// The registers after the sums hold a step of the panel, a row's value in every lane, and a difference.
 
-func (b block) clearSums() {
-	for v := range b.panel {
+func (w *writer) panelVectors() int { return w.vectors / 4 }
+func (b block) sum(row, v int) int  { return row*b.panelVectors() + v }
+func (b block) panel(v int) int     { return b.sum(handler.PairRows, v) }
+func (b block) value() int          { return b.panel(b.panelVectors()) }
+func (b block) gap() int            { return b.value() + 1 }
+
+func (b block) write(name string) {
+	const rows, laterRows, rowStep, depthStep, left, ahead, aheadStep, spare general = 2, 3, 4, 5, 6, 7, 8, 9
+	const half = handler.PairRows / 2
+	var p handler.Pairs
+	b.begin(name)
+	b.field(toA, unsafe.Offsetof(p.Panel))
+	b.field(rows, unsafe.Offsetof(p.Rows))
+	b.field(rowStep, unsafe.Offsetof(p.RowStep))
+	b.field(depthStep, unsafe.Offsetof(p.DepthStep))
+	b.field(left, unsafe.Offsetof(p.Depth))
+	if b.scores {
+		b.field(ahead, unsafe.Offsetof(p.Ahead))
+		b.field(aheadStep, unsafe.Offsetof(p.AheadStep))
+	}
+	b.field(laterRows, unsafe.Offsetof(p.Rows))
+	for range half {
+		b.add(laterRows, rowStep)
+	}
+	for v := range b.panel(0) {
 		b.binary(ir.Xor, v, reg(v), reg(v))
 	}
-}
-
-// loadPanel reads from A.
-func (b block) loadPanel() {
-	for v := range b.width {
-		b.move(b.panel+v, operand{where: inA, n: v})
+	b.repeat(left, "step", func() {
+		for v := range b.panelVectors() {
+			b.move(b.panel(v), operand{where: inA, n: v})
+		}
+		for row := range handler.PairRows {
+			b.broadcastStepped(b.value(), rows+general(row/half), rowStep, row%half)
+			b.addTerms(row)
+		}
+		if b.scores {
+			b.prefetchFar(ahead)
+			b.add(ahead, aheadStep)
+		}
+		b.advance(toA, b.panelVectors()*b.bytes())
+		b.add(rows, depthStep)
+		b.add(laterRows, depthStep)
+	})
+	if b.scores {
+		b.score()
 	}
+	b.storeSums(spare)
+	b.end()
 }
 
 // addTerms adds to the sums of the row whose value is in hand.
 func (b block) addTerms(row int) {
-	for v := range b.width {
-		x, y := reg(b.panel+v), reg(b.value)
+	for v := range b.panelVectors() {
+		x, y := reg(b.panel(v)), reg(b.value())
 		if b.differences {
-			b.binary(ir.FSub, b.gap, x, y)
-			x, y = reg(b.gap), reg(b.gap)
+			b.binary(ir.FSub, b.gap(), x, y)
+			x, y = reg(b.gap()), reg(b.gap())
 		}
-		b.addMul(row*b.width+v, x, y)
+		b.addMul(b.sum(row, v), x, y)
 	}
 }
 
-// storeSums writes those of a row to B.
-func (b block) storeSums(row int) {
-	for v := range b.width {
-		b.store(operand{where: inB, n: v}, row*b.width+v)
+// score turns the sums into scores.
+func (b block) score() {
+	var p handler.Pairs
+	sign, offset, lowest := b.value(), b.gap(), b.panel
+	b.fieldAddress(toA, unsafe.Offsetof(p.Sign))
+	b.broadcast(sign, inA)
+	b.field(toA, unsafe.Offsetof(p.Offsets))
+	b.field(toB, unsafe.Offsetof(p.Lowest))
+	for v := range b.panelVectors() {
+		b.move(lowest(v), operand{where: inB, n: v})
+	}
+	for row := range handler.PairRows {
+		b.broadcast(offset, inA)
+		b.advance(toA, 4)
+		for v := range b.panelVectors() {
+			b.mulAdd(b.sum(row, v), reg(sign), reg(offset))
+			b.lower(lowest(v), b.sum(row, v))
+		}
+	}
+	for v := range b.panelVectors() {
+		b.store(operand{where: inB, n: v}, lowest(v))
+	}
+}
+
+func (b block) storeSums(step general) {
+	var p handler.Pairs
+	b.field(toB, unsafe.Offsetof(p.Sums))
+	b.field(step, unsafe.Offsetof(p.SumStep))
+	for row := range handler.PairRows {
+		for v := range b.panelVectors() {
+			b.store(operand{where: inB, n: v}, b.sum(row, v))
+		}
+		b.add(toB, step)
 	}
 }

@@ -86,9 +86,7 @@ func (x x86) enter() {
 	for k, r := range []string{"SI", "R10", "DI", "CX", "DX", "R9"} {
 		x.line("MOVQ %d(R8), %s", 8*k, r)
 	}
-	x.line("LEAQ constants<>(SB), R11")
-	x.line("ADDQ $%d, R11", x.bytes()-1)
-	x.line("ANDQ $%d, R11", -x.bytes())
+	x.findConstants()
 	x.line("STMXCSR 48(R8)")
 	x.line("MOVL 48(R8), AX")
 	x.line("CMPB 64(R8), $0")
@@ -103,6 +101,12 @@ func (x x86) enter() {
 	x.line("MOVL AX, 52(R8)")
 	x.line("LDMXCSR 52(R8)")
 	x.line("JMP (SI)")
+}
+
+func (x x86) findConstants() {
+	x.line("LEAQ constants<>(SB), R11")
+	x.line("ADDQ $%d, R11", x.bytes()-1)
+	x.line("ANDQ $%d, R11", -x.bytes())
 }
 
 func (x x86) leave() {
@@ -334,34 +338,4 @@ func (x x86) pauseOr(jump string) {
 	x.line("JMP (SI)")
 	x.label("pause")
 	x.leave()
-}
-
-func (x x86) pairs(name string, differences bool) {
-	b := newBlock(x, x.vectors, differences)
-	x.function(name, 8)
-	x.line("MOVQ p+0(FP), R8")
-	for k, r := range []string{"AX", "SI", "DX", "R9", "CX", "BX", "R10"} {
-		x.line("MOVQ %d(R8), %s", 8*k, r)
-	}
-	x.line("LEAQ (SI)(DX*2), DI")
-	x.line("ADDQ DX, DI")
-	b.clearSums()
-	x.line("PCALIGN $32")
-	x.label("step")
-	b.loadPanel()
-	for row, at := range []string{"(SI)", "(SI)(DX*1)", "(SI)(DX*2)", "(DI)", "(DI)(DX*1)", "(DI)(DX*2)"} {
-		x.broadcastAt(b.value, at)
-		b.addTerms(row)
-	}
-	x.line("ADDQ $%d, AX", b.width*x.bytes())
-	x.line("ADDQ R9, SI")
-	x.line("ADDQ R9, DI")
-	x.line("DECQ CX")
-	x.line("JNE step")
-	for row := range handler.PairRows {
-		b.storeSums(row)
-		x.line("ADDQ R10, BX")
-	}
-	x.line("VZEROUPPER")
-	x.line("RET")
 }

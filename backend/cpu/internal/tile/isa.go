@@ -24,9 +24,9 @@ type ISA struct {
 	// TileWords is the size of a tile, and VectorWords that of a vector register.
 	TileWords, VectorWords int
 
-	run             func(*call)
-	addresses       *[maxHandlers]uintptr // nil for plain Go
-	floats, doubles PairKernels
+	run       func(*call)
+	addresses *[maxHandlers]uintptr // nil for plain Go
+	routines
 }
 
 // MaxTileWords is the size of the largest tile. Each is a power of 2.

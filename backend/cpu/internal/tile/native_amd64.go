@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
 )
 
 var handlersAVX2, handlersAVX512 [maxHandlers]uintptr
@@ -16,14 +18,48 @@ var laneOrders [256][8]uint8
 func runAVX2(c *call)
 func productsAVX2(p *Pairs)
 func differencesAVX2(p *Pairs)
+func productScoresAVX2(p *Pairs)
+func differenceScoresAVX2(p *Pairs)
 func doubleProductsAVX2(p *Pairs)
 func doubleDifferencesAVX2(p *Pairs)
+func transposeAVX2(p *handler.Transposition)
+func doubleTransposeAVX2(p *handler.Transposition)
+func centreAVX2(p *handler.Centring)
+func siftAVX2(p *handler.Sifting)
+func addLinesAVX2(p *handler.Adding)
+
+var routinesAVX2 = routines{
+	floats:    PairKernels{productsAVX2, differencesAVX2},
+	scores:    PairKernels{productScoresAVX2, differenceScoresAVX2},
+	doubles:   PairKernels{doubleProductsAVX2, doubleDifferencesAVX2},
+	transpose: [2]func(*handler.Transposition){transposeAVX2, doubleTransposeAVX2},
+	centre:    centreAVX2,
+	sift:      siftAVX2,
+	addLines:  addLinesAVX2,
+}
 
 func runAVX512(c *call)
 func productsAVX512(p *Pairs)
 func differencesAVX512(p *Pairs)
+func productScoresAVX512(p *Pairs)
+func differenceScoresAVX512(p *Pairs)
 func doubleProductsAVX512(p *Pairs)
 func doubleDifferencesAVX512(p *Pairs)
+func transposeAVX512(p *handler.Transposition)
+func doubleTransposeAVX512(p *handler.Transposition)
+func centreAVX512(p *handler.Centring)
+func siftAVX512(p *handler.Sifting)
+func addLinesAVX512(p *handler.Adding)
+
+var routinesAVX512 = routines{
+	floats:    PairKernels{productsAVX512, differencesAVX512},
+	scores:    PairKernels{productScoresAVX512, differenceScoresAVX512},
+	doubles:   PairKernels{doubleProductsAVX512, doubleDifferencesAVX512},
+	transpose: [2]func(*handler.Transposition){transposeAVX512, doubleTransposeAVX512},
+	centre:    centreAVX512,
+	sift:      siftAVX512,
+	addLines:  addLinesAVX512,
+}
 
 var native = sync.OnceValue(func() (sets []*ISA) {
 	for mask := range laneOrders {
@@ -37,15 +73,13 @@ var native = sync.OnceValue(func() (sets []*ISA) {
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL {
 		sets = append(sets, &ISA{
 			Name: "avx512", TileWords: 256, VectorWords: 16, run: runAVX512, addresses: &handlersAVX512,
-			floats:  PairKernels{productsAVX512, differencesAVX512},
-			doubles: PairKernels{doubleProductsAVX512, doubleDifferencesAVX512},
+			routines: routinesAVX512,
 		})
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		sets = append(sets, &ISA{
 			Name: "avx2", TileWords: 64, VectorWords: 8, run: runAVX2, addresses: &handlersAVX2,
-			floats:  PairKernels{productsAVX2, differencesAVX2},
-			doubles: PairKernels{doubleProductsAVX2, doubleDifferencesAVX2},
+			routines: routinesAVX2,
 		})
 	}
 	return sets

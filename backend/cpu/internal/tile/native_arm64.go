@@ -2,21 +2,41 @@
 
 package tile
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
+)
 
 var handlersNEON [maxHandlers]uintptr
 
 func runNEON(c *call)
 func productsNEON(p *Pairs)
 func differencesNEON(p *Pairs)
+func productScoresNEON(p *Pairs)
+func differenceScoresNEON(p *Pairs)
 func doubleProductsNEON(p *Pairs)
 func doubleDifferencesNEON(p *Pairs)
+func transposeNEON(p *handler.Transposition)
+func doubleTransposeNEON(p *handler.Transposition)
+func centreNEON(p *handler.Centring)
+func siftNEON(p *handler.Sifting)
+func addLinesNEON(p *handler.Adding)
+
+var routinesNEON = routines{
+	floats:    PairKernels{productsNEON, differencesNEON},
+	scores:    PairKernels{productScoresNEON, differenceScoresNEON},
+	doubles:   PairKernels{doubleProductsNEON, doubleDifferencesNEON},
+	transpose: [2]func(*handler.Transposition){transposeNEON, doubleTransposeNEON},
+	centre:    centreNEON,
+	sift:      siftNEON,
+	addLines:  addLinesNEON,
+}
 
 // Go itself needs NEON, so there is nothing to detect.
 var native = sync.OnceValue(func() []*ISA {
 	return []*ISA{{
 		Name: "neon", TileWords: 64, VectorWords: 4, run: runNEON, addresses: &handlersNEON,
-		floats:  PairKernels{productsNEON, differencesNEON},
-		doubles: PairKernels{doubleProductsNEON, doubleDifferencesNEON},
+		routines: routinesNEON,
 	}}
 })

@@ -14374,13 +14374,16 @@ TEXT unary_not_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT ·productsNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
 	MOVD 0(R7), R8
 	MOVD 8(R7), R0
-	MOVD 16(R7), R1
-	MOVD 24(R7), R2
-	MOVD 32(R7), R3
-	MOVD 40(R7), R9
-	MOVD 48(R7), R4
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+	MOVD 8(R7), R1
+	ADD R2, R1
+	ADD R2, R1
+	ADD R2, R1
 	WORD $0x6e201c00 // eor v0, v0, v0
 	WORD $0x6e211c21 // eor v1, v1, v1
 	WORD $0x6e221c42 // eor v2, v2, v2
@@ -14410,88 +14413,91 @@ step:
 	FMOVQ 16(R8), F25
 	FMOVQ 32(R8), F26
 	FMOVQ 48(R8), F27
-	MOVD R0, R5
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	VLD1R (R0), [V28.S4]
 	WORD $0x4e3ccf00 // fmla v0, v24, v28
 	WORD $0x4e3ccf21 // fmla v1, v25, v28
 	WORD $0x4e3ccf42 // fmla v2, v26, v28
 	WORD $0x4e3ccf63 // fmla v3, v27, v28
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<0, R0, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4e3ccf04 // fmla v4, v24, v28
 	WORD $0x4e3ccf25 // fmla v5, v25, v28
 	WORD $0x4e3ccf46 // fmla v6, v26, v28
 	WORD $0x4e3ccf67 // fmla v7, v27, v28
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<1, R0, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4e3ccf08 // fmla v8, v24, v28
 	WORD $0x4e3ccf29 // fmla v9, v25, v28
 	WORD $0x4e3ccf4a // fmla v10, v26, v28
 	WORD $0x4e3ccf6b // fmla v11, v27, v28
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	VLD1R (R1), [V28.S4]
 	WORD $0x4e3ccf0c // fmla v12, v24, v28
 	WORD $0x4e3ccf2d // fmla v13, v25, v28
 	WORD $0x4e3ccf4e // fmla v14, v26, v28
 	WORD $0x4e3ccf6f // fmla v15, v27, v28
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<0, R1, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4e3ccf10 // fmla v16, v24, v28
 	WORD $0x4e3ccf31 // fmla v17, v25, v28
 	WORD $0x4e3ccf52 // fmla v18, v26, v28
 	WORD $0x4e3ccf73 // fmla v19, v27, v28
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<1, R1, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4e3ccf14 // fmla v20, v24, v28
 	WORD $0x4e3ccf35 // fmla v21, v25, v28
 	WORD $0x4e3ccf56 // fmla v22, v26, v28
 	WORD $0x4e3ccf77 // fmla v23, v27, v28
 	ADD $64, R8
-	ADD R2, R0
-	SUBS $1, R3
+	ADD R3, R0
+	ADD R3, R1
+	SUBS $1, R4
 	BNE step
+	MOVD 40(R7), R9
+	MOVD 48(R7), R12
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
 	FMOVQ F2, 32(R9)
 	FMOVQ F3, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F4, 0(R9)
 	FMOVQ F5, 16(R9)
 	FMOVQ F6, 32(R9)
 	FMOVQ F7, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F8, 0(R9)
 	FMOVQ F9, 16(R9)
 	FMOVQ F10, 32(R9)
 	FMOVQ F11, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F12, 0(R9)
 	FMOVQ F13, 16(R9)
 	FMOVQ F14, 32(R9)
 	FMOVQ F15, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F16, 0(R9)
 	FMOVQ F17, 16(R9)
 	FMOVQ F18, 32(R9)
 	FMOVQ F19, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F20, 0(R9)
 	FMOVQ F21, 16(R9)
 	FMOVQ F22, 32(R9)
 	FMOVQ F23, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	RET
 
 TEXT ·differencesNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
 	MOVD 0(R7), R8
 	MOVD 8(R7), R0
-	MOVD 16(R7), R1
-	MOVD 24(R7), R2
-	MOVD 32(R7), R3
-	MOVD 40(R7), R9
-	MOVD 48(R7), R4
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+	MOVD 8(R7), R1
+	ADD R2, R1
+	ADD R2, R1
+	ADD R2, R1
 	WORD $0x6e201c00 // eor v0, v0, v0
 	WORD $0x6e211c21 // eor v1, v1, v1
 	WORD $0x6e221c42 // eor v2, v2, v2
@@ -14521,9 +14527,7 @@ step:
 	FMOVQ 16(R8), F25
 	FMOVQ 32(R8), F26
 	FMOVQ 48(R8), F27
-	MOVD R0, R5
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	VLD1R (R0), [V28.S4]
 	WORD $0x4ebcd71d // fsub v29, v24, v28
 	WORD $0x4e3dcfa0 // fmla v0, v29, v29
 	WORD $0x4ebcd73d // fsub v29, v25, v28
@@ -14532,8 +14536,8 @@ step:
 	WORD $0x4e3dcfa2 // fmla v2, v29, v29
 	WORD $0x4ebcd77d // fsub v29, v27, v28
 	WORD $0x4e3dcfa3 // fmla v3, v29, v29
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<0, R0, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4ebcd71d // fsub v29, v24, v28
 	WORD $0x4e3dcfa4 // fmla v4, v29, v29
 	WORD $0x4ebcd73d // fsub v29, v25, v28
@@ -14542,8 +14546,8 @@ step:
 	WORD $0x4e3dcfa6 // fmla v6, v29, v29
 	WORD $0x4ebcd77d // fsub v29, v27, v28
 	WORD $0x4e3dcfa7 // fmla v7, v29, v29
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<1, R0, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4ebcd71d // fsub v29, v24, v28
 	WORD $0x4e3dcfa8 // fmla v8, v29, v29
 	WORD $0x4ebcd73d // fsub v29, v25, v28
@@ -14552,8 +14556,7 @@ step:
 	WORD $0x4e3dcfaa // fmla v10, v29, v29
 	WORD $0x4ebcd77d // fsub v29, v27, v28
 	WORD $0x4e3dcfab // fmla v11, v29, v29
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	VLD1R (R1), [V28.S4]
 	WORD $0x4ebcd71d // fsub v29, v24, v28
 	WORD $0x4e3dcfac // fmla v12, v29, v29
 	WORD $0x4ebcd73d // fsub v29, v25, v28
@@ -14562,8 +14565,8 @@ step:
 	WORD $0x4e3dcfae // fmla v14, v29, v29
 	WORD $0x4ebcd77d // fsub v29, v27, v28
 	WORD $0x4e3dcfaf // fmla v15, v29, v29
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<0, R1, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4ebcd71d // fsub v29, v24, v28
 	WORD $0x4e3dcfb0 // fmla v16, v29, v29
 	WORD $0x4ebcd73d // fsub v29, v25, v28
@@ -14572,8 +14575,8 @@ step:
 	WORD $0x4e3dcfb2 // fmla v18, v29, v29
 	WORD $0x4ebcd77d // fsub v29, v27, v28
 	WORD $0x4e3dcfb3 // fmla v19, v29, v29
-	VLD1R (R5), [V28.S4]
-	ADD R1, R5
+	ADD R2<<1, R1, R10
+	VLD1R (R10), [V28.S4]
 	WORD $0x4ebcd71d // fsub v29, v24, v28
 	WORD $0x4e3dcfb4 // fmla v20, v29, v29
 	WORD $0x4ebcd73d // fsub v29, v25, v28
@@ -14583,50 +14586,58 @@ step:
 	WORD $0x4ebcd77d // fsub v29, v27, v28
 	WORD $0x4e3dcfb7 // fmla v23, v29, v29
 	ADD $64, R8
-	ADD R2, R0
-	SUBS $1, R3
+	ADD R3, R0
+	ADD R3, R1
+	SUBS $1, R4
 	BNE step
+	MOVD 40(R7), R9
+	MOVD 48(R7), R12
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
 	FMOVQ F2, 32(R9)
 	FMOVQ F3, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F4, 0(R9)
 	FMOVQ F5, 16(R9)
 	FMOVQ F6, 32(R9)
 	FMOVQ F7, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F8, 0(R9)
 	FMOVQ F9, 16(R9)
 	FMOVQ F10, 32(R9)
 	FMOVQ F11, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F12, 0(R9)
 	FMOVQ F13, 16(R9)
 	FMOVQ F14, 32(R9)
 	FMOVQ F15, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F16, 0(R9)
 	FMOVQ F17, 16(R9)
 	FMOVQ F18, 32(R9)
 	FMOVQ F19, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F20, 0(R9)
 	FMOVQ F21, 16(R9)
 	FMOVQ F22, 32(R9)
 	FMOVQ F23, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	RET
 
-TEXT ·doubleProductsNEON(SB), NOSPLIT|NOFRAME, $0-8
+TEXT ·productScoresNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
 	MOVD 0(R7), R8
 	MOVD 8(R7), R0
-	MOVD 16(R7), R1
-	MOVD 24(R7), R2
-	MOVD 32(R7), R3
-	MOVD 40(R7), R9
-	MOVD 48(R7), R4
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+	MOVD 80(R7), R5
+	MOVD 88(R7), R11
+	MOVD 8(R7), R1
+	ADD R2, R1
+	ADD R2, R1
+	ADD R2, R1
 	WORD $0x6e201c00 // eor v0, v0, v0
 	WORD $0x6e211c21 // eor v1, v1, v1
 	WORD $0x6e221c42 // eor v2, v2, v2
@@ -14656,88 +14667,587 @@ step:
 	FMOVQ 16(R8), F25
 	FMOVQ 32(R8), F26
 	FMOVQ 48(R8), F27
-	MOVD R0, R5
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	VLD1R (R0), [V28.S4]
+	WORD $0x4e3ccf00 // fmla v0, v24, v28
+	WORD $0x4e3ccf21 // fmla v1, v25, v28
+	WORD $0x4e3ccf42 // fmla v2, v26, v28
+	WORD $0x4e3ccf63 // fmla v3, v27, v28
+	ADD R2<<0, R0, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4e3ccf04 // fmla v4, v24, v28
+	WORD $0x4e3ccf25 // fmla v5, v25, v28
+	WORD $0x4e3ccf46 // fmla v6, v26, v28
+	WORD $0x4e3ccf67 // fmla v7, v27, v28
+	ADD R2<<1, R0, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4e3ccf08 // fmla v8, v24, v28
+	WORD $0x4e3ccf29 // fmla v9, v25, v28
+	WORD $0x4e3ccf4a // fmla v10, v26, v28
+	WORD $0x4e3ccf6b // fmla v11, v27, v28
+	VLD1R (R1), [V28.S4]
+	WORD $0x4e3ccf0c // fmla v12, v24, v28
+	WORD $0x4e3ccf2d // fmla v13, v25, v28
+	WORD $0x4e3ccf4e // fmla v14, v26, v28
+	WORD $0x4e3ccf6f // fmla v15, v27, v28
+	ADD R2<<0, R1, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4e3ccf10 // fmla v16, v24, v28
+	WORD $0x4e3ccf31 // fmla v17, v25, v28
+	WORD $0x4e3ccf52 // fmla v18, v26, v28
+	WORD $0x4e3ccf73 // fmla v19, v27, v28
+	ADD R2<<1, R1, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4e3ccf14 // fmla v20, v24, v28
+	WORD $0x4e3ccf35 // fmla v21, v25, v28
+	WORD $0x4e3ccf56 // fmla v22, v26, v28
+	WORD $0x4e3ccf77 // fmla v23, v27, v28
+	ADD R11, R5
+	ADD $64, R8
+	ADD R3, R0
+	ADD R3, R1
+	SUBS $1, R4
+	BNE step
+	ADD $56, R7, R8
+	VLD1R (R8), [V28.S4]
+	MOVD 64(R7), R8
+	MOVD 72(R7), R9
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
+	FMOVQ 48(R9), F27
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc1e // fmla v30, v0, v28
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	WORD $0x4ea0c718 // fminnm v24, v24, v0
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc3e // fmla v30, v1, v28
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	WORD $0x4ea1c739 // fminnm v25, v25, v1
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc5e // fmla v30, v2, v28
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x4ea2c75a // fminnm v26, v26, v2
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc7e // fmla v30, v3, v28
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4ea3c77b // fminnm v27, v27, v3
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc9e // fmla v30, v4, v28
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4ea4c718 // fminnm v24, v24, v4
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cccbe // fmla v30, v5, v28
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	WORD $0x4ea5c739 // fminnm v25, v25, v5
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cccde // fmla v30, v6, v28
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4ea6c75a // fminnm v26, v26, v6
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cccfe // fmla v30, v7, v28
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4ea7c77b // fminnm v27, v27, v7
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd1e // fmla v30, v8, v28
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4ea8c718 // fminnm v24, v24, v8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd3e // fmla v30, v9, v28
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4ea9c739 // fminnm v25, v25, v9
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd5e // fmla v30, v10, v28
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4eaac75a // fminnm v26, v26, v10
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd7e // fmla v30, v11, v28
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4eabc77b // fminnm v27, v27, v11
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd9e // fmla v30, v12, v28
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x4eacc718 // fminnm v24, v24, v12
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccdbe // fmla v30, v13, v28
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eadc739 // fminnm v25, v25, v13
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccdde // fmla v30, v14, v28
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eaec75a // fminnm v26, v26, v14
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccdfe // fmla v30, v15, v28
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eafc77b // fminnm v27, v27, v15
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce1e // fmla v30, v16, v28
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb0c718 // fminnm v24, v24, v16
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce3e // fmla v30, v17, v28
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	WORD $0x4eb1c739 // fminnm v25, v25, v17
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce5e // fmla v30, v18, v28
+	WORD $0x4ebe1fd2 // orr v18, v30, v30
+	WORD $0x4eb2c75a // fminnm v26, v26, v18
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce7e // fmla v30, v19, v28
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	WORD $0x4eb3c77b // fminnm v27, v27, v19
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce9e // fmla v30, v20, v28
+	WORD $0x4ebe1fd4 // orr v20, v30, v30
+	WORD $0x4eb4c718 // fminnm v24, v24, v20
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccebe // fmla v30, v21, v28
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	WORD $0x4eb5c739 // fminnm v25, v25, v21
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccede // fmla v30, v22, v28
+	WORD $0x4ebe1fd6 // orr v22, v30, v30
+	WORD $0x4eb6c75a // fminnm v26, v26, v22
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccefe // fmla v30, v23, v28
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	WORD $0x4eb7c77b // fminnm v27, v27, v23
+	FMOVQ F24, 0(R9)
+	FMOVQ F25, 16(R9)
+	FMOVQ F26, 32(R9)
+	FMOVQ F27, 48(R9)
+	MOVD 40(R7), R9
+	MOVD 48(R7), R12
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD R12, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
+	ADD R12, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
+	ADD R12, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
+	ADD R12, R9
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	FMOVQ F18, 32(R9)
+	FMOVQ F19, 48(R9)
+	ADD R12, R9
+	FMOVQ F20, 0(R9)
+	FMOVQ F21, 16(R9)
+	FMOVQ F22, 32(R9)
+	FMOVQ F23, 48(R9)
+	ADD R12, R9
+	RET
+
+TEXT ·differenceScoresNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R8
+	MOVD 8(R7), R0
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+	MOVD 80(R7), R5
+	MOVD 88(R7), R11
+	MOVD 8(R7), R1
+	ADD R2, R1
+	ADD R2, R1
+	ADD R2, R1
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	WORD $0x6e281d08 // eor v8, v8, v8
+	WORD $0x6e291d29 // eor v9, v9, v9
+	WORD $0x6e2a1d4a // eor v10, v10, v10
+	WORD $0x6e2b1d6b // eor v11, v11, v11
+	WORD $0x6e2c1d8c // eor v12, v12, v12
+	WORD $0x6e2d1dad // eor v13, v13, v13
+	WORD $0x6e2e1dce // eor v14, v14, v14
+	WORD $0x6e2f1def // eor v15, v15, v15
+	WORD $0x6e301e10 // eor v16, v16, v16
+	WORD $0x6e311e31 // eor v17, v17, v17
+	WORD $0x6e321e52 // eor v18, v18, v18
+	WORD $0x6e331e73 // eor v19, v19, v19
+	WORD $0x6e341e94 // eor v20, v20, v20
+	WORD $0x6e351eb5 // eor v21, v21, v21
+	WORD $0x6e361ed6 // eor v22, v22, v22
+	WORD $0x6e371ef7 // eor v23, v23, v23
+step:
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	VLD1R (R0), [V28.S4]
+	WORD $0x4ebcd71d // fsub v29, v24, v28
+	WORD $0x4e3dcfa0 // fmla v0, v29, v29
+	WORD $0x4ebcd73d // fsub v29, v25, v28
+	WORD $0x4e3dcfa1 // fmla v1, v29, v29
+	WORD $0x4ebcd75d // fsub v29, v26, v28
+	WORD $0x4e3dcfa2 // fmla v2, v29, v29
+	WORD $0x4ebcd77d // fsub v29, v27, v28
+	WORD $0x4e3dcfa3 // fmla v3, v29, v29
+	ADD R2<<0, R0, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4ebcd71d // fsub v29, v24, v28
+	WORD $0x4e3dcfa4 // fmla v4, v29, v29
+	WORD $0x4ebcd73d // fsub v29, v25, v28
+	WORD $0x4e3dcfa5 // fmla v5, v29, v29
+	WORD $0x4ebcd75d // fsub v29, v26, v28
+	WORD $0x4e3dcfa6 // fmla v6, v29, v29
+	WORD $0x4ebcd77d // fsub v29, v27, v28
+	WORD $0x4e3dcfa7 // fmla v7, v29, v29
+	ADD R2<<1, R0, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4ebcd71d // fsub v29, v24, v28
+	WORD $0x4e3dcfa8 // fmla v8, v29, v29
+	WORD $0x4ebcd73d // fsub v29, v25, v28
+	WORD $0x4e3dcfa9 // fmla v9, v29, v29
+	WORD $0x4ebcd75d // fsub v29, v26, v28
+	WORD $0x4e3dcfaa // fmla v10, v29, v29
+	WORD $0x4ebcd77d // fsub v29, v27, v28
+	WORD $0x4e3dcfab // fmla v11, v29, v29
+	VLD1R (R1), [V28.S4]
+	WORD $0x4ebcd71d // fsub v29, v24, v28
+	WORD $0x4e3dcfac // fmla v12, v29, v29
+	WORD $0x4ebcd73d // fsub v29, v25, v28
+	WORD $0x4e3dcfad // fmla v13, v29, v29
+	WORD $0x4ebcd75d // fsub v29, v26, v28
+	WORD $0x4e3dcfae // fmla v14, v29, v29
+	WORD $0x4ebcd77d // fsub v29, v27, v28
+	WORD $0x4e3dcfaf // fmla v15, v29, v29
+	ADD R2<<0, R1, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4ebcd71d // fsub v29, v24, v28
+	WORD $0x4e3dcfb0 // fmla v16, v29, v29
+	WORD $0x4ebcd73d // fsub v29, v25, v28
+	WORD $0x4e3dcfb1 // fmla v17, v29, v29
+	WORD $0x4ebcd75d // fsub v29, v26, v28
+	WORD $0x4e3dcfb2 // fmla v18, v29, v29
+	WORD $0x4ebcd77d // fsub v29, v27, v28
+	WORD $0x4e3dcfb3 // fmla v19, v29, v29
+	ADD R2<<1, R1, R10
+	VLD1R (R10), [V28.S4]
+	WORD $0x4ebcd71d // fsub v29, v24, v28
+	WORD $0x4e3dcfb4 // fmla v20, v29, v29
+	WORD $0x4ebcd73d // fsub v29, v25, v28
+	WORD $0x4e3dcfb5 // fmla v21, v29, v29
+	WORD $0x4ebcd75d // fsub v29, v26, v28
+	WORD $0x4e3dcfb6 // fmla v22, v29, v29
+	WORD $0x4ebcd77d // fsub v29, v27, v28
+	WORD $0x4e3dcfb7 // fmla v23, v29, v29
+	ADD R11, R5
+	ADD $64, R8
+	ADD R3, R0
+	ADD R3, R1
+	SUBS $1, R4
+	BNE step
+	ADD $56, R7, R8
+	VLD1R (R8), [V28.S4]
+	MOVD 64(R7), R8
+	MOVD 72(R7), R9
+	FMOVQ 0(R9), F24
+	FMOVQ 16(R9), F25
+	FMOVQ 32(R9), F26
+	FMOVQ 48(R9), F27
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc1e // fmla v30, v0, v28
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	WORD $0x4ea0c718 // fminnm v24, v24, v0
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc3e // fmla v30, v1, v28
+	WORD $0x4ebe1fc1 // orr v1, v30, v30
+	WORD $0x4ea1c739 // fminnm v25, v25, v1
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc5e // fmla v30, v2, v28
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x4ea2c75a // fminnm v26, v26, v2
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc7e // fmla v30, v3, v28
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4ea3c77b // fminnm v27, v27, v3
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccc9e // fmla v30, v4, v28
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4ea4c718 // fminnm v24, v24, v4
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cccbe // fmla v30, v5, v28
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	WORD $0x4ea5c739 // fminnm v25, v25, v5
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cccde // fmla v30, v6, v28
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4ea6c75a // fminnm v26, v26, v6
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cccfe // fmla v30, v7, v28
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4ea7c77b // fminnm v27, v27, v7
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd1e // fmla v30, v8, v28
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4ea8c718 // fminnm v24, v24, v8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd3e // fmla v30, v9, v28
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4ea9c739 // fminnm v25, v25, v9
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd5e // fmla v30, v10, v28
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4eaac75a // fminnm v26, v26, v10
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd7e // fmla v30, v11, v28
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4eabc77b // fminnm v27, v27, v11
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccd9e // fmla v30, v12, v28
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x4eacc718 // fminnm v24, v24, v12
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccdbe // fmla v30, v13, v28
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eadc739 // fminnm v25, v25, v13
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccdde // fmla v30, v14, v28
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eaec75a // fminnm v26, v26, v14
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccdfe // fmla v30, v15, v28
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eafc77b // fminnm v27, v27, v15
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce1e // fmla v30, v16, v28
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb0c718 // fminnm v24, v24, v16
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce3e // fmla v30, v17, v28
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	WORD $0x4eb1c739 // fminnm v25, v25, v17
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce5e // fmla v30, v18, v28
+	WORD $0x4ebe1fd2 // orr v18, v30, v30
+	WORD $0x4eb2c75a // fminnm v26, v26, v18
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce7e // fmla v30, v19, v28
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	WORD $0x4eb3c77b // fminnm v27, v27, v19
+	VLD1R (R8), [V29.S4]
+	ADD $4, R8
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3cce9e // fmla v30, v20, v28
+	WORD $0x4ebe1fd4 // orr v20, v30, v30
+	WORD $0x4eb4c718 // fminnm v24, v24, v20
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccebe // fmla v30, v21, v28
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	WORD $0x4eb5c739 // fminnm v25, v25, v21
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccede // fmla v30, v22, v28
+	WORD $0x4ebe1fd6 // orr v22, v30, v30
+	WORD $0x4eb6c75a // fminnm v26, v26, v22
+	WORD $0x4ebd1fbe // orr v30, v29, v29
+	WORD $0x4e3ccefe // fmla v30, v23, v28
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	WORD $0x4eb7c77b // fminnm v27, v27, v23
+	FMOVQ F24, 0(R9)
+	FMOVQ F25, 16(R9)
+	FMOVQ F26, 32(R9)
+	FMOVQ F27, 48(R9)
+	MOVD 40(R7), R9
+	MOVD 48(R7), R12
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	ADD R12, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
+	ADD R12, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
+	ADD R12, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
+	ADD R12, R9
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	FMOVQ F18, 32(R9)
+	FMOVQ F19, 48(R9)
+	ADD R12, R9
+	FMOVQ F20, 0(R9)
+	FMOVQ F21, 16(R9)
+	FMOVQ F22, 32(R9)
+	FMOVQ F23, 48(R9)
+	ADD R12, R9
+	RET
+
+TEXT ·doubleProductsNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R8
+	MOVD 8(R7), R0
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+	MOVD 8(R7), R1
+	ADD R2, R1
+	ADD R2, R1
+	ADD R2, R1
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	WORD $0x6e281d08 // eor v8, v8, v8
+	WORD $0x6e291d29 // eor v9, v9, v9
+	WORD $0x6e2a1d4a // eor v10, v10, v10
+	WORD $0x6e2b1d6b // eor v11, v11, v11
+	WORD $0x6e2c1d8c // eor v12, v12, v12
+	WORD $0x6e2d1dad // eor v13, v13, v13
+	WORD $0x6e2e1dce // eor v14, v14, v14
+	WORD $0x6e2f1def // eor v15, v15, v15
+	WORD $0x6e301e10 // eor v16, v16, v16
+	WORD $0x6e311e31 // eor v17, v17, v17
+	WORD $0x6e321e52 // eor v18, v18, v18
+	WORD $0x6e331e73 // eor v19, v19, v19
+	WORD $0x6e341e94 // eor v20, v20, v20
+	WORD $0x6e351eb5 // eor v21, v21, v21
+	WORD $0x6e361ed6 // eor v22, v22, v22
+	WORD $0x6e371ef7 // eor v23, v23, v23
+step:
+	FMOVQ 0(R8), F24
+	FMOVQ 16(R8), F25
+	FMOVQ 32(R8), F26
+	FMOVQ 48(R8), F27
+	VLD1R (R0), [V28.D2]
 	WORD $0x4e7ccf00 // fmla.2d v0, v24, v28
 	WORD $0x4e7ccf21 // fmla.2d v1, v25, v28
 	WORD $0x4e7ccf42 // fmla.2d v2, v26, v28
 	WORD $0x4e7ccf63 // fmla.2d v3, v27, v28
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<0, R0, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4e7ccf04 // fmla.2d v4, v24, v28
 	WORD $0x4e7ccf25 // fmla.2d v5, v25, v28
 	WORD $0x4e7ccf46 // fmla.2d v6, v26, v28
 	WORD $0x4e7ccf67 // fmla.2d v7, v27, v28
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<1, R0, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4e7ccf08 // fmla.2d v8, v24, v28
 	WORD $0x4e7ccf29 // fmla.2d v9, v25, v28
 	WORD $0x4e7ccf4a // fmla.2d v10, v26, v28
 	WORD $0x4e7ccf6b // fmla.2d v11, v27, v28
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	VLD1R (R1), [V28.D2]
 	WORD $0x4e7ccf0c // fmla.2d v12, v24, v28
 	WORD $0x4e7ccf2d // fmla.2d v13, v25, v28
 	WORD $0x4e7ccf4e // fmla.2d v14, v26, v28
 	WORD $0x4e7ccf6f // fmla.2d v15, v27, v28
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<0, R1, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4e7ccf10 // fmla.2d v16, v24, v28
 	WORD $0x4e7ccf31 // fmla.2d v17, v25, v28
 	WORD $0x4e7ccf52 // fmla.2d v18, v26, v28
 	WORD $0x4e7ccf73 // fmla.2d v19, v27, v28
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<1, R1, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4e7ccf14 // fmla.2d v20, v24, v28
 	WORD $0x4e7ccf35 // fmla.2d v21, v25, v28
 	WORD $0x4e7ccf56 // fmla.2d v22, v26, v28
 	WORD $0x4e7ccf77 // fmla.2d v23, v27, v28
 	ADD $64, R8
-	ADD R2, R0
-	SUBS $1, R3
+	ADD R3, R0
+	ADD R3, R1
+	SUBS $1, R4
 	BNE step
+	MOVD 40(R7), R9
+	MOVD 48(R7), R12
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
 	FMOVQ F2, 32(R9)
 	FMOVQ F3, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F4, 0(R9)
 	FMOVQ F5, 16(R9)
 	FMOVQ F6, 32(R9)
 	FMOVQ F7, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F8, 0(R9)
 	FMOVQ F9, 16(R9)
 	FMOVQ F10, 32(R9)
 	FMOVQ F11, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F12, 0(R9)
 	FMOVQ F13, 16(R9)
 	FMOVQ F14, 32(R9)
 	FMOVQ F15, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F16, 0(R9)
 	FMOVQ F17, 16(R9)
 	FMOVQ F18, 32(R9)
 	FMOVQ F19, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F20, 0(R9)
 	FMOVQ F21, 16(R9)
 	FMOVQ F22, 32(R9)
 	FMOVQ F23, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	RET
 
 TEXT ·doubleDifferencesNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
 	MOVD 0(R7), R8
 	MOVD 8(R7), R0
-	MOVD 16(R7), R1
-	MOVD 24(R7), R2
-	MOVD 32(R7), R3
-	MOVD 40(R7), R9
-	MOVD 48(R7), R4
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+	MOVD 8(R7), R1
+	ADD R2, R1
+	ADD R2, R1
+	ADD R2, R1
 	WORD $0x6e201c00 // eor v0, v0, v0
 	WORD $0x6e211c21 // eor v1, v1, v1
 	WORD $0x6e221c42 // eor v2, v2, v2
@@ -14767,9 +15277,7 @@ step:
 	FMOVQ 16(R8), F25
 	FMOVQ 32(R8), F26
 	FMOVQ 48(R8), F27
-	MOVD R0, R5
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	VLD1R (R0), [V28.D2]
 	WORD $0x4efcd71d // fsub.2d v29, v24, v28
 	WORD $0x4e7dcfa0 // fmla.2d v0, v29, v29
 	WORD $0x4efcd73d // fsub.2d v29, v25, v28
@@ -14778,8 +15286,8 @@ step:
 	WORD $0x4e7dcfa2 // fmla.2d v2, v29, v29
 	WORD $0x4efcd77d // fsub.2d v29, v27, v28
 	WORD $0x4e7dcfa3 // fmla.2d v3, v29, v29
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<0, R0, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4efcd71d // fsub.2d v29, v24, v28
 	WORD $0x4e7dcfa4 // fmla.2d v4, v29, v29
 	WORD $0x4efcd73d // fsub.2d v29, v25, v28
@@ -14788,8 +15296,8 @@ step:
 	WORD $0x4e7dcfa6 // fmla.2d v6, v29, v29
 	WORD $0x4efcd77d // fsub.2d v29, v27, v28
 	WORD $0x4e7dcfa7 // fmla.2d v7, v29, v29
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<1, R0, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4efcd71d // fsub.2d v29, v24, v28
 	WORD $0x4e7dcfa8 // fmla.2d v8, v29, v29
 	WORD $0x4efcd73d // fsub.2d v29, v25, v28
@@ -14798,8 +15306,7 @@ step:
 	WORD $0x4e7dcfaa // fmla.2d v10, v29, v29
 	WORD $0x4efcd77d // fsub.2d v29, v27, v28
 	WORD $0x4e7dcfab // fmla.2d v11, v29, v29
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	VLD1R (R1), [V28.D2]
 	WORD $0x4efcd71d // fsub.2d v29, v24, v28
 	WORD $0x4e7dcfac // fmla.2d v12, v29, v29
 	WORD $0x4efcd73d // fsub.2d v29, v25, v28
@@ -14808,8 +15315,8 @@ step:
 	WORD $0x4e7dcfae // fmla.2d v14, v29, v29
 	WORD $0x4efcd77d // fsub.2d v29, v27, v28
 	WORD $0x4e7dcfaf // fmla.2d v15, v29, v29
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<0, R1, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4efcd71d // fsub.2d v29, v24, v28
 	WORD $0x4e7dcfb0 // fmla.2d v16, v29, v29
 	WORD $0x4efcd73d // fsub.2d v29, v25, v28
@@ -14818,8 +15325,8 @@ step:
 	WORD $0x4e7dcfb2 // fmla.2d v18, v29, v29
 	WORD $0x4efcd77d // fsub.2d v29, v27, v28
 	WORD $0x4e7dcfb3 // fmla.2d v19, v29, v29
-	VLD1R (R5), [V28.D2]
-	ADD R1, R5
+	ADD R2<<1, R1, R10
+	VLD1R (R10), [V28.D2]
 	WORD $0x4efcd71d // fsub.2d v29, v24, v28
 	WORD $0x4e7dcfb4 // fmla.2d v20, v29, v29
 	WORD $0x4efcd73d // fsub.2d v29, v25, v28
@@ -14829,39 +15336,218 @@ step:
 	WORD $0x4efcd77d // fsub.2d v29, v27, v28
 	WORD $0x4e7dcfb7 // fmla.2d v23, v29, v29
 	ADD $64, R8
-	ADD R2, R0
-	SUBS $1, R3
+	ADD R3, R0
+	ADD R3, R1
+	SUBS $1, R4
 	BNE step
+	MOVD 40(R7), R9
+	MOVD 48(R7), R12
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
 	FMOVQ F2, 32(R9)
 	FMOVQ F3, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F4, 0(R9)
 	FMOVQ F5, 16(R9)
 	FMOVQ F6, 32(R9)
 	FMOVQ F7, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F8, 0(R9)
 	FMOVQ F9, 16(R9)
 	FMOVQ F10, 32(R9)
 	FMOVQ F11, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F12, 0(R9)
 	FMOVQ F13, 16(R9)
 	FMOVQ F14, 32(R9)
 	FMOVQ F15, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F16, 0(R9)
 	FMOVQ F17, 16(R9)
 	FMOVQ F18, 32(R9)
 	FMOVQ F19, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
 	FMOVQ F20, 0(R9)
 	FMOVQ F21, 16(R9)
 	FMOVQ F22, 32(R9)
 	FMOVQ F23, 48(R9)
-	ADD R4, R9
+	ADD R12, R9
+	RET
+
+TEXT ·transposeNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R8
+	MOVD 8(R7), R9
+	MOVD 16(R7), R0
+	MOVD 24(R7), R1
+	MOVD 32(R7), R2
+quad:
+	MOVD 0(R0), R10
+	ADD R10<<2, R8, R10
+	FMOVQ (R10), F0
+	MOVD 8(R0), R10
+	ADD R10<<2, R8, R10
+	FMOVQ (R10), F1
+	MOVD 16(R0), R10
+	ADD R10<<2, R8, R10
+	FMOVQ (R10), F2
+	MOVD 24(R0), R10
+	ADD R10<<2, R8, R10
+	FMOVQ (R10), F3
+	WORD $0x4e823804 // zip1 v4, v0, v2
+	WORD $0x4e827805 // zip2 v5, v0, v2
+	WORD $0x4e833826 // zip1 v6, v1, v3
+	WORD $0x4e837827 // zip2 v7, v1, v3
+	WORD $0x4e863888 // zip1 v8, v4, v6
+	WORD $0x4e867889 // zip2 v9, v4, v6
+	WORD $0x4e8738aa // zip1 v10, v5, v7
+	WORD $0x4e8778ab // zip2 v11, v5, v7
+	FMOVQ F8, 0(R9)
+	ADD R1, R9
+	FMOVQ F9, 0(R9)
+	ADD R1, R9
+	FMOVQ F10, 0(R9)
+	ADD R1, R9
+	FMOVQ F11, 0(R9)
+	ADD R1, R9
+	ADD $16, R8
+	SUBS $1, R2
+	BNE quad
+	RET
+
+TEXT ·doubleTransposeNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R8
+	MOVD 8(R7), R9
+	MOVD 16(R7), R0
+	MOVD 24(R7), R1
+	MOVD 32(R7), R2
+quad:
+	MOVD 0(R0), R10
+	ADD R10<<2, R8, R10
+	FMOVQ (R10), F0
+	MOVD 8(R0), R10
+	ADD R10<<2, R8, R10
+	FMOVQ (R10), F1
+	WORD $0x4ec13802 // zip1.2d v2, v0, v1
+	WORD $0x4ec17803 // zip2.2d v3, v0, v1
+	FMOVQ F2, 0(R9)
+	ADD R1, R9
+	FMOVQ F3, 0(R9)
+	ADD R1, R9
+	ADD $16, R8
+	SUBS $1, R2
+	BNE quad
+	RET
+
+TEXT ·centreNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 48(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 0(R7), R0
+	MOVD 24(R7), R1
+	MOVD 8(R7), R9
+	MOVD 32(R7), R2
+	MOVD 56(R7), R5
+	WORD $0x6e231c63 // eor v3, v3, v3
+line:
+	MOVD R0, R8
+	MOVD 16(R7), R4
+	MOVD 40(R7), R3
+	WORD $0x4ea31c62 // orr v2, v3, v3
+	WORD $0x4ea31c60 // orr v0, v3, v3
+vector:
+	WORD $0x4e20cc02 // fmla v2, v0, v0
+	FMOVQ 0(R8), F0
+	FMOVQ (R4), F1
+	WORD $0x4ea1d400 // fsub v0, v0, v1
+	FMOVQ F0, 0(R9)
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R4
+	SUBS $1, R3
+	BNE vector
+	WORD $0x4e241c00 // and v0, v0, v4
+	WORD $0x4e20cc02 // fmla v2, v0, v0
+	VEXT $12, V2.B16, V3.B16, V0.B16
+	WORD $0x4e20d442 // fadd v2, v2, v0
+	VEXT $8, V2.B16, V3.B16, V0.B16
+	WORD $0x4e20d442 // fadd v2, v2, v0
+	VDUP V2.S[3], V2.S4
+	MOVD R5, R8
+	FMOVQ F2, 0(R8)
+	ADD $4, R5
+	ADD R1, R0
+	SUBS $1, R2
+	BNE line
+	RET
+
+TEXT ·siftNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 8(R7), R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	MOVD 0(R7), R8
+	MOVD 24(R7), R9
+	MOVD 16(R7), R0
+run:
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	WORD $0x6ea4e400 // fcmgt v0, v0, v4
+	WORD $0x6ea5e421 // fcmgt v1, v1, v5
+	WORD $0x6ea6e442 // fcmgt v2, v2, v6
+	WORD $0x6ea7e463 // fcmgt v3, v3, v7
+	WORD $0x4e011800 // uzp1.16b v0, v0, v1
+	WORD $0x4e031842 // uzp1.16b v2, v2, v3
+	WORD $0x4e021800 // uzp1.16b v0, v0, v2
+	FMOVQ 960(R6), F31
+	WORD $0x4e601fe0 // bic v0, v31, v0
+	WORD $0x4e20bc00 // addp.16b v0, v0, v0
+	WORD $0x4e20bc00 // addp.16b v0, v0, v0
+	WORD $0x4e20bc00 // addp.16b v0, v0, v0
+	VMOV V0.H[0], R10
+	MOVH R10, (R9)
+	ADD $64, R8
+	ADD $2, R9
+	SUBS $1, R0
+	BNE run
+	RET
+
+TEXT ·addLinesNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R0
+	MOVD 8(R7), R1
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+line:
+	MOVD R0, R8
+	MOVD (R3), R9
+	ADD R2, R9
+	MOVD 40(R7), R5
+vector:
+	FMOVD (R8), F0
+	WORD $0x0e617800 // fcvtl v0, v0
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
+	FMOVQ F0, 0(R9)
+	ADD $8, R8
+	ADD $16, R9
+	SUBS $1, R5
+	BNE vector
+	ADD R1, R0
+	ADD $8, R3
+	SUBS $1, R4
+	BNE line
 	RET
 
 DATA constants<>+0(SB)/8, $0x0404040404040404
@@ -14984,7 +15670,11 @@ DATA constants<>+928(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+936(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+944(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+952(SB)/8, $0x7fffffff7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $960
+DATA constants<>+960(SB)/8, $0x8040201008040201
+DATA constants<>+968(SB)/8, $0x8040201008040201
+DATA constants<>+976(SB)/8, $0x8040201008040201
+DATA constants<>+984(SB)/8, $0x8040201008040201
+GLOBL constants<>(SB), RODATA|NOPTR, $992
 
 DATA ·handlersNEON+0(SB)/8, $fetch_t<>(SB)
 DATA ·handlersNEON+8(SB)/8, $pick_t_t<>(SB)

@@ -17,7 +17,7 @@ const (
 
 var portable = &ISA{
 	Name: "go", TileWords: portableWords, VectorWords: portableVector, run: runPortable,
-	floats: portablePairs[float32](), doubles: portablePairs[float64](),
+	routines: portableRoutines,
 }
 
 type words = [portableWords]uint32

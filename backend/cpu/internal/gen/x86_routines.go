@@ -1,0 +1,78 @@
+package main
+
+import "fmt"
+
+// In a routine R8 points to the arguments and R11 to the constants, and R15 is spare.
+var x86Generals = []string{"AX", "BX", "SI", "DI", "DX", "CX", "R9", "R10", "R12", "R13"}
+
+func (x x86) begin(name string) {
+	x.function("·"+name+x.name, 8)
+	x.line("MOVQ p+0(FP), R8")
+	x.findConstants()
+}
+
+func (x x86) end() {
+	x.line("VZEROUPPER")
+	x.line("RET")
+}
+
+func (x x86) field(dst general, offset uintptr) { x.line("MOVQ %d(R8), %s", offset, x86Generals[dst]) }
+
+func (x x86) fieldAddress(dst general, offset uintptr) {
+	x.line("LEAQ %d(R8), %s", offset, x86Generals[dst])
+}
+
+func (x x86) copyGeneral(dst, src general)   { x.line("MOVQ %s, %s", x86Generals[src], x86Generals[dst]) }
+func (x x86) add(dst, src general)           { x.line("ADDQ %s, %s", x86Generals[src], x86Generals[dst]) }
+func (x x86) advance(dst general, bytes int) { x.line("ADDQ $%d, %s", bytes, x86Generals[dst]) }
+func (x x86) prefetchFar(at general)         { x.line("PREFETCHT1 (%s)", x86Generals[at]) }
+func (x x86) moveFrom(dst int, at general)   { x.line("VMOVUPS (%s), %s", x86Generals[at], x.vec(dst)) }
+
+func (x x86) load(dst, at general) { x.line("MOVQ (%s), %s", x86Generals[at], x86Generals[dst]) }
+func (x x86) widen(dst int)        { x.line("VCVTPS2PD (AX), %s", x.vec(dst)) }
+
+func (x x86) repeat(count general, label string, body func()) {
+	x.line("PCALIGN $32")
+	x.label(label)
+	body()
+	x.line("DECQ %s", x86Generals[count])
+	x.line("JNE %s", label)
+}
+
+func (x x86) broadcastStepped(dst int, at, step general, steps int) {
+	address := "(" + x86Generals[at] + ")"
+	if steps > 0 {
+		address += fmt.Sprintf("(%s*%d)", x86Generals[step], steps)
+	}
+	x.broadcastAt(dst, address)
+}
+
+func (x x86) loadQuad(dst, quad int, table general, entry int) {
+	x.line("MOVQ %d(%s), R15", 8*entry, x86Generals[table])
+	if quad == 0 {
+		x.line("VMOVUPS (AX)(R15*4), X%d", dst)
+	} else {
+		x.line("%s $%d, (AX)(R15*4), %s, %[3]s", x.pick("VINSERTF128", "VINSERTF32X4"), quad, x.vec(dst))
+	}
+}
+
+func (x x86) interleave(dst, a, b, half int) {
+	x.three(x.float([]string{"VUNPCKL", "VUNPCKH"}[half]), dst, reg(a), reg(b))
+}
+
+// lower relies on the second operand being the result if either is NaN.
+func (x x86) lower(dst, src int) { x.three("VMINPS", dst, reg(src), reg(dst)) }
+
+func (x x86) mark(vectors int) {
+	const notAbove = "VCMPPS $26,"
+	for v := range vectors {
+		if x.is512 {
+			x.line("%s Z%d, Z%d, K1", notAbove, vectors+v, v)
+			x.line("KMOVW K1, %d(BX)", 2*v)
+		} else {
+			x.three(notAbove, v, reg(v), reg(vectors+v))
+			x.line("VMOVMSKPS Y%d, R15", v)
+			x.line("MOVB R15, %d(BX)", v)
+		}
+	}
+}

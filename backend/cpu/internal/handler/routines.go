@@ -1,0 +1,64 @@
+package handler
+
+// The arguments of the routines, which are the assembly beside the machine. Steps are in bytes.
+
+// Pairs is a block of sums over a depth: PairRows rows, each as wide as a panel.
+type Pairs struct {
+	// Panel holds the lanes' values, for one step of the depth after another.
+	Panel *uint32
+	// Rows is the first row's first value.
+	Rows               *uint32
+	RowStep, DepthStep int
+	Depth              int
+	Sums               *uint32
+	SumStep            int
+
+	// The rest is for routines that score. In place of a sum they write it times Sign, plus the offset of its row.
+	Sign    float32
+	Offsets *float32
+	// Lowest holds a number for each lane, which the lane's scores bring down. NaN does not.
+	Lowest *float32
+	// At each step of the depth the memory at Ahead is asked for, and the place moves on. It need not exist.
+	Ahead, AheadStep uintptr
+}
+
+// Centring is some lines of whole vectors, from which a centre is subtracted.
+type Centring struct {
+	From, To, Centre *float32
+	FromStep         int
+	Lines, Vectors   int
+	// LastMask is a vector that is true where the last one of a line counts.
+	LastMask *uint32
+	// Norms gets the squared length of each new line, and anything in the vector after the last.
+	Norms *float32
+}
+
+// Sifting is some runs of scores, each as wide as a panel, and a limit for each lane.
+type Sifting struct {
+	Scores, Limits *float32
+	Runs           int
+	// Marks gets a bit for each score, which is set unless that is above its limit.
+	Marks *uint64
+}
+
+// QuadWords is how many words of each line a step of a [Transposition] takes.
+const QuadWords = 4
+
+// Transposition is as many lines as a vector has values. It writes a vector for each position along them.
+type Transposition struct {
+	From, To *uint32
+	// Starts holds how many words after From each line starts.
+	Starts        *int
+	ToStep, Quads int
+}
+
+// Adding is some lines of floats, each of which is added to a line of float64s.
+type Adding struct {
+	From     *float32
+	FromStep int
+	Sums     *float64
+	// Starts holds how many bytes after Sums those of each line start.
+	Starts *int
+	// Vectors is the length of a line of sums.
+	Lines, Vectors int
+}
