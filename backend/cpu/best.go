@@ -20,12 +20,12 @@ func (j *job) best() {
 	j.parallel(strips*j.leaves, func(w *worker, task int) { ofStrip(w, task%strips, task/strips) })
 }
 
-type candidate struct {
+type entry struct {
 	key     uint64
 	payload uint32
 }
 
-func (c candidate) beats(other candidate) bool {
+func (c entry) beats(other entry) bool {
 	return c.key < other.key || c.key == other.key && c.payload < other.payload
 }
 
@@ -34,7 +34,7 @@ type keeper struct {
 	// bar is such that no greater key is of use any more.
 	bar uint64
 	// heap has the worst first, once it is full.
-	heap []candidate
+	heap []entry
 }
 
 func (w *worker) startKeepers(count int) []keeper {
@@ -46,7 +46,7 @@ func (w *worker) startKeepers(count int) []keeper {
 	return w.keepers
 }
 
-func (k *keeper) add(c candidate, want int) {
+func (k *keeper) add(c entry, want int) {
 	switch {
 	case len(k.heap) < want:
 		if k.heap = append(k.heap, c); len(k.heap) < want {
@@ -72,8 +72,8 @@ func (k *keeper) makeHeap() {
 	}
 }
 
-// siftDown puts c in the place of the candidate at some position, or below it.
-func siftDown(heap []candidate, at int, c candidate) {
+// siftDown puts c in the place of the entry at some position, or below it.
+func siftDown(heap []entry, at int, c entry) {
 	for child := 2*at + 1; child < len(heap); child = 2*at + 1 {
 		if child+1 < len(heap) && heap[child].beats(heap[child+1]) {
 			child++
@@ -105,7 +105,7 @@ func bestOfLine[Key uint32 | uint64](w *worker, row, leaf int) {
 		// Going backward, data that keeps getting better adds k points for each block, and not all of them.
 		for at, key := range slices.Backward(tile.As[Key](keys)) {
 			if uint64(key) <= k.bar {
-				k.add(candidate{uint64(key), payloads[at]}, w.Items)
+				k.add(entry{uint64(key), payloads[at]}, w.Items)
 			}
 		}
 		k.moveOn(w.Items)
@@ -117,15 +117,39 @@ func bestOfStrip[Key uint32 | uint64](w *worker, strip, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sw := w.strip(alongRows, strip, w.Rows, col, n)
 	keepers := w.startKeepers(sw.lanes)
+	w.selectFrom(sw, keeping[Key]{})
+	for lane := range keepers {
+		keepers[lane].write(w.table(sw.origin.row+lane, leaf), w.Sinks[0].Words)
+	}
+}
+
+// keeping is the selector of a Best sink. It has a keeper for each lane of the strip.
+type keeping[Key uint32 | uint64] struct{}
+
+func (keeping[Key]) takeColumns(w *worker, sw sweep) {
+	keepers := w.keepers
 	w.eachStep(sw, func(keys, payloads []uint32) {
 		for lane, key := range tile.As[Key](keys) {
 			if k := &keepers[lane]; uint64(key) <= k.bar {
-				k.add(candidate{uint64(key), payloads[lane]}, w.Items)
+				k.add(entry{uint64(key), payloads[lane]}, w.Items)
 				k.moveOn(w.Items)
 			}
 		}
 	})
-	for lane := range keepers {
-		keepers[lane].write(w.table(sw.origin.row+lane, leaf), w.Sinks[0].Words)
+}
+
+func (keeping[Key]) takeCandidates(w *worker, found []candidate) {
+	s := w.sweeper(values, scattered)
+	b := w.aimBlock(s, w.lanes)
+	for k := range w.stored {
+		s.SetOutput(w.stored[k].First, tile.As[byte](b[k]), 0, 1)
+	}
+	s.bindCandidates()
+	for batch := range slices.Chunk(found, w.lanes) {
+		s.setLanes(w.search.strip.origin.row, batch, false)
+		s.Run(1, w.job)
+		for lane, c := range batch {
+			w.keepers[c.lane].add(entry{uint64(tile.As[Key](b[0])[lane]), b[1][lane]}, w.Items)
+		}
 	}
 }

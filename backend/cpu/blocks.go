@@ -40,13 +40,20 @@ func (w *worker) eachBlock(at point, n int, visit func(first, second []uint32)) 
 
 // eachStep is eachBlock for a strip along the rows. visit is given the lanes of one column at a time.
 func (w *worker) eachStep(sw sweep, visit func(first, second []uint32)) {
+	w.eachStage(sw, func(b block, steps int) {
+		for t := range steps {
+			w.visitPart(&b, t*w.lanes, sw.lanes, visit)
+		}
+	})
+}
+
+// eachStage is eachStep for a few columns at a time, each of which has a whole tile in the block.
+func (w *worker) eachStage(sw sweep, visit func(b block, steps int)) {
 	s := w.sweeper(values, alongRows)
 	b := w.aimBlock(s, stagedTiles*w.lanes)
 	for end := sw.origin.col + sw.tiles; sw.origin.col < end && !w.Stopped(); sw.origin.col += stagedTiles {
 		sw.tiles = min(stagedTiles, end-sw.origin.col)
 		s.run(&sw)
-		for t := range sw.tiles {
-			w.visitPart(&b, t*w.lanes, sw.lanes, visit)
-		}
+		visit(b, sw.tiles)
 	}
 }

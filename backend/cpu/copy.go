@@ -108,6 +108,16 @@ func transposeFour[Lane, Unit unsigned](g *grid, dst []Lane, src []Unit, repeat 
 	}
 }
 
+// count sets lanes of one or two words to their own addresses, from a start on.
+func (g *grid) count(dst []uint32, laneWords, start int) {
+	for t := range g.tiles {
+		words := dst[t*g.width*laneWords:][:g.lanes*laneWords]
+		for k := range words {
+			words[k] = uint32(start + t*g.tileStride + k>>(laneWords-1)*g.laneStride)
+		}
+	}
+}
+
 // pad repeats the last lane through the rest of each tile.
 func (g *grid) pad(block []uint32, laneWords int) {
 	used, size := g.lanes*laneWords, g.width*laneWords

@@ -48,6 +48,8 @@ type Backend struct {
 	kernels *cache.Cache[*kernel]
 
 	compiled, run, held, peak atomic.Int64
+	// scored counts the points that searches have scored in each way.
+	scored [scoreKinds]atomic.Int64
 }
 
 // New returns a backend.
@@ -79,6 +81,8 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return 1 << 10
 	case s.Sink == fuse.Tally && s.Across:
 		return max(1<<14, 1<<bits.Len(uint(8*s.Items)))
+	case s.Sink == fuse.Tally && s.Cols > 1<<17 && s.Cols < 1<<22/max(s.Rows, 1): // too few long leaves to share
+		return max(1<<14, min(1<<bits.Len(uint(64*s.Items)), 1<<18), 1<<bits.Len(uint(8*s.Items)))
 	case s.Sink == fuse.Tally:
 		return max(1<<18, 1<<bits.Len(uint(8*s.Items)))
 	case !s.Commutes && s.Rows < fewRows:

@@ -48,10 +48,8 @@ func (j *job) loopsByRow() bool {
 }
 
 func (w *worker) foldStrip(a axis, sw sweep) {
-	s := w.sweeper(stepping, a)
-	s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
 	w.states.start(w)
-	w.accumulate(s, &sw, w.rounds)
+	w.selectFrom(sw, folding(a))
 	states := w.states.total(w)
 	leaf, leafStep := sw.origin.col/w.Leaf, sw.laneStep.col/w.Leaf
 	for k, v := range w.state {
@@ -59,6 +57,33 @@ func (w *worker) foldStrip(a axis, sw sweep) {
 		items := w.output(v.sink, sw.origin.row)[leaf*words+v.word:]
 		stride := sw.laneStep.row*w.Outputs[v.sink].Row + leafStep*words
 		copyValues(items, stride, states[k*w.tileWords:][:sw.lanes*w.laneWords], w.laneWords, v.words)
+	}
+}
+
+// folding is the selector of Fold sinks, for a strip whose lanes lie along an axis.
+type folding axis
+
+func (a folding) takeColumns(w *worker, sw sweep) {
+	s := w.sweeper(stepping, axis(a))
+	s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
+	w.accumulate(s, &sw, w.rounds)
+}
+
+// takeCandidates gives each the lane of its row. The other lanes do not count.
+func (folding) takeCandidates(w *worker, found []candidate) {
+	s, counts := w.sweeper(stepping, scattered), w.scratch(w.lanes)
+	s.bindCandidates()
+	s.setStates(0, w.states.newest())
+	s.SetTiles(s.own+len(w.state), counts, 0, 1)
+	for len(found) > 0 {
+		clear(counts)
+		n := 0
+		for ; n < len(found) && counts[found[n].lane] == 0; n++ {
+			counts[found[n].lane] = ir.True
+		}
+		s.setLanes(w.search.strip.origin.row, found[:n], true)
+		found = found[n:]
+		s.Run(1, w.job)
 	}
 }
 

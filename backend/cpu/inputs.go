@@ -168,7 +168,7 @@ func (s *sweeper) bindLoad(in *input, by route, src []byte, g *grid) {
 		if step == 0 { // all tiles are the same
 			g.tiles, stageStep = 1, 0
 		}
-		g.gather(stage, w.laneWords, src, in.unit)
+		w.gather(stage, g, src, in.unit)
 		if w.pads {
 			g.pad(stage, w.laneWords)
 		}
@@ -195,8 +195,11 @@ func (r *ramp) fill(stride, lanes, laneWords int) []uint32 {
 }
 
 // fixedValue returns an input that is the same at all points.
-func (j *job) fixedValue(input int) tile.Pair {
-	in, word := &j.Inputs[input], j.Accesses[input].Offset
+func (j *job) fixedValue(input int) tile.Pair { return j.valueAt(input, int(j.Accesses[input].Offset)) }
+
+// valueAt returns the value of an input at an address.
+func (j *job) valueAt(input, at int) tile.Pair {
+	in, word := &j.Inputs[input], uint32(at)
 	if in.Kind != fuse.Load {
 		return tile.Pair{word, word}
 	}

@@ -24,6 +24,7 @@ type job struct {
 	leaves  int     // in a row
 	// isHopeful says that the job runs as if there were no subnormals, and is done again if there are.
 	isHopeful bool
+	scoring   scoring
 }
 
 func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
@@ -60,6 +61,10 @@ func (j *job) MetSubnormal() { j.hasMetSubnormal.Store(true) }
 func (j *job) schedule() {
 	if j.isLarge {
 		defer catchAbandoned()
+	}
+	if j.Contraction != nil {
+		defer j.endSearch()
+		j.startSearch()
 	}
 	switch kind := j.Sinks[0].Kind; {
 	case j.folds:
@@ -98,15 +103,38 @@ func (j *job) threads(tasks int) int {
 		perPoint += 32 // these sinks, and a transposition, take each element by itself
 	}
 	worthwhile := float64(j.Rows) * float64(j.Cols) * perPoint / operationsPerThread
+	if awake := crew.Awake(); awake > 0 {
+		worthwhile = max(worthwhile, min(j.memoryShares(), float64(awake+1)))
+	}
 	if worthwhile < 2 {
 		return 1
 	}
 	return min(tasks, int(min(worthwhile, 1<<16)), j.backend.Workers())
 }
 
+// memoryShares is for threads that are awake. What they have just written lies in their caches, from
+// which one thread alone would fetch it slowly. It is 0 for a window that a single cache holds.
+func (j *job) memoryShares() float64 {
+	const cachedWords, wordsPerThread = 1 << 18, 1 << 15
+	words := 0.0
+	for k := range j.Views {
+		words += float64(min(j.Views[k].Len, product(j.Rows, j.Cols)))
+	}
+	for k := range j.Outputs {
+		words += float64(j.Outputs[k].Len)
+	}
+	if words < cachedWords {
+		return 0
+	}
+	return words / wordsPerThread
+}
+
 // parallel does each task once, unless the job is stopped. The caller works too.
 func (j *job) parallel(tasks int, do func(w *worker, task int)) {
-	threads := j.threads(tasks)
+	j.parallelOn(j.threads(tasks), tasks, do)
+}
+
+func (j *job) parallelOn(threads, tasks int, do func(w *worker, task int)) {
 	if threads == 1 {
 		for task := 0; task < tasks && !j.Stopped(); task++ {
 			do(j.caller, task)

@@ -39,7 +39,8 @@ type kernel struct {
 	// updated lists those that fold by an Update.
 	updated []stateValue
 	// stored lists what the sinks without an accumulator are given for each point.
-	stored []storedItem
+	stored      []storedItem
+	contraction *contraction
 
 	programs [roles][axes]func() *tile.Program
 	idle     sync.Pool // of *worker
@@ -65,6 +66,8 @@ type axis uint8
 const (
 	alongCols axis = iota
 	alongRows
+	// scattered lanes lie anywhere. Each input that is not fixed comes as a tile.
+	scattered
 	axes
 )
 
@@ -78,8 +81,8 @@ const (
 	streamedValues
 	// stepping writes the values of Store sinks and steps a tile of states, its own parameters.
 	stepping
-	// gathering is stepping, but for sinks with Updates it folds all lanes into one. Its
-	// last parameter says, in gatheringTail, which lanes count.
+	// gathering is stepping, but for sinks with Updates it folds all lanes into one. The last
+	// parameter says which lanes count, in gatheringTail and where stepping is scattered.
 	gathering
 	gatheringTail
 	// starting writes the states that have seen one element. Its lanes can lie some columns apart.
@@ -94,6 +97,9 @@ const (
 	mergingFour
 	// summing adds the terms to tiles of sums.
 	summing
+	// leftSide and rightSide write those of a contraction.
+	leftSide
+	rightSide
 	roles
 )
 
@@ -111,6 +117,7 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	}
 	k.onlyFolds = !slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Kind != fuse.Fold })
 	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && source.RowsShareKeys()
+	k.contraction = contractionOf(k)
 	for r := range roles {
 		for a := range axes {
 			k.programs[r][a] = sync.OnceValue(func() *tile.Program { return tile.Compile(isa, k.specify(r, a)) })

@@ -34,8 +34,12 @@ func (k *kernel) specify(r role, a axis) tile.Spec {
 			sum := s.param(t, tile.Lanes)
 			s.overwrite(sum, s.b.Op(add, sum, term))
 		}
+	case leftSide:
+		s.output(s.call(k.contraction.sides[alongRows].value)[0], tile.Output{})
+	case rightSide:
+		s.output(s.call(k.contraction.sides[alongCols].value)[0], tile.Output{})
 	default:
-		s.body(r)
+		s.body(r, a)
 	}
 	s.spec.Func = s.b.Func(s.results...)
 	return s.spec
@@ -60,6 +64,7 @@ func (s *specifier) declareInputs(r role, a axis) {
 		switch {
 		case isFixed(in):
 			kind = tile.Fixed
+		case a == scattered:
 		case in.Kind == fuse.Index:
 			kind = tile.Counter
 		case in.Kind != fuse.Load:
@@ -73,7 +78,7 @@ func (s *specifier) declareInputs(r role, a axis) {
 	}
 	for k := range s.Inputs {
 		if in := &s.Inputs[k]; in.Kind == fuse.Index {
-			if ramp := s.param(ir.Word, tile.Lanes); along(in, a) != fuse.Still {
+			if ramp := s.param(ir.Word, tile.Lanes); a != scattered && along(in, a) != fuse.Still {
 				s.inputs[k] = s.b.Op(ir.Add, s.inputs[k], ramp)
 			}
 		}
@@ -118,10 +123,10 @@ func (s *specifier) merge(count int) {
 	}
 }
 
-func (s *specifier) body(r role) {
+func (s *specifier) body(r role, a axis) {
 	body := s.call(s.Body)
 	states, counts := s.states(), s.b.Bool(true)
-	if r == gatheringTail {
+	if r == gatheringTail || r == stepping && a == scattered {
 		counts = s.param(ir.Bool, tile.Lanes)
 	}
 	for n, sink := range s.Sinks {

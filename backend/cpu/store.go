@@ -35,41 +35,32 @@ func (j *job) storeLines() {
 }
 
 func (j *job) storeStrips() {
-	a, breadth, length := alongCols, j.Cols, j.Rows
+	a := alongCols
 	if j.Cols < j.lanes/2 && j.Rows > j.Cols {
-		a, breadth, length = alongRows, j.Rows, j.Cols
+		a = alongRows
 	}
-	strips := ceilDiv(breadth, j.lanes)
-	height := ceilDiv(j.stripHeight(strips, length), stagedTiles) * stagedTiles
-	blocks := ceilDiv(length, height)
-	j.parallel(strips*blocks*ceilDiv(max(j.Depth, 1), max(j.DepthLeaf, 1)), func(w *worker, task int) {
-		strip, block, depthLeaf := task%strips, task/strips%blocks, task/strips/blocks
-		if w.Term != nil {
-			strip, block = task/blocks%strips, task%blocks
-		}
-		sw := w.strip(a, strip, breadth, block*height, min(height, length-block*height))
-		sw.origin.depth = depthLeaf * w.DepthLeaf
-		s := w.sweeper(values, a)
-		s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
-		s.run(&sw)
+	if j.Term != nil {
+		j.storePairs(a)
+		return
+	}
+	breadth, length := j.extent(a), j.extent(a.other())
+	strips, height := ceilDiv(breadth, j.lanes), ceilDiv(j.taskPoints()/j.lanes, stagedTiles)*stagedTiles
+	j.parallel(strips*ceilDiv(length, height), func(w *worker, task int) {
+		first := task / strips * height
+		sw := w.strip(a, task%strips, breadth, first, min(height, length-first))
+		w.storeStrip(a, &sw)
 	})
 }
 
-// stripHeight is how far a task goes along a strip. A task of pairs should be long, to repay
-// packing the strip. There are then few, so they are cut to give each thread as many.
-func (j *job) stripHeight(strips, length int) int {
-	const longest = 48 * stagedTiles
-	if j.Term == nil {
-		return j.taskPoints() / j.lanes
-	}
-	threads := j.threads(strips * ceilDiv(length, 4*stagedTiles))
-	tasks := ceilDiv(strips*ceilDiv(length, longest), threads) * threads
-	return ceilDiv(length, tasks/strips)
+func (w *worker) storeStrip(a axis, sw *sweep) {
+	s := w.sweeper(values, a)
+	s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
+	s.run(sw)
 }
 
 // strip returns the sweep over tile number k of the breadth along a, for n steps from start on the other axis.
 func (j *job) strip(a axis, k, breadth, start, n int) sweep {
-	sw := sweep{laneStep: a.step(), tileStep: (alongRows - a).step(), lanes: min(j.lanes, breadth-k*j.lanes), tiles: n}
+	sw := sweep{laneStep: a.step(), tileStep: a.other().step(), lanes: min(j.lanes, breadth-k*j.lanes), tiles: n}
 	sw.origin = point{}.plus(sw.laneStep, k*j.lanes).plus(sw.tileStep, start)
 	return sw
 }

@@ -33,11 +33,28 @@ func (a axis) step() point {
 	return nextCol
 }
 
+func (a axis) other() axis { return alongRows - a }
+
+// position returns how far along a a point lies.
+func (a axis) position(p point) int {
+	if a == alongRows {
+		return p.row
+	}
+	return p.col
+}
+
+func (j *job) extent(a axis) int { return a.position(point{row: j.Rows, col: j.Cols}) }
+
 // sweep is a run of tiles. Lane l of tile t is at origin + l*laneStep + t*tileStep.
 // There can be fewer lanes than a tile has. It is passed by pointer, since copying it stalls the processor.
 type sweep struct {
 	origin, laneStep, tileStep point
 	lanes, tiles               int
+}
+
+// transposed returns the same points, with lanes and tiles exchanged.
+func (sw *sweep) transposed() sweep {
+	return sweep{sw.origin, sw.tileStep, sw.laneStep, sw.tiles, sw.lanes}
 }
 
 // target is where an output goes: the item of lane l of tile t to bytes[l*laneStride + t*tileStride].

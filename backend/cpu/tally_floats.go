@@ -9,9 +9,9 @@ import (
 // adder tallies floats in sums that are more exact than they are. It has one
 // more group than the sink, for the points that are left out.
 type adder[F float32 | float64, Sum any] struct {
-	// byKey adds each value to the sum for its key, and sideBySide to that at its own position.
+	// byKey adds each value to the sum for its key. linesByKey does so with lines that lie step apart.
 	byKey      func(sums []Sum, keys []uint32, values []F)
-	sideBySide func(sums []Sum, values []F)
+	linesByKey func(r *tile.Routines, sums []Sum, width int, keys []uint32, values []F, step int)
 	round      func(*Sum) F
 }
 
@@ -21,7 +21,7 @@ var floatSums = &adder[float32, float64]{
 			sums[min(key, uint32(len(sums)-1))] += float64(values[k])
 		}
 	},
-	sideBySide: addFloats,
+	linesByKey: (*tile.Routines).AddLines,
 	round:      func(sum *float64) float32 { return float32(*sum) },
 }
 
@@ -31,26 +31,16 @@ var doubleSums = &adder[float64, tile.Sum]{
 			sums[min(key, uint32(len(sums)-1))].Add(values[k])
 		}
 	},
-	sideBySide: func(sums []tile.Sum, values []float64) {
-		for lane, value := range values {
-			sums[lane].Add(value)
+	linesByKey: func(_ *tile.Routines, sums []tile.Sum, width int, keys []uint32, values []float64, step int) {
+		last := uint32(len(sums)/width - 1)
+		for line, key := range keys {
+			to := sums[width*int(min(key, last)):][:width]
+			for lane, value := range values[line*step:][:width] {
+				to[lane].Add(value)
+			}
 		}
 	},
 	round: (*tile.Sum).Value,
-}
-
-func addFloats(sums []float64, values []float32) {
-	lane := 0
-	for ; lane+4 <= len(values); lane += 4 {
-		to, from := (*[4]float64)(sums[lane:lane+4]), (*[4]float32)(values[lane:lane+4])
-		to[0] += float64(from[0])
-		to[1] += float64(from[1])
-		to[2] += float64(from[2])
-		to[3] += float64(from[3])
-	}
-	for ; lane < len(values); lane++ {
-		sums[lane] += float64(values[lane])
-	}
 }
 
 func (a *adder[F, Sum]) tally(j *job) {
@@ -94,18 +84,35 @@ func (a *adder[F, Sum]) sumRows(w *worker, strip, leaf int) {
 }
 
 func (a *adder[F, Sum]) addRows(w *worker, sums []Sum, sw sweep) {
-	add := func(key uint32, values []F) { a.sideBySide(sums[int(min(key, uint32(w.Items)))*len(values):], values) }
+	add := func(keys []uint32, values []F, step int) {
+		a.linesByKey(&w.packer.Routines, sums, sw.lanes, keys, values, step)
+	}
 	keys, values := w.plainLoad(0), w.plainLoad(1)
 	if keys < 0 || values < 0 || w.Accesses[values].Row != 1 {
-		w.eachStep(sw, func(keys, values []uint32) { add(keys[0], tile.As[F](values)) })
+		w.addComputedRows(sw, func(keys, values []uint32) { add(keys, tile.As[F](values), w.lanes) })
 		return
 	}
 	// Read in place, a narrow row does not cost as much as a whole tile.
 	allKeys, keyStep := tile.As[uint32](w.loadedAt(keys, sw.origin)), int(w.Accesses[keys].Col)
 	allValues, valueStep := tile.As[F](w.loadedAt(values, sw.origin)), int(w.Accesses[values].Col)
-	for step := range sw.tiles {
-		add(allKeys[step*keyStep], allValues[step*valueStep:][:sw.lanes])
+	const mostLines = 64
+	for first := 0; first < sw.tiles; first += mostLines {
+		some := w.scratch(min(mostLines, sw.tiles-first))
+		for line := range some {
+			some[line] = allKeys[(first+line)*keyStep]
+		}
+		add(some, allValues[first*valueStep:], valueStep)
 	}
+}
+
+// addComputedRows hands add some keys at a time, and a tile of values for each.
+func (w *worker) addComputedRows(sw sweep, add func(keys, values []uint32)) {
+	w.eachStage(sw, func(b block, steps int) {
+		for step := range steps {
+			b[0][step] = b[0][step*w.lanes]
+		}
+		add(b[0][:steps], b[1])
+	})
 }
 
 // plainLoad returns the input that a value of the sink is, or -1 if it has to be computed or widened.

@@ -14,6 +14,8 @@ type worker struct {
 	states   stateStack
 	block    []uint32
 	terms    terms
+	search   searcher
+	packer   packer
 	keepers  []keeper
 }
 
@@ -22,6 +24,7 @@ func (k *kernel) hire(j *job) *worker {
 	w, ok := k.idle.Get().(*worker)
 	if !ok {
 		w = new(worker)
+		w.packer.ISA = k.isa
 	}
 	w.job = j
 	return w
@@ -38,8 +41,11 @@ func (w *worker) leaveWindow() {
 	for _, s := range w.bound {
 		s.leaveWindow()
 	}
-	w.bound, w.terms.packed = w.bound[:0], false
-	w.terms.call.Rows = nil
+	w.bound = w.bound[:0]
+	if w.terms.sums != nil || w.search.worker != nil {
+		w.terms.leaveWindow()
+		w.search.forgetColumns()
+	}
 }
 
 // scratch returns n words that last until the next call.

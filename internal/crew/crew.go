@@ -49,6 +49,9 @@ func Do(members int, work func(member int)) {
 	}
 }
 
+// Awake returns how many goroutines linger, and so would start on a job at once.
+func Awake() int { return int(idle.Load()) }
+
 // spin reports whether done came true while it lingered.
 func spin(done func() bool) bool {
 	for start, yields := time.Now(), 0; yields < mostYields && time.Since(start) < linger; yields++ {

@@ -21,7 +21,7 @@ var mayImport = map[string]string{
 	"fuse":             "wgsl",
 	"internal/lower":   "fuse internal/graph wgsl",
 	"backend":          "fuse wgsl",
-	"backend/cpu":      "backend fuse wgsl internal/cache internal/crew internal/scratch",
+	"backend/cpu":      "backend backend/internal/screen fuse wgsl internal/cache internal/crew internal/scratch",
 	"backend/internal": "backend fuse wgsl internal/cache internal/crew",
 	"backend/wgpu":     "backend/internal",
 	"backend/vulkan":   "backend/internal",
