@@ -13,6 +13,7 @@ import (
 )
 
 var iterateTests = []test{
+	{"Repeat", repeat}, {"RepeatUntil", repeatUntil},
 	{"Iterate", iterate}, {"IterateRows", iterateRows}, {"IterateChangesLength", iterateChangesLength},
 	{"IterateNests", iterateNests}, {"IterateAndStreams", iterateAndStreams}, {"IterateErrors", iterateErrors},
 	{"IterateIsFlatInTurns", iterateIsFlatInTurns},

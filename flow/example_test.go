@@ -219,3 +219,19 @@ func ExamplePairs() {
 	// Output:
 	// [1 0 1] <nil>
 }
+
+func ExampleRepeatUntil() {
+	squares := flow.From([]float32{2, 9})
+	roots, turns := squares, flow.From([]uint32{0})
+	flow.RepeatUntil(100, func() flow.Value[bool] {
+		vars := flow.Vars{"square": squares}
+		roots, turns = roots.Map("(x + square / x) / 2.0", vars), turns.Map("x + 1u")
+		return roots.All("abs(x * x - square) < 1e-5", vars)
+	}, &roots, &turns)
+
+	var got []float32
+	var taken uint32
+	err := flow.Run(ctx, roots.To(&got), turns.Max().To(&taken))
+	fmt.Printf("%.4f %d %v\n", got, taken, err)
+	// Output: [1.4142 3.0000] 5 <nil>
+}

@@ -1,10 +1,6 @@
 package flow
 
-import (
-	"errors"
-
-	"github.com/millrace-go/millrace/internal/graph"
-)
+import "github.com/millrace-go/millrace/internal/graph"
 
 // Iterate gives what start becomes when next is applied to it the given number of times.
 //
@@ -17,8 +13,8 @@ func Iterate[T any](start Flow[T], turns int, next func(Flow[T]) Flow[T]) Flow[T
 	if next == nil {
 		return Flow[T]{unless(errNilTurn, start.node())}
 	}
-	turn := func(state *graph.Node) *graph.Node { return next(Flow[T]{state}).node() }
-	return Flow[T]{iterate(start.node(), turns, turn)}
+	Repeat(turns, func() { start = next(start) }, &start)
+	return start
 }
 
 // IterateRows is [Iterate] for a matrix. A turn must keep the number of columns too.
@@ -26,28 +22,8 @@ func IterateRows[T any](start Rows[T], turns int, next func(Rows[T]) Rows[T]) Ro
 	if next == nil {
 		return Rows[T]{n: unless(errNilTurn, start.node())}
 	}
-	turn := func(state *graph.Node) *graph.Node { return next(Rows[T]{n: state}).node() }
-	return Rows[T]{n: iterate(start.node(), turns, turn)}
-}
-
-var errNilTurn = errors.New("the function given to Iterate is nil")
-
-func iterate(start *graph.Node, turns int, next func(state *graph.Node) *graph.Node) *graph.Node {
-	if turns < 0 {
-		start = unless(shapeError("Iterate for %d turns", turns), start)
-	}
-	if start = whole("Iterate", start); start.Op == graph.Failed {
-		return start
-	}
-	rows, cols := start.Rows, start.Cols
-	state := &graph.Node{
-		Form: graph.Form{Op: graph.State, Type: start.Type}, Rows: rows, Cols: cols, Backend: start.Backend,
-		Data: new(byte), // tells it from other states
-	}
-	body := whole("Iterate", next(state))
-	body = unless(errors.Join(graph.SameShape(rows, body.Rows), graph.SameShape(cols, body.Cols)), body)
-	form := graph.Form{Op: graph.Iterate, Type: start.Type}
-	return (&graph.Node{Form: form, Rows: rows, Cols: cols, Data: graph.Span{Count: turns}}).Of(start, state, body)
+	Repeat(turns, func() { start = next(start) }, &start)
+	return start
 }
 
 // whole returns n, or for a stream the error that the named step cannot take one.

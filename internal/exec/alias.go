@@ -23,7 +23,7 @@ func appendSpan(spans []span, data []byte, output int) []span {
 // findAliases notes the destinations that must not be written before the run has succeeded.
 func (f *frame) findAliases() {
 	resize(&f.isAliased, len(f.outputs))
-	spans, hasStreams := f.spans[:0], len(f.program.Memories) > len(f.program.Inputs)
+	spans, hasStreams := f.spans[:0], f.hasStreams()
 	for k := range f.outputs {
 		f.isAliased[k] = false
 		if memory := f.outputs[k].Memory; !f.outputs[k].IsValue {

@@ -137,6 +137,8 @@ func (e *explainer) loopEnded(loop *lower.Loop, turns int) {
 	e.loops--
 	slots := e.frame.slots
 	switch {
+	case loop.Stop != nil:
+		e.line("for up to %s", counted(float64(slots[loop.Turns]), "turn", "turns"))
 	case loop.Turns != graph.NoSlot:
 		e.line("for %s", counted(float64(slots[loop.Turns]), "turn", "turns"))
 	case loop.Feeds != nil:

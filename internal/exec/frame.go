@@ -30,6 +30,8 @@ type frame struct {
 	isCommitted bool
 	// repeating counts the Iterates that are under way.
 	repeating int
+	// mayLag says that a loop can run turns before it knows that they are wanted, and hasLagged that one has.
+	mayLag, hasLagged bool
 
 	slots     []int
 	registers []*store
@@ -104,12 +106,20 @@ func (f *frame) run(b backend.Backend) error {
 	if err := f.load(); err != nil {
 		return err
 	}
+	f.mayLag, f.hasLagged = f.yield == nil && !f.hasStreams(), false
 	err := f.chooseAndRun(b)
+	if _, ok := err.(unlocated); ok && f.hasLagged { // it may stem from a turn past the end
+		f.end()
+		f.mayLag = false
+		err = f.chooseAndRun(b)
+	}
 	if failure, ok := err.(unlocated); ok { // one that a stream has wrapped is not this run's
 		return failure.located(f.program, f.outputs)
 	}
 	return err
 }
+
+func (f *frame) hasStreams() bool { return len(f.program.Memories) > len(f.program.Inputs) }
 
 // chooseAndRun does the program on b, or on the backends that b chooses.
 func (f *frame) chooseAndRun(b backend.Backend) error {

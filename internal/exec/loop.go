@@ -22,11 +22,15 @@ func (f *frame) doLoop(loop *lower.Loop) error {
 	readers := make([]*reader, len(loop.Feeds))
 	defer f.stopReaders(loop, readers)
 
+	lookout := lookout{Stop: loop.Stop}
 	for turn := 1; ; turn++ {
 		if err := f.ctx.Err(); err != nil {
 			return err
 		}
 		if err := f.doStage(loop.Control); err != nil || f.slots[loop.More] == 0 {
+			return err
+		}
+		if hasEnded, err := lookout.hasEnded(f, turn-1); hasEnded || err != nil {
 			return err
 		}
 		goesOn, err := f.doTurn(loop, readers)

@@ -85,3 +85,17 @@ func TestAStreamsLargeStateIsUpdatedInPlace(t *testing.T) {
 		t.Errorf("%d groups take %+v", groups, counts)
 	}
 }
+
+func TestALoopThatEndsEarlyLooksSeldom(t *testing.T) {
+	const turns = 2000
+	device := fake.New(t, fake.Options{})
+	x := flow.From([]uint32{0, 7}).On(device)
+	flow.RepeatUntil(1<<30, func() flow.Value[bool] {
+		x = x.Map("x + 1u")
+		return x.All("x >= turns", flow.Vars{"turns": turns})
+	}, &x)
+	gives(t, x, []uint32{turns, turns + 7})
+	if counts := device.TakeCounts(); counts.Waits > turns*2/3 {
+		t.Errorf("%d turns wait %d times", turns, counts.Waits)
+	}
+}

@@ -91,7 +91,10 @@ func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
 		alike := 1
 		if loop.Turns != graph.NoSlot {
 			// Once the length has settled, these turns stand for all that go at the same pace.
-			length := slots[loop.State.Rows]
+			length := 0
+			for _, place := range loop.State {
+				length += slots[place.Rows]
+			}
 			if length == earlierLen || length > maxRehearsedLen || turns > maxRehearsedTurns/2 {
 				alike += (slots[loop.Turns] - slots[loop.Begun]) / slots[loop.Pace]
 				slots[loop.Begun] += (alike - 1) * slots[loop.Pace]

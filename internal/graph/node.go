@@ -62,7 +62,7 @@ type Form struct {
 	Traits    Traits
 	InStep    int32
 	// Items is the number of groups or bins of a Reduction, or its k. For a Select it is the first part,
-	// and for a Dispatch the binding that it gives.
+	// for a Dispatch the binding that it gives, and for a Final the variable.
 	Items int
 	Type  *Type
 	Expr  *Expr
@@ -78,7 +78,8 @@ const (
 	Stream              // elements that arrive in chunks: Data is a *Sequence
 	Range               // 0 to Rows-1
 	State               // what the turn before has given, in the body of an Iterate
-	Iterate             // its inputs are the start, the State and the body
+	Iterate             // the first variable after a loop; its inputs are all starts, all States, and all bodies
+	Final               // a later variable after its input, an Iterate
 	Map                 // Expr at each element, converted to the Type; InRows, once for each row
 	Stencil             // Map in which Expr also reads neighbours; Items is the Border
 	Pairs               // the sums of Expr over each row of the first input and each row of the last
@@ -101,9 +102,9 @@ const (
 
 func (op Op) String() string {
 	return [...]string{
-		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Map", "Stencil", "Pairs", "Cross", "Filter", "Scan",
-		"Reduce", "Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select", "Dispatch", "Collect",
-		"Encode",
+		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Final", "Map", "Stencil", "Pairs", "Cross",
+		"Filter", "Scan", "Reduce", "Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select",
+		"Dispatch", "Collect", "Encode",
 	}[op]
 }
 
@@ -118,6 +119,7 @@ const (
 	Rereadable                    // a Stream that can be read any number of times
 	Streams                       // the rows come from a Stream
 	Converts                      // a Map that does nothing else
+	Stops                         // an Iterate that ends once its last variable, one bool, is true
 )
 
 // Is reports whether f has a trait.

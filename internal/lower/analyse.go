@@ -71,7 +71,7 @@ func markChunked(steps []step, outputs []int) error {
 
 var errStateEscapes = errors.New("the flow that Iterate hands to its function is used outside that function")
 
-// markScopes relies on the body of an Iterate being listed between its State and itself.
+// markScopes relies on the body of an Iterate being listed between its first State and itself.
 func markScopes(steps []step, outputs []int) error {
 	for k := range steps {
 		steps[k].scope = topScope
@@ -80,9 +80,11 @@ func markScopes(steps []step, outputs []int) error {
 		if steps[iterate].Op != graph.Iterate {
 			continue
 		}
-		state := steps[iterate].In[1]
-		steps[state].scope = iterate
-		for k := state + 1; k < iterate; k++ {
+		variables := steps[iterate].variables()
+		for _, v := range variables {
+			steps[v.state].scope = iterate
+		}
+		for k := variables[0].state + 1; k < iterate; k++ {
 			if slices.ContainsFunc(steps[k].In, func(in int) bool { return steps[in].scope == iterate }) {
 				steps[k].scope = iterate
 			}

@@ -22,6 +22,16 @@ func (p partSet) addAll() {
 	}
 }
 
+// has reports whether all parts of another set are in p.
+func (p partSet) has(other partSet) bool {
+	for k, isIn := range other {
+		if isIn && !p[k] {
+			return false
+		}
+	}
+	return true
+}
+
 // key tells sets apart. It is empty for that of all parts.
 func (p partSet) key() string {
 	if !slices.Contains(p, false) {
@@ -55,7 +65,7 @@ func markNeeds(steps []step, outputs []int) error {
 		for k := range slices.Backward(steps) {
 			passNeeds(steps, &steps[k])
 		}
-		if !passToEarlierTurns(steps, round >= mostRounds) {
+		if !needsEarlierTurns(steps, round >= mostRounds) {
 			return nil
 		}
 	}
@@ -64,18 +74,18 @@ func markNeeds(steps []step, outputs []int) error {
 // mostRounds is how often needs are passed round a loop or through an op, before all parts are taken to be needed.
 const mostRounds = 8
 
-// passToEarlierTurns adds to each Iterate what its body needs of the state. It reports whether that was anything.
-func passToEarlierTurns(steps []step, addsAll bool) (hasAdded bool) {
+// needsEarlierTurns reports whether the body of some Iterate needs more of a state than the turn before gives.
+func needsEarlierTurns(steps []step, addsAll bool) (needsMore bool) {
 	for k := range steps {
-		if s := &steps[k]; s.Op == graph.Iterate {
-			before := s.needs.key()
-			if s.needs.add(steps[s.In[1]].needs); addsAll {
-				s.needs.addAll()
+		for _, v := range steps[k].variables() {
+			state, next := steps[v.state].needs, steps[v.next].needs
+			if addsAll {
+				state.addAll()
 			}
-			hasAdded = hasAdded || s.needs.key() != before
+			needsMore = needsMore || !next.has(state) || !steps[v.start].needs.has(state)
 		}
 	}
-	return hasAdded
+	return needsMore
 }
 
 // passNeeds adds to the inputs of s what it needs of them.
@@ -115,9 +125,19 @@ func passNeeds(steps []step, s *step) {
 		input(0).add(s.needs)
 		rest = 1
 	case s.Op == graph.Iterate:
-		input(0).add(s.needs)
-		input(2).add(s.needs)
+		variables := s.variables()
+		steps[variables[0].state].needs.add(s.needs)
+		if s.Is(graph.Stops) {
+			steps[variables[len(variables)-1].state].needs.addAll()
+		}
+		for _, v := range variables {
+			steps[v.start].needs.add(steps[v.state].needs)
+			steps[v.next].needs.add(steps[v.state].needs)
+		}
 		rest = len(s.In)
+	case s.Op == graph.Final:
+		steps[steps[s.In[0]].variables()[s.Items].state].needs.add(s.needs)
+		rest = 1
 	case s.Expr != nil && s.Type.IsRecord() && !s.Expr.MayFail():
 		input(0).add(s.operandNeeds())
 		rest = 1

@@ -8,7 +8,10 @@
 // slots are those of the listing.
 package lower
 
-import "github.com/millrace-go/millrace/internal/graph"
+import (
+	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/internal/graph"
+)
 
 // Schedule is what a run does, on any backend. It is immutable.
 type Schedule struct {
@@ -107,11 +110,24 @@ type Loop struct {
 	// Turns is the slot with their number, for an Iterate. It is graph.NoSlot for a loop over chunks.
 	// Begun is the slot that counts them.
 	Turns, Begun int
-	// State is where the state of an Iterate lies.
-	State Place
+	// State is where each variable of an Iterate lies.
+	State []Place
+	// Stop is nil unless an Iterate can end early.
+	Stop *Stop
 	// HandsOut says that each turn leaves a chunk in the place of the schedule's only output.
 	HandsOut bool
 }
+
+// Stop says how to tell that a turn has ended its loop.
+type Stop struct {
+	// Register holds a word that is then not 0. Slot has room for it.
+	Register, Slot int
+	// MayLag says that the turns after that one can be made to change nothing.
+	MayLag bool
+}
+
+// Lags reports whether they are, so that the word need not be read after each turn. s can be nil.
+func (s *Stop) Lags(limits *fuse.Limits) bool { return s != nil && s.MayLag && !limits.Shared }
 
 // Feed is a stream that a loop reads.
 type Feed struct {

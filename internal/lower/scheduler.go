@@ -15,6 +15,8 @@ type scheduler struct {
 	schedule *Schedule
 	// stored holds the steps that the stages so far have left in registers.
 	stored map[int]*holding
+	// finals holds the step for a variable after its loop, by the Iterate and the number of the variable.
+	finals map[[2]int]int
 }
 
 // holding is an array in registers, with what decides when those are freed.
@@ -58,7 +60,7 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 			return nil, err
 		}
 	}
-	s := &scheduler{ctx: ctx, steps: steps, stored: map[int]*holding{}}
+	s := &scheduler{ctx: ctx, steps: steps, stored: map[int]*holding{}, finals: finalsOf(steps)}
 	s.schedule = &Schedule{Slots: g.Slots}
 	for k := range steps {
 		s.declare(&steps[k])

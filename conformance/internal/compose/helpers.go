@@ -128,6 +128,16 @@ func encoded[T any](xs []T) io.ReadSeeker {
 	return bytes.NewReader(must(binary.Append(nil, binary.LittleEndian, xs)))
 }
 
+// repeatedUntil is Iterate by a loop that counts its turns, and ends itself.
+func repeatedUntil[T any](x flow.Flow[T], turns int, next func(flow.Flow[T]) flow.Flow[T]) flow.Flow[T] {
+	done := flow.Range(1)
+	flow.RepeatUntil(99, func() flow.Value[bool] {
+		x, done = next(x), done.Map("x + 1u")
+		return done.Any("x == turns", flow.Vars{"turns": turns})
+	}, &done, &x)
+	return x
+}
+
 // kept returns xs as kept data.
 func kept[T any](xs flow.Flow[T]) *flow.Kept[T] { return must(xs.Keep(context.Background())) }
 

@@ -29,6 +29,16 @@ func loops[T any]() []operation {
 				func(o *twin) array { return o.iterated(n, true) },
 			}
 		}},
+		{name: "RepeatUntil", often: 7, traits: wholeX, draw: func(d *dice) call {
+			n := max(turns(d), 1)
+			return call{
+				fmt.Sprintf("repeatedUntil($x, %d, $next)", n),
+				func(x flow.Flow[T], next func(flow.Flow[T]) flow.Flow[T]) flow.Flow[T] {
+					return repeatedUntil(x, n, next)
+				},
+				func(o *twin) array { return o.iterated(n, false) },
+			}
+		}},
 		{name: "IterateRows", often: 12, traits: wholeX, draw: func(d *dice) call {
 			n := turns(d)
 			return call{
