@@ -13,6 +13,8 @@ import (
 
 var learningTests = []test{
 	{"Matrices", matrices}, {"KMeans", kMeans}, {"Digits", digits}, {"Iris", iris},
+	{"KMeansCountsIterations", kMeansCountsIterations}, {"KMeansSeedsEachBlob", kMeansSeedsEachBlob},
+	{"NeighboursOfAStream", neighboursOfAStream},
 	{"Entropy", entropy}, {"ExpressionTrees", expressionTrees},
 	{"Populations", populations}, {"TreeShapes", treeShapes}, {"PopulationsOnMuchData", populationsOnMuchData},
 	{"PopulationsCompileNothing", populationsCompileNothing},

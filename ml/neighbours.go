@@ -74,20 +74,63 @@ type search[T Float] struct {
 func neighboursOf[T Float](queries, points flow.Rows[T], k int) (n neighbours[T]) {
 	f := formatOf[T]()
 	n.plain.squares, n.plain.index = SqDist(queries, points).Smallest(k)
-	count := func(cond string) flow.Value[float32] {
-		return flow.MapTo[float32](points.Flat(), "f32("+cond+")", flow.Vars{"tiny": f.tiny, "huge": f.huge}).Sum()
-	}
-	n.fine.extremes, n.coarse.extremes = count("x != 0.0 && abs(x) < tiny"), count("abs(x) > huge")
+	rows, places := n.plain.squares.Dims()
+	_, cols := points.Dims()
+	isSized := rows > 0 && places > 0 && cols > 0
 
-	// With no extremes, the other searches look only at the k points that give their results their shape.
-	if _, cols := points.Dims(); cols > 0 && k >= 0 {
-		vars := flow.Vars{"tinies": n.fine.extremes, "huges": n.coarse.extremes}
-		rest := points.Skip(k).Flat().Filter("tinies + huges > 0.0", vars)
-		points = points.Take(k).Flat().Concat(rest).Rows(cols)
+	// The other scales are called for only by a result that is in doubt, and then only by extreme points.
+	gate := flow.Range(1)
+	if isSized {
+		gate = doubtGate(queries, n.plain.squares)
 	}
-	n.fine.squares, n.fine.index = scaledSqDist(queries, points, f.fineExponent).Smallest(k)
-	n.coarse.squares, n.coarse.index = scaledSqDist(queries, points, f.coarseExponent).Smallest(k)
+	coordinates := through(gate, points.Flat())
+	n.fine.extremes = countOf(coordinates, "x != 0.0 && abs(x) < tiny")
+	n.coarse.extremes = countOf(coordinates, "abs(x) > huge")
+	gate = gate.Filter("tinies + huges > 0.0", flow.Vars{"tinies": n.fine.extremes, "huges": n.coarse.extremes})
+
+	switch {
+	case isSized:
+		queries = through(gate, queries.Flat()).Rows(cols)
+	case cols > 0 && k >= 0: // a stream must stay in step, so it meets k points in any case
+		points = points.Take(k).Flat().Concat(through(gate, points.Skip(k).Flat())).Rows(cols)
+	}
+	searchAt := func(s *search[T], exponent int) {
+		s.squares, s.index = scaledSqDist(queries, points, exponent).Smallest(k)
+		if isSized {
+			s.squares, s.index = orElse(s.squares, n.plain.squares), orElse(s.index, n.plain.index)
+		}
+	}
+	searchAt(&n.fine, f.fineExponent)
+	searchAt(&n.coarse, f.coarseExponent)
 	return n
+}
+
+// doubtGate is open if a square has overflowed, or may have underflowed. That takes a coordinate near 0 in a query.
+func doubtGate[T Float](queries, squares flow.Rows[T]) flow.Flow[uint32] {
+	gate := flow.Range(1).Filter("large > 0.0 || (small > 0.0 && nearZero > 0.0)", flow.Vars{
+		"large":    countOf(squares.Flat(), "isInf(x)"),
+		"small":    countOf(squares.Flat(), "x < least"),
+		"nearZero": countOf(queries.Flat(), "abs(x) < tiny"),
+	})
+	return gate.Take(1) // so that a further filter is not fused with this one, and is free if it is shut
+}
+
+// countOf counts roughly, so that no number of elements is too many.
+func countOf[T Float](x flow.Flow[T], condition string) flow.Value[float32] {
+	f := formatOf[T]()
+	vars := flow.Vars{"tiny": f.tiny, "huge": f.huge, "least": f.leastPlainSquare}
+	return flow.MapTo[float32](x, "f32("+condition+")", vars).Sum()
+}
+
+// through returns x if the gate is open, which is to have one element. With none it returns nothing, and x is not read.
+func through[T any](gate flow.Flow[uint32], x flow.Flow[T]) flow.Flow[T] {
+	return flow.Cross[T](x, gate, "x").Flat()
+}
+
+// orElse returns x, or other if x has no rows. They have one shape otherwise.
+func orElse[T any](x, other flow.Rows[T]) flow.Rows[T] {
+	rows, cols := other.Dims()
+	return x.Flat().Concat(other.Flat()).Take(rows * cols).Rows(cols)
 }
 
 // choose takes each place from the search whose scale suits it.
