@@ -141,7 +141,7 @@ func (l *inliner) compute(n *Node, at affine) []ir.Ref {
 		return l.part(n, at)
 	case n.op == opZip:
 		return l.operands(n, at)
-	case l.space.repeats(at) && !l.isCheaperThanAPass(n) && !(l.decodes && n.isDecoding()):
+	case l.space.repeats(at) && !l.isCheaperThanAPass(n) && !l.decodesAnew(n):
 		return l.load(n, at, whyRepeats)
 	case n.op == opProject:
 		return slices.Clip(l.element(n.in[0], at)[n.first:][:len(n.Types)])
@@ -184,6 +184,8 @@ func (l *inliner) isCheaperThanAPass(n *Node) bool {
 	isLight := n.op == opMap && n.fn.operations <= mostOperations && n.fn.gathers == 0 && !n.fn.f.Has(ir.Loop)
 	return isLight && !l.inTerm && n.Len.Is(slot.One) && !l.space.rows.Times(l.space.cols).Exceeds(smallLen)
 }
+
+func (l *inliner) decodesAnew(n *Node) bool { return l.decodes && n.isDecoding() }
 
 func (l *inliner) view(n *Node, at affine) []ir.Ref {
 	if n != l.task.node && n.isSmallPart() && !l.fitsPiece(n, at) {
