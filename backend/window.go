@@ -10,6 +10,9 @@ type Window struct {
 	AllRows, RowCols int
 	// Leaf is the number of columns in a leaf. A Store or a Compact ignores it.
 	Leaf int
+	// RowLeaf is the number of rows in a leaf of a fold across them, for a kernel with stages. Its
+	// window has whole rows, and starts at such a leaf.
+	RowLeaf int
 	// Depth is the length of the inner loop, or 0 for a kernel without a Term.
 	Depth int
 	// DepthLeaf is the most terms in one sum. If Depth is larger, the kernel's only
@@ -56,7 +59,7 @@ type Access struct {
 //
 //	row*Row + depthLeaf*Depth
 //
-// words from the start of the view. Words between rows must stay as they are. A
+// words from the start of the view, with the rows that its Span gives. Words between rows must stay as they are. A
 // Compact has room for every point and may leave anything past its last item.
 type Output struct {
 	View

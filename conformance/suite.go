@@ -25,7 +25,7 @@ func Run(t *testing.T, b backend.Backend) {
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
 		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
-		productTests, searchTests, stencilTests,
+		productTests, searchTests, stageTests, stencilTests,
 	}
 	runGroups(t, b, groups...)
 }

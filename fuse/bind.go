@@ -65,7 +65,7 @@ func classOf(step slot.Int) Stride { return Stride(step.Min(slot.Const(int(Strid
 func (k *Kernel) describe() string {
 	digest := sha256.New()
 	write := func(parts ...any) { _, _ = fmt.Fprintln(digest, parts...) } // a hash takes everything
-	write(k.Units, k.Inputs, k.Faults, k.Body)
+	write(k.Units, k.Inputs, k.Faults, k.Body, k.Stages, len(k.Sinks))
 	if k.Term != nil {
 		write("term", k.Term)
 	}
@@ -75,7 +75,7 @@ func (k *Kernel) describe() string {
 			write("direction", c.Direction)
 		}
 	}
-	for _, s := range k.Sinks {
+	for _, s := range k.AllSinks() {
 		if acc := s.Acc; acc != nil {
 			write(acc.Identity, acc.Commutes, acc.Rounds, acc.Step, acc.Merge)
 			if acc.Finish != nil {

@@ -32,7 +32,8 @@ func (b *Bound) Work() Work {
 	}
 	for k := range b.Kernel.Sinks {
 		s := &b.Kernel.Sinks[k]
-		w.WrittenBytes += 4 * float64(b.Rows) * float64(b.WordsFor(s, b.Cols)*b.DepthLeaves())
+		rows, cols := s.Span.Extent(b.Rows, b.Cols)
+		w.WrittenBytes += 4 * float64(rows) * float64(b.WordsFor(s, cols)*b.DepthLeaves())
 		if s.Kind == Sort {
 			w.SortedWords += points
 		}
@@ -42,10 +43,6 @@ func (b *Bound) Work() Work {
 
 // String describes the pass in one line.
 func (b *Bound) String() string {
-	var sinks []string
-	for _, s := range b.Kernel.Sinks {
-		sinks = append(sinks, s.Kind.String())
-	}
 	domain := fmt.Sprint(b.Cols)
 	if b.Rows > 1 || b.Depth > 0 {
 		domain = fmt.Sprintf("%d × %d", b.Rows, b.Cols)
@@ -61,11 +58,32 @@ func (b *Bound) String() string {
 	}
 	w := b.Work()
 	text := fmt.Sprintf("%s over %s; reads %.0f bytes from %d buffer(s), writes %.0f",
-		strings.Join(sinks, " + "), domain, w.ReadBytes, len(b.Reads), w.WrittenBytes)
+		b.Kernel.summary(), domain, w.ReadBytes, len(b.Reads), w.WrittenBytes)
 	if b.Why != "" {
 		text += "; split here because " + b.Why
 	}
 	return text
+}
+
+// summary names the sinks, stage by stage.
+func (k *Kernel) summary() string {
+	sinks := k.AllSinks()
+	var names, stages []string
+	for _, s := range sinks {
+		names = append(names, s.Kind.String())
+	}
+	if k.Stages == nil {
+		return strings.Join(names, " + ")
+	}
+	spans := [...]string{AlongRows: "", OncePerRow: " for each row", AcrossRows: " across rows"}
+	for _, stage := range k.Stages {
+		var own []string
+		for _, n := range stage.Sinks {
+			own = append(own, names[n])
+		}
+		stages = append(stages, strings.Join(own, " + ")+spans[stage.Span])
+	}
+	return strings.Join(stages, ", then ")
 }
 
 // WGSL returns the kernel's functions, as a GPU runs them at each point.
@@ -83,7 +101,7 @@ func (k *Kernel) WGSL() string {
 		add("term", k.Term)
 	}
 	add("body", k.Body)
-	for n, s := range k.Sinks {
+	for n, s := range k.AllSinks() {
 		if s.Acc != nil {
 			add(fmt.Sprint("step", n), s.Acc.Step)
 			if s.Acc.Finish != nil {

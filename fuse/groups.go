@@ -16,10 +16,16 @@ type groupKey struct {
 	level, segment    int
 	mask              *Node // of a compaction
 	alone             *task
+	// A stage after the first has a matrix.
+	stage  int
+	matrix Extent
 }
 
 func (p *planner) groupKeyOf(t *task) groupKey {
 	key := groupKey{rows: t.Rows, cols: t.Cols, depth: t.depth, level: t.level, segment: t.segment}
+	if t.stage > 0 {
+		key.stage, key.matrix = t.stage, t.matrix
+	}
 	switch kind := t.sink.Kind; {
 	case kind == Compact && p.cuts.forced[t.node.in[0]] == "":
 		return groupKey{mask: t.node.in[0]}
@@ -49,7 +55,9 @@ func (p *planner) groups() [][]*task {
 	level := func(group []*task) int {
 		return slices.MaxFunc(group, func(a, b *task) int { return cmp.Compare(a.level, b.level) }).level
 	}
-	slices.SortStableFunc(groups, func(a, b []*task) int { return cmp.Compare(level(a), level(b)) })
+	slices.SortStableFunc(groups, func(a, b []*task) int {
+		return cmp.Or(cmp.Compare(level(a), level(b)), cmp.Compare(a[0].stage, b[0].stage))
+	})
 	return groups
 }
 
@@ -93,6 +101,10 @@ func (p *planner) emit(group []*task) {
 		p.readAsWords(d)
 		pass = p.bind(d, group, anywhere)
 	}
+	p.addPass(pass)
+}
+
+func (p *planner) addPass(pass Pass) {
 	if same := p.kernels[pass.Kernel.Key]; same != nil {
 		pass.Kernel = same
 	}

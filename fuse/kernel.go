@@ -41,6 +41,12 @@ type Kernel struct {
 	Faults bool
 	Sinks  []Sink
 
+	// Stages, if not nil, says in which order the sinks are fed. The leaf is then the whole row, there is no Term
+	// and no loop, and Faults says only that some stage has them.
+	Stages []Stage
+	// Unwritten holds the sinks whose items only later stages read.
+	Unwritten []Sink
+
 	// Cost is the number of operations at each point, and TermCost at each step of the depth.
 	Cost, TermCost float64
 	// Turns is the most loop turns at one point, the depth aside. It is [ir.MaxTurns]
@@ -60,7 +66,8 @@ func (k *Kernel) Kind() SinkKind {
 
 // MayFail reports whether the body or a finish gives faults.
 func (k *Kernel) MayFail() bool {
-	return k.Faults || slices.ContainsFunc(k.Sinks, func(s Sink) bool { return s.Acc != nil && s.Acc.FinishFaults })
+	finishFails := func(s Sink) bool { return s.Acc != nil && s.Acc.FinishFaults }
+	return k.Faults || slices.ContainsFunc(k.Sinks, finishFails) || slices.ContainsFunc(k.Unwritten, finishFails)
 }
 
 // IsCarried reports whether the kernel is a Scan whose leaves start from carries.
@@ -91,9 +98,11 @@ func (k *Kernel) RowsShareKeys() bool {
 // Input is a value that a kernel is given at each point.
 type Input struct {
 	Kind InputKind
-	Type ir.Type // Word, Float or, for a Load or a TermSum, Double
-	// From is the buffer of a Load, or the result of Term behind a TermSum.
+	Type ir.Type // Word, Float or, but for a Uniform and an Index, Double
+	// From is the buffer of a Load, the result of Term behind a TermSum, or the sink whose item is Held.
 	From int
+	// Word is where in that item the value starts.
+	Word int
 	// Row, Col and Depth say how the address of a Load or an Index moves along each axis.
 	Row, Col, Depth Stride
 }
@@ -107,6 +116,7 @@ const (
 	Load                     // the unit at an address in a buffer
 	Index                    // the address itself, mod 2^32
 	TermSum                  // a result of Term, added up along the depth
+	Held                     // a value of the item that an earlier stage has given for the row
 )
 
 // Stride is what a kernel knows of a step between addresses. Steps are never negative.
@@ -129,6 +139,8 @@ type Sink struct {
 	Values []int
 	// Acc belongs to a Fold or a Scan.
 	Acc *Accumulator
+	// Span is that of its stage. The sink writes as a kernel with that domain would.
+	Span Span
 	// Words is the size of an item.
 	Words int
 	// Bytes, if not 0, is the size of the item of a Store that does not fill its last word. Its Values are

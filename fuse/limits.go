@@ -18,6 +18,9 @@ type Limits struct {
 	Matrices bool
 	// Trail, if not 0, says that the backend scans a row in one pass, and is the [Sink.Trail] of its scans.
 	Trail int
+	// HeldWords is the most words of a row that the stages of a kernel can hold: see [Kernel.HeldWords].
+	// It is 0 for a backend that runs no stages.
+	HeldWords int
 	// Leaf returns the number of columns in a leaf: a power of two, and at least
 	// twice the items that a Best writes for it. It can exceed the row. Windows hold
 	// whole leaves, and sinks share a kernel only if their leaves are equal.
@@ -32,6 +35,7 @@ type Shape struct {
 	Depth      int  // 0 without a Term
 	Items      int  // the groups of a Tally, the k of a Best, or the words in the state of a Scan
 	Across     bool // neighbours in memory are in neighbouring rows, as in a column sum
+	IsStage    bool // the fold lies across the rows of a kernel with stages, and its leaf is the RowLeaf
 	Commutes   bool // the accumulator does, if there is one
 	Turns      int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
 }
@@ -39,6 +43,7 @@ type Shape struct {
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
+	sameSizes = sameSizes && l.HeldWords == other.HeldWords
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
 	return l.Name == other.Name && sameSizes && sameSkills
 }

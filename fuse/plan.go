@@ -38,6 +38,8 @@ type Layout[N any] struct {
 	// These are as in a backend's window, for the whole domain.
 	Rows, Cols, AllRows, RowCols, Leaf, Depth, DepthLeaf N
 	Items                                                int
+	// RowLeaf is for a kernel with stages, and otherwise 0.
+	RowLeaf N
 
 	Reads   []Read[N]   // for each of the kernel's buffers
 	Inputs  []Access[N] // for each of its inputs
@@ -74,6 +76,7 @@ func (p *Pass) Bind(values []int, b *Bound) {
 	b.Rows, b.Cols = p.Rows.In(values), p.Cols.In(values)
 	b.AllRows, b.RowCols = p.AllRows.In(values), p.RowCols.In(values)
 	b.Leaf, b.Depth, b.DepthLeaf = p.Leaf.In(values), p.Depth.In(values), p.DepthLeaf.In(values)
+	b.RowLeaf = p.RowLeaf.In(values)
 	if len(b.Reads) != len(p.Reads) || len(b.Inputs) != len(p.Inputs) || len(b.Writes) != len(p.Writes) {
 		b.Reads = slices.Grow(b.Reads[:0], len(p.Reads))[:len(p.Reads)]
 		b.Inputs = slices.Grow(b.Inputs[:0], len(p.Inputs))[:len(p.Inputs)]
@@ -108,9 +111,11 @@ func (b *Bound) DepthLeaves() int {
 	return ceilDiv(b.Depth, b.DepthLeaf)
 }
 
-// WordsFor returns how many words a sink writes for the first cols columns of a row.
+// WordsFor returns how many words a sink writes for the first cols columns of a row, in the domain of its Span.
 func (b *Bound) WordsFor(s *Sink, cols int) int {
 	switch {
+	case s.Span == AcrossRows:
+		return ceilDiv(cols, b.RowLeaf) * s.Words
 	case s.Kind == Fold:
 		return ceilDiv(cols, b.Leaf) * s.Words
 	case s.Kind == Tally || s.Kind == Best:

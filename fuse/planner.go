@@ -30,11 +30,15 @@ type bufferNotes struct {
 	width int
 	// isSummary says that it holds what a reduction has given.
 	isSummary bool
+	// onlyWriter is the task that fills it, unless several do. Tasks read it so many times.
+	onlyWriter *task
+	reads      int
 }
 
 // task is one sink on one domain.
 type task struct {
 	Domain
+	staging
 	sink Sink
 	// node is what is stored, or the sink node whose inputs are read.
 	node *Node
@@ -67,11 +71,8 @@ func NewPlan(ctx context.Context, g *Graph, limits *Limits, results []*Node) (*P
 	p.limitShifts()
 	p.cuts.limitWaits()
 	p.placeResults(results)
-	for _, group := range p.groups() {
-		if ctx.Err() == nil {
-			p.emit(group)
-		}
-	}
+	p.findStages()
+	p.emitAll(p.groups())
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -126,16 +127,23 @@ func (p *planner) add(t *task, d *draft) {
 		}
 		buffer := p.homeOf(in.node, d.why[in.node]).buffer
 		t.level = max(t.level, p.buffers[buffer].level)
+		p.buffers[buffer].reads++
 		if onlyFinishes = onlyFinishes && p.buffers[buffer].isSummary; onlyFinishes {
 			longest = longest.Max(in.node.Len)
 		}
 	}
 	if t.sink.Carried {
 		t.level = max(t.level, p.buffers[t.carries.Buffer].level)
+		p.buffers[t.carries.Buffer].reads++
 	}
 	t.merges = t.merges || onlyFinishes && !longest.Less(t.points())
 
+	t.staging = p.stagingOf(t, d)
+
 	written := &p.buffers[t.write.Buffer]
+	if written.onlyWriter = t; written.level > 0 {
+		written.onlyWriter = nil
+	}
 	written.isSummary = t.merges || t.sink.Kind == Fold || t.sink.Kind == Tally || t.sink.Kind == Best
 	written.level = max(written.level, t.level+1)
 	p.tasks = append(p.tasks, t)

@@ -55,7 +55,7 @@ func (p *planner) chooseLeaf(t *task, d *draft) int {
 	reducer, rule := t.node.reducer, p.limits.Leaf
 	known := Shape{
 		Sink: t.sink.Kind, Items: t.items, Across: d.across(),
-		Commutes: reducer == nil || reducer.Commutes, Turns: d.kernel.Turns,
+		Commutes: reducer == nil || reducer.Commutes, Turns: d.kernel.Turns, IsStage: p.isStageAcross(t, d),
 	}
 	leaf := func(rows, cols, depth int) int {
 		shape := known

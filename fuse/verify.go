@@ -84,6 +84,7 @@ func Verify(p *Plan, limits *Limits) error {
 	for k := range p.Passes {
 		pass := &p.Passes[k]
 		problems := []string{pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass), pass.finishProblem(limits)}
+		problems = append(problems, pass.stageProblem(limits))
 		if slices.ContainsFunc(pass.Reads, func(r Read[slot.Int]) bool { return !isReady(r.Buffer, k) }) ||
 			pass.Kernel.IsCarried() && !isReady(pass.Carries.Buffer, k) {
 			problems = append(problems, "it reads a buffer that is not complete")
@@ -113,7 +114,7 @@ func (k *Kernel) problem(limits *Limits) string {
 			return fmt.Sprintf("a %v has or lacks an accumulator", s.Kind)
 		case k.Term != nil && s.Kind != Store && s.Kind != Best && (s.Kind != Fold || !s.Acc.Commutes):
 			return fmt.Sprintf("a %v has a term", s.Kind)
-		case s.Bytes > 0 && (kind != Store || k.Term != nil):
+		case s.Bytes > 0 && (kind != Store && k.Stages == nil || k.Term != nil):
 			return "a store of part words is beside a fold or a term"
 		}
 	}
@@ -159,12 +160,16 @@ func (k *Kernel) contractionProblem() string {
 }
 
 func (p *Pass) finishProblem(limits *Limits) string {
-	for _, s := range p.Kernel.Sinks {
+	for _, s := range p.Kernel.AllSinks() {
+		leaves := ceilDiv(p.Cols.Peek(), p.Leaf.Peek())
+		if s.Span == AcrossRows {
+			leaves = ceilDiv(p.Rows.Peek(), p.RowLeaf.Peek())
+		}
 		switch {
 		case s.Acc == nil || s.Acc.Finish == nil:
 		case !limits.Finishes:
 			return "the backend cannot apply a finish"
-		case s.Kind != Fold || p.Cols.Peek() > p.Leaf.Peek():
+		case s.Kind != Fold || leaves > 1:
 			return "a finish is not given the state of a whole row"
 		case ir.Words(s.Acc.Item()) != s.Words || s.Acc.Finish.Has(ir.Guard):
 			return "a finish has a guard, or does not give an item"
@@ -193,11 +198,13 @@ func (p *Plan) readProblem(pass *Pass) string {
 
 func (p *Plan) writeProblem(pass *Pass) string {
 	b := Bound{Leaf: pass.Leaf.Peek(), Items: pass.Items, Depth: pass.Depth.Peek(), DepthLeaf: pass.DepthLeaf.Peek()}
+	b.RowLeaf = pass.RowLeaf.Peek()
 	for k, w := range pass.Writes {
 		sink := &pass.Kernel.Sinks[k]
-		rowWords := b.WordsFor(sink, pass.Cols.Peek())
+		rows, cols := sink.Span.Extent(pass.Rows.Peek(), pass.Cols.Peek())
+		rowWords := b.WordsFor(sink, cols)
 		at := Access[slot.Int]{Offset: w.Offset, Row: w.Row, Col: slot.One, Depth: w.Depth}
-		points := [3]slot.Int{pass.Rows, slot.Const(rowWords), slot.Const(b.DepthLeaves())}
+		points := [3]slot.Int{slot.Const(rows), slot.Const(rowWords), slot.Const(b.DepthLeaves())}
 		if !liesWithin(at, points, p.Buffers[w.Buffer].Words.Peek()) {
 			return "a sink writes outside its buffer"
 		}

@@ -65,7 +65,9 @@ func New(o Options) *Backend {
 		b.isa = tile.ISAs()[at]
 	}
 	b.limits = backend.Limits{
-		Limits:  fuse.Limits{Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, Leaf: b.leaf},
+		Limits: fuse.Limits{
+			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, HeldWords: heldWords, Leaf: b.leaf,
+		},
 		Float64: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,
 	}
 	return b
@@ -75,6 +77,8 @@ func New(o Options) *Backend {
 func (b *Backend) leaf(s fuse.Shape) int {
 	const fewRows = 256
 	switch {
+	case s.IsStage:
+		return blockRows(s.Rows)
 	case s.Sink == fuse.Scan && s.Commutes && s.Cols > 1<<16: // the carry is rounded once for each tile
 		return 64 * b.isa.TileWords
 	case s.Sink == fuse.Scan:
@@ -87,6 +91,8 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return max(1<<18, 1<<bits.Len(uint(8*s.Items)))
 	case !s.Commutes && s.Rows < fewRows:
 		return 1 << 6
+	case s.Across && s.Sink == fuse.Fold && s.Rows >= b.isa.VectorWords/2 && s.Rows < 64: // a leaf stays in the cache
+		return blockRows(s.Rows)
 	case s.Across && s.Sink == fuse.Fold && s.Rows >= 32:
 		return 1 << 10
 	case s.Turns > 0, s.Depth > 0 && s.Rows < 16*fewRows:

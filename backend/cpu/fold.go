@@ -8,8 +8,8 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// fold has two schedules. Along a line, the lanes share a leaf and are merged at its
-// end. In a strip each lane has a leaf to itself, which keeps the order.
+// fold has three schedules. Along a line, the lanes share a leaf and are merged at its
+// end. In a strip each lane has a leaf to itself, which keeps the order. In bands each vector has.
 //
 // The choice depends on the kernel and on the row's length alone, never on how
 // many rows or leaves a window has, since it decides how floats are rounded.
@@ -17,6 +17,10 @@ func (j *job) fold() {
 	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 && !j.loopsByRow()
 	stripped := j.Term != nil || manyShortRows || j.across && j.AllRows >= j.lanes/2
 	switch {
+	case j.foldsInBands():
+		j.eachBandGroup((*worker).foldBands)
+	case j.foldsAcrossInBands():
+		j.parallel(j.leaves, (*worker).foldAcrossBands)
 	case j.commutes && !stripped:
 		j.eachLeaf((*worker).foldLine)
 	case j.Rows >= min(j.leaves, j.lanes/2) || j.Term != nil:
@@ -35,7 +39,10 @@ func (j *job) fold() {
 			first := min(task%strips*w.lanes, whole)
 			col, n := w.leafSpan(first)
 			lanes := max(min(w.lanes, whole-first), 1)
-			w.foldStrip(alongCols, sweep{point{row: task / strips, col: col}, point{col: w.Leaf}, nextCol, lanes, n})
+			w.foldStrip(alongCols, sweep{
+				origin: point{row: task / strips, col: col}, laneStep: point{col: w.Leaf}, tileStep: nextCol,
+				lanes: lanes, tiles: n,
+			})
 		})
 	}
 }
@@ -132,7 +139,7 @@ func (w *worker) foldLine(row, leaf int) {
 	}
 
 	if w.steps {
-		states := w.states.acrossLanes(w, min(n, w.lanes))
+		states := w.states.acrossLanes(w, min(n, w.lanes), 1)
 		for k := range w.state {
 			w.writeState(&w.state[k], row, leaf, tile.PairAt(states[k*w.tileWords:][:w.laneWords]))
 		}

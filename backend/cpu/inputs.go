@@ -25,6 +25,7 @@ type ramp struct {
 	param         int
 	words         []uint32
 	stride, lanes int
+	vectorStride  int
 }
 
 // addInput comes before s.own counts the ramp of an Index.
@@ -126,7 +127,13 @@ func (s *sweeper) bind(in *input, sw *sweep, origin point, tiles int) {
 	case in.Kind == fuse.Index:
 		in.counter = [2]uint32{uint32(start), uint32(tileStride)}
 		s.SetCounter(in.number, &in.counter)
-		s.SetTiles(in.ramp.param, in.ramp.fill(laneStride, sw.lanes, w.laneWords), 0, 1)
+		if s.axis == banded {
+			s.SetTiles(in.ramp.param, in.ramp.fillBand(w, laneStride, distance(a, sw.vectorStep)), 0, 1)
+		} else {
+			s.SetTiles(in.ramp.param, in.ramp.fill(laneStride, sw.lanes, w.laneWords), 0, 1)
+		}
+	case s.axis == banded:
+		s.bindBands(in, sw, origin, tiles)
 	case in.param == tile.Lanes && laneStride == 1 && sw.lanes == w.lanes: // the commonest
 		s.SetTiles(in.number, wordsOf(w.Views[in.From])[start*w.laneWords:], tileStride*w.laneWords, tiles)
 	case in.param == tile.Lanes && laneStride == 1 && tiles == 1 && !w.pads: // and that of the shortest runs

@@ -25,6 +25,10 @@ type job struct {
 	// isHopeful says that the job runs as if there were no subnormals, and is done again if there are.
 	isHopeful bool
 	scoring   scoring
+	// isStage says that the job is one thread's block of a larger one.
+	isStage bool
+	// isCached says that another stage fetches its rows.
+	isCached bool
 }
 
 func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
@@ -67,6 +71,8 @@ func (j *job) schedule() {
 		j.startSearch()
 	}
 	switch kind := j.Sinks[0].Kind; {
+	case j.stages != nil:
+		j.runStages()
 	case j.folds:
 		j.fold()
 	case kind == fuse.Store:
@@ -95,7 +101,7 @@ func (j *job) Stopped() bool {
 // threads returns how many are worth waking. That can take tens of microseconds.
 func (j *job) threads(tasks int) int {
 	const operationsPerThread = 2e6
-	if tasks < 2 {
+	if tasks < 2 || j.isStage {
 		return 1
 	}
 	perPoint := j.Cost + j.TermCost*float64(j.Depth)/8

@@ -43,7 +43,10 @@ type kernel struct {
 	contraction *contraction
 
 	programs [roles][axes]func() *tile.Program
-	idle     sync.Pool // of *worker
+	stages   []*kernel // of a kernel that has them, and then no programs
+	// fetcher is the stage that has the most time to fetch the next block.
+	fetcher int
+	idle    sync.Pool // of *worker
 }
 
 // stateValue is a value of an accumulator's state.
@@ -66,6 +69,8 @@ type axis uint8
 const (
 	alongCols axis = iota
 	alongRows
+	// banded lanes lie along either axis within a vector, and the vectors along the other. In merging, they are picked.
+	banded
 	// scattered lanes lie anywhere. Each input that is not fixed comes as a tile.
 	scattered
 	axes
@@ -80,7 +85,9 @@ const (
 	values role = iota
 	streamedValues
 	// stepping writes the values of Store sinks and steps a tile of states, its own parameters.
+	// The last parameter of steppingTail says which lanes count.
 	stepping
+	steppingTail
 	// gathering is stepping, but for sinks with Updates it folds all lanes into one. The last
 	// parameter says which lanes count, in gatheringTail and where stepping is scattered.
 	gathering
@@ -105,6 +112,10 @@ const (
 
 func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	k := &kernel{Kernel: source, isa: isa, tileWords: isa.TileWords, laneWords: 1, commutes: true}
+	if source.Stages != nil {
+		k.addStages()
+		return k
+	}
 	if slices.ContainsFunc(funcsOf(source), (*ir.Func).HasDoubles) {
 		k.laneWords = 2
 	}
@@ -191,8 +202,11 @@ func isFixed(in *fuse.Input) bool {
 
 // along returns how an input moves from lane to lane.
 func along(in *fuse.Input, a axis) fuse.Stride {
-	if a == alongRows {
+	switch {
+	case a == alongRows:
 		return in.Row
+	case a == banded && !isFixed(in):
+		return fuse.Strided
 	}
 	return in.Col
 }

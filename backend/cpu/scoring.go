@@ -111,7 +111,8 @@ func (j *job) newCentre() []float32 {
 func (j *job) findCentre() {
 	var values [5]float32
 	w, centre, gap := j.caller, j.newCentre(), j.Cols/len(values)
-	sample := sweep{point{col: gap / 2}, point{depth: 1}, point{col: gap}, j.Depth, len(values)}
+	sample := sweep{origin: point{col: gap / 2}, laneStep: point{depth: 1}, tileStep: point{col: gap}}
+	sample.lanes, sample.tiles = j.Depth, len(values)
 	room := w.scratch(w.packedWords(len(values), j.Depth))
 	w.packSide(room, &j.contraction.sides[alongCols], &sample, j.Depth)
 	clear(centre)

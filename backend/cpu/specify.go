@@ -11,10 +11,12 @@ import (
 // specifier builds the spec of one program.
 type specifier struct {
 	*kernel
-	b       ir.Builder
-	spec    tile.Spec
-	inputs  []ir.Ref
-	results []ir.Ref
+	b      ir.Builder
+	spec   tile.Spec
+	inputs []ir.Ref
+	// stateParam is the kind of parameter that holds a state.
+	stateParam tile.Param
+	results    []ir.Ref
 }
 
 func (k *kernel) specify(r role, a axis) tile.Spec {
@@ -22,6 +24,9 @@ func (k *kernel) specify(r role, a axis) tile.Spec {
 	s.declareInputs(r, a)
 	switch r {
 	case merging:
+		if a == banded {
+			s.stateParam = tile.Picked
+		}
 		s.merge(2)
 	case mergingFour:
 		s.merge(4)
@@ -96,7 +101,7 @@ func (s *specifier) states() (refs []ir.Ref) {
 	for _, sink := range s.Sinks {
 		if sink.Acc != nil {
 			for _, t := range sink.Acc.Merge.ResultTypes() {
-				refs = append(refs, s.param(t, tile.Lanes))
+				refs = append(refs, s.param(t, s.stateParam))
 			}
 		}
 	}
@@ -126,7 +131,7 @@ func (s *specifier) merge(count int) {
 func (s *specifier) body(r role, a axis) {
 	body := s.call(s.Body)
 	states, counts := s.states(), s.b.Bool(true)
-	if r == gatheringTail || r == stepping && a == scattered {
+	if r == gatheringTail || r == steppingTail || r == stepping && a == scattered {
 		counts = s.param(ir.Bool, tile.Lanes)
 	}
 	for n, sink := range s.Sinks {
@@ -174,7 +179,7 @@ func (s *specifier) accumulate(r role, n int, state, element []ir.Ref, counts ir
 		for _, next := range s.call(acc.Step, slices.Concat(identity, element)...) {
 			s.output(next, tile.Output{})
 		}
-	case r == stepping || s.updates[n] == nil:
+	case r == stepping || r == steppingTail || s.updates[n] == nil:
 		for k, next := range s.call(acc.Step, slices.Concat(state, element)...) {
 			s.overwrite(state[k], s.b.Select(counts, next, state[k]))
 		}

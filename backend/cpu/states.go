@@ -24,13 +24,18 @@ func (s *stateStack) take(w *worker) (states []uint32) {
 	return states
 }
 
-func (s *stateStack) start(w *worker) {
+// identities returns a tile for each value.
+func (s *stateStack) identities(w *worker) []uint32 {
 	if s.identity == nil {
 		s.identity = make([]uint32, len(w.state)*w.tileWords)
 		for k, v := range w.state {
 			tile.FillPairs(s.identity[k*w.tileWords:][:w.tileWords], v.identity)
 		}
 	}
+	return s.identity
+}
+
+func (s *stateStack) start(w *worker) {
 	s.free, s.stack, s.chains = append(s.free, s.stack...), s.stack[:0], 0
 	s.push(w)
 }
@@ -42,7 +47,7 @@ func (s *stateStack) push(w *worker) {
 	}
 	s.chains++
 	s.stack = append(s.stack, s.take(w))
-	copy(s.newest(), s.identity)
+	copy(s.newest(), s.identities(w))
 }
 
 func (s *stateStack) mergeNewest(w *worker) {
@@ -68,10 +73,10 @@ func (s *stateStack) total(w *worker) []uint32 {
 	return s.newest()
 }
 
-// acrossLanes merges the first lanes of the total into its lane 0. The others hold the identity.
-func (s *stateStack) acrossLanes(w *worker, lanes int) []uint32 {
+// acrossLanes merges the first lanes of the total until so many are left. The others hold the identity.
+func (s *stateStack) acrossLanes(w *worker, lanes, left int) []uint32 {
 	states := s.total(w)
-	for half := 1 << bits.Len(uint(lanes-1)) / 2; half > 0; half /= 2 {
+	for half := 1 << bits.Len(uint(lanes-1)) / 2; half >= left; half /= 2 {
 		s.stack[0] = s.merged(w, states, states[half*w.laneWords:])
 		s.free, states = append(s.free, states), s.stack[0]
 	}

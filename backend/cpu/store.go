@@ -14,6 +14,8 @@ const streamedBytes = 1 << 25
 // contiguous, and otherwise in strips that are one tile wide.
 func (j *job) store() {
 	switch {
+	case j.storesInBands():
+		j.eachBandGroup((*worker).storeBands)
 	case j.Term != nil || j.Rows > 1 && (j.Cols < 4*j.lanes || j.across):
 		j.storeStrips()
 	case j.Rows == 1 && j.Cols <= leastTaskPoints:
@@ -75,7 +77,7 @@ func (w *worker) storeLine(at point, n int) {
 		return
 	}
 	head, middle, itemBytes := 0, s, w.stored[0].Bytes
-	if w.Rows*w.Cols >= streamedBytes/itemBytes && w.Sinks[0].Kind == fuse.Store && n >= 2*w.lanes {
+	if product(w.AllRows, w.RowCols) >= streamedBytes/itemBytes && w.Sinks[0].Kind == fuse.Store && n >= 2*w.lanes {
 		middle = w.sweeper(streamedValues, alongCols)
 	}
 	if n >= worthAligning || middle != s {

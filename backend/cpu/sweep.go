@@ -50,11 +50,13 @@ func (j *job) extent(a axis) int { return a.position(point{row: j.Rows, col: j.C
 type sweep struct {
 	origin, laneStep, tileStep point
 	lanes, tiles               int
+	// vectorStep is that from one vector of a tile to the next, if it is banded.
+	vectorStep point
 }
 
 // transposed returns the same points, with lanes and tiles exchanged.
 func (sw *sweep) transposed() sweep {
-	return sweep{sw.origin, sw.tileStep, sw.laneStep, sw.tiles, sw.lanes}
+	return sweep{origin: sw.origin, laneStep: sw.tileStep, tileStep: sw.laneStep, lanes: sw.tiles, tiles: sw.lanes}
 }
 
 // target is where an output goes: the item of lane l of tile t to bytes[l*laneStride + t*tileStride].
@@ -77,6 +79,7 @@ type sweeper struct {
 	picks   bool // some input is a [tile.Picked]
 	// mostTiles keeps a call short, since assembly cannot be preempted.
 	mostTiles int
+	ahead     ahead
 
 	fixed  []int // the inputs that the program reads, and that are the same at all points
 	inputs []input
@@ -169,7 +172,7 @@ func (s *sweeper) run(sw *sweep) { s.runTiles(sw, 0, sw.tiles) }
 // runTiles is run for the tiles from one up to another.
 func (s *sweeper) runTiles(sw *sweep, from, to int) {
 	most := s.mostTiles
-	if to-from > stagedTiles && s.isStaged(sw, to) {
+	if to-from > stagedTiles && s.axis != banded && s.isStaged(sw, to) {
 		most = min(most, stagedTiles)
 	}
 	if s.w.Term != nil {
@@ -203,7 +206,7 @@ func (s *sweeper) isStaged(sw *sweep, tiles int) bool {
 func (s *sweeper) runOnce(sw *sweep, first, tiles int) {
 	w, origin := s.w, sw.origin.plus(sw.tileStep, first)
 	if w.Term != nil {
-		w.sumTerms(s.axis, sweep{origin, sw.laneStep, sw.tileStep, sw.lanes, tiles})
+		w.sumTerms(s.axis, sweep{origin: origin, laneStep: sw.laneStep, tileStep: sw.tileStep, lanes: sw.lanes, tiles: tiles})
 	}
 	for k := range s.inputs {
 		s.bind(&s.inputs[k], sw, origin, tiles)

@@ -58,7 +58,8 @@ func (w *worker) sumTerms(a axis, sw sweep) {
 // deepSweep returns that through a leaf of the depth, whose lanes are some rows or columns from the first on.
 func (j *job) deepSweep(a axis, first, lanes, depth int) sweep {
 	origin := point{depth: depth}.plus(a.step(), first)
-	return sweep{origin, a.step(), point{depth: 1}, lanes, min(j.DepthLeaf, j.Depth-depth)}
+	steps := min(j.DepthLeaf, j.Depth-depth)
+	return sweep{origin: origin, laneStep: a.step(), tileStep: point{depth: 1}, lanes: lanes, tiles: steps}
 }
 
 // findSteps makes w.terms.steps hold n lines from the first on.

@@ -9,14 +9,16 @@ import (
 // worker is one thread's machines and scratch memory for a kernel.
 type worker struct {
 	*job
-	sweepers [roles][axes]*sweeper
-	bound    []*sweeper // those that point into the window
-	states   stateStack
-	block    []uint32
-	terms    terms
-	search   searcher
-	packer   packer
-	keepers  []keeper
+	sweepers   [roles][axes]*sweeper
+	bound      []*sweeper // those that point into the window
+	states     stateStack
+	block      []uint32
+	terms      terms
+	search     searcher
+	packer     packer
+	keepers    []keeper
+	bandStates [3]bandStates
+	stager     *stager
 }
 
 // hire returns a worker for a job. It can go back by dismiss.

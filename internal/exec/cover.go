@@ -163,7 +163,7 @@ func (r *kernelRunner) footprint(b *box) (staged, widest int) {
 // halve cuts b along the axis that lowers its load most.
 func (r *kernelRunner) halve(b *box) (low, high box, ok bool) {
 	best := math.Inf(1)
-	for axis, unit := range [3]int{1, r.pass.Leaf, max(r.pass.DepthLeaf, 1)} {
+	for axis, unit := range [3]int{max(r.pass.RowLeaf, 1), r.pass.Leaf, max(r.pass.DepthLeaf, 1)} {
 		units := (b[axis].len + unit - 1) / unit
 		if units < 2 {
 			continue

@@ -128,7 +128,7 @@ func (r *kernelRunner) placeWrite(buffer int) (err error) {
 // evictScattered makes the host gather what even the smallest window finds spread over more than a binding.
 func (r *kernelRunner) evictScattered() error {
 	pass := &r.pass
-	r.measureReads(&box{{0, 1}, {0, min(pass.Leaf, pass.Cols)}, {0, max(pass.DepthLeaf, 1)}})
+	r.measureReads(&box{{0, min(max(pass.RowLeaf, 1), pass.Rows)}, {0, min(pass.Leaf, pass.Cols)}, {0, max(pass.DepthLeaf, 1)}})
 	for k, reach := range r.reads {
 		s := r.stores[pass.Reads[k].Buffer]
 		switch {

@@ -97,6 +97,12 @@ func (r *kernelRunner) measureWrites(b *box) {
 // measureItems sets items to those of a sink in a window over b. Its axes are the rows and the depth's leaves.
 func (r *kernelRunner) measureItems(items *reach, b *box, w *fuse.Write[int], sink *fuse.Sink) {
 	p, leaves := &r.pass, 1
+	switch sink.Span {
+	case fuse.OncePerRow:
+		b = &box{rows: {len: 1}, cols: b[rows]}
+	case fuse.AcrossRows:
+		b = &box{rows: b[cols], cols: b[rows]}
+	}
 	start := w.Offset + b[rows].start*w.Row
 	if !sink.WritesTrail { // which each window writes anew
 		start += p.WordsFor(sink, b[cols].start)

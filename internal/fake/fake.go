@@ -32,9 +32,14 @@ type Options struct {
 }
 
 // Planner holds limits that are the same on every machine: few buffers, and short leaves.
-var Planner = fuse.Limits{Name: "fake", Buffers: 6, Nodes: 500, Finishes: true, Leaf: leaf}
+var Planner = fuse.Limits{Name: "fake", Buffers: 6, Nodes: 500, Finishes: true, HeldWords: 1 << 10, Leaf: leaf}
 
-func leaf(s fuse.Shape) int { return max(1<<10, 1<<bits.Len(uint(2*s.Items))) }
+func leaf(s fuse.Shape) int {
+	if s.IsStage {
+		return 16
+	}
+	return max(1<<10, 1<<bits.Len(uint(2*s.Items)))
+}
 
 // Counts is what a device has been asked to do.
 type Counts struct {

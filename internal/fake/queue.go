@@ -157,6 +157,9 @@ func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
 			b.state = awaitsFetch
 		}
 	}
+	if k.Stages != nil {
+		return q.runStages(k, w)
+	}
 	if k.Sinks[0].Trail > 0 {
 		return q.scanWithTrail(k, w)
 	}

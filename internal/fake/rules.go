@@ -65,6 +65,8 @@ func (d *Device) checkDomain(k *fuse.Kernel, w *backend.Window) error {
 		return fmt.Errorf("a %v has %d points, and the limit is %d", kind, w.Rows*w.Cols, d.limits.ViewWords)
 	case kind == fuse.Sort && w.Cols != w.RowCols:
 		return errors.New("a sort has a part of a row")
+	case k.Stages != nil && (w.Cols != w.RowCols || w.RowLeaf < 1):
+		return errors.New("stages have a part of a row, or no leaf across the rows")
 	}
 	return nil
 }
@@ -137,10 +139,11 @@ func fits(step uint32, class fuse.Stride, length int) bool {
 }
 
 func checkWrites(k *fuse.Kernel, w *backend.Window) error {
-	pass := fuse.Bound{Leaf: w.Leaf, Items: w.Items, Depth: w.Depth, DepthLeaf: w.DepthLeaf}
+	pass := fuse.Bound{Leaf: w.Leaf, Items: w.Items, Depth: w.Depth, DepthLeaf: w.DepthLeaf, RowLeaf: w.RowLeaf}
 	for n, out := range w.Outputs {
-		rowWords := pass.WordsFor(&k.Sinks[n], w.Cols)
-		if end := out.Row*(w.Rows-1) + out.Depth*(pass.DepthLeaves()-1) + rowWords; end > out.Len {
+		rows, cols := k.Sinks[n].Span.Extent(w.Rows, w.Cols)
+		rowWords := pass.WordsFor(&k.Sinks[n], cols)
+		if end := out.Row*(rows-1) + out.Depth*(pass.DepthLeaves()-1) + rowWords; end > out.Len {
 			return fmt.Errorf("a %v writes %d words to a view of %d", k.Sinks[n].Kind, end, out.Len)
 		}
 	}

@@ -48,6 +48,11 @@ var Flows = []Flow{
 	}},
 	{"columns", func(in Inputs) Run { return arrays(flow.Columns(in.x, in.doubled()).MapRows("x[0] + x[1]")) }},
 	{"column-sums", func(in Inputs) Run { return arrays(in.matrix.Map("x * x").Transpose().Sum()) }},
+	{"softmax", func(in Inputs) Run { return arrays(in.matrix.Softmax()) }},
+	{"gradient", func(in Inputs) Run {
+		dots := in.matrix.Map("x * w[j]", flow.Vars{"w": in.y.Take(width)}).Sum()
+		return arrays(in.matrix.Map("x * r[i]", flow.Vars{"r": dots.Map("x - 1.0")}).Transpose().Sum())
+	}},
 	{"transpose", func(in Inputs) Run { return arrays(in.matrix.Transpose()) }},
 	{"stencil", func(in Inputs) Run {
 		return arrays(in.matrix.Stencil("at(-1, 0) + at(0, 1) - x", flow.Clamp).Map("abs(x)"))

@@ -24,6 +24,14 @@ func least(k int) func([]uint32) []uint32 {
 	return func(xs []uint32) []uint32 { return sorted(xs)[:k] }
 }
 
+func aboveLeast(xs []uint32) (gaps []uint32) {
+	least := slices.Min(xs)
+	for _, x := range xs {
+		gaps = append(gaps, x-least)
+	}
+	return gaps
+}
+
 func runningSums(xs []uint32) []uint32 {
 	sums := slices.Clone(xs)
 	for i := 1; i < len(sums); i++ {
@@ -78,6 +86,8 @@ func testEachSchedule(t *testing.T, open opener) {
 	sieved := slices.Repeat(xs, sievedLength(b)/len(xs)+1)
 	isOdd := func(x uint32) bool { return x%2 == 1 }
 	isLarge := func(x uint32) bool { return x >= 999 }
+	matrix := on(xs).Rows(1000)
+	above := matrix.Map("x - least[i]", flow.Vars{"least": matrix.Min()})
 	leastOfAll, _ := on(xs).Smallest(5)
 	leastOfRows, _ := on(xs).Rows(100).Smallest(3)
 	leastOfPairs, _ := pairs(left, right, 8).Smallest(3)
@@ -93,6 +103,7 @@ func testEachSchedule(t *testing.T, open opener) {
 		want []uint32
 	}{
 		{"fold", on(xs).Rows(1000).Min(), eachRow(xs, 1000, least(1))},
+		{"stages", above.Flat(), eachRow(xs, 1000, aboveLeast)},
 		{"scan", on(xs).Scan("a + b"), runningSums(xs)},
 		{"scan of a stream", streamOf(long).On(b).Scan("a + b"), runningSums(long)},
 		{"compaction", on(sieved).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(sieved), isOdd)},

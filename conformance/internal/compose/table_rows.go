@@ -50,6 +50,18 @@ func rowMaps[T any]() []operation {
 				},
 			}
 		}},
+		{name: "a gradient", often: 2, traits: needsNumbers, draw: func(d *dice) call {
+			text := d.element.spelled("x * (v[i] % 3)")
+			return call{
+				fmt.Sprintf(`$x.Map(%q, flow.Vars{"v": $x.Sum()}).Transpose().Sum()`, text),
+				func(x flow.Rows[T]) flow.Flow[T] { return x.Map(text, flow.Vars{"v": x.Sum()}).Transpose().Sum() },
+				func(o *twin) array {
+					sums := o.eachReduced(o.x, (*twin).sum)
+					scaled := o.mapped(o.x, func(x, i, _ int64) int64 { return o.wrap(x * (sums.data[i] % 3)) })
+					return o.eachReduced(o.transposed(scaled), (*twin).sum)
+				},
+			}
+		}},
 		{name: "Rows.Map with a table", often: 2, traits: wholeY, draw: func(d *dice) call {
 			text := d.element.spelled("x + v[j]")
 			return call{

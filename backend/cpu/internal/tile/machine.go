@@ -161,6 +161,12 @@ func (m *Machine) SetPicked(param int, memory []byte, l Layout, step, tiles int,
 	m.operands[m.spec.picking(param)].at = unsafe.Pointer(s)
 }
 
+// FetchAhead follows SetPicked. Each tile then asks for the memory between two distances from its start.
+func (m *Machine) FetchAhead(param, from, to int) {
+	s := (*handler.Shuffle)(m.operands[m.spec.picking(param)].at)
+	s.FetchFrom, s.FetchTo = int64(from), int64(to)
+}
+
 // SetOutput points an output that writes tiles at the first of some, which lie step bytes apart.
 func (m *Machine) SetOutput(output int, memory []byte, step, tiles int) {
 	m.point(m.spec.output(output), memory, m.outputBytes[output], step, tiles)

@@ -9,10 +9,24 @@ import (
 
 // Layout is how the values of a Picked parameter lie in memory. Each has Size bytes, which are 1, 2, 4 or 8, and
 // starts Stride bytes after the one before. A lane fills one of less than a word with zeros.
-type Layout struct{ Size, Stride int }
+type Layout struct {
+	Size, Stride int
+	// IsBand says that the values of each vector start VectorStride bytes after those of the one before.
+	IsBand       bool
+	VectorStride int
+}
+
+func (p *Program) vectorStride(l Layout) int {
+	if l.IsBand {
+		return l.VectorStride
+	}
+	return p.vectorLanes() * l.Stride
+}
 
 // Span is how many bytes lie between the start of a tile's first value and the end of its last.
-func (p *Program) Span(l Layout) int { return (p.Lanes()-1)*l.Stride + l.Size }
+func (p *Program) Span(l Layout) int {
+	return (p.isa.TileWords/p.isa.VectorWords-1)*p.vectorStride(l) + p.vectorSpan(l)
+}
 
 // Overshoot is how many bytes past that are read, since only whole vectors can be.
 func (p *Program) Overshoot(l Layout) int { return max(p.vectorBytes()-p.vectorSpan(l), 0) }
@@ -36,7 +50,7 @@ func (k *pickings) shuffleFor(p *Program, l Layout, first *byte, step, tiles int
 		*k = pickings{layout: l}
 	}
 	size := p.vectorBytes()
-	if tiles == 1 || (step|p.vectorLanes()*l.Stride)&(size-1) != 0 {
+	if tiles == 1 || l.IsBand || (step|p.vectorStride(l))&(size-1) != 0 {
 		if k.anywhere == nil {
 			lastStart := max(p.vectorSpan(l)-size, 0)
 			k.anywhere = p.newPicking(l, func(source int) int { return min(source, lastStart) })
@@ -58,7 +72,7 @@ func (p *Program) newPicking(l Layout, startFor func(source int) int) *handler.S
 			sources[at] = at/laneBytes*l.Stride + inValue
 		}
 	}
-	return &handler.Shuffle{Moves: &appendMoves(nil, sources, startFor)[0], FromStep: int64(p.vectorLanes() * l.Stride)}
+	return &handler.Shuffle{Moves: &appendMoves(nil, sources, startFor)[0], FromStep: int64(p.vectorStride(l))}
 }
 
 // packingParts is how many vectors the items of one vector's lanes take.

@@ -24,6 +24,9 @@ func isLight(k *fuse.Kernel) bool {
 	// Where columns lie apart, a thread with several would spread its neighbours' loads over more cache lines.
 	isStrided := func(in fuse.Input) bool { return in.Kind == fuse.Load && in.Col == fuse.Strided }
 	isSpread := slices.ContainsFunc(k.Inputs, isStrided) && !k.IsAcross() && !isCross(k)
+	if k.Stages != nil { // the planner has seen to it
+		return true
+	}
 	return k.Term == nil && k.Turns == 0 && k.Cost <= mostOperations && !isSpread && len(k.Inputs) <= 64
 }
 

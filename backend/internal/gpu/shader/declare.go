@@ -32,11 +32,14 @@ func (w *writer) declare(outputs int, vectors ...string) {
 		w.declareSums(false)
 	}
 	for k, in := range w.Inputs {
-		if in.Kind != fuse.TermSum {
+		if in.Kind != fuse.TermSum && in.Kind != fuse.Held {
 			w.declareInput(k)
 		}
 	}
-	w.declareBody()
+	w.line("%s", emit.Struct("Values", w.Body.ResultTypes()))
+	if w.Stages == nil {
+		w.declareBody()
+	}
 	for n, sink := range w.Sinks {
 		if sink.Acc != nil {
 			w.declareAccumulator(n, sink)
@@ -106,7 +109,6 @@ func (w *writer) arguments(inputs []int, value func(k int) string) (list string)
 // declareBody writes point, which is handed its loads and sums, and at, which finds them itself.
 func (w *writer) declareBody() {
 	handed := w.handed()
-	w.line("%s", emit.Struct("Values", w.Body.ResultTypes()))
 	w.function(w.Body, signature{
 		name: "body", params: []string{"row: u32", "col: u32"}, results: "Values",
 		handed: handed, place: "row, col, 0u",

@@ -49,6 +49,8 @@ const (
 	maxPerThread = fuse.MaxChain * fuse.MaxChain
 	// smallDomain is the most points that take less time than a round trip to the device, however they are scheduled.
 	smallDomain = 1 << 12
+	// fewRows are too few to keep a large GPU busy with a workgroup each.
+	fewRows = 64
 	// safeTurns is how many loop turns an invocation is given, with room to spare on a software device.
 	safeTurns = 20000
 )
@@ -63,6 +65,7 @@ func (d Device) Limits() fuse.Limits {
 		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Leaf: d.leaf,
 		Matrices: d.MatrixSize != 0,
 	}
+	limits.HeldWords = d.heldWords()
 	if d.hasOnePass() {
 		limits.Trail = maxLevels * threads
 	}
@@ -84,6 +87,8 @@ func (d Device) leaf(s fuse.Shape) int {
 	points := s.Rows * s.Cols
 	affordable := floorPow2(max(safeTurns/(1+s.Turns+s.Depth), 1)) // elements for one thread
 	switch {
+	case s.IsStage:
+		return d.stageLeaf(s.Cols, s.Rows)
 	case s.Depth > 0 && min(s.Rows, s.Cols) >= minTiled:
 		return d.pairLeaf(s)
 	case s.Sink == fuse.Scan:
@@ -109,6 +114,9 @@ func (d Device) leaf(s fuse.Shape) int {
 	perThread := min(max(floorPow2(points>>21), fuse.MaxChain), maxPerThread)
 	if points <= threads*maxPerThread/2 && s.Turns+s.Depth == 0 { // a second dispatch would cost more
 		perThread = maxPerThread
+	}
+	if !s.Across && s.Rows >= fewRows && s.Cols <= d.heldWords() { // a row can then be a stage
+		perThread = max(perThread, ceilPow2(s.Cols)/threads)
 	}
 	return widestTeam(s.Across, s.Rows) * min(perThread, affordable)
 }

@@ -10,10 +10,13 @@ import (
 // shortChain is for sums of Doubles, which may lose fewer bits. Four equal terms add up exactly.
 const shortChain = 4
 
+func roundsDoubles(s fuse.Sink) bool {
+	return s.Acc != nil && s.Acc.Rounds && sizeOfState(s.Acc).doubles > 0
+}
+
 func (p *planner) planFold() {
 	const fewGroups, fewNodes = 32, 8
 	t, chain := p.teamFor(maxPerThread), fuse.MaxChain
-	roundsDoubles := func(s fuse.Sink) bool { return s.Acc != nil && s.Acc.Rounds && sizeOfState(s.Acc).doubles > 0 }
 	switch {
 	case p.suitsBands():
 		t, p.band = p.bandTeam(), bandRows

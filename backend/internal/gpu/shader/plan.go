@@ -43,6 +43,8 @@ func (p *planner) plan() error {
 		return err
 	}
 	switch {
+	case k.Stages != nil:
+		p.planStages()
 	case p.planScreen(), p.planProduct(), p.planSweep(), p.planTiles(), p.planThin():
 	default:
 		p.planSinks()

@@ -21,6 +21,7 @@ type schedule uint8
 const (
 	storing schedule = iota
 	folding
+	staging
 	scanning
 	marking
 	compacting
@@ -64,6 +65,7 @@ var schedules = [...]struct {
 }{
 	storing:          {"storing", (*writer).store},
 	folding:          {"folding", (*writer).fold},
+	staging:          {"staging", (*writer).stages},
 	scanning:         {"scanning", (*writer).scan},
 	marking:          {"marking", (*writer).mark},
 	compacting:       {"compacting", (*writer).compact},
@@ -127,6 +129,7 @@ type variant struct {
 	chain      int // the most elements or states that a fold adds one after another
 	rounds     int // in the leaf of a scan or a compaction
 	sweptDepth int
+	holding    holding
 	tileShape  tileShape
 	thinShape  thinShape
 	// readsSums says that those of the Term have been stored.
@@ -162,6 +165,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
 		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
 		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, bit(scores.holdsRows),
+		p.holding.teamShift, p.holding.runs,
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
 		p.digitBits, p.keysPerThread, int(p.from), int(p.to),
 	} {

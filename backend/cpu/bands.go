@@ -1,0 +1,184 @@
+package cpu
+
+import (
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+)
+
+// A row that is short would leave most of a tile empty. So each vector of a tile lies in another row: the tile
+// covers a band of rows, and a stretch of their columns. One call takes that stretch through many bands. The last
+// stretch overlaps the one before, and rows that fill no band are each taken as a band of equal rows.
+
+// vectorLanes is the length of a stretch, and vectors the number of rows in a band.
+func (k *kernel) vectorLanes() int { return k.isa.VectorWords / k.laneWords }
+func (k *kernel) vectors() int     { return k.tileWords / k.isa.VectorWords }
+
+// suitsBands reports whether some lines are many, and have a stretch or more each.
+func (j *job) suitsBands(lines, length int) bool {
+	return lines >= 4*j.vectors() && length >= j.vectorLanes() && j.Term == nil && j.Turns == 0
+}
+
+func (j *job) storesInBands() bool {
+	return j.suitsBands(j.Rows, j.Cols) && !j.across && j.Cols < j.lanes
+}
+
+// foldsInBands takes longer rows where lanes are merged by a program, which a row repays late.
+func (j *job) foldsInBands() bool {
+	longest := 4*j.lanes
+	if j.steps {
+		longest *= 4
+	}
+	isShort := j.RowCols < longest && j.RowCols <= min(j.Leaf, fuse.MaxChain*fuse.MaxChain*j.vectorLanes())
+	return j.suitsBands(j.AllRows, j.RowCols) && isShort && !j.across && j.onlyFolds && j.commutes
+}
+
+func (j *job) foldsAcrossInBands() bool {
+	isNarrow := j.AllRows < j.lanes
+	return j.suitsBands(j.RowCols, j.AllRows) && isNarrow && j.across && j.onlyFolds && j.commutes
+}
+
+// fetchesAhead reports whether the job reads more than a cache holds, and is the one to ask for that.
+func (j *job) fetchesAhead() bool { return !j.isCached && product(j.AllRows, j.RowCols) > heldWords }
+
+// eachBandGroup shares out the rows, and calls do for sweeps over the first stretch of as many as a cache holds.
+func (j *job) eachBandGroup(do func(w *worker, sw sweep)) {
+	const mostBands = 32
+	rows := min(max(blockRows(j.Cols), j.vectors()), mostBands*j.vectors())
+	j.parallel(ceilDiv(j.Rows, rows), func(w *worker, task int) {
+		first := task * rows
+		whole, rest := w.bands(alongCols, point{row: first}, min(rows, w.Rows-first))
+		for _, sw := range []sweep{whole, rest} {
+			if sw.tiles > 0 {
+				do(w, sw)
+			}
+		}
+	})
+}
+
+// bands returns the sweeps over a stretch of some lines: that for whole bands, and that for the rest.
+func (j *job) bands(a axis, origin point, lines int) (whole, rest sweep) {
+	nextLine, left := a.other().step(), lines%j.vectors()
+	whole = sweep{origin: origin, laneStep: a.step(), vectorStep: nextLine, lanes: j.lanes, tiles: lines / j.vectors()}
+	whole.tileStep = point{}.plus(nextLine, j.vectors())
+	rest = sweep{origin: origin.plus(nextLine, lines-left), laneStep: a.step(), tileStep: nextLine, lanes: j.lanes}
+	rest.tiles = left
+	return whole, rest
+}
+
+// lines returns how many a sweep of bands covers, and the vectors from one to the next.
+func (j *job) lines(sw *sweep) (count, spacing int) {
+	if sw.vectorStep == (point{}) {
+		return sw.tiles, j.vectors()
+	}
+	return sw.tiles * j.vectors(), 1
+}
+
+// stretch returns where one starts in a line of some length.
+func (j *job) stretch(k, length int) int { return min(k*j.vectorLanes(), length-j.vectorLanes()) }
+
+// bindBands is bind for a load.
+func (s *sweeper) bindBands(in *input, sw *sweep, origin point, tiles int) {
+	w := s.w
+	a := &w.Accesses[in.number]
+	layout := tile.Layout{
+		Size: in.unit, Stride: distance(a, sw.laneStep) * in.unit,
+		IsBand: true, VectorStride: distance(a, sw.vectorStep) * in.unit,
+	}
+	step, src := distance(a, sw.tileStep)*in.unit, w.loadedAt(in.number, origin)
+	const lastWord = 4 // bytes of a view, which may not all be the user's
+	span := step*(tiles-1) + s.Span(layout)
+	if over := s.Overshoot(layout); over > 0 && span+over > len(src)-lastWord {
+		src, layout, step = s.copyBands(in, src, layout, step, tiles)
+	}
+	s.SetPicked(in.number, src, layout, step, tiles, tile.Share{})
+	if s.ahead.lines > 0 && layout.Stride > 0 && layout.VectorStride > 0 {
+		// Each stretch asks for its share of the memory of a later band.
+		share := ceilDiv(w.vectors()*min(layout.VectorStride, s.ahead.length*layout.Stride), s.ahead.stretches)
+		from := s.ahead.lines*layout.VectorStride + s.ahead.stretch*share
+		from -= w.stretch(s.ahead.stretch, s.ahead.length) * layout.Stride
+		s.FetchAhead(in.number, from, from+share)
+	}
+}
+
+// ahead says what a sweep of bands fetches for later: the lines so many further on, if that is not 0.
+type ahead struct{ lines, length, stretch, stretches int }
+
+// copyBands is for values at the end of a view, since only whole vectors can be read.
+func (s *sweeper) copyBands(in *input, src []byte, l tile.Layout, step, tiles int) ([]byte, tile.Layout, int) {
+	const worthSkipping = 256 // bytes between vectors
+	w := s.w
+	if span := step*(tiles-1) + s.Span(l); l.VectorStride < worthSkipping && step < worthSkipping*w.vectors() {
+		stage := tile.As[byte](staged(&in.stage, ceilDiv(span+s.Overshoot(l), 4)))
+		copy(stage, src[:span])
+		return stage, l, step
+	}
+	size, span := 4*w.isa.VectorWords, (w.vectorLanes()-1)*l.Stride+l.Size
+	stage := tile.As[byte](staged(&in.stage, tiles*w.tileWords))
+	for k := range tiles * w.vectors() {
+		copy(stage[k*size:], src[k/w.vectors()*step+k%w.vectors()*l.VectorStride:][:span])
+	}
+	l.VectorStride = size
+	return stage, l, 4 * w.tileWords
+}
+
+// fillBand is fill for a tile of bands.
+func (r *ramp) fillBand(w *worker, stride, vectorStride int) []uint32 {
+	if r.stride != stride || r.vectorStride != vectorStride || r.lanes == 0 {
+		r.stride, r.vectorStride, r.lanes = stride, vectorStride, w.lanes
+		for k := range r.words {
+			r.words[k] = uint32(k%w.isa.VectorWords/w.laneWords*stride + k/w.isa.VectorWords*vectorStride)
+		}
+	}
+	return r.words
+}
+
+// runStretch runs a sweep over one stretch of some rows, in one call.
+func (s *sweeper) runStretch(sw *sweep, k int) {
+	w := s.w
+	s.ahead = ahead{length: w.Cols, stretch: k, stretches: ceilDiv(w.Cols, w.vectorLanes())}
+	if w.fetchesAhead() {
+		s.ahead.lines, _ = w.lines(sw)
+	}
+	sw.origin.col = w.stretch(k, w.Cols)
+	s.runOnce(sw, 0, sw.tiles)
+}
+
+// storeBands computes all stretches aside, and then writes the rows in the order of memory.
+func (w *worker) storeBands(sw sweep) {
+	s, stretches := w.sweeper(values, banded), ceilDiv(w.Cols, w.vectorLanes())
+	rows, spacing := w.lines(&sw)
+	for k := range stretches {
+		for n := range w.stored {
+			item := &w.stored[n]
+			t, words := &s.targets[item.First], sw.tiles*w.lanes*item.Bytes/4
+			s.aimLine(item.First, staged(&t.stage, stretches*words)[k*words:])
+		}
+		s.runStretch(&sw, k)
+	}
+	for n := range w.stored {
+		item := &w.stored[n]
+		size, last := w.vectorLanes()*item.Bytes, (w.Cols-w.vectorLanes())*item.Bytes
+		stage := tile.As[byte](s.targets[item.First].stage)
+		for row := range rows {
+			dst := tile.As[byte](w.output(item.sink, sw.origin.row+row))[:last+size]
+			joinPieces(dst, stage[row*spacing*size:], size, sw.tiles*w.lanes*item.Bytes)
+		}
+	}
+}
+
+// joinPieces fills dst with pieces that lie step apart in src. The last ends where dst does.
+func joinPieces(dst, src []byte, size, step int) {
+	last := len(dst) - size
+	for to, from := 0, 0; to < len(dst); to, from = to+size, from+step {
+		switch piece := dst[min(to, last):]; size {
+		case 64: // a vector, without a call
+			low, high := [32]byte(src[from:]), [32]byte(src[from+32:])
+			*(*[32]byte)(piece), *(*[32]byte)(piece[32:]) = low, high
+		case 32:
+			whole := [32]byte(src[from:])
+			*(*[32]byte)(piece) = whole
+		default:
+			copy(piece, src[from:][:size])
+		}
+	}
+}

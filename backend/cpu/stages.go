@@ -1,0 +1,102 @@
+package cpu
+
+import (
+	"math/bits"
+
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+)
+
+// A thread runs the stages of a kernel one after another on a block of rows, which stays in its cache meanwhile.
+
+const (
+	// heldWords is half of a small second-level cache.
+	heldWords = 1 << 17
+	// cachedPoints leaves room there for the block that is being fetched, and for what is written.
+	cachedPoints = 1 << 16
+)
+
+// blockRows returns the rows in a block, as a power of two. Only the longest rows make a block less than a band.
+func blockRows(cols int) int {
+	const bandRows = 16
+	rows := max(cachedPoints/cols, min(bandRows, heldWords/cols), 1)
+	return 1 << (bits.Len(uint(rows)) - 1)
+}
+
+func (k *kernel) addStages() {
+	for n := range k.Stages {
+		k.stages = append(k.stages, newKernel(k.isa, k.Alone(n)))
+		if k.work(n) > k.work(k.fetcher) {
+			k.fetcher = n
+		}
+	}
+}
+
+// work is a rough measure of how long a stage takes.
+func (k *kernel) work(stage int) int {
+	if k.Stages[stage].Span == fuse.OncePerRow {
+		return 0
+	}
+	return nodesOf(k.stages[stage].Kernel)
+}
+
+// stager is what a worker needs to run stages.
+type stager struct {
+	block backend.Block
+	held  []buffer
+	jobs  []stageJob
+}
+
+type stageJob struct {
+	job
+	window backend.Window
+}
+
+func (j *job) runStages() {
+	rows := j.RowLeaf
+	if rows == 1 {
+		rows = blockRows(j.Cols)
+	}
+	j.parallel(ceilDiv(j.Rows, rows), func(w *worker, task int) {
+		w.runBlock(task*rows, min(rows, w.Rows-task*rows))
+	})
+}
+
+func (w *worker) newStager() *stager {
+	s := &stager{held: make([]buffer, len(w.Unwritten)), jobs: make([]stageJob, len(w.stages))}
+	s.block = backend.Block{Kernel: w.Kernel, Held: make([]backend.View, len(w.Unwritten))}
+	for n, k := range w.stages {
+		j := &s.jobs[n].job
+		j.isStage, j.isCached, j.caller = true, n != w.fetcher, k.hire(j)
+	}
+	return s
+}
+
+func (w *worker) runBlock(first, rows int) {
+	if w.stager == nil {
+		w.stager = w.newStager()
+	}
+	s := w.stager
+	s.block.Whole, s.block.First, s.block.Rows = w.Window, first, rows
+	for n := range s.held {
+		// With a tile to spare, no load needs a copy.
+		words := len(staged(&s.held[n].words, (rows+tile.MaxTileWords+1)*w.Unwritten[n].Words))
+		s.block.Held[n] = backend.View{Buffer: &s.held[n], Len: words}
+	}
+	for n := 0; n < len(w.stages) && w.faults.Load() == 0; n++ {
+		j := &s.jobs[n]
+		s.block.SetWindow(&j.window, &w.Stages[n], w.stages[n].Kernel)
+		j.ctx, j.backend = w.ctx, w.backend
+		if err := j.run(w.stages[n], j.caller, &j.window); err != nil {
+			w.fail(err)
+		}
+		if j.faults.Load() != 0 {
+			w.faults.Or(j.faults.Swap(0))
+		}
+		j.ctx = nil
+		clear(j.window.Views) // so that their memory can be collected
+		clear(j.window.Outputs)
+	}
+	s.block.Whole = nil
+}
