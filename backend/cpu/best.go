@@ -140,10 +140,7 @@ func (keeping[Key]) takeColumns(w *worker, sw sweep) {
 
 func (keeping[Key]) takeCandidates(w *worker, found []candidate) {
 	s := w.sweeper(values, scattered)
-	b := w.aimBlock(s, w.lanes)
-	for k := range w.stored {
-		s.SetOutput(w.stored[k].First, tile.As[byte](b[k]), 0, 1)
-	}
+	b := w.aimScatteredBlock(s, 1)
 	s.bindCandidates()
 	for batch := range slices.Chunk(found, w.lanes) {
 		s.setLanes(w.search.strip.origin.row, batch, false)

@@ -1,5 +1,10 @@
 package cpu
 
+import (
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+)
+
 // blockPoints is how many points a sink that works in Go takes at a time.
 const blockPoints = 1 << 11
 
@@ -56,4 +61,47 @@ func (w *worker) eachStage(sw sweep, visit func(b block, steps int)) {
 		s.run(&sw)
 		visit(b, sw.tiles)
 	}
+}
+
+// eachDenseStage is eachStage for a narrow strip, whose columns follow each other without gaps and so share tiles.
+func (w *worker) eachDenseStage(sw sweep, visit func(b block, steps int)) {
+	s := w.sweeper(values, scattered)
+	tiles := min(stagedTiles/2, s.mostTiles)
+	b, most := w.aimScatteredBlock(s, tiles), tiles*w.lanes/sw.lanes
+	for end, packed := sw.origin.col+sw.tiles, 0; sw.origin.col < end && !w.Stopped(); sw.origin.col += most {
+		sw.tiles = min(most, end-sw.origin.col)
+		for n := range s.inputs {
+			if s.inputs[n].Col != fuse.Still || packed != sw.tiles {
+				s.bindDense(n, &sw)
+			}
+		}
+		packed = sw.tiles
+		s.runMachine(ceilDiv(sw.tiles*sw.lanes, w.lanes))
+		visit(b, sw.tiles)
+	}
+}
+
+// bindDense points input n at the points of a sweep, without gaps between its steps.
+func (s *sweeper) bindDense(n int, sw *sweep) {
+	w, in := s.w, &s.inputs[n]
+	a, used, size := &w.Accesses[in.number], sw.tiles*sw.lanes*w.laneWords, w.packedWords(sw.tiles, sw.lanes)
+	var words []uint32
+	if in.unit == 4*w.laneWords && a.Row == 1 && int(a.Col) == sw.lanes && used == size {
+		words = tile.As[uint32](w.loadedAt(in.number, sw.origin))
+	} else {
+		words = w.packedInput(n, size)
+		w.packInput(words, in.number, sw, sw.lanes)
+		// Spare lanes repeat the last point, lest they raise a fault.
+		tile.FillPairs(words[used:size], tile.PairAt(words[used-w.laneWords:used]))
+	}
+	s.SetTiles(in.number, words, w.tileWords, size/w.tileWords)
+}
+
+// aimScatteredBlock is aimBlock for a program whose machine is run by hand.
+func (w *worker) aimScatteredBlock(s *sweeper, tiles int) block {
+	b := w.aimBlock(s, tiles*w.lanes)
+	for k, item := range w.stored {
+		s.SetOutput(item.First, tile.As[byte](b[k]), w.lanes*item.Bytes, tiles)
+	}
+	return b
 }

@@ -108,6 +108,14 @@ func transposeFour[Lane, Unit unsigned](g *grid, dst []Lane, src []Unit, repeat 
 	}
 }
 
+// spread is gather for values that fill a lane and are the same in all.
+func (g *grid) spread(dst []uint32, laneWords int, src []uint32) {
+	for t := range g.tiles {
+		value := tile.PairAt(src[t*g.tileStride*laneWords:][:laneWords])
+		tile.FillPairs(dst[t*g.width*laneWords:][:g.lanes*laneWords], value)
+	}
+}
+
 // count sets lanes of one or two words to their own addresses, from a start on.
 func (g *grid) count(dst []uint32, laneWords, start int) {
 	for t := range g.tiles {

@@ -31,9 +31,13 @@ func (w *worker) packInput(dst []uint32, k int, sw *sweep, width int) {
 	}
 }
 
-// gather is that of the grid, but it transposes whole vectors where it can.
+// gather is that of the grid, but it moves several values at a time where it can.
 func (w *worker) gather(dst []uint32, g *grid, src []byte, unit int) {
-	const fewValues = 4
+	const fewValues, manyLanes = 4, 16
+	if unit == 4*w.laneWords && g.laneStride == 0 && g.lanes >= manyLanes {
+		g.spread(dst, w.laneWords, tile.As[uint32](src))
+		return
+	}
 	if unit != 4*w.laneWords || g.tileStride != 1 || g.laneStride <= 1 || min(g.lanes, g.tiles) < fewValues {
 		g.gather(dst, w.laneWords, src, unit)
 		return

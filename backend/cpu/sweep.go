@@ -222,15 +222,7 @@ func (s *sweeper) runOnce(sw *sweep, first, tiles int) {
 			s.SetOutput(k, tile.As[byte](staged(&t.stage, stagedTiles*tileBytes/4)), tileBytes, tiles)
 		}
 	}
-	if s.faults >= 0 {
-		s.StartFold(s.faults, tile.Pair{})
-	}
-	s.Run(tiles, w.job)
-	if s.faults >= 0 {
-		if faults := s.Folded(s.faults); faults != 0 {
-			w.faults.Or(uint32(faults))
-		}
-	}
+	s.runMachine(tiles)
 	for k := range s.targets {
 		t := &s.targets[k]
 		if t.bytes == nil || isDirect(t) {
@@ -239,6 +231,20 @@ func (s *sweeper) runOnce(sw *sweep, first, tiles int) {
 		for n := range tiles {
 			items := tile.As[byte](t.stage)[n*w.lanes*t.itemBytes:][:sw.lanes*t.itemBytes]
 			scatter(t.bytes[(first+n)*t.tileStride:], t.laneStride, items, t.itemBytes)
+		}
+	}
+}
+
+// runMachine runs tiles whose operands are set, and reports their faults.
+func (s *sweeper) runMachine(tiles int) {
+	w := s.w
+	if s.faults >= 0 {
+		s.StartFold(s.faults, tile.Pair{})
+	}
+	s.Run(tiles, w.job)
+	if s.faults >= 0 {
+		if faults := s.Folded(s.faults); faults != 0 {
+			w.faults.Or(uint32(faults))
 		}
 	}
 }

@@ -89,7 +89,7 @@ func (a *adder[F, Sum]) addRows(w *worker, sums []Sum, sw sweep) {
 	}
 	keys, values := w.plainLoad(0), w.plainLoad(1)
 	if keys < 0 || values < 0 || w.Accesses[values].Row != 1 {
-		w.addComputedRows(sw, func(keys, values []uint32) { add(keys, tile.As[F](values), w.lanes) })
+		w.addComputedRows(sw, func(keys, values []uint32, step int) { add(keys, tile.As[F](values), step) })
 		return
 	}
 	// Read in place, a narrow row does not cost as much as a whole tile.
@@ -105,13 +105,17 @@ func (a *adder[F, Sum]) addRows(w *worker, sums []Sum, sw sweep) {
 	}
 }
 
-// addComputedRows hands add some keys at a time, and a tile of values for each.
-func (w *worker) addComputedRows(sw sweep, add func(keys, values []uint32)) {
-	w.eachStage(sw, func(b block, steps int) {
-		for step := range steps {
-			b[0][step] = b[0][step*w.lanes]
+// addComputedRows hands add some keys at a time, and a line of values for each. Those lie step apart.
+func (w *worker) addComputedRows(sw sweep, add func(keys, values []uint32, step int)) {
+	each, step := (*worker).eachStage, w.lanes
+	if 2*sw.lanes <= w.lanes {
+		each, step = (*worker).eachDenseStage, sw.lanes
+	}
+	each(w, sw, func(b block, lines int) {
+		for line := range lines {
+			b[0][line] = b[0][line*step]
 		}
-		add(b[0][:steps], b[1])
+		add(b[0][:lines], b[1], step)
 	})
 }
 

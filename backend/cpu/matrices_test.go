@@ -1,6 +1,7 @@
 package cpu_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -46,5 +47,37 @@ func checkProducts[T float32 | float64](t *testing.T, b *cpu.Backend, rows, cols
 				t.Errorf("%s of %d × %d %T is wrong in view %d, with the error %v", term, rows, cols, want, view, err)
 			}
 		}
+	}
+}
+
+func TestSumsByGroupOfComputedRows(t *testing.T) {
+	onEachISA(t, func(t *testing.T, o cpu.Options) {
+		for _, width := range []int{8, 13, 32, 100, 300} {
+			checkComputedRows[float32](t, cpu.New(o), width)
+			checkComputedRows[float64](t, cpu.New(o), width)
+		}
+	})
+}
+
+func checkComputedRows[T float32 | float64](t *testing.T, b *cpu.Backend, width int) {
+	const rows, groups = 407, 5
+	xs, keys, want := make([]T, rows*width), make([]uint32, rows), make([]T, groups*width)
+	for at := range xs {
+		xs[at], keys[at/width] = T(at*at%19), uint32(at/width*(at/width)%groups)
+	}
+	for at, x := range xs {
+		cell := int(keys[at/width])*width + at%width
+		want[cell] += x - xs[cell]
+	}
+	sums := func(table []T) ([]T, error) {
+		vars := flow.Vars{"table": flow.From(table), "keys": flow.From(keys), "width": width}
+		gaps := flow.From(xs).On(b).Rows(width).Map("x - table[keys[i] * width + j]", vars)
+		return gaps.SumBy(flow.From(keys), groups).Flat().Collect(t.Context())
+	}
+	if got, err := sums(xs[:len(want)]); err != nil || !slices.Equal(got, want) {
+		t.Errorf("rows of %d give %v and %v, want %v", width, got, err, want)
+	}
+	if _, err := sums(xs[:len(want)-1]); !errors.Is(err, flow.ErrIndex) {
+		t.Errorf("with rows of %d a short table gives %v", width, err)
 	}
 }
