@@ -77,7 +77,7 @@ func (j *job) depthLeaves() int { return ceilDiv(j.Depth, j.DepthLeaf) }
 func (j *job) stripWidth(a axis, threads int) int {
 	const cachedWords, stepsPerThread, depthPerOperation = 1 << 17, 1 << 10, 32
 	width, depth := j.lanes, min(j.Depth, j.DepthLeaf)
-	if !j.hasBlocks() || float64(depth) < depthPerOperation*max(j.Cost, 8) {
+	if !j.hasBlocks() || float64(depth) < depthPerOperation*max(j.Cost, 12) {
 		return width
 	}
 	widest := cachedWords / (depth * j.laneWords)
