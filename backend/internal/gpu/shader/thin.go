@@ -110,12 +110,13 @@ func (t thinShape) place(line, other string) string {
 func (s thinSummer) sumLines() {
 	sumType := resultType(s.Term, 0)
 	s.line("let sides = vec2u(%s);\nlet lines = sides.x;\nlet few = sides.y;", s.place("u.rows", "u.cols"))
-	s.line("depth_part = group %% u.depth_parts;\nlet top = group / u.depth_parts * THREADS;")
-	s.line("let line = min(top + thread, lines - 1u);\nlet end = min((depth_part + 1u) * u.depth_leaf, u.depth);")
+	s.line("let part = group %% u.depth_parts;\ndepth_part = part; // which no compiler takes to be uniform")
+	s.line("let top = group / u.depth_parts * THREADS;")
+	s.line("let line = min(top + thread, lines - 1u);\nlet end = min((part + 1u) * u.depth_leaf, u.depth);")
 	for n := range 4 * s.quads {
 		s.line("var sum%d = %s();", n, emit.TypeName(sumType))
 	}
-	s.block(fmt.Sprintf("for (var first = depth_part * u.depth_leaf; first < end; first += %du)", s.deep), func() {
+	s.block(fmt.Sprintf("for (var first = part * u.depth_leaf; first < end; first += %du)", s.deep), func() {
 		s.stashBlock()
 		s.line("workgroupBarrier();")
 		s.sumBlock()
