@@ -180,12 +180,7 @@ func stencilFusion(s *suite) {
 	}
 	gives(s, step(of(s, xs...).Filter("x < 100u").Rows(cols)).Flat(), once...)
 
-	var chunked []uint32
-	for chunk, err := range step(both[0]).Flat().Chunks(s.Context()) {
-		s.check(err)
-		chunked = append(chunked, chunk...)
-	}
-	s.equal("the chunks", chunked, once)
+	s.equal("the chunks", inChunks(s, step(both[0]).Flat()), once)
 }
 
 func stencilErrors(s *suite) {

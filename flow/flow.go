@@ -131,6 +131,7 @@ func known(n int, from ...int) int {
 func (f Flow[T]) Rows(cols int) Rows[T] { return Rows[T]{n: reshape(f.node(), cols, cols)} }
 
 // Windows is a view whose row i holds the elements i to i+w-1. It has no rows if f is shorter than w.
+// A reduction of each row to one value takes a time that does not grow with w.
 func (f Flow[T]) Windows(w int) Rows[T] { return Rows[T]{n: reshape(f.node(), w, 1)} }
 
 // reshape starts a row of width elements at every stride elements, which is width or 1.

@@ -20,7 +20,8 @@ func (r Rows[T]) reduction(kind graph.Reduction, result *graph.Type) *graph.Node
 }
 
 func eachRow[U, T any](r Rows[T], kind graph.Reduction) Flow[U] {
-	return Flow[U]{r.reduction(kind, typeOf[U]()).Of(suited(kind, r.reduced()))}
+	n, in := r.reductionOfWindows(kind, typeOf[U]())
+	return Flow[U]{n.Of(suited(kind, in))}
 }
 
 // Sum is [Flow.Sum] for each row. Float sums are within 1e-5 of the sum of their magnitudes, or 1e-14 for float64.
@@ -66,8 +67,8 @@ func (r Rows[T]) ArgMax() Flow[uint32] { return eachRow[uint32](r, graph.ArgMax)
 // Reduce is [Flow.Reduce] for each row.
 func (r Rows[T]) Reduce(op string, args ...Arg) Flow[T] {
 	c := call{kind: inOp, result: typeOf[T](), text: op, args: args}
-	n := r.reduction(graph.Combine, c.result)
-	return Flow[T]{c.combine(n, r.reduced(), n.Rows)}
+	n, in := r.reductionOfWindows(graph.Combine, c.result)
+	return Flow[T]{c.combine(n, in, n.Rows)}
 }
 
 // Sort puts each row in ascending order, with NaN last.

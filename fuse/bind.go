@@ -51,6 +51,7 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	}
 	inputs := p.splitDoubles(&kernel, p.bindTables(&pass, d))
 	p.bindInputs(&pass, inputs, share)
+	pass.findShifts()
 	kernel.findContraction(inputs, group)
 	if p.limits.Matrices {
 		kernel.findByteProduct(inputs)

@@ -21,8 +21,9 @@ type draft struct {
 
 // draft builds the kernel that a group of tasks share.
 func (p *planner) draft(group []*task) *draft {
+	cols := group[0].Cols.Plus(slot.Const(beyond(group[0].sink.Kind, group[0].items)))
 	l := &inliner{
-		planner: p, space: space{group[0].Rows, group[0].Cols, slot.One},
+		planner: p, space: space{group[0].Rows, cols, slot.One},
 		known: map[element][]ir.Ref{}, positions: map[input]int{}, why: map[*Node]string{},
 		faults: map[ir.Ref]ir.Fault{},
 	}
@@ -34,7 +35,7 @@ func (p *planner) draft(group []*task) *draft {
 		for _, r := range l.values(t) {
 			sink.Values = append(sink.Values, ir.Position(&results, r))
 		}
-		if sink.Kind == Fold || sink.Kind == Scan {
+		if sink.Kind.accumulates() {
 			sink.Acc = l.accumulator(t.node)
 		}
 		if t.finish != nil {
@@ -185,6 +186,9 @@ func (d *draft) measure() {
 	for _, s := range k.Sinks {
 		if s.Acc != nil {
 			add(s.Acc.Step, &k.Cost)
+		}
+		if s.Kind == Roll {
+			add(s.Acc.Merge, &k.Cost)
 		}
 	}
 }

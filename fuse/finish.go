@@ -12,7 +12,7 @@ import (
 
 const longestFinish = 4
 
-func (p *planner) isFinish(n *Node) bool { return p.finishedBy(n) != nil }
+func (p *planner) isFinish(n *Node) bool { return p.finishedBy(n) != nil || p.rollFinishedBy(n) != nil }
 
 // finishedBy returns the fold of which n is the finish, or nil. Each map alone reads what comes before, and needs only
 // scalars beside that. Only a result may fail, since what reads a finish cannot leave its faults out.
@@ -64,6 +64,9 @@ func (l *inliner) finished(n *Node, state []ir.Ref) (values []ir.Ref) {
 		return values
 	}
 	args := l.finished(n.in[0], state)
+	if n.op == opProject {
+		return args[n.first:][:len(n.Types)]
+	}
 	for _, scalar := range n.in[1:] {
 		args = append(args, l.scalar(scalar)...)
 	}

@@ -15,6 +15,8 @@ type Graph struct {
 	Site Site
 
 	interned map[signature][]*Node
+	chains   map[chain]*Fn
+	seams    map[*Node][]slot.Int
 	made     int
 }
 

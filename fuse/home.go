@@ -43,6 +43,8 @@ func (p *planner) homeOf(n *Node, why string) home {
 		h = p.sinkHome(n)
 	case n.op == opPack:
 		h = p.packedHome(n)
+	case p.rollFinishedBy(n) != nil:
+		h = p.roll(p.rollFinishedBy(n), n)
 	case p.isFinish(n):
 		h = p.fold(p.finishedBy(n), n)
 	case n.op == opProject && (n.isInMemory() || p.isFinish(n.in[0])):
@@ -78,12 +80,35 @@ func (p *planner) sourceHome(n *Node) home {
 // materialise plans to write n to a new buffer.
 func (p *planner) materialise(n *Node, why string) home {
 	h := p.newBuffer(n.Len, n.width())
+	if rows := p.rowsAsElements(n); rows != nil {
+		p.store(rows, p.allPiecesOf(rows), h.buffer, 4*rows.width(), why)
+		return h
+	}
 	pieces := p.allPiecesOf(n)
 	if n.op == opPairs {
 		pieces = []piece{wholeOf(n)}
 	}
 	p.store(n, pieces, h.buffer, 4*h.stride, why)
 	return h
+}
+
+// rowsAsElements returns, if n is the transpose of a few long rows, the node that has each of its rows
+// as an element. That lies in memory as n does, and takes each long row as a line.
+func (p *planner) rowsAsElements(n *Node) *Node {
+	const mostWords = 7 // from there on a backend transposes whole squares
+	if n.op != opView || n.isLinearView() || n.Cols.Exceeds(mostWords/n.width()) {
+		return nil
+	}
+	if !n.rowStride.Is(slot.One) || n.colStride.Less(n.Rows) || !n.Rows.Exceeds(mostWords) {
+		return nil
+	}
+	var columns []*Node
+	for col := range n.Cols.Fix() {
+		columns = append(columns, p.graph.Slice(n.in[0], n.offset.Plus(n.colStride.Scaled(col)), n.Rows))
+	}
+	rows := p.graph.Zip(columns...)
+	p.cuts.notes[rows] = &nodeNotes{segment: p.cuts.segmentOf(n)}
+	return rows
 }
 
 // store plans to write the first bytes of each element of n to a buffer.

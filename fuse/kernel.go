@@ -15,7 +15,7 @@ import (
 // that summarises gives one summary for each leaf, and later kernels combine those.
 //
 // Sinks are any mix of Store and Fold, or several Compact, or one of another kind.
-// With a Term they are Store and Fold that commutes, or one Best. A Scan or a Compact has one row.
+// With a Term they are Store and Fold that commutes, or one Best. A Scan, a Roll or a Compact has one row.
 type Kernel struct {
 	// Key is the same for two kernels only if they can share compiled code.
 	Key string
@@ -105,6 +105,11 @@ type Input struct {
 	Word int
 	// Row, Col and Depth say how the address of a Load or an Index moves along each axis.
 	Row, Col, Depth Stride
+
+	// Trails says that another Load reads the same memory, at a constant number of columns ahead.
+	Trails bool
+	// Loads that lie a few columns apart have the same Line, which is otherwise 0. Shift counts from the first of them.
+	Line, Shift int
 }
 
 // InputKind says where an input comes from.
@@ -137,7 +142,7 @@ type Sink struct {
 	// handed to an Accumulator can be Bool. In an item a Double takes two words. An
 	// output whose items are all Doubles starts at an even word of its buffer, as do its rows.
 	Values []int
-	// Acc belongs to a Fold or a Scan.
+	// Acc belongs to a Fold, a Scan or a Roll.
 	Acc *Accumulator
 	// Span is that of its stage. The sink writes as a kernel with that domain would.
 	Span Span
@@ -195,11 +200,18 @@ const (
 	// Sort writes the Values of each row, which are one or two Words, in ascending order of the
 	// first as an unsigned key. It is stable, and its leaf is the whole row.
 	Sort
+	// Roll feeds Acc the Values at each column and the next few, and writes its state or the Finish of that, one item
+	// for each column. How many make up a state comes with the window, and is at least [RollBlock]. So the body is
+	// also evaluated past the last column. The grouping may depend on the column, mod [RollPeriod].
+	Roll
 )
 
 func (k SinkKind) String() string {
-	return [...]string{"store", "fold", "scan", "compact", "tally", "best", "sort"}[k]
+	return [...]string{"store", "fold", "scan", "compact", "tally", "best", "sort", "roll"}[k]
 }
+
+// accumulates reports whether a sink of the kind has an Accumulator.
+func (k SinkKind) accumulates() bool { return k == Fold || k == Scan || k == Roll }
 
 // Accumulator is a reduction, defined once for all backends. Its state is made
 // of Words, Floats and Doubles, which lie in memory one after another.
@@ -212,7 +224,7 @@ type Accumulator struct {
 	// Merge takes two states and returns that of all their elements.
 	Merge *ir.Func
 	// Finish, if not nil, takes the state of a leaf and returns the item that is written in its
-	// place. Only a Fold with one leaf in a row has it, and only where [Limits.Finishes] allows.
+	// place. A Roll can have it, and so can a Fold with one leaf in a row where [Limits.Finishes] allows.
 	Finish *ir.Func
 	// FinishFaults says that Finish has one more result, a Word of [ir.Fault] bits to report.
 	FinishFaults bool

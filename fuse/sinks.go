@@ -13,6 +13,8 @@ func (p *planner) sinkHome(n *Node) home {
 	switch {
 	case n.sink == Fold && n.leaf == 0:
 		return p.fold(n, nil)
+	case n.sink == Roll:
+		return p.roll(n, nil)
 	case n.sink == Tally:
 		return p.tally(n)
 	case n.sink == Best:

@@ -45,7 +45,7 @@ func (n *Node) problem() string {
 		}
 		return ""
 	case opSink:
-		points = n.Rows.Peek() * n.Cols.Peek()
+		points = n.Rows.Peek()*n.Cols.Peek() + beyond(n.sink, n.items)
 	}
 	for _, operand := range n.in[:n.operands] {
 		if length := operand.Len.Peek(); length != points && length != 1 {
@@ -110,7 +110,7 @@ func (k *Kernel) problem(limits *Limits) string {
 		switch {
 		case s.Kind != kind && (kind != Fold || s.Kind != Store):
 			return fmt.Sprintf("a %v shares a kernel with a %v", s.Kind, kind)
-		case (s.Acc != nil) != (s.Kind == Fold || s.Kind == Scan):
+		case (s.Acc != nil) != s.Kind.accumulates():
 			return fmt.Sprintf("a %v has or lacks an accumulator", s.Kind)
 		case k.Term != nil && s.Kind != Store && s.Kind != Best && (s.Kind != Fold || !s.Acc.Commutes):
 			return fmt.Sprintf("a %v has a term", s.Kind)
@@ -166,7 +166,7 @@ func (p *Pass) finishProblem(limits *Limits) string {
 			leaves = ceilDiv(p.Rows.Peek(), p.RowLeaf.Peek())
 		}
 		switch {
-		case s.Acc == nil || s.Acc.Finish == nil:
+		case s.Acc == nil || s.Acc.Finish == nil || s.Kind == Roll:
 		case !limits.Finishes:
 			return "the backend cannot apply a finish"
 		case s.Kind != Fold || leaves > 1:
@@ -189,7 +189,8 @@ func (p *Plan) readProblem(pass *Pass) string {
 			continue
 		}
 		units := 4 * p.Buffers[pass.Reads[in.From].Buffer].Words.Peek() / pass.Kernel.Units[in.From]
-		if !liesWithin(pass.Inputs[k], [3]slot.Int{pass.Rows, pass.Cols, pass.Depth}, units) {
+		cols := slot.Const(pass.Cols.Peek() + beyond(pass.Kernel.Kind(), pass.Items))
+		if !liesWithin(pass.Inputs[k], [3]slot.Int{pass.Rows, cols, pass.Depth}, units) {
 			return "a load reaches outside its buffer"
 		}
 	}

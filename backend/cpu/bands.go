@@ -24,7 +24,7 @@ func (j *job) storesInBands() bool {
 
 // foldsInBands takes longer rows where lanes are merged by a program, which a row repays late.
 func (j *job) foldsInBands() bool {
-	longest := 4*j.lanes
+	longest := 4 * j.lanes
 	if j.steps {
 		longest *= 4
 	}

@@ -108,6 +108,8 @@ func (s *sweeper) routeOf(in *input, sw *sweep, origin point, tiles int) route {
 		return inPlace
 	case in.param != tile.Picked || layout.Stride > widestRecord:
 		return gathered
+	case w.transposes && in.unit == 4*w.laneWords && layout.Stride%squareBytes == 0 && distance(a, sw.tileStep) == 1:
+		return gathered
 	case layout.Stride > widestRow && distance(a, sw.tileStep) == 1:
 		return gathered
 	case s.Overshoot(layout) > max(room, 0):
@@ -165,13 +167,15 @@ func (s *sweeper) bindLoad(in *input, by route, src []byte, g *grid) {
 	case by == copied:
 		span := s.Span(layout)
 		room := ceilDiv(span+s.Overshoot(layout), 4)
-		stage := staged(&in.stage, stagedTiles*room)
+		stage := staged(&in.stage, w.staged()*room)
 		for t := range g.tiles {
 			copy(tile.As[byte](stage[t*room:]), src[t*step:][:span])
 		}
 		s.SetPicked(in.number, tile.As[byte](stage), layout, 4*room, g.tiles, tile.Share{})
+	case w.transposes && g.tileStride == 1 && in.unit == 4*w.laneWords:
+		s.transposeIn(in, src, g)
 	default:
-		stage, tiles, stageStep := staged(&in.stage, stagedTiles*w.tileWords), g.tiles, w.tileWords
+		stage, tiles, stageStep := staged(&in.stage, w.staged()*w.tileWords), g.tiles, w.tileWords
 		if step == 0 { // all tiles are the same
 			g.tiles, stageStep = 1, 0
 		}

@@ -79,6 +79,8 @@ func (j *job) schedule() {
 		j.store()
 	case kind == fuse.Scan:
 		j.parallel(j.leaves, (*worker).scan)
+	case kind == fuse.Roll:
+		j.roll()
 	case kind == fuse.Compact:
 		j.compact()
 	case kind == fuse.Tally:

@@ -24,6 +24,7 @@ type kernel struct {
 	hasMetSubnormal atomic.Bool
 	sharesKeys      bool // of a Tally that lies across
 	across          bool // see [fuse.Kernel.IsAcross]
+	transposes      bool // it only stores, and some load is contiguous along the rows alone
 	isLarge         bool // see [largeKernel]
 	// pads says that the spare lanes of a short tile must repeat a real one, lest they raise a fault or loop on.
 	pads bool
@@ -43,7 +44,9 @@ type kernel struct {
 	contraction *contraction
 
 	programs [roles][axes]func() *tile.Program
-	stages   []*kernel // of a kernel that has them, and then no programs
+	// rollPrograms holds a func() *tile.Program for each rollProgram.
+	rollPrograms sync.Map
+	stages       []*kernel // of a kernel that has them, and then no programs
 	// fetcher is the stage that has the most time to fetch the next block.
 	fetcher int
 	idle    sync.Pool // of *worker
@@ -121,6 +124,9 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	}
 	k.lanes = k.tileWords / k.laneWords
 	k.across, k.pads = k.IsAcross(), k.Faults || k.Turns > 0
+	k.transposes = k.Kind() == fuse.Store && k.Term == nil && slices.ContainsFunc(k.Inputs, func(in fuse.Input) bool {
+		return in.Kind == fuse.Load && in.Row == fuse.Unit && in.Col == fuse.Strided
+	})
 	k.isLarge = nodesOf(source) >= largeKernel
 	outputs := 0
 	for n := range k.Sinks {

@@ -50,6 +50,9 @@ func funcsOf(k *fuse.Kernel) []*ir.Func {
 	for _, sink := range k.Sinks {
 		if sink.Acc != nil {
 			funcs = append(funcs, sink.Acc.Step, sink.Acc.Merge)
+			if sink.Kind == fuse.Roll && sink.Acc.Finish != nil {
+				funcs = append(funcs, sink.Acc.Finish)
+			}
 		}
 	}
 	return funcs

@@ -16,7 +16,7 @@ func (j *job) store() {
 	switch {
 	case j.storesInBands():
 		j.eachBandGroup((*worker).storeBands)
-	case j.Term != nil || j.Rows > 1 && (j.Cols < 4*j.lanes || j.across):
+	case j.Term != nil || j.Rows > 1 && (j.Cols < 4*j.lanes || j.across || j.transposes):
 		j.storeStrips()
 	case j.Rows == 1 && j.Cols <= leastTaskPoints:
 		j.caller.storeLine(point{}, j.Cols)
@@ -46,7 +46,7 @@ func (j *job) storeStrips() {
 		return
 	}
 	breadth, length := j.extent(a), j.extent(a.other())
-	strips, height := ceilDiv(breadth, j.lanes), ceilDiv(j.taskPoints()/j.lanes, stagedTiles)*stagedTiles
+	strips, height := ceilDiv(breadth, j.lanes), ceilDiv(j.taskPoints()/j.lanes, j.staged())*j.staged()
 	j.parallel(strips*ceilDiv(length, height), func(w *worker, task int) {
 		first := task / strips * height
 		sw := w.strip(a, task%strips, breadth, first, min(height, length-first))
@@ -55,7 +55,11 @@ func (j *job) storeStrips() {
 }
 
 func (w *worker) storeStrip(a axis, sw *sweep) {
-	s := w.sweeper(values, a)
+	r := values
+	if w.transposes && a == alongCols && sw.lanes == w.lanes && w.Rows*w.Cols >= streamedBytes/w.stored[0].Bytes {
+		r = streamedValues
+	}
+	s := w.sweeper(r, a)
 	s.aimStores(sw.origin, sw.laneStep, sw.tileStep)
 	s.run(sw)
 }

@@ -70,6 +70,19 @@ type target struct {
 // stagedTiles is how many tiles are staged at a time. It is a multiple of tile.PairRows.
 const stagedTiles = 12
 
+// staged returns how many tiles the kernel stages at a time. To transpose it reads whole cache lines
+// of each row, and several if there is room.
+func (k *kernel) staged() int {
+	const lineWords, fewInputs = 16, 4
+	switch {
+	case !k.transposes:
+		return stagedTiles
+	case len(k.Inputs) <= fewInputs:
+		return 4 * lineWords
+	}
+	return lineWords
+}
+
 // sweeper runs one program. What does not lie in memory as whole tiles is staged in blocks of its own.
 type sweeper struct {
 	*tile.Machine
@@ -92,8 +105,15 @@ type sweeper struct {
 }
 
 func newSweeper(w *worker, r role, a axis) *sweeper {
+	s := sweeperFor(w, w.program(r, a), a)
+	if w.Faults && r < merging {
+		s.faults = s.Outputs() - 1
+	}
+	return s
+}
+
+func sweeperFor(w *worker, program *tile.Program, a axis) *sweeper {
 	const operationsPerCall = 1 << 12 // for each lane
-	program := w.program(r, a)
 	s := &sweeper{
 		Machine: program.NewMachine(), w: w, axis: a, own: len(w.Inputs), faults: -1,
 		mostTiles: max(operationsPerCall/program.Size(), 1), tables: program.Tables(),
@@ -114,9 +134,6 @@ func newSweeper(w *worker, r role, a axis) *sweeper {
 		if w.Inputs[k].Kind == fuse.Index {
 			s.own++
 		}
-	}
-	if w.Faults && r < merging {
-		s.faults = program.Outputs() - 1
 	}
 	return s
 }
@@ -173,7 +190,7 @@ func (s *sweeper) run(sw *sweep) { s.runTiles(sw, 0, sw.tiles) }
 func (s *sweeper) runTiles(sw *sweep, from, to int) {
 	most := s.mostTiles
 	if to-from > stagedTiles && s.axis != banded && s.isStaged(sw, to) {
-		most = min(most, stagedTiles)
+		most = min(most, s.w.staged())
 	}
 	if s.w.Term != nil {
 		most = stagedTiles // whole blocks of pairs
@@ -219,13 +236,16 @@ func (s *sweeper) runOnce(sw *sweep, first, tiles int) {
 			s.SetOutput(k, t.bytes[first*t.tileStride:], t.tileStride, tiles)
 		default:
 			tileBytes := w.lanes * t.itemBytes
-			s.SetOutput(k, tile.As[byte](staged(&t.stage, stagedTiles*tileBytes/4)), tileBytes, tiles)
+			s.SetOutput(k, tile.As[byte](staged(&t.stage, w.staged()*tileBytes/4)), tileBytes, tiles)
 		}
 	}
 	s.runMachine(tiles)
 	for k := range s.targets {
 		t := &s.targets[k]
 		if t.bytes == nil || isDirect(t) {
+			continue
+		}
+		if s.transposeOut(t, first, tiles, sw.lanes) {
 			continue
 		}
 		for n := range tiles {

@@ -19,6 +19,7 @@ type worker struct {
 	keepers    []keeper
 	bandStates [3]bandStates
 	stager     *stager
+	roller     roller
 }
 
 // hire returns a worker for a job. It can go back by dismiss.
@@ -65,6 +66,11 @@ func (w *worker) sweeper(r role, a axis) *sweeper {
 		s = newSweeper(w, r, a)
 		w.sweepers[r][a] = s
 	}
+	return w.entered(s)
+}
+
+// entered returns s, once it has entered the window.
+func (w *worker) entered(s *sweeper) *sweeper {
 	if !s.isBound {
 		s.enterWindow()
 		w.bound = append(w.bound, s)

@@ -63,6 +63,25 @@ func (a Int) undo(op op, b Int) (x Int, ok bool) {
 	return x, ok && y == b
 }
 
+// Split returns a as a sum of a constant and the rest. It looks into a few sums only.
+func (a Int) Split() (rest Int, constant int) {
+	const reach = 4
+	return a.split(reach)
+}
+
+func (a Int) split(reach int) (rest Int, constant int) {
+	x, y, isSum := a.operands(add)
+	switch {
+	case a.isConst():
+		return Zero, a.value
+	case !isSum || reach == 0:
+		return a, 0
+	}
+	x, first := x.split(reach - 1)
+	y, second := y.split(reach - 1)
+	return x.Plus(y), first + second
+}
+
 // Plus returns a + b.
 func (a Int) Plus(b Int) Int {
 	if a == Zero {

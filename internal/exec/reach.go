@@ -56,6 +56,7 @@ func (r *kernelRunner) measureReads(b *box) {
 		r.reads[k].unit = 4
 	}
 	var further reach
+	reached := b[cols].len + p.Beyond()
 	for k := range p.Inputs {
 		in, a := &p.Kernel.Inputs[k], &p.Inputs[k]
 		if in.Kind != fuse.Load {
@@ -67,7 +68,7 @@ func (r *kernelRunner) measureReads(b *box) {
 		if all.span > 0 {
 			load = &further
 		}
-		load.set(origin(a, b), 1, axis{b[rows].len, a.Row}, axis{b[cols].len, a.Col}, axis{b[depth].len, a.Depth})
+		load.set(origin(a, b), 1, axis{b[rows].len, a.Row}, axis{reached, a.Col}, axis{b[depth].len, a.Depth})
 		if load != all {
 			all.add(load)
 		}

@@ -14,7 +14,7 @@ func (q *queue) runAndFinish(k *fuse.Kernel, w *backend.Window) error {
 	unfinished.Sinks, aside.Outputs = slices.Clone(k.Sinks), slices.Clone(w.Outputs)
 	states := map[int][]uint32{}
 	for n, sink := range k.Sinks {
-		if sink.Acc != nil && sink.Acc.Finish != nil {
+		if sink.Kind == fuse.Fold && sink.Acc.Finish != nil {
 			size := ir.Words(sink.Acc.State())
 			states[n], unfinished.Sinks[n].Words = make([]uint32, w.Rows*size), size
 			aside.Outputs[n] = backend.Output{View: viewOf(states[n]), Row: size}

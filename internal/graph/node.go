@@ -115,7 +115,7 @@ type Traits uint8
 const (
 	InRows     Traits = 1 << iota // see Op
 	Indices                       // see Sort
-	Slides                        // see Reshape
+	Slides                        // see Reshape; a Reduce with it takes a flow, and reduces each run of Items elements
 	Rereadable                    // a Stream that can be read any number of times
 	Streams                       // the rows come from a Stream
 	Converts                      // a Map that does nothing else

@@ -33,6 +33,8 @@ type columns struct {
 	chunk
 	// full, if not zero, is the number of columns that the schedule is chosen for.
 	full slot.Int
+	// width, if not 0, asks for a state for each run of so many rows, of the one column.
+	width int
 }
 
 // domain has a row for each column, since sinks reduce rows.
@@ -56,6 +58,9 @@ func (c columns) operands(g *fuse.Graph) []*fuse.Node {
 }
 
 func (o *operation) fold(c columns, r *fuse.Reducer, e fuse.Elements) *fuse.Node {
+	if c.width > 0 {
+		return o.g.Roll(r, c.width, e)
+	}
 	d := c.domain()
 	if c.full != slot.Zero {
 		d.Whole = fuse.Extent{Rows: c.full, Cols: d.Cols}
@@ -119,21 +124,20 @@ func (o *operation) reduce() array {
 	if o.l.stage.role == finishing && o.isRoot {
 		return o.flowOfResult(o.finishTower(a))
 	}
+	if o.rolls() {
+		return o.roll(a)
+	}
 	c := columns{chunk: o.align()}
 	if o.isRoot {
 		o.addToTower(a, c)
 		return array{}
 	}
 	if !o.Is(graph.InRows) {
-		return o.flowOfResult(a.finished(o.stateOf(a, c), o.countOf(c)))
+		return o.flowOfResult(a.finished(o.stateOfParts(a, c), o.countOf(c)))
 	}
 
 	x := c.in[0]
-	c = columns{chunk: chunk{in: []array{x.transposed(o.g)}}}
-	if o.carry != nil && o.rounds() {
-		c.full = o.fullRows(x.rows)
-	}
-	return array{o.resultParts(a.finished(o.stateOf(a, c), o.countOf(c))), x.rows, o.resultsPerColumn(x.cols)}
+	return array{o.resultParts(o.rowResults(a, x)), x.rows, o.resultsPerColumn(x.cols)}
 }
 
 func (o *operation) flowOfResult(result *fuse.Node) array {

@@ -61,7 +61,7 @@ func (l *lowering) demand(t *turn, pace slot.Int) {
 			waiting := l.slot(inlet.backlog.rows)
 			isHungry := waiting.None()
 			switch {
-			case s.Op == graph.Reshape || s.takesWholeWords():
+			case s.Op == graph.Reshape || s.rolls() || s.takesWholeWords():
 				isHungry = slot.One
 			case s.takesBlocks(t):
 				isHungry = waiting.Over(pace).None()
@@ -150,7 +150,7 @@ func (s *step) storesInput() bool {
 	case graph.Map, graph.Select:
 		return s.InStep > 1 || s.gathersFromRows()
 	case graph.Reduce:
-		return s.Expr != nil || s.Items > fuse.MaxBest
+		return s.Expr != nil || s.Items > fuse.MaxBest || s.rolls()
 	}
 	return true
 }

@@ -145,7 +145,7 @@ func (r *rewriter) commonMask(s *step) int {
 	switch {
 	case s.Op == graph.Filter || s.Op == graph.Zip || s.Op == graph.Select:
 	case s.Op == graph.Map && !s.Expr.Uses(graph.FromRow):
-	case s.Op == graph.Reduce && !needsPositions(s.Reduction):
+	case s.Op == graph.Reduce && !needsPositions(s.Reduction) && !s.rolls():
 	default:
 		return noStep
 	}

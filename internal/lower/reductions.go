@@ -247,7 +247,11 @@ func (o *operation) extremeIndex(name string) aggregate {
 	g, field := o.g, o.input().Fields[0]
 	lib := libraryOf(arithmetic(field.Scalar))
 	update := func(c columns) *fuse.Node {
-		return lib.apply(g, "placed", o.foldRanked(c.with(c.in[0].field(g, field)), lib, name), wide(g, c.first))
+		best := o.foldRanked(c.with(c.in[0].field(g, field)), lib, name)
+		if c.width > 0 {
+			best = lib.apply(g, "countedFrom", best, indices(g, best.Len))
+		}
+		return lib.apply(g, "placed", best, wide(g, c.first))
 	}
 	finish := func(state *fuse.Node, n count) *fuse.Node {
 		index := lib.checked(g, "placeOf", ifEmpty(n), state, n.node)

@@ -42,18 +42,23 @@ func (o *operation) sliceColumns(x array, offset, count slot.Int) array {
 	return x.view(o.g, x.rows, count, fuse.Strides{Offset: offset, Row: x.cols, Col: slot.One})
 }
 
-// reshape takes its input element by element, so that in a loop what fills no row yet can wait.
-func (o *operation) reshape() array {
-	width, stride := slot.Const(o.Width), slot.Const(o.Stride)
+// elementSupply returns the input as a flow. Of one in memory a turn sees a chunk, and some elements more.
+func (o *operation) elementSupply(more slot.Int) supply {
 	given := o.l.arrays[o.In[0]]
 	s := o.supplyOf(0, array{given.parts, given.len(), slot.One})
 	if o.carry != nil && !s.isChunked {
 		pace := o.l.slot(o.l.stage.turn.Pace).Times(o.l.slot(o.carry.isWanted))
 		fresh := pace.Times(given.cols).Min(o.l.slot(o.l.stage.turn.words))
-		visible := slot.Lesser(s.rows, fresh.Plus(width.Minus(slot.One)))
+		visible := slot.Lesser(s.rows, fresh.Plus(more))
 		s.array, s.ended = s.head(o.g, visible), s.rows.Minus(visible).None()
 	}
+	return s
+}
 
+// reshape takes its input element by element, so that in a loop what fills no row yet can wait.
+func (o *operation) reshape() array {
+	width, stride := slot.Const(o.Width), slot.Const(o.Stride)
+	s := o.elementSupply(width.Minus(slot.One))
 	rows := slot.Zero
 	switch {
 	case width == stride:

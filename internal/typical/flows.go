@@ -41,6 +41,7 @@ var Flows = []Flow{
 	{"gather", func(in Inputs) Run { return arrays(in.lookUp(in.x.Skip(in.offset).Take(groups))) }},
 	{"computed-table", func(in Inputs) Run { return arrays(in.lookUp(in.doubled().Take(groups))) }},
 	{"moving-mean", func(in Inputs) Run { return arrays(in.x.Skip(in.offset).Windows(5).Mean()) }},
+	{"rolling-deviation", func(in Inputs) Run { return arrays(in.x.Windows(20).StdDev()) }},
 	{"computed-windows", func(in Inputs) Run { return arrays(in.doubled().Windows(5).Max()) }},
 
 	{"row-map", func(in Inputs) Run {

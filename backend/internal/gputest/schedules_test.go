@@ -40,6 +40,22 @@ func runningSums(xs []uint32) []uint32 {
 	return sums
 }
 
+func windowSums(xs []uint32, width int) []uint32 {
+	running := append([]uint32{0}, runningSums(xs)...)
+	sums := slices.Clone(running[width:])
+	for i := range sums {
+		sums[i] -= running[i]
+	}
+	return sums
+}
+
+func transposed(xs []uint32, cols int) (columns []uint32) {
+	for col := range cols {
+		columns = append(columns, eachRow(xs, cols, func(row []uint32) []uint32 { return row[col : col+1] })...)
+	}
+	return columns
+}
+
 func remainderCounts(xs []uint32, divisor uint32) []uint32 {
 	counts := make([]uint32, divisor)
 	for _, x := range xs {
@@ -107,6 +123,10 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"scan", on(xs).Scan("a + b"), runningSums(xs)},
 		{"scan of a stream", streamOf(long).On(b).Scan("a + b"), runningSums(long)},
 		{"compaction", on(sieved).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(sieved), isOdd)},
+		{"roll", on(xs).Windows(100).Reduce("a + b"), windowSums(xs, 100)},
+		{"wide roll", on(xs).Windows(9000).Reduce("a + b"), windowSums(xs, 9000)},
+		{"transpose", on(xs).Rows(250).Transpose().Flat(), transposed(xs, 250)},
+		{"concatenation", on(xs[:5]).Concat(on(xs[5:])), xs},
 		{"sparse compaction", on(xs).Filter("x < 999u"), slices.DeleteFunc(slices.Clone(xs), isLarge)},
 		{"short compaction", on(xs[:9999]).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(xs[:9999]), isOdd)},
 		{"small tally", flow.Bincount(on(xs).Map("x % 100u"), 100), remainderCounts(xs, 100)},

@@ -48,6 +48,7 @@ fn argMaxMerge(a: Ranked, b: Ranked) -> Ranked {
 }
 
 fn indexOf(best: Ranked) -> u32 { return select(best.at, 0u, best.at == none); }
+fn countedFrom(best: Ranked, start: u32) -> Ranked { return Ranked(best.value, max(indexOf(best), start) - start); }
 fn placed(best: Ranked, base: u64) -> Placed { return Placed(best.value, base + u64(indexOf(best))); }
 fn placeOf(best: Placed, count: u64) -> GoodLong { return GoodLong(i64(best.at), isSome(count)); }
 

@@ -52,11 +52,21 @@ func Compile(isa *ISA, spec Spec) *Program {
 	c.findUniforms()
 	c.skipUnchanged()
 	schedule := c.Schedule()
+	c.fetchListed()
 	c.makeParams(schedule)
 	c.block(schedule, c.writeEarly)
 	c.finish()
 	c.emit(handler.Next, 0, nothing, nothing)
 	return c.assemble(isa)
+}
+
+// fetchListed loads the parameters that the spec wants fetched, since no other instruction asks for memory.
+func (c *compiler) fetchListed() {
+	for r, n := range c.Nodes {
+		if n.Op == ir.Param && slices.Contains(c.Fetched, int(n.Imm)) {
+			c.load(value(r))
+		}
+	}
 }
 
 // makeParams computes the parameters that do not lie in memory as they are. It ends with the one most likely to
@@ -164,7 +174,7 @@ func (c *compiler) load(v value) {
 	kind := handler.Load
 	param, placed := c.inPlace[c.same[v]]
 	isInput := placed && param < len(c.Params) && c.Params[param] == Lanes && !c.isOverwritten(param)
-	if isInput && !c.fetched[param] {
+	if isInput && !c.fetched[param] && (c.Fetched == nil || slices.Contains(c.Fetched, param)) {
 		kind, c.fetched[param] = handler.Fetch, true
 	}
 	c.emit(kind, 0, v, nothing)

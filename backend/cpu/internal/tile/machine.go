@@ -203,9 +203,12 @@ type Job interface {
 }
 
 // Run runs the program on some tiles.
-func (m *Machine) Run(tiles int, job Job) {
+func (m *Machine) Run(tiles int, job Job) { m.RunFrom(0, tiles, job) }
+
+// RunFrom is Run without the tiles before the first.
+func (m *Machine) RunFrom(first, tiles int, job Job) {
 	c := &m.call
-	c.tile, c.tiles, c.paused, c.flushes, c.status = 0, tiles, 0, !job.ExpectsNoSubnormals(), 0
+	c.tile, c.tiles, c.paused, c.flushes, c.status = first, tiles, 0, !job.ExpectsNoSubnormals(), 0
 	for {
 		c.next = (*instruction)(unsafe.Add(unsafe.Pointer(c.first), c.paused))
 		c.turns = m.turns

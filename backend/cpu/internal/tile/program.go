@@ -16,6 +16,8 @@ type Spec struct {
 	Tables  int
 	Outputs []Output
 	Items   []Item
+	// Fetched, if not nil, lists the only Lanes parameters whose memory is asked for ahead.
+	Fetched []int
 	// LaneWords is 1, or 2 if there can be Doubles. A lane then holds any other value in both its words.
 	LaneWords int
 }

@@ -75,6 +75,11 @@ func (w *writer) writeItem(n int, at string, values item) {
 
 // writeState writes a state of a Fold, or its finish.
 func (w *writer) writeState(n int, row, leaf, state string) {
+	w.writeItem(n, w.itemAt(n, row, leaf), w.finished(n, state))
+}
+
+// finished returns the item that sink n writes for a state.
+func (w *writer) finished(n int, state string) item {
 	if w.Sinks[n].Acc.Finish != nil {
 		w.line("let finished%d = finish%[1]d(%s);", n, state)
 		state = fmt.Sprint("finished", n)
@@ -82,7 +87,7 @@ func (w *writer) writeState(n int, row, leaf, state string) {
 	if acc := w.Sinks[n].Acc; acc.FinishFaults {
 		w.line("raise(%s);", members(state)(len(acc.Item())))
 	}
-	w.writeItem(n, w.itemAt(n, row, leaf), members(state))
+	return members(state)
 }
 
 // readState returns the expression for a state of sink n that a Fold has written to an array, from a cell on.

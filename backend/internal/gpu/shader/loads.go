@@ -61,6 +61,9 @@ func (w *writer) declareInput(k int) {
 	if in.Kind == fuse.Load {
 		value = fmt.Sprintf("read%d(%s)", in.From, value)
 	}
+	if w.isInPatch(k) {
+		value = w.declarePatch(k, value)
+	}
 	w.line("fn input%d(%s) -> %s { return %s; }", k, params, w.inputCell(k), value)
 	switch {
 	case w.isLoadedAhead(k):
@@ -82,6 +85,8 @@ func (w *writer) declareRun(k int) {
 	w.block(fmt.Sprintf("fn run%d(row: u32, col: u32) -> %s", k, result), func() {
 		column := func(j int) string { return fmt.Sprintf("input%d(row, min(col + %du, u.cols - 1u), 0u)", k, j) }
 		switch unit := w.Units[in.From]; {
+		case in.Line != 0:
+			column = w.loadFromLine(k)
 		case w.loadsVectors(k):
 			column = unpacked(unit, w.loadVectors(k))
 		case in.Col == fuse.Unit && unit < 4 && w.run*unit >= 4:

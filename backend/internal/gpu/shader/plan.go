@@ -69,6 +69,8 @@ func (p *planner) planSinks() {
 		p.planScan()
 	case kind == fuse.Compact && p.suitsSieve():
 		p.planSieve()
+	case kind == fuse.Roll:
+		p.planRoll()
 	case kind == fuse.Compact:
 		p.planCompact()
 	case kind == fuse.Tally:
@@ -205,7 +207,7 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 func (p *planner) bindOutput(d *Dispatch, n int, out backend.Output) Binding {
 	binding, start := p.bind(out.View)
 	sink := &p.Sinks[n]
-	writesColumns := sink.Kind == fuse.Store || sink.Kind == fuse.Scan || sink.Kind == fuse.Sort
+	writesColumns := sink.Kind == fuse.Store || sink.Kind == fuse.Scan || sink.Kind == fuse.Sort || sink.Kind == fuse.Roll
 	arePartsAligned := p.w.Depth <= p.w.DepthLeaf || out.Depth%Granule == 0
 	if writesColumns && arePartsAligned && p.fillsVectors(itemBytes(sink), 4*start, 4*out.Row) {
 		d.Program.vectorStores |= 1 << n

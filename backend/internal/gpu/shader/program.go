@@ -20,9 +20,13 @@ type schedule uint8
 
 const (
 	storing schedule = iota
+	transposing
+	interleaving
 	folding
 	staging
 	scanning
+	rolling
+	totallingBlocks
 	marking
 	compacting
 	sieving
@@ -64,9 +68,13 @@ var schedules = [...]struct {
 	write func(*writer)
 }{
 	storing:          {"storing", (*writer).store},
+	transposing:      {"transposing", (*writer).transpose},
+	interleaving:     {"interleaving", (*writer).interleave},
 	folding:          {"folding", (*writer).fold},
 	staging:          {"staging", (*writer).stages},
 	scanning:         {"scanning", (*writer).scan},
+	rolling:          {"rolling", (*writer).roll},
+	totallingBlocks:  {"totalling blocks", (*writer).totalBlocks},
 	marking:          {"marking", (*writer).mark},
 	compacting:       {"compacting", (*writer).compact},
 	sieving:          {"sieving", (*writer).sieve},
@@ -132,6 +140,7 @@ type variant struct {
 	holding    holding
 	tileShape  tileShape
 	thinShape  thinShape
+	rollShape  rollShape
 	// readsSums says that those of the Term have been stored.
 	readsSums bool
 
@@ -139,6 +148,10 @@ type variant struct {
 	packsRows  bool
 	pieces     int
 	scoreShape scoreShape
+
+	// patchLoads has a bit for each input that is read into a patch of so many points.
+	patchLoads  uint64
+	patchPoints int
 
 	tallyKind  tallyKind
 	tallyPhase int
@@ -166,6 +179,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
 		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, bit(scores.holdsRows),
 		p.holding.teamShift, p.holding.runs,
+		p.rollShape.rest, bit(p.rollShape.ofStates), bit(p.rollShape.isWide), int(p.patchLoads), p.patchPoints,
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
 		p.digitBits, p.keysPerThread, int(p.from), int(p.to),
 	} {

@@ -33,6 +33,9 @@ func (w *writer) eachSpread(body func()) {
 }
 
 func (p *planner) planStore() {
+	if p.planTranspose() || p.planInterleaved() {
+		return
+	}
 	p.widenRun()
 	p.shortenRun()
 	p.launchKernel(p.spread(storing), p.w.Outputs...)
