@@ -162,6 +162,19 @@ func TestMatrixUnitsScreenOrdinaryDataAlone(t *testing.T) {
 	}
 }
 
+func TestMatrixUnitsChangeNoBitOfASearchThatIsNotScreened(t *testing.T) {
+	b, exact := openWithMatrixUnits(t, Options{}), openWithMatrixUnits(t, Options{})
+	exact.Granted().Shaders.MatrixSize = 0
+	fewColumns := normalPairing(40, 50, 101)
+	got, err := fewColumns.on(b.Backend, "x * y").Max().Collect(t.Context())
+	must(t, err)
+	want, err := fewColumns.on(exact.Backend, "x * y").Max().Collect(t.Context())
+	must(t, err)
+	if !slices.Equal(got, want) {
+		t.Error("the largest products differ from the exact route's")
+	}
+}
+
 func TestMatrixUnitsKeepThePromises(t *testing.T) {
 	b := openWithMatrixUnits(t, Options{})
 	conformance.RunContractions(t, b.Backend)

@@ -41,12 +41,20 @@ func (p *planner) repaysProduct() bool {
 	return p.ForcesMatrices || p.allTerms() > cost
 }
 
+// suitsProduct leaves out searches, which have the bits of the exact route whether or not they are screened.
+func (p *planner) suitsProduct() bool {
+	if !p.suitsMatrices() || p.Contraction.Kind == fuse.SquaredDifference || p.Contraction.Direction != nil {
+		return false
+	}
+	return p.w.DepthLeaf >= leastProductDepth && p.repaysProduct()
+}
+
 func (p *planner) planProduct() bool {
-	if !p.suitsMatrices() || p.Contraction.Kind == fuse.SquaredDifference || p.suitsScreen() {
+	if !p.suitsProduct() {
 		return false
 	}
 	t, ok := p.chooseTiles()
-	if !ok || p.w.DepthLeaf < leastProductDepth || !p.repaysProduct() || productBytes(t)+t.sinkBytes(p.Kernel) > p.WorkgroupBytes {
+	if !ok || productBytes(t)+t.sinkBytes(p.Kernel) > p.WorkgroupBytes {
 		return false
 	}
 	packer, noteWords := splitting, 2
