@@ -45,6 +45,15 @@ func hostileProducts(s *suite) {
 	// Each value has more bits than a half, and each sum fewer than a float32.
 	o.change(func(x float32, i, k int) float32 { return x*1024 + float32(i+k) }, times(1))
 	s.keepsBounds("a product of larger integers", o.pairs(s, dotProduct).Flat(), exactly(o.bounds(multiplied)))
+
+	// Halves hold all of these, but the largest term has a subnormal one, by whose exponent a unit may align the rest.
+	o.change(startingWith(1, 0x1p-38, 0x1p-28), startingWith(0, 1, 0x1p-26))
+	s.keepsBounds("a product of powers of two", o.pairs(s, dotProduct).Flat(), o.bounds(multiplied))
+}
+
+// startingWith repeats its last value.
+func startingWith(values ...float32) change {
+	return func(_ float32, _, k int) float32 { return values[min(k, len(values)-1)] }
 }
 
 func spellings(s *suite) {

@@ -18,6 +18,11 @@ fn largest_exponent(s: Share) -> i32 {
   return largest;
 }
 
+// A matrix unit may align its terms as if a subnormal half were 2^-14, and so cut off more of the others. That is
+// nothing beside a value above SMALL, and for a smaller one it does no more harm than to lose MISALIGNMENT.
+const SMALL = 0x1p-8f;
+const MISALIGNMENT = 0x1p-32f;
+
 // split stages a value, and returns what that loses, unless it is no more than rounding.
 fn split(s: Share, k: u32, value: f32, scale: f32) -> f32 {
   let scaled = pin_f32(value * scale);
@@ -27,8 +32,8 @@ fn split(s: Share, k: u32, value: f32, scale: f32) -> f32 {
     stage(s, piece, k, half);
     rest = pin_f32(rest - half);
   }
-  let is_kept = value == 0.0 || (abs(scaled) > 0x1p-60f && abs(rest) <= 0x1p-22f * abs(scaled));
-  return select(max(abs(rest), 0x1p-60f), 0.0, is_kept);
+  let is_kept = value == 0.0 || (abs(scaled) > SMALL && abs(rest) <= 0x1p-22f * abs(scaled));
+  return select(abs(rest) + MISALIGNMENT, 0.0, is_kept);
 }
 
 fn pack(s: Share, subgroup: u32, lane: u32) {
