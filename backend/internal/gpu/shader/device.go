@@ -23,7 +23,7 @@ type Device struct {
 	// All are full, where a workgroup's size along x is a multiple of it.
 	SubgroupSize int
 	// MatrixSize is the side of the square cooperative matrices that programs can have, or 0 if there are none.
-	// Such a matrix has eight elements for each thread of a subgroup.
+	// Such a matrix has eight elements for each thread of a subgroup, and no more than a workgroup has threads.
 	MatrixSize int
 	// ForcesMatrices has them do work that is too small to repay packing. It is for tests.
 	ForcesMatrices bool

@@ -8,13 +8,13 @@ import (
 
 // matrixSize returns what [shader.Device.MatrixSize] describes.
 func (a *adapter) matrixSize(subgroupSize int) int {
-	const elementsPerThread = 8
+	const elementsPerThread, longestSide = 8, 16
 	for _, s := range a.matrixShapes() {
-		isCube := s.MSize == s.NSize && s.NSize == s.KSize
+		isSmallCube := s.MSize == s.NSize && s.NSize == s.KSize && s.MSize <= longestSide
 		takesHalves := s.AType == vk.ComponentTypeFloat16KHR && s.BType == vk.ComponentTypeFloat16KHR
 		addsFloats := s.CType == vk.ComponentTypeFloat32KHR && s.ResultType == vk.ComponentTypeFloat32KHR
 		fits := s.Scope == vk.ScopeSubgroupKHR && int(s.MSize*s.NSize) == elementsPerThread*subgroupSize
-		if isCube && takesHalves && addsFloats && fits && s.SaturatingAccumulation != vk.True {
+		if isSmallCube && takesHalves && addsFloats && fits && s.SaturatingAccumulation != vk.True {
 			return int(s.MSize)
 		}
 	}
