@@ -231,7 +231,9 @@ func vulkanTargets(cores int) (all []target) {
 	add(againstTorch(on("compact", 1<<28), torch(3)))
 	add(againstTorch(on("argsort", 1<<26), torch(1.1)))
 	add(against(fromHost, torch(5)))
-	return append(all, against(on("new-expression", 1024), versus{{"wgpu", 1.2}})...)
+	firstCall := against(on("new-expression", 1024), versus{{"wgpu", 0}})
+	firstCall[0].mostSeconds = 30e-3
+	return append(all, firstCall...)
 }
 
 func rowAndColumnSums(on func(name string, n int) measure.Case) (cases []measure.Case) {

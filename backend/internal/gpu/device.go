@@ -21,6 +21,7 @@ type device struct {
 
 	pipelines pipelines
 	pace      pace
+	routes    routes
 	// key and encoded are memory to work in.
 	key     []byte
 	encoded []driver.Command

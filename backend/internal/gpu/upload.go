@@ -3,13 +3,14 @@ package gpu
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
 )
 
 func (q *queue) Borrow(host []uint32) (backend.Buffer, error) {
-	if 4*len(host) <= q.granted.DirectBytes {
+	if 4*len(host) <= q.granted.DirectBytes && !q.prefersStaging(len(host)) {
 		if b, err := q.borrowDirectly(host); !errors.Is(err, backend.ErrMemory) { // other memory may be left
 			return b, err
 		}
@@ -28,6 +29,12 @@ func (q *queue) Borrow(host []uint32) (backend.Buffer, error) {
 	return b, nil
 }
 
+func (q *queue) prefersStaging(words int) bool {
+	q.device.mu.Lock()
+	defer q.device.mu.Unlock()
+	return q.device.routes.prefersStaging(words)
+}
+
 // borrowDirectly needs no staging, and no copy by the GPU.
 func (q *queue) borrowDirectly(host []uint32) (backend.Buffer, error) {
 	if len(host) >= maxFreedWords { // the GPU has work while this is filled, and the host is never far ahead
@@ -42,19 +49,21 @@ func (q *queue) borrowDirectly(host []uint32) (backend.Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := q.fill(b, host); err != nil {
+	if err := q.fill(b, host, &q.device.routes.direct); err != nil {
 		q.Free(b)
 		return nil, err
 	}
 	return b, nil
 }
 
-func (q *queue) fill(b *buffer, host []uint32) error {
+func (q *queue) fill(b *buffer, host []uint32, route *fills) error {
+	start := time.Now()
 	if err := q.access(b, func(contents []uint32) { copyOnThreads(contents, host) }); err != nil {
 		return err
 	}
 	q.device.mu.Lock()
 	defer q.device.mu.Unlock()
+	route.observe(len(host), time.Since(start))
 	q.device.stats.BytesUploaded += 4 * int64(len(host))
 	return nil
 }
@@ -77,7 +86,7 @@ func (q *queue) upload(to driver.Range, host []uint32) error {
 		return err
 	}
 	q.uploads = append(q.uploads, staging)
-	if err := q.fill(staging, host); err != nil {
+	if err := q.fill(staging, host, &d.routes.staged); err != nil {
 		return err
 	}
 	q.recordCopy(to, driver.Range{Buffer: staging.Buffer})

@@ -106,9 +106,22 @@ func (l *lloyd) checkLastIteration() error {
 			return fmt.Errorf("wrong answer: point %d is in cluster %d, want %d", i, got, want)
 		}
 	}
+	return l.checkUpdate(before)
+}
+
+// checkUpdate allows for a few points that nearly tie. A call ends by correcting its centroids in the last bits,
+// so the labels of the shorter one are not quite those that the longer one has used.
+func (l *lloyd) checkUpdate(before *ml.KMeansModel) error {
+	const strays = 2 // in a cluster
+	d := l.run.data
+	dims, width, withStrays := d.Inputs[0].Cols, d.Inputs[0].width(), map[int]bool{}
 	for at, want := range means(d, l.k, func(i int) int { return int(before.Labels[i]) }) {
-		got := float64(l.last.Centroids[at])
-		if before.Sizes[at/dims] > 0 && !floatsClose(got, want, centroidTolerance.Own*d.Inputs[0].width()) {
+		got, size := float64(l.last.Centroids[at]), float64(before.Sizes[at/dims])
+		if size == 0 || floatsClose(got, want, centroidTolerance.Own*width) {
+			continue
+		}
+		withStrays[at/dims] = true
+		if !floatsClose(got, want, strays*width/size) || len(withStrays) > 2+l.k/16 {
 			return fmt.Errorf("wrong answer: value %d of the last centroids is %v, want %v", at, got, want)
 		}
 	}

@@ -15,22 +15,21 @@ var halves = screen.Precision{Relative: 0x1.01p-11, Absolute: 0x1p-25, Mark: 0x1
 
 // pick adds the dispatch that computes the candidates of a batch, and writes the rows that it does not leave open.
 func (p *planner) pick(s *screening) {
-	// A candidate costs as much as this many points of a tile, several times over. So a list that is
-	// filled in vain adds little to the exact route.
-	const pointsForCandidate = 128
-	const threadsForItem, busyThreads = 3, 1 << 16
+	// A candidate costs about 15 points of a tile, so a list that is filled in vain adds a quarter to the exact route.
+	const pointsForCandidate = 64
+	const threadsForItem, busyThreads, fewestThreads = 3, 1 << 16, 2
 	rows, quads, items := s.rows.fragments*p.MatrixSize, s.spans*p.MatrixSize/4, max(p.w.Items, 1)
-	wanted := max(quads/4, min(quads, busyThreads/rows), threadsForItem*(items-1))
+	wanted := max(quads/4, min(quads, busyThreads/rows), threadsForItem*(items-1), fewestThreads)
 	team := min(ceilPow2(wanted), threads)
 	teams := threads / team
-	budget := min(teams*(2*items+max(p.w.Cols/pointsForCandidate, 2)), listRoom)
+	budget := min(teams*(2*items+p.w.Cols/pointsForCandidate), listRoom)
 
 	l := launch{
 		schedule: picking,
-		variant:  variant{bestRoom: listRoom},
+		variant:  variant{bestRoom: listRoom, scoreShape: scoreShape{kept: s.shape.kept}},
 		groups:   ceilDiv(rows, teams),
 		args:     args{teamShift: log2(team), piecesAcross: s.spans, span: s.span, count: budget},
-		own:      []Binding{s.frame, s.largestNorm, s.rows.notes, s.lowest, s.secondLowest, writing(s.open)},
+		own:      []Binding{s.frame, s.largestNorm, s.rows.notes, s.lowest, s.runnersUp, writing(s.open)},
 	}
 	if p.Kind() == fuse.Best {
 		l.variant.bestWords = p.Sinks[0].Words
@@ -45,7 +44,7 @@ func (w *writer) pick() {
 	w.storage("largest_norm", "u32", false)
 	w.storage("row_notes", "f32", false)
 	w.storage("lowest", "vec4f", false)
-	w.storage("second_lowest", "f32", false)
+	w.storage("runners_up", "f32", false)
 	w.storage("open_points", "vec4u", true)
 	w.line("%s", halves.Source())
 	w.declareSumTogether()

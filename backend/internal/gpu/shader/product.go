@@ -34,7 +34,7 @@ func piecesOf(s fuse.Side) int {
 
 // repaysProduct depends on the whole domain alone. Its unit is the time that matrix units save on a term.
 func (p *planner) repaysProduct() bool {
-	const packingAPiece, handingOverASum, twoMoreDispatches = 55, 70, 1 << 25
+	const packingAPiece, handingOverASum, twoMoreDispatches = 100, 70, 1 << 25
 	rows, cols := float64(p.w.AllRows), float64(p.w.RowCols)
 	pieces := rows*float64(piecesOf(p.Contraction.Left)) + cols*float64(piecesOf(p.Contraction.Right))
 	cost := packingAPiece*pieces*float64(p.w.DepthLeaf) + handingOverASum*rows*cols + twoMoreDispatches

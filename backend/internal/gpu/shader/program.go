@@ -177,7 +177,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
 		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
-		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, bit(scores.holdsRows),
+		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, scores.kept, bit(scores.holdsRows),
 		p.holding.teamShift, p.holding.runs,
 		p.rollShape.rest, bit(p.rollShape.ofStates), bit(p.rollShape.isWide), int(p.patchLoads), p.patchPoints,
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,

@@ -22,7 +22,7 @@ func (w *writer) score() {
 	w.declarePacked(0)
 	s.declareOperands("f32")
 	w.storage("lowest", "f32", true)
-	w.storage("second_lowest", "f32", true)
+	w.storage("runners_up", "f32", true)
 	w.include("frame", "cells")
 	w.main(func() {
 		w.line("let top = (group %% u.pieces_down * (THREADS / LANES) + subgroup) * %du;", shape.down)
@@ -30,7 +30,9 @@ func (w *writer) score() {
 		w.line("let span = group / u.pieces_down;\nlet first = span * u.span;")
 		w.line("let end = min(first + u.span, col_fragments());")
 		for i := range shape.down {
-			w.line("var low%d = Sums(2.0 * ABSENT);\nvar second%[1]d = low%[1]d;", i)
+			for rank := range shape.kept {
+				w.line("var low%d_%d = Sums(2.0 * ABSENT);", rank, i)
+			}
 		}
 		s.start(s.rows, "0u", "top", shape.slots)
 		s.start(s.cols, "0u", "first", shape.slots)
@@ -43,13 +45,18 @@ func (w *writer) score() {
 			s.eachSums(s.keepLowest)
 		})
 		for i := range shape.down {
-			w.block(fmt.Sprintf("if top + %du < row_fragments()", i), func() {
-				w.line("let cell = (top + %du) * SIDE * cells_in_row() + span * SIDE;", i)
-				w.line("matrixStore(low%d, &lowest, cell, cells_in_row(), false);", i)
-				w.line("matrixStore(second%d, &second_lowest, cell, cells_in_row(), false);", i)
-			})
+			w.block(fmt.Sprintf("if top + %du < row_fragments()", i), func() { s.writeCells(i) })
 		}
 	})
+}
+
+func (s scorer) writeCells(i int) {
+	s.line("let row = (top + %du) * SIDE;", i)
+	s.line("matrixStore(low0_%d, &lowest, row * cells_in_row() + span * SIDE, cells_in_row(), false);", i)
+	for rank := 1; rank < s.shape.kept; rank++ {
+		at := fmt.Sprintf("runners_up_of(row, %du) + span * SIDE", rank)
+		s.line("matrixStore(low%d_%d, &runners_up, %s, (KEPT - 1u) * cells_in_row(), false);", rank, i, at)
+	}
 }
 
 // loadNotes repeats the notes of some columns for all rows.
@@ -90,8 +97,11 @@ func (s scorer) keepLowest(i, j int) {
 	for k := range 8 {
 		s.block("", func() {
 			s.line("let score = bitcast<f32>((bitcast<u32>(scores%d_%d[%d]) & ~MARK) | (left - first + %[2]du));", i, j, k)
-			s.line("second%d[%d] = min(second%[1]d[%[2]d], max(low%[1]d[%[2]d], score));", i, k)
-			s.line("low%d[%d] = min(low%[1]d[%[2]d], score);", i, k)
+			low := func(rank int) string { return fmt.Sprintf("low%d_%d[%d]", rank, i, k) }
+			for rank := s.shape.kept - 1; rank > 0; rank-- {
+				s.line("%s = min(%[1]s, max(%s, score));", low(rank), low(rank-1))
+			}
+			s.line("%s = min(%[1]s, score);", low(0))
 		})
 	}
 }

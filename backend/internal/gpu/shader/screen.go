@@ -31,14 +31,22 @@ type scoreShape struct {
 	down, across, slots int
 	// holdsRows says that the slots are all the steps, so that rows are loaded once.
 	holdsRows bool
+	// kept is how many scores a cell keeps.
+	kept int
 }
 
+// chooseScoreShape fills the registers. Where cells are few, candidates often share one, and
+// a third score spares computing the whole cell.
 func (p *planner) chooseScoreShape() scoreShape {
-	const mostHeld = 8
-	if steps := p.stepsInPart(1); steps <= mostHeld {
-		return scoreShape{down: 2, across: 2, slots: steps, holdsRows: true}
+	const mostHeld, manyCols = 8, 1 << 16
+	shape := scoreShape{down: 3, across: 4, slots: 2, kept: 2}
+	if p.w.Items <= 1 && p.w.Cols < manyCols {
+		shape.down, shape.kept = 2, 3
 	}
-	return scoreShape{down: 3, across: 4, slots: 2}
+	if steps := p.stepsInPart(1); steps <= mostHeld {
+		shape.down, shape.across, shape.slots, shape.holdsRows = 2, 2, steps, true
+	}
+	return shape
 }
 
 // suitsScreen depends on the whole domain alone.
@@ -66,8 +74,8 @@ type screening struct {
 	shape scoreShape
 	// The columns are cut into spans of so many fragments.
 	span, spans int
-	// frame and largestNorm are set from a sample. The next two have a score for each cell.
-	frame, largestNorm, lowest, secondLowest, open Binding
+	// frame and largestNorm are set from a sample. The next two have the scores of the cells.
+	frame, largestNorm, lowest, runnersUp, open Binding
 }
 
 // planScreen can leave any window to the plain tiles, which give the same bits.
@@ -102,12 +110,13 @@ func (p *planner) newScreening() screening {
 	s.spans = ceilDiv(colFragments, s.span)
 
 	cells := s.spans * p.MatrixSize
-	batches := ceilDiv(p.w.Rows, max(batchWords/(2*cells+s.steps*p.MatrixSize/2), threads))
+	batches := ceilDiv(p.w.Rows, max(batchWords/(s.shape.kept*cells+s.steps*p.MatrixSize/2), threads))
 	rowFragments := ceilDiv(ceilDiv(p.w.Rows, batches), p.MatrixSize)
 	s.rows = p.reserve(operand{isRows: true, fragments: rowFragments, pieces: 1}, s.steps, 1)
 	s.cols = p.reserve(operand{fragments: colFragments, pieces: 1}, s.steps, 1)
 	s.frame, s.largestNorm = p.scratch(Granule+p.w.Depth), p.scratch(1)
-	s.lowest, s.secondLowest = p.scratch(rowFragments*p.MatrixSize*cells), p.scratch(rowFragments*p.MatrixSize*cells)
+	allCells := rowFragments * p.MatrixSize * cells
+	s.lowest, s.runnersUp = p.scratch(allCells), p.scratch((s.shape.kept-1)*allCells)
 	s.open = p.scratch(Granule * p.w.Rows)
 	return s
 }
@@ -141,7 +150,7 @@ func (p *planner) score(s *screening) {
 		variant:  variant{scoreShape: s.shape, halvings: 1},
 		groups:   down * s.spans,
 		args:     args{piecesDown: down, piecesAcross: s.spans, span: s.span},
-		own:      append(s.bindings(), writing(s.lowest), writing(s.secondLowest)),
+		own:      append(s.bindings(), writing(s.lowest), writing(s.runnersUp)),
 	}, &s.packing)
 	d.Work = p.work() * float64(rows) / float64(p.w.Rows) / matrixSpeedup
 }

@@ -62,6 +62,7 @@ func (w *writer) include(names ...string) {
 		"$SUBGROUPS", fmt.Sprint(threads/w.device.lanes(), "u"),
 		"$FROM", fmt.Sprint(w.from, "u"),
 		"$MATRIX_SIZE", fmt.Sprint(w.device.MatrixSize, "u"),
+		"$KEPT_SCORES", fmt.Sprint(w.scoreShape.kept, "u"),
 		"$PIECES", fmt.Sprint(w.pieces, "u"),
 		"$TO", fmt.Sprint(w.to, "u"),
 	)

@@ -44,17 +44,23 @@ fn limit_of(kth: f32, norm: f32) -> f32 {
   return product_limit(kth, norm, bitcast<f32>(largest_norm[0]), f32(u.depth), scale);
 }
 
-// A Run is some columns that lie SIDE apart.
-struct Run { first: u32, count: u32 }
+// A Run is some columns that lie a stride apart.
+struct Run { first: u32, stride: u32, count: u32 }
 
-// run_of returns the candidates in a cell. The second score may hide others, and a subnormal may have lost its mark.
+// is_marked is false for a column past the last, and for a subnormal score, which may have lost its mark.
+fn is_marked(score: f32) -> bool { return abs(score) >= 0x1p-126f && score < 0.5 * ABSENT; }
+fn marked_offset(score: f32) -> u32 { return (bitcast<u32>(score) & MARK) * SIDE; }
+
+// run_of returns the candidates in a cell whose lowest score is within the limit. Its last may hide others.
 fn run_of(row: u32, cell: u32, score: f32, limit: f32) -> Run {
   let first = cell / SIDE * u.span * SIDE + cell % SIDE;
   if first >= u.cols { return Run(); }
-  let all = min(u.span, (u.cols - first + SIDE - 1u) / SIDE);
-  let mark = bitcast<u32>(score) & MARK;
-  if second_lowest[row * cells_in_row() + cell] <= limit || abs(score) < 0x1p-126f { return Run(first, all); }
-  return Run(first + mark * SIDE, u32(mark < all));
+  let second = runners_up[runners_up_of(row, 1u) + cell];
+  if is_marked(score) && second > limit { return Run(first + marked_offset(score), 0u, 1u); }
+  if is_marked(score) && is_marked(second) && runners_up[runners_up_of(row, KEPT - 1u) + cell] > limit {
+    return Run(first + marked_offset(score), marked_offset(second) - marked_offset(score), 2u);
+  }
+  return Run(first, SIDE, min(u.span, (u.cols - first + SIDE - 1u) / SIDE));
 }
 
 // gather counts a member's candidates. Unless start is NONE, it lists them from there.
@@ -68,7 +74,7 @@ fn gather(row: u32, team: u32, member: u32, limit: f32, start: u32) -> u32 {
       let place = firstTrailingBit(found);
       let run = run_of(row, 4u * quad + place, scores[place], limit);
       for (var n = 0u; start != NONE && n < run.count; n++) {
-        entries[start + count + n] = (team << 24u) | (run.first + n * SIDE);
+        entries[start + count + n] = (team << 24u) | (run.first + n * run.stride);
       }
       count += run.count;
     }
