@@ -117,6 +117,9 @@ func newBackend(adapter driver.Adapter, opened driver.Device, got driver.Limits,
 		budget = got.BufferBytes / 4
 	}
 	got.Shaders.Software = adapter.Kind == driver.Software
+	if budgetBytes != 0 {
+		got.Shaders.PackingWords = budget / 8
+	}
 	b := &Backend{adapter: describe(adapter), granted: got, device: newDevice(opened, budget)}
 	b.limits = backend.Limits{
 		Limits: got.Shaders.Limits(), ViewWords: got.Shaders.ViewWords(), StagedWords: min(stagingWords, budget/8),

@@ -243,3 +243,13 @@ func TestMatrixUnitsTakeHalvesAndBytesAsTheyAre(t *testing.T) {
 		}
 	}
 }
+
+func TestMatrixProductsFitASmallBudget(t *testing.T) {
+	const lines, depth = 256, 8192
+	b := openWithMatrixUnits(t, Options{MemoryBudget: 6 << 20})
+	ones := flow.From(slices.Repeat([]float32{1}, lines*depth)).On(b).Rows(depth)
+	got, err := flow.Pairs(ones, ones, "x * y").Sum().Collect(t.Context())
+	if err != nil || !slices.Equal(got, slices.Repeat([]float32{lines * depth}, lines)) {
+		t.Errorf("got %.4v and the error %v", got, err)
+	}
+}

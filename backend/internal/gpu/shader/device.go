@@ -25,6 +25,8 @@ type Device struct {
 	// MatrixSize is the side of the square cooperative matrices that programs can have, or 0 if there are none.
 	// Such a matrix has eight elements for each thread of a subgroup, and no more than a workgroup has threads.
 	MatrixSize int
+	// PackingWords, unless it is 0, is the most that the smallest window of a product may need for its packed operands.
+	PackingWords int
 	// ForcesMatrices has them do work that is too small to repay packing. It is for tests.
 	ForcesMatrices bool
 }

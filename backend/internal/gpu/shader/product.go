@@ -49,8 +49,18 @@ func (p *planner) suitsProduct() bool {
 	return p.w.DepthLeaf >= leastProductDepth && p.repaysProduct()
 }
 
+// hasRoomToPack looks at the smallest window, which has a leaf of columns and a fragment of rows. So the
+// route does not depend on what memory is free.
+func (p *planner) hasRoomToPack() bool {
+	cols := p.MatrixSize
+	if p.Kind() != fuse.Store {
+		cols = min(p.w.Leaf, p.w.RowCols)
+	}
+	return p.PackingWords == 0 || (p.MatrixSize+cols)*p.w.DepthLeaf <= p.PackingWords
+}
+
 func (p *planner) planProduct() bool {
-	if !p.suitsProduct() {
+	if !p.suitsProduct() || !p.hasRoomToPack() {
 		return false
 	}
 	t, ok := p.chooseTiles()
