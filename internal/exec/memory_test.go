@@ -182,7 +182,7 @@ func TestKeptDataIsNeverSpilt(t *testing.T) {
 	kept := keep(t, flow.From(xs).On(device))
 	doubled := kept.Map("x * 2u")
 	want := generate(n-1, func(i uint32) uint32 { return 2 * max(xs[i]*2, xs[i+1]*2) })
-	gives(t, doubled.Windows(2).Max().Map("x * 2u"), want)
+	gives(t, doubled.Windows(2).Map("x + (j >> 1u)").Max().Map("x * 2u"), want) // a map of j has doubled stored
 	if held := device.Stats().BytesHeld; held != 4*n {
 		t.Errorf("the device holds %d bytes, want %d", held, 4*n)
 	}
