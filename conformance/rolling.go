@@ -41,7 +41,8 @@ func rollingStatistics(s *suite) {
 		xs := s.uniform(width+1500, 1e4, 1e4+10)
 		r, wide := s.floats(xs...).Windows(width), widen(xs)
 		s.nearAll(r.Sum(), eachWindow(wide, width, rowSum), 1e-6, 0)
-		s.nearAll(r.Mean(), eachWindow(wide, width, func(w []float64) float64 { return rowSum(w) / float64(width) }), 1e-6, 0)
+		mean := func(w []float64) float64 { return rowSum(w) / float64(width) }
+		s.nearAll(r.Mean(), eachWindow(wide, width, mean), 1e-6, 0)
 		s.nearAll(r.Variance(), eachWindow(wide, width, variance), 1e-4, 0)
 		gives(s, r.Min(), eachWindow(xs, width, slices.Min)...)
 	}
@@ -69,7 +70,8 @@ func rollingIsLocal(s *suite) {
 		xs[500], xs[1203], xs[2001], xs[2900], xs[3500] = nan, 1e30, inf, -1e18, -inf
 		r, wide := s.floats(xs...).Windows(width), widen(xs)
 		s.nearAll(r.Sum(), eachWindow(wide, width, rowSum), 1e-6, 0)
-		s.nearAll(r.StdDev(), eachWindow(wide, width, func(w []float64) float64 { return math.Sqrt(variance(w)) }), 1e-4, 0)
+		deviation := func(w []float64) float64 { return math.Sqrt(variance(w)) }
+		s.nearAll(r.StdDev(), eachWindow(wide, width, deviation), 1e-4, 0)
 		gives(s, r.Max(), eachWindow(xs, width, slices.Max)...)
 	}
 }
@@ -88,7 +90,8 @@ func rollingTypes(s *suite) {
 	s.equal("sums", collect(s, of(s, longs...).Windows(width).Sum()), eachWindow(longs, width, total))
 	s.nearAll(of(s, bytes...).Windows(width).Variance(), eachWindow(widen(bytes), width, variance), 1e-4, 0)
 	pairs := generate(n, func(i int) [2]int32 { return [2]int32{int32(longs[i]), int32(bytes[i])} })
-	s.equal("pairs", collect(s, of(s, pairs...).Windows(width).Max()), eachWindow(pairs, width, func(w [][2]int32) [2]int32 {
+	greatest := collect(s, of(s, pairs...).Windows(width).Max())
+	s.equal("pairs", greatest, eachWindow(pairs, width, func(w [][2]int32) [2]int32 {
 		most := w[0]
 		for _, pair := range w {
 			most = [2]int32{max(most[0], pair[0]), max(most[1], pair[1])}
@@ -194,8 +197,9 @@ func rollingWideWindows(s *suite) {
 	s.needsTime()
 	const n, width = 3_000_000, 700_001
 	x := s.count(n).Map("x % 1000u")
-	sums := running(generate(n, func(i int) uint32 { return uint32(i % 1000) }), func(a, b uint32) uint32 { return a + b })
-	want := generate(n-width+1, func(i int) uint32 { return sums[i+width-1] - sums[i] + uint32(i%1000) })
+	xs := generate(n, func(i int) uint32 { return uint32(i % 1000) })
+	sums := running(xs, func(a, b uint32) uint32 { return a + b })
+	want := generate(n-width+1, func(i int) uint32 { return sums[i+width-1] - sums[i] + xs[i] })
 	gives(s, x.Windows(width).Sum(), want...)
-	gives(s, cutInto(s, collect(s, x), 1<<18).Windows(width).Sum(), want...)
+	gives(s, cutInto(s, xs, 1<<18).Windows(width).Sum(), want...)
 }

@@ -22,7 +22,8 @@ func stenciled[T, U any](xs []T, cols int, b flow.Border, f func(at func(di, dj 
 	return generate(len(xs), func(n int) U {
 		i, j := n/cols, n%cols
 		return f(func(di, dj int) (neighbour T) {
-			if row, col := compose.Bordered(b, i+di, len(xs)/cols), compose.Bordered(b, j+dj, cols); min(row, col) >= 0 {
+			row, col := compose.Bordered(b, i+di, len(xs)/cols), compose.Bordered(b, j+dj, cols)
+			if min(row, col) >= 0 {
 				neighbour = xs[row*cols+col]
 			}
 			return neighbour
@@ -141,13 +142,15 @@ func stencilTypes(s *suite) {
 		}))
 	cells := generate(rows*cols, func(n int) bool { return bytes[n] < 100 })
 	s.equal("cells", collect(s, of(s, cells...).Rows(cols).Stencil("at(-1, 1) != x", flow.Zero).Flat()),
-		stenciled(cells, cols, flow.Zero, func(at func(di, dj int) bool, _, _ int) bool { return at(-1, 1) != at(0, 0) }))
+		stenciled(cells, cols, flow.Zero, func(at func(di, dj int) bool, _, _ int) bool {
+			return at(-1, 1) != at(0, 0)
+		}))
 	differs(s, whole[int64](s, rows*cols, -1<<40, 1<<40), cols)
 	differs(s, whole[int16](s, rows*cols, -9999, 9999), cols)
 
 	// What a shift finds in the next row is not the neighbour, and reaches no result.
-	spoilt := generate(rows*cols, func(n int) float32 { return [...]float32{nan, 1, inf}[min(n%cols, 1)+n%cols/(cols-1)] })
-	differs(s, spoilt, cols)
+	row := slices.Concat([]float32{nan}, slices.Repeat([]float32{1}, cols-2), []float32{inf})
+	differs(s, slices.Repeat(row, rows), cols)
 	s.needsFloat64()
 	differs(s, whole[float64](s, rows*cols, -1<<40, 1<<40), cols)
 }

@@ -11,7 +11,7 @@ import (
 const NeighbourName = "at"
 
 // A call at(di, dj) gathers from the tables of its name at the index Down[di] + Across[dj]. Those two are Parts
-// of a [Table] that stand for no data: whoever runs the expression knows the matrix, and puts arithmetic in their place.
+// of a [Table] that stand for no data: whoever runs the expression puts arithmetic in their place.
 const (
 	Down   = -2
 	Across = -3

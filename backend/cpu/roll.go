@@ -40,7 +40,8 @@ func (w *worker) newPlanes(count, tiles int) planes {
 }
 
 func (j *job) roll() {
-	// A task goes over a width more than it has windows, and over a whole batch on each level. A short one stays cached.
+	// A task goes over a width more than it has windows, and over a whole batch on each level.
+	// A short one stays in a cache.
 	const short, long, widthsInLong = 1 << 14, 1 << 16, 64
 	wanted := max(widthsInLong*min(j.Items, long/widthsInLong), product(j.Items, 4))
 	size := max(short, j.Items, min(wanted, ceilDiv(j.Cols, j.backend.Workers())))

@@ -207,7 +207,8 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 func (p *planner) bindOutput(d *Dispatch, n int, out backend.Output) Binding {
 	binding, start := p.bind(out.View)
 	sink := &p.Sinks[n]
-	writesColumns := sink.Kind == fuse.Store || sink.Kind == fuse.Scan || sink.Kind == fuse.Sort || sink.Kind == fuse.Roll
+	writesColumns := sink.Kind == fuse.Store || sink.Kind == fuse.Scan ||
+		sink.Kind == fuse.Sort || sink.Kind == fuse.Roll
 	arePartsAligned := p.w.Depth <= p.w.DepthLeaf || out.Depth%Granule == 0
 	if writesColumns && arePartsAligned && p.fillsVectors(itemBytes(sink), 4*start, 4*out.Row) {
 		d.Program.vectorStores |= 1 << n

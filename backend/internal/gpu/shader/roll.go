@@ -93,7 +93,8 @@ func (p *planner) planRollLevel(l rollLevel, free int, own []Binding) {
 	above := l.above(free)
 	totals := above.results - above.elements
 	add(launch{
-		schedule: totallingBlocks, groups: ceilDiv(totals, threads), args: args{count: totals, rowStride: above.elements},
+		schedule: totallingBlocks, groups: ceilDiv(totals, threads),
+		args: args{count: totals, rowStride: above.elements},
 	})
 	p.planRollLevel(above, above.end(), own)
 	d.variant.rollShape.isWide, d.groups, d.args.blocksPerRow = true, ceilDiv(l.blocks(), threads), above.results
@@ -106,14 +107,14 @@ type roller struct {
 	rollShape
 }
 
-// declareRoll writes take, which adds an Element to a state, and for a program with states their load and store.
+// declareRoll writes take, which adds an element to a state, and for a program with states their load and store.
 func (w *writer) declareRoll(outputs int) roller {
 	r := roller{w, w.variant.rollShape}
 	w.declare(outputs)
 	if r.ofStates {
-		w.line("alias Element = State0;\nfn take(a: State0, b: Element) -> State0 { return merge0(a, b); }")
+		w.line("fn take(a: State0, b: State0) -> State0 { return merge0(a, b); }")
 	} else {
-		w.line("alias Element = Values;\nfn take(a: State0, b: Element) -> State0 { return step0(a, b); }")
+		w.line("fn take(a: State0, b: Values) -> State0 { return step0(a, b); }")
 	}
 	if outputs == 0 || r.isWide {
 		r.declareStates()
@@ -144,7 +145,11 @@ func (r roller) declareStates() {
 
 // load declares an array, and fills it with n elements from the start of a block, as far as they lie before end.
 func (r roller) load(name, block string, n int) {
-	r.line("var %s: array<Element, %d>;", name, ceilDiv(n, r.run)*r.run)
+	element := "Values"
+	if r.ofStates {
+		element = stateType(0)
+	}
+	r.line("var %s: array<%s, %d>;", name, element, ceilDiv(n, r.run)*r.run)
 	for first := 0; first < n; first += r.run {
 		r.block("", func() {
 			r.line("let col = (%s) * %du + %du;", block, fuse.RollBlock, first)

@@ -19,7 +19,8 @@ func (w *writer) loadFromLine(k int) func(j int) string {
 		}
 		perVector, cells, distance := vectorBytes/unit, w.buffer(b).perElement(), in.Shift-other.Shift
 		skipped := distance & (perVector - 1)
-		w.line("let first = u32(i32((%s) >> %du) + %d);", w.address(aligned), log2(perVector), distance>>log2(perVector))
+		shift := log2(perVector)
+		w.line("let first = u32(i32((%s) >> %du) + %d);", w.address(aligned), shift, distance>>shift)
 		for v := range ceilDiv(skipped+w.run, perVector) {
 			w.line("let v%d = buffer%d[min(first + %[1]du, u.buffer%[2]d.z / %du)];", v, b, cells)
 		}
@@ -29,7 +30,8 @@ func (w *writer) loadFromLine(k int) func(j int) string {
 	if unit < 4 && w.run*unit >= 4 {
 		return unpacked(unit, w.loadShiftedWords(k))
 	}
-	first := slices.IndexFunc(w.Inputs, func(other fuse.Input) bool { return other.Line == in.Line && other.Shift == 0 })
+	isFirst := func(other fuse.Input) bool { return other.Line == in.Line && other.Shift == 0 }
+	first := slices.IndexFunc(w.Inputs, isFirst)
 	w.line("let first = %s;\nlet last = u.buffer%d.x + u.buffer%[2]d.y;", w.address(first), b)
 	return func(j int) string { return fmt.Sprintf("read%d(min(first + %du, last))", b, in.Shift+j) }
 }
