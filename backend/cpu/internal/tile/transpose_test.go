@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestTranspose(t *testing.T) {
+func TestTransposeOfAnyShape(t *testing.T) {
 	for _, isa := range ISAs() {
 		for _, shape := range [][3]int{{1, 1, 1}, {8, 8, 1}, {27, 17, 1}, {3, 40, 1}, {4, 4, 2}, {11, 22, 2}} {
 			rows, cols, words := shape[0], shape[1], shape[2]
