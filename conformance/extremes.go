@@ -136,13 +136,6 @@ func centredColumn(xs []float32) []float64 {
 	return generate(len(xs), func(i int) float64 { return float64(xs[i]) - mean })
 }
 
-func dot(xs, ys []float64) (total float64) {
-	for i, x := range xs {
-		total += x * ys[i]
-	}
-	return total
-}
-
 // mahalanobis gives the distances of a sample from itself by Gram and Schmidt, with no covariance.
 func mahalanobis(columns ...[]float32) []float64 {
 	var basis [][]float64

@@ -143,7 +143,8 @@ func stagesGiveWhatTheyHold(s *suite) {
 	doubled := peaks.Map("2u * x")
 	gaps := x.Map("top[i] - x", flow.Vars{"top": doubled})
 	var gotPeaks, gotDoubled, gotGaps, gotWidest []uint32
-	s.check(flow.Run(s.Context(), peaks.To(&gotPeaks), doubled.To(&gotDoubled), gaps.To(&gotGaps), gaps.Max().To(&gotWidest)))
+	s.check(flow.Run(s.Context(),
+		peaks.To(&gotPeaks), doubled.To(&gotDoubled), gaps.To(&gotGaps), gaps.Max().To(&gotWidest)))
 
 	want := withRows(xs, cols, slices.Max, func(x, peak uint32, _ int) uint32 { return 2*peak - x })
 	s.equal("peaks", gotPeaks, eachRow(xs, cols, slices.Max))
@@ -197,9 +198,13 @@ func stagesReadOnce(s *suite) {
 	x := s.floats(make([]float32, rows*cols)...).Rows(cols)
 	w, y := s.floats(make([]float32, cols)...), s.floats(make([]float32, rows)...)
 	slopes, _ := gradient(x, w, y)
+	misses := flow.Pairs(x, w.Rows(cols), "x * y").Flat().Map("x - y", flow.Vars{"y": y})
 	for name, f := range map[string]flow.Flow[float32]{
+		"a gradient of products": flow.Pairs(x.Transpose(), misses.Rows(rows), "x * y").Flat(),
+
 		"softmax": x.Softmax().Flat(), "log-softmax": x.LogSoftmax().Flat(), "a gradient": slopes,
-		"layer norm": layerNorm(x, w).Flat(), "layer norm with a gain that is computed": layerNorm(x, w.Map("x + 1")).Flat(),
+		"layer norm": layerNorm(x, w).Flat(),
+		"layer norm with a gain that is computed": layerNorm(x, w.Map("x + 1")).Flat(),
 	} {
 		text := f.Explain()
 		s.equal(name+": passes over the matrix", strings.Count(text, "5000 × 64")+strings.Count(text, "64 × 5000"), 1)

@@ -16,15 +16,16 @@ type groupKey struct {
 	level, segment    int
 	mask              *Node // of a compaction
 	alone             *task
-	// A stage after the first has a matrix.
-	stage  int
-	matrix Extent
+	// These are zero for a task that is no stage.
+	chain chainKey
+	stage int
+	span  Span
 }
 
 func (p *planner) groupKeyOf(t *task) groupKey {
 	key := groupKey{rows: t.Rows, cols: t.Cols, depth: t.depth, level: t.level, segment: t.segment}
-	if t.stage > 0 {
-		key.stage, key.matrix = t.stage, t.matrix
+	if t.chain != (chainKey{}) {
+		key.chain, key.stage, key.span = t.chain, t.stage, t.span
 	}
 	switch kind := t.sink.Kind; {
 	case kind == Compact && p.cuts.forced[t.node.in[0]] == "":

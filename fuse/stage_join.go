@@ -61,9 +61,6 @@ func (p *planner) newJoiner(chain [][]*task) (j *joiner, ok bool) {
 	}
 	followers := map[int]int{}
 	for _, t := range tasks {
-		if t.matrix != matrix || t.sink.Kind == Fold && t.span == AlongRows && t.leaves() != slot.One {
-			return nil, false
-		}
 		for _, leader := range t.leaders {
 			followers[leader.write.Buffer]++
 		}
@@ -71,7 +68,7 @@ func (p *planner) newJoiner(chain [][]*task) (j *joiner, ok bool) {
 	var unwritten []int
 	for _, t := range tasks {
 		buffer := t.write.Buffer
-		if _, isShared := j.sinks[buffer]; isShared {
+		if _, isShared := j.sinks[buffer]; isShared { // by the pieces of a concatenation
 			return nil, false
 		}
 		if count := followers[buffer]; count > 0 && count == p.buffers[buffer].reads &&

@@ -21,7 +21,14 @@ type staging struct {
 	// leaders are the tasks that it follows, and awaited the other buffers that it reads.
 	leaders []*task
 	awaited []int
-	stage   int
+	// chain, unless it is zero, names the tasks that may share its kernel.
+	chain chainKey
+	stage int
+}
+
+type chainKey struct {
+	matrix Extent
+	level  int
 }
 
 // stagingOf is for a task whose inputs have their homes.
@@ -75,17 +82,25 @@ func (in input) followsBothAxes() bool {
 }
 
 func (s *staging) mayFollow(leader *task) bool {
-	if !leader.givesItemPerRow() || leader.matrix.Rows != s.matrix.Rows {
+	switch {
+	case s.matrix == Extent{} || !leader.givesItemPerRow():
 		return false
+	case s.leaders != nil: // all must be of one chain
+		return s.matrix == leader.matrix
 	}
-	return s.matrix.Cols == slot.Zero || s.matrix.Cols == leader.matrix.Cols
+	return s.matrix.Rows.Is(leader.matrix.Rows) && (s.span == OncePerRow || s.matrix.Cols.Is(leader.matrix.Cols))
+}
+
+// cutsRows reports whether t is a fold with several leaves along a row.
+func (t *task) cutsRows() bool {
+	return t.span == AlongRows && t.sink.Kind == Fold && t.leaves() != slot.One
 }
 
 func (t *task) givesItemPerRow() bool {
 	if t.matrix.Cols == slot.Zero || t.span == AcrossRows {
 		return false
 	}
-	return t.span == OncePerRow || t.sink.Kind == Fold && t.leaves() == slot.One
+	return t.span == OncePerRow || t.sink.Kind == Fold && !t.cutsRows()
 }
 
 func (s *staging) isOwnRow(in input) bool {
@@ -93,7 +108,7 @@ func (s *staging) isOwnRow(in input) bool {
 	if s.span == AlongRows {
 		own = affine{row: slot.One}
 	}
-	return in.kind == Load && in.at == own && in.node.Len == s.matrix.Rows
+	return in.kind == Load && in.at == own && in.node.Len.Is(s.matrix.Rows)
 }
 
 // isStageAcross reports whether t, which is yet to be added, is a fold across rows that follows one along them.
@@ -114,11 +129,19 @@ func (p *planner) findStages() {
 	}
 	p.levelEarliest()
 	p.delayLeaders()
+	hasStages := map[chainKey]bool{}
 	for _, t := range p.tasks {
 		for _, leader := range t.leaders {
 			if leader.level == t.level {
 				t.stage = max(t.stage, leader.stage+1)
+				hasStages[chainKey{t.matrix, t.level}] = true
 			}
+		}
+	}
+	for _, t := range p.tasks {
+		isUnled := t.span == AcrossRows && t.leaders == nil // its leaf was not chosen for a stage
+		if key := (chainKey{t.matrix, t.level}); hasStages[key] && !isUnled && !t.cutsRows() {
+			t.chain = key
 		}
 	}
 }
@@ -128,8 +151,7 @@ func (p *planner) findStages() {
 func (p *planner) keepUsefulLeaders() bool {
 	leads := map[*task]bool{}
 	for _, t := range slices.Backward(p.tasks) {
-		isOfSeveralLeaves := t.span == AlongRows && t.sink.Kind == Fold && t.leaders != nil && t.leaves() != slot.One
-		if t.span == OncePerRow && !leads[t] || isOfSeveralLeaves {
+		if t.leaders != nil && (t.span == OncePerRow && !leads[t] || t.cutsRows()) {
 			for _, leader := range t.leaders {
 				t.awaited = append(t.awaited, leader.write.Buffer)
 			}
@@ -175,30 +197,16 @@ func (p *planner) delayLeaders() {
 	}
 }
 
-// emitAll adds the passes for all groups. The stages of one matrix and level come together, in place of the last.
+// emitAll adds the passes for all groups. Those of a chain come together, in place of the last.
 func (p *planner) emitAll(groups [][]*task) {
-	type chainKey struct {
-		matrix Extent
-		level  int
-	}
-	keyOf := func(t *task) chainKey { return chainKey{t.matrix, t.level} }
-	isStage := map[*task]bool{}
-	for _, t := range p.tasks {
-		for _, leader := range t.leaders {
-			if leader.level == t.level {
-				isStage[t], isStage[leader] = true, true
-			}
+	chains := map[chainKey][][]*task{}
+	for _, group := range groups {
+		if key := group[0].chain; key != (chainKey{}) {
+			chains[key] = append(chains[key], group)
 		}
 	}
-	chains, chainOf := map[chainKey][][]*task{}, make([]chainKey, len(groups))
-	for k, group := range groups {
-		if at := slices.IndexFunc(group, func(t *task) bool { return isStage[t] }); at >= 0 {
-			chainOf[k] = keyOf(group[at])
-			chains[chainOf[k]] = append(chains[chainOf[k]], group)
-		}
-	}
-	for k, group := range groups {
-		switch chain := chains[chainOf[k]]; {
+	for _, group := range groups {
+		switch chain := chains[group[0].chain]; {
 		case p.ctx.Err() != nil:
 		case chain == nil:
 			p.emit(group)

@@ -22,14 +22,15 @@ func (j *job) storesInBands() bool {
 	return j.suitsBands(j.Rows, j.Cols) && !j.across && j.Cols < j.lanes
 }
 
-// foldsInBands takes longer rows where lanes are merged by a program, which a row repays late.
+// foldsInBands leaves to strips the rows that are too short to repay merging their lanes, and to lines those that
+// fill tiles. Where a line's lanes are merged by a program, that takes many more.
 func (j *job) foldsInBands() bool {
-	longest := 4 * j.lanes
+	shortest, longest := min(len(j.state)*j.vectorLanes(), j.lanes/2), 2*j.lanes-1
 	if j.steps {
-		longest *= 4
+		longest = fuse.MaxChain * fuse.MaxChain * j.vectorLanes()
 	}
-	isShort := j.RowCols < longest && j.RowCols <= min(j.Leaf, fuse.MaxChain*fuse.MaxChain*j.vectorLanes())
-	return j.suitsBands(j.AllRows, j.RowCols) && isShort && !j.across && j.onlyFolds && j.commutes
+	fits := shortest <= j.RowCols && j.RowCols <= min(j.Leaf, longest)
+	return j.suitsBands(j.AllRows, j.RowCols) && fits && !j.across && j.onlyFolds && j.commutes
 }
 
 func (j *job) foldsAcrossInBands() bool {

@@ -78,7 +78,7 @@ func (b *Backend) leaf(s fuse.Shape) int {
 	const fewRows = 256
 	switch {
 	case s.IsStage:
-		return blockRows(s.Rows)
+		return stageLeaf(s.Cols, s.Rows)
 	case s.Sink == fuse.Scan && s.Commutes && s.Cols > 1<<16: // the carry is rounded once for each tile
 		return 64 * b.isa.TileWords
 	case s.Sink == fuse.Scan:

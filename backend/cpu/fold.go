@@ -10,6 +10,7 @@ import (
 
 // fold has three schedules. Along a line, the lanes share a leaf and are merged at its
 // end. In a strip each lane has a leaf to itself, which keeps the order. In bands each vector has.
+// Weighted sums need none of them.
 //
 // The choice depends on the kernel and on the row's length alone, never on how
 // many rows or leaves a window has, since it decides how floats are rounded.
@@ -17,6 +18,8 @@ func (j *job) fold() {
 	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 && !j.loopsByRow()
 	stripped := j.Term != nil || manyShortRows || j.across && j.AllRows >= j.lanes/2
 	switch {
+	case j.weighs():
+		j.weigh()
 	case j.foldsInBands():
 		j.eachBandGroup((*worker).foldBands)
 	case j.foldsAcrossInBands():

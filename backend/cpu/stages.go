@@ -20,9 +20,17 @@ const (
 // blockRows returns the rows in a block, as a power of two. Only the longest rows make a block less than a band.
 func blockRows(cols int) int {
 	const bandRows = 16
-	rows := max(cachedPoints/cols, min(bandRows, heldWords/cols), 1)
-	return 1 << (bits.Len(uint(rows)) - 1)
+	return floorPow2(max(cachedPoints/cols, min(bandRows, heldWords/cols)))
 }
+
+// stageLeaf is longer than a block where rows are long, since a state is written for each of their columns.
+// The rows then come again from the cache that the cores share.
+func stageLeaf(rows, cols int) int {
+	const worthWriting, fewestLeaves = 128, 16
+	return max(blockRows(cols), floorPow2(min(worthWriting, rows/fewestLeaves)))
+}
+
+func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 
 func (k *kernel) addStages() {
 	for n := range k.Stages {

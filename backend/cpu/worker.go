@@ -18,6 +18,7 @@ type worker struct {
 	packer     packer
 	keepers    []keeper
 	bandStates [3]bandStates
+	weigher    weigher
 	stager     *stager
 	roller     roller
 }

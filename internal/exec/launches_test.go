@@ -44,6 +44,8 @@ var sweeps = map[string]string{
 	"row-map":             "fold from 2",
 	"columns":             "store from 1",
 	"column-sums":         "fold from 1",
+	"softmax":             "store from 1",
+	"gradient":            "fold from 2",
 	"transpose":           "store from 1",
 	"product":             "store from 2",
 	"nearest-centre":      "fold from 2",
@@ -129,6 +131,7 @@ func stated(t *testing.T, text, words string) int {
 // of which they read a part, and twice a result that is asked for twice.
 var overstated = []string{
 	"views", "concat", "computed-table", "moving-mean", "row-map", "stream-scan", "same-sum-twice", "cross", "int64-sort",
+	"gradient",
 }
 
 func TestExplainAgreesWithTheCounts(t *testing.T) {

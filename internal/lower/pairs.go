@@ -38,8 +38,8 @@ func (o *operation) pairs(c chunk) array {
 			add(o.fixedArg(arg), fuse.Walk{})
 		}
 	}
-	if isOneRow := o.carry == nil && a.rows.Is(slot.One); lib.t.IsFloat() && (isOneRow || b.rows.Is(slot.One)) {
-		sums := o.sumsOfLines(lib, cells, depth, walks, append(operands, o.tables(a)...))
+	if lines, ok := o.asLines(lib, domain, depth); ok {
+		sums := o.sumsOfLines(lib, lines, walks, append(operands, o.tables(a)...))
 		return matrixOf(g, convert(g, sums, lib.t, o.Type.Scalar()), a.rows, b.rows)
 	}
 	fullCells := cells
@@ -66,26 +66,6 @@ func (o *operation) pairs(c chunk) array {
 		sums = lib.checked(g, "partialAs", ir.FaultOverflow, sums)
 	}
 	return matrixOf(g, convert(g, sums, lib.t, o.Type.Scalar()), a.rows, b.rows)
-}
-
-// sumsOfLines is for floats where one side is a single row. No load of the other then serves two sums, so these are
-// an ordinary fold of a matrix of terms.
-func (o *operation) sumsOfLines(lib library, lines, depth slot.Int, walks []fuse.Walk, in []*fuse.Node) *fuse.Node {
-	g, isTall := o.g, o.other().rows.Is(slot.One)
-	for k, w := range walks {
-		at := fuse.Strides{Row: w.Col, Col: w.Depth}
-		if isTall {
-			at.Row = w.Row
-		}
-		if w != (fuse.Walk{}) {
-			in[k] = g.View(in[k], lines, depth, at)
-		}
-	}
-	domain := fuse.Domain{Rows: lines, Cols: depth}
-	if o.carry != nil {
-		domain.Whole = fuse.Extent{Rows: o.fullRows(lines), Cols: depth}
-	}
-	return g.Fold(lib.reducer("sum"), domain, elements(g.Map(o.term(lib, false), lines.Times(depth), in...)))
 }
 
 // depthLeaf cuts long sums short where there are too few of them to keep a device busy.

@@ -56,6 +56,10 @@ func writeRoutines(set isa, f *file) {
 	floats.centre()
 	floats.sift()
 	doubles.addLines()
+	floats.weighAlong("weighAlong", 1)
+	doubles.weighAlong("doubleWeighAlong", 2)
+	floats.weighAcross("weighAcross")
+	doubles.weighAcross("doubleWeighAcross")
 }
 
 func (w *writer) transpose(name string, valueWords int) {

@@ -27,6 +27,10 @@ func doubleTransposeAVX2(p *handler.Transposition)
 func centreAVX2(p *handler.Centring)
 func siftAVX2(p *handler.Sifting)
 func addLinesAVX2(p *handler.Adding)
+func weighAlongAVX2(p *handler.Weighing)
+func doubleWeighAlongAVX2(p *handler.Weighing)
+func weighAcrossAVX2(p *handler.Weighing)
+func doubleWeighAcrossAVX2(p *handler.Weighing)
 
 var routinesAVX2 = routines{
 	floats:    PairKernels{productsAVX2, differencesAVX2},
@@ -36,6 +40,9 @@ var routinesAVX2 = routines{
 	centre:    centreAVX2,
 	sift:      siftAVX2,
 	addLines:  addLinesAVX2,
+
+	weighAlong:  [2]func(*handler.Weighing){weighAlongAVX2, doubleWeighAlongAVX2},
+	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX2, doubleWeighAcrossAVX2},
 }
 
 func runAVX512(c *call)
@@ -50,6 +57,10 @@ func doubleTransposeAVX512(p *handler.Transposition)
 func centreAVX512(p *handler.Centring)
 func siftAVX512(p *handler.Sifting)
 func addLinesAVX512(p *handler.Adding)
+func weighAlongAVX512(p *handler.Weighing)
+func doubleWeighAlongAVX512(p *handler.Weighing)
+func weighAcrossAVX512(p *handler.Weighing)
+func doubleWeighAcrossAVX512(p *handler.Weighing)
 
 var routinesAVX512 = routines{
 	floats:    PairKernels{productsAVX512, differencesAVX512},
@@ -59,6 +70,9 @@ var routinesAVX512 = routines{
 	centre:    centreAVX512,
 	sift:      siftAVX512,
 	addLines:  addLinesAVX512,
+
+	weighAlong:  [2]func(*handler.Weighing){weighAlongAVX512, doubleWeighAlongAVX512},
+	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX512, doubleWeighAcrossAVX512},
 }
 
 var native = sync.OnceValue(func() (sets []*ISA) {

@@ -22,6 +22,10 @@ func doubleTransposeNEON(p *handler.Transposition)
 func centreNEON(p *handler.Centring)
 func siftNEON(p *handler.Sifting)
 func addLinesNEON(p *handler.Adding)
+func weighAlongNEON(p *handler.Weighing)
+func doubleWeighAlongNEON(p *handler.Weighing)
+func weighAcrossNEON(p *handler.Weighing)
+func doubleWeighAcrossNEON(p *handler.Weighing)
 
 var routinesNEON = routines{
 	floats:    PairKernels{productsNEON, differencesNEON},
@@ -31,6 +35,9 @@ var routinesNEON = routines{
 	centre:    centreNEON,
 	sift:      siftNEON,
 	addLines:  addLinesNEON,
+
+	weighAlong:  [2]func(*handler.Weighing){weighAlongNEON, doubleWeighAlongNEON},
+	weighAcross: [2]func(*handler.Weighing){weighAcrossNEON, doubleWeighAcrossNEON},
 }
 
 // Go itself needs NEON, so there is nothing to detect.

@@ -15550,6 +15550,180 @@ vector:
 	BNE line
 	RET
 
+TEXT ·weighAlongNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 96(R7), R8
+	FMOVQ 0(R8), F4
+	WORD $0x6e231c63 // eor v3, v3, v3
+	MOVD 0(R7), R0
+	MOVD 8(R7), R1
+	MOVD 72(R7), R2
+	MOVD 16(R7), R3
+	MOVD 32(R7), R4
+line:
+	MOVD 80(R7), R8
+	ADD R0, R8
+	MOVD 88(R7), R9
+	ADD R1, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R9), F30
+	WORD $0x6e3edc00 // fmul v0, v0, v30
+	WORD $0x4e241c00 // and v0, v0, v4
+	MOVD R0, R8
+	MOVD R1, R9
+	MOVD 40(R7), R5
+	MOVD 48(R7), R11
+chain:
+	WORD $0x4ea31c61 // orr v1, v3, v3
+term:
+	FMOVQ 0(R8), F2
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ecc41 // fmla v1, v2, v30
+	ADD $16, R8
+	ADD R2, R9
+	SUBS $1, R11
+	BNE term
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	MOVD 56(R7), R11
+	SUBS $1, R5
+	BNE chain
+	VEXT $12, V0.B16, V3.B16, V2.B16
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	VEXT $8, V0.B16, V3.B16, V2.B16
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	VDUP V0.S[3], V0.S4
+	MOVD R3, R8
+	FMOVQ F0, 0(R8)
+	ADD $4, R3
+	MOVD 24(R7), R12
+	ADD R12, R0
+	MOVD 64(R7), R12
+	ADD R12, R1
+	SUBS $1, R4
+	BNE line
+	RET
+
+TEXT ·doubleWeighAlongNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 96(R7), R8
+	FMOVQ 0(R8), F4
+	WORD $0x6e231c63 // eor v3, v3, v3
+	MOVD 0(R7), R0
+	MOVD 8(R7), R1
+	MOVD 72(R7), R2
+	MOVD 16(R7), R3
+	MOVD 32(R7), R4
+line:
+	MOVD 80(R7), R8
+	ADD R0, R8
+	MOVD 88(R7), R9
+	ADD R1, R9
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R9), F30
+	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
+	WORD $0x4e241c00 // and v0, v0, v4
+	MOVD R0, R8
+	MOVD R1, R9
+	MOVD 40(R7), R5
+	MOVD 48(R7), R11
+chain:
+	WORD $0x4ea31c61 // orr v1, v3, v3
+term:
+	FMOVQ 0(R8), F2
+	FMOVQ 0(R9), F30
+	WORD $0x4e7ecc41 // fmla.2d v1, v2, v30
+	ADD $16, R8
+	ADD R2, R9
+	SUBS $1, R11
+	BNE term
+	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	MOVD 56(R7), R11
+	SUBS $1, R5
+	BNE chain
+	VEXT $8, V0.B16, V3.B16, V2.B16
+	WORD $0x4e62d400 // fadd.2d v0, v0, v2
+	VDUP V0.D[1], V0.D2
+	MOVD R3, R8
+	FMOVQ F0, 0(R8)
+	ADD $8, R3
+	MOVD 24(R7), R12
+	ADD R12, R0
+	MOVD 64(R7), R12
+	ADD R12, R1
+	SUBS $1, R4
+	BNE line
+	RET
+
+TEXT ·weighAcrossNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R0
+	MOVD 24(R7), R1
+	MOVD 64(R7), R2
+	MOVD 16(R7), R3
+	MOVD 104(R7), R4
+	MOVD 112(R7), R11
+	MOVD 120(R7), R12
+vector:
+	MOVD R0, R8
+	MOVD 8(R7), R9
+	MOVD 32(R7), R5
+	WORD $0x6e201c00 // eor v0, v0, v0
+line:
+	VLD1R (R9), [V1.S4]
+	FMOVQ 0(R8), F30
+	WORD $0x4e3ecc20 // fmla v0, v1, v30
+	ADD R1, R8
+	ADD R2, R9
+	ADD R12, R11
+	SUBS $1, R5
+	BNE line
+	MOVD R3, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e3ed400 // fadd v0, v0, v30
+	FMOVQ F0, 0(R8)
+	ADD $16, R3
+	ADD $16, R0
+	SUBS $1, R4
+	BNE vector
+	RET
+
+TEXT ·doubleWeighAcrossNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R0
+	MOVD 24(R7), R1
+	MOVD 64(R7), R2
+	MOVD 16(R7), R3
+	MOVD 104(R7), R4
+	MOVD 112(R7), R11
+	MOVD 120(R7), R12
+vector:
+	MOVD R0, R8
+	MOVD 8(R7), R9
+	MOVD 32(R7), R5
+	WORD $0x6e201c00 // eor v0, v0, v0
+line:
+	VLD1R (R9), [V1.D2]
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ecc20 // fmla.2d v0, v1, v30
+	ADD R1, R8
+	ADD R2, R9
+	ADD R12, R11
+	SUBS $1, R5
+	BNE line
+	MOVD R3, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	ADD $16, R3
+	ADD $16, R0
+	SUBS $1, R4
+	BNE vector
+	RET
+
 DATA constants<>+0(SB)/8, $0x0404040404040404
 DATA constants<>+8(SB)/8, $0x0404040404040404
 DATA constants<>+16(SB)/8, $0x0404040404040404

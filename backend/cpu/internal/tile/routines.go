@@ -13,7 +13,8 @@ type routines struct {
 	transpose               [2]func(*handler.Transposition) // for values of one word, and of two
 	centre                  func(*handler.Centring)
 	sift                    func(*handler.Sifting)
-	addLines                func(*handler.Adding) // nil in plain Go
+	addLines                func(*handler.Adding)      // nil in plain Go
+	weighAlong, weighAcross [2]func(*handler.Weighing) // for Floats and Doubles; nil in plain Go
 }
 
 // PairRows is how many rows a block of [Pairs] has.
@@ -49,6 +50,7 @@ type Routines struct {
 
 	centring      handler.Centring
 	adding        handler.Adding
+	weighing      handler.Weighing
 	sifting       handler.Sifting
 	transposition handler.Transposition
 	starts        [mostVectorWords]int

@@ -13,6 +13,9 @@ func (s *Sum) Add(x float64) {
 	s.total = total
 }
 
+// AddRoughly is Add for an x with far fewer digits than a float64 has.
+func (s *Sum) AddRoughly(x float64) { s.total += x }
+
 // Value returns the sum. It is infinite or NaN where plain addition would make it so.
 func (s *Sum) Value() float64 {
 	if math.IsNaN(s.lost) {

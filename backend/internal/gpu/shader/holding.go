@@ -20,12 +20,14 @@ func (h holding) team() int { return 1 << h.teamShift }
 // heldWords is [fuse.Limits.HeldWords].
 func (d Device) heldWords() int { return floorPow2(d.Threads) * mostHeld }
 
-// teamToHold returns the threads for a row, if each is to have so many columns. Together they load a
-// whole sector of memory at a time.
+// teamToHold returns the threads for a row, if each is to have so many columns. Together they move a whole sector of
+// memory at a time. Without vectors that takes more of them, as far as each keeps enough columns to repay its merges.
 func (d Device) teamToHold(cols, each int) int {
 	least := min(ceilPow2(ceilDiv(cols, usualRun)), 2)
 	if cols%usualRun != 0 {
-		least = min(floorPow2(cols), 4)
+		const fewestThreads, enoughThreads = 4, 16
+		fewestCols := each/4 - 1
+		least = min(max(floorPow2(cols/max(fewestCols, 3)), fewestThreads), enoughThreads, floorPow2(cols))
 	}
 	return min(max(ceilPow2(ceilDiv(cols, each)), least), floorPow2(d.Threads))
 }
@@ -38,8 +40,9 @@ func (d Device) stageLeaf(rows, cols int) int {
 	team := d.teamToHold(cols, columnsAcross)
 	teams := max(threads/team, 1)
 	turns := floorPow2(rows / teams * max(team/threads, 1) / 1024)
-	const mostPoints = 1 << 18 // so that a leaf fits the least memory
-	return teams * min(max(turns, 4), maxPerThread, floorPow2(mostPoints/(teams*cols)))
+	const mostPoints = 1 << 18         // so that a leaf fits the least memory
+	const mostTurns = maxPerThread / 2 // since wide states can make teams twice as large
+	return teams * min(max(turns, 4), mostTurns, floorPow2(mostPoints/(teams*cols)))
 }
 
 func isAcross(s fuse.Sink) bool { return s.Span == fuse.AcrossRows }

@@ -9,7 +9,8 @@ import (
 )
 
 // A team loads a row into its registers, and takes it through all stages. After a fold along the row, every member
-// has the state. For a fold across rows a workgroup takes a leaf, and each thread keeps a state for each of its columns.
+// has the state. For a fold across rows a workgroup takes a leaf, and each thread keeps a state for each of
+// its columns.
 
 // stager writes a kernel with stages. Its writer has all sinks, of which the first are written.
 type stager struct {

@@ -22,10 +22,12 @@ type thinShape struct {
 func (t thinShape) isLong(followsRows bool) bool { return followsRows == t.isTall }
 
 func (p *planner) chooseThin() (t thinShape, ok bool) {
-	const fewestLines, leastDepth, mostTermCost = 1 << 14, 16, 24
+	const fewestLines, leastDepth, longSum, mostTermCost = 1 << 14, 16, 1 << 10, 24
 	few, many := min(p.w.AllRows, p.w.RowCols), max(p.w.AllRows, p.w.RowCols)
 	isSimple := p.Term != nil && len(p.Term.Results) == 1 && p.Turns == 0 && p.TermCost <= mostTermCost
-	if !isSimple || few >= minTiled || many < fewestLines || p.w.DepthLeaf < leastDepth {
+	// Long sums are cut into parts, each of which has threads of its own.
+	isEnough := many >= fewestLines || many >= threads && p.w.DepthLeaf >= longSum
+	if !isSimple || few >= minTiled || !isEnough || p.w.DepthLeaf < leastDepth {
 		return t, false
 	}
 	t = thinShape{quads: ceilDiv(few, 4), isTall: p.w.AllRows == many}
