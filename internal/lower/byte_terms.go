@@ -79,6 +79,6 @@ func (o *operation) sumsFitAWord(t graph.Scalar) bool {
 			params = append(params, unbounded)
 		}
 	}
-	term := resultInterval(o.Expr.Function.Body, params)
+	term := resultInterval(o.Expr.Body, params)
 	return term.high <= largestTerm && (term.low >= 0 || t.IsSigned() && term.low >= -largestTerm)
 }

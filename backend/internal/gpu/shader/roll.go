@@ -109,7 +109,7 @@ type roller struct {
 
 // declareRoll writes take, which adds an element to a state, and for a program with states their load and store.
 func (w *writer) declareRoll(outputs int) roller {
-	r := roller{w, w.variant.rollShape}
+	r := roller{w, w.rollShape}
 	w.declare(outputs)
 	if r.ofStates {
 		w.line("fn take(a: State0, b: State0) -> State0 { return merge0(a, b); }")
@@ -184,7 +184,7 @@ func (w *writer) totalBlocks() {
 }
 
 func (w *writer) roll() {
-	r := w.declareRoll(bit(!w.variant.rollShape.ofStates))
+	r := w.declareRoll(bit(!w.rollShape.ofStates))
 	var slots exchange
 	if !r.isWide {
 		slots = w.declareExchange(w.groupSize(), w.device.WorkgroupBytes)
