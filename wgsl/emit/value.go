@@ -31,6 +31,7 @@ var primitives = map[ir.Op]string{
 
 	ir.FToS: "bitcast<u32>(i32($a))", ir.SToF: "f32(bitcast<i32>($a))", ir.UToF: "f32($a)",
 	ir.Bits: "bitcast<u32>($a)", ir.FromBits: "bitcast<f32>($a)", ir.FromHalf: "unpack2x16float($a).x",
+	ir.ToHalf: "to_half($a)",
 
 	ir.Widen: "widen($a)", ir.Narrow: "narrow($a)", ir.SToD: "f64(bitcast<i32>($a))", ir.UToD: "f64($a)",
 	ir.Low: "words_of($a).x", ir.High: "words_of($a).y", ir.Join: "join($a, $b)",

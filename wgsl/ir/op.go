@@ -73,6 +73,7 @@ const (
 	Bits // only of a Float
 	FromBits
 	FromHalf // the Float for the IEEE half in a Word below 2^16, also for a subnormal half
+	ToHalf   // the Word of the IEEE half that is nearest to a Float, with halves to even; for NaN some NaN
 
 	Widen  // a Float as a Double
 	Narrow // a Double, rounded to the nearest Float

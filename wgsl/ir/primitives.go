@@ -71,6 +71,7 @@ var otherPrimitives = [NumOps]Primitive{
 	Bits:     unary("bits", Float, Word, same),
 	FromBits: unary("frombits", Word, Float, same),
 	FromHalf: fromWord("fromhalf", Float, halfValue),
+	ToHalf:   unary("tohalf", Float, Word, func(a uint64) uint64 { return nearestHalf(uint32(a)) }),
 
 	Widen:    mathOp("widen", Float, Double, func(x float64) float64 { return x }),
 	Narrow:   mathOp("narrow", Double, Float, func(x float64) float64 { return x }),
@@ -114,6 +115,21 @@ func halfValue(half uint32) float64 {
 		return sign * math.Inf(1)
 	}
 	return math.NaN()
+}
+
+// nearestHalf takes the bits of a Float. Like processors, it keeps what fits of a NaN.
+func nearestHalf(single uint32) uint64 {
+	const fractionBits, leastExponent, infinity, quietNaN = 10, -14, 0x7c00, 0x7e00
+	sign, size := uint64(single>>16&0x8000), math.Abs(Float.Value(uint64(single)))
+	switch {
+	case math.IsNaN(size):
+		return sign | quietNaN | uint64(single>>13&(1<<fractionBits-1))
+	case size >= 1<<16:
+		return sign | infinity
+	}
+	exponent := max(math.Ilogb(size), leastExponent)
+	steps := math.RoundToEven(math.Ldexp(size, fractionBits-exponent))
+	return sign | (uint64(exponent-leastExponent)<<fractionBits + uint64(steps))
 }
 
 func same(a uint64) uint64 { return a }

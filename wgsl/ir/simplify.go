@@ -54,6 +54,9 @@ func (b *Builder) cancel(op Op, x Ref) (Ref, bool) {
 	if op == Pin && (inner.Op == Pin || inner.Op == Input) {
 		return x, true
 	}
+	if op == ToHalf && inner.Op == FromHalf && b.Node(inner.Args[0]).Op == ToHalf {
+		return inner.Args[0], true
+	}
 	if op == High && inner.Op == Join {
 		return inner.Args[1], true
 	}

@@ -41,29 +41,15 @@ fn pack4x8unorm_any(v: vec4f) -> u32 { return pack4xI8(vec4i(quantized(v, 0.0, 2
 fn pack4x8snorm_any(v: vec4f) -> u32 { return pack4xI8(vec4i(quantized(v, -1.0, 127.0))); }
 fn pack2x16unorm_any(v: vec2f) -> u32 { return joinHalves(vec2u(vec2i(quantized(v, 0.0, 65535.0)))); }
 fn pack2x16snorm_any(v: vec2f) -> u32 { return joinHalves(vec2u(vec2i(quantized(v, -1.0, 32767.0)))); }
-fn pack2x16float_any(v: vec2f) -> u32 { return joinHalves(vec2u(toHalf(v.x), toHalf(v.y))); }
+fn pack2x16float_any(v: vec2f) -> u32 { return joinHalves(vec2u(op_tohalf(v.x), op_tohalf(v.y))); }
 
 fn unpack4x8unorm_any(x: u32) -> vec4f { return vec4f(unpack4xU8(x)) / 255.0; }
 fn unpack4x8snorm_any(x: u32) -> vec4f { return max(vec4f(unpack4xI8(x)) / 127.0, vec4f(-1.0)); }
 fn unpack2x16unorm_any(x: u32) -> vec2f { return vec2f(halves(x)) / 65535.0; }
-fn unpack2x16float_any(x: u32) -> vec2f { return vec2f(fromHalf(x), fromHalf(x >> 16u)); }
+fn unpack2x16float_any(x: u32) -> vec2f { return vec2f(op_fromhalf(x & 0xffffu), op_fromhalf(x >> 16u)); }
 
 fn unpack2x16snorm_any(x: u32) -> vec2f {
     return max(vec2f(vec2i(i32(x << 16u), i32(x)) >> vec2u(16)) / 32767.0, vec2f(-1.0));
 }
 
-fn quantizeToF16_f32(x: f32) -> f32 { return fromHalf(toHalf(x)); }
-
-// toHalf rounds to the nearest IEEE 754 binary16, halves to even.
-fn toHalf(x: f32) -> u32 {
-    let bits = op_bits(abs(x));
-    let normal = (bits - (112u << 23u) + 0xfffu + ((bits >> 13u) & 1u)) >> 13u;
-    let size = select(min(normal, 0x7c00u), op_ftos(round(abs(x) * 0x1p24)), abs(x) < 0x1p-14);
-    return select(size, 0x7e00u, isNan(x)) | ((op_bits(x) >> 16u) & 0x8000u);
-}
-
-fn fromHalf(half: u32) -> f32 {
-    let bits = half & 0x7fffu;
-    let normal = op_frombits((bits << 13u) + select(112u << 23u, 224u << 23u, bits >= 0x7c00u));
-    return flipBy(select(normal, f32(bits) * 0x1p-24, bits < 0x400u), op_frombits(half << 16u));
-}
+fn quantizeToF16_f32(x: f32) -> f32 { return op_fromhalf(op_tohalf(x)); }

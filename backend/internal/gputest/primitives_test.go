@@ -116,6 +116,7 @@ func exactCases() []exactCase {
 	}
 	cases := []exactCase{
 		primitiveCase(ir.MulHigh, ir.Word, nil), primitiveCase(ir.Widen, ir.Float, nil),
+		primitiveCase(ir.ToHalf, ir.Float, func(x, _ uint64) bool { return !math.IsNaN(ir.Float.Value(x)) }),
 		primitiveCase(ir.SToD, ir.Word, nil), primitiveCase(ir.UToD, ir.Word, nil),
 		primitiveCase(ir.Join, ir.Word, always),
 		primitiveCase(ir.Low, ir.Double, isNumber), primitiveCase(ir.High, ir.Double, isNumber),

@@ -36,13 +36,16 @@ fn inverseOf(scale: Scale) -> f32 { return ofBits(2u * bitsOfOne - scale); }
 fn ratioOf(scale: Scale, before: Scale) -> f32 { return ofBits(u32(max(i32(scale - before + bitsOfOne), 0))); }
 
 // Rounding to 16 bits. Halves go to the even neighbour.
-fn unlessTooLarge(x: f32, short: f32) -> Good { return Good(short, !isInf(short) || isInf(x)); }
-fn asFloat16(x: f32) -> Good { return unlessTooLarge(x, quantizeToF16(x)); }
+fn asFloat16(x: f32) -> Good { return Good(quantizeToF16(x), !isFiniteFrom(x, 65520.0)); }
 fn bitsOfFloat16(x: f32) -> u32 { return pack2x16float(vec2f(x, 0.0)); }
 fn bitsOfBFloat16(x: f32) -> u32 { return bitcast<u32>(x) >> 16u; }
 
 fn asBFloat16(x: f32) -> Good {
     let bits = bitcast<u32>(x);
     let nearest = (bits + 0x7fffu + ((bits >> 16u) & 1u)) & 0xffff0000u;
-    return unlessTooLarge(x, ofBits(select(nearest, 0x7fc00000u, isNan(x))));
+    return Good(ofBits(select(nearest, 0x7fc00000u, isNan(x))), !isFiniteFrom(x, 0x1.ffp127));
+}
+
+fn isFiniteFrom(x: f32, least: f32) -> bool {
+    return bitcast<u32>(abs(x)) - bitcast<u32>(least) < exponentBits - bitcast<u32>(least);
 }

@@ -54,6 +54,8 @@ var (
 	armWidenHigh   = encoding{"fcvtl2", 0x4e617800}
 	armWidenHalves = encoding{"fcvtl.4s", 0x0e217800}
 	armNarrow      = encoding{"fcvtn", 0x0e616800}
+	armToHalves    = encoding{"fcvtn.4h", 0x0e216800}
+	armHalfWords   = encoding{"uxtl.4s", 0x2f10a400}
 	armLowWords    = encoding{"xtn.2s", 0x0ea12800}
 	armLowHalves   = encoding{"xtn.4h", 0x0e612800}
 	armSignedHigh  = encoding{"sshr.2d #32", 0x4f600400}
@@ -185,6 +187,9 @@ func (a arm) unary(op ir.Op, dst, src int) {
 	case ir.FromHalf:
 		a.two(armLowHalves, dst, src)
 		a.two(armWidenHalves, dst, dst)
+	case ir.ToHalf:
+		a.two(armToHalves, dst, src)
+		a.two(armHalfWords, dst, dst)
 	case ir.Widen:
 		a.two(armLowWords, dst, src)
 		a.two(armWidenLow, dst, dst)

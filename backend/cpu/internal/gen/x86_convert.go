@@ -42,6 +42,9 @@ func (x x86) convert(op ir.Op, dst, src int) {
 		x.three("VPACKUSDW", dst, reg(src), reg(src))
 		x.two("VPERMQ $8,", dst, dst)
 		widen("VCVTPH2PS")
+	case op == ir.ToHalf:
+		x.line("VCVTPS2PH $0, %s, %s", x.vec(src), x.half(dst))
+		widen("VPMOVZXWD")
 	case op == ir.Low:
 		x.two("VMOVSLDUP", dst, src)
 	case op == ir.High:
