@@ -110,7 +110,7 @@ func (l *inliner) accumulator(n *Node) *Accumulator {
 		return l.b.Func(state...)
 	}
 	return &Accumulator{
-		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds,
+		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds, Seeks: r.Seeks,
 		Step: bind(r.Step, typesOf(n.in[:n.operands])), Merge: bind(r.Merge, r.State()),
 	}
 }

@@ -70,6 +70,8 @@ type Reducer struct {
 	Faults bool
 	// Prefers is set if the state is just the element whose first value, a Float, wins.
 	Prefers Preference
+	// Seeks is as in an [Accumulator].
+	Seeks ir.Op
 
 	takesStates bool
 }
@@ -77,7 +79,7 @@ type Reducer struct {
 // Merging returns the reducer whose elements are the states of r.
 func (r *Reducer) Merging() *Reducer {
 	merging := *r
-	merging.Step, merging.takesStates = r.Merge, true
+	merging.Step, merging.takesStates, merging.Seeks = r.Merge, true, 0
 	return &merging
 }
 

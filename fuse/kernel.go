@@ -237,6 +237,9 @@ type Accumulator struct {
 	// each result within 100 roundings of every element. A state of integers rounds
 	// if a longer chain of Step could overflow it.
 	Rounds bool
+	// Seeks, if not 0, says that an element is one value and a Word that ascends with the column. The state is
+	// the first element that has what this primitive makes of all their values, unless that is the identity's.
+	Seeks ir.Op
 }
 
 // Item returns the types of what a Fold writes.

@@ -24,6 +24,8 @@ func (j *job) fold() {
 		j.eachBandGroup((*worker).foldBands)
 	case j.foldsAcrossInBands():
 		j.parallel(j.leaves, (*worker).foldAcrossBands)
+	case j.seeks() && !stripped:
+		j.eachLeaf((*worker).seek)
 	case j.commutes && !stripped:
 		j.eachLeaf((*worker).foldLine)
 	case j.Rows >= min(j.leaves, j.lanes/2) || j.Term != nil:

@@ -96,6 +96,9 @@ const (
 	// parameter says which lanes count, in gatheringTail and where stepping is scattered.
 	gathering
 	gatheringTail
+	// peaking folds the values of a sink that Seeks. locating folds the Words of those that equal its last parameter.
+	peaking
+	locating
 	// starting writes the states that have seen one element. Its lanes can lie some columns apart.
 	starting
 	// prefixing writes the running results of a Scan that has Updates, and streamedPrefixing does so past the caches.

@@ -30,6 +30,8 @@ func (k *kernel) specify(r role, a axis) tile.Spec {
 		s.merge(2)
 	case mergingFour:
 		s.merge(4)
+	case peaking, locating:
+		s.seek(r)
 	case summing:
 		for _, term := range s.call(k.Term) {
 			t, add := s.b.Node(term).Type, ir.Add
@@ -153,6 +155,10 @@ func (s *specifier) body(r role, a axis) {
 			s.store(n, body, r == streamedValues)
 		}
 	}
+	s.foldFaults(body)
+}
+
+func (s *specifier) foldFaults(body []ir.Ref) {
 	if s.Faults {
 		s.output(body[len(body)-1], tile.Output{Action: tile.Fold, Op: ir.Or})
 	}

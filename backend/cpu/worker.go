@@ -21,6 +21,7 @@ type worker struct {
 	weigher    weigher
 	stager     *stager
 	roller     roller
+	peak       tile.Pair // see [worker.seek]
 }
 
 // hire returns a worker for a job. It can go back by dismiss.

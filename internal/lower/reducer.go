@@ -29,10 +29,22 @@ var reducerOf = memo(func(r reduction) *fuse.Reducer {
 		Rounds: addsFloats || r.name == "short",
 	}
 	if !r.isMasked {
-		reducer.Prefers = r.preference(r.name)
+		reducer.Prefers, reducer.Seeks = r.preference(r.name), r.sought()
 	}
 	return reducer
 })
+
+// sought returns the primitive that gives the value whose index a reducer finds, or 0.
+func (r reduction) sought() ir.Op {
+	extreme, isSeeker := map[string]string{"argMin": "minStep", "argMax": "maxStep"}[r.name]
+	if !isSeeker {
+		return 0
+	}
+	if updates := fuse.UpdatesOf(r.program(extreme)); len(updates) == 1 {
+		return updates[0].Op
+	}
+	return 0
+}
 
 func (lib library) reducer(name string) *fuse.Reducer {
 	return reducerOf(reduction{library: lib, name: name})
