@@ -75,13 +75,12 @@ func New(o Options) *Backend {
 
 // leaf makes a leaf long enough that starting and ending it costs little, and short enough to share out.
 func (b *Backend) leaf(s fuse.Shape) int {
-	const fewRows = 256
 	switch {
 	case s.IsStage:
 		return stageLeaf(s.Cols, s.Rows)
 	case s.Sink == fuse.Scan && s.Commutes && s.Cols > 1<<16: // the carry is rounded once for each tile
 		return 64 * b.isa.TileWords
-	case s.Sink == fuse.Scan:
+	case s.Sink == fuse.Scan && s.Commutes:
 		return 1 << 10
 	case s.Sink == fuse.Tally && s.Across:
 		return max(1<<14, 1<<bits.Len(uint(8*s.Items)))
@@ -89,6 +88,8 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return max(1<<14, min(1<<bits.Len(uint(64*s.Items)), 1<<18), 1<<bits.Len(uint(8*s.Items)))
 	case s.Sink == fuse.Tally:
 		return max(1<<18, 1<<bits.Len(uint(8*s.Items)))
+	case !s.Commutes && s.Rows < fewRows && s.Cols >= leastOrderedCols, s.Sink == fuse.Scan:
+		return 64 * b.isa.TileWords
 	case !s.Commutes && s.Rows < fewRows:
 		return 1 << 6
 	case s.Across && s.Sink == fuse.Fold && s.Rows >= b.isa.VectorWords/2 && s.Rows < 64: // a leaf stays in the cache

@@ -8,6 +8,9 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
+// An accumulator that does not commute folds along a line if its rows are this long, and fewer than this.
+const leastOrderedCols, fewRows = 1 << 10, 256
+
 // fold has three schedules. Along a line, the lanes share a leaf and are merged at its
 // end. In a strip each lane has a leaf to itself, which keeps the order. In bands each vector has.
 // Weighted sums need none of them.
@@ -26,6 +29,8 @@ func (j *job) fold() {
 		j.parallel(j.leaves, (*worker).foldAcrossBands)
 	case j.seeks() && !stripped:
 		j.eachLeaf((*worker).seek)
+	case !j.commutes && j.RowCols >= leastOrderedCols && j.AllRows < fewRows:
+		j.eachLeaf((*worker).foldInOrder)
 	case j.commutes && !stripped:
 		j.eachLeaf((*worker).foldLine)
 	case j.Rows >= min(j.leaves, j.lanes/2) || j.Term != nil:
@@ -152,6 +157,25 @@ func (w *worker) foldLine(row, leaf int) {
 	for k := range w.updated {
 		v := &w.updated[k]
 		w.writeState(v, row, leaf, tile.PairOf(last.Folded(v.output), v.words))
+	}
+}
+
+// foldInOrder gives each lane a run of adjacent points. Those that are left over come first, and start lane 0.
+func (w *worker) foldInOrder(row, leaf int) {
+	col, n := w.leafSpan(leaf)
+	each, rest := n/w.lanes, n%w.lanes
+	w.states.start(w)
+	if rest > 0 {
+		folding(alongCols).takeColumns(w, sweep{point{row: row, col: col}, nextCol, nextCol, rest, 1})
+		w.states.mergeNeighbours(w, rest)
+	}
+	if each > 0 {
+		first := point{row: row, col: col + rest}
+		folding(alongCols).takeColumns(w, sweep{first, point{col: each}, nextCol, w.lanes, each})
+		w.states.mergeNeighbours(w, w.lanes)
+	}
+	for k := range w.state {
+		w.writeState(&w.state[k], row, leaf, tile.PairAt(w.states.newest()[k*w.tileWords:][:w.laneWords]))
 	}
 }
 

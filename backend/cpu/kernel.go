@@ -99,16 +99,16 @@ const (
 	// peaking folds the values of a sink that Seeks. locating folds the Words of those that equal its last parameter.
 	peaking
 	locating
-	// starting writes the states that have seen one element. Its lanes can lie some columns apart.
+	// starting writes the states that have seen one element.
 	starting
 	// prefixing writes the running results of a Scan that has Updates, and streamedPrefixing does so past the caches.
 	prefixing
 	streamedPrefixing
 	// compressing appends the values of Compact sinks.
 	compressing
-	// merging writes the merge of two tiles of states, and mergingFour that of four.
+	// merging writes the merge of two tiles of states, and packing the items of a Scan from a tile of its states.
 	merging
-	mergingFour
+	packing
 	// summing adds the terms to tiles of sums.
 	summing
 	// leftSide and rightSide write those of a contraction.

@@ -2,143 +2,149 @@ package cpu
 
 import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 
-// largeGroup is how many adjacent points share a lane in [worker.scanByGroups], if more than one do.
-const largeGroup = 4
+// In a scan by any accumulator, each lane takes a group of adjacent points, so a round has as many groups as a tile has
+// lanes. Transposed, a round is a tile for each member of the groups, and merging those in turn scans all groups at
+// once. What is left is a scan of one tile of totals.
 
-// groupPoints spares the short scans of one word the further calls that groups take.
-func (k *kernel) groupPoints() int {
-	if k.Sinks[0].Words == 1 && k.laneWords == 1 && len(k.state) <= 2 {
-		return 1
-	}
-	return largeGroup
-}
+const groupPoints = 16
 
-// stateArray holds a state for each group of a leaf. Each of its values has size words: a tile that stands
-// before the first group, and then the tiles of the groups.
+// stateArray holds tiles of states. Each value of those has size words: a tile that stands before the first, and
+// then the tiles.
 type stateArray struct {
 	words []uint32
 	size  int
 }
 
-// groupScan is the scan of one leaf.
+// groupScan scans one leaf, a round at a time.
 type groupScan struct {
 	*worker
-	points        int // in a group
-	groups, tiles int
+	// line and members have a tile for each point of a group, and the others one tile.
+	line, members        stateArray
+	totals, spare, carry stateArray
+	// points and groups are those of this round.
+	points, groups int
 }
 
-// scanByGroups takes any accumulator. It scans the totals of short groups, and then each group
-// from the total before it. That takes a third of the merges that a scan of the points would.
-func (w *worker) scanByGroups(at point, n int, carry, out []uint32) {
-	s := groupScan{worker: w, points: w.groupPoints()}
-	s.groups = ceilDiv(n, s.points)
-	s.tiles = ceilDiv(s.groups, w.lanes)
-	var arrays [largeGroup + 3]stateArray
-	size := (1 + s.tiles) * w.tileWords
-	block := w.scratch(len(arrays) * len(w.state) * size)
-	for k := range arrays {
-		arrays[k] = stateArray{block[k*len(w.state)*size:], size}
-	}
-	totals, spare, running, members := arrays[0], arrays[1], arrays[2], arrays[3:]
-
-	if s.points == 1 {
-		s.start(totals, at, n)
-	} else {
-		four := w.sweeper(mergingFour, alongCols)
-		for m, states := range members {
-			s.start(states, at.plus(nextCol, m), s.groupsWith(m, n))
-			s.read(four, m, states, 0)
+func (w *worker) startGroups(carry []uint32) groupScan {
+	s, values := groupScan{worker: w}, len(w.state)
+	long, short := (1+groupPoints)*w.tileWords, 2*w.tileWords
+	block := w.scratch(values * (2*long + 3*short))
+	take := func(size int) (a stateArray) {
+		a, block = stateArray{block[:values*size], size}, block[values*size:]
+		for k, v := range w.state {
+			tile.FillPairs(a.words[k*size:][:w.tileWords], v.identity)
 		}
-		s.write(four, totals)
+		return a
 	}
-	totals, spare = s.scanByWindows(totals, spare)
-
-	two := w.sweeper(merging, alongCols)
+	s.line, s.members, s.totals, s.spare, s.carry = take(long), take(long), take(short), take(short), take(short)
 	for k, v := range w.state {
-		tile.FillPairs(running.words[k*size:][:w.tileWords], tile.PairAt(carry[v.word:][:v.words]))
-		two.SetTiles(two.own+k, running.words[k*size:], 0, 1)
+		tile.FillPairs(s.tiles(s.carry, k), tile.PairAt(carry[v.word:][:v.words]))
 	}
-	s.read(two, 1, totals, 0)
-	s.write(two, running)
-	s.deliver(out, running, s.points-1, n)
+	return s
+}
 
-	before, lanesBack := running, 1
-	for m := range min(s.points-1, n) {
-		s.read(two, 0, before, lanesBack)
-		s.read(two, 1, members[m], 0)
-		s.write(two, spare)
-		s.deliver(out, spare, m, n)
-		before, spare, lanesBack = spare, before, 0
+func (w *worker) scanByGroups(at point, n int, carry, out []uint32) {
+	s := w.startGroups(carry)
+	for done := 0; done < n && !w.Stopped(); done += s.points {
+		s.runGroups(at.plus(nextCol, done), n-done)
+		s.merge(s.spare, 1, s.at(s.carry, 0), s.at(s.totals, 1))
+		before := s.at(s.spare, 0)
+		before.step = 0
+		s.merge(s.members, groupPoints, before, s.at(s.line, 0))
+		s.carryOn()
+		s.deliver(out[done*w.Sinks[0].Words:])
 	}
 }
 
-// groupsWith returns how many groups have some member among n points.
-func (s *groupScan) groupsWith(member, n int) int { return ceilDiv(max(n-member, 0), s.points) }
-
-// start sets the states of some groups to those that have seen one point each. No result depends on the others.
-func (s *groupScan) start(states stateArray, first point, groups int) {
+// runGroups starts a round. It leaves the running states within each group in line, and those of whole groups in
+// totals.
+func (s *groupScan) runGroups(first point, left int) {
+	s.points = min(left, groupPoints*s.lanes)
+	s.groups = ceilDiv(s.points, groupPoints)
+	lanes := s.groups
+	if s.pads {
+		lanes = s.lanes
+	}
 	m := s.sweeper(starting, alongCols)
-	for k, v := range s.state {
-		words := states.words[k*states.size:][s.tileWords:states.size]
-		if s.pads {
-			tile.FillPairs(words[groups*s.laneWords:], v.identity)
-		}
-		m.aimLine(k, words)
-	}
-	m.spacedLine(first, s.points, groups)
-}
-
-// scanByWindows merges neighbours into ever wider windows until each is a tile wide. Then a running state is
-// the one a tile earlier, merged with a window. It returns the array with the result, and the other.
-func (s *groupScan) scanByWindows(from, to stateArray) (result, spare stateArray) {
-	for k, v := range s.state {
-		tile.FillPairs(from.words[k*from.size:][:s.tileWords], v.identity)
-		tile.FillPairs(to.words[k*to.size:][:s.tileWords], v.identity)
-	}
-	four, two := s.sweeper(mergingFour, alongCols), s.sweeper(merging, alongCols)
-	for width := 1; width < min(s.lanes, s.groups); from, to = to, from {
-		m, windows := four, 4
-		if 4*width > s.lanes {
-			m, windows = two, 2
-		}
-		for k := range windows {
-			s.read(m, k, from, (windows-1-k)*width)
-		}
-		s.write(m, to)
-		width *= windows
-	}
-	if s.tiles == 1 {
-		return from, to
-	}
-	s.read(two, 0, to, s.lanes)
-	s.read(two, 1, from, 0)
-	s.write(two, to)
-	return to, from
-}
-
-// read points an operand of a merge at the states that lie some groups earlier.
-func (s *groupScan) read(m *sweeper, operand int, states stateArray, groupsBack int) {
 	for k := range s.state {
-		words := states.words[k*states.size+s.tileWords-groupsBack*s.laneWords:]
-		m.SetTiles(m.own+operand*len(s.state)+k, words, s.tileWords, s.tiles)
+		m.aimLine(k, s.tiles(s.line, k))
 	}
-}
-
-// write runs a merge.
-func (s *groupScan) write(m *sweeper, states stateArray) {
-	for k := range s.state {
-		m.SetOutput(k, tile.As[byte](states.words[k*states.size+s.tileWords:]), 4*s.tileWords, s.tiles)
-	}
-	m.Run(s.tiles, s.job)
-}
-
-// deliver writes the items of one member of each group, as far as n points go.
-func (s *groupScan) deliver(out []uint32, states stateArray, member, n int) {
-	words, groups := s.Sinks[0].Words, s.groupsWith(member, n)
+	m.line(first, s.points)
+	groups := tile.Lines{Starts: s.packer.evenStarts(lanes, groupPoints*s.laneWords), Length: groupPoints}
 	for k, v := range s.state {
-		if v.word < words && groups > 0 {
-			lanes := states.words[k*states.size+s.tileWords:][:groups*s.laneWords]
-			copyValues(out[member*words+v.word:], s.points*words, lanes, s.laneWords, v.words)
-		}
+		groups.Words, groups.ValueWords = s.tiles(s.line, k), s.laneWords
+		tile.FillPairs(groups.Words[s.points*s.laneWords:lanes*groupPoints*s.laneWords], v.identity)
+		s.packer.Transpose(s.tiles(s.members, k), s.tileWords, groups)
 	}
+	s.merge(s.line, groupPoints, s.at(s.line, s.lanes), s.at(s.members, 0))
+	s.scanTotals()
+}
+
+// scanTotals merges neighbours into ever wider windows, until each reaches back to the first group.
+func (s *groupScan) scanTotals() {
+	for k := range s.state {
+		copy(s.tiles(s.totals, k), s.tiles(s.line, k)[(groupPoints-1)*s.tileWords:])
+	}
+	for width := 1; width < s.groups; width *= 2 {
+		s.merge(s.spare, 1, s.at(s.totals, width), s.at(s.totals, 0))
+		s.totals, s.spare = s.spare, s.totals
+	}
+}
+
+// carryOn puts the last state of a round into every lane of the carry.
+func (s *groupScan) carryOn() {
+	for k := range s.state {
+		tile.FillPairs(s.tiles(s.carry, k), tile.PairAt(s.tiles(s.members, k)[groupPoints*s.tileWords-s.laneWords:]))
+	}
+}
+
+// deliver writes the items of the round's members, in the order of its points.
+func (s *groupScan) deliver(out []uint32) {
+	m, words := s.sweeper(packing, alongCols), s.Sinks[0].Words
+	members := tile.Lines{Starts: s.packer.evenStarts(groupPoints, s.tileWords), Length: s.groups}
+	for k := range m.Outputs() {
+		members.Words, members.ValueWords = s.tiles(s.members, k), s.laneWords
+		s.packer.Transpose(s.tiles(s.line, k), groupPoints*s.laneWords, members)
+	}
+	pack := func(to []uint32, first, tiles int) {
+		for k := range m.Outputs() {
+			m.SetTiles(m.own+k, s.tiles(s.line, k)[first*s.tileWords:], s.tileWords, tiles)
+		}
+		m.SetOutput(0, tile.As[byte](to), 4*words*s.lanes, tiles)
+		m.Run(tiles, s.job)
+	}
+	whole, rest := s.points/s.lanes, s.points%s.lanes
+	if whole > 0 {
+		pack(out, 0, whole)
+	}
+	if rest > 0 {
+		pack(s.members.words, whole, 1)
+		copy(out[whole*s.lanes*words:], s.members.words[:rest*words])
+	}
+}
+
+// tiles returns those of one value of the states.
+func (s *groupScan) tiles(a stateArray, value int) []uint32 {
+	return a.words[value*a.size:][s.tileWords:a.size]
+}
+
+// operand is where a merge reads states: the word of the first tile, and the words from tile to tile.
+type operand struct {
+	stateArray
+	first, step int
+}
+
+// at returns the states that lie some lanes earlier.
+func (s *groupScan) at(a stateArray, lanesBack int) operand {
+	return operand{a, s.tileWords - lanesBack*s.laneWords, s.tileWords}
+}
+
+func (s *groupScan) merge(into stateArray, tiles int, earlier, later operand) {
+	m, count := s.sweeper(merging, alongCols), len(s.state)
+	for k := range count {
+		m.SetTiles(m.own+k, earlier.words[k*earlier.size+earlier.first:], earlier.step, tiles)
+		m.SetTiles(m.own+count+k, later.words[k*later.size+later.first:], later.step, tiles)
+		m.SetOutput(k, tile.As[byte](s.tiles(into, k)), 4*s.tileWords, tiles)
+	}
+	m.Run(tiles, s.job)
 }

@@ -27,9 +27,9 @@ func (k *kernel) specify(r role, a axis) tile.Spec {
 		if a == banded {
 			s.stateParam = tile.Picked
 		}
-		s.merge(2)
-	case mergingFour:
-		s.merge(4)
+		s.merge()
+	case packing:
+		s.pack()
 	case peaking, locating:
 		s.seek(r)
 	case summing:
@@ -79,7 +79,7 @@ func (s *specifier) declareInputs(r role, a axis) {
 		case along(in, a) == fuse.Still:
 			kind = tile.Scalar
 		case r == summing: // reads panels
-		case r == starting && s.groupPoints() > 1, along(in, a) == fuse.Strided, s.Units[in.From] != 4*s.laneWords:
+		case along(in, a) == fuse.Strided, s.Units[in.From] != 4*s.laneWords:
 			kind = tile.Picked
 		}
 		if hasShifts && in.Kind == fuse.Load && kind == tile.Lanes && !in.Trails {
@@ -114,24 +114,27 @@ func (s *specifier) states() (refs []ir.Ref) {
 	return refs
 }
 
-func (s *specifier) merge(count int) {
-	var states [][]ir.Ref
-	for range count {
-		states = append(states, s.states())
-	}
+func (s *specifier) merge() {
+	earlier, later := s.states(), s.states()
 	for n, sink := range s.Sinks {
 		if sink.Acc == nil {
 			continue
 		}
-		part := func(k int) []ir.Ref { return states[k][s.stateAt[n]:][:len(sink.Acc.Identity)] }
-		merged := part(0)
-		for k := 1; k < count; k++ {
-			merged = s.call(sink.Acc.Merge, slices.Concat(merged, part(k))...)
-		}
-		for _, r := range merged {
+		from, to := s.stateAt[n], s.stateAt[n]+len(sink.Acc.Identity)
+		for _, r := range s.call(sink.Acc.Merge, slices.Concat(earlier[from:to], later[from:to])...) {
 			s.output(r, tile.Output{})
 		}
 	}
+}
+
+func (s *specifier) pack() {
+	words := s.Sinks[0].Words
+	for k, value := range s.states() {
+		if s.state[k].word < words {
+			s.output(value, tile.Output{})
+		}
+	}
+	s.spec.Items = []tile.Item{{Outputs: len(s.results), Bytes: 4 * words}}
 }
 
 func (s *specifier) body(r role, a axis) {

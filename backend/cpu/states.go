@@ -83,6 +83,23 @@ func (s *stateStack) acrossLanes(w *worker, lanes, left int) []uint32 {
 	return states
 }
 
+// mergeNeighbours merges the first lanes of the total, in order, into its lane 0. The others get the identity.
+func (s *stateStack) mergeNeighbours(w *worker, lanes int) {
+	states := s.total(w)
+	keep := func(lanes int) {
+		for k := range w.state {
+			from, to := k*w.tileWords+lanes*w.laneWords, (k+1)*w.tileWords
+			copy(states[from:to], s.identity[from:to])
+		}
+	}
+	keep(lanes)
+	for width := 1; width < lanes; width *= 2 {
+		s.stack[0] = s.merged(w, states, states[width*w.laneWords:])
+		s.free, states = append(s.free, states), s.stack[0]
+	}
+	keep(1)
+}
+
 // setStates points the program's states number k at one tile for each value.
 func (s *sweeper) setStates(k int, states []uint32) {
 	count := len(s.w.state)

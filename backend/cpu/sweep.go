@@ -170,13 +170,10 @@ func (s *sweeper) aimLine(output int, items []uint32) {
 }
 
 // line runs n points that lie side by side. The caller has set targets as for its first tile.
-func (s *sweeper) line(origin point, n int) { s.spacedLine(origin, 1, n) }
-
-// spacedLine is line for points that lie some columns apart.
-func (s *sweeper) spacedLine(origin point, cols, n int) {
+func (s *sweeper) line(origin point, n int) {
 	lanes := s.w.lanes
 	sw := &sweep{origin: origin, lanes: lanes, tiles: n / lanes}
-	sw.laneStep.col, sw.tileStep.col = cols, cols*lanes
+	sw.laneStep.col, sw.tileStep.col = 1, lanes
 	s.run(sw)
 	if sw.lanes = n % lanes; sw.lanes > 0 {
 		s.runOnce(sw, sw.tiles, 1)
