@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/internal/crew"
@@ -20,7 +21,7 @@ func (f *frame) bindInput(in *lower.Input) (err error) {
 	case *byte:
 		f.bindMemory(in.Memory, unsafe.Slice(data, n*in.Size))
 	case *graph.Converted:
-		f.newInput(in.Banks[0].Register, n*in.Size).made = data
+		f.newInput(in.Banks[0].Register, n*in.Size).made = &sharedReader{data, f.session.copiers()}
 	case *Kept:
 		s := f.newInput(in.Banks[0].Register, n*in.Size)
 		if s.kept, err = data.use(); err != nil || s.words == 0 {
@@ -74,7 +75,7 @@ func (f *frame) bindMemory(m *lower.Memory, memory []byte) {
 		switch {
 		case !m.IsInPlace(b, limits):
 			s := f.newInput(b.Register, len(memory)/m.Size*m.Bytes(b, limits))
-			s.made = &picker{memory, m.Size, b, f.session.copiers()}
+			s.made = &sharedReader{&picker{memory, m.Size, b}, f.session.copiers()}
 		case !isAligned(memory):
 			f.newInput(b.Register, len(memory)).made = ragged(memory)
 		default:
@@ -95,29 +96,34 @@ func (r ragged) Read(dst []uint32, start int) error {
 	return nil
 }
 
-// picker sets the parts of a bank side by side.
-type picker struct {
-	memory  []byte
-	size    int // of an element
-	bank    *lower.Bank
+// sharedReader shares out long reads among threads. Its error is that of the earliest part.
+type sharedReader struct {
+	wordReader
 	threads int
 }
 
-func (p *picker) Read(dst []uint32, start int) error {
+func (r *sharedReader) Read(dst []uint32, start int) error {
 	const wordsPerThread = 1 << 15
-	threads := min(p.threads, len(dst)/wordsPerThread)
+	threads := min(r.threads, len(dst)/wordsPerThread)
 	if threads < 2 {
-		p.read(dst, start)
-		return nil
+		return r.wordReader.Read(dst, start)
 	}
+	errs := make([]error, threads)
 	crew.Do(threads, func(member int) {
 		from, to := member*len(dst)/threads, (member+1)*len(dst)/threads
-		p.read(dst[from:to], start+from)
+		errs[member] = r.wordReader.Read(dst[from:to], start+from)
 	})
-	return nil
+	return cmp.Or(errs...)
 }
 
-func (p *picker) read(dst []uint32, start int) {
+// picker sets the parts of a bank side by side.
+type picker struct {
+	memory []byte
+	size   int // of an element
+	bank   *lower.Bank
+}
+
+func (p *picker) Read(dst []uint32, start int) error {
 	switch p.bank.Size {
 	case 1:
 		pick(graph.Recast[uint8](dst), 4*start, p, p.bank.Offsets)
@@ -132,6 +138,7 @@ func (p *picker) read(dst []uint32, start int) {
 		}
 		pick(dst, start, p, words)
 	}
+	return nil
 }
 
 // pick fills dst with the units at some offsets of each element, from a unit on. Past the last it gives zeros.

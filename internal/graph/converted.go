@@ -66,8 +66,11 @@ func convert[T, S number](dst []T, src []S) int {
 
 // round returns how many floats it has rounded before one that is too large.
 func round[S number](dst []float32, src []S) int {
+	const exponentBits = 0x7f800000
+	dst = dst[:len(src)]
 	for k, x := range src {
-		if dst[k] = float32(x); math.IsInf(float64(dst[k]), 0) && !math.IsInf(float64(x), 0) {
+		dst[k] = float32(x)
+		if math.Float32bits(dst[k])&exponentBits == exponentBits && x-x == 0 { // x is finite, and its float32 not
 			return k
 		}
 	}
