@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/ml"
 	"github.com/millrace-go/millrace/ml/eml"
 )
@@ -64,6 +65,20 @@ func entropy(s *suite) {
 		got, err := ml.MutualInformation(s.Context(), x, of(s, y...), ml.PlugIn)
 		s.check(err)
 		s.near("mutual information", float32(got), want, 1e-6)
+	}
+	for _, spacing := range []int32{1, 1 << 20} { // in a table of pairs, and by sorting
+		xs, noise := whole[int32](s, 2000, -5, 9), whole[int32](s, 2000, 0, 4)
+		ys := generate(len(xs), func(i int) int32 { return (xs[i]/2 + noise[i]) * spacing })
+		pairs := generate(len(xs), func(i int) int32 { return 100*xs[i] + ys[i]/spacing })
+		for e := range ml.Shrinkage + 1 {
+			y := of(s, ys...)
+			if e == ml.MillerMadow {
+				y = y.Filter("true") // of unknown length
+			}
+			got, err := ml.MutualInformation(s.Context(), flow.From(xs), y, e)
+			s.check(err)
+			s.near("mutual information", float32(got), estimates(xs)[e]+estimates(ys)[e]-estimates(pairs)[e], 1e-4)
+		}
 	}
 }
 

@@ -37,13 +37,16 @@ func countRows(ctx context.Context, x flow.Rows[int32]) (t tally, err error) {
 	if err := flow.Run(ctx, x.Flat().Min().To(&lowest), x.Flat().Max().To(&highest)); err != nil {
 		return t, errors.Join(err, t.close())
 	}
-	if span := int64(highest) - int64(lowest) + 1; span <= int64(min(max(t.cols, 16), flow.MaxGroups)) {
+	if span := int64(highest) - int64(lowest) + 1; span <= int64(mostBins(t.cols)) {
 		t.binned(x, lowest, int(span))
 	} else {
 		t.sorted(x)
 	}
 	return t, nil
 }
+
+// mostBins keeps the memory for counting n values close to theirs.
+func mostBins(n int) int { return min(max(n, 16), flow.MaxGroups) }
 
 func (t *tally) binned(x flow.Rows[int32], lowest int32, width int) {
 	vars := flow.Vars{"lowest": lowest, "width": width}

@@ -1,6 +1,7 @@
 package ml
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -42,10 +43,17 @@ var entropyLib = flow.MustDefine(`
 		return select(0.0, surprise(mix(count / n, 1.0 / seen, weight)), count > 0.0);
 	}`)
 
+func (e Estimator) check() error {
+	if e < PlugIn || e > Shrinkage {
+		return fmt.Errorf("ml: there is no estimator %d", e)
+	}
+	return nil
+}
+
 // Entropy estimates the entropy of the values in each row, in nats. Rows without elements are [flow.ErrEmpty].
 func Entropy(ctx context.Context, x flow.Rows[int32], e Estimator) ([]float64, error) {
-	if e < PlugIn || e > Shrinkage {
-		return nil, fmt.Errorf("ml: there is no estimator %d", e)
+	if err := e.check(); err != nil {
+		return nil, err
 	}
 	t, err := countRows(ctx, x)
 	if err != nil {
@@ -58,8 +66,24 @@ func Entropy(ctx context.Context, x flow.Rows[int32], e Estimator) ([]float64, e
 	case t.cols == 0:
 		return nil, fmt.Errorf("%w: an empty row has no entropy", flow.ErrEmpty)
 	}
+	narrow, err := e.estimate(t.count.Rows(t.width), t.cols).Collect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return widened(narrow), nil
+}
 
-	counts, vars := flow.MapTo[float32](t.count, "f32(x)").Rows(t.width), flow.Vars{"n": float64(t.cols)}
+func widened(narrow []float32) []float64 {
+	wide := make([]float64, len(narrow))
+	for row, h := range narrow {
+		wide[row] = float64(h)
+	}
+	return wide
+}
+
+// estimate gives the entropy of each row of counts, which add up to n.
+func (e Estimator) estimate(tallies flow.Rows[uint32], n int) flow.Flow[float32] {
+	counts, vars := flow.RowsMapTo[float32](tallies, "f32(x)"), flow.Vars{"n": float64(n)}
 	total := func(term string) flow.Flow[float32] { return counts.Map(term, vars, entropyLib).Sum() }
 	vars["seen"] = total("f32(x > 0.0)")
 	var entropy flow.Flow[float32]
@@ -76,39 +100,58 @@ func Entropy(ctx context.Context, x flow.Rows[int32], e Estimator) ([]float64, e
 		vars["misfit"] = total("select(0.0, pow(x / n - 1.0 / seen[i], 2), x > 0.0)")
 		entropy = total("shrunk(x, n, seen[i], squares[i], misfit[i])")
 	}
-	narrow, err := entropy.Collect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	wide := make([]float64, len(narrow))
-	for row, h := range narrow {
-		wide[row] = float64(h)
-	}
-	return wide, nil
+	return entropy
 }
 
 // MutualInformation estimates, in nats, how much one flow tells of another of the same
 // length: H(x) + H(y) - H(x, y). With the plug-in estimator it is never negative.
 func MutualInformation(ctx context.Context, x, y flow.Flow[int32], e Estimator) (float64, error) {
-	kept, err := flow.Columns(x, y).Transpose().Keep(ctx)
-	if err != nil {
+	both := flow.Columns(x, y).Transpose()
+	if err := cmp.Or(both.Err(), e.check()); err != nil {
 		return 0, err
 	}
-	defer kept.Close() //nolint:errcheck // it is always nil
-	_, n := kept.Dims()
-	if n == 0 {
+	if x.Len() < 0 || y.Len() < 0 { // a stream can be read only once
+		kept, err := both.Keep(ctx)
+		if err != nil {
+			return 0, err
+		}
+		defer kept.Close() //nolint:errcheck // it is always nil
+		_, n := kept.Dims()
+		x, y = kept.Flat().Take(n), kept.Flat().Skip(n)
+	} else if b := both.Backend(); b != nil {
+		x, y = x.On(b), y.On(b)
+	}
+	if x.Len() == 0 {
 		return 0, fmt.Errorf("%w: empty flows share no information", flow.ErrEmpty)
 	}
-	x, y = kept.Flat().Take(n), kept.Flat().Skip(n)
-	entropies, err := Entropy(ctx, x.Concat(y, pairCodes(x, y)).Rows(n), e)
+	h, err := jointEntropies(ctx, x, y, e)
 	if err != nil {
 		return 0, err
 	}
-	information := entropies[0] + entropies[1] - entropies[2]
+	information := h[0] + h[1] - h[2]
 	if e == PlugIn {
 		information = max(information, 0)
 	}
 	return information, nil
+}
+
+// jointEntropies returns those of x, of y and of their pairs. Where a table of all pairs is no larger than the
+// flows, it counts in that, and otherwise it sorts.
+func jointEntropies(ctx context.Context, x, y flow.Flow[int32], e Estimator) ([]float64, error) {
+	var lowX, highX, lowY, highY int32
+	err := flow.Run(ctx, x.Min().To(&lowX), x.Max().To(&highX), y.Min().To(&lowY), y.Max().To(&highY))
+	if err != nil {
+		return nil, err
+	}
+	n, height, width := x.Len(), float64(highX)-float64(lowX)+1, float64(highY)-float64(lowY)+1
+	if height*width > float64(mostBins(n)) {
+		return Entropy(ctx, x.Concat(y, pairCodes(x, y)).Rows(n), e)
+	}
+	vars, cells := flow.Vars{"y": y, "lowX": lowX, "lowY": lowY, "width": int32(width)}, int(height*width)
+	table := flow.Bincount(flow.MapTo[uint32](x, "u32((x - lowX) * width + (y - lowY))", vars), cells).Rows(int(width))
+	of := func(counts flow.Flow[uint32]) flow.Flow[float32] { return e.estimate(counts.Rows(counts.Len()), n) }
+	h, err := of(table.Sum()).Concat(of(table.Transpose().Sum()), of(table.Flat())).Collect(ctx)
+	return widened(h), err
 }
 
 // pairCodes gives each distinct pair (x, y) a number, as often as the pair occurs.
