@@ -166,12 +166,14 @@ func (w *worker) foldInOrder(row, leaf int) {
 	each, rest := n/w.lanes, n%w.lanes
 	w.states.start(w)
 	if rest > 0 {
-		folding(alongCols).takeColumns(w, sweep{point{row: row, col: col}, nextCol, nextCol, rest, 1})
+		sw := sweep{origin: point{row: row, col: col}, laneStep: nextCol, tileStep: nextCol, lanes: rest, tiles: 1}
+		folding(alongCols).takeColumns(w, sw)
 		w.states.mergeNeighbours(w, rest)
 	}
 	if each > 0 {
 		first := point{row: row, col: col + rest}
-		folding(alongCols).takeColumns(w, sweep{first, point{col: each}, nextCol, w.lanes, each})
+		sw := sweep{origin: first, laneStep: point{col: each}, tileStep: nextCol, lanes: w.lanes, tiles: each}
+		folding(alongCols).takeColumns(w, sw)
 		w.states.mergeNeighbours(w, w.lanes)
 	}
 	for k := range w.state {

@@ -74,7 +74,8 @@ func beats(op ir.Op, t ir.Type, later, earlier uint64) bool {
 // foldOverlapping folds some columns into the first output. To fill its last tile it takes earlier columns again.
 func (s *sweeper) foldOverlapping(row, from, to int, identity tile.Pair) uint64 {
 	lanes := s.w.lanes
-	sw := sweep{point{row: row, col: from}, nextCol, point{col: lanes}, lanes, (to - from) / lanes}
+	sw := sweep{origin: point{row: row, col: from}, laneStep: nextCol, tileStep: point{col: lanes}, lanes: lanes}
+	sw.tiles = (to - from) / lanes
 	s.StartFold(0, identity)
 	s.run(&sw)
 	if from+sw.tiles*lanes < to {
