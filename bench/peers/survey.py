@@ -4,6 +4,7 @@ import importlib.util
 import inspect
 import json
 import random
+import time
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
@@ -30,7 +31,8 @@ def forms_of(runner: str, name: str) -> list[Form]:
     tables: list[dict[str, Any]]
     library = LIBRARIES.get(runner, runner)
     if runner.endswith("-compile"):
-        tables = [survey_forms.EITHER, importlib.import_module("survey_torch").FUSIBLE]
+        module = importlib.import_module("survey_torch")
+        tables = [survey_forms.EITHER, module.FUSIBLE, module.COMPILED]
     elif library == "torch":
         module = importlib.import_module("survey_torch")
         tables = [survey_forms.EITHER, module.FUSIBLE, survey_forms.EITHER_EAGER, module.EAGER]
@@ -156,8 +158,20 @@ def right_answer(request: Request) -> dict[str, Any]:
     return {"len": len(flat), "probes": probes}
 
 
+def wait_for_threads() -> None:
+    """Those of OpenMP and of a BLAS spin for a while after their work, which would slow whoever is timed next."""
+    nap, most_naps = 0.002, 150
+    for _ in range(most_naps):
+        before = time.process_time()
+        time.sleep(nap)
+        if time.process_time() - before < nap / 4:
+            return
+
+
 def release(request: Request) -> None:
-    """Gives the card's memory back, since many processes share it."""
+    """Gives back the card's memory, since many processes share it, and the cores."""
+    if request["threads"] > 1 and not request["task"]:
+        wait_for_threads()
     if request["on_gpu"] and importlib.util.find_spec("torch"):
         made.cache_clear()
         importlib.import_module("torch").cuda.empty_cache()

@@ -41,6 +41,21 @@ def iterated(x: Any, turns: int) -> Any:
     return x
 
 
+def oscillated(place: Any, speed: Any, turns: int) -> Any:
+    for _ in range(turns):
+        speed = speed - 0.1 * place
+        place = place + 0.1 * speed
+    return place
+
+
+def converged(squares: Any) -> Any:
+    root, limits = squares, 1.00001 * squares
+    while True:
+        root = 0.5 * (root + squares / root)
+        if (root * root < limits).all():
+            return root
+
+
 def sinkhorn(m: Any, turns: int) -> Any:
     for _ in range(turns):
         m = m / m.sum(1)[:, None]
@@ -190,6 +205,7 @@ EITHER: Table = {
     "zip-length": lambda x, y, z, xp: xp.sqrt(x * x + y * y + z * z),
     "newton": cube_root,
     "iterate": iterated,
+    "oscillate": oscillated,
     "shader": lambda x: (x[:-2] + x[1:-1] + x[2:]) / 3,
     "host-map": exp_log,
     "keep-rows": lambda m: (m * m).sum(),
@@ -260,6 +276,7 @@ EITHER: Table = {
 
 # These are calls of library kernels, have sizes that depend on the data, or would take minutes to compile.
 EITHER_EAGER: Table = {
+    "converge": converged,
     "host-sum": lambda x: x.sum(),
     "convert": lambda x, xp: xp.asarray(x, dtype=xp.float32).sum(),
     "to-half": lambda x, xp: xp.asarray(x, dtype=xp.float16),
@@ -284,8 +301,13 @@ EITHER_EAGER: Table = {
     "seen-trees": tree_losses,
 } | {name: lambda a, b: a @ b for name in ("matmul", "matmul-small", "matmul-thin", "matmul-few-rows", "matmul-deep")}
 
-# These visit each element in Go, so their peer is a Go loop.
-ANSWERS_ONLY: Table = {name: [lambda x, xp: exp_log(x, xp).sum()] for name in ("chunks", "fold", "for-each")}
+# These give the right answer, and are not timed.
+ANSWERS_ONLY: Table = {
+    # PyTorch convolves float64 through a matrix of all windows.
+    "convolve": [lambda x, w, width: sum(x[k : len(x) - width + 1 + k] * w[k] for k in range(width))],
+    # The peer of these is a Go loop.
+    **{name: [lambda x, xp: exp_log(x, xp).sum()] for name in ("chunks", "fold", "for-each")},
+}
 
 
 def smallest(m: Any, k: int) -> Any:

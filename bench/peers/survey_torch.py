@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from cases import BANDWIDTH
-from survey_forms import NEAREST, Table, crop, density_scale, gaps
+from survey_forms import NEAREST, Table, crop, density_scale, gaps, rolled
 
 torch.backends.cudnn.allow_tf32 = False  # as it is for products
 
@@ -134,6 +134,14 @@ FUSIBLE: Table = {
     "density": lambda q, p: (direct_gaps(q, p) * (-0.5 / BANDWIDTH**2)).exp().sum(1) / density_scale(p),
     "log-density": lambda q, p: (direct_gaps(q, p) * (-0.5 / BANDWIDTH**2)).logsumexp(1) - math.log(density_scale(p)),
     "entropy": lambda m, alphabet: torch.special.entr(row_counts(m, alphabet) / m.shape[1]).sum(1),
+}
+
+# These are only compiled. Eagerly they have other forms, or would take too much memory.
+COMPILED: Table = {
+    "manhattan": lambda a, b: (a[:, None] - b).abs().sum(2),
+    "rolling-min": lambda x, width: rolled(x, width, torch.minimum),
+    "rolling-max": lambda x, width: rolled(x, width, torch.maximum),
+    "own-rolling": lambda x, width: rolled(abs(x), width, torch.maximum),
 }
 
 # These are calls of library kernels, or would take minutes to compile.

@@ -106,6 +106,7 @@ type Meter struct {
 	gpus         map[string]*vulkan.Backend
 	interpreters []*interpreter
 	preparedBy   map[string]*interpreter
+	mishaps      map[Case]reply
 }
 
 // Close ends the peers' processes, and closes the GPUs that cases have shared.
@@ -148,9 +149,12 @@ func (m *Meter) Measure(ctx context.Context, cases []Case) []Result {
 		default:
 			err = m.flow(ctx, r, w, want)
 		}
-		if errors.Is(err, errors.ErrUnsupported) {
+		switch {
+		case errors.Is(err, errors.ErrUnsupported):
 			r.Skipped = err.Error()
-		} else if err != nil {
+		case errors.Is(err, context.DeadlineExceeded):
+			r.Failed = fmt.Sprintf("it took more than %v", m.Limit)
+		case err != nil:
 			r.Failed = err.Error()
 		}
 	}

@@ -31,7 +31,10 @@ func (m *Meter) peer(ctx context.Context, r *Result) {
 	defer cancel()
 	ask, want := m.request(r.Case), m.reference(r.Case)
 	ask.Places = want.Places()
-	got := m.interpreterFor(r.Workload).ask(ctx, ask)
+	got, hasFailed := m.mishaps[r.Case]
+	if !hasFailed {
+		got = m.interpreterFor(r.Workload).ask(ctx, ask)
+	}
 	r.On, r.Skipped, r.Failed, r.First = got.On, got.Skipped, got.Failed, got.First
 	if len(got.Seconds) == 0 {
 		return

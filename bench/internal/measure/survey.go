@@ -3,6 +3,7 @@ package measure
 import (
 	"context"
 	"errors"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (m *Meter) Prepare(ctx context.Context, lists [][]Case) {
 		lock    sync.Mutex
 		started int
 	)
-	m.preparedBy = map[string]*interpreter{}
+	m.preparedBy, m.mishaps = map[string]*interpreter{}, map[Case]reply{}
 	waiting := make(chan []Case, len(lists))
 	for _, cases := range lists {
 		waiting <- cases
@@ -55,9 +56,10 @@ func (m *Meter) Prepare(ctx context.Context, lists [][]Case) {
 				m.Progress(started, len(lists), Case{Workload: name, N: cases[0].N, Runner: "preparing the peers"})
 				started, m.preparedBy[name] = started+1, p
 				lock.Unlock()
-				answer := m.prepare(ctx, p, cases)
+				answer, mishaps := m.prepare(ctx, p, cases)
 				lock.Lock()
 				m.Answers[name] = answer
+				maps.Copy(m.mishaps, mishaps)
 				lock.Unlock()
 			}
 		})
@@ -71,7 +73,8 @@ type Answer struct {
 	Lacking string `json:",omitempty"`
 }
 
-func (m *Meter) prepare(ctx context.Context, p *interpreter, cases []Case) Answer {
+// prepare also returns the replies of the peers that failed or were skipped, which are then not timed.
+func (m *Meter) prepare(ctx context.Context, p *interpreter, cases []Case) (Answer, map[Case]reply) {
 	do := func(task string, c Case) reply {
 		ctx, cancel := context.WithTimeoutCause(ctx, longestPreparation, errTooSlow)
 		defer cancel()
@@ -81,16 +84,19 @@ func (m *Meter) prepare(ctx context.Context, p *interpreter, cases []Case) Answe
 		}
 		return p.ask(ctx, ask)
 	}
-	got := do("answer", cases[0])
+	got, mishaps := do("answer", cases[0]), map[Case]reply{}
 	for _, c := range cases {
-		if slices.Contains(Peers, c.Runner) {
-			do("warm", c) // what fails here fails again when it is timed
+		if !slices.Contains(Peers, c.Runner) {
+			continue
+		}
+		if warmed := do("warm", c); warmed.Failed != "" || warmed.Skipped != "" {
+			mishaps[c] = warmed
 		}
 	}
 	want := workload.Reference{Len: got.Len, Probes: got.Probes, Tolerance: m.workload(cases[0].Workload).Tolerance}
 	lacking := got.Skipped + got.Failed
 	want.Unknown = lacking != ""
-	return Answer{want, lacking}
+	return Answer{want, lacking}, mishaps
 }
 
 var errTooSlow = errors.New("it took too long")

@@ -113,6 +113,22 @@ var surveyMaps = []sketch{
 			return x.Map("0.9 * x + 0.05 * mean", vars{"mean": x.Mean()})
 		}))
 	}},
+	{"oscillate", steps{costly(16), size("turns", 4, 32), unit.flat, unit.flat}, func(r *Run) error {
+		place, speed := r.in(0), r.in(1)
+		flow.Repeat(r.size("turns"), func() {
+			speed = speed.Map("x - 0.1 * y", vars{"y": place})
+			place = place.Map("x + 0.1 * y", vars{"y": speed})
+		}, &place, &speed)
+		return leave(r, place)
+	}},
+	{"converge", steps{costly(16), ranged[float32](1, 1000).flat}, func(r *Run) error {
+		root, squares := r.in(0), vars{"y": r.in(0)}
+		flow.RepeatUntil(100, func() flow.Value[bool] {
+			root = root.Map("0.5 * (x + y / x)", squares)
+			return root.All("x * x < 1.00001 * y", squares)
+		}, &root)
+		return leave(r, root)
+	}},
 	{"shader", steps{unit.flat}, func(r *Run) (err error) {
 		shader := *stateOf(r, func() (shader **flow.Shader) {
 			shader = new(*flow.Shader)
