@@ -28,7 +28,8 @@ func checkSeeking[T flow.Scalar](t *testing.T, b *cpu.Backend, usual, least, mos
 					want = 0
 				}
 				if got, err := index.Get(t.Context()); got != want || err != nil {
-					t.Fatalf("on %s, %v among %d times %v is at %d (%v), want %d", b.Name(), extreme, n, usual, got, err, want)
+					t.Fatalf("on %s, %v among %d times %v is at %d (%v), want %d",
+						b.Name(), extreme, n, usual, got, err, want)
 				}
 			}
 		}
