@@ -70,7 +70,7 @@ func round[S number](dst []float32, src []S) int {
 	dst = dst[:len(src)]
 	for k, x := range src {
 		dst[k] = float32(x)
-		if math.Float32bits(dst[k])&exponentBits == exponentBits && x-x == 0 { // x is finite, and its float32 not
+		if math.Float32bits(dst[k])&exponentBits == exponentBits && math.Abs(float64(x)) <= math.MaxFloat64 {
 			return k
 		}
 	}
