@@ -18,7 +18,7 @@ type Window struct {
 	// DepthLeaf is the most terms in one sum. If Depth is larger, the kernel's only
 	// sink is a Store, and the body runs on the sum of each such run of terms in turn.
 	DepthLeaf int
-	// Items is the number of groups of a Tally, the k of a Best, or the width of a Roll.
+	// Items is the number of groups of a Tally or a Combine, the k of a Best, or the width of a Roll.
 	Items int
 
 	// Views holds the buffers that the kernel reads. They may overlap each other, but share

@@ -25,7 +25,7 @@ func Run(t *testing.T, b backend.Backend) {
 		readerTests, runTests, outputTests, callbackTests, iterateTests, randomTests, compositionTests, learningTests,
 		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
-		productTests, searchTests, stageTests, shortRowTests, stencilTests, rollingTests, layoutTests,
+		productTests, searchTests, stageTests, shortRowTests, stencilTests, rollingTests, layoutTests, keyedTests,
 	}
 	runGroups(t, b, groups...)
 }

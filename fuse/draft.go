@@ -88,7 +88,7 @@ func (l *inliner) keptOnly(mask, value ir.Ref) ir.Ref {
 	return l.b.Select(mask, value, l.b.Const(l.b.Node(value).Type, 0))
 }
 
-// accumulator binds the extras and tables of a Fold or a Scan into its reducer.
+// accumulator binds the extras and tables of a sink into its reducer.
 func (l *inliner) accumulator(n *Node) *Accumulator {
 	r := n.reducer
 	extraNodes, _ := n.arguments()
@@ -109,9 +109,13 @@ func (l *inliner) accumulator(n *Node) *Accumulator {
 		}
 		return l.b.Func(state...)
 	}
+	element := typesOf(n.in[:n.operands])
+	if n.sink == Combine {
+		element = element[1:] // without the key
+	}
 	return &Accumulator{
 		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds, Seeks: r.Seeks,
-		Step: bind(r.Step, typesOf(n.in[:n.operands])), Merge: bind(r.Merge, r.State()),
+		Step: bind(r.Step, element), Merge: bind(r.Merge, r.State()),
 	}
 }
 

@@ -142,7 +142,7 @@ type Sink struct {
 	// handed to an Accumulator can be Bool. In an item a Double takes two words. An
 	// output whose items are all Doubles starts at an even word of its buffer, as do its rows.
 	Values []int
-	// Acc belongs to a Fold, a Scan or a Roll.
+	// Acc belongs to a Fold, a Scan, a Roll or a Combine.
 	Acc *Accumulator
 	// Span is that of its stage. The sink writes as a kernel with that domain would.
 	Span Span
@@ -204,14 +204,22 @@ const (
 	// for each column. How many make up a state comes with the window, and is at least [RollBlock]. So the body is
 	// also evaluated past the last column. The grouping may depend on the column, mod [RollPeriod].
 	Roll
+	// Combine writes a table as Tally does, for any op. Values[0] is the group, and the rest are a state of Acc,
+	// whose Step is its Merge. The states of a group are merged in the order of their columns. An item is the
+	// number of the group and that state, or [NoGroup] and zeros. Acc needs no identity unless it commutes.
+	// If it rounds, the roundings that an element meets grow only with the logarithm of the leaf.
+	Combine
 )
 
+// hasItems reports whether the sink writes some number of items for each leaf.
+func (k SinkKind) hasItems() bool { return k == Tally || k == Best || k == Combine }
+
 func (k SinkKind) String() string {
-	return [...]string{"store", "fold", "scan", "compact", "tally", "best", "sort", "roll"}[k]
+	return [...]string{"store", "fold", "scan", "compact", "tally", "best", "sort", "roll", "combine"}[k]
 }
 
 // accumulates reports whether a sink of the kind has an Accumulator.
-func (k SinkKind) accumulates() bool { return k == Fold || k == Scan || k == Roll }
+func (k SinkKind) accumulates() bool { return k == Fold || k == Scan || k == Roll || k == Combine }
 
 // Accumulator is a reduction, defined once for all backends. Its state is made
 // of Words, Floats and Doubles, which lie in memory one after another.

@@ -16,24 +16,26 @@ type Limits struct {
 	// Matrices says that the backend has matrix units, and packs the operands of a [Contraction] for them. It is
 	// then given halves and bytes as they are stored, and told of a [ByteProduct].
 	Matrices bool
+	// Combines says that the backend has the sink [Combine].
+	Combines bool
 	// Trail, if not 0, says that the backend scans a row in one pass, and is the [Sink.Trail] of its scans.
 	Trail int
 	// HeldWords is the most words of a row that the stages of a kernel can hold: see [Kernel.HeldWords].
 	// It is 0 for a backend that runs no stages.
 	HeldWords int
 	// Leaf returns the number of columns in a leaf: a power of two, and at least
-	// twice the items that a Best writes for it. It can exceed the row. Windows hold
+	// twice the items that a Best or a Combine writes for it. It can exceed the row. Windows hold
 	// whole leaves, and sinks share a kernel only if their leaves are equal.
 	Leaf func(Shape) int
 }
 
-// Shape describes the work of a Fold, Scan, Tally or Best, for [Limits.Leaf].
+// Shape describes the work of a Fold, Scan, Tally, Combine or Best, for [Limits.Leaf].
 // The Fold that gives a Scan its carries takes the leaf of the Scan.
 type Shape struct {
 	Sink       SinkKind
 	Rows, Cols int
 	Depth      int  // 0 without a Term
-	Items      int  // the groups of a Tally, the k of a Best, or the words in the state of a Scan
+	Items      int  // the groups of a Tally or a Combine, the k of a Best, or the words in the state of a Scan
 	Across     bool // neighbours in memory are in neighbouring rows, as in a column sum
 	IsStage    bool // the fold lies across the rows of a kernel with stages, and its leaf is the RowLeaf
 	Commutes   bool // the accumulator does, if there is one
@@ -45,5 +47,5 @@ func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
 	sameSizes = sameSizes && l.HeldWords == other.HeldWords
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
-	return l.Name == other.Name && sameSizes && sameSkills
+	return l.Name == other.Name && l.Combines == other.Combines && sameSizes && sameSkills
 }

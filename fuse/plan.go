@@ -118,7 +118,7 @@ func (b *Bound) WordsFor(s *Sink, cols int) int {
 		return ceilDiv(cols, b.RowLeaf) * s.Words
 	case s.Kind == Fold:
 		return ceilDiv(cols, b.Leaf) * s.Words
-	case s.Kind == Tally || s.Kind == Best:
+	case s.Kind.hasItems():
 		return ceilDiv(cols, b.Leaf) * b.Items * s.Words
 	case s.WritesTrail:
 		return s.Trail * s.Words

@@ -144,7 +144,7 @@ func (p *planner) add(t *task, d *draft) {
 	if written.onlyWriter = t; written.level > 0 {
 		written.onlyWriter = nil
 	}
-	written.isSummary = t.merges || t.sink.Kind == Fold || t.sink.Kind == Tally || t.sink.Kind == Best
+	written.isSummary = t.merges || t.sink.Kind == Fold || t.sink.Kind.hasItems()
 	written.level = max(written.level, t.level+1)
 	p.tasks = append(p.tasks, t)
 }

@@ -17,6 +17,8 @@ func (p *planner) sinkHome(n *Node) home {
 		return p.roll(n, nil)
 	case n.sink == Tally:
 		return p.tally(n)
+	case n.sink == Combine:
+		return p.combine(n)
 	case n.sink == Best:
 		return p.best(n)
 	}

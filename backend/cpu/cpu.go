@@ -66,7 +66,7 @@ func New(o Options) *Backend {
 	}
 	b.limits = backend.Limits{
 		Limits: fuse.Limits{
-			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, HeldWords: heldWords, Leaf: b.leaf,
+			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, Combines: true, HeldWords: heldWords, Leaf: b.leaf,
 		},
 		Float64: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,
 	}
@@ -75,6 +75,9 @@ func New(o Options) *Backend {
 
 // leaf makes a leaf long enough that starting and ending it costs little, and short enough to share out.
 func (b *Backend) leaf(s fuse.Shape) int {
+	if s.Sink == fuse.Combine {
+		s.Sink = fuse.Tally // which has tables too
+	}
 	switch {
 	case s.IsStage:
 		return stageLeaf(s.Cols, s.Rows)

@@ -85,6 +85,8 @@ func (j *job) schedule() {
 		j.compact()
 	case kind == fuse.Tally:
 		j.tally()
+	case kind == fuse.Combine:
+		j.combine()
 	case kind == fuse.Best:
 		j.best()
 	default:

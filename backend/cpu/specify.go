@@ -152,6 +152,10 @@ func (s *specifier) body(r role, a axis) {
 		case r == compressing:
 			s.output(handed[0], tile.Output{Action: tile.Discard})
 			s.output(handed[1], tile.Output{Action: tile.Compress, Other: len(s.results) - 1})
+		case sink.Kind == fuse.Combine:
+			for _, value := range handed {
+				s.output(value, tile.Output{})
+			}
 		case sink.Acc != nil:
 			s.accumulate(r, n, states[s.stateAt[n]:][:len(sink.Acc.Identity)], handed, counts)
 		default:

@@ -88,21 +88,30 @@ var orElseFn = memo(func(types typeList) *fuse.Fn {
 	return fuse.NewFn(b.Func(values...), 0)
 })
 
+// combineBySorting is combineInTables for any backend. It sorts by key, scans each run of a key, and reads
+// the end of each run.
+func (o *operation) combineBySorting(keys, elements *fuse.Node) *fuse.Node {
+	g, domain := o.g, fuse.Line(keys.Len)
+	tallies, order := tallyCounts(g, domain, o.Items, keys), g.Order(domain, keys)
+	sorted := flowOf(gather(g, elements, order), gather(g, keys, order))
+	running := o.runningOp(opKey{Function: o.Expr.Function, isKeyed: true}, sorted, nil)
+	return g.Zip(gather(g, running, counts.apply(g, "lastBefore", o.l.runningCount(tallies))), tallies)
+}
+
 // combiningBy reduces the first input by the op, within the groups that the second names.
-// It sorts by key, scans each run of a key, and reads the end of each run.
 func (o *operation) combiningBy() aggregate {
 	g, f := o.g, o.Expr.Function
 	maybe := opKey{Function: f, isMaybe: true}
+	combine, maxRows := o.combineBySorting, sortedRows
+	if o.l.limits.Combines {
+		combine, maxRows = o.combineInTables, defaultMaxRows
+	}
 	update := func(c columns) *fuse.Node {
-		keys, domain := o.checkedKeys(c, c.in[1]), fuse.Line(c.rows())
-		tallies := tallyCounts(g, domain, o.Items, keys)
+		keys := o.checkedKeys(c, c.in[1])
 		if keys.IsEmpty() {
 			return g.Repeat(g.Scalar(o.l.opReducer(maybe).State()), slot.Const(o.Items))
 		}
-		order := g.Order(domain, keys)
-		sorted := flowOf(gather(g, o.operands(c.in[0]).values(g), order), gather(g, keys, order))
-		running := o.runningOp(opKey{Function: f, isKeyed: true}, sorted, nil)
-		return g.Zip(gather(g, running, counts.apply(g, "lastBefore", o.l.runningCount(tallies))), tallies)
+		return combine(keys, o.operands(c.in[0]).values(g))
 	}
 	finish := func(state *fuse.Node, _ count) *fuse.Node {
 		last, types := len(state.Types)-1, f.Result.Parts()
@@ -110,5 +119,5 @@ func (o *operation) combiningBy() aggregate {
 		whenEmpty := o.numbers(types, len(o.Numbers)-ir.Words(types))
 		return g.Map(orElseFn(typeList(types)), state.Len, values, has, whenEmpty)
 	}
-	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: sortedRows}
+	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: maxRows}
 }

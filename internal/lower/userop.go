@@ -19,6 +19,7 @@ type opKey struct {
 	*graph.Function
 	isMasked bool // each element follows a Bool
 	isKeyed  bool // each element is followed by a key, and a new key starts afresh
+	isFolded bool // only the last state is wanted
 	isMaybe  bool // the state is always a value and whether there is one, and faults are raised at once
 }
 
@@ -47,19 +48,28 @@ func (k opKey) valueTypes() []ir.Type {
 
 func (k opKey) gathersFaults() bool { return k.MayFail() && !k.isMaybe }
 
+// roundingOps are the primitives whose errors can build up along a chain.
+var roundingOps = []ir.Op{ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FSqrt, ir.Exp2, ir.Log2, ir.SToF, ir.UToF, ir.Narrow}
+
+// rounds reports whether the op computes floats, and does not only pick among them.
+func (k opKey) rounds() bool {
+	return slices.ContainsFunc(k.valueTypes(), ir.Type.IsFloat) && slices.ContainsFunc(roundingOps, k.Body.Has)
+}
+
 func (l *lowering) opReducer(key opKey) *fuse.Reducer {
 	isPlain := !key.isKeyed && !key.isMaybe
 	if isPlain && key.isProduct() {
 		return reducerOf(reduction{key.floats(), "product", key.isMasked})
 	}
 	return derive(l, key, func() *fuse.Reducer {
-		r := &fuse.Reducer{Rounds: slices.ContainsFunc(key.valueTypes(), ir.Type.IsFloat)}
+		r := &fuse.Reducer{Rounds: key.rounds()}
 		var step, merge *ir.Func
 		if m, isKnown := monoidOf(key.Function); isKnown && isPlain {
 			step, merge, r.Identity, r.Commutes, r.Rounds = m.op, m.op, m.identity, true, m.op.Has(ir.FAdd)
 		} else {
 			step, merge = key.define(false), key.define(true)
 			r.Identity, r.Faults = make([]uint64, len(merge.Results)), key.gathersFaults()
+			r.Commutes = key.isFolded && commutes(key.Function)
 		}
 		if key.isMasked {
 			step = underMask(step, r.Identity)
@@ -233,7 +243,7 @@ func (o *operation) opKey() opKey { return opKey{Function: o.Expr.Function} }
 
 // combining is the aggregate of Reduce.
 func (o *operation) combining() aggregate {
-	key := o.opKey()
+	key := opKey{Function: o.Expr.Function, isFolded: true}
 	a := aggregate{merge: o.mergeByOp(key), counts: true}
 	a.update = func(c columns) *fuse.Node {
 		key.isMasked, c = c.mask != nil, c.with(o.operands(c.in[0]))
