@@ -17,7 +17,10 @@ func (j *job) sort() {
 	}
 	if j.Cols <= radix.Short {
 		j.store()
-		j.eachLeaf(func(w *worker, row, _ int) { w.sortRow(row, w.scratch(spareWords), nil) })
+		perTask := max(j.taskPoints()/j.Cols, 1)
+		j.parallel(ceilDiv(j.Rows, perTask), func(w *worker, task int) {
+			j.sortShortRows(task*perTask, min((task+1)*perTask, j.Rows), w.scratch(spareWords))
+		})
 		return
 	}
 	spare, err := borrow(spareWords)
@@ -28,8 +31,46 @@ func (j *job) sort() {
 	defer spare.Release()
 	j.store()
 	for row := 0; row < j.Rows && !j.Stopped(); row++ {
-		j.sortRow(row, spare.Words, j.sortTasks)
+		if j.quicksorts() {
+			j.quicksortLongRow(j.output(0, row)[:j.Cols], spare.Words[:j.Cols])
+		} else {
+			j.sortRow(row, spare.Words, j.sortTasks)
+		}
 	}
+}
+
+// quicksorts reports whether a [quicksorter] can take the rows.
+func (k *kernel) quicksorts() bool {
+	return k.isa.Sorts() && k.Sinks[0].Words == 1 && !k.Sinks[0].Order
+}
+
+func (j *job) sortShortRows(from, to int, spare []uint32) {
+	if !j.quicksorts() {
+		for row := from; row < to; row++ {
+			j.sortRow(row, spare, nil)
+		}
+		return
+	}
+	j.quicksort(func(q *quicksorter) {
+		for row := from; row < to; row++ {
+			keys := j.output(0, row)[:j.Cols]
+			q.sort(keys, keys, spare)
+		}
+	})
+}
+
+// quicksortLongRow first splits the keys by their digits if there are threads to share the parts.
+func (j *job) quicksortLongRow(keys, spare []uint32) {
+	if j.backend.Workers() == 1 {
+		j.quicksort(func(q *quicksorter) { q.sort(keys, keys, spare) })
+		return
+	}
+	_ = radix.Split(keys, spare, j.sortTasks, func(home, part, room []uint32) {
+		if len(part) > 0 && &home[0] != &part[0] {
+			room = part
+		}
+		j.quicksort(func(q *quicksorter) { q.sort(home, part, room) })
+	})
 }
 
 // sortTasks is a [radix.Parallel].

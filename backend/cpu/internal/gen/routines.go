@@ -60,6 +60,10 @@ func writeRoutines(set isa, f *file) {
 	doubles.weighAlong("doubleWeighAlong", 2)
 	floats.weighAcross("weighAcross")
 	doubles.weighAcross("doubleWeighAcross")
+	if s, ok := set.(splitter); ok {
+		floats.partition(s)
+		floats.network()
+	}
 }
 
 func (w *writer) transpose(name string, valueWords int) {

@@ -15,7 +15,9 @@ type comparator struct{ low, high uint8 }
 var networks = sync.OnceValue(func() *[maxNetwork + 1][]comparator {
 	var all [maxNetwork + 1][]comparator
 	for n := 2; n <= maxNetwork; n++ {
-		all[n] = mergeExchange(n)
+		for _, pair := range MergeExchange(n) {
+			all[n] = append(all[n], comparator{uint8(pair[0]), uint8(pair[1])})
+		}
 	}
 	return &all
 })
@@ -55,13 +57,13 @@ func sortByNetwork[T Item](items []T) {
 	}
 }
 
-// mergeExchange returns Batcher's sorting network for n items.
-func mergeExchange(n int) []comparator {
-	var network []comparator
+// MergeExchange returns Batcher's sorting network for n items: the positions to put in order, in turn.
+func MergeExchange(n int) [][2]int {
+	var network [][2]int
 	round := func(distance, bit, want int) {
 		for i := range n - distance {
 			if i&bit == want {
-				network = append(network, comparator{uint8(i), uint8(i + distance)})
+				network = append(network, [2]int{i, i + distance})
 			}
 		}
 	}

@@ -13,11 +13,18 @@ func Sort[T Item](items, spare []T, parallel Parallel) error {
 		SortShort(items, spare)
 		return nil
 	}
+	byDigits := func(home, items, spare []T) { moveTo(home, sortInCache(items, spare)) }
+	return Split(items, spare, parallel, byDigits)
+}
+
+// Split is [Sort] for more than [Short] items. It hands finish each part that is no longer than that, to be
+// sorted into home. That is the same memory as its items or as its spare.
+func Split[T Item](items, spare []T, parallel Parallel, finish func(home, items, spare []T)) error {
 	whole := part[T]{items: items, spare: spare, home: items}
 	if err := parallel(whole.chunks(), func(k int) { touch(chunk(spare, k)) }); err != nil {
 		return err
 	}
-	return whole.sort(parallel)
+	return whole.sort(parallel, finish)
 }
 
 // touch has the system supply the pages of fresh memory. A task that scatters
@@ -41,7 +48,7 @@ func (p part[T]) chunks() int { return (len(p.items) + Short - 1) / Short }
 
 func chunk[T Item](items []T, k int) []T { return items[k*Short:][:min(Short, len(items)-k*Short)] }
 
-func (p part[T]) sort(parallel Parallel) error {
+func (p part[T]) sort(parallel Parallel, finish func(home, items, spare []T)) error {
 	keys, err := p.span(parallel)
 	if err != nil {
 		return err
@@ -59,12 +66,12 @@ func (p part[T]) sort(parallel Parallel) error {
 	bucket := func(k int) part[T] { return p.bucket(borders.Words[k], borders.Words[k+1]) }
 	err = parallel(maxBuckets, func(k int) {
 		if b := bucket(k); len(b.items) <= Short {
-			moveTo(b.home, sortInCache(b.items, b.spare))
+			finish(b.home, b.items, b.spare)
 		}
 	})
 	for k := 0; k < maxBuckets && err == nil; k++ {
 		if b := bucket(k); len(b.items) > Short {
-			err = b.sort(parallel)
+			err = b.sort(parallel, finish)
 		}
 	}
 	return err

@@ -31,6 +31,8 @@ func weighAlongAVX2(p *handler.Weighing)
 func doubleWeighAlongAVX2(p *handler.Weighing)
 func weighAcrossAVX2(p *handler.Weighing)
 func doubleWeighAcrossAVX2(p *handler.Weighing)
+func partitionAVX2(p *handler.Partition)
+func networkAVX2(p *handler.Network)
 
 var routinesAVX2 = routines{
 	floats:    PairKernels{productsAVX2, differencesAVX2},
@@ -43,6 +45,7 @@ var routinesAVX2 = routines{
 
 	weighAlong:  [2]func(*handler.Weighing){weighAlongAVX2, doubleWeighAlongAVX2},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX2, doubleWeighAcrossAVX2},
+	sorting:     sortingRoutines{partitionAVX2, networkAVX2},
 }
 
 func runAVX512(c *call)
@@ -61,6 +64,8 @@ func weighAlongAVX512(p *handler.Weighing)
 func doubleWeighAlongAVX512(p *handler.Weighing)
 func weighAcrossAVX512(p *handler.Weighing)
 func doubleWeighAcrossAVX512(p *handler.Weighing)
+func partitionAVX512(p *handler.Partition)
+func networkAVX512(p *handler.Network)
 
 var routinesAVX512 = routines{
 	floats:    PairKernels{productsAVX512, differencesAVX512},
@@ -73,6 +78,7 @@ var routinesAVX512 = routines{
 
 	weighAlong:  [2]func(*handler.Weighing){weighAlongAVX512, doubleWeighAlongAVX512},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX512, doubleWeighAcrossAVX512},
+	sorting:     sortingRoutines{partitionAVX512, networkAVX512},
 }
 
 var native = sync.OnceValue(func() (sets []*ISA) {

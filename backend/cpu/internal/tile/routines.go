@@ -15,6 +15,7 @@ type routines struct {
 	sift                    func(*handler.Sifting)
 	addLines                func(*handler.Adding)      // nil in plain Go
 	weighAlong, weighAcross [2]func(*handler.Weighing) // for Floats and Doubles; nil in plain Go
+	sorting                 sortingRoutines
 }
 
 // PairRows is how many rows a block of [Pairs] has.
@@ -51,6 +52,8 @@ type Routines struct {
 	centring      handler.Centring
 	adding        handler.Adding
 	weighing      handler.Weighing
+	partition     handler.Partition
+	network       handler.Network
 	sifting       handler.Sifting
 	transposition handler.Transposition
 	starts        [mostVectorWords]int
