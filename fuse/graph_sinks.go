@@ -94,7 +94,7 @@ func (g *Graph) Tally(sum *Reducer, d Domain, groups int, signed bool, in ...*No
 }
 
 // Best returns the k smallest keys of each row, each with its payload. The values of the inputs
-// are those of the sink. k is at most the number of columns, and at most [MaxBest].
+// are those of the sink. k is at most the number of columns, and at most [MaxBest] or [Limits.LongBest].
 func (g *Graph) Best(d Domain, k int, in ...*Node) *Node {
 	return g.sink(d.Rows.Scaled(k), typesOf(in), attributes{sink: Best, Domain: d, operands: len(in), items: k}, in)
 }

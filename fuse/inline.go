@@ -301,7 +301,8 @@ func (l *inliner) takesTerm(n *Node) bool {
 	case t.sink.Kind == Store:
 		return true
 	}
-	reduces := t.sink.Kind == Best || t.sink.Kind == Fold && t.node.leaf == 0 && t.node.reducer.Commutes
+	selects := t.sink.Kind == Best && t.items <= MaxBest
+	reduces := selects || t.sink.Kind == Fold && t.node.leaf == 0 && t.node.reducer.Commutes
 	return reduces && t.whole().Rows.Exceeds(minPairRows-1)
 }
 

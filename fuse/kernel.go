@@ -269,7 +269,7 @@ const (
 	// MaxChain is the most elements or states that a Fold adds one after another, if
 	// its accumulator rounds. Adding 0.1 in float32 is off by 2.4e-6 after 256 terms.
 	MaxChain = 16
-	// MaxBest is the largest k of a Best sink. Beyond it the planner sorts.
+	// MaxBest is the largest k of a Best sink on every backend. Beyond that and [Limits.LongBest], rows are sorted.
 	MaxBest = 256
 	// MaxDepthLeaf is the most terms that a kernel adds up along the depth.
 	MaxDepthLeaf = 8192

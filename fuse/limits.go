@@ -18,6 +18,8 @@ type Limits struct {
 	Matrices bool
 	// Combines says that the backend has the sink [Combine].
 	Combines bool
+	// LongBest, if not 0, is the largest k of a Best without a Term, in place of [MaxBest].
+	LongBest int
 	// Trail, if not 0, says that the backend scans a row in one pass, and is the [Sink.Trail] of its scans.
 	Trail int
 	// HeldWords is the most words of a row that the stages of a kernel can hold: see [Kernel.HeldWords].
@@ -47,5 +49,6 @@ func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
 	sameSizes = sameSizes && l.HeldWords == other.HeldWords
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
-	return l.Name == other.Name && l.Combines == other.Combines && sameSizes && sameSkills
+	sameSinks := l.Combines == other.Combines && l.LongBest == other.LongBest
+	return l.Name == other.Name && sameSinks && sameSizes && sameSkills
 }

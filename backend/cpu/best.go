@@ -29,7 +29,7 @@ func (c entry) beats(other entry) bool {
 	return c.key < other.key || c.key == other.key && c.payload < other.payload
 }
 
-// keeper holds the best k points so far.
+// keeper holds the best k points so far of a row of pairs, whose search needs the lowest bar at all times.
 type keeper struct {
 	// bar is such that no greater key is of use any more.
 	bar uint64
@@ -91,26 +91,49 @@ func (k *keeper) write(items []uint32, words int) {
 	tile.Fill(items[len(k.heap)*words:], math.MaxUint32)
 	k.makeHeap()
 	for rank := len(k.heap) - 1; rank >= 0; rank-- {
-		worst, item := k.heap[0], items[rank*words:]
-		item[0] = uint32(worst.key >> 32)
-		item[words-2], item[words-1] = uint32(worst.key), worst.payload
+		k.heap[0].write(items[rank*words:][:words])
 		siftDown(k.heap[:max(rank, 1)], 0, k.heap[rank])
 	}
 }
 
+// write fills an item of two or three words.
+func (c entry) write(item []uint32) {
+	item[0] = uint32(c.key >> 32)
+	item[len(item)-2], item[len(item)-1] = uint32(c.key), c.payload
+}
+
 func bestOfLine[Key uint32 | uint64](w *worker, row, leaf int) {
 	col, n := w.leafSpan(leaf)
-	k := &w.startKeepers(1)[0]
-	w.eachBlock(point{row: row, col: col}, n, func(keys, payloads []uint32) {
-		// Going backward, data that keeps getting better adds k points for each block, and not all of them.
-		for at, key := range slices.Backward(tile.As[Key](keys)) {
-			if uint64(key) <= k.bar {
-				k.add(entry{uint64(key), payloads[at]}, w.Items)
-			}
+	list := &w.shortlist
+	list.start(w.Items)
+	w.eachBlock(point{row: row, col: col}, n, func(keyWords, payloads []uint32) {
+		// Going backward, data that keeps getting better adds few points for each block, and not all of them.
+		keys := tile.As[Key](keyWords)
+		for at := lastWithin(keys, list.bar); at >= 0; at = lastWithin(keys[:at], list.bar) {
+			list.add(entry{uint64(keys[at]), payloads[at]})
 		}
-		k.moveOn(w.Items)
+		list.moveOn()
 	})
-	k.write(w.table(row, leaf), w.Sinks[0].Words)
+	items, words := w.table(row, leaf), w.Sinks[0].Words
+	for _, c := range list.best() {
+		c.write(items[:words])
+		items = items[words:]
+	}
+	tile.Fill(items, math.MaxUint32)
+}
+
+// lastWithin returns the position of the last key that does not exceed a bar, or -1.
+func lastWithin[Key uint32 | uint64](keys []Key, bar uint64) int {
+	at := len(keys) - 1
+	for ; at >= 3; at -= 4 {
+		if four := keys[at-3 : at+1]; uint64(min(four[0], four[1], four[2], four[3])) <= bar {
+			break
+		}
+	}
+	for at >= 0 && uint64(keys[at]) > bar {
+		at--
+	}
+	return at
 }
 
 func bestOfStrip[Key uint32 | uint64](w *worker, strip, leaf int) {

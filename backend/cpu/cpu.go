@@ -66,7 +66,7 @@ func New(o Options) *Backend {
 	}
 	b.limits = backend.Limits{
 		Limits: fuse.Limits{
-			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, Combines: true, HeldWords: heldWords, Leaf: b.leaf,
+			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, Combines: true, LongBest: 1 << 16, HeldWords: heldWords, Leaf: b.leaf,
 		},
 		Float64: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,
 	}
@@ -93,6 +93,8 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return max(1<<18, 1<<bits.Len(uint(8*s.Items)))
 	case !s.Commutes && s.Rows < fewRows && s.Cols >= leastOrderedCols, s.Sink == fuse.Scan:
 		return 64 * b.isa.TileWords
+	case s.Sink == fuse.Best && s.Items > fuse.MaxBest: // each leaf has to find its own bar
+		return 1 << bits.Len(uint(128*s.Items))
 	case !s.Commutes && s.Rows < fewRows:
 		return 1 << 6
 	case s.Across && s.Sink == fuse.Fold && s.Rows >= b.isa.VectorWords/2 && s.Rows < 64: // a leaf stays in the cache

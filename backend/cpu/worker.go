@@ -16,6 +16,7 @@ type worker struct {
 	terms      terms
 	search     searcher
 	packer     packer
+	shortlist  shortlist
 	keepers    []keeper
 	bandStates [3]bandStates
 	weigher    weigher

@@ -130,12 +130,18 @@ func (o *operation) ranking(d direction) aggregate {
 	return a
 }
 
+// selects reports whether a Best finds k of some columns, and does so sooner than a sort.
+func (l *lowering) selects(k, cols slot.Int) bool {
+	const leastColsPerWinner = 16
+	return !k.Exceeds(fuse.MaxBest) || !k.Exceeds(l.limits.LongBest) && k.Scaled(leastColsPerWinner).Less(cols)
+}
+
 // best returns the k smallest keys of each row, or all if there are fewer, each with its payload.
 func (o *operation) best(d fuse.Domain, keys []*fuse.Node, payloads *fuse.Node) *fuse.Node {
 	const longestKey = 2
 	g, kept := o.g, slot.Lesser(slot.Const(o.Items), d.Cols)
 	items := append(slices.Clone(keys), payloads)
-	if !kept.Exceeds(fuse.MaxBest) && len(keys) <= longestKey {
+	if len(keys) <= longestKey && o.l.selects(kept, d.Cols) {
 		return g.Best(d, kept.Fix(), items...)
 	}
 	winners := g.View(o.order(d, keys), d.Rows, kept, fuse.Strides{Row: d.Cols, Col: slot.One})
