@@ -23,7 +23,15 @@ func monoidOf(f *graph.Function) (m monoid, isKnown bool) {
 	var b ir.Builder
 	types := f.Result.Parts()
 	left, right := b.Params(0, types), b.Params(len(types), types)
-	results := applyOp(&b, f, left, right)
+	var args []ir.Ref
+	for _, a := range f.Params {
+		if a.From == graph.FromLeft {
+			args = append(args, left[a.Part])
+		} else {
+			args = append(args, right[a.Part])
+		}
+	}
+	results := b.Call(f.Body, append(args, b.Bool(true))...)
 
 	for _, field := range f.Result.Scalars() {
 		first, end := len(m.identity), len(m.identity)+len(field.Parts())
@@ -35,30 +43,6 @@ func monoidOf(f *graph.Function) (m monoid, isKnown bool) {
 	}
 	m.op = b.Func(results...)
 	return m, true
-}
-
-// commutes reports whether an op gives the very same nodes with its operands exchanged.
-func commutes(f *graph.Function) bool {
-	var b ir.Builder
-	types := f.Result.Parts()
-	left, right := b.Params(0, types), b.Params(len(types), types)
-	return slices.Equal(applyOp(&b, f, left, right), applyOp(&b, f, right, left))
-}
-
-// applyOp calls an op. What it takes beside its operands are the parameters after those.
-func applyOp(b *ir.Builder, f *graph.Function, left, right []ir.Ref) []ir.Ref {
-	var args []ir.Ref
-	for k, a := range f.Params {
-		switch a.From {
-		case graph.FromLeft:
-			args = append(args, left[a.Part])
-		case graph.FromRight:
-			args = append(args, right[a.Part])
-		default:
-			args = append(args, b.Param(a.IR(), len(left)+len(right)+k))
-		}
-	}
-	return b.Call(f.Body, append(args, b.Bool(true))...)
 }
 
 var wordIdentities = map[ir.Op]uint64{ir.Mul: 1, ir.And: math.MaxUint32, ir.Or: 0, ir.Xor: 0}
