@@ -177,12 +177,17 @@ func populationsCompileNothing(s *suite) {
 		s.walks(population[0], xs)
 	}
 	run(s.population(40, 8))
-	before := s.backend.Stats().KernelsCompiled
 	ones := slices.Repeat([]walked{walkedNumber(eml.One(), 1)}, 35)
-	for _, population := range [][]walked{s.population(40, 8), s.population(33, 100), s.population(200, 3), ones} {
-		run(population)
+	const sizeClasses = 2 // a GPU has other schedules for the sums of more trees
+	for _, allowed := range []int64{sizeClasses, 0} {
+		before := s.backend.Stats().KernelsCompiled
+		for _, population := range [][]walked{s.population(40, 8), s.population(33, 100), s.population(200, 3), ones} {
+			run(population)
+		}
+		if compiled := s.backend.Stats().KernelsCompiled - before; compiled > allowed {
+			s.Errorf("%d kernels were compiled for new trees, and %d are allowed", compiled, allowed)
+		}
 	}
-	s.equal("kernels compiled for new trees", s.backend.Stats().KernelsCompiled, before)
 }
 
 // Much data is cut into blocks, and with few trees or a stream each tree is compiled.

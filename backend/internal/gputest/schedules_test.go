@@ -108,6 +108,8 @@ func testEachSchedule(t *testing.T, open opener) {
 	leastOfRows, _ := on(xs).Rows(100).Smallest(3)
 	leastOfPairs, _ := pairs(left, right, 8).Smallest(3)
 	thin := flow.PairsTo[float32](on(many).Rows(16), on(few).Rows(16), "f32(x ^ y)")
+	joined, err := on(xs[:5]).Concat(on(xs[5:]).Map("min(x, 1u << 20u)")).Keep(t.Context())
+	must(t, err)
 	wide, wideSums := on(long[:1<<19]).Rows(64), make([]uint32, 7*64)
 	for i, x := range long[:1<<19] {
 		wideSums[i%len(wideSums)] += x
@@ -126,7 +128,7 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"roll", on(xs).Windows(100).Reduce("a + b"), windowSums(xs, 100)},
 		{"wide roll", on(xs).Windows(9000).Reduce("a + b"), windowSums(xs, 9000)},
 		{"transpose", on(xs).Rows(250).Transpose().Flat(), transposed(xs, 250)},
-		{"concatenation", on(xs[:5]).Concat(on(xs[5:])), xs},
+		{"concatenation", joined.Flow, xs},
 		{"sparse compaction", on(xs).Filter("x < 999u"), slices.DeleteFunc(slices.Clone(xs), isLarge)},
 		{"short compaction", on(xs[:9999]).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(xs[:9999]), isOdd)},
 		{"small tally", flow.Bincount(on(xs).Map("x % 100u"), 100), remainderCounts(xs, 100)},

@@ -35,7 +35,7 @@ func testThinPairs(t *testing.T, open opener) {
 
 		columns, err := on(xs).Transpose().Keep(t.Context())
 		must(t, err)
-		expect(flow.Pairs(columns.Transpose(), on(few[:depth]), term).Flat(), gaps(xs, few[:depth], depth))
+		expect(flow.Pairs(columns.Transpose(), on(few), term).Flat(), gaps(xs, few, depth))
 		must(t, columns.Close())
 	}
 }
