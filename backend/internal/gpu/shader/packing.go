@@ -69,7 +69,8 @@ func (p *planner) reserve(o operand, steps, noteWords int) operand {
 	return o
 }
 
-// launchPacked is launchKernel for a program that knows the packing. It counts for no work.
+// launchPacked is launchKernel for a program that knows the packing. It counts for no work:
+// one dispatch stands for that of the exact route, which may have to run in full.
 func (p *planner) launchPacked(l launch, k *packing, outputs ...backend.Output) *Dispatch {
 	d := p.launchKernel(l, outputs...)
 	d.addVector(k.steps, k.rows.fragments, k.cols.fragments, k.firstRow)

@@ -18,8 +18,6 @@ const (
 	// A quadrant of a tile passes from the matrix units to the threads at once.
 	quadrant      = 4 * side
 	quadrantPitch = quadrant + 8
-	// matrixSpeedup is how much less time than plain tiles a window is taken to need.
-	matrixSpeedup = 3
 )
 
 // productBytes is the workgroup memory that a product needs in place of the blocks.
@@ -80,7 +78,7 @@ func (p *planner) planProduct() bool {
 
 	l := p.tileLaunch(multiplying, t)
 	l.own = k.bindings()
-	multiply := func() { p.launchPacked(l, &k, p.w.Outputs...).Work = p.work() / matrixSpeedup }
+	multiply := func() { p.launchPacked(l, &k, p.w.Outputs...).Work = p.work() }
 	if isExact(p.Kernel) {
 		multiply()
 		return true

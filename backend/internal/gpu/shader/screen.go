@@ -152,7 +152,7 @@ func (p *planner) score(s *screening) {
 		args:     args{piecesDown: down, piecesAcross: s.spans, span: s.span},
 		own:      append(s.bindings(), writing(s.lowest), writing(s.runnersUp)),
 	}, &s.packing)
-	d.Work = p.work() * float64(rows) / float64(p.w.Rows) / matrixSpeedup
+	d.Work = p.work() * float64(rows) / float64(p.w.Rows)
 }
 
 func (w *writer) sample() {

@@ -228,7 +228,7 @@ func (t *tiler) offerTile() {
 	t.block("loop", func() {
 		t.eachRow(func(r int) {
 			t.block("", func() {
-				t.line("let line = %s;\nlet limit = bars[line];", within("down", r))
+				t.line("let line = %s;\nlet limit = bars[line].x;", within("down", r))
 				for c := range n {
 					t.block("", func() { t.offerPoint(r, c) })
 				}

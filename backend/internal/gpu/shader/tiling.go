@@ -34,7 +34,7 @@ func (t tileShape) exchanged() int { return t.slots * side * (side + t.pad) }
 // sinkBytes is the workgroup memory that the sinks need.
 func (t tileShape) sinkBytes(k *fuse.Kernel) int {
 	if k.Sinks[0].Kind == fuse.Best {
-		return (queueLength*bestBytes(k)+8)*t.size() + 32
+		return ((queueLength+1)*bestBytes(k)+4)*t.size() + 32
 	}
 	return widestState(k).bytes() * t.exchanged()
 }

@@ -1,19 +1,20 @@
 // Each row of a tile has a short queue of candidates for its heap. The rows then drain theirs side by side.
 var<workgroup> queues: array<array<$ITEM, TILE>, QUEUE>;
 var<workgroup> queued: array<atomic<u32>, TILE>;
-var<workgroup> bars: array<u32, TILE>;
+var<workgroup> bars: array<$ITEM, TILE>;
 var<workgroup> overflows: atomic<u32>;
 var<workgroup> verdict: u32;
 
 // A barrier must follow.
 fn start_queue(line: u32, bar: $ITEM) {
   atomicStore(&queued[line], 0u);
-  bars[line] = bar.x;
+  bars[line] = bar;
   if line == 0u { atomicStore(&overflows, 0u); }
 }
 
-// enqueue returns false if the item has to wait for room.
+// enqueue returns false if the item has to wait for room. One that ties with the bar and comes later needs none.
 fn enqueue(line: u32, item: $ITEM) -> bool {
+  if !precedes(item, bars[line]) { return true; }
   let slot = atomicAdd(&queued[line], 1u);
   if slot < QUEUE { queues[slot][line] = item; }
   if slot == QUEUE { atomicAdd(&overflows, 1u); }
@@ -31,6 +32,6 @@ fn drain(line: u32, heap: u32, old_bar: $ITEM, keeps: bool) -> $ITEM {
   var bar = old_bar;
   let count = select(0u, min(atomicExchange(&queued[line], 0u), QUEUE), keeps);
   for (var slot = 0u; slot < count; slot++) { bar = offer(heap, bar, queues[slot][line]); }
-  bars[line] = bar.x;
+  bars[line] = bar;
   return bar;
 }
