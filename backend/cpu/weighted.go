@@ -54,7 +54,10 @@ func (k *kernel) asWeightedSum(term *ir.Node) (sum weightedSum, ok bool) {
 		}
 		return int(n.Imm), in.Kind == fuse.Load && k.Units[in.From] == 4*k.laneWords && suits(within, between)
 	}
-	areValues := func(within, between fuse.Stride) bool { return within == fuse.Unit && between != fuse.Still }
+	// Nothing moves between the rows of a chunk that has one, and that must round as the whole does.
+	areValues := func(within, between fuse.Stride) bool {
+		return within == fuse.Unit && (between != fuse.Still || !k.across)
+	}
 	areWeights := func(within, _ fuse.Stride) bool {
 		return k.across && within == fuse.Still || !k.across && within == fuse.Unit
 	}

@@ -79,10 +79,19 @@ func (g *generator) addStep() {
 		for _, param := range op.params[1:] {
 			in = append(in, g.pickPartner(x, g.ofType(param)).id)
 		}
+		if op.has(needsGoInteger) && !g.isGoInteger(in[1]) {
+			continue
+		}
 		if g.add(op, in...) {
 			return
 		}
 	}
+}
+
+func (g *generator) isGoInteger(id int) bool {
+	return slices.ContainsFunc(g.scope, func(s step) bool {
+		return s.id == id && s.op.name == "Sum64" && s.op.element.fields[0].bits < 64
+	})
 }
 
 // add appends a step, unless it is unfit. It seldom takes a fault, a refusal or a loop that ignores its state.

@@ -23,18 +23,19 @@ type operation struct {
 type trait int
 
 const (
-	oneShot      trait = 1 << iota // it is a stream that a run can read once
-	seekable                       // it is a stream that a run can read again
-	detached                       // its result does not borrow all of the slice x
-	wholeX                         // it needs all of x at once
-	wholeY                         // it needs all of y at once
-	summarises                     // its result comes when the inputs have ended
-	joins                          // it reads its inputs one after another
-	estimates                      // its result is not exact, so no step takes it further
-	needsNumbers                   // it takes no element with a bool in it
-	needsScalars                   // it takes no record
-	needsFloats                    // it takes nothing but a float
-	runsShader                     // it needs a backend that has shaders
+	oneShot        trait = 1 << iota // it is a stream that a run can read once
+	seekable                         // it is a stream that a run can read again
+	detached                         // its result does not borrow all of the slice x
+	wholeX                           // it needs all of x at once
+	wholeY                           // it needs all of y at once
+	summarises                       // its result comes when the inputs have ended
+	joins                            // it reads its inputs one after another
+	estimates                        // its result is not exact, so no step takes it further
+	needsNumbers                     // it takes no element with a bool in it
+	needsScalars                     // it takes no record
+	needsFloats                      // it takes nothing but a float
+	runsShader                       // it needs a backend that has shaders
+	needsGoInteger                   // its y must not be the Value of a flow of int64, which is an i64 in any context
 )
 
 func (op *operation) has(t trait) bool { return op.traits&t != 0 }

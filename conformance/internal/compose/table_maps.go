@@ -41,7 +41,7 @@ func maps[T any]() []operation {
 		}},
 		mapWithValue[T, T]("Map with a Value", 12, "y"),
 		mapWithValue[T, int]("Map with a count or an index", 12, "n"),
-		mapWithValue[T, int64]("Map with a wide sum", 6, "n"),
+		mapWithValue[T, int64]("Map with a wide sum", 6, "n").with(needsGoInteger),
 		{name: "Map with a truth", often: 12, draw: func(d *dice) call {
 			text := d.element.spelled("select(x, x + 1, c)")
 			return call{
