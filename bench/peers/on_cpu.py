@@ -114,7 +114,7 @@ def with_numexpr(name: str, arrays: list[Any], threads: int) -> Job | None:
     text = {"sum": "2 * x + 1", "chain": "(((x * a + b) ** 2 - c) * d + 2) ** 2 * e", "explog": "exp(-x * x) * log(1 + abs(x))"}
     if name not in text:
         return None
-    names = {"x": arrays[0]} | dict(zip("abcde", np.float32([1.5, 0.25, 0.5, 0.75, 0.125]), strict=True))
+    names = {"x": arrays[0]} | dict(zip("abcde", np.array([1.5, 0.25, 0.5, 0.75, 0.125], np.float32), strict=True))
     out = np.empty_like(arrays[0])
     # Its own sum runs on one thread, and is slower than this.
     return lambda: numexpr.evaluate(text[name], names, out=out, casting="same_kind").sum()
@@ -124,7 +124,7 @@ def with_numba(name: str, arrays: list[Any], threads: int) -> Job | None:
     import numba
 
     numba.set_num_threads(threads)
-    f = arrays[0].dtype.type if arrays else np.float32
+    f: Any = arrays[0].dtype.type if arrays else np.float32
 
     def chained(x: float) -> float:
         x = x * f(1.5) + f(0.25)
