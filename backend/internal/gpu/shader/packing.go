@@ -2,6 +2,7 @@ package shader
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
@@ -105,7 +106,7 @@ func (w *writer) declarePacked(outputs int) {
 
 // declareFloat writes a function with the one result of f.
 func (w *writer) declareFloat(name string, f *ir.Func, params []string, place string) {
-	arguments := listOf(len(params), func(k int) string { return params[k] })
+	arguments := strings.Join(params, ", ")
 	typed := listOf(len(params), func(k int) string { return params[k] + ": u32" })
 	w.function(f, signature{name: name + "_cell", params: []string{typed}, place: place})
 	w.line("fn %s(%s) -> f32 { return bitcast<f32>(%[1]s_cell(%[3]s).m0); }", name, typed, arguments)

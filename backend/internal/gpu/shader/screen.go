@@ -49,9 +49,9 @@ func (p *planner) chooseScoreShape() scoreShape {
 	return shape
 }
 
-// suitsScreen depends on the whole domain alone.
+// suitsScreen can leave any window to the plain tiles, which give the same bits.
 func (p *planner) suitsScreen() bool {
-	if !p.suitsMatrices() || p.Contraction.Direction == nil {
+	if !p.suitsMatrices() || p.Contraction.Direction == nil || p.isFrugal {
 		return false
 	}
 	direction := p.Contraction.Direction.Nodes[p.Contraction.Direction.Results[0]]
@@ -60,12 +60,10 @@ func (p *planner) suitsScreen() bool {
 		return false // the bound is for the nearest
 	}
 	isLarge := p.ForcesMatrices || p.allTerms() >= leastScreenTerms
-	return isLarge && p.w.Items <= mostScreenItems &&
-		p.w.Depth >= leastScreenDepth && p.repaysScreen(p.w.AllRows, p.w.RowCols)
-}
-
-func (p *planner) repaysScreen(rows, cols int) bool {
-	return rows >= leastScreenRows && cols >= max(leastScreenCols, leastColsForItem*p.w.Items)
+	rows, cols := min(p.w.Rows, p.w.AllRows), min(p.w.Cols, p.w.RowCols)
+	hasLines := rows >= leastScreenRows && cols >= max(leastScreenCols, leastColsForItem*p.w.Items)
+	fits := p.w.Items <= mostScreenItems && p.w.Cols <= mostScreenCols
+	return isLarge && hasLines && fits && p.w.Depth >= leastScreenDepth
 }
 
 // screening is the plan of a screen.
@@ -78,9 +76,8 @@ type screening struct {
 	frame, largestNorm, lowest, runnersUp, open Binding
 }
 
-// planScreen can leave any window to the plain tiles, which give the same bits.
 func (p *planner) planScreen() bool {
-	if !p.suitsScreen() || p.isFrugal || !p.repaysScreen(p.w.Rows, p.w.Cols) || p.w.Cols > mostScreenCols {
+	if !p.suitsScreen() {
 		return false
 	}
 	t, ok := p.chooseTiles()

@@ -6,7 +6,7 @@ import "github.com/millrace-go/millrace/fuse"
 func (p *planner) spread(s schedule) launch {
 	perRow, sums := ceilDiv(p.w.Cols, p.run), 1
 	if p.Term != nil {
-		sums = ceilDiv(p.w.Depth, p.w.DepthLeaf)
+		sums = p.depthParts()
 	}
 	return launch{
 		schedule: s,

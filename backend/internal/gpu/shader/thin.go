@@ -52,7 +52,7 @@ func (p *planner) planThin() bool {
 	if !ok {
 		return false
 	}
-	lines, parts := p.w.Cols, ceilDiv(p.w.Depth, p.w.DepthLeaf)
+	lines, parts := p.w.Cols, p.depthParts()
 	if t.isTall {
 		lines = p.w.Rows
 	}
