@@ -27,16 +27,18 @@ func (c *card) runWindow(operationsPerSecond float64) time.Duration {
 
 func TestWindowsFollowTheSpeedOfTheCard(t *testing.T) {
 	var fast, slow card
-	fast.start(workPerWindow[driver.Discrete])
-	if took := fast.runWindow(2e13); took > time.Millisecond || fast.work() != 1e12 {
-		t.Errorf("after %v a fast card has windows of %g", took, fast.work())
+	bounds := workPerWindow[driver.Discrete]
+	fast.start(bounds)
+	pastTheMost := 2 * bounds.most / windowTime.Seconds()
+	if took := fast.runWindow(pastTheMost); took > time.Millisecond || fast.work() != bounds.most {
+		t.Errorf("after %v a fast card has windows of %g, want %g", took, fast.work(), bounds.most)
 	}
 	fast.runWindow(1e12) // another kernel is far slower for each operation
 	if took := fast.runWindow(1e12); took > 2*windowTime {
 		t.Errorf("after a slow window, the next takes %v", took)
 	}
 
-	slow.start(workPerWindow[driver.Discrete])
+	slow.start(bounds)
 	for range 20 {
 		if took := slow.runWindow(1e10); took > time.Second/2 {
 			t.Fatalf("a window takes a slow card %v", took)
