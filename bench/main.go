@@ -127,13 +127,13 @@ func run(ctx context.Context, args []string, out, progress io.Writer) (err error
 	if o.redraw != "" {
 		results, err = report.Load[[]measure.Result](o.redraw)
 	} else {
-		results, err = meter.Measure(ctx, cases), ctx.Err()
+		results = meter.Measure(ctx, cases)
 		clearLine(progress)
 	}
 	if err != nil {
 		return err
 	}
-	return o.report(out, targets, results)
+	return errors.Join(o.report(out, targets, results), ctx.Err())
 }
 
 func clearLine(progress io.Writer) { _, _ = fmt.Fprintf(progress, "\r%79s\r", "") }

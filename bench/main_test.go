@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -26,6 +28,27 @@ func TestEveryWorkloadGivesTheRightAnswer(t *testing.T) {
 	results, err := report.Load[[]measure.Result](file)
 	if want := 2*len(workload.All()) + 1; err != nil || len(results) != want {
 		t.Errorf("got %d results and the error %v, want %d", len(results), err, want)
+	}
+}
+
+func TestAnInterruptedRunReportsWhatItHasMeasured(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	args := []string{"-time", "1ms", "-workloads", "sum,explog,sort", "-n", "37", "-backends", "cpu,numpy"}
+	var out strings.Builder
+	if err := run(ctx, args, &out, interrupter{"explog", cancel}); !errors.Is(err, context.Canceled) {
+		t.Errorf("the error is %v", err)
+	}
+	got := strings.Join(strings.Fields(out.String()), " ")
+	for _, want := range []string{
+		"sum 37 cpu",
+		"FAILED: explog, n = 37, on cpu: the run was interrupted",
+		"skipped cpu: the run was interrupted",
+		"skipped numpy: the run was interrupted",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("there is no %q in\n%s", want, &out)
+		}
 	}
 }
 

@@ -128,11 +128,19 @@ func (m *Meter) workload(name string) *workload.Workload {
 	return workload.Named(name)
 }
 
-// Measure returns a result for each case, in order.
+// interrupted is why a case has no time once the context is cancelled.
+const interrupted = "the run was interrupted"
+
+// Measure returns a result for each case, in order. When ctx is cancelled, the case in hand fails and the rest
+// are skipped.
 func (m *Meter) Measure(ctx context.Context, cases []Case) []Result {
 	results := make([]Result, len(cases))
 	var foreign []*Result
 	for k, c := range cases {
+		if ctx.Err() != nil {
+			results[k] = Result{Case: c, Skipped: interrupted}
+			continue
+		}
 		m.Progress(k, len(cases), c)
 		r, w := &results[k], m.workload(c.Workload)
 		m.data = w.Data(c.N, m.data)
@@ -154,12 +162,18 @@ func (m *Meter) Measure(ctx context.Context, cases []Case) []Result {
 			r.Skipped = err.Error()
 		case errors.Is(err, context.DeadlineExceeded):
 			r.Failed = fmt.Sprintf("it took more than %v", m.Limit)
+		case errors.Is(err, context.Canceled):
+			r.Failed = interrupted
 		case err != nil:
 			r.Failed = err.Error()
 		}
 	}
 	m.data = workload.Data{}
 	for k, r := range foreign {
+		if ctx.Err() != nil {
+			r.Skipped = interrupted
+			continue
+		}
 		m.Progress(k, len(foreign), r.Case)
 		m.peer(ctx, r)
 	}
