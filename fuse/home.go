@@ -45,7 +45,7 @@ func (p *planner) homeOf(n *Node, why string) home {
 		h = p.packedHome(n)
 	case p.rollFinishedBy(n) != nil:
 		h = p.roll(p.rollFinishedBy(n), n)
-	case p.isFinish(n):
+	case p.finishedBy(n) != nil:
 		h = p.fold(p.finishedBy(n), n)
 	case n.op == opProject && (n.isInMemory() || p.isFinish(n.in[0])):
 		h = p.homeOf(n.in[0], why)

@@ -31,8 +31,7 @@ func (l planes) every(step, first, skipped int) tile.Matrix {
 
 // newPlanes returns lines that last to the end of the task.
 func (w *worker) newPlanes(count, tiles int) planes {
-	const cacheLine = 16 // words, which keep planes from sharing a set of the cache
-	r, stride := &w.roller, tiles*w.tileWords+cacheLine
+	r, stride := &w.roller, tiles*w.tileWords+cacheLineWords
 	if r.used++; r.used > len(r.room) {
 		r.room = append(r.room, nil)
 	}

@@ -102,9 +102,7 @@ func (s *rollSpecifier) evaluate() {
 	for _, v := range s.Sinks[0].Values {
 		s.output(body[v], tile.Output{})
 	}
-	if s.Faults {
-		s.output(body[len(body)-1], tile.Output{Action: tile.Fold, Op: ir.Or})
-	}
+	s.foldFaults(body)
 }
 
 func (s *rollSpecifier) element() []ir.Ref {

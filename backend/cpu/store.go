@@ -98,9 +98,8 @@ func (w *worker) storeLine(at point, n int) {
 
 // itemsToLine returns how many items come before one that starts a cache line, or 0 if that is not below limit.
 func itemsToLine(first *byte, itemBytes, limit int) int {
-	const cacheLine = 64
-	for items := range min(limit, cacheLine) {
-		if (uintptr(unsafe.Pointer(first))+uintptr(items*itemBytes))%cacheLine == 0 {
+	for items := range min(limit, tile.CacheLine) {
+		if (uintptr(unsafe.Pointer(first))+uintptr(items*itemBytes))%tile.CacheLine == 0 {
 			return items
 		}
 	}

@@ -70,17 +70,20 @@ type target struct {
 // stagedTiles is how many tiles are staged at a time. It is a multiple of tile.PairRows.
 const stagedTiles = 12
 
+// cacheLineWords is also the gap that keeps staged tiles and planes from sharing sets of the cache.
+const cacheLineWords = tile.CacheLine / 4
+
 // staged returns how many tiles the kernel stages at a time. To transpose it reads whole cache lines
 // of each row, and several if there is room.
 func (k *kernel) staged() int {
-	const lineWords, fewInputs = 16, 4
+	const fewInputs = 4
 	switch {
 	case !k.transposes:
 		return stagedTiles
 	case len(k.Inputs) <= fewInputs:
-		return 4 * lineWords
+		return 4 * cacheLineWords
 	}
-	return lineWords
+	return cacheLineWords
 }
 
 // sweeper runs one program. What does not lie in memory as whole tiles is staged in blocks of its own.

@@ -9,9 +9,8 @@ const squareBytes = 32
 
 // transposeIn stages some tiles of an input whose units fill a lane.
 func (s *sweeper) transposeIn(in *input, src []byte, g *grid) {
-	const cacheLine = 16 // words, which keep the tiles from sharing sets of the cache
 	w := s.w
-	stage := tile.Matrix{Stride: w.tileWords + cacheLine}
+	stage := tile.Matrix{Stride: w.tileWords + cacheLineWords}
 	stage.Words = staged(&in.stage, w.staged()*stage.Stride)
 	rows := tile.Matrix{Words: tile.As[uint32](src), Stride: g.laneStride * w.laneWords}
 	w.isa.Transpose(stage, rows, g.lanes, g.tiles, w.laneWords)

@@ -58,7 +58,7 @@ type StmtKind uint8
 
 // The kinds of statement. The parser writes `for`, `while`, `break if`, `++` and `--` in terms of these.
 const (
-	Let StmtKind = iota // also a parameter, a field or a for loop, without a Value
+	Let StmtKind = iota // also a parameter or a field, without a Value
 	Var
 	Const
 	Assign

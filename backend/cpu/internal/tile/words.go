@@ -6,13 +6,14 @@ type float interface{ float32 | float64 }
 
 // Aligned returns n words that start at a cache line.
 func Aligned(n int) []uint32 {
-	const line = cacheLine / 4
+	const line = CacheLine / 4
 	words := make([]uint32, n+line)
 	skip := -int(uintptr(unsafe.Pointer(&words[0]))/4) & (line - 1)
 	return words[skip : skip+n : skip+n]
 }
 
-const cacheLine = 64
+// CacheLine is the number of bytes in a line of the cache.
+const CacheLine = 64
 
 // As returns the same memory as elements of another type, which has no pointers.
 // The last word of an input can reach past its allocation, which the race detector must not check.

@@ -32,10 +32,14 @@ func isLight(k *fuse.Kernel) bool {
 
 // shortestRun is the run of a schedule that chooses none.
 func shortestRun(k *fuse.Kernel) int {
-	if isLight(k) || slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Bytes != 0 }) {
+	if isLight(k) || itemsShareWords(k) {
 		return usualRun
 	}
 	return 1
+}
+
+func itemsShareWords(k *fuse.Kernel) bool {
+	return slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Bytes != 0 })
 }
 
 // widenRun makes the run a whole vector, where all that a small kernel moves for each column is narrow.

@@ -57,7 +57,7 @@ func (p *planner) planStages() {
 	}
 	team := p.teamToHold(cols, min(each, max(floorPow2(mostHeld/max(p.HeldWords(), 1)), usualRun)))
 	p.run = usualRun
-	if cols%usualRun != 0 && !slices.ContainsFunc(p.Sinks, func(s fuse.Sink) bool { return s.Bytes != 0 }) {
+	if cols%usualRun != 0 && !itemsShareWords(p.Kernel) {
 		p.run = 1 // there are no vectors, so neighbours take neighbouring words
 	}
 	v := variant{doublings: log2(max(team/threads, 1)), chain: fuse.MaxChain}

@@ -1,20 +1,19 @@
 package shader
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/millrace-go/millrace/backend"
+)
 
 // Where an output does not start at a vector, as with the later parts of a Concat, a run of adjacent columns
 // would be written word by word with gaps between the threads. So a thread takes columns a workgroup apart.
 
 // planInterleaved reports false unless that is so.
 func (p *planner) planInterleaved() bool {
-	isMisaligned := false
-	for n, out := range p.w.Outputs {
-		if p.Sinks[n].Bytes != 0 {
-			return false
-		}
-		isMisaligned = isMisaligned || out.Offset%Granule != 0
-	}
-	if !isMisaligned || p.w.Rows > 1 || !isLight(p.Kernel) || !p.isLarge() {
+	isMisaligned := slices.ContainsFunc(p.w.Outputs, func(out backend.Output) bool { return out.Offset%Granule != 0 })
+	if !isMisaligned || itemsShareWords(p.Kernel) || p.w.Rows > 1 || !isLight(p.Kernel) || !p.isLarge() {
 		return false
 	}
 	p.run = 1

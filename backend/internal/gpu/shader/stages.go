@@ -167,13 +167,7 @@ func (s *stager) goAlong(stage int) {
 	for _, state := range states {
 		n, total := state.sink, state.name
 		s.mergeAmong(n, total, 1, s.holding.team())
-		if acc := s.Sinks[n].Acc; acc.Finish != nil {
-			s.line("let finished%d = finish%[1]d(%s);", n, total)
-			if total = fmt.Sprint("finished", n); acc.FinishFaults {
-				s.line("raise(%s);", member(total, len(acc.Item())))
-			}
-		}
-		s.hold(n, s.itemAt(n, "row", "0u"), members(total))
+		s.hold(n, s.itemAt(n, "row", "0u"), s.finished(n, total))
 	}
 }
 

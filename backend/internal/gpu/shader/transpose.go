@@ -51,10 +51,8 @@ func (p *planner) planTranspose() bool {
 
 // patchRun is one column, unless items share words. Neighbouring threads then write neighbouring items.
 func (p *planner) patchRun() int {
-	for n := range p.Sinks {
-		if p.Sinks[n].Bytes != 0 {
-			return usualRun
-		}
+	if itemsShareWords(p.Kernel) {
+		return usualRun
 	}
 	return 1
 }

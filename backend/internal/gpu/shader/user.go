@@ -90,7 +90,8 @@ func (d Device) PlanLaunch(job *Job, l *backend.Launch, work float64, run func()
 	perGroup := float64(threads) * max(l.Shader.Operations(whole.Views), leastOperations)
 	most := max(int(min(work/perGroup, 1<<30)), fills/threads)
 	for first, groups := range pieces(l.Workgroups, most) {
-		*job = Job{Scratch: job.Scratch[:0], Dispatches: job.Dispatches[:0], HasFaults: true}
+		job.reset()
+		job.HasFaults = true
 		piece := job.addDispatch()
 		piece.Program, piece.IsGuess, piece.Work = Program{device: d, user: user}, true, perGroup
 		for axis, count := range groups {
