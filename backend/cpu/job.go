@@ -7,11 +7,10 @@ import (
 
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/internal/crew"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// job is one kernel on one window. It is cut into tasks whose borders do not depend on the number of workers.
+// job is one kernel on one window. How it is cut into tasks changes no bit of its results.
 type job struct {
 	ctx     context.Context
 	faults  atomic.Uint32
@@ -22,6 +21,7 @@ type job struct {
 	backend *Backend
 	caller  *worker // of the goroutine that runs the queue
 	leaves  int     // in a row
+	members int     // how many threads the window is worth
 	// isHopeful says that the job runs as if there were no subnormals, and is done again if there are.
 	isHopeful bool
 	scoring   scoring
@@ -33,7 +33,7 @@ type job struct {
 
 func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
 	j.kernel, j.caller, j.Window, j.leaves = k, caller, w, ceilDiv(w.Cols, w.Leaf)
-	j.isHopeful = j.mayHope()
+	j.members, j.isHopeful = j.worthwhileThreads(), j.mayHope()
 	j.schedule()
 	if j.isHopeful && k.hasMetSubnormal.Load() {
 		j.isHopeful = false
@@ -101,86 +101,6 @@ func (j *job) fail(err error) { j.failure.Store(&err) }
 func (j *job) Stopped() bool {
 	return j.faults.Load() != 0 || j.failure.Load() != nil || j.ctx.Err() != nil
 }
-
-// threads returns how many are worth waking. That can take tens of microseconds.
-func (j *job) threads(tasks int) int {
-	const operationsPerThread = 2e6
-	if tasks < 2 || j.isStage {
-		return 1
-	}
-	perPoint := j.Cost + j.TermCost*float64(j.Depth)/8
-	if kind := j.Sinks[0].Kind; kind != fuse.Fold && (kind != fuse.Store || j.across) {
-		perPoint += 32 // these sinks, and a transposition, take each element by itself
-	}
-	worthwhile := float64(j.Rows) * float64(j.Cols) * perPoint / operationsPerThread
-	if awake := crew.Awake(); awake > 0 {
-		worthwhile = max(worthwhile, min(j.memoryShares(), float64(awake+1)))
-	}
-	if worthwhile < 2 {
-		return 1
-	}
-	return min(tasks, int(min(worthwhile, 1<<16)), j.backend.Workers())
-}
-
-// memoryShares is for threads that are awake. What they have just written lies in their caches, from
-// which one thread alone would fetch it slowly. It is 0 for a window that a single cache holds.
-func (j *job) memoryShares() float64 {
-	const cachedWords, wordsPerThread = 1 << 18, 1 << 15
-	words := 0.0
-	for k := range j.Views {
-		words += float64(min(j.Views[k].Len, product(j.Rows, j.Cols)))
-	}
-	for k := range j.Outputs {
-		words += float64(j.Outputs[k].Len)
-	}
-	if words < cachedWords {
-		return 0
-	}
-	return words / wordsPerThread
-}
-
-// parallel does each task once, unless the job is stopped. The caller works too.
-func (j *job) parallel(tasks int, do func(w *worker, task int)) {
-	j.parallelOn(j.threads(tasks), tasks, do)
-}
-
-func (j *job) parallelOn(threads, tasks int, do func(w *worker, task int)) {
-	if threads == 1 {
-		for task := 0; task < tasks && !j.Stopped(); task++ {
-			do(j.caller, task)
-		}
-		return
-	}
-	var claimed atomic.Int64
-	crew.Do(threads, func(member int) {
-		defer catchAbandoned()
-		w := j.caller
-		if member > 0 {
-			w = j.hire(j)
-			defer j.dismiss(w)
-		}
-		for !j.Stopped() {
-			// Runs of tasks keep memory streaming, and shrink so that all threads end together.
-			run := max((tasks-int(claimed.Load()))/(8*threads), 1)
-			first := int(claimed.Add(int64(run))) - run
-			if first >= tasks {
-				return
-			}
-			for task := first; task < min(first+run, tasks) && !j.Stopped(); task++ {
-				do(w, task)
-			}
-		}
-	})
-}
-
-// taskPoints is how many points a task should have, where it is free to choose.
-func (j *job) taskPoints() int {
-	const operationsPerTask, most = 1 << 22, 1 << 16
-	perPoint := j.Cost + j.TermCost*float64(j.Depth)/8
-	return int(min(max(operationsPerTask/perPoint, leastTaskPoints), most)) &^ (leastTaskPoints - 1)
-}
-
-const leastTaskPoints = 1 << 10
 
 // eachLeaf does each leaf of each row. Short ones share a task, and rows that are interleaved in memory run together.
 func (j *job) eachLeaf(do func(w *worker, row, leaf int)) {

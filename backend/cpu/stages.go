@@ -64,7 +64,7 @@ type stageJob struct {
 func (j *job) runStages() {
 	rows := j.RowLeaf
 	if rows == 1 {
-		rows = blockRows(j.Cols)
+		rows = min(blockRows(j.Cols), floorPow2(j.sharedPoints()/j.Cols))
 	}
 	j.parallel(ceilDiv(j.Rows, rows), func(w *worker, task int) {
 		w.runBlock(task*rows, min(rows, w.Rows-task*rows))

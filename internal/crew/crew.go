@@ -1,114 +1,88 @@
-// Package crew runs work on several goroutines. Waking a thread takes as long as a small
-// job, and jobs come in runs, so a goroutine that has finished stays awake for a moment.
+// Package crew shares tasks among goroutines, within a few microseconds.
+//
+// Waking a thread takes as long as a small job, and jobs come in runs. So a helper that has finished
+// stays awake for a moment, and nobody waits for one that has not arrived. Each takes the same part
+// of every job, which it may then find in its cache.
 package crew
 
 import (
-	"runtime"
+	"iter"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-const (
-	// linger is how long a goroutine looks for more work. It yields to others all the while.
-	linger = 200 * time.Microsecond
-	// mostYields ends that where the clock stands still, as it does under testing/synctest.
-	mostYields = 1 << 13
-)
+// Work does some tasks of a job. The member that runs it is 0 on the caller's goroutine.
+type Work func(member int, tasks iter.Seq[int])
+
+// Do shares the numbers below tasks among at most so many members, of which the caller is one. It returns when
+// all members have. A task is done once, unless a member leaves its loop, so tasks must not wait for each other.
+func Do(members, tasks int, work Work) {
+	j := &job{work: work, seats: make([]seat, max(min(members, tasks, mostHelpers+1), 1))}
+	each, longer := tasks/len(j.seats), tasks%len(j.seats)
+	for member := range j.seats {
+		j.seats[member].next.Store(int64(member*each + min(member, longer)))
+		j.seats[member].end = int64((member+1)*each + min(member+1, longer))
+	}
+	post(j)
+	defer j.close()
+	work(0, j.tasksOf(0))
+}
 
 // job is one call of Do.
 type job struct {
-	work    func(member int)
-	started atomic.Int32
-	pending atomic.Int32
-	// running is held until the last helper has finished. A WaitGroup could not be shared with goroutines outside a synctest bubble.
-	running sync.Mutex
+	work  Work
+	seats []seat
+	// firstHelper has seat 1, and the helpers after it have the others.
+	firstHelper int
 }
 
-var (
-	// idle counts the lingering goroutines that nobody has claimed. Each claim is followed by an offer.
-	idle   atomic.Int32
-	offers = make(chan *job, 256)
-)
-
-// Do calls work with each number below members, and returns when all calls have. The caller is member 0, of at least two.
-func Do(members int, work func(member int)) {
-	j := &job{work: work}
-	j.pending.Store(int32(members - 1))
-	j.running.Lock()
-	for range members - 1 {
-		if claim() {
-			offers <- j
-		} else {
-			go serve(j)
-		}
-	}
-	work(0)
-	if !spin(j.running.TryLock) {
-		j.running.Lock()
-	}
+// seat is a member's place in a job, and its own run of tasks. It fills a cache line.
+type seat struct {
+	next atomic.Int64
+	end  int64
+	// taken is held by a helper that works, or for good by the caller. A WaitGroup or a channel could not be
+	// shared with goroutines outside a synctest bubble.
+	taken sync.Mutex
+	// isLeft is set by a helper that has finished.
+	isLeft atomic.Bool
+	_      [36]byte
 }
 
-// Awake returns how many goroutines linger, and so would start on a job at once.
-func Awake() int { return int(idle.Load()) }
-
-// spin reports whether done came true while it lingered.
-func spin(done func() bool) bool {
-	for start, yields := time.Now(), 0; yields < mostYields && time.Since(start) < linger; yields++ {
-		if done() {
-			return true
-		}
-		runtime.Gosched()
-	}
-	return false
-}
-
-func claim() bool {
-	for count := idle.Load(); count > 0; count = idle.Load() {
-		if idle.CompareAndSwap(count, count-1) {
-			return true
-		}
-	}
-	return false
-}
-
-func serve(j *job) {
-	for ; j != nil; j = nextOffer() {
-		j.work(int(j.started.Add(1)))
-		idle.Add(1) // before the caller goes on, so that its next job finds this goroutine
-		if j.pending.Add(-1) == 0 {
-			j.running.Unlock()
+// tasksOf gives a member its own tasks, and then those that the others have not begun.
+func (j *job) tasksOf(member int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for k := range j.seats {
+			s := &j.seats[(member+k)%len(j.seats)]
+			for s.next.Load() < s.end {
+				if task := s.next.Add(1) - 1; task < s.end && !yield(int(task)) {
+					return
+				}
+			}
 		}
 	}
 }
 
-// nextOffer returns nil once the goroutine has lingered, and has claimed itself.
-func nextOffer() (j *job) {
-	isOffered := func() bool {
-		select {
-		case j = <-offers:
-		default:
-		}
-		return j != nil
+// join works as a member, and reports whether its seat was still to be had.
+func (j *job) join(member int) bool {
+	s := &j.seats[member]
+	if s.isLeft.Load() || !s.taken.TryLock() {
+		return false
 	}
-	for !spin(isOffered) {
-		if claim() { // if not, an offer is on its way
-			return nil
-		}
-	}
-	return j
+	defer s.taken.Unlock()
+	defer s.isLeft.Store(true)
+	j.work(member, j.tasksOf(member))
+	return true
 }
 
-// Copy is copy for slices that do not overlap, on at most the given number of threads.
-func Copy(dst, src []uint32, threads int) {
-	const wordsPerThread = 1 << 17
-	threads = min(threads, len(src)/wordsPerThread)
-	if threads < 2 {
-		copy(dst, src)
-		return
+// close takes the seats that are empty, and waits for the others to be left.
+func (j *job) close() {
+	withdraw(j)
+	for member := 1; member < len(j.seats); member++ {
+		s := &j.seats[member]
+		isEmpty := func(time.Duration) bool { return s.isLeft.Load() || s.taken.TryLock() }
+		if !isEmpty(0) && !spin(isEmpty) {
+			s.taken.Lock()
+		}
 	}
-	Do(threads, func(member int) {
-		from, to := member*len(src)/threads, (member+1)*len(src)/threads
-		copy(dst[from:to], src[from:to])
-	})
 }

@@ -17,7 +17,7 @@ func (f *frame) aimAt(s *store, output, lastBytes int) (err error) {
 	case out.IsValue:
 		s.host = out.value()[:s.words]
 	case isShort && s.words <= lower.ChunkWords:
-		s.host = make([]uint32, s.words)
+		s.host = scratch.Make(s.words)
 	case isShort: // a temporary that the run has finished with can be as large
 		s.host, err = scratch.Take(s.words)
 		return lackOfHost(err)

@@ -1,7 +1,7 @@
 package exec
 
 import (
-	"cmp"
+	"sync"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/internal/crew"
@@ -102,18 +102,21 @@ type sharedReader struct {
 	threads int
 }
 
-func (r *sharedReader) Read(dst []uint32, start int) error {
-	const wordsPerThread = 1 << 15
-	threads := min(r.threads, len(dst)/wordsPerThread)
-	if threads < 2 {
-		return r.wordReader.Read(dst, start)
-	}
-	errs := make([]error, threads)
-	crew.Do(threads, func(member int) {
-		from, to := member*len(dst)/threads, (member+1)*len(dst)/threads
-		errs[member] = r.wordReader.Read(dst[from:to], start+from)
+func (r *sharedReader) Read(dst []uint32, start int) (err error) {
+	var (
+		lock     sync.Mutex
+		earliest = len(dst)
+	)
+	crew.EachSpan(len(dst), float64(len(dst)), r.threads, func(from, to int) { // a word takes about a nanosecond
+		if failure := r.wordReader.Read(dst[from:to], start+from); failure != nil {
+			lock.Lock()
+			defer lock.Unlock()
+			if from <= earliest {
+				earliest, err = from, failure
+			}
+		}
 	})
-	return cmp.Or(errs...)
+	return err
 }
 
 // picker sets the parts of a bank side by side.

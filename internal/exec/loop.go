@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/lower"
 )
@@ -12,9 +13,7 @@ const turnsPerWait = 1024
 
 // doLoop is the one loop: of streams, of chunks that are handed out, of early stops and of Iterate.
 func (f *frame) doLoop(loop *lower.Loop) error {
-	for _, counter := range loop.Counters {
-		f.slots[counter] = 0
-	}
+	loop.Start(f.slots, f.isOnDevice(&f.session.limits.Limits))
 	if loop.Turns != graph.NoSlot {
 		f.repeating++
 		defer func() { f.repeating-- }()
@@ -41,6 +40,14 @@ func (f *frame) doLoop(loop *lower.Loop) error {
 			return err
 		}
 	}
+}
+
+// isOnDevice reports whether a backend with these limits has its own memory, and no input has to be sent there.
+func (f *frame) isOnDevice(limits *fuse.Limits) bool {
+	return !limits.Shared && !slices.ContainsFunc(f.program.Inputs, func(in lower.Input) bool {
+		kept, isKept := f.data[in.Data].(*Kept)
+		return !isKept || kept.memory.owner.Limits().Shared
+	})
 }
 
 func (f *frame) doTurn(loop *lower.Loop, readers []*reader) (goesOn bool, err error) {
@@ -91,7 +98,7 @@ func (f *frame) pull(feed lower.Feed, r **reader, pace int) error {
 		return nil
 	}
 	if *r == nil {
-		*r = startReader(f.data[feed.Data].(*graph.Sequence), pace*feed.Size, feed.IsEager)
+		*r = startReader(f.data[feed.Data].(*graph.Sequence), pace*feed.Size, f.session.copiers(), feed.IsEager)
 		f.isCommitted = f.isCommitted || feed.IsOnce
 	}
 	chunk, isReady := (*r).take()

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/millrace-go/millrace/internal/crew"
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/scratch"
 )
@@ -14,6 +15,8 @@ import (
 type reader struct {
 	// isEager says that any elements at hand make a chunk. Otherwise only the last can be short.
 	isEager bool
+	// threads is how many may copy what the sequence yields.
+	threads int
 	// filled and emptied wake the loop and the goroutine. ended is closed when the sequence has returned.
 	filled, emptied, ended chan struct{}
 
@@ -42,8 +45,8 @@ type chunk struct {
 
 var errGoexit = errors.New("the sequence of a Stream has ended its goroutine")
 
-func startReader(sequence *graph.Sequence, size int, isEager bool) *reader {
-	r := &reader{isEager: isEager, size: size}
+func startReader(sequence *graph.Sequence, size, threads int, isEager bool) *reader {
+	r := &reader{isEager: isEager, threads: threads, size: size}
 	r.filling, r.next, r.inUse = scratch.Get(wordsFor(size)), scratch.Get(wordsFor(size)), scratch.Get(wordsFor(size))
 	r.filled, r.emptied, r.ended = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
 	go r.read(sequence)
@@ -77,7 +80,7 @@ func (r *reader) put(memory []byte) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for len(memory) > 0 && !r.isStopped {
-		n := copy(r.memory(r.filling)[r.used:], memory)
+		n := crew.Copy(r.memory(r.filling)[r.used:], memory, r.threads)
 		memory, r.used = memory[n:], r.used+n
 		for !r.isStopped && r.used == r.size {
 			r.passOn()

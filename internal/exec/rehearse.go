@@ -68,9 +68,7 @@ func (r *rehearsal) stage(stage *lower.Stage, times float64) error {
 
 func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
 	slots := r.frame.slots
-	for _, counter := range loop.Counters {
-		slots[counter] = 0
-	}
+	loop.Start(slots, r.frame.isOnDevice(r.limits))
 	if loop.Feeds != nil {
 		times *= r.chunks
 	}

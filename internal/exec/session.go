@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"github.com/millrace-go/millrace/backend"
 )
@@ -133,12 +134,12 @@ func (s *session) optional(err error) error {
 
 func lacksMemory(err error) bool { return err != nil && errors.Is(err, backend.ErrMemory) }
 
-// copiers returns how many threads may copy host memory: no more than the backend itself would use.
+// copiers returns how many threads may copy host memory: no more than the backend itself would use, if it says.
 func (s *session) copiers() int {
 	if threaded, ok := s.backend.(interface{ Workers() int }); ok {
 		return threaded.Workers()
 	}
-	return 1
+	return runtime.GOMAXPROCS(0)
 }
 
 // work returns how many operations a window should hold, on a backend that limits them.

@@ -16,13 +16,26 @@ import (
 const (
 	// ChunkWords is the most words that a chunk of a stream becomes, and that are handed to Go at once.
 	ChunkWords = 1 << 20
-	// Chunks of data in memory start small and double, since the loop may end at any time.
+	// Chunks of data in memory start small and grow, since the loop may end at any time.
+	chunkGrowth    = 4
 	firstHandedOut = 1 << 14
 	firstSearched  = 1 << 18
 	mostSearched   = 1 << 28
+	// firstOnDevice is what a device reads from its own memory in the time that any turn takes.
+	firstOnDevice = 1 << 24
 	// mostBesideTables is the longest chunk beside a large table of groups, which each turn has to go over.
 	mostBesideTables = 1 << 21
 )
+
+// Start sets the slots for the first turn. isOnDevice says that all inputs lie in the memory of a device.
+func (loop *Loop) Start(slots []int, isOnDevice bool) {
+	for _, counter := range loop.Counters {
+		slots[counter] = 0
+	}
+	if loop.mayHasten && isOnDevice {
+		slots[loop.grown] = firstOnDevice / chunkGrowth
+	}
+}
 
 func (l *lowering) control() {
 	if it := l.stage.iteration; it != nil {
@@ -115,9 +128,9 @@ func (l *lowering) pace(t *turn) slot.Int {
 	case t.HandsOut:
 		first, most = firstHandedOut, ChunkWords
 	}
-	words := l.slot(t.words).Scaled(2).Max(slot.Const(first)).Min(slot.Const(most))
+	words := l.slot(t.grown).Scaled(chunkGrowth).Max(slot.Const(first)).Min(slot.Const(most))
 	pace := slot.Apply(rowsWithin, words, widest, slot.Zero)
-	l.set(t.words, words)
+	l.set(t.grown, words)
 	l.set(t.Pace, pace)
 	for _, k := range t.members {
 		if s := &l.stage.steps[k]; s.Rows != graph.NoSlot {

@@ -12,8 +12,6 @@ type turn struct {
 	// roots are the steps whose input the loop takes in chunks. Members are those and the chunked steps, in order.
 	roots, members []int
 	carries        map[int]*carry
-	// words is the slot with the size that chunks have grown to.
-	words int
 	// isEager says that where a chunk ends can depend on timing.
 	isEager bool
 }
@@ -133,7 +131,7 @@ func (b *builder) sharingChunks(roots []int) (groups [][]int) {
 func (b *builder) addChunkLoop(roots []int) {
 	t := &turn{Loop: &Loop{Turns: graph.NoSlot}, roots: roots, members: b.members(roots), carries: map[int]*carry{}}
 	firstSlot, firstRegister := b.schedule.Slots, b.schedule.Registers
-	t.More, t.Pace, t.words = b.newSlot(), b.newSlot(), b.newSlot()
+	t.More, t.Pace, t.grown = b.newSlot(), b.newSlot(), b.newSlot()
 	for _, k := range t.members {
 		t.carries[k] = b.newCarry(k)
 		if s := &b.steps[k]; s.Op == graph.Stream {
@@ -155,6 +153,8 @@ func (b *builder) addChunkLoop(roots []int) {
 	for counter := firstSlot; counter < b.schedule.Slots; counter++ {
 		t.Counters = append(t.Counters, counter)
 	}
+
+	t.mayHasten = !slices.ContainsFunc(t.members, func(k int) bool { return b.steps[k].showsChunks() })
 
 	b.addBody(t)
 	for _, k := range roots {

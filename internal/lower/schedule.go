@@ -116,6 +116,9 @@ type Loop struct {
 	Stop *Stop
 	// HandsOut says that each turn leaves a chunk in the place of the schedule's only output.
 	HandsOut bool
+	// grown is the slot with the words that chunks have grown to. mayHasten says that nothing can tell how long they are.
+	grown     int
+	mayHasten bool
 }
 
 // Stop says how to tell that a turn has ended its loop.

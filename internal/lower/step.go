@@ -123,6 +123,17 @@ func (s *step) widens() bool {
 
 func (s *step) isSearch() bool { return s.Op == graph.Reduce && s.Reduction.IsSearch() }
 
+// showsChunks reports whether the length of a chunk could show in the results of s, its faults or its time.
+func (s *step) showsChunks() bool {
+	switch s.Op {
+	case graph.Source, graph.Range, graph.Slice, graph.Zip, graph.Select:
+		return false
+	case graph.Map:
+		return s.mayFail()
+	}
+	return !s.isSearch()
+}
+
 func (s *step) isTake() bool {
 	return s.Op == graph.Slice && !s.Is(graph.InRows) && s.Count != graph.NoSlot
 }

@@ -48,7 +48,7 @@ func (o *operation) elementSupply(more slot.Int) supply {
 	s := o.supplyOf(0, array{given.parts, given.len(), slot.One})
 	if o.carry != nil && !s.isChunked {
 		pace := o.l.slot(o.l.stage.turn.Pace).Times(o.l.slot(o.carry.isWanted))
-		fresh := pace.Times(given.cols).Min(o.l.slot(o.l.stage.turn.words))
+		fresh := pace.Times(given.cols).Min(o.l.slot(o.l.stage.turn.grown))
 		visible := slot.Lesser(s.rows, fresh.Plus(more))
 		s.array, s.ended = s.head(o.g, visible), s.rows.Minus(visible).None()
 	}

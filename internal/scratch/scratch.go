@@ -4,7 +4,9 @@ package scratch
 
 import (
 	"math/bits"
+	"strings"
 	"sync"
+	"unsafe"
 )
 
 // Block is borrowed memory.
@@ -45,7 +47,19 @@ func Take(n int) ([]uint32, error) {
 	if err := Check(n); err != nil {
 		return nil, err
 	}
-	return make([]uint32, n), nil
+	return Make(n), nil
+}
+
+// Make returns n words with any contents, where n is bounded or has passed [Check]. Go's make would
+// clear them, which takes one thread longer than all take to compute most results. A Builder does not.
+func Make(n int) []uint32 {
+	if n < 1<<12 {
+		return make([]uint32, n)
+	}
+	var b strings.Builder
+	b.Grow(4 * n)
+	b.WriteByte(0) // an empty string has no address
+	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.StringData(b.String()))), n)
 }
 
 // Release gives the block back. Its words must not be used again.
@@ -84,7 +98,7 @@ func allocate(n int) (*Block, error) {
 	return newBlock(n, n), nil
 }
 
-func newBlock(n, size int) *Block { return &Block{Words: make([]uint32, n, size)} }
+func newBlock(n, size int) *Block { return &Block{Words: Make(size)[:n]} }
 
 func classOf(n int) (class, size int) {
 	const smallest = 16
