@@ -2,6 +2,7 @@ package scratch
 
 import (
 	"runtime"
+	"runtime/debug"
 	"unsafe"
 )
 
@@ -10,7 +11,9 @@ import (
 // sees whether enough of them lie side by side: Go hands out the lowest address that fits.
 func heapHasGap(bytes, most uint64) bool {
 	const piece, page = 1 << 20, 8 << 10
-	defer runtime.GC() // frees the pieces, for the allocation that follows
+	// The pieces go back to the system at once. If Go returned them in the background, it would
+	// hold on to some just when the allocation that follows needs them all.
+	defer debug.FreeOSMemory()
 
 	var pieces [][]byte
 	var end uintptr // of the latest piece
