@@ -39,7 +39,7 @@ func (d *device) newBuffer(purpose string, use driver.Use, usage uint32, words i
 		return nil, err
 	}
 	d.monitor.Objects.Add(1)
-	if err := b.bind(usage == vk.BufferUsageUniformBufferBit); err != nil {
+	if err := b.bind(usage != storageUsage); err != nil {
 		b.free()
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (d *device) try(name string, call func() vk.Result) error {
 }
 
 func (d *device) Release() {
-	_ = d.api.DeviceWaitIdle(d.handle) // which fails only where no work can be left
+	d.confirmAll()
 	d.releaseRecordings()
 	d.releaseTimeline()
 	for _, l := range d.layouts {

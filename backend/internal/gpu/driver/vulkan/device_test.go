@@ -85,6 +85,32 @@ func TestCommandsAreRecordedOnceForAnyUniforms(t *testing.T) {
 	}
 }
 
+func TestRepeatedWorkEndsWithoutASignal(t *testing.T) {
+	d := open(t)
+	objects := d.monitor.Objects.Load()
+	t.Run("while its buffer lives", func(t *testing.T) {
+		words := newBuffer(t, d, 256)
+		fill := filling(t, d, words, "u.y + i")
+		for k := range uint32(10) {
+			fill.Uniforms[1] = 100 * k
+			must(t, d.Submit([]driver.Command{fill}))
+			for d.Finished() < d.Submitted() {
+				must(t, d.Poll())
+			}
+			if got := contents(words)[5]; got != 100*k+5 {
+				t.Errorf("run %d gives %d", k, got)
+			}
+		}
+		if signalled := d.queue.signalled.Load(); signalled != 1 {
+			t.Errorf("run %d has signalled", signalled-1)
+		}
+	})
+	const ofRecording = 2 // itself and its uniforms
+	if left := d.monitor.Objects.Load() - objects; left != ofRecording {
+		t.Errorf("%d objects are left", left)
+	}
+}
+
 func TestOnlyDependentCommandsWait(t *testing.T) {
 	d := open(t)
 	a, b, c := newBuffer(t, d, 4), newBuffer(t, d, 4), newBuffer(t, d, 4)
@@ -119,6 +145,7 @@ func TestSubgroupsHaveThePromisedSize(t *testing.T) {
 
 func TestSmallBuffersShareAllocations(t *testing.T) {
 	d := open(t)
+	before := len(d.blocks)
 	t.Run("while they live", func(t *testing.T) {
 		for range 5000 {
 			newBuffer(t, d, 1024)
@@ -127,8 +154,8 @@ func TestSmallBuffersShareAllocations(t *testing.T) {
 			t.Errorf("20 MB take %d allocations", len(d.blocks))
 		}
 	})
-	if len(d.blocks) > 0 {
-		t.Errorf("%d allocations outlive them", len(d.blocks))
+	if len(d.blocks) > before {
+		t.Errorf("%d allocations outlive them", len(d.blocks)-before)
 	}
 }
 

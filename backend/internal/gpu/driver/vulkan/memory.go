@@ -20,7 +20,7 @@ type block struct {
 // blockKind is what the buffers of a block have in common.
 type blockKind struct {
 	memoryType uint32
-	// isLasting is for the uniforms of recordings. Among other buffers they would keep a large block from being freed.
+	// isLasting is for the driver's own buffers. Among others they would keep a large block from being freed.
 	isLasting bool
 }
 

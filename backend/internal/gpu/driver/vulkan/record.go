@@ -13,9 +13,11 @@ const (
 	deviceStages = vk.PipelineStageComputeShaderBit | vk.PipelineStageTransferBit
 	deviceWrites = vk.AccessShaderWriteBit | vk.AccessTransferWriteBit
 	deviceAccess = deviceWrites | vk.AccessShaderReadBit | vk.AccessTransferReadBit
+	allStages    = deviceStages | vk.PipelineStageHostBit
+	allAccess    = deviceAccess | vk.AccessHostReadBit | vk.AccessHostWriteBit
 )
 
-// record makes r hold commands. It ends with a barrier, for later submissions and for the host.
+// record makes r hold commands, and after them the setting of the mark.
 func (d *device) record(r *recording, commands []driver.Command) error {
 	if err := d.reserveUniforms(r, commands); err != nil {
 		return err
@@ -26,6 +28,7 @@ func (d *device) record(r *recording, commands []driver.Command) error {
 	}
 	begin := &d.arguments.begin
 	begin.SType = vk.StructureTypeCommandBufferBeginInfo
+	begin.Flags = vk.CommandBufferUsageSimultaneousUseBit // a quiet submission of it may not have been confirmed
 	if err := d.try("record", func() vk.Result { return d.api.BeginCommandBuffer(r.handle, begin) }); err != nil {
 		return err
 	}
@@ -44,8 +47,31 @@ func (d *device) record(r *recording, commands []driver.Command) error {
 			sets = sets[1:]
 		}
 	}
-	d.recordBarrier(r, deviceStages|vk.PipelineStageHostBit, deviceAccess|vk.AccessHostReadBit|vk.AccessHostWriteBit)
+	d.recordEnd(r, commands)
 	return d.try("finish recording", func() vk.Result { return d.api.EndCommandBuffer(r.handle) })
+}
+
+// recordEnd orders commands before later submissions, and before the mark. A barrier for the host takes longer,
+// so the mark waits for one only if the host can see what they have written.
+func (d *device) recordEnd(r *recording, commands []driver.Command) {
+	if writesToHost(commands) {
+		d.recordBarrier(r, allStages, allAccess)
+	} else {
+		d.recordBarrier(r, deviceStages, deviceAccess)
+	}
+	d.api.CmdFillBuffer(r.handle, d.mark.handle, 0, bytesOf(1), 1)
+	d.recordBarrier(r, allStages, allAccess)
+}
+
+func writesToHost(commands []driver.Command) bool {
+	for k := range commands {
+		for r, writes := range rangesOf(&commands[k]) {
+			if writes && r.Buffer.(*buffer).use != driver.Storage {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // conflictsWith reports whether c must wait for an earlier command of the phase.

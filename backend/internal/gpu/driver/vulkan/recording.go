@@ -88,32 +88,31 @@ func appendKey(key []byte, c *driver.Command) []byte {
 }
 
 // recordingOf returns a recording of commands that is not in flight.
-func (d *device) recordingOf(commands []driver.Command) (*recording, error) {
+func (d *device) recordingOf(commands []driver.Command) (r *recording, isNew bool, err error) {
 	d.key = d.key[:0]
 	for k := range commands {
 		d.key = appendKey(d.key, &commands[k])
 	}
 	for r, ok := d.recorded.GetBytes(d.key); ok; r, ok = d.recorded.GetBytes(d.key) {
 		if r.lastUse <= d.finished {
-			return r, nil
+			return r, false, nil
 		}
 		d.key = append(d.key, 0, 0) // the key of its twin, since no copy is empty
 	}
-	r, err := d.takeSpare()
-	if err != nil {
-		return nil, err
+	if r, err = d.takeSpare(); err != nil {
+		return nil, false, err
 	}
 	if err := d.record(r, commands); err != nil {
 		d.releaseRecording(r)
-		return nil, err
+		return nil, false, err
 	}
 	d.spare = append(d.spare, d.recorded.Put(string(d.key), r, 1)...)
-	return r, nil
+	return r, true, nil
 }
 
 func (d *device) takeSpare() (*recording, error) {
 	for k, r := range d.spare {
-		if r.lastUse <= d.finished {
+		if r.lastUse <= d.confirmed {
 			d.spare = slices.Delete(d.spare, k, k+1)
 			return r, nil
 		}

@@ -66,6 +66,7 @@ const (
 	PipelineShaderStageCreateRequireFullSubgroupsBit = 0x2
 	PipelineBindPointCompute                         = 1
 	CommandPoolCreateResetCommandBufferBit           = 0x2
+	CommandBufferUsageSimultaneousUseBit             = 0x4
 	SemaphoreTypeTimeline                            = 1
 
 	PipelineStageComputeShaderBit = 0x800
