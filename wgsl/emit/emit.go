@@ -15,7 +15,7 @@ import (
 
 // Support holds the functions that printed code calls. The shader must define
 // `fn zero() -> u32`, whose result the compiler cannot know.
-var Support = singles + splitProduct
+var Support = Features{}.Support()
 
 // DoubleSupport holds those that code with Doubles calls too.
 var DoubleSupport = doubleArithmetic + doubleStandIns
@@ -24,14 +24,20 @@ var DoubleSupport = doubleArithmetic + doubleStandIns
 type Features struct {
 	// Int64 is u64, and DoubleBits is the bitcast of an f64.
 	Int64, DoubleBits bool
+	// Halves is an f16 to which conversions round as IEEE 754 says. The shader must enable it.
+	Halves bool
 }
 
 // Support is [Support] with those features.
 func (f Features) Support() string {
+	product, half := splitProduct, halfByBits
 	if f.Int64 {
-		return singles + wideProduct
+		product = wideProduct
 	}
-	return Support
+	if f.Halves {
+		half = nativeHalf
+	}
+	return singles + product + half
 }
 
 // DoubleSupport is [DoubleSupport] with those features.
@@ -49,6 +55,10 @@ var (
 	doubleBits string
 	//go:embed double_stand_ins.wgsl
 	doubleStandIns string
+	//go:embed half_by_bits.wgsl
+	halfByBits string
+	//go:embed half_native.wgsl
+	nativeHalf string
 	//go:embed support.wgsl
 	singles string
 	//go:embed product_split.wgsl

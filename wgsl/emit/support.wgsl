@@ -43,14 +43,6 @@ fn root_f32(x: f32) -> f32 {
   return select(guess, better, is_finite(better)) * select(1f, 0x1p-24f, tiny);
 }
 
-// pack2x16float may round either way, and gives anything past the largest half.
-fn to_half(x: f32) -> u32 {
-  let bits = bitcast<u32>(x) & 0x7fffffffu;
-  let normal = min((bits - (112u << 23u) + 0xfffu + ((bits >> 13u) & 1u)) >> 13u, 0x7c00u);
-  let size = select(normal, u32(round(bitcast<f32>(bits) * 0x1p24f)), bits < (113u << 23u));
-  return select(size, 0x7e00u, is_nan_f32(x)) | ((bitcast<u32>(x) >> 16u) & 0x8000u);
-}
-
 // The error of log2 is absolute, so near 1 a minimax fit, good to 1.3e-7, takes its place.
 fn logarithm(x: f32) -> f32 {
   let f = pin_f32(x) - 1f;

@@ -223,6 +223,7 @@ const (
 	capabilityStorageBuffer16BitAccess           capability = 4433
 	capabilityUniformAndStorageBuffer16BitAccess capability = 4434
 	capabilityStoragePushConstant16              capability = 4435
+	capabilityDenormPreserve                     capability = 4464
 	capabilitySignedZeroInfNanPreserve           capability = 4466
 	capabilityRoundingModeRTE                    capability = 4467
 	capabilityVulkanMemoryModel                  capability = 5345
@@ -252,6 +253,7 @@ const (
 	executionModelGLCompute = 5
 
 	executionModeLocalSize                = 17
+	executionModeDenormPreserve           = 4459
 	executionModeSignedZeroInfNanPreserve = 4461
 	executionModeRoundingModeRTE          = 4462
 

@@ -49,6 +49,8 @@ type Options struct {
 	// RoundF16 asks that an f16 be rounded to the nearest, with ties to even. It needs shaderRoundingModeRTEFloat16,
 	// and that each width can have a mode of its own.
 	RoundF16 bool
+	// SubnormalF16 asks that no f16 be flushed to zero. It needs shaderDenormPreserveFloat16, and the same of widths.
+	SubnormalF16 bool
 }
 
 // Compile returns the module for a shader with one entry point. It holds only what the entry point
@@ -172,6 +174,7 @@ func (w *writer) floatModes(options Options) (modes []floatMode) {
 	add(options.PreserveF32, code.F32, executionModeSignedZeroInfNanPreserve, capabilitySignedZeroInfNanPreserve)
 	add(options.PreserveF64, code.F64, executionModeSignedZeroInfNanPreserve, capabilitySignedZeroInfNanPreserve)
 	add(options.RoundF16, code.F16, executionModeRoundingModeRTE, capabilityRoundingModeRTE)
+	add(options.SubnormalF16, code.F16, executionModeDenormPreserve, capabilityDenormPreserve)
 	return modes
 }
 

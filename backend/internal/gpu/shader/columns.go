@@ -45,6 +45,10 @@ func itemsShareWords(k *fuse.Kernel) bool {
 // widenRun makes the run a whole vector, where all that a small kernel moves for each column is narrow.
 func (p *planner) widenRun() {
 	const longRow = 256
+	mostOperations := bulkCost
+	if p.Kind() == fuse.Store { // which has no bulk
+		mostOperations *= 2
+	}
 	widest := 0
 	for _, in := range p.Inputs {
 		if in.Kind == fuse.Load && in.Col == fuse.Strided {
@@ -60,7 +64,7 @@ func (p *planner) widenRun() {
 		}
 	}
 	if widest > 0 && widest < 4 && isLight(p.Kernel) && (p.w.AllRows == 1 || p.w.RowCols >= longRow) {
-		p.run = max(min(vectorBytes/widest, floorPow2(bulkCost/int(p.Cost+1))), usualRun)
+		p.run = max(min(vectorBytes/widest, floorPow2(mostOperations/int(p.Cost+1))), usualRun)
 	}
 }
 

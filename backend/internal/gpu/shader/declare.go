@@ -15,9 +15,12 @@ import (
 func (w *writer) declare(outputs int, vectors ...string) {
 	w.uniforms(slices.Concat(
 		numbered("buffer", w.Buffers), numbered("input", len(w.Inputs)), numbered("output", outputs), vectors))
-	w.line("%s", w.device.features().Support())
+	features := w.device.features()
+	features.Halves = w.device.RoundsHalves && w.Body.Has(ir.ToHalf)
+	w.usesHalves = features.Halves
+	w.line("%s", features.Support())
 	if hasDoubles(w.Kernel) {
-		w.line("%s", w.device.features().DoubleSupport())
+		w.line("%s", features.DoubleSupport())
 	}
 	for b := range w.Buffers {
 		w.declareBuffer(b)

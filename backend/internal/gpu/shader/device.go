@@ -19,6 +19,8 @@ type Device struct {
 
 	// Int64 and Float16 say that programs can have i64 and u64, and f16. DoubleBits says that they can bitcast an f64.
 	Int64, Float16, DoubleBits bool
+	// RoundsHalves says that a conversion to f16 rounds to the nearest, and keeps subnormals, infinities and NaN.
+	RoundsHalves bool
 	// SubgroupSize is the number of threads in every subgroup, or 0 if programs cannot use them.
 	// All are full, where a workgroup's size along x is a multiple of it.
 	SubgroupSize int
@@ -39,8 +41,6 @@ var Guaranteed = Device{
 const (
 	// threads is the usual size of a workgroup, and the largest that WebGPU promises.
 	threads = 256
-	// groupsPerRow folds a dispatch into two dimensions, each within the limit of 65,535.
-	groupsPerRow = 1 << 15
 	// ownBindings is how many a dispatch can need beside those of its kernel: the faults and a temporary.
 	ownBindings = 2
 	// maxInputs fit the 64 KiB of uniforms that WebGPU promises, beside those of the buffers and the schedule.

@@ -32,10 +32,15 @@ type Job struct {
 	FlagsFaults bool
 	// IsLavish says that [Device.PlanFrugally] would need less memory.
 	IsLavish bool
+
+	// line is memory for a window whose rows have been joined.
+	line backend.Window
 }
 
 // reset empties the job, and keeps its memory.
-func (j *Job) reset() { *j = Job{Scratch: j.Scratch[:0], Dispatches: j.Dispatches[:0]} }
+func (j *Job) reset() {
+	*j = Job{Scratch: j.Scratch[:0], Dispatches: j.Dispatches[:0], line: backend.Window{Accesses: j.line.Accesses}}
+}
 
 // addDispatch adds an empty dispatch, in the memory of the one that last stood there.
 func (j *Job) addDispatch() *Dispatch {

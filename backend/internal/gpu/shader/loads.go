@@ -43,6 +43,9 @@ func maskOf(unit int) string { return fmt.Sprintf("%#xu", 1<<(8*unit)-1) }
 // address returns the expression for where input k is at row, col and depth.
 func (w *writer) address(k int) string {
 	in, address := w.Inputs[k], fmt.Sprintf("u.input%d.x", k)
+	if w.wraps(k) {
+		in.Row, address = fuse.Still, address+" + "+leaps(k)
+	}
 	for axis, stride := range []fuse.Stride{in.Row, in.Col, in.Depth} {
 		switch name := []string{"row", "col", "depth"}[axis]; stride {
 		case fuse.Unit:
@@ -85,6 +88,7 @@ func (w *writer) declareRun(k int) {
 	w.block(fmt.Sprintf("fn run%d(row: u32, col: u32) -> %s", k, result), func() {
 		column := func(j int) string { return fmt.Sprintf("input%d(row, min(col + %du, u.cols - 1u), 0u)", k, j) }
 		switch unit := w.Units[in.From]; {
+		case w.isBroken(k): // each column is loaded by itself
 		case in.Line != 0:
 			column = w.loadFromLine(k)
 		case w.loadsVectors(k):

@@ -152,7 +152,9 @@ type launch struct {
 func (p *planner) dispatch(l launch) *Dispatch {
 	d := p.job.addDispatch()
 	d.Program = Program{device: p.Device, schedule: l.schedule, variant: l.variant}
-	d.Groups = [3]uint32{uint32(min(l.groups, groupsPerRow)), uint32(ceilDiv(l.groups, groupsPerRow)), 1}
+	layers := max(ceilDiv(l.groups, mostGroups), 1) // all alike, since even a workgroup without work takes time
+	d.Groups = [3]uint32{uint32(ceilDiv(l.groups, layers)), uint32(layers), 1}
+	l.args.groupsPerLayer = int(d.Groups[0])
 	d.addCommon(l.groups, p.leaves, p.w, &l.args)
 	return d
 }
@@ -184,7 +186,8 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 			_, start := p.bind(p.w.Views[in.From])
 			unit := p.Units[in.From]
 			offset += 4 * start / unit
-			if in.Col == fuse.Unit && p.fillsVectors(unit, offset*unit, int(a.Row)*unit) && isLight(p.Kernel) {
+			isAligned := p.fillsVectors(unit, offset*unit, int(a.Row)*unit) && l.variant.keepsVectors(k, a, unit)
+			if in.Col == fuse.Unit && isAligned && isLight(p.Kernel) {
 				d.Program.vectorLoads |= 1 << k
 			}
 		}

@@ -21,7 +21,7 @@ type schedule uint8
 const (
 	storing schedule = iota
 	transposing
-	interleaving
+	mapping
 	folding
 	staging
 	scanning
@@ -69,7 +69,7 @@ var schedules = [...]struct {
 }{
 	storing:          {"storing", (*writer).store},
 	transposing:      {"transposing", (*writer).transpose},
-	interleaving:     {"interleaving", (*writer).interleave},
+	mapping:          {"mapping", (*writer).mapLine},
 	folding:          {"folding", (*writer).fold},
 	staging:          {"staging", (*writer).stages},
 	scanning:         {"scanning", (*writer).scan},
@@ -131,11 +131,14 @@ type variant struct {
 	isLarge bool
 	// hasLines says that threads are spread over several rows, or parts of the depth.
 	hasLines bool
+	// Rows have been joined if wrappingInputs has a bit for some input. A run straddles them if it can lie in several.
+	wrappingInputs uint64
+	straddlesRows  bool
 	// hasLedger says that a leaf finds the totals of earlier ones by itself.
 	hasLedger bool
 
 	chain      int // the most elements or states that a fold adds one after another
-	rounds     int // in the leaf of a scan or a compaction
+	rounds     int // in a map, or in the leaf of a scan or a compaction
 	sweptDepth int
 	holding    holding
 	tileShape  tileShape
@@ -175,6 +178,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 	for _, number := range [...]int{
 		int(p.schedule), p.doublings, p.halvings, int(p.vectorLoads), int(p.vectorStores),
 		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
+		int(p.wrappingInputs), bit(p.straddlesRows),
 		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
 		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
 		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, scores.kept, bit(scores.holdsRows),
@@ -209,8 +213,11 @@ func (p *Program) Source() string {
 	if w.usesLanes {
 		head += "enable subgroups;\n"
 	}
+	if w.usesHalves || w.usesMatrices {
+		head += "enable f16;\n"
+	}
 	if w.usesMatrices {
-		head += "enable f16;\nenable cooperative_matrices;\n"
+		head += "enable cooperative_matrices;\n"
 	}
 	return head + w.text.String()
 }

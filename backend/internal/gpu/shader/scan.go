@@ -1,7 +1,5 @@
 package shader
 
-import "fmt"
-
 // scanRounds is the length of a leaf, for a state of so many words. It is as long as registers allow.
 func (d Device) scanRounds(words int) int {
 	most := 4
@@ -115,11 +113,7 @@ func (w *writer) writeRunning(leaf, running, runs string) {
 		w.eachRunOf(leaf, round, func(column func(j int) string) {
 			w.startRun(0, "0u")
 			for j := range w.run {
-				guard := fmt.Sprintf("if col + %du < end", j)
-				if w.gathersRun(0) {
-					guard = ""
-				}
-				w.block(guard, func() {
+				w.unlessGathered(0, j, func() {
 					w.line("let state = merge0(before, %s[%s]);", running, column(j))
 					w.addToRun(0, j, members("state"))
 				})

@@ -33,12 +33,14 @@ func (w *writer) eachSpread(body func()) {
 }
 
 func (p *planner) planStore() {
-	if p.planTranspose() || p.planInterleaved() {
+	if p.planTranspose() {
 		return
 	}
 	p.widenRun()
 	p.shortenRun()
-	p.launchKernel(p.spread(storing), p.w.Outputs...)
+	if !p.planMap() {
+		p.launchKernel(p.spread(storing), p.w.Outputs...)
+	}
 }
 
 func (w *writer) store() {

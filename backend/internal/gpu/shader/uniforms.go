@@ -19,6 +19,10 @@ type args struct {
 	digitShift, blocksPerRow int
 	// A ledger has so many levels, and its first leaf follows so many others. It uses count, rowStride and span too.
 	levels, leavesBefore int
+	// These divide by the width of rows that have been joined.
+	reciprocal, reciprocalShift int
+	// The workgroups of a dispatch lie in layers of so many.
+	groupsPerLayer int
 }
 
 // commonUniforms declares what addCommon adds, a vector on each line.
@@ -27,7 +31,8 @@ const commonUniforms = `  zero: u32, groups: u32, rows: u32, cols: u32,
   items: u32, runs_per_line: u32, depth_parts: u32, team_shift: u32,
   is_across: u32, pieces_down: u32, pieces_across: u32, span: u32,
   count: u32, start: u32, row_stride: u32, digit_shift: u32,
-  blocks_per_row: u32, levels: u32, before_low: u32, before_high: u32,`
+  blocks_per_row: u32, levels: u32, before_low: u32, before_high: u32,
+  reciprocal: u32, reciprocal_shift: u32, groups_per_layer: u32,`
 
 func (d *Dispatch) addCommon(groups, leaves int, w *backend.Window, a *args) {
 	d.addVector(0, groups, w.Rows, w.Cols)
@@ -36,6 +41,7 @@ func (d *Dispatch) addCommon(groups, leaves int, w *backend.Window, a *args) {
 	d.addVector(bit(a.isAcross), a.piecesDown, a.piecesAcross, a.span)
 	d.addVector(a.count, a.start, a.rowStride, a.digitShift)
 	d.addVector(a.blocksPerRow, a.levels, a.leavesBefore, int(uint64(a.leavesBefore)>>32))
+	d.addVector(a.reciprocal, a.reciprocalShift, a.groupsPerLayer, 0)
 }
 
 func (d *Dispatch) addVector(x, y, z, w int) {

@@ -23,8 +23,8 @@ type writer struct {
 	bindings int
 	// usesLanes says that the program has operations of subgroups.
 	usesLanes bool
-	// usesMatrices says that it has cooperative matrices of halves.
-	usesMatrices bool
+	// usesHalves says that it converts to f16, and usesMatrices that it has cooperative matrices of those.
+	usesHalves, usesMatrices bool
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.text, format+"\n", args...) }
@@ -110,7 +110,7 @@ func (w *writer) main(body func()) {
 		if w.usesLanes { // nothing promises that subgroups follow the local index
 			w.line("let thread = subgroup * %du + lane;", w.device.SubgroupSize)
 		}
-		w.line("let group = id.y * %du + id.x;\nif group >= u.groups { return; }", groupsPerRow)
+		w.line("let group = id.y * u.groups_per_layer + id.x;\nif group >= u.groups { return; }")
 		body()
 		if w.Kernel != nil && w.device.Software && raisesFaults(w.device, w.Kernel) {
 			// Once an invocation has had its turns, every later loop ends after one.

@@ -197,6 +197,8 @@ func (a *adapter) shaders() shader.Device {
 	}
 	d.SubgroupSize = a.subgroupSize(d.Threads)
 	if d.Float16 {
+		modes := a.compilerOptions()
+		d.RoundsHalves = modes.RoundF16 && modes.SubnormalF16 && modes.PreserveF16
 		d.MatrixSize = a.matrixSize(d.SubgroupSize)
 	}
 	return d

@@ -60,6 +60,8 @@ func (a *adapter) compilerOptions() spirv.Options {
 		PreserveF64: a.floats.ShaderSignedZeroInfNanPreserveFloat64 == vk.True,
 		RoundF16: a.floats.ShaderRoundingModeRTEFloat16 == vk.True &&
 			a.floats.RoundingModeIndependence == vk.ShaderFloatControlsIndependenceAll,
+		SubnormalF16: a.floats.ShaderDenormPreserveFloat16 == vk.True &&
+			a.floats.DenormBehaviorIndependence == vk.ShaderFloatControlsIndependenceAll,
 	}
 }
 

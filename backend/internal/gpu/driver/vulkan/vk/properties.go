@@ -81,12 +81,13 @@ type (
 	PhysicalDeviceFloatControlsProperties struct {
 		SType                                 uint32
 		PNext                                 unsafe.Pointer
-		_                                     uint32
+		DenormBehaviorIndependence            uint32
 		RoundingModeIndependence              uint32
 		ShaderSignedZeroInfNanPreserveFloat16 uint32
 		ShaderSignedZeroInfNanPreserveFloat32 uint32
 		ShaderSignedZeroInfNanPreserveFloat64 uint32
-		_                                     [6]uint32
+		ShaderDenormPreserveFloat16           uint32
+		_                                     [5]uint32
 		ShaderRoundingModeRTEFloat16          uint32
 		_                                     [5]uint32
 	}
