@@ -53,7 +53,7 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	p.bindInputs(&pass, inputs, share)
 	pass.findShifts()
 	kernel.findContraction(inputs, group)
-	if p.limits.Matrices {
+	if p.limits.multipliesBytes() {
 		kernel.findByteProduct(inputs)
 	}
 	kernel.Buffers = len(pass.Reads)

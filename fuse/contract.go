@@ -27,13 +27,18 @@ func (n *Node) expression() expression {
 
 // suitsMatrices reports whether matrix units are likely to do a Pairs, under the sink of a task.
 func (n *Node) suitsMatrices(t *task) bool {
-	e := n.expression()
-	f, ok := formOf(e)
+	f, ok := formOf(n.expression())
 	if !ok {
-		return len(e.Results) == 1 && e.Nodes[e.Results[0]].Op == ir.Mul
+		return n.multipliesWords()
 	}
 	selects := t.sink.Kind == Best || t.sink.Kind == Fold && t.node.reducer.Prefers != 0
 	return f.kind == DotProduct || selects
+}
+
+// multipliesWords reports whether a Pairs could be a [ByteProduct].
+func (n *Node) multipliesWords() bool {
+	f := n.fn.f
+	return len(f.Results) == 1 && f.Nodes[f.Results[0]].Op == ir.Mul
 }
 
 // term returns the function of a Pairs as its form would have it run. It is then
@@ -56,7 +61,23 @@ func (k *Kernel) reaches() []reach {
 			all[n] = withBoth
 		}
 	}
+	k.addLoneSide(all)
 	return all
+}
+
+// addLoneSide is for a single row or column. Its line stands still, and is the side that the depth otherwise lacks.
+func (k *Kernel) addLoneSide(all []reach) {
+	lacking := withBoth
+	for n, in := range k.Inputs {
+		if in.Depth != Still {
+			lacking &^= all[n]
+		}
+	}
+	for n, in := range k.Inputs {
+		if in.Kind == Load && in.Depth != Still && all[n] == withData && lacking != withBoth {
+			all[n] |= lacking
+		}
+	}
 }
 
 // findContraction sets that of a kernel whose inputs are bound.

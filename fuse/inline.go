@@ -273,7 +273,8 @@ func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
 		return l.load(n, at, whyPairs)
 	}
 	l.inTerm, l.space.depth, l.termDepth = true, n.depth, n.depth
-	l.decodes = l.planner.limits.Matrices && n.suitsMatrices(l.task)
+	limits := l.planner.limits
+	l.decodes = limits.Matrices && n.suitsMatrices(l.task) || limits.multipliesBytes() && n.multipliesWords()
 	var args []ir.Ref
 	for k, w := range n.walks {
 		operandAt := row.times(w.Row).plus(col.times(w.Col)).plus(affine{depth: w.Depth})

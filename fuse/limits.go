@@ -10,6 +10,7 @@ type Limits struct {
 	// Nodes is the size at which a kernel's body is split.
 	Nodes int
 	// Shared says that the backend works in host memory, so that it reads the user's data where that lies.
+	// It is told of a [ByteProduct].
 	Shared bool
 	// Finishes says that the backend applies the Finish of an [Accumulator], which saves it a launch.
 	Finishes bool
@@ -43,6 +44,9 @@ type Shape struct {
 	Commutes   bool // the accumulator does, if there is one
 	Turns      int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
 }
+
+// multipliesBytes reports whether the backend is told of a [ByteProduct].
+func (l *Limits) multipliesBytes() bool { return l.Matrices || l.Shared }
 
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {

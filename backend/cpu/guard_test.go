@@ -78,7 +78,8 @@ func movingFlows[T any](x flow.Flow[T], n int) []flow.Flow[T] {
 func numberFlows[T float32 | float64 | int64](x flow.Flow[T], n int) []flow.Flow[T] {
 	column, last := x.Rows(1), x.Skip(n-1).Rows(1)
 	return append(movingFlows(x, n), x.Map("abs(x) * 2"), x.Scan("a + b"), x.Rows(n).Sum(),
-		flow.Pairs(column, last, "x * y").Flat(), flow.Pairs(last, column, "x * y").Flat())
+		flow.Pairs(column, last, "x * y").Flat(), flow.Pairs(last, column, "x * y").Flat(),
+		flow.Pairs(column.Skip(max(n-5, 0)), column, "x * y").Flat())
 }
 
 func small[T flow.Scalar](i int) T { return T(i % 7) }

@@ -25,6 +25,7 @@ type job struct {
 	// isHopeful says that the job runs as if there were no subnormals, and is done again if there are.
 	isHopeful bool
 	scoring   scoring
+	blocking  blocking
 	// isStage says that the job is one thread's block of a larger one.
 	isStage bool
 	// isCached says that another stage fetches its rows.

@@ -14,7 +14,9 @@ import (
 type packer struct {
 	tile.Routines
 	starts []int
-	inputs [][]uint32 // of a side that is computed
+	// inputs and values are those of a side that is computed.
+	inputs [][]uint32
+	values []uint32
 }
 
 // packInput leaves anything in spare lanes.
@@ -73,15 +75,37 @@ func (w *worker) packSide(dst []uint32, of *side, sw *sweep, width int) {
 	}
 	s, words := w.sweeper(of.role, scattered), w.packedWords(sw.tiles, width)
 	for n := range s.inputs {
-		w.packInput(w.packedInput(n, words), s.inputs[n].number, sw, width)
+		if in := &s.inputs[n]; w.isNarrowRun(in, sw) {
+			w.copyUnits(tile.As[byte](w.packedInput(n, words)), in, sw, width)
+		} else {
+			w.packInput(w.packedInput(n, words), in.number, sw, width)
+		}
 	}
 	for first := 0; first < words && !w.Stopped(); first += s.mostTiles * w.tileWords {
 		tiles := min(s.mostTiles, (words-first)/w.tileWords)
 		for n := range s.inputs {
-			s.SetTiles(s.inputs[n].number, w.packer.inputs[n][first:], w.tileWords, tiles)
+			if in := &s.inputs[n]; w.isNarrowRun(in, sw) {
+				units := tile.As[byte](w.packer.inputs[n])[first/w.laneWords*in.unit:]
+				s.SetPicked(in.number, units, tile.Layout{Size: in.unit, Stride: in.unit}, w.lanes*in.unit, tiles, tile.Share{})
+			} else {
+				s.SetTiles(in.number, w.packer.inputs[n][first:], w.tileWords, tiles)
+			}
 		}
 		s.SetOutput(0, tile.As[byte](dst[first:]), 4*w.tileWords, tiles)
 		s.Run(tiles, w.termJob())
+	}
+}
+
+// isNarrowRun reports whether an input has bytes or halves that lie side by side, which the machine can widen.
+func (j *job) isNarrowRun(in *input, sw *sweep) bool {
+	return in.param == tile.Picked && distance(&j.Accesses[in.number], sw.laneStep) == 1
+}
+
+// copyUnits is packInput for those, and leaves them narrow.
+func (j *job) copyUnits(dst []byte, in *input, sw *sweep, width int) {
+	src, step := j.loadedAt(in.number, sw.origin), distance(&j.Accesses[in.number], sw.tileStep)
+	for t := range sw.tiles {
+		copy(dst[t*width*in.unit:], src[t*step*in.unit:][:sw.lanes*in.unit])
 	}
 }
 
@@ -93,29 +117,12 @@ func (w *worker) packedInput(n, words int) []uint32 {
 	return staged(&w.packer.inputs[n], words)
 }
 
-// panelLanes is how many lanes a block of pairs has.
-func (k *kernel) panelLanes() int { return k.lanes / tile.PanelsPerTile }
-
-// panelWords is the distance between the panels of a strip.
-func (w *worker) panelWords(depth int) int { return w.packedWords(depth, w.panelLanes()) }
-
-// packPanels packs a side for a sweep along the depth.
-func (w *worker) packPanels(dst *[]uint32, of *side, sw sweep) {
-	lanes, width, size := sw.lanes, w.panelLanes(), w.panelWords(sw.tiles)
-	panels := staged(dst, ceilDiv(lanes, width)*size)
-	for first := 0; first < lanes; first += width {
-		sw.lanes = min(width, lanes-first)
-		w.packSide(panels[first/width*size:], of, &sw, width)
-		w.padLanes(panels[first/width*size:], &sw, width)
-		sw.origin = sw.origin.plus(sw.laneStep, width)
-	}
-}
-
 // lines is some of the lines of a side, from the first on. Steps are in words.
 type lines struct {
 	words               []uint32
 	first, count        int
 	lineStep, depthStep int
+	valueWords          int
 }
 
 // at returns the memory from the start of a line on.
@@ -130,7 +137,7 @@ func (j *job) storedLines(a axis, depth int) lines {
 	access, words := &j.Accesses[k], j.Units[j.Inputs[k].From]/4
 	return lines{
 		words: tile.As[uint32](j.loadedAt(k, point{depth: depth})), count: j.extent(a),
-		lineStep: distance(access, a.step()) * words, depthStep: int(access.Depth) * words,
+		lineStep: distance(access, a.step()) * words, depthStep: int(access.Depth) * words, valueWords: words,
 	}
 }
 
@@ -149,7 +156,8 @@ func (l *lines) address(line int) uintptr { return uintptr(unsafe.Pointer(&l.at(
 // packLines packs the lines of a side at the lanes of a sweep along the depth, in the order in which they lie.
 func (w *worker) packLines(dst *[]uint32, a axis, sw sweep) lines {
 	of := &w.contraction.sides[a]
-	l := lines{first: a.position(sw.origin), count: sw.lanes, lineStep: w.laneWords, depthStep: sw.lanes * w.laneWords}
+	l := lines{first: a.position(sw.origin), count: sw.lanes, valueWords: w.laneWords}
+	l.lineStep, l.depthStep = w.laneWords, sw.lanes*w.laneWords
 	if of.isDeep {
 		l.lineStep, l.depthStep = sw.tiles*w.laneWords, w.laneWords
 		sw = sw.transposed()

@@ -14,11 +14,10 @@ type scorer struct {
 	direction *ir.Evaluator
 	limiters  [scoreKinds]*tile.Machine
 	scores    []float32
-	call      tile.Pairs
 
 	// hasRows says that panels holds the rows of the strip and, in a screen, norms their squared lengths.
 	hasRows bool
-	panels  []uint32
+	panels  panels
 	norms   []float32
 
 	// columns is the chunk, which can lie in columnsRoom. offsets has what is added to the scores of each.
@@ -29,7 +28,7 @@ type scorer struct {
 	largestNorm float32
 }
 
-func (s *scorer) forgetColumns() { s.columns, s.call.Rows, s.largestNorm = lines{}, nil, 0 }
+func (s *scorer) forgetColumns() { s.columns, s.largestNorm = lines{}, 0 }
 
 // score fills scores for n columns, which are at least a block. It leaves limits that hold for them.
 func (s *searcher) score(col, n int) {
@@ -51,30 +50,23 @@ func (s *searcher) score(col, n int) {
 }
 
 func (s *searcher) scoreBlocks() {
-	kernels, call, width := s.isa.ScoreKernels(), &s.call, s.panelLanes()
+	kernels := s.isa.ScoreKernels()
 	run := kernels.Products
 	if s.scoring.kind == exactScores && s.Contraction.Kind == fuse.SquaredDifference {
 		run = kernels.Differences
 	}
 	columns, scores := &s.columns, tile.As[uint32](s.scores)
-	_ = columns.words[(columns.count-1)*columns.lineStep+(s.Depth-1)*columns.depthStep]
-	call.RowStep, call.DepthStep, call.Depth = 4*columns.lineStep, 4*columns.depthStep, s.Depth
-	call.SumStep, call.Sign = 4*width, s.scoring.sign
-	call.Ahead, call.AheadStep = s.ahead()
+	pairs := columns.pairs(columns.first, columns.count, s.Depth)
+	pairs.Ahead, pairs.AheadBytes = s.ahead()
 	// The lowest score is the k-th only if k is 1. Otherwise it goes where nothing will read it.
 	lowest := s.kth
 	if s.wanted() > 1 {
 		lowest = tile.As[float32](s.scratch(s.lanes))
 	}
-	for first, panel := 0, 0; first < s.strip.lanes; first, panel = first+width, panel+s.panelWords(s.Depth) {
-		call.Panel, call.Lowest = &s.panels[panel], &lowest[first]
-		for done := 0; done < columns.count; done += tile.PairRows {
-			from := min(done, columns.count-tile.PairRows)
-			call.Rows, call.Offsets = &columns.words[from*columns.lineStep], &s.offsets[from]
-			call.Sums = &scores[first<<columnBits+from*width]
-			run(call)
-			call.Ahead += call.AheadStep * uintptr(s.Depth)
-		}
+	for n, first := 0, 0; first < s.strip.lanes; n, first = n+1, first+s.panelLanes() {
+		pairs.Panel, pairs.Words = s.panels.at(n), s.wholeVectors(min(s.panelLanes(), s.strip.lanes-first))
+		pairs.Sums = tile.Matrix{Words: scores[first<<columnBits:], Stride: s.panelLanes()}
+		s.packer.ScorePairs(run, &pairs, tile.Scores{Sign: s.scoring.sign, Offsets: s.offsets, Lowest: lowest[first:]})
 	}
 	s.backend.scored[s.scoring.kind].Add(int64(s.strip.lanes * columns.count))
 }
@@ -98,17 +90,18 @@ func (s *searcher) packRows() {
 	s.hasRows = true
 	row, lanes := s.strip.origin.row, s.strip.lanes
 	if s.scoring.kind == exactScores {
-		s.packPanels(&s.panels, &s.contraction.sides[alongRows], s.deepSweep(alongRows, row, lanes, 0))
+		s.packPanels(&s.panels, alongRows, s.deepSweep(alongRows, row, lanes, 0))
+		s.padPanels(&s.panels, s.Depth)
 		return
 	}
-	width, size := s.panelLanes(), s.panelWords(s.Depth)
-	panels := staged(&s.panels, tile.PanelsPerTile*size)
+	s.makeRoom(&s.panels, lanes, s.Depth)
+	width := s.panels.depthStep
 	for first := 0; first < lanes; first += width {
 		n := min(width, lanes-first)
 		centred := s.centred(&s.block, s.norms[first:], alongRows, row+first, n)
 		starts := s.packer.evenStarts(width, centred.lineStep)
 		clear(starts[n:]) // spare lanes repeat the first
-		s.packer.Transpose(panels[first/width*size:], width, tile.Lines{
+		s.packer.Transpose(s.panels.at(first/width).Words, width, tile.Lines{
 			Words: centred.words, Starts: starts, Length: s.Depth, ValueWords: 1,
 		})
 	}
@@ -120,7 +113,7 @@ func (s *searcher) packColumns(col, n int) {
 		const negativeZero = 1 << 31 // which alone changes no sum
 		tile.Fill(tile.As[uint32](offsets), negativeZero)
 		if all := s.storedLines(alongCols, 0); all.isHandy(s.Depth) {
-			s.columns = lines{all.at(col), col, n, all.lineStep, all.depthStep}
+			s.columns = lines{all.at(col), col, n, all.lineStep, all.depthStep, all.valueWords}
 		} else {
 			s.columns = s.packLines(&s.columnsRoom, alongCols, s.deepSweep(alongCols, col, n, 0))
 		}
@@ -147,11 +140,11 @@ func (s *searcher) centred(room *[]uint32, norms []float32, a axis, first, n int
 		sw := s.deepSweep(a, first, n, 0)
 		sw = sw.transposed()
 		s.packSide(dst, &s.contraction.sides[a], &sw, width)
-		src = lines{dst, first, n, width, 1}
+		src = lines{dst, first, n, width, 1, 1}
 	}
 	from := tile.As[float32](src.at(first))
 	s.packer.Centre(tile.As[float32](dst[:n*width]), norms, from, src.lineStep, s.scoring.centre)
-	return lines{dst, first, n, width, 1}
+	return lines{dst, first, n, width, 1, 1}
 }
 
 func (k *kernel) wholeVectors(words int) int {

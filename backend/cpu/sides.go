@@ -13,7 +13,7 @@ type contraction struct {
 	// sides holds that which moves along each axis.
 	sides [2]side
 	// sumBlock is nil unless the Term is just that, with no factor. Registers then hold its sums.
-	sumBlock func(*tile.Pairs)
+	sumBlock tile.PairKernel
 }
 
 // side is an operand of a contraction. It has a line of values along the depth for each row, or for each column.
@@ -27,14 +27,16 @@ type side struct {
 
 // contractionOf returns nil if the kernel has none.
 func contractionOf(k *kernel) *contraction {
-	left, right := k.loneSides()
-	if k.Contraction != nil {
-		left, right = k.Contraction.Left.Value, k.Contraction.Right.Value
-	}
-	if left == nil {
+	if k.Contraction == nil {
 		return nil
 	}
+	left, right := k.Contraction.Left.Value, k.Contraction.Right.Value
 	c := &contraction{sides: [2]side{alongRows: k.side(left, leftSide), alongCols: k.side(right, rightSide)}}
+
+	if k.multipliesBytes() {
+		c.sumBlock = k.isa.IntegerProducts()
+		return c
+	}
 
 	var b ir.Builder
 	copyOf := func(f *ir.Func) ir.Ref { return b.Copy(f, f.Results, ir.Env{})[0] }
@@ -47,31 +49,6 @@ func contractionOf(k *kernel) *contraction {
 		c.sumBlock = kernels.Differences
 	}
 	return c
-}
-
-// loneSides is for a single row or column. Its line then stands still, so the planner sees no side in it.
-func (k *kernel) loneSides() (left, right *ir.Func) {
-	if k.Term == nil || len(k.Term.Results) > 1 {
-		return nil, nil
-	}
-	t := k.Term.ResultTypes()[0]
-	var loads []int
-	for _, n := range k.Term.Nodes {
-		if n.Op == ir.Input && n.Type == t && t.IsFloat() && k.Inputs[n.Imm].Kind == fuse.Load {
-			loads = append(loads, int(n.Imm))
-		}
-	}
-	if len(loads) != 2 {
-		return nil, nil
-	}
-	if k.Inputs[loads[0]].Col != fuse.Still || k.Inputs[loads[1]].Row != fuse.Still {
-		slices.Reverse(loads)
-	}
-	if k.Inputs[loads[0]].Col != fuse.Still || k.Inputs[loads[1]].Row != fuse.Still {
-		return nil, nil
-	}
-	var b ir.Builder
-	return b.Func(b.Input(t, loads[0])), b.Func(b.Input(t, loads[1]))
 }
 
 func (k *kernel) side(value *ir.Func, r role) side {
@@ -105,6 +82,10 @@ func (j *job) termJob() tile.Job {
 		return unflushed{j}
 	}
 	return j
+}
+
+func (k *kernel) multipliesBytes() bool {
+	return k.Contraction != nil && k.Contraction.Kind == fuse.ByteProduct
 }
 
 func (k *kernel) hasBlocks() bool { return k.contraction != nil && k.contraction.sumBlock != nil }

@@ -72,6 +72,8 @@ func (s *specifier) declareInputs(r role, a axis) {
 		switch {
 		case isFixed(in):
 			kind = tile.Fixed
+		case (r == leftSide || r == rightSide) && in.Kind == fuse.Load && s.Units[in.From] < 4:
+			kind = tile.Picked
 		case a == scattered:
 		case in.Kind == fuse.Index:
 			kind = tile.Counter

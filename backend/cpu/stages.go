@@ -95,16 +95,21 @@ func (w *worker) runBlock(first, rows int) {
 	for n := 0; n < len(w.stages) && w.faults.Load() == 0; n++ {
 		j := &s.jobs[n]
 		s.block.SetWindow(&j.window, &w.Stages[n], w.stages[n].Kernel)
-		j.ctx, j.backend = w.ctx, w.backend
-		if err := j.run(w.stages[n], j.caller, &j.window); err != nil {
-			w.fail(err)
-		}
-		if j.faults.Load() != 0 {
-			w.faults.Or(j.faults.Swap(0))
-		}
-		j.ctx = nil
-		clear(j.window.Views) // so that their memory can be collected
-		clear(j.window.Outputs)
+		w.runStage(j, w.stages[n])
 	}
 	s.block.Whole = nil
+}
+
+// runStage runs a kernel on the window of a job that is part of the worker's.
+func (w *worker) runStage(j *stageJob, k *kernel) {
+	j.ctx, j.backend = w.ctx, w.backend
+	if err := j.run(k, j.caller, &j.window); err != nil {
+		w.fail(err)
+	}
+	if j.faults.Load() != 0 {
+		w.faults.Or(j.faults.Swap(0))
+	}
+	j.ctx = nil
+	clear(j.window.Views) // so that their memory can be collected
+	clear(j.window.Outputs)
 }

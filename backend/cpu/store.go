@@ -14,6 +14,8 @@ const streamedBytes = 1 << 25
 // contiguous, and otherwise in strips that are one tile wide.
 func (j *job) store() {
 	switch {
+	case j.hasBlocks():
+		j.multiply()
 	case j.storesInBands():
 		j.eachBandGroup((*worker).storeBands)
 	case j.Term != nil || j.Rows > 1 && (j.Cols < 4*j.lanes || j.across || j.transposes):

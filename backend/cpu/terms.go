@@ -9,26 +9,22 @@ import (
 // packed once, and serves every step along the strip.
 type terms struct {
 	// sums holds a tile for each step of the sweep in hand, for each result of the term.
-	sums   [][]uint32
-	blocks [][]uint32 // behind sums, with room before them
+	sums [][]uint32
 
 	// packed is the sweep along the depth whose values are in panels, or in inputs if the term has no blocks.
 	packed sweep
-	panels []uint32
+	panels panels
 	inputs [][]uint32
 	// steps is the side that varies along the strip, from stepsDepth on. It may lie in stepsRoom.
 	steps      lines
 	stepsDepth int
 	stepsRoom  []uint32
-	call       tile.Pairs
 }
 
 // packedSteps is how many steps along a strip are packed at a time, where they cannot be read in place.
 const packedSteps = 4 * stagedTiles
 
-func (t *terms) leaveWindow() {
-	t.packed, t.steps, t.call.Rows = sweep{}, lines{}, nil
-}
+func (t *terms) leaveWindow() { t.packed, t.steps = sweep{}, lines{} }
 
 // sumTerms sets w.terms.sums for at most stagedTiles tiles.
 func (w *worker) sumTerms(a axis, sw sweep) {
@@ -36,23 +32,26 @@ func (w *worker) sumTerms(a axis, sw sweep) {
 	if t.sums == nil {
 		t.inputs = make([][]uint32, len(w.Inputs))
 		for range w.Term.Results {
-			block := tile.Aligned((tile.PairRows + stagedTiles) * w.tileWords)
-			t.blocks, t.sums = append(t.blocks, block), append(t.sums, block[tile.PairRows*w.tileWords:])
+			t.sums = append(t.sums, tile.Aligned(stagedTiles*w.tileWords))
 		}
 	}
 	deep := w.deepSweep(a, a.position(sw.origin), sw.lanes, sw.origin.depth)
 	isPacked := t.packed == deep
 	t.packed = deep
-	if !w.hasBlocks() {
+	if !w.hasBlocks() || w.multipliesBytes() && deep.tiles > exactByteTerms {
 		w.sumAny(w.sweeper(summing, a), sw, deep, isPacked)
 		return
 	}
 	if !isPacked {
-		w.packPanels(&t.panels, &w.contraction.sides[a], deep)
+		w.packPanels(&t.panels, a, deep)
 	}
 	position := a.other().position(sw.origin)
 	w.findSteps(a.other(), position, sw.tiles, sw.origin.depth)
-	w.sumBlocks(sw, deep.tiles, position)
+	pairs := t.steps.pairs(position, sw.tiles, deep.tiles)
+	w.sumPanels(&pairs, &t.panels, tile.Matrix{Words: t.sums[0], Stride: w.tileWords})
+	if w.pads {
+		w.padLanes(t.sums[0], &sw, w.lanes)
+	}
 }
 
 // deepSweep returns that through a leaf of the depth, whose lanes are some rows or columns from the first on.
@@ -71,31 +70,6 @@ func (w *worker) findSteps(a axis, first, n, depth int) {
 	t.steps, t.stepsDepth = w.storedLines(a, depth), depth
 	if !t.steps.isHandy(w.Depth) {
 		t.steps = w.packLines(&t.stepsRoom, a, w.deepSweep(a, first, min(packedSteps, w.extent(a)-first), depth))
-	}
-}
-
-func (w *worker) sumBlocks(sw sweep, depth, position int) {
-	t, width := &w.terms, w.panelLanes()
-	steps, call := &t.steps, &t.call
-	_ = steps.at(position + sw.tiles - 1)[(depth-1)*steps.depthStep+w.Term.Nodes[w.Term.Results[0]].Type.Words()-1]
-	call.DepthStep, call.Depth = 4*steps.depthStep, depth
-	for first, panel := 0, 0; first < sw.lanes; first, panel = first+width, panel+w.panelWords(depth) {
-		call.Panel = &t.panels[panel]
-		for done := 0; done < sw.tiles; {
-			// A short last block starts earlier if there are lines before it, and otherwise takes one at a time.
-			from, rows := min(done, sw.tiles-tile.PairRows), tile.PairRows
-			call.RowStep, call.SumStep = 4*steps.lineStep, 4*w.tileWords
-			if position+from < steps.first {
-				from, rows, call.RowStep, call.SumStep = done, 1, 0, 0
-			}
-			call.Rows = &steps.at(position + from)[0]
-			call.Sums = &t.blocks[0][(tile.PairRows+from)*w.tileWords+first*w.laneWords]
-			w.contraction.sumBlock(call)
-			done = from + rows
-		}
-	}
-	if w.pads {
-		w.padLanes(t.sums[0], &sw, w.lanes)
 	}
 }
 

@@ -17,8 +17,13 @@ func (j *job) worthwhileThreads() int {
 	return crew.Members(j.nanoseconds(), j.backend.Workers())
 }
 
-// pointCost is in operations. Those of a term have no dispatch, and come from registers.
-func (j *job) pointCost() float64 { return j.Cost + j.TermCost*float64(j.Depth)/8 }
+// pointCost is in operations. Those of blocks have no dispatch, and come from registers.
+func (j *job) pointCost() float64 {
+	if j.hasBlocks() {
+		return j.Cost + j.TermCost*float64(j.Depth)/8
+	}
+	return j.Cost + j.TermCost*float64(j.Depth)/2
+}
 
 // nanoseconds is roughly how long one thread takes, if its own cache holds the data.
 func (j *job) nanoseconds() float64 {

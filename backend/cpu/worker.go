@@ -14,6 +14,7 @@ type worker struct {
 	states     stateStack
 	block      []uint32
 	terms      terms
+	multiplier multiplier
 	search     searcher
 	packer     packer
 	shortlist  shortlist
@@ -48,7 +49,7 @@ func (w *worker) leaveWindow() {
 		s.leaveWindow()
 	}
 	w.bound = w.bound[:0]
-	if w.terms.sums != nil || w.search.worker != nil {
+	if w.Term != nil {
 		w.terms.leaveWindow()
 		w.search.forgetColumns()
 	}

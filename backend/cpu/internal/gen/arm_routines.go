@@ -2,7 +2,7 @@ package main
 
 import "github.com/millrace-go/millrace/wgsl/ir"
 
-// In a routine R7 points to the arguments and R6 to the constants, and R10 is spare.
+// In a routine R7 points to the arguments, R6 to the constants and R13 to a mask, and R10 is spare.
 var armGenerals = []string{"R8", "R9", "R0", "R1", "R2", "R3", "R4", "R5", "R11", "R12"}
 
 var (
@@ -47,6 +47,41 @@ func (a arm) repeat(count general, label string, body func()) {
 	body()
 	a.line("SUBS $1, %s", armGenerals[count])
 	a.line("BNE %s", label)
+}
+
+func (a arm) when(at general, value int, label string, body func()) {
+	a.line("CMP $%d, %s", value, armGenerals[at])
+	a.line("BNE %s", label)
+	body()
+	a.label(label)
+}
+
+func (a arm) setField(offset uintptr, src general) {
+	a.line("MOVD %s, %d(R7)", armGenerals[src], offset)
+}
+
+func (a arm) prefetchBeyond(general, int) {}
+
+// useMask leaves the address of the mask in R13.
+func (a arm) useMask(field uintptr) { a.line("MOVD %d(R7), R13", field) }
+
+func (a arm) loadMasked(dst int, src operand) {
+	a.binary(ir.Xor, dst, reg(dst), reg(dst))
+	a.eachMasked(src, func(word int) { a.line("VLD1 (R10), V%d.S[%d]", dst, word) })
+}
+
+func (a arm) storeMasked(dst operand, src int) {
+	a.eachMasked(dst, func(word int) { a.line("VST1 V%d.S[%d], (R10)", src, word) })
+}
+
+// eachMasked points R10 at each word of a vector in memory, and skips one instruction where the mask is false.
+func (a arm) eachMasked(at operand, move func(word int)) {
+	for word := range a.words {
+		a.line("MOVWU %d(R13), R10", 4*word)
+		a.line("CBZ R10, 3(PC)")
+		a.line("ADD $%d, %s, R10", at.n*a.bytes()+4*word, armPointer(at.where))
+		move(word)
+	}
 }
 
 func (a arm) broadcastStepped(dst int, at, step general, steps int) {

@@ -18,16 +18,26 @@ type routineISA interface {
 	end()
 	field(dst general, offset uintptr)
 	fieldAddress(dst general, offset uintptr)
+	setField(offset uintptr, src general)
 	load(dst, at general)
 	copyGeneral(dst, src general)
 	add(dst, src general)
 	advance(dst general, bytes int)
 	// repeat counts down to 0, from at least 1.
 	repeat(count general, label string, body func())
+	// when skips the body, to a label after it, unless a register has a value.
+	when(at general, value int, label string, body func())
 
 	// prefetchFar asks for a line that will not be needed soon.
 	prefetchFar(at general)
+	// prefetchBeyond asks for the line that lies a distance and some bytes after A.
+	prefetchBeyond(distance general, offset int)
 	moveFrom(dst int, at general)
+	// loadMasked and storeMasked touch only the words of memory for which a vector is true, and the others load as 0.
+	// useMask names the field that points to that vector. A store may change the last register.
+	useMask(field uintptr)
+	loadMasked(dst int, src operand)
+	storeMasked(dst operand, src int)
 	// widen reads half a vector of floats from A.
 	widen(dst int)
 	// broadcastStepped reads at most two steps after a place.
@@ -49,6 +59,7 @@ func writeRoutines(set isa, f *file) {
 	block{writer: floats, differences: true}.write("differences")
 	block{writer: floats, scores: true}.write("productScores")
 	block{writer: floats, differences: true, scores: true}.write("differenceScores")
+	block{writer: floats, integers: true}.write("integerProducts")
 	block{writer: doubles}.write("doubleProducts")
 	block{writer: doubles, differences: true}.write("doubleDifferences")
 	floats.transpose("transpose", 1)

@@ -12,7 +12,6 @@ type splitter interface {
 	// split appends the keys of the first vector that are below those of the second at low, and the others
 	// at high. It writes a whole vector at each, and adds the number of the former to lows.
 	split(low, high, lows general)
-	setField(offset uintptr, src general)
 }
 
 func (w *writer) partition(s splitter) {
@@ -33,7 +32,7 @@ func (w *writer) partition(s splitter) {
 		s.split(low, high, lows)
 		w.advance(toA, w.bytes())
 	})
-	s.setField(unsafe.Offsetof(p.Lows), lows)
+	w.setField(unsafe.Offsetof(p.Lows), lows)
 	w.end()
 }
 
@@ -59,10 +58,6 @@ func (w *writer) network() {
 		w.store(operand{where: inB}, greater)
 	})
 	w.end()
-}
-
-func (x x86) setField(offset uintptr, src general) {
-	x.line("MOVQ %s, %d(R8)", x86Generals[src], offset)
 }
 
 func (x x86) split(low, high, lows general) {

@@ -39,6 +39,48 @@ func (x x86) repeat(count general, label string, body func()) {
 	x.line("JNE %s", label)
 }
 
+func (x x86) when(at general, value int, label string, body func()) {
+	x.line("CMPQ %s, $%d", x86Generals[at], value)
+	x.line("JNE %s", label)
+	body()
+	x.label(label)
+}
+
+func (x x86) setField(offset uintptr, src general) {
+	x.line("MOVQ %s, %d(R8)", x86Generals[src], offset)
+}
+
+func (x x86) prefetchBeyond(distance general, offset int) {
+	x.line("PREFETCHT0 %d(AX)(%s*1)", offset, x86Generals[distance])
+}
+
+// useMask leaves the mask in K1 or, for AVX2, its address in R15.
+func (x x86) useMask(field uintptr) {
+	x.line("MOVQ %d(R8), R15", field)
+	if x.is512 {
+		x.line("VMOVUPS (R15), Z31")
+		x.line("VPMOVD2M Z31, K1")
+	}
+}
+
+func (x x86) loadMasked(dst int, src operand) {
+	if x.is512 {
+		x.line("VMOVUPS.Z %s, K1, Z%d", x.spell(src), dst)
+		return
+	}
+	x.line("VMOVUPS (R15), Y%d", dst)
+	x.line("VMASKMOVPS %s, Y%d, Y%[2]d", x.spell(src), dst)
+}
+
+func (x x86) storeMasked(dst operand, src int) {
+	if x.is512 {
+		x.line("VMOVUPS Z%d, K1, %s", src, x.spell(dst))
+		return
+	}
+	x.line("VMOVUPS (R15), Y15")
+	x.line("VMASKMOVPS Y%d, Y15, %s", src, x.spell(dst))
+}
+
 func (x x86) broadcastStepped(dst int, at, step general, steps int) {
 	address := "(" + x86Generals[at] + ")"
 	if steps > 0 {

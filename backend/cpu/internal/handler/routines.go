@@ -2,24 +2,48 @@ package handler
 
 // The arguments of the routines, which are the assembly beside the machine. Steps are in bytes.
 
-// Pairs is a block of sums over a depth: PairRows rows, each as wide as a panel.
+// Pairs is some blocks of sums over a depth. Each has PairRows rows, as wide as a panel.
 type Pairs struct {
-	// Panel holds the lanes' values, for one step of the depth after another.
-	Panel *uint32
-	// Rows is the first row's first value.
-	Rows               *uint32
-	RowStep, DepthStep int
-	Depth              int
-	Sums               *uint32
-	SumStep            int
+	// Panel holds the lanes' values at the first step of the depth. Each step has so many Words.
+	Panel            *uint32
+	PanelStep, Words int
+	// Form is the [FormOf] those. If they are ragged, LastMask is a vector that is true where the last one counts.
+	Form     int
+	LastMask *uint32
+
+	// Rows is the first row's first value, and Sums its sums. The second half of a block starts LaterRows and
+	// LaterSums after the first, so the halves can overlap.
+	Rows, Sums           *uint32
+	RowStep, SumStep     int
+	LaterRows, LaterSums int
+	Depth, DepthStep     int
+	// Continues is 1 if the sums go on from what they are, and otherwise 0.
+	Continues int
+
+	// BlockRows leads from the end of a block's rows to the start of the next, and BlockSums from sums to sums.
+	BlockRows, BlockSums int
+	// The routine changes these. It counts Blocks down, and the others are how far it has come.
+	Blocks, SumsDone, OffsetsDone int
+
+	// At each step of the depth the memory at Ahead is asked for, and the place moves on. So is that which lies
+	// PanelAhead after the panel's. Neither need exist.
+	Ahead, AheadStep uintptr
+	PanelAhead       int
 
 	// The rest is for routines that score. In place of a sum they write it times Sign, plus the offset of its row.
+	// They are never ragged, and do not continue.
 	Sign    float32
 	Offsets *float32
 	// Lowest holds a number for each lane, which the lane's scores bring down. NaN does not.
 	Lowest *float32
-	// At each step of the depth the memory at Ahead is asked for, and the place moves on. It need not exist.
-	Ahead, AheadStep uintptr
+}
+
+// FormOf numbers the loops of a routine for [Pairs].
+func FormOf(vectors int, isRagged bool) int {
+	if isRagged {
+		return 2*vectors - 1
+	}
+	return 2 * vectors
 }
 
 // Centring is some lines of whole vectors, from which a centre is subtracted.

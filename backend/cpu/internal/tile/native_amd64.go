@@ -16,12 +16,13 @@ var handlersAVX2, handlersAVX512 [maxHandlers]uintptr
 var laneOrders [256][8]uint8
 
 func runAVX2(c *call)
-func productsAVX2(p *Pairs)
-func differencesAVX2(p *Pairs)
-func productScoresAVX2(p *Pairs)
-func differenceScoresAVX2(p *Pairs)
-func doubleProductsAVX2(p *Pairs)
-func doubleDifferencesAVX2(p *Pairs)
+func productsAVX2(p *handler.Pairs)
+func differencesAVX2(p *handler.Pairs)
+func productScoresAVX2(p *handler.Pairs)
+func differenceScoresAVX2(p *handler.Pairs)
+func integerProductsAVX2(p *handler.Pairs)
+func doubleProductsAVX2(p *handler.Pairs)
+func doubleDifferencesAVX2(p *handler.Pairs)
 func transposeAVX2(p *handler.Transposition)
 func doubleTransposeAVX2(p *handler.Transposition)
 func centreAVX2(p *handler.Centring)
@@ -38,6 +39,7 @@ var routinesAVX2 = routines{
 	floats:    PairKernels{productsAVX2, differencesAVX2},
 	scores:    PairKernels{productScoresAVX2, differenceScoresAVX2},
 	doubles:   PairKernels{doubleProductsAVX2, doubleDifferencesAVX2},
+	integers:  integerProductsAVX2,
 	transpose: [2]func(*handler.Transposition){transposeAVX2, doubleTransposeAVX2},
 	centre:    centreAVX2,
 	sift:      siftAVX2,
@@ -49,12 +51,13 @@ var routinesAVX2 = routines{
 }
 
 func runAVX512(c *call)
-func productsAVX512(p *Pairs)
-func differencesAVX512(p *Pairs)
-func productScoresAVX512(p *Pairs)
-func differenceScoresAVX512(p *Pairs)
-func doubleProductsAVX512(p *Pairs)
-func doubleDifferencesAVX512(p *Pairs)
+func productsAVX512(p *handler.Pairs)
+func differencesAVX512(p *handler.Pairs)
+func productScoresAVX512(p *handler.Pairs)
+func differenceScoresAVX512(p *handler.Pairs)
+func integerProductsAVX512(p *handler.Pairs)
+func doubleProductsAVX512(p *handler.Pairs)
+func doubleDifferencesAVX512(p *handler.Pairs)
 func transposeAVX512(p *handler.Transposition)
 func doubleTransposeAVX512(p *handler.Transposition)
 func centreAVX512(p *handler.Centring)
@@ -71,6 +74,7 @@ var routinesAVX512 = routines{
 	floats:    PairKernels{productsAVX512, differencesAVX512},
 	scores:    PairKernels{productScoresAVX512, differenceScoresAVX512},
 	doubles:   PairKernels{doubleProductsAVX512, doubleDifferencesAVX512},
+	integers:  integerProductsAVX512,
 	transpose: [2]func(*handler.Transposition){transposeAVX512, doubleTransposeAVX512},
 	centre:    centreAVX512,
 	sift:      siftAVX512,

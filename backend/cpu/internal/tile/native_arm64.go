@@ -11,12 +11,13 @@ import (
 var handlersNEON [maxHandlers]uintptr
 
 func runNEON(c *call)
-func productsNEON(p *Pairs)
-func differencesNEON(p *Pairs)
-func productScoresNEON(p *Pairs)
-func differenceScoresNEON(p *Pairs)
-func doubleProductsNEON(p *Pairs)
-func doubleDifferencesNEON(p *Pairs)
+func productsNEON(p *handler.Pairs)
+func differencesNEON(p *handler.Pairs)
+func productScoresNEON(p *handler.Pairs)
+func differenceScoresNEON(p *handler.Pairs)
+func integerProductsNEON(p *handler.Pairs)
+func doubleProductsNEON(p *handler.Pairs)
+func doubleDifferencesNEON(p *handler.Pairs)
 func transposeNEON(p *handler.Transposition)
 func doubleTransposeNEON(p *handler.Transposition)
 func centreNEON(p *handler.Centring)
@@ -31,6 +32,7 @@ var routinesNEON = routines{
 	floats:    PairKernels{productsNEON, differencesNEON},
 	scores:    PairKernels{productScoresNEON, differenceScoresNEON},
 	doubles:   PairKernels{doubleProductsNEON, doubleDifferencesNEON},
+	integers:  integerProductsNEON,
 	transpose: [2]func(*handler.Transposition){transposeNEON, doubleTransposeNEON},
 	centre:    centreNEON,
 	sift:      siftNEON,

@@ -10,6 +10,7 @@ import (
 // routines are the loops that the machine cannot run, since they keep more than a tile in registers or cross lanes.
 type routines struct {
 	floats, scores, doubles PairKernels
+	integers                PairKernel
 	transpose               [2]func(*handler.Transposition) // for values of one word, and of two
 	centre                  func(*handler.Centring)
 	sift                    func(*handler.Sifting)
@@ -18,37 +19,12 @@ type routines struct {
 	sorting                 sortingRoutines
 }
 
-// PairRows is how many rows a block of [Pairs] has.
-const PairRows = handler.PairRows
-
-// PanelsPerTile is how many blocks of [Pairs] side by side are as wide as a tile.
-const PanelsPerTile = 4
-
-// Pairs is a block of sums over a depth.
-type Pairs = handler.Pairs
-
-// PairKernels fill the sums of a block. Each is a chain of multiply-adds along the depth, as on the machine.
-type PairKernels struct {
-	// Products sets each sum to that of lane × row, and Differences to that of (lane - row)².
-	Products, Differences func(*Pairs)
-}
-
-// PairKernels returns those for Floats or for Doubles.
-func (isa *ISA) PairKernels(t ir.Type) PairKernels {
-	if t == ir.Double {
-		return isa.doubles
-	}
-	return isa.floats
-}
-
-// ScoreKernels returns those that turn sums of Floats into scores.
-func (isa *ISA) ScoreKernels() PairKernels { return isa.scores }
-
 // Routines calls those of an instruction set, within checked bounds. It holds their arguments, which would
 // otherwise be allocated, and so is for one goroutine.
 type Routines struct {
 	ISA *ISA
 
+	pairs         handler.Pairs
 	centring      handler.Centring
 	adding        handler.Adding
 	weighing      handler.Weighing

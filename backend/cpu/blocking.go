@@ -1,0 +1,98 @@
+package cpu
+
+import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
+
+// blocking is how a product of matrices is cut, by its shape. Each sum is one chain through
+// a leaf of the depth all the same, so no choice here changes a bit.
+type blocking struct {
+	strips pairStrips
+	// The sums of so many rows of a strip are finished together, by going through the depth in chunks.
+	// In each of those, one band of rows after another meets all the panels.
+	rows, chunk, band int
+	// inPlace says that the panels are read where they lie, and packsRows that the rows are not.
+	inPlace, packsRows bool
+	// streams says that they lie in long rows, which only a few at a time can be fetched from.
+	streams bool
+}
+
+const (
+	// Packed panels stay in the second cache. The sums of a band, and its rows, stay in or near the first.
+	cachedPanelWords, bandWords = 1 << 17, 1 << 14
+	// unpackedRows is the most that do not repay packing.
+	unpackedRows = 64
+	// exactByteTerms is how many products of bytes a Float adds up exactly.
+	exactByteTerms = 1 << 24 / (1 << 16)
+)
+
+func (j *job) chooseBlocking() blocking {
+	const leastTaskTerms = 1 << 16
+	depth, rows, cols := min(j.Depth, j.DepthLeaf), j.storedLines(alongRows, 0), j.storedLines(alongCols, 0)
+	b := blocking{packsRows: !rows.isHandy(depth)}
+	b.inPlace = j.Rows <= unpackedRows && cols.lineStep == j.laneWords && cols.valueWords == j.laneWords
+	b.streams = b.inPlace && j.Cols > j.panelLanes() && depth > bandWords/max(cols.depthStep, 1)
+	b.chunk = evenPart(depth, j.longestChunk(&b, depth))
+	width := j.stripWidth(&b)
+	b.band = j.bandRows(&b, width)
+	b.rows = b.band
+
+	steps := wholeBlocks(leastTaskTerms / (depth * max(width, j.vectorLanes())))
+	switch {
+	case b.streams:
+		steps = j.Rows
+	case b.chunk < depth: // the panels are packed anew for all rows that are finished together
+		b.rows, steps = wholeBlocks(cachedPanelWords/(width*j.laneWords)), 4*packedSteps
+	case b.packsRows:
+		steps = max(steps, packedSteps)
+	}
+	b.strips = pairStrips{axis: alongCols, width: width, leastSteps: steps}
+	return b
+}
+
+func (j *job) longestChunk(b *blocking, depth int) int {
+	const streamed, packed = 48, 512
+	switch {
+	case j.multipliesBytes():
+		return exactByteTerms
+	case b.streams:
+		return streamed
+	case b.packsRows, depth*j.panelLanes()*j.laneWords > cachedPanelWords: // strips would be too narrow
+		return packed
+	}
+	return depth
+}
+
+func (j *job) stripWidth(b *blocking) int {
+	const widest, mostSharedRows = 1 << 10, 1 << 10
+	width := cachedPanelWords / (b.chunk * j.laneWords)
+	switch {
+	case b.streams:
+		width = bandWords / (j.Rows * j.laneWords)
+	case j.Rows <= unpackedRows: // what is packed is soon used, and then no more
+		width = bandWords / (2 * b.chunk * j.laneWords)
+	}
+	if j.members > 1 {
+		// All threads that share a strip pack it. With shallow sums, writing long lines matters more.
+		rows := min(j.Rows, max(b.chunk, 4*tile.PairRows), mostSharedRows)
+		width = min(width, product(product(j.Rows, j.Cols), j.depthLeaves())/(j.members*rows))
+	}
+	return min(max(floorPow2(min(width, widest)), j.panelLanes()), j.Cols)
+}
+
+func (j *job) bandRows(b *blocking, width int) int {
+	bySums, byRows := bandWords/(width*j.laneWords), bandWords/(b.chunk*j.laneWords)
+	switch {
+	case b.streams:
+		return j.Rows
+	case b.packsRows:
+		return wholeBlocks(max(min(bySums, byRows), packedSteps))
+	case width > j.panelLanes():
+		return wholeBlocks(min(bySums, byRows))
+	}
+	return wholeBlocks(bySums)
+}
+
+// evenPart returns the size of the fewest equal parts of n that are at most so large.
+func evenPart(n, most int) int { return ceilDiv(n, ceilDiv(n, most)) }
+
+// wholeBlocks rounds some rows up to pairs of blocks.
+func wholeBlocks(rows int) int { return max(ceilDiv(rows, 2*tile.PairRows), 1) * 2 * tile.PairRows }
