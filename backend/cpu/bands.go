@@ -15,7 +15,7 @@ func (k *kernel) vectors() int     { return k.tileWords / k.isa.VectorWords }
 
 // suitsBands reports whether some lines are many, and have a stretch or more each.
 func (j *job) suitsBands(lines, length int) bool {
-	return lines >= 4*j.vectors() && length >= j.vectorLanes() && j.Term == nil && j.Turns == 0
+	return lines >= 4*j.vectors() && length >= j.vectorLanes() && j.Turns == 0
 }
 
 func (j *job) storesInBands() bool {

@@ -8,16 +8,11 @@ import (
 )
 
 func (j *job) best() {
-	ofLine, ofStrip := bestOfLine[uint32], bestOfStrip[uint32]
 	if j.stored[0].Bytes == 8 {
-		ofLine, ofStrip = bestOfLine[uint64], bestOfStrip[uint64]
+		j.eachLeaf(bestOfLine[uint64])
+	} else {
+		j.eachLeaf(bestOfLine[uint32])
 	}
-	if j.Term == nil {
-		j.eachLeaf(ofLine)
-		return
-	}
-	strips := ceilDiv(j.Rows, j.lanes)
-	j.parallel(strips*j.leaves, func(w *worker, task int) { ofStrip(w, task%strips, task/strips) })
 }
 
 type entry struct {
@@ -136,13 +131,11 @@ func lastWithin[Key uint32 | uint64](keys []Key, bar uint64) int {
 	return at
 }
 
-func bestOfStrip[Key uint32 | uint64](w *worker, strip, leaf int) {
-	col, n := w.leafSpan(leaf)
-	sw := w.strip(alongRows, strip, w.Rows, col, n)
+func bestOfStrip[Key uint32 | uint64](w *worker, sw sweep) {
 	keepers := w.startKeepers(sw.lanes)
 	w.selectFrom(sw, keeping[Key]{})
 	for lane := range keepers {
-		keepers[lane].write(w.table(sw.origin.row+lane, leaf), w.Sinks[0].Words)
+		keepers[lane].write(w.table(sw.origin.row+lane, sw.origin.col/w.Leaf), w.Sinks[0].Words)
 	}
 }
 

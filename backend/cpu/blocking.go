@@ -1,14 +1,17 @@
 package cpu
 
-import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
+import (
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/fuse"
+)
 
 // blocking is how a product of matrices is cut, by its shape. Each sum is one chain through
 // a leaf of the depth all the same, so no choice here changes a bit.
 type blocking struct {
 	strips pairStrips
-	// The sums of so many rows of a strip are finished together, by going through the depth in chunks.
-	// In each of those, one band of rows after another meets all the panels.
-	rows, chunk, band int
+	// The sums of so many rows of a strip are finished together, by going through its lanes in some width and through
+	// the depth in chunks. In each of those, one band of rows after another meets all the panels.
+	rows, width, chunk, band int
 	// inPlace says that the panels are read where they lie, and packsRows that the rows are not.
 	inPlace, packsRows bool
 	// streams says that they lie in long rows, which only a few at a time can be fetched from.
@@ -25,26 +28,36 @@ const (
 )
 
 func (j *job) chooseBlocking() blocking {
-	const leastTaskTerms = 1 << 16
 	depth, rows, cols := min(j.Depth, j.DepthLeaf), j.storedLines(alongRows, 0), j.storedLines(alongCols, 0)
 	b := blocking{packsRows: !rows.isHandy(depth)}
 	b.inPlace = j.Rows <= unpackedRows && cols.lineStep == j.laneWords && cols.valueWords == j.laneWords
 	b.streams = b.inPlace && j.Cols > j.panelLanes() && depth > bandWords/max(cols.depthStep, 1)
 	b.chunk = evenPart(depth, j.longestChunk(&b, depth))
-	width := j.stripWidth(&b)
-	b.band = j.bandRows(&b, width)
-	b.rows = b.band
+	b.width = j.packedWidth(&b)
+	b.band = j.bandRows(&b)
 
-	steps := wholeBlocks(leastTaskTerms / (depth * max(width, j.vectorLanes())))
-	switch {
-	case b.streams:
-		steps = j.Rows
-	case b.chunk < depth: // the panels are packed anew for all rows that are finished together
-		b.rows, steps = wholeBlocks(cachedPanelWords/(width*j.laneWords)), 4*packedSteps
-	case b.packsRows:
-		steps = max(steps, packedSteps)
+	lanes := b.width
+	if j.Kind() != fuse.Store {
+		lanes = min(j.Leaf, j.Cols)
 	}
-	b.strips = pairStrips{axis: alongCols, width: width, leastSteps: steps}
+	const leastTaskTerms, mostSums = 1 << 16, 1 << 18
+	steps := wholeBlocks(leastTaskTerms / depth / max(lanes, j.vectorLanes()))
+	switch {
+	case b.streams && b.width == lanes:
+		b.rows, steps = j.Rows, j.Rows
+	case b.chunk < depth || b.width < lanes: // the panels are packed anew for all rows that are finished together
+		b.rows = wholeBlocks(mostSums / (lanes * j.laneWords))
+		shared := product(j.Rows, ceilDiv(j.Cols, lanes)*j.depthLeaves()) / j.members
+		steps = min(b.rows, 4*packedSteps, wholeBlocks(shared/2))
+	case b.packsRows:
+		b.rows, steps = b.band, max(steps, packedSteps)
+	default:
+		b.rows = b.band
+	}
+	if j.folds || j.body != nil && lanes < j.lanes { // the body may run in bands, and a part of one is slow
+		b.rows, steps = roundedUp(b.rows, packedSteps), roundedUp(steps, packedSteps)
+	}
+	b.strips = pairStrips{axis: alongCols, width: lanes, leastSteps: steps}
 	return b
 }
 
@@ -61,7 +74,7 @@ func (j *job) longestChunk(b *blocking, depth int) int {
 	return depth
 }
 
-func (j *job) stripWidth(b *blocking) int {
+func (j *job) packedWidth(b *blocking) int {
 	const widest, mostSharedRows = 1 << 10, 1 << 10
 	width := cachedPanelWords / (b.chunk * j.laneWords)
 	switch {
@@ -70,22 +83,29 @@ func (j *job) stripWidth(b *blocking) int {
 	case j.Rows <= unpackedRows: // what is packed is soon used, and then no more
 		width = bandWords / (2 * b.chunk * j.laneWords)
 	}
+	if j.Kind() != fuse.Store { // a strip is then a leaf
+		return min(max(floorPow2(width), j.panelLanes()), j.Leaf, j.Cols)
+	}
+	narrowest := j.panelLanes()
 	if j.members > 1 {
 		// All threads that share a strip pack it. With shallow sums, writing long lines matters more.
 		rows := min(j.Rows, max(b.chunk, 4*tile.PairRows), mostSharedRows)
 		width = min(width, product(product(j.Rows, j.Cols), j.depthLeaves())/(j.members*rows))
+		if b.streams { // and cannot be shared
+			narrowest /= 2
+		}
 	}
-	return min(max(floorPow2(min(width, widest)), j.panelLanes()), j.Cols)
+	return min(max(floorPow2(min(width, widest)), narrowest), j.Cols)
 }
 
-func (j *job) bandRows(b *blocking, width int) int {
-	bySums, byRows := bandWords/(width*j.laneWords), bandWords/(b.chunk*j.laneWords)
+func (j *job) bandRows(b *blocking) int {
+	bySums, byRows := bandWords/(b.width*j.laneWords), bandWords/(b.chunk*j.laneWords)
 	switch {
 	case b.streams:
 		return j.Rows
 	case b.packsRows:
 		return wholeBlocks(max(min(bySums, byRows), packedSteps))
-	case width > j.panelLanes():
+	case b.width > j.panelLanes():
 		return wholeBlocks(min(bySums, byRows))
 	}
 	return wholeBlocks(bySums)
@@ -95,4 +115,6 @@ func (j *job) bandRows(b *blocking, width int) int {
 func evenPart(n, most int) int { return ceilDiv(n, ceilDiv(n, most)) }
 
 // wholeBlocks rounds some rows up to pairs of blocks.
-func wholeBlocks(rows int) int { return max(ceilDiv(rows, 2*tile.PairRows), 1) * 2 * tile.PairRows }
+func wholeBlocks(rows int) int { return roundedUp(max(rows, 1), 2*tile.PairRows) }
+
+func roundedUp(n, unit int) int { return ceilDiv(n, unit) * unit }

@@ -19,7 +19,7 @@ const leastOrderedCols, fewRows = 1 << 10, 256
 // many rows or leaves a window has, since it decides how floats are rounded.
 func (j *job) fold() {
 	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 && !j.loopsByRow()
-	stripped := j.Term != nil || manyShortRows || j.across && j.AllRows >= j.lanes/2
+	stripped := manyShortRows || j.across && j.AllRows >= j.lanes/2
 	switch {
 	case j.weighs():
 		j.weigh()
@@ -33,7 +33,7 @@ func (j *job) fold() {
 		j.eachLeaf((*worker).foldInOrder)
 	case j.commutes && !stripped:
 		j.eachLeaf((*worker).foldLine)
-	case j.Rows >= min(j.leaves, j.lanes/2) || j.Term != nil:
+	case j.Rows >= min(j.leaves, j.lanes/2):
 		strips := ceilDiv(j.Rows, j.lanes)
 		perTask := max(j.taskPoints()/j.lanes/min(j.Leaf, j.Cols), 1)
 		j.parallel(ceilDiv(strips*j.leaves, perTask), func(w *worker, task int) {
@@ -60,7 +60,7 @@ func (j *job) fold() {
 // loopsByRow reports whether each row decides how long the loops take. In a strip, all would wait for the slowest.
 func (j *job) loopsByRow() bool {
 	const fewestCols = 8
-	return j.Turns >= ir.MaxTurns && j.commutes && j.Term == nil && j.RowCols >= fewestCols &&
+	return j.Turns >= ir.MaxTurns && j.commutes && j.RowCols >= fewestCols &&
 		j.program(gathering, alongCols).LoopsTogether() && !j.program(stepping, alongRows).LoopsTogether()
 }
 

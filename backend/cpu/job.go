@@ -67,13 +67,11 @@ func (j *job) schedule() {
 	if j.isLarge {
 		defer catchAbandoned()
 	}
-	if j.Contraction != nil {
-		defer j.endSearch()
-		j.startSearch()
-	}
 	switch kind := j.Sinks[0].Kind; {
 	case j.stages != nil:
 		j.runStages()
+	case j.Term != nil:
+		j.pairs()
 	case j.folds:
 		j.fold()
 	case kind == fuse.Store:

@@ -42,7 +42,7 @@ type kernel struct {
 	// stored lists what the sinks without an accumulator are given for each point.
 	stored      []storedItem
 	contraction *contraction
-	// body is what a Store with blocks runs on their sums, or nil if it stores just those.
+	// body is what a kernel with blocks runs on their sums, or nil if it stores just those.
 	body     *kernel
 	weighted []weightedSum
 
@@ -141,7 +141,7 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	k.onlyFolds = !slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Kind != fuse.Fold })
 	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && source.RowsShareKeys()
 	k.contraction, k.weighted = contractionOf(k), k.weightedSums()
-	if k.hasBlocks() && k.Kind() == fuse.Store && !k.storesSums() {
+	if k.hasBlocks() && !k.storesSums() {
 		k.body = newKernel(isa, source.BodyAlone(k.laneWords))
 	}
 	for r := range roles {

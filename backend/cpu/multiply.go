@@ -7,7 +7,7 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// multiply does a Store whose Term has blocks: a product of matrices. Its lanes lie along the columns.
+// multiply does a Term that has blocks as a product of matrices. Its lanes lie along the columns.
 func (j *job) multiply() {
 	j.blocking = j.chooseBlocking()
 	j.eachPairStrip(j.blocking.strips, (*worker).multiplyStrip)
@@ -22,7 +22,7 @@ type multiplier struct {
 // storesSums reports whether the kernel stores the sums of its Term, as lanes hold them, and nothing else.
 func (k *kernel) storesSums() bool {
 	sink := &k.Sinks[0]
-	if len(k.Sinks) > 1 || len(sink.Values) > 1 || sink.Words != k.laneWords || k.Faults {
+	if sink.Kind != fuse.Store || len(k.Sinks) > 1 || len(sink.Values) > 1 || sink.Words != k.laneWords || k.Faults {
 		return false
 	}
 	value := &k.Body.Nodes[k.Body.Results[sink.Values[0]]]
@@ -30,32 +30,44 @@ func (k *kernel) storesSums() bool {
 }
 
 func (w *worker) multiplyStrip(_ axis, sw sweep) {
-	rows := evenPart(ceilDiv(sw.tiles, tile.PairRows), ceilDiv(w.blocking.rows, tile.PairRows)) * tile.PairRows
+	rows := w.blocking.rows
 	for end := sw.origin.row + sw.tiles; sw.origin.row < end && !w.Stopped(); sw.origin.row += rows {
 		sw.tiles = min(rows, end-sw.origin.row)
 		if w.body == nil {
 			out := w.outputAt(0, sw.origin)
-			w.sumRows(&sw, tile.Matrix{Words: wordsOf(out.View), Stride: out.Row})
+			w.sumRows(sw, tile.Matrix{Words: wordsOf(out.View), Stride: out.Row})
 			continue
 		}
 		// With tiles to spare, no load needs a copy.
 		stride := sw.lanes * w.laneWords
 		sums := staged(&w.multiplier.sums.words, sw.tiles*stride+2*w.tileWords)
-		w.sumRows(&sw, tile.Matrix{Words: sums, Stride: stride})
+		w.sumRows(sw, tile.Matrix{Words: sums, Stride: stride})
 		w.runBody(&sw)
 	}
 }
 
 // outputAt returns that of a sink from a point on.
 func (j *job) outputAt(sink int, at point) backend.Output {
-	out := j.Outputs[sink]
-	skipped := at.row*out.Row + at.col*j.Sinks[sink].Words + at.depth/j.DepthLeaf*out.Depth
+	out, items := j.Outputs[sink], at.col
+	if j.Sinks[sink].Kind != fuse.Store {
+		items = at.col / j.Leaf * j.wanted()
+	}
+	skipped := at.row*out.Row + items*j.Sinks[sink].Words + at.depth/j.DepthLeaf*out.Depth
 	out.Offset, out.Len = out.Offset+skipped, out.Len-skipped
 	return out
 }
 
 // sumRows sets the sums of a sweep whose tiles are rows.
-func (w *worker) sumRows(sw *sweep, sums tile.Matrix) {
+func (w *worker) sumRows(sw sweep, sums tile.Matrix) {
+	for done, lanes := 0, sw.lanes; done < lanes; done += sw.lanes {
+		sw.lanes = min(w.blocking.width, lanes-done)
+		w.sumChunks(&sw, tile.Matrix{Words: sums.Words[done*w.laneWords:], Stride: sums.Stride})
+		sw.origin.col += sw.lanes
+	}
+}
+
+// sumChunks is sumRows for as many lanes as are packed together.
+func (w *worker) sumChunks(sw *sweep, sums tile.Matrix) {
 	b, end := &w.blocking, min(sw.origin.depth+w.DepthLeaf, w.Depth)
 	for depth := sw.origin.depth; depth < end; depth += b.chunk {
 		deep := w.deepSweep(alongCols, sw.origin.col, sw.lanes, depth)
@@ -116,7 +128,7 @@ func (w *worker) aimAhead(pairs *tile.Pairs, rows *lines, sw *sweep) {
 	pairs.AheadBytes = uintptr(ceilDiv(4*tile.PairRows*rows.depthStep, panels))
 }
 
-// runBody stores what becomes of the sums of a sweep, as a kernel without a Term.
+// runBody gives the sinks the sums of a sweep, as a kernel without a Term.
 func (w *worker) runBody(sw *sweep) {
 	m := &w.multiplier
 	if m.body == nil {
@@ -124,7 +136,11 @@ func (w *worker) runBody(sw *sweep) {
 		m.body.isStage, m.body.isCached, m.body.caller = true, true, w.body.hire(&m.body.job)
 	}
 	block := &m.body.window
-	block.Rows, block.Cols, block.AllRows, block.RowCols, block.Leaf = sw.tiles, sw.lanes, sw.tiles, sw.lanes, sw.lanes
+	block.Rows, block.Cols, block.AllRows, block.RowCols = sw.tiles, sw.lanes, sw.tiles, sw.lanes
+	if w.folds { // which round by the size of the whole
+		block.AllRows, block.RowCols = w.AllRows, w.RowCols
+	}
+	block.Leaf, block.Items = w.Leaf, w.Items
 	block.Views = append(append(block.Views[:0], w.Views...), backend.View{Buffer: &m.sums, Len: len(m.sums.words)})
 	block.Accesses, block.Outputs = block.Accesses[:0], block.Outputs[:0]
 	for n, a := range w.Accesses {

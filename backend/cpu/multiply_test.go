@@ -111,6 +111,29 @@ func TestBlockingChangesNoBit(t *testing.T) {
 	})
 }
 
+// With so few rows and so many winners, the sinks are given blocks of sums. The second leaf is short.
+func TestReductionsOfBlocks(t *testing.T) {
+	const rows, cols, depth, k = 50, 1<<13 + 21, 20, 60
+	onEachISA(t, func(t *testing.T, o cpu.Options) {
+		search := searchCase{rows: rows, cols: cols, depth: depth, k: k, term: squaredGap, data: uniform}
+		if exactly, screened := search.check(t, o); exactly+screened > 0 {
+			t.Error("there was a search")
+		}
+		b, small := cpu.New(o), func(at int) int { return at * at % 5 }
+		x, y := newOperand[float64](b, rows, depth, small), newOperand[float64](b, cols, depth, small)
+		want := make([]float64, rows)
+		for row := range want {
+			for at, value := range y.values {
+				want[row] += x.values[row*depth+at%depth] * value * float64(at/depth)
+			}
+		}
+		got, err := flow.Pairs(x.along, y.along, "x * y").Map("x * f64(j)").Sum().Collect(t.Context())
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("got %v and %v, want %v", got, err, want)
+		}
+	})
+}
+
 func TestAMapOfAProductReportsFaults(t *testing.T) {
 	ones := flow.From(slices.Repeat([]float32{1}, 100*5)).On(cpu.New(cpu.Options{})).Rows(5)
 	vars := flow.Vars{"table": flow.From(make([]float32, 5+99+99))}

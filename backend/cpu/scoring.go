@@ -37,7 +37,7 @@ type scoring struct {
 // startSearch decides whether there is one, and how it scores.
 func (j *job) startSearch() {
 	c, s := j.Contraction, &j.scoring
-	if c.Direction == nil || j.laneWords > 1 {
+	if c == nil || c.Direction == nil || j.laneWords > 1 {
 		return
 	}
 	s.sign = j.direction()

@@ -14,11 +14,9 @@ const streamedBytes = 1 << 25
 // contiguous, and otherwise in strips that are one tile wide.
 func (j *job) store() {
 	switch {
-	case j.hasBlocks():
-		j.multiply()
 	case j.storesInBands():
 		j.eachBandGroup((*worker).storeBands)
-	case j.Term != nil || j.Rows > 1 && (j.Cols < 4*j.lanes || j.across || j.transposes):
+	case j.Rows > 1 && (j.Cols < 4*j.lanes || j.across || j.transposes):
 		j.storeStrips()
 	case j.Rows == 1 && j.Cols <= leastTaskPoints:
 		j.caller.storeLine(point{}, j.Cols)
@@ -38,15 +36,16 @@ func (j *job) storeLines() {
 	})
 }
 
-func (j *job) storeStrips() {
-	a := alongCols
+// stripAxis is that along which the lanes of a Store's strips lie.
+func (j *job) stripAxis() axis {
 	if j.Cols < j.lanes/2 && j.Rows > j.Cols {
-		a = alongRows
+		return alongRows
 	}
-	if j.Term != nil {
-		j.storePairs(a)
-		return
-	}
+	return alongCols
+}
+
+func (j *job) storeStrips() {
+	a := j.stripAxis()
 	breadth, length := j.extent(a), j.extent(a.other())
 	strips, height := ceilDiv(breadth, j.lanes), ceilDiv(j.taskPoints()/j.lanes, j.staged())*j.staged()
 	j.parallel(strips*ceilDiv(length, height), func(w *worker, task int) {
