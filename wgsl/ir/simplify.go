@@ -21,6 +21,10 @@ func (b *Builder) simplify(p *Primitive, n *Node) (Ref, bool) {
 	case n.Op == Join:
 		low, high := b.Node(x), b.Node(y)
 		return low.Args[0], low.Op == Low && high.Op == High && low.Args[0] == high.Args[0]
+	case n.Op == ULt && xKnown:
+		if b.bound(y, boundDepth) <= xBits {
+			return b.Bool(false), true
+		}
 	case yKnown:
 		return b.withConstant(n.Op, x, yBits)
 	case xKnown && p.Commutes:
@@ -84,12 +88,34 @@ func (b *Builder) withConstant(op Op, x Ref, c uint64) (Ref, bool) {
 	switch {
 	case op == UDiv && bits.OnesCount64(c) == 1:
 		return b.Op(UShr, x, b.Word(uint32(bits.TrailingZeros64(c)))), true
+	case op == And && c&(c+1) == 0 && b.bound(x, boundDepth) <= c:
+		return x, true
 	case op == FMul && t.Value(c) == 1:
 		return x, true
 	case op == FDiv && hasExactReciprocal(t.Value(c)):
 		return b.Op(FMul, x, b.Const(t, t.Bits(1/t.Value(c)))), true
 	}
 	return 0, false
+}
+
+// boundDepth keeps the search for a bound short.
+const boundDepth = 3
+
+// bound returns a number that a Word does not exceed. It spares narrow results their checks.
+func (b *Builder) bound(r Ref, depth int) uint64 {
+	n := b.Node(r)
+	switch {
+	case n.Op == Const:
+		return n.Imm
+	case n.Op == ToHalf:
+		return math.MaxUint16
+	case depth == 0:
+	case n.Op == And || n.Op == UMin:
+		return min(b.bound(n.Args[0], depth-1), b.bound(n.Args[1], depth-1))
+	case n.Op == Select:
+		return max(b.bound(n.Args[1], depth-1), b.bound(n.Args[2], depth-1))
+	}
+	return math.MaxUint32
 }
 
 func hasExactReciprocal(c float64) bool {

@@ -62,6 +62,7 @@ var (
 	armZip         = encoding{"zip1", 0x4e803800}
 	armOddPairs    = encoding{"trn2", 0x4e806800}
 	armOddWords    = encoding{"uzp2", 0x4e805800}
+	armEvenHalves  = encoding{"uzp1.8h", 0x4e401800}
 	armMulLow      = encoding{"umull", 0x2ea0c000}
 	armMulHigh     = encoding{"umull2", 0x6ea0c000}
 	armLookUp      = encoding{"tbx", 0x4e001000}
@@ -261,6 +262,14 @@ func (a arm) lastLane(dst, src int) {
 	} else {
 		a.line("VDUP V%d.S[3], V%d.S4", src, dst)
 	}
+}
+
+func (a arm) narrow(dst, first, second, bytes int) {
+	even := armEvenHalves
+	if bytes == 1 {
+		even = armEvenBytes
+	}
+	a.three(even, dst, first, second)
 }
 
 func (a arm) jumpIfAny(mask int, label string) {

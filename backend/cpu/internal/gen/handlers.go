@@ -51,6 +51,10 @@ func (w *writer) handler(h handler.Handler) {
 		w.gatherFirst()
 	case h.Kind == handler.Fold:
 		w.fold(h)
+	case h.Kind == handler.StoreBytes:
+		w.storeNarrow(1)
+	case h.Kind == handler.StoreHalves:
+		w.storeNarrow(2)
 	case h.Kind == handler.Prefix:
 		w.prefix(h)
 	case h.Kind == handler.JumpIfNone || h.Kind == handler.JumpIfAll:
@@ -114,6 +118,10 @@ func (w *writer) eachVector(h handler.Handler, a, b func(v int) operand) bool {
 			w.mulAdd(v, reg(v), a(v))
 		case handler.Select:
 			w.choose(v, a(v), b(v))
+		case handler.KeepIf:
+			w.keep(v, a(v), reg(v), b(v))
+		case handler.KeepUnless:
+			w.keep(v, a(v), b(v), reg(v))
 		case handler.Update:
 			w.move(w.free(0), a(v))
 			w.choose(w.free(0), b(v), reg(v))
@@ -123,6 +131,26 @@ func (w *writer) eachVector(h handler.Handler, a, b func(v int) operand) bool {
 		}
 	}
 	return true
+}
+
+func (w *writer) keep(dst int, mask, yes, no operand) {
+	w.move(w.free(0), mask)
+	w.choose(w.free(0), yes, no)
+	w.move(dst, reg(w.free(0)))
+}
+
+// storeNarrow halves the size of the values until they have so many bytes.
+func (w *writer) storeNarrow(bytes int) {
+	vectors := w.vectors
+	for size := 2; size >= bytes; size /= 2 {
+		vectors /= 2
+		for v := range vectors {
+			w.narrow(v, 2*v, 2*v+1, size)
+		}
+	}
+	for v := range vectors {
+		w.store(operand{where: inA, n: v}, v)
+	}
 }
 
 func (w *writer) jump(h handler.Handler) {

@@ -12,6 +12,7 @@ const (
 	shuffleFromStep  = int(unsafe.Offsetof(handler.Shuffle{}.FromStep))
 	shuffleFetchFrom = int(unsafe.Offsetof(handler.Shuffle{}.FetchFrom))
 	shuffleFetchTo   = int(unsafe.Offsetof(handler.Shuffle{}.FetchTo))
+	shuffleNarrow    = int(unsafe.Offsetof(handler.Shuffle{}.Narrow))
 	shuffleFields    = int(unsafe.Offsetof(handler.Shuffle{}.Fields))
 	shuffleItems     = int(unsafe.Offsetof(handler.Shuffle{}.Items))
 	shuffleParts     = int(unsafe.Offsetof(handler.Shuffle{}.Parts))

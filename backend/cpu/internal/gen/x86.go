@@ -33,6 +33,8 @@ var x86Shifts = map[ir.Op]string{ir.Shl: "VPSLLD", ir.UShr: "VPSRLD", ir.SShr: "
 // x86Predicates holds the immediate of each comparison of floats.
 var x86Predicates = map[ir.Op]int{ir.FEq: 0, ir.IsNaN: 3, ir.FLt: 17, ir.FLe: 18}
 
+const x86IsNumber = 7
+
 func (x x86) on(format handler.Format) isa {
 	x.format = format
 	return x
@@ -220,7 +222,11 @@ func (x x86) binary(op ir.Op, dst int, a, b operand) {
 		x.binary(ir.UMax, spare, a, b)
 		x.binary(ir.Eq, dst, reg(spare), a)
 		x.unary(ir.Not, dst, dst)
-	case op == ir.FMin || op == ir.FMax: // these give their second operand if either is NaN
+	// These instructions give their second operand if either is NaN.
+	case (op == ir.FMin || op == ir.FMax) && x.is512 && a == reg(dst):
+		x.line("%s $%d, %s, %[3]s, K1", x.float("VCMP"), x86IsNumber, x.vec(dst))
+		x.line("%s %s, %s, K1, %[3]s", x.float(x86Floats[op]), x.spell(b), x.vec(dst))
+	case op == ir.FMin || op == ir.FMax:
 		x.compareFloats(ir.IsNaN, spare, a, a)
 		x.three(x.float(x86Floats[op]), dst, a, b)
 		x.binary(ir.Or, dst, reg(dst), reg(spare))

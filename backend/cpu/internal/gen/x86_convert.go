@@ -95,3 +95,24 @@ func (x x86) mulHigh(dst int, a, b operand) {
 	x.unary(ir.High, dst, dst)
 	x.join(dst, reg(dst), reg(odd))
 }
+
+// narrow puts in order what the instruction takes in turn from each quad of a and of b.
+func (x x86) narrow(dst, a, b, bytes int) {
+	instruction := "VPACKUSDW"
+	if bytes == 1 {
+		instruction = "VPACKUSWB"
+	}
+	x.three(instruction, dst, reg(a), reg(b))
+	x.evenPairsFirst(dst)
+}
+
+// evenPairsFirst moves the first half of each quad to the first half of the vector.
+func (x x86) evenPairsFirst(dst int) {
+	if !x.is512 {
+		x.two("VPERMQ $0xd8,", dst, dst)
+		return
+	}
+	order := x.maxRegs - 1
+	x.line("VMOVUPS %s, %s", x.table(func(k int) int { return k%8/2*4 + k/8*2 + k%2 }), x.vec(order))
+	x.three("VPERMD", dst, reg(order), reg(dst))
+}

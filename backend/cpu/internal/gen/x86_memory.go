@@ -35,26 +35,32 @@ func (x x86) gatherFirst() {
 	x.broadcastAt(0, "(AX)(R13*4)")
 }
 
-// gatherNear serves each vector whose indices lie within a vector from its first, as those do that are
-// equal or follow each other, with one load and a permutation. At the first other one it goes to that one's label.
-func (x x86) gatherNear() {
+// gatherNear serves each vector whose indices lie within a vector's length from its first, as those do that are equal
+// or follow each other, with one load and a permutation. They lie above the first, or else below. At the first other
+// vector it goes to that one's label.
+func (x x86) gatherNear(below int, orElse func(v int) string) {
 	gaps, tooFar := x.vectors, x.vectors+1
 	x.line("MOVL (BX), R15")
 	x.line("SUBQ $%d, R15", x.words-1)
+	x.line("JLT far0")
 	x.move(tooFar, splat(^uint32(x.words-1)))
 	for v := range x.vectors {
 		x.line("VMOVD X%d, R13", v)
 		x.line("VPBROADCASTD X%d, %s", v, x.vec(gaps))
 		x.binary(ir.Sub, gaps, reg(v), reg(gaps))
+		if below > 0 {
+			x.line("SUBL $%d, R13", below)
+			x.binary(ir.Add, gaps, reg(gaps), splat(uint32(below)))
+		}
 		if x.is512 {
 			x.line("VPTESTMD %s, %s, K1", x.vec(tooFar), x.vec(gaps))
 			x.line("KORTESTW K1, K1")
 		} else {
 			x.line("VPTEST %s, %s", x.vec(tooFar), x.vec(gaps))
 		}
-		x.line("JNE far%d", v)
+		x.line("JNE %s", orElse(v))
 		x.line("CMPQ R13, R15")
-		x.line("JGT far%d", v)
+		x.line("JHI far%d", v)
 		x.line("VPERMD (AX)(R13*4), %s, %s", x.vec(gaps), x.vec(v))
 	}
 	x.dispatch()
@@ -62,6 +68,7 @@ func (x x86) gatherNear() {
 
 func (x x86) gather() {
 	got, mask := x.vectors, x.vectors+1
+	far := func(v int) string { return fmt.Sprint("far", v) }
 	instruction, scale, indices, values := "VPGATHERDD", 4, x.vec, x.vec
 	switch x.format {
 	case handler.Twice:
@@ -69,11 +76,18 @@ func (x x86) gather() {
 	case handler.Double:
 		instruction, scale, indices = "VPGATHERDQ", 8, x.half
 	default:
-		x.gatherNear()
+		x.gatherNear(0, func(v int) string {
+			if v == 0 {
+				return "descending"
+			}
+			return far(v)
+		})
+		x.label("descending")
+		x.gatherNear(x.words-1, far)
 	}
 	for v := range x.vectors {
 		if x.format == handler.Single {
-			x.label(fmt.Sprint("far", v))
+			x.label(far(v))
 		} else {
 			x.once(v, v)
 		}
@@ -138,6 +152,17 @@ func (x x86) pickLanes() {
 	x.line("JLT ask")
 	x.label("asked")
 	x.line("MOVQ %d(BX), R12", shuffleMoves)
+	x.line("MOVQ %d(BX), R13", shuffleFromStep)
+	x.line("MOVQ AX, R15")
+	x.line("CMPQ %d(BX), $1", shuffleNarrow)
+	x.line("JLT shuffled")
+	x.line("JGT halves")
+	x.walk(func(vector, at string) { x.line("VPMOVZXBD %s, %s", at, vector) })
+	x.dispatch()
+	x.label("halves")
+	x.walk(func(vector, at string) { x.line("VPMOVZXWD %s, %s", at, vector) })
+	x.dispatch()
+	x.label("shuffled")
 	x.shuffle("AX")
 }
 

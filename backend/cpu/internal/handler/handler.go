@@ -56,33 +56,37 @@ type Kind uint8
 
 // The kinds. Jumps keep the accumulator, and those from Fold on leave anything in it.
 const (
-	Load      Kind = iota // acc = A
-	Fetch                 // Load that also asks for the memory ahead of A
-	Pick                  // acc = the bytes of A that the [Shuffle] at B names
-	Store                 // A = acc
-	Stream                // A = acc, past the caches if A is aligned
-	Unary                 // acc = Op(acc)
-	Binary                // acc = acc Op A
-	Reversed              // acc = A Op acc
-	Square                // acc = acc * acc
-	MulAdd                // acc = acc * A + B
-	Horner                // MulAdd that is followed by another with the same A, and can do both
-	AddMul                // acc = A * B + acc
-	SquareAdd             // acc = acc * acc + A
-	Select                // acc = A where acc holds, else B
-	Update                // B = acc where A does not hold
-	Gather                // acc = A[acc]; B is the last index of A
-	Count                 // acc = A[0] + A[1] * the tile's number
-	Compress              // writes the lanes of A where acc holds to B, and moves B past them
-	Prefix                // acc = the running Op along the lanes, from the state at A
+	Load       Kind = iota // acc = A
+	Fetch                  // Load that also asks for the memory ahead of A
+	Pick                   // acc = the bytes of A that the [Shuffle] at B names
+	Store                  // A = acc
+	Stream                 // A = acc, past the caches if A is aligned
+	Unary                  // acc = Op(acc)
+	Binary                 // acc = acc Op A
+	Reversed               // acc = A Op acc
+	Square                 // acc = acc * acc
+	MulAdd                 // acc = acc * A + B
+	Horner                 // MulAdd that is followed by another with the same A, and can do both
+	AddMul                 // acc = A * B + acc
+	SquareAdd              // acc = acc * acc + A
+	Select                 // acc = A where acc holds, else B
+	KeepIf                 // acc = B where A does not hold
+	KeepUnless             // acc = B where A holds
+	Update                 // B = acc where A does not hold
+	Gather                 // acc = A[acc]; B is the last index of A
+	Count                  // acc = A[0] + A[1] * the tile's number
+	Compress               // writes the lanes of A where acc holds to B, and moves B past them
+	Prefix                 // acc = the running Op along the lanes, from the state at A
 
 	Jump // to instruction A
 	JumpIfNone
 	JumpIfAll
-	Fold   // combines all lanes by Op into the state at A. For FAdd its Total holds float64s.
-	Pack   // writes to A the items that the [Shuffle] at B makes
-	Repeat // jumps back to instruction A, or pauses there if the call has had its turns
-	Next   // starts the next tile, or ends the call
+	Fold        // combines all lanes by Op into the state at A. For FAdd its Total holds float64s.
+	Pack        // writes to A the items that the [Shuffle] at B makes
+	StoreBytes  // writes to A a byte for each word, which fits one
+	StoreHalves // likewise two bytes
+	Repeat      // jumps back to instruction A, or pauses there if the call has had its turns
+	Next        // starts the next tile, or ends the call
 )
 
 // The state of a Fold or a Prefix is these vectors.
@@ -95,8 +99,8 @@ const (
 
 var kindNames = [...]string{
 	"load", "fetch", "pick", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "horner",
-	"addmul", "squareadd", "select", "update", "gather", "count", "compress", "prefix", "jump", "jumpifnone",
-	"jumpifall", "fold", "pack", "repeat", "next",
+	"addmul", "squareadd", "select", "keepif", "keepunless", "update", "gather", "count", "compress", "prefix",
+	"jump", "jumpifnone", "jumpifall", "fold", "pack", "storebytes", "storehalves", "repeat", "next",
 }
 
 // String returns a name that can be an assembly symbol.
@@ -135,6 +139,7 @@ func All() []Handler {
 	all := []Handler{
 		{Kind: Fetch, A: Tile}, {Kind: Pick, A: Tile, B: Tile}, {Kind: Pack, A: Tile, B: Tile},
 		{Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Update, A: Tile, B: Tile}, {Kind: Count, A: Tile},
+		{Kind: StoreBytes, A: Tile}, {Kind: StoreHalves, A: Tile},
 		{Kind: Jump}, {Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Repeat}, {Kind: Next},
 	}
 	for _, format := range []Format{Single, Twice, Double} {
@@ -183,6 +188,7 @@ func forFormat(format Format) []Handler {
 	for _, a := range forms {
 		all = append(all, Handler{Kind: Load, A: a}, Handler{Kind: SquareAdd, A: a})
 		all = append(all, Handler{Kind: AddMul, A: Tile, B: a})
+		all = append(all, Handler{Kind: KeepIf, A: Tile, B: a}, Handler{Kind: KeepUnless, A: Tile, B: a})
 		for _, b := range forms {
 			all = append(all, Handler{Kind: MulAdd, A: a, B: b}, Handler{Kind: Select, A: a, B: b})
 		}

@@ -13,6 +13,8 @@ type Shuffle struct {
 
 	// A Pick also asks for the memory between these distances from its operand.
 	FetchFrom, FetchTo int64
+	// Narrow, if not 0, is the size of values that lie without gaps and each become a word. That needs no moves.
+	Narrow int64
 
 	// A Pack reads Fields. It fills the accumulator Parts times, and writes its vectors ToStep apart to Items.
 	// From there it copies ItemBytes, past the caches if Streams is not 0 and its operand is aligned.

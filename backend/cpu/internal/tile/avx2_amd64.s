@@ -72,6 +72,41 @@ ask:
 	JLT ask
 asked:
 	MOVQ 0(BX), R12
+	MOVQ 8(BX), R13
+	MOVQ AX, R15
+	CMPQ 32(BX), $1
+	JLT shuffled
+	JGT halves
+	VPMOVZXBD (R15), Y0
+	VPMOVZXBD (R15)(R13*1), Y1
+	LEAQ (R15)(R13*2), R15
+	VPMOVZXBD (R15), Y2
+	VPMOVZXBD (R15)(R13*1), Y3
+	LEAQ (R15)(R13*2), R15
+	VPMOVZXBD (R15), Y4
+	VPMOVZXBD (R15)(R13*1), Y5
+	LEAQ (R15)(R13*2), R15
+	VPMOVZXBD (R15), Y6
+	VPMOVZXBD (R15)(R13*1), Y7
+	LEAQ (R15)(R13*2), R15
+	ADDQ $16, SI
+	JMP (SI)
+halves:
+	VPMOVZXWD (R15), Y0
+	VPMOVZXWD (R15)(R13*1), Y1
+	LEAQ (R15)(R13*2), R15
+	VPMOVZXWD (R15), Y2
+	VPMOVZXWD (R15)(R13*1), Y3
+	LEAQ (R15)(R13*2), R15
+	VPMOVZXWD (R15), Y4
+	VPMOVZXWD (R15)(R13*1), Y5
+	LEAQ (R15)(R13*2), R15
+	VPMOVZXWD (R15), Y6
+	VPMOVZXWD (R15)(R13*1), Y7
+	LEAQ (R15)(R13*2), R15
+	ADDQ $16, SI
+	JMP (SI)
+shuffled:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -154,7 +189,7 @@ TEXT pack_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ 8(DI)(R12*1), BX
 	IMULQ CX, BX
 	ADDQ (DI)(R12*1), BX
-	MOVQ 48(BX), AX
+	MOVQ 56(BX), AX
 	MOVQ 0(BX), R12
 part:
 	VXORPS Y0, Y0, Y0
@@ -168,7 +203,7 @@ part:
 	MOVQ 8(BX), R13
 move:
 	MOVQ 128(R12), R15
-	ADDQ 32(BX), R15
+	ADDQ 40(BX), R15
 	VMOVUPS 0(R12), Y8
 	VMOVUPS 64(R12), Y9
 	CMPL 136(R12), $0
@@ -227,9 +262,9 @@ moved:
 	ADDQ $152, R12
 	CMPL -12(R12), $0
 	JEQ move
-	MOVQ 40(BX), R15
+	MOVQ 48(BX), R15
 	ADDQ -8(R12), R15
-	MOVQ 56(BX), R13
+	MOVQ 64(BX), R13
 	VMOVUPS Y0, (R15)
 	VMOVUPS Y1, (R15)(R13*1)
 	LEAQ (R15)(R13*2), R15
@@ -248,9 +283,9 @@ moved:
 	MOVQ 8(DI)(R12*1), AX
 	IMULQ CX, AX
 	ADDQ (DI)(R12*1), AX
-	MOVQ 40(BX), R15
+	MOVQ 48(BX), R15
 	XORL R13, R13
-	CMPQ 72(BX), $0
+	CMPQ 80(BX), $0
 	JEQ cached
 	TESTQ $31, AX
 	JNE cached
@@ -258,7 +293,7 @@ streamed:
 	VMOVUPS (R15)(R13*1), Y0
 	VMOVNTPS Y0, (AX)(R13*1)
 	ADDQ $32, R13
-	CMPQ R13, 64(BX)
+	CMPQ R13, 72(BX)
 	JLT streamed
 	LEAQ 1(CX), BX
 	CMPQ BX, DX
@@ -271,7 +306,7 @@ cached:
 	VMOVUPS (R15)(R13*1), Y0
 	VMOVUPS Y0, (AX)(R13*1)
 	ADDQ $32, R13
-	CMPQ R13, 64(BX)
+	CMPQ R13, 72(BX)
 	JLT cached
 	ADDQ $16, SI
 	JMP (SI)
@@ -379,6 +414,48 @@ TEXT count_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	VMOVUPS Y0, Y5
 	VMOVUPS Y0, Y6
 	VMOVUPS Y0, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT storebytes_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPACKUSDW Y1, Y0, Y0
+	VPERMQ $0xd8, Y0, Y0
+	VPACKUSDW Y3, Y2, Y1
+	VPERMQ $0xd8, Y1, Y1
+	VPACKUSDW Y5, Y4, Y2
+	VPERMQ $0xd8, Y2, Y2
+	VPACKUSDW Y7, Y6, Y3
+	VPERMQ $0xd8, Y3, Y3
+	VPACKUSWB Y1, Y0, Y0
+	VPERMQ $0xd8, Y0, Y0
+	VPACKUSWB Y3, Y2, Y1
+	VPERMQ $0xd8, Y1, Y1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT storehalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPACKUSDW Y1, Y0, Y0
+	VPERMQ $0xd8, Y0, Y0
+	VPACKUSDW Y3, Y2, Y1
+	VPERMQ $0xd8, Y1, Y1
+	VPACKUSDW Y5, Y4, Y2
+	VPERMQ $0xd8, Y2, Y2
+	VPACKUSDW Y7, Y6, Y3
+	VPERMQ $0xd8, Y3, Y3
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
 	ADDQ $16, SI
 	JMP (SI)
 
@@ -520,14 +597,15 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VBROADCASTSS (BX), Y9
 	MOVL (BX), R15
 	SUBQ $7, R15
+	JLT far0
 	VMOVUPS 64(R11), Y9
 	VMOVD X0, R13
 	VPBROADCASTD X0, Y8
 	VPSUBD Y8, Y0, Y8
 	VPTEST Y9, Y8
-	JNE far0
+	JNE descending
 	CMPQ R13, R15
-	JGT far0
+	JHI far0
 	VPERMD (AX)(R13*4), Y8, Y0
 	VMOVD X1, R13
 	VPBROADCASTD X1, Y8
@@ -535,7 +613,7 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VPTEST Y9, Y8
 	JNE far1
 	CMPQ R13, R15
-	JGT far1
+	JHI far1
 	VPERMD (AX)(R13*4), Y8, Y1
 	VMOVD X2, R13
 	VPBROADCASTD X2, Y8
@@ -543,7 +621,7 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VPTEST Y9, Y8
 	JNE far2
 	CMPQ R13, R15
-	JGT far2
+	JHI far2
 	VPERMD (AX)(R13*4), Y8, Y2
 	VMOVD X3, R13
 	VPBROADCASTD X3, Y8
@@ -551,7 +629,7 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VPTEST Y9, Y8
 	JNE far3
 	CMPQ R13, R15
-	JGT far3
+	JHI far3
 	VPERMD (AX)(R13*4), Y8, Y3
 	VMOVD X4, R13
 	VPBROADCASTD X4, Y8
@@ -559,7 +637,7 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VPTEST Y9, Y8
 	JNE far4
 	CMPQ R13, R15
-	JGT far4
+	JHI far4
 	VPERMD (AX)(R13*4), Y8, Y4
 	VMOVD X5, R13
 	VPBROADCASTD X5, Y8
@@ -567,7 +645,7 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VPTEST Y9, Y8
 	JNE far5
 	CMPQ R13, R15
-	JGT far5
+	JHI far5
 	VPERMD (AX)(R13*4), Y8, Y5
 	VMOVD X6, R13
 	VPBROADCASTD X6, Y8
@@ -575,7 +653,7 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VPTEST Y9, Y8
 	JNE far6
 	CMPQ R13, R15
-	JGT far6
+	JHI far6
 	VPERMD (AX)(R13*4), Y8, Y6
 	VMOVD X7, R13
 	VPBROADCASTD X7, Y8
@@ -583,7 +661,94 @@ TEXT gather_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VPTEST Y9, Y8
 	JNE far7
 	CMPQ R13, R15
-	JGT far7
+	JHI far7
+	VPERMD (AX)(R13*4), Y8, Y7
+	ADDQ $16, SI
+	JMP (SI)
+descending:
+	MOVL (BX), R15
+	SUBQ $7, R15
+	JLT far0
+	VMOVUPS 64(R11), Y9
+	VMOVD X0, R13
+	VPBROADCASTD X0, Y8
+	VPSUBD Y8, Y0, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far0
+	CMPQ R13, R15
+	JHI far0
+	VPERMD (AX)(R13*4), Y8, Y0
+	VMOVD X1, R13
+	VPBROADCASTD X1, Y8
+	VPSUBD Y8, Y1, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far1
+	CMPQ R13, R15
+	JHI far1
+	VPERMD (AX)(R13*4), Y8, Y1
+	VMOVD X2, R13
+	VPBROADCASTD X2, Y8
+	VPSUBD Y8, Y2, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far2
+	CMPQ R13, R15
+	JHI far2
+	VPERMD (AX)(R13*4), Y8, Y2
+	VMOVD X3, R13
+	VPBROADCASTD X3, Y8
+	VPSUBD Y8, Y3, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far3
+	CMPQ R13, R15
+	JHI far3
+	VPERMD (AX)(R13*4), Y8, Y3
+	VMOVD X4, R13
+	VPBROADCASTD X4, Y8
+	VPSUBD Y8, Y4, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far4
+	CMPQ R13, R15
+	JHI far4
+	VPERMD (AX)(R13*4), Y8, Y4
+	VMOVD X5, R13
+	VPBROADCASTD X5, Y8
+	VPSUBD Y8, Y5, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far5
+	CMPQ R13, R15
+	JHI far5
+	VPERMD (AX)(R13*4), Y8, Y5
+	VMOVD X6, R13
+	VPBROADCASTD X6, Y8
+	VPSUBD Y8, Y6, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far6
+	CMPQ R13, R15
+	JHI far6
+	VPERMD (AX)(R13*4), Y8, Y6
+	VMOVD X7, R13
+	VPBROADCASTD X7, Y8
+	VPSUBD Y8, Y7, Y8
+	SUBL $7, R13
+	VPADDD 128(R11), Y8, Y8
+	VPTEST Y9, Y8
+	JNE far7
+	CMPQ R13, R15
+	JHI far7
 	VPERMD (AX)(R13*4), Y8, Y7
 	ADDQ $16, SI
 	JMP (SI)
@@ -752,6 +917,86 @@ TEXT addmul_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT keepif_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VMOVUPS 0(AX), Y8
+	VMOVUPS 0(BX), Y15
+	VBLENDVPS Y8, Y0, Y15, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VMOVUPS 32(BX), Y15
+	VBLENDVPS Y8, Y1, Y15, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VMOVUPS 64(BX), Y15
+	VBLENDVPS Y8, Y2, Y15, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VMOVUPS 96(BX), Y15
+	VBLENDVPS Y8, Y3, Y15, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VMOVUPS 128(BX), Y15
+	VBLENDVPS Y8, Y4, Y15, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VMOVUPS 160(BX), Y15
+	VBLENDVPS Y8, Y5, Y15, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VMOVUPS 192(BX), Y15
+	VBLENDVPS Y8, Y6, Y15, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VMOVUPS 224(BX), Y15
+	VBLENDVPS Y8, Y7, Y15, Y8
+	VMOVUPS Y8, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT keepunless_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VMOVUPS 0(AX), Y8
+	VBLENDVPS Y8, 0(BX), Y0, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VBLENDVPS Y8, 32(BX), Y1, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VBLENDVPS Y8, 64(BX), Y2, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VBLENDVPS Y8, 96(BX), Y3, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VBLENDVPS Y8, 128(BX), Y4, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VBLENDVPS Y8, 160(BX), Y5, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VBLENDVPS Y8, 192(BX), Y6, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VBLENDVPS Y8, 224(BX), Y7, Y8
+	VMOVUPS Y8, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
 TEXT muladd_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), R12
 	MOVQ 8(DI)(R12*1), AX
@@ -902,6 +1147,80 @@ TEXT addmul_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	VFMADD231PS 160(AX), Y9, Y5
 	VFMADD231PS 192(AX), Y9, Y6
 	VFMADD231PS 224(AX), Y9, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT keepif_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VBROADCASTSS (BX), Y9
+	VMOVUPS 0(AX), Y8
+	VBLENDVPS Y8, Y0, Y9, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VBLENDVPS Y8, Y1, Y9, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VBLENDVPS Y8, Y2, Y9, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VBLENDVPS Y8, Y3, Y9, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VBLENDVPS Y8, Y4, Y9, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VBLENDVPS Y8, Y5, Y9, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VBLENDVPS Y8, Y6, Y9, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VBLENDVPS Y8, Y7, Y9, Y8
+	VMOVUPS Y8, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT keepunless_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VBROADCASTSS (BX), Y9
+	VMOVUPS 0(AX), Y8
+	VBLENDVPS Y8, Y9, Y0, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VBLENDVPS Y8, Y9, Y1, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VBLENDVPS Y8, Y9, Y2, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VBLENDVPS Y8, Y9, Y3, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VBLENDVPS Y8, Y9, Y4, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VBLENDVPS Y8, Y9, Y5, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VBLENDVPS Y8, Y9, Y6, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VBLENDVPS Y8, Y9, Y7, Y8
+	VMOVUPS Y8, Y7
 	ADDQ $16, SI
 	JMP (SI)
 
@@ -7144,6 +7463,86 @@ TEXT addmul_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT keepif_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VMOVUPS 0(AX), Y8
+	VMOVUPS 0(BX), Y15
+	VBLENDVPS Y8, Y0, Y15, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VMOVUPS 32(BX), Y15
+	VBLENDVPS Y8, Y1, Y15, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VMOVUPS 64(BX), Y15
+	VBLENDVPS Y8, Y2, Y15, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VMOVUPS 96(BX), Y15
+	VBLENDVPS Y8, Y3, Y15, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VMOVUPS 128(BX), Y15
+	VBLENDVPS Y8, Y4, Y15, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VMOVUPS 160(BX), Y15
+	VBLENDVPS Y8, Y5, Y15, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VMOVUPS 192(BX), Y15
+	VBLENDVPS Y8, Y6, Y15, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VMOVUPS 224(BX), Y15
+	VBLENDVPS Y8, Y7, Y15, Y8
+	VMOVUPS Y8, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT keepunless_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VMOVUPS 0(AX), Y8
+	VBLENDVPS Y8, 0(BX), Y0, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VBLENDVPS Y8, 32(BX), Y1, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VBLENDVPS Y8, 64(BX), Y2, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VBLENDVPS Y8, 96(BX), Y3, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VBLENDVPS Y8, 128(BX), Y4, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VBLENDVPS Y8, 160(BX), Y5, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VBLENDVPS Y8, 192(BX), Y6, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VBLENDVPS Y8, 224(BX), Y7, Y8
+	VMOVUPS Y8, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
 TEXT muladd_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), R12
 	MOVQ 8(DI)(R12*1), AX
@@ -7294,6 +7693,80 @@ TEXT addmul_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	VFMADD231PD 160(AX), Y9, Y5
 	VFMADD231PD 192(AX), Y9, Y6
 	VFMADD231PD 224(AX), Y9, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT keepif_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VBROADCASTSD (BX), Y9
+	VMOVUPS 0(AX), Y8
+	VBLENDVPS Y8, Y0, Y9, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VBLENDVPS Y8, Y1, Y9, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VBLENDVPS Y8, Y2, Y9, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VBLENDVPS Y8, Y3, Y9, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VBLENDVPS Y8, Y4, Y9, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VBLENDVPS Y8, Y5, Y9, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VBLENDVPS Y8, Y6, Y9, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VBLENDVPS Y8, Y7, Y9, Y8
+	VMOVUPS Y8, Y7
+	ADDQ $16, SI
+	JMP (SI)
+
+TEXT keepunless_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	MOVL 12(SI), R12
+	MOVQ 8(DI)(R12*1), BX
+	IMULQ CX, BX
+	ADDQ (DI)(R12*1), BX
+	VBROADCASTSD (BX), Y9
+	VMOVUPS 0(AX), Y8
+	VBLENDVPS Y8, Y9, Y0, Y8
+	VMOVUPS Y8, Y0
+	VMOVUPS 32(AX), Y8
+	VBLENDVPS Y8, Y9, Y1, Y8
+	VMOVUPS Y8, Y1
+	VMOVUPS 64(AX), Y8
+	VBLENDVPS Y8, Y9, Y2, Y8
+	VMOVUPS Y8, Y2
+	VMOVUPS 96(AX), Y8
+	VBLENDVPS Y8, Y9, Y3, Y8
+	VMOVUPS Y8, Y3
+	VMOVUPS 128(AX), Y8
+	VBLENDVPS Y8, Y9, Y4, Y8
+	VMOVUPS Y8, Y4
+	VMOVUPS 160(AX), Y8
+	VBLENDVPS Y8, Y9, Y5, Y8
+	VMOVUPS Y8, Y5
+	VMOVUPS 192(AX), Y8
+	VBLENDVPS Y8, Y9, Y6, Y8
+	VMOVUPS Y8, Y6
+	VMOVUPS 224(AX), Y8
+	VBLENDVPS Y8, Y9, Y7, Y8
+	VMOVUPS Y8, Y7
 	ADDQ $16, SI
 	JMP (SI)
 
@@ -12786,262 +13259,272 @@ DATA ·handlersAVX2+24(SB)/8, $store_t<>(SB)
 DATA ·handlersAVX2+32(SB)/8, $stream_t<>(SB)
 DATA ·handlersAVX2+40(SB)/8, $update_t_t<>(SB)
 DATA ·handlersAVX2+48(SB)/8, $count_t<>(SB)
-DATA ·handlersAVX2+56(SB)/8, $jump<>(SB)
-DATA ·handlersAVX2+64(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersAVX2+72(SB)/8, $jumpifall<>(SB)
-DATA ·handlersAVX2+80(SB)/8, $repeat<>(SB)
-DATA ·handlersAVX2+88(SB)/8, $next<>(SB)
-DATA ·handlersAVX2+96(SB)/8, $square<>(SB)
-DATA ·handlersAVX2+104(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersAVX2+112(SB)/8, $gather_t_s<>(SB)
-DATA ·handlersAVX2+120(SB)/8, $compress_t<>(SB)
-DATA ·handlersAVX2+128(SB)/8, $load_t<>(SB)
-DATA ·handlersAVX2+136(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersAVX2+144(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersAVX2+152(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersAVX2+160(SB)/8, $select_t_t<>(SB)
-DATA ·handlersAVX2+168(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersAVX2+176(SB)/8, $select_t_s<>(SB)
-DATA ·handlersAVX2+184(SB)/8, $load_s<>(SB)
-DATA ·handlersAVX2+192(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersAVX2+200(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersAVX2+208(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersAVX2+216(SB)/8, $select_s_t<>(SB)
-DATA ·handlersAVX2+224(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersAVX2+232(SB)/8, $select_s_s<>(SB)
-DATA ·handlersAVX2+240(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersAVX2+248(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersAVX2+256(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersAVX2+264(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersAVX2+272(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersAVX2+280(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersAVX2+288(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersAVX2+296(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersAVX2+304(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersAVX2+312(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersAVX2+320(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersAVX2+328(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersAVX2+336(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersAVX2+344(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersAVX2+352(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersAVX2+360(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersAVX2+368(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersAVX2+376(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersAVX2+384(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersAVX2+392(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersAVX2+400(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersAVX2+408(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersAVX2+416(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersAVX2+424(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersAVX2+432(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersAVX2+440(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersAVX2+448(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersAVX2+456(SB)/8, $unary_floor<>(SB)
-DATA ·handlersAVX2+464(SB)/8, $unary_round<>(SB)
-DATA ·handlersAVX2+472(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersAVX2+480(SB)/8, $unary_log2<>(SB)
-DATA ·handlersAVX2+488(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersAVX2+496(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersAVX2+504(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersAVX2+512(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersAVX2+520(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersAVX2+528(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersAVX2+536(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersAVX2+544(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersAVX2+552(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersAVX2+560(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersAVX2+568(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersAVX2+576(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersAVX2+584(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersAVX2+592(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersAVX2+600(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersAVX2+608(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersAVX2+616(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersAVX2+624(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersAVX2+632(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersAVX2+640(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersAVX2+648(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersAVX2+656(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersAVX2+664(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersAVX2+672(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersAVX2+680(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersAVX2+688(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersAVX2+696(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersAVX2+704(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersAVX2+712(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersAVX2+720(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersAVX2+728(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersAVX2+736(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersAVX2+744(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersAVX2+752(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersAVX2+760(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersAVX2+768(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersAVX2+776(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersAVX2+784(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersAVX2+792(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersAVX2+800(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersAVX2+808(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersAVX2+816(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersAVX2+824(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersAVX2+832(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersAVX2+840(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersAVX2+848(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersAVX2+856(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersAVX2+864(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersAVX2+872(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersAVX2+880(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersAVX2+888(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersAVX2+896(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersAVX2+904(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersAVX2+912(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersAVX2+920(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersAVX2+928(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersAVX2+936(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersAVX2+944(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersAVX2+952(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersAVX2+960(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersAVX2+968(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersAVX2+976(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersAVX2+984(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersAVX2+992(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersAVX2+1000(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersAVX2+1008(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersAVX2+1016(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersAVX2+1024(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersAVX2+1032(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersAVX2+1040(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersAVX2+1048(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersAVX2+1056(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersAVX2+1064(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersAVX2+1072(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersAVX2+1080(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersAVX2+1088(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersAVX2+1096(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersAVX2+1104(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersAVX2+1112(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersAVX2+1120(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersAVX2+1128(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersAVX2+1136(SB)/8, $unary_not<>(SB)
-DATA ·handlersAVX2+1144(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersAVX2+1152(SB)/8, $unary_stof<>(SB)
-DATA ·handlersAVX2+1160(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersAVX2+1168(SB)/8, $unary_tohalf<>(SB)
-DATA ·handlersAVX2+1176(SB)/8, $unary_widen<>(SB)
-DATA ·handlersAVX2+1184(SB)/8, $unary_stod<>(SB)
-DATA ·handlersAVX2+1192(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersAVX2+1200(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersAVX2+1208(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersAVX2+1216(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersAVX2+1224(SB)/8, $unary_power<>(SB)
-DATA ·handlersAVX2+1232(SB)/8, $gather_t_s_twice<>(SB)
-DATA ·handlersAVX2+1240(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersAVX2+1248(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersAVX2+1256(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersAVX2+1264(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersAVX2+1272(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersAVX2+1280(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersAVX2+1288(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersAVX2+1296(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersAVX2+1304(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersAVX2+1312(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersAVX2+1320(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersAVX2+1328(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersAVX2+1336(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersAVX2+1344(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersAVX2+1352(SB)/8, $square_double<>(SB)
-DATA ·handlersAVX2+1360(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersAVX2+1368(SB)/8, $gather_t_s_double<>(SB)
-DATA ·handlersAVX2+1376(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersAVX2+1384(SB)/8, $load_t_double<>(SB)
-DATA ·handlersAVX2+1392(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersAVX2+1400(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersAVX2+1408(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersAVX2+1416(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersAVX2+1424(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersAVX2+1432(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersAVX2+1440(SB)/8, $load_s_double<>(SB)
-DATA ·handlersAVX2+1448(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersAVX2+1456(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersAVX2+1464(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersAVX2+1472(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersAVX2+1480(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersAVX2+1488(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersAVX2+1496(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersAVX2+1504(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersAVX2+1512(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersAVX2+1520(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersAVX2+1528(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersAVX2+1536(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersAVX2+1544(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersAVX2+1552(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersAVX2+1560(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersAVX2+1568(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersAVX2+1576(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersAVX2+1584(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersAVX2+1592(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersAVX2+1600(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersAVX2+1608(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersAVX2+1616(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersAVX2+1624(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersAVX2+1632(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersAVX2+1640(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersAVX2+1648(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersAVX2+1656(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersAVX2+1664(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersAVX2+1672(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersAVX2+1680(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersAVX2+1688(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersAVX2+1696(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersAVX2+1704(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersAVX2+1712(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersAVX2+1720(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersAVX2+1728(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersAVX2+1736(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersAVX2+1744(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersAVX2+1752(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersAVX2+1760(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersAVX2+1768(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersAVX2+1776(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersAVX2+1784(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersAVX2+1792(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersAVX2+1800(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersAVX2+1808(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersAVX2+1816(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersAVX2+1824(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersAVX2+1832(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersAVX2+1840(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersAVX2+1848(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersAVX2+1856(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersAVX2+1864(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersAVX2+1872(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersAVX2+1880(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersAVX2+1888(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersAVX2+1896(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersAVX2+1904(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersAVX2+1912(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersAVX2+1920(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersAVX2+1928(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersAVX2+1936(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX2+1944(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX2+1952(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersAVX2+1960(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersAVX2+1968(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersAVX2+1976(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersAVX2+1984(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersAVX2+1992(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersAVX2+2000(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersAVX2+2008(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersAVX2+2016(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersAVX2+2024(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersAVX2+2032(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersAVX2+2040(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersAVX2+2048(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersAVX2+2056(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersAVX2+2064(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersAVX2+2072(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersAVX2+2080(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersAVX2+2088(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersAVX2+2096(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersAVX2+2104(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersAVX2+2112(SB)/8, $unary_not_uniform<>(SB)
-GLOBL ·handlersAVX2(SB), RODATA|NOPTR, $2120
+DATA ·handlersAVX2+56(SB)/8, $storebytes_t<>(SB)
+DATA ·handlersAVX2+64(SB)/8, $storehalves_t<>(SB)
+DATA ·handlersAVX2+72(SB)/8, $jump<>(SB)
+DATA ·handlersAVX2+80(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersAVX2+88(SB)/8, $jumpifall<>(SB)
+DATA ·handlersAVX2+96(SB)/8, $repeat<>(SB)
+DATA ·handlersAVX2+104(SB)/8, $next<>(SB)
+DATA ·handlersAVX2+112(SB)/8, $square<>(SB)
+DATA ·handlersAVX2+120(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersAVX2+128(SB)/8, $gather_t_s<>(SB)
+DATA ·handlersAVX2+136(SB)/8, $compress_t<>(SB)
+DATA ·handlersAVX2+144(SB)/8, $load_t<>(SB)
+DATA ·handlersAVX2+152(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersAVX2+160(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersAVX2+168(SB)/8, $keepif_t_t<>(SB)
+DATA ·handlersAVX2+176(SB)/8, $keepunless_t_t<>(SB)
+DATA ·handlersAVX2+184(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersAVX2+192(SB)/8, $select_t_t<>(SB)
+DATA ·handlersAVX2+200(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersAVX2+208(SB)/8, $select_t_s<>(SB)
+DATA ·handlersAVX2+216(SB)/8, $load_s<>(SB)
+DATA ·handlersAVX2+224(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersAVX2+232(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersAVX2+240(SB)/8, $keepif_t_s<>(SB)
+DATA ·handlersAVX2+248(SB)/8, $keepunless_t_s<>(SB)
+DATA ·handlersAVX2+256(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersAVX2+264(SB)/8, $select_s_t<>(SB)
+DATA ·handlersAVX2+272(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersAVX2+280(SB)/8, $select_s_s<>(SB)
+DATA ·handlersAVX2+288(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersAVX2+296(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersAVX2+304(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersAVX2+312(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersAVX2+320(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersAVX2+328(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersAVX2+336(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersAVX2+344(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersAVX2+352(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersAVX2+360(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersAVX2+368(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersAVX2+376(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersAVX2+384(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersAVX2+392(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersAVX2+400(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersAVX2+408(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersAVX2+416(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersAVX2+424(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersAVX2+432(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersAVX2+440(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersAVX2+448(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersAVX2+456(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersAVX2+464(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersAVX2+472(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersAVX2+480(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersAVX2+488(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersAVX2+496(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersAVX2+504(SB)/8, $unary_floor<>(SB)
+DATA ·handlersAVX2+512(SB)/8, $unary_round<>(SB)
+DATA ·handlersAVX2+520(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersAVX2+528(SB)/8, $unary_log2<>(SB)
+DATA ·handlersAVX2+536(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersAVX2+544(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersAVX2+552(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersAVX2+560(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersAVX2+568(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersAVX2+576(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersAVX2+584(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersAVX2+592(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersAVX2+600(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersAVX2+608(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersAVX2+616(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersAVX2+624(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersAVX2+632(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersAVX2+640(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersAVX2+648(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersAVX2+656(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersAVX2+664(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersAVX2+672(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersAVX2+680(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersAVX2+688(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersAVX2+696(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersAVX2+704(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersAVX2+712(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersAVX2+720(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersAVX2+728(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersAVX2+736(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersAVX2+744(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersAVX2+752(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersAVX2+760(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersAVX2+768(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersAVX2+776(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersAVX2+784(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersAVX2+792(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersAVX2+800(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersAVX2+808(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersAVX2+816(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersAVX2+824(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersAVX2+832(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersAVX2+840(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersAVX2+848(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersAVX2+856(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersAVX2+864(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersAVX2+872(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersAVX2+880(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersAVX2+888(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersAVX2+896(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersAVX2+904(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersAVX2+912(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersAVX2+920(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersAVX2+928(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersAVX2+936(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersAVX2+944(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersAVX2+952(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersAVX2+960(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersAVX2+968(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersAVX2+976(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersAVX2+984(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersAVX2+992(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersAVX2+1000(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersAVX2+1008(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersAVX2+1016(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersAVX2+1024(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersAVX2+1032(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersAVX2+1040(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersAVX2+1048(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersAVX2+1056(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersAVX2+1064(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersAVX2+1072(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersAVX2+1080(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersAVX2+1088(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersAVX2+1096(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersAVX2+1104(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersAVX2+1112(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersAVX2+1120(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersAVX2+1128(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersAVX2+1136(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersAVX2+1144(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersAVX2+1152(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersAVX2+1160(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersAVX2+1168(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersAVX2+1176(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersAVX2+1184(SB)/8, $unary_not<>(SB)
+DATA ·handlersAVX2+1192(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersAVX2+1200(SB)/8, $unary_stof<>(SB)
+DATA ·handlersAVX2+1208(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersAVX2+1216(SB)/8, $unary_tohalf<>(SB)
+DATA ·handlersAVX2+1224(SB)/8, $unary_widen<>(SB)
+DATA ·handlersAVX2+1232(SB)/8, $unary_stod<>(SB)
+DATA ·handlersAVX2+1240(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersAVX2+1248(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersAVX2+1256(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersAVX2+1264(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersAVX2+1272(SB)/8, $unary_power<>(SB)
+DATA ·handlersAVX2+1280(SB)/8, $gather_t_s_twice<>(SB)
+DATA ·handlersAVX2+1288(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersAVX2+1296(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersAVX2+1304(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersAVX2+1312(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersAVX2+1320(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersAVX2+1328(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersAVX2+1336(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersAVX2+1344(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersAVX2+1352(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersAVX2+1360(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersAVX2+1368(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersAVX2+1376(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersAVX2+1384(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersAVX2+1392(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersAVX2+1400(SB)/8, $square_double<>(SB)
+DATA ·handlersAVX2+1408(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersAVX2+1416(SB)/8, $gather_t_s_double<>(SB)
+DATA ·handlersAVX2+1424(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersAVX2+1432(SB)/8, $load_t_double<>(SB)
+DATA ·handlersAVX2+1440(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersAVX2+1448(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersAVX2+1456(SB)/8, $keepif_t_t_double<>(SB)
+DATA ·handlersAVX2+1464(SB)/8, $keepunless_t_t_double<>(SB)
+DATA ·handlersAVX2+1472(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersAVX2+1480(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersAVX2+1488(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersAVX2+1496(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersAVX2+1504(SB)/8, $load_s_double<>(SB)
+DATA ·handlersAVX2+1512(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersAVX2+1520(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersAVX2+1528(SB)/8, $keepif_t_s_double<>(SB)
+DATA ·handlersAVX2+1536(SB)/8, $keepunless_t_s_double<>(SB)
+DATA ·handlersAVX2+1544(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersAVX2+1552(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersAVX2+1560(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersAVX2+1568(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersAVX2+1576(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersAVX2+1584(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersAVX2+1592(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersAVX2+1600(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersAVX2+1608(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersAVX2+1616(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersAVX2+1624(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersAVX2+1632(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersAVX2+1640(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersAVX2+1648(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersAVX2+1656(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersAVX2+1664(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersAVX2+1672(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersAVX2+1680(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersAVX2+1688(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersAVX2+1696(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersAVX2+1704(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersAVX2+1712(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersAVX2+1720(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersAVX2+1728(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersAVX2+1736(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersAVX2+1744(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersAVX2+1752(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersAVX2+1760(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersAVX2+1768(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersAVX2+1776(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersAVX2+1784(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersAVX2+1792(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersAVX2+1800(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersAVX2+1808(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersAVX2+1816(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersAVX2+1824(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersAVX2+1832(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersAVX2+1840(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersAVX2+1848(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersAVX2+1856(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersAVX2+1864(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersAVX2+1872(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersAVX2+1880(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersAVX2+1888(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersAVX2+1896(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersAVX2+1904(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersAVX2+1912(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersAVX2+1920(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersAVX2+1928(SB)/8, $unary_exponent_double<>(SB)
+DATA ·handlersAVX2+1936(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersAVX2+1944(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersAVX2+1952(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersAVX2+1960(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersAVX2+1968(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersAVX2+1976(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersAVX2+1984(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersAVX2+1992(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersAVX2+2000(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersAVX2+2008(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersAVX2+2016(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX2+2024(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX2+2032(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersAVX2+2040(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersAVX2+2048(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersAVX2+2056(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersAVX2+2064(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersAVX2+2072(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersAVX2+2080(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersAVX2+2088(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersAVX2+2096(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersAVX2+2104(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersAVX2+2112(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersAVX2+2120(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersAVX2+2128(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersAVX2+2136(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersAVX2+2144(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersAVX2+2152(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersAVX2+2160(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersAVX2+2168(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersAVX2+2176(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersAVX2+2184(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersAVX2+2192(SB)/8, $unary_not_uniform<>(SB)
+GLOBL ·handlersAVX2(SB), RODATA|NOPTR, $2200

@@ -152,7 +152,7 @@ func (c *compiler) formatOf(s *step) handler.Format {
 	case handler.Load, handler.Select, handler.Gather, handler.Compress:
 		subject = s.a
 	case handler.Unary, handler.Binary, handler.Reversed, handler.Fold, handler.Prefix:
-	case handler.Square, handler.MulAdd, handler.AddMul, handler.SquareAdd:
+	case handler.KeepIf, handler.KeepUnless, handler.Square, handler.MulAdd, handler.AddMul, handler.SquareAdd:
 	default:
 		return handler.Single
 	}
@@ -287,8 +287,15 @@ func (c *compiler) gather(n *ir.Node) {
 }
 
 func (c *compiler) choose(cond, yes, no value) {
-	c.load(cond)
-	c.emit(handler.Select, 0, yes, no)
+	switch isKept := c.varies(c.same[cond]) && !c.holds(cond); {
+	case isKept && c.holds(yes):
+		c.emit(handler.KeepIf, 0, cond, no)
+	case isKept && c.holds(no):
+		c.emit(handler.KeepUnless, 0, cond, yes)
+	default:
+		c.load(cond)
+		c.emit(handler.Select, 0, yes, no)
+	}
 }
 
 func (c *compiler) mulAdd(product *ir.Node, addend value) {

@@ -32,7 +32,7 @@ type ISA struct {
 // MaxTileWords is the size of the largest tile. Each is a power of 2.
 const MaxTileWords = 256
 
-const maxHandlers = 320
+const maxHandlers = 384
 
 var (
 	handlers = handler.All()

@@ -126,8 +126,8 @@ TEXT pack_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R9
-	MOVD 48(R9), R14
-	MOVD 32(R9), R15
+	MOVD 56(R9), R14
+	MOVD 40(R9), R15
 	MOVD 0(R9), R12
 part:
 	WORD $0x6e201c00 // eor v0, v0, v0
@@ -192,10 +192,10 @@ move:
 	MOVWU 140(R12), R11
 	ADD $152, R12
 	CBZW R11, move
-	MOVD 40(R9), R10
+	MOVD 48(R9), R10
 	MOVD -8(R12), R11
 	ADD R11, R10
-	MOVD 56(R9), R13
+	MOVD 64(R9), R13
 	VST1.P [V0.B16], (R10)(R13)
 	VST1.P [V1.B16], (R10)(R13)
 	VST1.P [V2.B16], (R10)(R13)
@@ -214,8 +214,8 @@ move:
 	VST1.P [V15.B16], (R10)(R13)
 	SUBS $1, R14
 	BNE part
-	MOVD 40(R9), R10
-	MOVD 64(R9), R13
+	MOVD 48(R9), R10
+	MOVD 72(R9), R13
 copy:
 	FMOVQ.P 16(R10), F0
 	FMOVQ.P F0, 16(R8)
@@ -375,6 +375,56 @@ TEXT count_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	VDUP R10, V13.S4
 	VDUP R10, V14.S4
 	VDUP R10, V15.S4
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT storebytes_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e411800 // uzp1.8h v0, v0, v1
+	WORD $0x4e431841 // uzp1.8h v1, v2, v3
+	WORD $0x4e451882 // uzp1.8h v2, v4, v5
+	WORD $0x4e4718c3 // uzp1.8h v3, v6, v7
+	WORD $0x4e491904 // uzp1.8h v4, v8, v9
+	WORD $0x4e4b1945 // uzp1.8h v5, v10, v11
+	WORD $0x4e4d1986 // uzp1.8h v6, v12, v13
+	WORD $0x4e4f19c7 // uzp1.8h v7, v14, v15
+	WORD $0x4e011800 // uzp1.16b v0, v0, v1
+	WORD $0x4e031841 // uzp1.16b v1, v2, v3
+	WORD $0x4e051882 // uzp1.16b v2, v4, v5
+	WORD $0x4e0718c3 // uzp1.16b v3, v6, v7
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT storehalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e411800 // uzp1.8h v0, v0, v1
+	WORD $0x4e431841 // uzp1.8h v1, v2, v3
+	WORD $0x4e451882 // uzp1.8h v2, v4, v5
+	WORD $0x4e4718c3 // uzp1.8h v3, v6, v7
+	WORD $0x4e491904 // uzp1.8h v4, v8, v9
+	WORD $0x4e4b1945 // uzp1.8h v5, v10, v11
+	WORD $0x4e4d1986 // uzp1.8h v6, v12, v13
+	WORD $0x4e4f19c7 // uzp1.8h v7, v14, v15
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -1262,6 +1312,160 @@ TEXT addmul_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT keepif_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R8), F16
+	FMOVQ 0(R9), F30
+	WORD $0x6e7e1c10 // bsl v16, v0, v30
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	FMOVQ 16(R9), F30
+	WORD $0x6e7e1c30 // bsl v16, v1, v30
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	FMOVQ 32(R9), F30
+	WORD $0x6e7e1c50 // bsl v16, v2, v30
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	FMOVQ 48(R9), F30
+	WORD $0x6e7e1c70 // bsl v16, v3, v30
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	FMOVQ 64(R9), F30
+	WORD $0x6e7e1c90 // bsl v16, v4, v30
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	FMOVQ 80(R9), F30
+	WORD $0x6e7e1cb0 // bsl v16, v5, v30
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	FMOVQ 96(R9), F30
+	WORD $0x6e7e1cd0 // bsl v16, v6, v30
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	FMOVQ 112(R9), F30
+	WORD $0x6e7e1cf0 // bsl v16, v7, v30
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	FMOVQ 128(R9), F30
+	WORD $0x6e7e1d10 // bsl v16, v8, v30
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	FMOVQ 144(R9), F30
+	WORD $0x6e7e1d30 // bsl v16, v9, v30
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	FMOVQ 160(R9), F30
+	WORD $0x6e7e1d50 // bsl v16, v10, v30
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	FMOVQ 176(R9), F30
+	WORD $0x6e7e1d70 // bsl v16, v11, v30
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	FMOVQ 192(R9), F30
+	WORD $0x6e7e1d90 // bsl v16, v12, v30
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	FMOVQ 208(R9), F30
+	WORD $0x6e7e1db0 // bsl v16, v13, v30
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	FMOVQ 224(R9), F30
+	WORD $0x6e7e1dd0 // bsl v16, v14, v30
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	FMOVQ 240(R9), F30
+	WORD $0x6e7e1df0 // bsl v16, v15, v30
+	WORD $0x4eb01e0f // orr v15, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT keepunless_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R8), F16
+	FMOVQ 0(R9), F31
+	WORD $0x6e601ff0 // bsl v16, v31, v0
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	FMOVQ 16(R9), F31
+	WORD $0x6e611ff0 // bsl v16, v31, v1
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	FMOVQ 32(R9), F31
+	WORD $0x6e621ff0 // bsl v16, v31, v2
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	FMOVQ 48(R9), F31
+	WORD $0x6e631ff0 // bsl v16, v31, v3
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	FMOVQ 64(R9), F31
+	WORD $0x6e641ff0 // bsl v16, v31, v4
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	FMOVQ 80(R9), F31
+	WORD $0x6e651ff0 // bsl v16, v31, v5
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	FMOVQ 96(R9), F31
+	WORD $0x6e661ff0 // bsl v16, v31, v6
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	FMOVQ 112(R9), F31
+	WORD $0x6e671ff0 // bsl v16, v31, v7
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	FMOVQ 128(R9), F31
+	WORD $0x6e681ff0 // bsl v16, v31, v8
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	FMOVQ 144(R9), F31
+	WORD $0x6e691ff0 // bsl v16, v31, v9
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	FMOVQ 160(R9), F31
+	WORD $0x6e6a1ff0 // bsl v16, v31, v10
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	FMOVQ 176(R9), F31
+	WORD $0x6e6b1ff0 // bsl v16, v31, v11
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	FMOVQ 192(R9), F31
+	WORD $0x6e6c1ff0 // bsl v16, v31, v12
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	FMOVQ 208(R9), F31
+	WORD $0x6e6d1ff0 // bsl v16, v31, v13
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	FMOVQ 224(R9), F31
+	WORD $0x6e6e1ff0 // bsl v16, v31, v14
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	FMOVQ 240(R9), F31
+	WORD $0x6e6f1ff0 // bsl v16, v31, v15
+	WORD $0x4eb01e0f // orr v15, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT muladd_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -1650,6 +1854,130 @@ TEXT addmul_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e31cfee // fmla v14, v31, v17
 	FMOVQ 240(R8), F31
 	WORD $0x4e31cfef // fmla v15, v31, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT keepif_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.S4]
+	FMOVQ 0(R8), F16
+	WORD $0x6e711c10 // bsl v16, v0, v17
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	WORD $0x6e711c30 // bsl v16, v1, v17
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	WORD $0x6e711c50 // bsl v16, v2, v17
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	WORD $0x6e711c70 // bsl v16, v3, v17
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	WORD $0x6e711c90 // bsl v16, v4, v17
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	WORD $0x6e711cb0 // bsl v16, v5, v17
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	WORD $0x6e711cd0 // bsl v16, v6, v17
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	WORD $0x6e711cf0 // bsl v16, v7, v17
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	WORD $0x6e711d10 // bsl v16, v8, v17
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	WORD $0x6e711d30 // bsl v16, v9, v17
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	WORD $0x6e711d50 // bsl v16, v10, v17
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	WORD $0x6e711d70 // bsl v16, v11, v17
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	WORD $0x6e711d90 // bsl v16, v12, v17
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	WORD $0x6e711db0 // bsl v16, v13, v17
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	WORD $0x6e711dd0 // bsl v16, v14, v17
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	WORD $0x6e711df0 // bsl v16, v15, v17
+	WORD $0x4eb01e0f // orr v15, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT keepunless_t_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.S4]
+	FMOVQ 0(R8), F16
+	WORD $0x6e601e30 // bsl v16, v17, v0
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	WORD $0x6e611e30 // bsl v16, v17, v1
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	WORD $0x6e621e30 // bsl v16, v17, v2
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	WORD $0x6e631e30 // bsl v16, v17, v3
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	WORD $0x6e641e30 // bsl v16, v17, v4
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	WORD $0x6e651e30 // bsl v16, v17, v5
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	WORD $0x6e661e30 // bsl v16, v17, v6
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	WORD $0x6e671e30 // bsl v16, v17, v7
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	WORD $0x6e681e30 // bsl v16, v17, v8
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	WORD $0x6e691e30 // bsl v16, v17, v9
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	WORD $0x6e6a1e30 // bsl v16, v17, v10
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	WORD $0x6e6b1e30 // bsl v16, v17, v11
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	WORD $0x6e6c1e30 // bsl v16, v17, v12
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	WORD $0x6e6d1e30 // bsl v16, v17, v13
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	WORD $0x6e6e1e30 // bsl v16, v17, v14
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	WORD $0x6e6f1e30 // bsl v16, v17, v15
+	WORD $0x4eb01e0f // orr v15, v16, v16
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -11613,6 +11941,160 @@ TEXT addmul_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT keepif_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R8), F16
+	FMOVQ 0(R9), F30
+	WORD $0x6e7e1c10 // bsl v16, v0, v30
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	FMOVQ 16(R9), F30
+	WORD $0x6e7e1c30 // bsl v16, v1, v30
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	FMOVQ 32(R9), F30
+	WORD $0x6e7e1c50 // bsl v16, v2, v30
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	FMOVQ 48(R9), F30
+	WORD $0x6e7e1c70 // bsl v16, v3, v30
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	FMOVQ 64(R9), F30
+	WORD $0x6e7e1c90 // bsl v16, v4, v30
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	FMOVQ 80(R9), F30
+	WORD $0x6e7e1cb0 // bsl v16, v5, v30
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	FMOVQ 96(R9), F30
+	WORD $0x6e7e1cd0 // bsl v16, v6, v30
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	FMOVQ 112(R9), F30
+	WORD $0x6e7e1cf0 // bsl v16, v7, v30
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	FMOVQ 128(R9), F30
+	WORD $0x6e7e1d10 // bsl v16, v8, v30
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	FMOVQ 144(R9), F30
+	WORD $0x6e7e1d30 // bsl v16, v9, v30
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	FMOVQ 160(R9), F30
+	WORD $0x6e7e1d50 // bsl v16, v10, v30
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	FMOVQ 176(R9), F30
+	WORD $0x6e7e1d70 // bsl v16, v11, v30
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	FMOVQ 192(R9), F30
+	WORD $0x6e7e1d90 // bsl v16, v12, v30
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	FMOVQ 208(R9), F30
+	WORD $0x6e7e1db0 // bsl v16, v13, v30
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	FMOVQ 224(R9), F30
+	WORD $0x6e7e1dd0 // bsl v16, v14, v30
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	FMOVQ 240(R9), F30
+	WORD $0x6e7e1df0 // bsl v16, v15, v30
+	WORD $0x4eb01e0f // orr v15, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT keepunless_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	FMOVQ 0(R8), F16
+	FMOVQ 0(R9), F31
+	WORD $0x6e601ff0 // bsl v16, v31, v0
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	FMOVQ 16(R9), F31
+	WORD $0x6e611ff0 // bsl v16, v31, v1
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	FMOVQ 32(R9), F31
+	WORD $0x6e621ff0 // bsl v16, v31, v2
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	FMOVQ 48(R9), F31
+	WORD $0x6e631ff0 // bsl v16, v31, v3
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	FMOVQ 64(R9), F31
+	WORD $0x6e641ff0 // bsl v16, v31, v4
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	FMOVQ 80(R9), F31
+	WORD $0x6e651ff0 // bsl v16, v31, v5
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	FMOVQ 96(R9), F31
+	WORD $0x6e661ff0 // bsl v16, v31, v6
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	FMOVQ 112(R9), F31
+	WORD $0x6e671ff0 // bsl v16, v31, v7
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	FMOVQ 128(R9), F31
+	WORD $0x6e681ff0 // bsl v16, v31, v8
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	FMOVQ 144(R9), F31
+	WORD $0x6e691ff0 // bsl v16, v31, v9
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	FMOVQ 160(R9), F31
+	WORD $0x6e6a1ff0 // bsl v16, v31, v10
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	FMOVQ 176(R9), F31
+	WORD $0x6e6b1ff0 // bsl v16, v31, v11
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	FMOVQ 192(R9), F31
+	WORD $0x6e6c1ff0 // bsl v16, v31, v12
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	FMOVQ 208(R9), F31
+	WORD $0x6e6d1ff0 // bsl v16, v31, v13
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	FMOVQ 224(R9), F31
+	WORD $0x6e6e1ff0 // bsl v16, v31, v14
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	FMOVQ 240(R9), F31
+	WORD $0x6e6f1ff0 // bsl v16, v31, v15
+	WORD $0x4eb01e0f // orr v15, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT muladd_t_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -12001,6 +12483,130 @@ TEXT addmul_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x4e71cfee // fmla.2d v14, v31, v17
 	FMOVQ 240(R8), F31
 	WORD $0x4e71cfef // fmla.2d v15, v31, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT keepif_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	FMOVQ 0(R8), F16
+	WORD $0x6e711c10 // bsl v16, v0, v17
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	WORD $0x6e711c30 // bsl v16, v1, v17
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	WORD $0x6e711c50 // bsl v16, v2, v17
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	WORD $0x6e711c70 // bsl v16, v3, v17
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	WORD $0x6e711c90 // bsl v16, v4, v17
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	WORD $0x6e711cb0 // bsl v16, v5, v17
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	WORD $0x6e711cd0 // bsl v16, v6, v17
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	WORD $0x6e711cf0 // bsl v16, v7, v17
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	WORD $0x6e711d10 // bsl v16, v8, v17
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	WORD $0x6e711d30 // bsl v16, v9, v17
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	WORD $0x6e711d50 // bsl v16, v10, v17
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	WORD $0x6e711d70 // bsl v16, v11, v17
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	WORD $0x6e711d90 // bsl v16, v12, v17
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	WORD $0x6e711db0 // bsl v16, v13, v17
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	WORD $0x6e711dd0 // bsl v16, v14, v17
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	WORD $0x6e711df0 // bsl v16, v15, v17
+	WORD $0x4eb01e0f // orr v15, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT keepunless_t_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	FMOVQ 0(R8), F16
+	WORD $0x6e601e30 // bsl v16, v17, v0
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 16(R8), F16
+	WORD $0x6e611e30 // bsl v16, v17, v1
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 32(R8), F16
+	WORD $0x6e621e30 // bsl v16, v17, v2
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 48(R8), F16
+	WORD $0x6e631e30 // bsl v16, v17, v3
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 64(R8), F16
+	WORD $0x6e641e30 // bsl v16, v17, v4
+	WORD $0x4eb01e04 // orr v4, v16, v16
+	FMOVQ 80(R8), F16
+	WORD $0x6e651e30 // bsl v16, v17, v5
+	WORD $0x4eb01e05 // orr v5, v16, v16
+	FMOVQ 96(R8), F16
+	WORD $0x6e661e30 // bsl v16, v17, v6
+	WORD $0x4eb01e06 // orr v6, v16, v16
+	FMOVQ 112(R8), F16
+	WORD $0x6e671e30 // bsl v16, v17, v7
+	WORD $0x4eb01e07 // orr v7, v16, v16
+	FMOVQ 128(R8), F16
+	WORD $0x6e681e30 // bsl v16, v17, v8
+	WORD $0x4eb01e08 // orr v8, v16, v16
+	FMOVQ 144(R8), F16
+	WORD $0x6e691e30 // bsl v16, v17, v9
+	WORD $0x4eb01e09 // orr v9, v16, v16
+	FMOVQ 160(R8), F16
+	WORD $0x6e6a1e30 // bsl v16, v17, v10
+	WORD $0x4eb01e0a // orr v10, v16, v16
+	FMOVQ 176(R8), F16
+	WORD $0x6e6b1e30 // bsl v16, v17, v11
+	WORD $0x4eb01e0b // orr v11, v16, v16
+	FMOVQ 192(R8), F16
+	WORD $0x6e6c1e30 // bsl v16, v17, v12
+	WORD $0x4eb01e0c // orr v12, v16, v16
+	FMOVQ 208(R8), F16
+	WORD $0x6e6d1e30 // bsl v16, v17, v13
+	WORD $0x4eb01e0d // orr v13, v16, v16
+	FMOVQ 224(R8), F16
+	WORD $0x6e6e1e30 // bsl v16, v17, v14
+	WORD $0x4eb01e0e // orr v14, v16, v16
+	FMOVQ 240(R8), F16
+	WORD $0x6e6f1e30 // bsl v16, v17, v15
+	WORD $0x4eb01e0f // orr v15, v16, v16
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -26095,262 +26701,272 @@ DATA ·handlersNEON+24(SB)/8, $store_t<>(SB)
 DATA ·handlersNEON+32(SB)/8, $stream_t<>(SB)
 DATA ·handlersNEON+40(SB)/8, $update_t_t<>(SB)
 DATA ·handlersNEON+48(SB)/8, $count_t<>(SB)
-DATA ·handlersNEON+56(SB)/8, $jump<>(SB)
-DATA ·handlersNEON+64(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersNEON+72(SB)/8, $jumpifall<>(SB)
-DATA ·handlersNEON+80(SB)/8, $repeat<>(SB)
-DATA ·handlersNEON+88(SB)/8, $next<>(SB)
-DATA ·handlersNEON+96(SB)/8, $square<>(SB)
-DATA ·handlersNEON+104(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersNEON+112(SB)/8, $gather_t_s<>(SB)
-DATA ·handlersNEON+120(SB)/8, $compress_t<>(SB)
-DATA ·handlersNEON+128(SB)/8, $load_t<>(SB)
-DATA ·handlersNEON+136(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersNEON+144(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersNEON+152(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersNEON+160(SB)/8, $select_t_t<>(SB)
-DATA ·handlersNEON+168(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersNEON+176(SB)/8, $select_t_s<>(SB)
-DATA ·handlersNEON+184(SB)/8, $load_s<>(SB)
-DATA ·handlersNEON+192(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersNEON+200(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersNEON+208(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersNEON+216(SB)/8, $select_s_t<>(SB)
-DATA ·handlersNEON+224(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersNEON+232(SB)/8, $select_s_s<>(SB)
-DATA ·handlersNEON+240(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersNEON+248(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersNEON+256(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersNEON+264(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersNEON+272(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersNEON+280(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersNEON+288(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersNEON+296(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersNEON+304(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersNEON+312(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersNEON+320(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersNEON+328(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersNEON+336(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersNEON+344(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersNEON+352(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersNEON+360(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersNEON+368(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersNEON+376(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersNEON+384(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersNEON+392(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersNEON+400(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersNEON+408(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersNEON+416(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersNEON+424(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersNEON+432(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersNEON+440(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersNEON+448(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersNEON+456(SB)/8, $unary_floor<>(SB)
-DATA ·handlersNEON+464(SB)/8, $unary_round<>(SB)
-DATA ·handlersNEON+472(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersNEON+480(SB)/8, $unary_log2<>(SB)
-DATA ·handlersNEON+488(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersNEON+496(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersNEON+504(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersNEON+512(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersNEON+520(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersNEON+528(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersNEON+536(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersNEON+544(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersNEON+552(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersNEON+560(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersNEON+568(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersNEON+576(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersNEON+584(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersNEON+592(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersNEON+600(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersNEON+608(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersNEON+616(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersNEON+624(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersNEON+632(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersNEON+640(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersNEON+648(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersNEON+656(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersNEON+664(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersNEON+672(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersNEON+680(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersNEON+688(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersNEON+696(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersNEON+704(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersNEON+712(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersNEON+720(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersNEON+728(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersNEON+736(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersNEON+744(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersNEON+752(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersNEON+760(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersNEON+768(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersNEON+776(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersNEON+784(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersNEON+792(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersNEON+800(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersNEON+808(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersNEON+816(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersNEON+824(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersNEON+832(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersNEON+840(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersNEON+848(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersNEON+856(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersNEON+864(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersNEON+872(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersNEON+880(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersNEON+888(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersNEON+896(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersNEON+904(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersNEON+912(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersNEON+920(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersNEON+928(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersNEON+936(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersNEON+944(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersNEON+952(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersNEON+960(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersNEON+968(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersNEON+976(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersNEON+984(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersNEON+992(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersNEON+1000(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersNEON+1008(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersNEON+1016(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersNEON+1024(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersNEON+1032(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersNEON+1040(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersNEON+1048(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersNEON+1056(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersNEON+1064(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersNEON+1072(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersNEON+1080(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersNEON+1088(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersNEON+1096(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersNEON+1104(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersNEON+1112(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersNEON+1120(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersNEON+1128(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersNEON+1136(SB)/8, $unary_not<>(SB)
-DATA ·handlersNEON+1144(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersNEON+1152(SB)/8, $unary_stof<>(SB)
-DATA ·handlersNEON+1160(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersNEON+1168(SB)/8, $unary_tohalf<>(SB)
-DATA ·handlersNEON+1176(SB)/8, $unary_widen<>(SB)
-DATA ·handlersNEON+1184(SB)/8, $unary_stod<>(SB)
-DATA ·handlersNEON+1192(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersNEON+1200(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersNEON+1208(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersNEON+1216(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersNEON+1224(SB)/8, $unary_power<>(SB)
-DATA ·handlersNEON+1232(SB)/8, $gather_t_s_twice<>(SB)
-DATA ·handlersNEON+1240(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersNEON+1248(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersNEON+1256(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersNEON+1264(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersNEON+1272(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersNEON+1280(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersNEON+1288(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersNEON+1296(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersNEON+1304(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersNEON+1312(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersNEON+1320(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersNEON+1328(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersNEON+1336(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersNEON+1344(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersNEON+1352(SB)/8, $square_double<>(SB)
-DATA ·handlersNEON+1360(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersNEON+1368(SB)/8, $gather_t_s_double<>(SB)
-DATA ·handlersNEON+1376(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersNEON+1384(SB)/8, $load_t_double<>(SB)
-DATA ·handlersNEON+1392(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersNEON+1400(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersNEON+1408(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersNEON+1416(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersNEON+1424(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersNEON+1432(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersNEON+1440(SB)/8, $load_s_double<>(SB)
-DATA ·handlersNEON+1448(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersNEON+1456(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersNEON+1464(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersNEON+1472(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersNEON+1480(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersNEON+1488(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersNEON+1496(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersNEON+1504(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersNEON+1512(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersNEON+1520(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersNEON+1528(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersNEON+1536(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersNEON+1544(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersNEON+1552(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersNEON+1560(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersNEON+1568(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersNEON+1576(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersNEON+1584(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersNEON+1592(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1600(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1608(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1616(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1624(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersNEON+1632(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersNEON+1640(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersNEON+1648(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersNEON+1656(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersNEON+1664(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersNEON+1672(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersNEON+1680(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersNEON+1688(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersNEON+1696(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersNEON+1704(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersNEON+1712(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersNEON+1720(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersNEON+1728(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersNEON+1736(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersNEON+1744(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersNEON+1752(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersNEON+1760(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersNEON+1768(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersNEON+1776(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersNEON+1784(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersNEON+1792(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersNEON+1800(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersNEON+1808(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersNEON+1816(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersNEON+1824(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersNEON+1832(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersNEON+1840(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersNEON+1848(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersNEON+1856(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersNEON+1864(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersNEON+1872(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersNEON+1880(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersNEON+1888(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersNEON+1896(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersNEON+1904(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersNEON+1912(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersNEON+1920(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersNEON+1928(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersNEON+1936(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+1944(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+1952(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersNEON+1960(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersNEON+1968(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersNEON+1976(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersNEON+1984(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersNEON+1992(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2000(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2008(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2016(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2024(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersNEON+2032(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersNEON+2040(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersNEON+2048(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersNEON+2056(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersNEON+2064(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2072(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2080(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2088(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2096(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersNEON+2104(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersNEON+2112(SB)/8, $unary_not_uniform<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2120
+DATA ·handlersNEON+56(SB)/8, $storebytes_t<>(SB)
+DATA ·handlersNEON+64(SB)/8, $storehalves_t<>(SB)
+DATA ·handlersNEON+72(SB)/8, $jump<>(SB)
+DATA ·handlersNEON+80(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersNEON+88(SB)/8, $jumpifall<>(SB)
+DATA ·handlersNEON+96(SB)/8, $repeat<>(SB)
+DATA ·handlersNEON+104(SB)/8, $next<>(SB)
+DATA ·handlersNEON+112(SB)/8, $square<>(SB)
+DATA ·handlersNEON+120(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersNEON+128(SB)/8, $gather_t_s<>(SB)
+DATA ·handlersNEON+136(SB)/8, $compress_t<>(SB)
+DATA ·handlersNEON+144(SB)/8, $load_t<>(SB)
+DATA ·handlersNEON+152(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersNEON+160(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersNEON+168(SB)/8, $keepif_t_t<>(SB)
+DATA ·handlersNEON+176(SB)/8, $keepunless_t_t<>(SB)
+DATA ·handlersNEON+184(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersNEON+192(SB)/8, $select_t_t<>(SB)
+DATA ·handlersNEON+200(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersNEON+208(SB)/8, $select_t_s<>(SB)
+DATA ·handlersNEON+216(SB)/8, $load_s<>(SB)
+DATA ·handlersNEON+224(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersNEON+232(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersNEON+240(SB)/8, $keepif_t_s<>(SB)
+DATA ·handlersNEON+248(SB)/8, $keepunless_t_s<>(SB)
+DATA ·handlersNEON+256(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersNEON+264(SB)/8, $select_s_t<>(SB)
+DATA ·handlersNEON+272(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersNEON+280(SB)/8, $select_s_s<>(SB)
+DATA ·handlersNEON+288(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersNEON+296(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersNEON+304(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersNEON+312(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersNEON+320(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersNEON+328(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersNEON+336(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersNEON+344(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersNEON+352(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersNEON+360(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersNEON+368(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersNEON+376(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersNEON+384(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersNEON+392(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersNEON+400(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersNEON+408(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersNEON+416(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersNEON+424(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersNEON+432(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersNEON+440(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersNEON+448(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersNEON+456(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersNEON+464(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersNEON+472(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersNEON+480(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersNEON+488(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersNEON+496(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersNEON+504(SB)/8, $unary_floor<>(SB)
+DATA ·handlersNEON+512(SB)/8, $unary_round<>(SB)
+DATA ·handlersNEON+520(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersNEON+528(SB)/8, $unary_log2<>(SB)
+DATA ·handlersNEON+536(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersNEON+544(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersNEON+552(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersNEON+560(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersNEON+568(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersNEON+576(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersNEON+584(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersNEON+592(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersNEON+600(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersNEON+608(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersNEON+616(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersNEON+624(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersNEON+632(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersNEON+640(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersNEON+648(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersNEON+656(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersNEON+664(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersNEON+672(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersNEON+680(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersNEON+688(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersNEON+696(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersNEON+704(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersNEON+712(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersNEON+720(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersNEON+728(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersNEON+736(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersNEON+744(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersNEON+752(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersNEON+760(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersNEON+768(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersNEON+776(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersNEON+784(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersNEON+792(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersNEON+800(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersNEON+808(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersNEON+816(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersNEON+824(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersNEON+832(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersNEON+840(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersNEON+848(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersNEON+856(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersNEON+864(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersNEON+872(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersNEON+880(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersNEON+888(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersNEON+896(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersNEON+904(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersNEON+912(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersNEON+920(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersNEON+928(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersNEON+936(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersNEON+944(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersNEON+952(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersNEON+960(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersNEON+968(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersNEON+976(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersNEON+984(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersNEON+992(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersNEON+1000(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersNEON+1008(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersNEON+1016(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersNEON+1024(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersNEON+1032(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersNEON+1040(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersNEON+1048(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersNEON+1056(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersNEON+1064(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersNEON+1072(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersNEON+1080(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersNEON+1088(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersNEON+1096(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersNEON+1104(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersNEON+1112(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersNEON+1120(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersNEON+1128(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersNEON+1136(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersNEON+1144(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersNEON+1152(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersNEON+1160(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersNEON+1168(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersNEON+1176(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersNEON+1184(SB)/8, $unary_not<>(SB)
+DATA ·handlersNEON+1192(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersNEON+1200(SB)/8, $unary_stof<>(SB)
+DATA ·handlersNEON+1208(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersNEON+1216(SB)/8, $unary_tohalf<>(SB)
+DATA ·handlersNEON+1224(SB)/8, $unary_widen<>(SB)
+DATA ·handlersNEON+1232(SB)/8, $unary_stod<>(SB)
+DATA ·handlersNEON+1240(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersNEON+1248(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersNEON+1256(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersNEON+1264(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersNEON+1272(SB)/8, $unary_power<>(SB)
+DATA ·handlersNEON+1280(SB)/8, $gather_t_s_twice<>(SB)
+DATA ·handlersNEON+1288(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersNEON+1296(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersNEON+1304(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersNEON+1312(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersNEON+1320(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersNEON+1328(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersNEON+1336(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersNEON+1344(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersNEON+1352(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersNEON+1360(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersNEON+1368(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersNEON+1376(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersNEON+1384(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersNEON+1392(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersNEON+1400(SB)/8, $square_double<>(SB)
+DATA ·handlersNEON+1408(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersNEON+1416(SB)/8, $gather_t_s_double<>(SB)
+DATA ·handlersNEON+1424(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersNEON+1432(SB)/8, $load_t_double<>(SB)
+DATA ·handlersNEON+1440(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersNEON+1448(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersNEON+1456(SB)/8, $keepif_t_t_double<>(SB)
+DATA ·handlersNEON+1464(SB)/8, $keepunless_t_t_double<>(SB)
+DATA ·handlersNEON+1472(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersNEON+1480(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersNEON+1488(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersNEON+1496(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersNEON+1504(SB)/8, $load_s_double<>(SB)
+DATA ·handlersNEON+1512(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersNEON+1520(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersNEON+1528(SB)/8, $keepif_t_s_double<>(SB)
+DATA ·handlersNEON+1536(SB)/8, $keepunless_t_s_double<>(SB)
+DATA ·handlersNEON+1544(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersNEON+1552(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersNEON+1560(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersNEON+1568(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersNEON+1576(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersNEON+1584(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersNEON+1592(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersNEON+1600(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersNEON+1608(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersNEON+1616(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersNEON+1624(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersNEON+1632(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersNEON+1640(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersNEON+1648(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersNEON+1656(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersNEON+1664(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersNEON+1672(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1680(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1688(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1696(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1704(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersNEON+1712(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersNEON+1720(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersNEON+1728(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersNEON+1736(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersNEON+1744(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersNEON+1752(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersNEON+1760(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersNEON+1768(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersNEON+1776(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersNEON+1784(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersNEON+1792(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersNEON+1800(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersNEON+1808(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersNEON+1816(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersNEON+1824(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersNEON+1832(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersNEON+1840(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersNEON+1848(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersNEON+1856(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersNEON+1864(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersNEON+1872(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersNEON+1880(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersNEON+1888(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersNEON+1896(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersNEON+1904(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersNEON+1912(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersNEON+1920(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersNEON+1928(SB)/8, $unary_exponent_double<>(SB)
+DATA ·handlersNEON+1936(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersNEON+1944(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersNEON+1952(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersNEON+1960(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersNEON+1968(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersNEON+1976(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersNEON+1984(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersNEON+1992(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2000(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2008(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersNEON+2016(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2024(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2032(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersNEON+2040(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersNEON+2048(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersNEON+2056(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2064(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2072(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2080(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2088(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2096(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2104(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersNEON+2112(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersNEON+2120(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersNEON+2128(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersNEON+2136(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersNEON+2144(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2152(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2160(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2168(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2176(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersNEON+2184(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersNEON+2192(SB)/8, $unary_not_uniform<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2200

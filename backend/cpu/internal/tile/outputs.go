@@ -60,7 +60,9 @@ func (c *compiler) finish() {
 		}
 	}
 	for k, item := range c.Items {
-		c.emit(handler.Pack, 0, c.operand(c.output(item.First)), c.operand(c.packing(k)))
+		if _, isWritten := c.narrowStore(item); !isWritten {
+			c.emit(handler.Pack, 0, c.operand(c.output(item.First)), c.operand(c.packing(k)))
+		}
 	}
 }
 
@@ -84,9 +86,13 @@ func (c *compiler) write(k int, v value) {
 		c.load(v)
 	}
 	store := handler.Store
-	if _, isPacked := c.itemOf(k); isPacked {
+	item, isPacked := c.itemOf(k)
+	switch narrow, isNarrow := c.narrowStore(item); {
+	case isPacked && isNarrow:
+		store, c.acc = narrow, nothing
+	case isPacked:
 		target = c.operand(c.field(k))
-	} else if out.Streamed {
+	case out.Streamed:
 		store = handler.Stream
 	}
 	switch out.Action {

@@ -70,7 +70,7 @@ func runPortable(c *call) {
 				return
 			}
 		case handler.Gather, handler.Count, handler.Compress, handler.Fold, handler.Prefix,
-			handler.Pick, handler.Pack:
+			handler.Pick, handler.Pack, handler.StoreBytes, handler.StoreHalves:
 			c.acrossLanes(h, in, acc)
 		default:
 			eachLane(h, acc, c.lanes(h.A, h.Format, in.a, &spareA), c.lanes(h.B, h.Format, in.b, &spareB))
@@ -86,6 +86,10 @@ func eachLane(h handler.Handler, acc, a, b *words) {
 		*a = *acc
 	case handler.Select:
 		choose(acc, acc, a, b)
+	case handler.KeepIf:
+		choose(acc, a, acc, b)
+	case handler.KeepUnless:
+		choose(acc, a, b, acc)
 	case handler.Update:
 		choose(b, a, b, acc)
 	default:

@@ -32,6 +32,16 @@ func (c *call) acrossLanes(h handler.Handler, in *instruction, acc *words) {
 		shuffle(acc, a, s, 0)
 	case handler.Pack:
 		pack(a, (*handler.Shuffle)(c.address(in.b)), acc)
+	case handler.StoreBytes:
+		storeNarrow((*[portableWords]uint8)(a)[:], acc)
+	case handler.StoreHalves:
+		storeNarrow((*[portableWords]uint16)(a)[:], acc)
+	}
+}
+
+func storeNarrow[T uint8 | uint16](dst []T, acc *words) {
+	for k, word := range acc {
+		dst[k] = T(word)
 	}
 }
 

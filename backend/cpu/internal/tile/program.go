@@ -23,7 +23,8 @@ type Spec struct {
 }
 
 // Item joins outputs that write tiles, from the First on. That one then writes an item for each lane: the words
-// of their values, up to a size in Bytes. An output that is in no item writes its lanes as they are.
+// of their values, up to a size in Bytes. Past that they hold zeros. An output that is in no item writes its lanes as
+// they are.
 type Item struct{ First, Outputs, Bytes int }
 
 // Param says how a parameter varies.
@@ -128,6 +129,14 @@ func (s *Spec) itemOf(output int) (Item, bool) {
 		}
 	}
 	return Item{}, false
+}
+
+// narrowStore returns the instruction that writes an item straight from the accumulator, if there is one.
+func (s *Spec) narrowStore(item Item) (kind handler.Kind, ok bool) {
+	if kind = handler.StoreHalves; item.Bytes == 1 {
+		kind = handler.StoreBytes
+	}
+	return kind, item.Bytes <= 2 && s.LaneWords == 1 && !s.Outputs[item.First].Streamed
 }
 
 func (s *Spec) resultType(output int) ir.Type { return s.Func.Nodes[s.Func.Results[output]].Type }

@@ -72,7 +72,11 @@ func (p *Program) newPicking(l Layout, startFor func(source int) int) *handler.S
 			sources[at] = at/laneBytes*l.Stride + inValue
 		}
 	}
-	return &handler.Shuffle{Moves: &appendMoves(nil, sources, startFor)[0], FromStep: int64(p.vectorStride(l))}
+	s := &handler.Shuffle{Moves: &appendMoves(nil, sources, startFor)[0], FromStep: int64(p.vectorStride(l))}
+	if l.Size < 4 && l.Stride == l.Size && laneBytes == 4 {
+		s.Narrow = int64(l.Size)
+	}
+	return s
 }
 
 // packingParts is how many vectors the items of one vector's lanes take.

@@ -73,6 +73,9 @@ func TestItems(t *testing.T) {
 			items := make([][]byte, m.Lanes())
 			for k, fieldType := range types {
 				field := randomBytes(4*isa.TileWords + k)
+				for lane := 0; itemBytes < 4 && lane < m.Lanes(); lane++ {
+					clear(field[4*laneWords*lane:][itemBytes:4])
+				}
 				m.SetTiles(k, As[uint32](field), 0, 1)
 				for lane := range items {
 					items[lane] = append(items[lane], field[4*laneWords*lane:][:4*fieldType.Words()]...)

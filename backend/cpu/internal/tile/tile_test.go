@@ -79,6 +79,12 @@ func floatTrials(t ir.Type) []trial {
 			}
 			return sum
 		}},
+		{t: t, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
+			return b.Select(b.Op(ir.FLt, x, y), b.Op(ir.FAdd, x, y), z)
+		}},
+		{t: t, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
+			return b.Select(b.Op(ir.FLt, x, y), z, b.Op(ir.FAdd, x, y))
+		}},
 		{t, Output{Action: Compress}, first},
 	}
 }
@@ -111,6 +117,11 @@ func nearAndFar(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
 	return b.Op(ir.Xor, near, b.Gather(ir.Word, 0, b.Op(ir.Add, b.Word(testLanes-8), b.Op(ir.UShr, x, b.Word(29)))))
 }
 
+// nearTheStart gathers at indices that lie on both sides of the first of a vector, and close to 0.
+func nearTheStart(b *ir.Builder, x, y, _ ir.Ref) ir.Ref {
+	return b.Gather(ir.Word, 0, b.Op(ir.Add, b.Op(ir.And, y, b.Word(15)), b.Op(ir.And, x, b.Word(7))))
+}
+
 // unevenArms has an If of two results, whose long arm no lane takes in most tiles.
 func unevenArms(isThenLong bool) builder {
 	return func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
@@ -133,7 +144,7 @@ func trials() []trial {
 		{t: ir.Word, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
 			return b.Select(b.Op(ir.ULt, x, y), y, z)
 		}},
-		{t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)},
+		{t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)}, {t: ir.Word, build: nearTheStart},
 	})
 	for op := range ir.NumOps {
 		for _, t := range []ir.Type{ir.Word, ir.Float, ir.Bool, ir.Double} {
@@ -284,7 +295,10 @@ var forms = [][]Param{
 
 func TestEveryHandlerAgreesWithTheEvaluator(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	used := map[handler.Handler]bool{{Kind: handler.Pack, A: handler.Tile, B: handler.Tile}: true} // in TestItems
+	used := map[handler.Handler]bool{ // in TestItems
+		{Kind: handler.Pack, A: handler.Tile, B: handler.Tile}: true,
+		{Kind: handler.StoreBytes, A: handler.Tile}:            true, {Kind: handler.StoreHalves, A: handler.Tile}: true,
+	}
 	check := func(c trial, spec Spec) {
 		in := [][]uint64{c.inputs(r, spec.Func), c.inputs(r, spec.Func), c.inputs(r, spec.Func)}
 		if c.output.Op == ir.FMul && spec.Params[0] != Lanes { // whose powers would overflow
