@@ -26,6 +26,7 @@ func Run(t *testing.T, b backend.Backend) {
 		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
 		productTests, searchTests, stageTests, shortRowTests, stencilTests, rollingTests, layoutTests, keyedTests,
+		rowWidthTests,
 	}
 	runGroups(t, b, groups...)
 }

@@ -78,7 +78,7 @@ func (k *Kernel) describe() string {
 	}
 	for _, s := range k.AllSinks() {
 		if acc := s.Acc; acc != nil {
-			write(acc.Identity, acc.Commutes, acc.Rounds, acc.Seeks, acc.Step, acc.Merge)
+			write(acc.Identity, acc.Commutes, acc.Rounds, acc.Seeks, len(acc.Readings), acc.Step, acc.Merge)
 			if acc.Finish != nil {
 				write("finish", acc.FinishFaults, acc.Finish)
 			}

@@ -114,7 +114,7 @@ func (l *inliner) accumulator(n *Node) *Accumulator {
 		element = element[1:] // without the key
 	}
 	return &Accumulator{
-		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds, Seeks: r.Seeks,
+		Identity: r.Identity, Commutes: r.Commutes, Rounds: r.Rounds, Seeks: r.Seeks, Readings: r.Readings,
 		Step: bind(r.Step, element), Merge: bind(r.Merge, r.State()),
 	}
 }

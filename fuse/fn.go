@@ -70,8 +70,9 @@ type Reducer struct {
 	Faults bool
 	// Prefers is set if the state is just the element whose first value, a Float, wins.
 	Prefers Preference
-	// Seeks is as in an [Accumulator].
-	Seeks ir.Op
+	// Seeks and Readings are as in an [Accumulator].
+	Seeks    ir.Op
+	Readings []Reading
 
 	takesStates bool
 }
@@ -79,7 +80,7 @@ type Reducer struct {
 // Merging returns the reducer whose elements are the states of r.
 func (r *Reducer) Merging() *Reducer {
 	merging := *r
-	merging.Step, merging.takesStates, merging.Seeks = r.Merge, true, 0
+	merging.Step, merging.takesStates, merging.Seeks, merging.Readings = r.Merge, true, 0, nil
 	return &merging
 }
 

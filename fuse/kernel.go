@@ -248,6 +248,8 @@ type Accumulator struct {
 	// Seeks, if not 0, says that an element is one value and a Word that ascends with the column. The state is
 	// the first element that has what this primitive makes of all their values, unless that is the identity's.
 	Seeks ir.Op
+	// Readings, if not nil, is another way for a Fold to find the state of a leaf. It reads no inputs.
+	Readings []Reading
 }
 
 // Item returns the types of what a Fold writes.

@@ -18,10 +18,6 @@ func (j *job) suitsBands(lines, length int) bool {
 	return lines >= 4*j.vectors() && length >= j.vectorLanes() && j.Turns == 0
 }
 
-func (j *job) storesInBands() bool {
-	return j.suitsBands(j.Rows, j.Cols) && !j.across && j.Cols < j.lanes
-}
-
 // foldsInBands leaves to strips the rows that are too short to repay merging their lanes, and to lines those that
 // fill tiles. Where a line's lanes are merged by a program, that takes many more.
 func (j *job) foldsInBands() bool {
@@ -30,12 +26,7 @@ func (j *job) foldsInBands() bool {
 		longest = fuse.MaxChain * fuse.MaxChain * j.vectorLanes()
 	}
 	fits := shortest <= j.RowCols && j.RowCols <= min(j.Leaf, longest)
-	return j.suitsBands(j.AllRows, j.RowCols) && fits && !j.across && j.onlyFolds && j.commutes
-}
-
-func (j *job) foldsAcrossInBands() bool {
-	isNarrow := j.AllRows < j.lanes
-	return j.suitsBands(j.RowCols, j.AllRows) && isNarrow && j.across && j.onlyFolds && j.commutes
+	return j.suitsBands(j.AllRows, j.RowCols) && fits && !j.across && j.onlyFolds && j.commutes && !j.paysToRead()
 }
 
 // fetchesAhead reports whether the job reads more than a cache holds, and is the one to ask for that.
@@ -142,44 +133,4 @@ func (s *sweeper) runStretch(sw *sweep, k int) {
 	}
 	sw.origin.col = w.stretch(k, w.Cols)
 	s.runOnce(sw, 0, sw.tiles)
-}
-
-// storeBands computes all stretches aside, and then writes the rows in the order of memory.
-func (w *worker) storeBands(sw sweep) {
-	s, stretches := w.sweeper(values, banded), ceilDiv(w.Cols, w.vectorLanes())
-	rows, spacing := w.lines(&sw)
-	for k := range stretches {
-		for n := range w.stored {
-			item := &w.stored[n]
-			t, words := &s.targets[item.First], sw.tiles*w.lanes*item.Bytes/4
-			s.aimLine(item.First, staged(&t.stage, stretches*words)[k*words:])
-		}
-		s.runStretch(&sw, k)
-	}
-	for n := range w.stored {
-		item := &w.stored[n]
-		size, last := w.vectorLanes()*item.Bytes, (w.Cols-w.vectorLanes())*item.Bytes
-		stage := tile.As[byte](s.targets[item.First].stage)
-		for row := range rows {
-			dst := tile.As[byte](w.output(item.sink, sw.origin.row+row))[:last+size]
-			joinPieces(dst, stage[row*spacing*size:], size, sw.tiles*w.lanes*item.Bytes)
-		}
-	}
-}
-
-// joinPieces fills dst with pieces that lie step apart in src. The last ends where dst does.
-func joinPieces(dst, src []byte, size, step int) {
-	last := len(dst) - size
-	for to, from := 0, 0; to < len(dst); to, from = to+size, from+step {
-		switch piece := dst[min(to, last):]; size {
-		case 64: // a vector, without a call
-			low, high := [32]byte(src[from:]), [32]byte(src[from+32:])
-			*(*[32]byte)(piece), *(*[32]byte)(piece[32:]) = low, high
-		case 32:
-			whole := [32]byte(src[from:])
-			*(*[32]byte)(piece) = whole
-		default:
-			copy(piece, src[from:][:size])
-		}
-	}
 }

@@ -116,37 +116,3 @@ func (w *worker) mergeNeighbours(into, from *bandStates, tiles int) {
 	}
 	m.Run(tiles, w.job)
 }
-
-// foldAcrossBands folds a leaf of rows that lie side by side in memory, as the columns of a narrow matrix do.
-// Here a stretch is some rows, and each vector takes other columns.
-func (w *worker) foldAcrossBands(leaf int) {
-	col, n := w.leafSpan(leaf)
-	stretches, rows := ceilDiv(w.Rows, w.vectorLanes()), w.vectorLanes()
-	if w.Rows < rows { // all lanes of a vector then take the same row
-		stretches, rows = w.Rows, 1
-	}
-	for k := range stretches {
-		row := min(k*rows, w.Rows-rows)
-		whole, rest := w.bands(alongRows, point{row: row, col: col}, n)
-		if rows == 1 {
-			whole.laneStep, rest.laneStep = point{}, point{}
-		}
-		w.states.start(w)
-		s := w.sweeper(stepping, banded)
-		if s.ahead = (ahead{length: w.Rows, stretch: k, stretches: stretches}); w.fetchesAhead() {
-			s.ahead.lines = min(n, blockRows(w.Rows))
-		}
-		w.accumulate(s, &whole, w.rounds)
-		if rest.tiles > 0 {
-			tail := w.sweeper(steppingTail, banded)
-			tail.SetTiles(tail.own+len(w.state), wordMask(0, w.isa.VectorWords), 0, 1)
-			w.states.push(w)
-			w.accumulate(tail, &rest, w.rounds)
-		}
-		states := w.states.acrossLanes(w, w.lanes, w.vectorLanes())
-		for n, v := range w.state {
-			items := w.output(v.sink, row)[leaf*w.Sinks[v.sink].Words+v.word:]
-			copyValues(items, w.Outputs[v.sink].Row, states[n*w.tileWords:][:rows*w.laneWords], w.laneWords, v.words)
-		}
-	}
-}

@@ -21,14 +21,20 @@ func (j *job) fold() {
 	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 && !j.loopsByRow()
 	stripped := manyShortRows || j.across && j.AllRows >= j.lanes/2
 	switch {
+	case j.foldsAcrossFlat():
+		j.parallel(j.leaves, (*worker).foldAcrossFlat)
 	case j.weighs():
 		j.weigh()
+	case j.readsFlat():
+		j.readFlat()
+	case j.readsLines() && !stripped:
+		j.readLines()
 	case j.foldsInBands():
 		j.eachBandGroup((*worker).foldBands)
-	case j.foldsAcrossInBands():
-		j.parallel(j.leaves, (*worker).foldAcrossBands)
 	case j.seeks() && !stripped:
 		j.eachLeaf((*worker).seek)
+	case j.skims():
+		j.eachLeaf((*worker).skimOrFold)
 	case !j.commutes && j.RowCols >= leastOrderedCols && j.AllRows < fewRows:
 		j.eachLeaf((*worker).foldInOrder)
 	case j.commutes && !stripped:
@@ -125,31 +131,26 @@ func (w *worker) foldLine(row, leaf int) {
 		w.states.start(w)
 	}
 	var last *sweeper
-	rest := n & (w.lanes - 1)
-	var sw sweep
-	sw.origin.row, sw.laneStep.col, sw.tileStep.col = row, 1, w.lanes
-	if n > rest {
+	whole, rest, counts := w.cutLine(point{row: row, col: col}, n)
+	if whole.tiles > 0 {
 		last = w.sweeper(gathering, alongCols)
 		w.startFolds(last)
-		sw.origin.col, sw.lanes, sw.tiles = col, w.lanes, n/w.lanes
-		w.foldTiles(last, &sw)
+		w.foldTiles(last, &whole)
 	}
-	if rest > 0 {
-		// Where it can, the last tile overlaps the one before, so that it need not be staged.
-		tail, lanes := w.sweeper(gatheringTail, alongCols), min(n, w.lanes)
-		tail.SetTiles(tail.own+len(w.state), wordMask((lanes-rest)*w.laneWords, lanes*w.laneWords), 0, 1)
+	if rest.tiles > 0 {
+		tail := w.sweeper(gatheringTail, alongCols)
+		tail.SetTiles(tail.own+len(w.state), counts, 0, 1)
 		if last == nil {
 			w.startFolds(tail)
 		} else {
 			tail.TakeFolds(last.Machine)
 		}
-		sw.origin.col, sw.lanes, sw.tiles = col+n-lanes, lanes, 1
-		w.foldTiles(tail, &sw)
+		w.foldTiles(tail, &rest)
 		last = tail
 	}
 
 	if w.steps {
-		states := w.states.acrossLanes(w, min(n, w.lanes), 1)
+		states := w.states.acrossGroups(w, min(n, w.lanes), 1)
 		for k := range w.state {
 			w.writeState(&w.state[k], row, leaf, tile.PairAt(states[k*w.tileWords:][:w.laneWords]))
 		}
@@ -158,6 +159,18 @@ func (w *worker) foldLine(row, leaf int) {
 		v := &w.updated[k]
 		w.writeState(v, row, leaf, tile.PairOf(last.Folded(v.output), v.words))
 	}
+}
+
+// cutLine returns the sweeps over the whole tiles of n points and over the rest, and which lanes of that count.
+// Where it can, the last tile overlaps the one before, so that it need not be staged.
+func (j *job) cutLine(first point, n int) (whole, rest sweep, counts []uint32) {
+	whole.origin, whole.laneStep.col, whole.tileStep.col, whole.lanes, whole.tiles = first, 1, j.lanes, j.lanes, n/j.lanes
+	if left := n & (j.lanes - 1); left > 0 {
+		rest.laneStep.col, rest.tileStep.col, rest.lanes, rest.tiles = 1, j.lanes, min(n, j.lanes), 1
+		rest.origin.row, rest.origin.col = first.row, first.col+n-rest.lanes
+		counts = wordMask((rest.lanes-left)*j.laneWords, rest.lanes*j.laneWords)
+	}
+	return whole, rest, counts
 }
 
 // foldInOrder gives each lane a run of adjacent points. Those that are left over come first, and start lane 0.

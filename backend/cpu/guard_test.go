@@ -77,9 +77,11 @@ func movingFlows[T any](x flow.Flow[T], n int) []flow.Flow[T] {
 
 func numberFlows[T float32 | float64 | int64](x flow.Flow[T], n int) []flow.Flow[T] {
 	column, last := x.Rows(1), x.Skip(n-1).Rows(1)
+	narrow := x.Skip(n % 6).Rows(6)
 	return append(movingFlows(x, n), x.Map("abs(x) * 2"), x.Scan("a + b"), x.Rows(n).Sum(),
 		flow.Pairs(column, last, "x * y").Flat(), flow.Pairs(last, column, "x * y").Flat(),
-		flow.Pairs(column.Skip(max(n-5, 0)), column, "x * y").Flat())
+		flow.Pairs(column.Skip(max(n-5, 0)), column, "x * y").Flat(),
+		narrow.Sum(), narrow.Cols(1, 6).Map("x + t[i]", flow.Vars{"t": x}).Flat(), narrow.Transpose().Sum().Take(n))
 }
 
 func small[T flow.Scalar](i int) T { return T(i % 7) }

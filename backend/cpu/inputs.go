@@ -15,6 +15,8 @@ type input struct {
 	unit   int        // of a Load, in bytes
 	share  tile.Share // see [sweeper.shareRecords]
 	stage  []uint32
+	// stagedLines is how many flattened lines the stage holds, if those serve for any others.
+	stagedLines int
 
 	// An Index is a counter, plus what each lane adds to it.
 	counter [2]uint32

@@ -51,10 +51,11 @@ func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
 
 // mayHope is for small folds, to which switching modes would add the most. A fold reads every float that
 // it computes, so the processor notices each subnormal, and the bits are the same either way.
+// That does not hold for the routines of flattened rows.
 func (j *job) mayHope() bool {
 	const mostOperations = 1 << 21
 	isSmall := j.Term == nil && j.Turns == 0 && float64(j.Rows)*float64(j.Cols)*j.Cost <= mostOperations
-	return j.onlyFolds && isSmall && !j.hasMetSubnormal.Load()
+	return j.onlyFolds && isSmall && !j.hasMetSubnormal.Load() && !j.readsFlat()
 }
 
 // ExpectsNoSubnormals is for [tile.Job].

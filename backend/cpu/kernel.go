@@ -45,6 +45,13 @@ type kernel struct {
 	// body is what a kernel with blocks runs on their sums, or nil if it stores just those.
 	body     *kernel
 	weighted []weightedSum
+	// readingCount is 0 unless all sinks can do with readings. It leaves out rare ones.
+	readingCount int
+	readings     func() *readings
+	hoisted      func() hoistedBody
+	changes      func() *ir.Func
+	// asks says that its programs ask for the memory of the next block.
+	asks bool
 
 	programs [roles][axes]func() *tile.Program
 	// rollPrograms holds a func() *tile.Program for each rollProgram.
@@ -79,6 +86,8 @@ const (
 	banded
 	// scattered lanes lie anywhere. Each input that is not fixed comes as a tile.
 	scattered
+	// flattened lanes run on from row to row. One more parameter, before the program's own, says which count.
+	flattened
 	axes
 )
 
@@ -108,6 +117,12 @@ const (
 	streamedPrefixing
 	// compressing appends the values of Compact sinks.
 	compressing
+	// screening halts where a point would change a state, whose values are its own parameters. advancing writes
+	// the state that each point would make of that.
+	screening
+	advancing
+	// hoisting writes what flattened values take as their own parameters: see [hoistedBody].
+	hoisting
 	// merging writes the merge of two tiles of states, and packing the items of a Scan from a tile of its states.
 	merging
 	packing
@@ -116,8 +131,18 @@ const (
 	// leftSide and rightSide write those of a contraction.
 	leftSide
 	rightSide
-	roles
+	// There is a role from each of the next three on for each turn of the readings. Their own parameters are the
+	// facts, and for readingTail then which lanes count.
+	reading
+	readingTail = reading + readingTurns
+	concluding  = readingTail + readingTurns
+	roles       = concluding + readingTurns
 )
+
+const readingTurns = fuse.MaxReadings + 1
+
+// raisesFaults reports whether the last output folds those of the body, if that has any.
+func (r role) raisesFaults() bool { return r < hoisting || reading <= r && r < concluding }
 
 func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	k := &kernel{Kernel: source, isa: isa, tileWords: isa.TileWords, laneWords: 1, commutes: true}
@@ -144,6 +169,9 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	if k.hasBlocks() && !k.storesSums() {
 		k.body = newKernel(isa, source.BodyAlone(k.laneWords))
 	}
+	k.readingCount, k.readings = k.countReadings(), sync.OnceValue(k.joinReadings)
+	k.changes = sync.OnceValue(k.findChanges)
+	k.hoisted = sync.OnceValue(k.hoist)
 	for r := range roles {
 		for a := range axes {
 			k.programs[r][a] = sync.OnceValue(func() *tile.Program { return tile.Compile(isa, k.specify(r, a)) })
@@ -216,12 +244,17 @@ func isFixed(in *fuse.Input) bool {
 }
 
 // along returns how an input moves from lane to lane.
-func along(in *fuse.Input, a axis) fuse.Stride {
-	switch {
-	case a == alongRows:
-		return in.Row
-	case a == banded && !isFixed(in):
-		return fuse.Strided
+func (k *kernel) along(in *fuse.Input, a axis) fuse.Stride {
+	within := in.Col
+	if a == alongRows || a == flattened && k.across {
+		within = in.Row
 	}
-	return in.Col
+	switch {
+	case isFixed(in):
+	case a == banded:
+		return fuse.Strided
+	case a == flattened && within == fuse.Still:
+		return fuse.Unit // once it is spread
+	}
+	return within
 }

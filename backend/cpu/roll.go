@@ -110,7 +110,7 @@ func (l *rollLevel) run() {
 			if l.ofStates() {
 				to = l.results.line(v)[first*l.laneWords:]
 			}
-			l.isa.Transpose(l.inBlocks(to), byMember.every(values, v, 0), fuse.RollBlock, l.lanes, l.laneWords)
+			l.packer.TransposeMatrix(l.inBlocks(to), byMember.every(values, v, 0), fuse.RollBlock, l.lanes, l.laneWords)
 		}
 		if !l.ofStates() {
 			l.deliver(inOrder, first, min(l.batch(), l.windows-first))
@@ -137,7 +137,7 @@ func (l *rollLevel) transposeElements(batches int) {
 		blocks := ceilDiv(count, fuse.RollBlock*fuse.RollBlock) * fuse.RollBlock // whole squares
 		for v := range values {
 			to := l.members.every(values, v, first/fuse.RollBlock*l.laneWords)
-			l.isa.Transpose(to, l.inBlocks(from.line(v)[skipped:]), blocks, fuse.RollBlock, l.laneWords)
+			l.packer.TransposeMatrix(to, l.inBlocks(from.line(v)[skipped:]), blocks, fuse.RollBlock, l.laneWords)
 		}
 	}
 	for k := 0; k < fuse.RollBlock*values && l.Turns > 0; k++ { // lest a loop go on for what is no element

@@ -16,11 +16,13 @@ type specifier struct {
 	inputs []ir.Ref
 	// stateParam is the kind of parameter that holds a state.
 	stateParam tile.Param
-	results    []ir.Ref
+	// counts says which lanes can raise a fault.
+	counts  ir.Ref
+	results []ir.Ref
 }
 
 func (k *kernel) specify(r role, a axis) tile.Spec {
-	s := &specifier{kernel: k, spec: tile.Spec{Tables: k.Buffers, LaneWords: k.laneWords}}
+	s := &specifier{kernel: k, spec: tile.Spec{Tables: k.Buffers, LaneWords: k.laneWords, Asks: k.asks}}
 	s.declareInputs(r, a)
 	switch r {
 	case merging:
@@ -32,6 +34,12 @@ func (k *kernel) specify(r role, a axis) tile.Spec {
 		s.pack()
 	case peaking, locating:
 		s.seek(r)
+	case screening, advancing:
+		s.screen(r)
+	case hoisting:
+		for _, fact := range s.call(k.hoisted().ofRow) {
+			s.output(fact, tile.Output{})
+		}
 	case summing:
 		for _, term := range s.call(k.Term) {
 			t, add := s.b.Node(term).Type, ir.Add
@@ -46,7 +54,11 @@ func (k *kernel) specify(r role, a axis) tile.Spec {
 	case rightSide:
 		s.output(s.call(k.contraction.sides[alongCols].value)[0], tile.Output{})
 	default:
-		s.body(r, a)
+		if r < reading {
+			s.body(r, a)
+		} else {
+			s.readOrConclude(r, a)
+		}
 	}
 	s.spec.Func = s.b.Func(s.results...)
 	return s.spec
@@ -78,10 +90,10 @@ func (s *specifier) declareInputs(r role, a axis) {
 		case in.Kind == fuse.Index:
 			kind = tile.Counter
 		case in.Kind != fuse.Load:
-		case along(in, a) == fuse.Still:
+		case s.along(in, a) == fuse.Still:
 			kind = tile.Scalar
 		case r == summing: // reads panels
-		case along(in, a) == fuse.Strided, s.Units[in.From] != 4*s.laneWords:
+		case s.along(in, a) == fuse.Strided, s.Units[in.From] != 4*s.laneWords:
 			kind = tile.Picked
 		}
 		if hasShifts && in.Kind == fuse.Load && kind == tile.Lanes && !in.Trails {
@@ -91,10 +103,13 @@ func (s *specifier) declareInputs(r role, a axis) {
 	}
 	for k := range s.Inputs {
 		if in := &s.Inputs[k]; in.Kind == fuse.Index {
-			if ramp := s.param(ir.Word, tile.Lanes); a != scattered && along(in, a) != fuse.Still {
+			if ramp := s.param(ir.Word, tile.Lanes); a != scattered && s.along(in, a) != fuse.Still {
 				s.inputs[k] = s.b.Op(ir.Add, s.inputs[k], ramp)
 			}
 		}
+	}
+	if s.counts = s.b.Bool(true); a == flattened {
+		s.counts = s.param(ir.Bool, tile.Lanes)
 	}
 }
 
@@ -140,7 +155,14 @@ func (s *specifier) pack() {
 }
 
 func (s *specifier) body(r role, a axis) {
-	body := s.call(s.Body)
+	f, facts := s.Body, []ir.Ref(nil)
+	if s.factsOf(r, a) > 0 {
+		f = s.hoisted().rest
+		for _, t := range s.hoisted().ofRow.ResultTypes() {
+			facts = append(facts, s.param(t, tile.Lanes))
+		}
+	}
+	body := s.call(f, facts...)
 	states, counts := s.states(), s.b.Bool(true)
 	if r == gatheringTail || r == steppingTail || r == stepping && a == scattered {
 		counts = s.param(ir.Bool, tile.Lanes)
@@ -169,7 +191,7 @@ func (s *specifier) body(r role, a axis) {
 
 func (s *specifier) foldFaults(body []ir.Ref) {
 	if s.Faults {
-		s.output(body[len(body)-1], tile.Output{Action: tile.Fold, Op: ir.Or})
+		s.output(s.b.Select(s.counts, body[len(body)-1], s.b.Word(0)), tile.Output{Action: tile.Fold, Op: ir.Or})
 	}
 }
 

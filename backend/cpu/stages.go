@@ -35,6 +35,7 @@ func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 func (k *kernel) addStages() {
 	for n := range k.Stages {
 		k.stages = append(k.stages, newKernel(k.isa, k.Alone(n)))
+		k.stages[n].asks = true
 		if k.work(n) > k.work(k.fetcher) {
 			k.fetcher = n
 		}
@@ -77,6 +78,7 @@ func (w *worker) newStager() *stager {
 	for n, k := range w.stages {
 		j := &s.jobs[n].job
 		j.isStage, j.isCached, j.caller = true, n != w.fetcher, k.hire(j)
+		j.caller.asked = w.asked
 	}
 	return s
 }
@@ -87,6 +89,7 @@ func (w *worker) runBlock(first, rows int) {
 	}
 	s := w.stager
 	s.block.Whole, s.block.First, s.block.Rows = w.Window, first, rows
+	w.askAfter(point{row: first}, rows, w.Cols)
 	for n := range s.held {
 		// With a tile to spare, no load needs a copy.
 		words := len(staged(&s.held[n].words, (rows+tile.MaxTileWords+1)*w.Unwritten[n].Words))

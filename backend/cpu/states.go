@@ -1,10 +1,6 @@
 package cpu
 
-import (
-	"math/bits"
-
-	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
-)
+import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 
 // stateStack holds tiles of states as the digits of a binary counter, so that chains are merged as a tree.
 // Each is a tile for each value of the states, and one more that merging lanes may read.
@@ -73,31 +69,42 @@ func (s *stateStack) total(w *worker) []uint32 {
 	return s.newest()
 }
 
-// acrossLanes merges the first lanes of the total until so many are left. The others hold the identity.
-func (s *stateStack) acrossLanes(w *worker, lanes, left int) []uint32 {
-	states := s.total(w)
-	for half := 1 << bits.Len(uint(lanes-1)) / 2; half >= left; half /= 2 {
-		s.stack[0] = s.merged(w, states, states[half*w.laneWords:])
-		s.free, states = append(s.free, states), s.stack[0]
+// clearFrom gives the identity to the lanes of the newest states from one on.
+func (s *stateStack) clearFrom(w *worker, lane int) {
+	for k := range w.state {
+		from, to := k*w.tileWords+lane*w.laneWords, (k+1)*w.tileWords
+		copy(s.newest()[from:to], s.identity[from:to])
 	}
-	return states
+}
+
+// mergeWithLater merges each lane of the total with the one that lies some lanes later.
+func (s *stateStack) mergeWithLater(w *worker, lanes int) {
+	states := s.stack[0]
+	s.stack[0] = s.merged(w, states, states[lanes*w.laneWords:])
+	s.free = append(s.free, states)
+}
+
+// acrossGroups merges the first groups of lanes of the total, which have some width, into the first.
+func (s *stateStack) acrossGroups(w *worker, groups, width int) []uint32 {
+	for s.total(w); groups > 1; groups = ceilDiv(groups, 2) {
+		before := s.newest()
+		s.mergeWithLater(w, ceilDiv(groups, 2)*width)
+		for k := 0; k < len(w.state) && groups%2 == 1; k++ { // the group in the middle has no other
+			middle := k*w.tileWords + groups/2*width*w.laneWords
+			copy(s.newest()[middle:], before[middle:][:width*w.laneWords])
+		}
+	}
+	return s.newest()
 }
 
 // mergeNeighbours merges the first lanes of the total, in order, into its lane 0. The others get the identity.
 func (s *stateStack) mergeNeighbours(w *worker, lanes int) {
-	states := s.total(w)
-	keep := func(lanes int) {
-		for k := range w.state {
-			from, to := k*w.tileWords+lanes*w.laneWords, (k+1)*w.tileWords
-			copy(states[from:to], s.identity[from:to])
-		}
-	}
-	keep(lanes)
+	s.total(w)
+	s.clearFrom(w, lanes)
 	for width := 1; width < lanes; width *= 2 {
-		s.stack[0] = s.merged(w, states, states[width*w.laneWords:])
-		s.free, states = append(s.free, states), s.stack[0]
+		s.mergeWithLater(w, width)
 	}
-	keep(1)
+	s.clearFrom(w, 1)
 }
 
 // setStates points the program's states number k at one tile for each value.

@@ -14,8 +14,8 @@ const streamedBytes = 1 << 25
 // contiguous, and otherwise in strips that are one tile wide.
 func (j *job) store() {
 	switch {
-	case j.storesInBands():
-		j.eachBandGroup((*worker).storeBands)
+	case j.storesFlat():
+		j.storeFlat()
 	case j.Rows > 1 && (j.Cols < 4*j.lanes || j.across || j.transposes):
 		j.storeStrips()
 	case j.Rows == 1 && j.Cols <= leastTaskPoints:

@@ -101,6 +101,7 @@ type sweeper struct {
 	inputs []input
 	tables []int // the views that it gathers from
 	own    int   // the first of the program's own parameters
+	facts  []int // those that it reads: see [kernel.factsOf]
 
 	// targets has an entry for each output. Those of outputs that write no tiles stay empty.
 	targets []target
@@ -109,10 +110,26 @@ type sweeper struct {
 
 func newSweeper(w *worker, r role, a axis) *sweeper {
 	s := sweeperFor(w, w.program(r, a), a)
-	if w.Faults && r < merging {
+	if w.Faults && r.raisesFaults() {
 		s.faults = s.Outputs() - 1
 	}
+	for fact, isRead := range s.Reads()[s.own:][:w.factsOf(r, a)] {
+		if isRead {
+			s.facts = append(s.facts, fact)
+		}
+	}
 	return s
+}
+
+// factsOf returns how many values of the row come first among a program's own parameters.
+func (k *kernel) factsOf(r role, a axis) int {
+	switch {
+	case r >= reading:
+		return len(k.readings().facts)
+	case a == flattened && r <= streamedValues && k.hoisted().ofRow != nil:
+		return len(k.hoisted().ofRow.Results)
+	}
+	return 0
 }
 
 func sweeperFor(w *worker, program *tile.Program, a axis) *sweeper {
@@ -122,6 +139,7 @@ func sweeperFor(w *worker, program *tile.Program, a axis) *sweeper {
 		mostTiles: max(operationsPerCall/program.Size(), 1), tables: program.Tables(),
 		targets: make([]target, program.Outputs()),
 	}
+	s.SetAhead(w.asked)
 	for k := range s.targets {
 		s.targets[k].itemBytes = program.ItemBytes(k)
 	}
@@ -138,6 +156,9 @@ func sweeperFor(w *worker, program *tile.Program, a axis) *sweeper {
 			s.own++
 		}
 	}
+	if a == flattened {
+		s.own++
+	}
 	return s
 }
 
@@ -151,6 +172,9 @@ func (s *sweeper) enterWindow() {
 		s.SetTable(table, wordsOf(w.Views[table]), w.Units[table]/4)
 	}
 	s.Refresh()
+	for k := range s.inputs {
+		s.inputs[k].stagedLines = 0
+	}
 	if s.picks {
 		s.shareRecords()
 	}

@@ -87,14 +87,12 @@ func (j *job) weighs() bool {
 }
 
 // longestWeighed is a chain of chains of vectors.
-func (k *kernel) longestWeighed() int {
-	return tile.WeighingChain * tile.WeighingChain * k.vectorLanes()
-}
+func (k *kernel) longestWeighed() int { return k.isa.LongestFolded() / k.laneWords }
 
 func (j *job) weigh() {
 	if j.across {
 		width := j.longestWeighed()
-		for ceilDiv(j.Rows, width)*j.leaves < 4*j.backend.Workers() && width > 4*j.lanes && !j.isStage {
+		for product(width, min(j.Cols, j.Leaf)) > j.sharedPoints() && width > j.lanes/2 {
 			width /= 2
 		}
 		strips := ceilDiv(j.Rows, width)
@@ -105,7 +103,7 @@ func (j *job) weigh() {
 		return
 	}
 	const cachedPoints = 1 << 13 // for the sinks after the first
-	rows := max(cachedPoints/min(j.Cols, j.Leaf), 1)
+	rows := max(min(cachedPoints, j.sharedPoints())/min(j.Cols, j.Leaf), 1)
 	j.parallel(ceilDiv(j.Rows, rows)*j.leaves, func(w *worker, task int) {
 		first := task / w.leaves * rows
 		for n := range w.weighted {
@@ -206,11 +204,11 @@ func (w *worker) weighAcross(row, rows, leaf int) {
 	vector := w.vectorLanes()
 	words, whole := ceilDiv(rows, vector)*w.isa.VectorWords, rows/vector*vector
 	lastStart := whole // of the sums for the rows past whole vectors
-	if rows > vector {
+	if rows > vector && whole < rows {
 		lastStart += vector - rows%vector
 	}
-	totals, sums := w.startTotals(len(w.weighted)*rows), w.scratch(len(w.weighted)*words)
-	for first := 0; first < length; first += chain * chain {
+	sums := w.scratch(len(w.weighted) * words)
+	weighPart := func(first int) {
 		clear(sums)
 		for at := first; at < min(first+chain*chain, length); at += chain {
 			for n := range w.weighted {
@@ -223,10 +221,23 @@ func (w *worker) weighAcross(row, rows, leaf int) {
 			}
 		}
 		for n := range w.weighted {
-			own := totals[n*rows:][:rows]
-			if w.addTo(own[:whole], sums[n*words:]); whole < rows {
-				w.addTo(own[whole:], sums[n*words+lastStart*w.laneWords:])
-			}
+			own := sums[n*words:][:words]
+			copy(own[whole*w.laneWords:], own[lastStart*w.laneWords:])
+		}
+	}
+	if length <= chain*chain {
+		weighPart(0)
+		for n := range w.weighted {
+			items := w.output(n, row)[leaf*w.laneWords:]
+			copyValues(items, w.Outputs[n].Row, sums[n*words:][:rows*w.laneWords], w.laneWords, w.laneWords)
+		}
+		return
+	}
+	totals := w.startTotals(len(w.weighted) * rows)
+	for first := 0; first < length; first += chain * chain {
+		weighPart(first)
+		for n := range w.weighted {
+			w.addTo(totals[n*rows:][:rows], sums[n*words:])
 		}
 	}
 	for n := range w.weighted {

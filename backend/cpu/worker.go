@@ -21,16 +21,19 @@ type worker struct {
 	keepers    []keeper
 	bandStates [3]bandStates
 	weigher    weigher
-	stager     *stager
-	roller     roller
-	peak       tile.Pair // see [worker.seek]
+	// listed holds each fact for the rows at hand, and spread for all their points.
+	listed, spread [][]uint32
+	asked          *tile.Ahead // which the stages of a kernel share
+	stager         *stager
+	roller         roller
+	peak           tile.Pair // see [worker.seek]
 }
 
 // hire returns a worker for a job. It can go back by dismiss.
 func (k *kernel) hire(j *job) *worker {
 	w, ok := k.idle.Get().(*worker)
 	if !ok {
-		w = new(worker)
+		w = &worker{asked: new(tile.Ahead)}
 		w.packer.ISA = k.isa
 	}
 	w.job = j

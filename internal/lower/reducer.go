@@ -29,7 +29,7 @@ var reducerOf = memo(func(r reduction) *fuse.Reducer {
 		Rounds: addsFloats || r.name == "short",
 	}
 	if !r.isMasked {
-		reducer.Prefers, reducer.Seeks = r.preference(r.name), r.sought()
+		reducer.Prefers, reducer.Seeks, reducer.Readings = r.preference(r.name), r.sought(), r.readings()
 	}
 	return reducer
 })

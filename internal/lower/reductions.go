@@ -213,7 +213,13 @@ func (o *operation) multiplying(from, to graph.Scalar) aggregate {
 	if from.IsFloat() {
 		fault = nothing
 	}
-	return o.converted(o.finishedFold("product", "product", raises(fault))(libraryOf(from)), from.Computed(), to)
+	lib := libraryOf(from)
+	a := o.finishedFold("product", "product", raises(fault))(lib)
+	if lib.t == graph.F32 && o.l.limits.Shared {
+		wide := o.folding(lib, "wideProduct").update
+		a.update = func(c columns) *fuse.Node { return lib.apply(o.g, "productOfWide", wide(c)) }
+	}
+	return o.converted(a, from.Computed(), to)
 }
 
 func (o *operation) averaging(lib library) (a aggregate) {

@@ -47,6 +47,14 @@ fn argMaxMerge(a: Ranked, b: Ranked) -> Ranked {
     return better(a, b, moreOrNaN(a.value, b.value), moreOrNaN(b.value, a.value));
 }
 
+// As readings, they find the value and then where it first lies.
+fn leastStep(least: T, x: T, at: u32) -> T { return min(least, x); }
+fn leastEnd(least: T, count: u32) -> T { return least; }
+fn mostStep(most: T, x: T, at: u32) -> T { return max(most, x); }
+fn mostEnd(most: T, count: u32) -> T { return most; }
+fn placeStep(first: u32, best: T, x: T, at: u32) -> u32 { return findStep(first, x == best || isMissing(x), at); }
+fn placeEnd(first: u32, best: T, count: u32) -> Ranked { return Ranked(best, first); }
+
 fn indexOf(best: Ranked) -> u32 { return select(best.at, 0u, best.at == none); }
 fn countedFrom(best: Ranked, start: u32) -> Ranked { return Ranked(best.value, max(indexOf(best), start) - start); }
 fn placed(best: Ranked, base: u64) -> Placed { return Placed(best.value, base + u64(indexOf(best))); }
@@ -120,6 +128,17 @@ fn softMerge(a: Soft, b: Soft) -> Soft {
     let rises = b.peak > a.peak;
     let lower = softRatio(a.peak, b.peak) * (1.0 + select(b.rest, a.rest, rises));
     return Soft(select(a.peak, b.peak, rises), select(a.rest, b.rest, rises) + lower);
+}
+
+// As readings, it finds the peak, and then counts what equals that apart from the rest.
+struct Shares { peaks: F, others: F }
+
+fn softPeakStep(peak: T, x: T) -> T { return max(peak, x); }
+fn softPeakEnd(peak: T, count: u32) -> T { return max(peak, lowestFinite()); }
+fn softRestEnd(s: Shares, peak: T, count: u32) -> Soft { return Soft(peak, rounded(s.peaks - 1.0) + s.others); }
+
+fn softRestStep(s: Shares, peak: T, x: T) -> Shares {
+    return Shares(s.peaks + F(x == peak), s.others + select(exp(offset(x, peak)), 0.0, x == peak));
 }
 
 fn logSumExp(s: Soft) -> F { return floatSum(s.peak, log1p(s.rest)); }

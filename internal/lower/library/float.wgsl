@@ -91,6 +91,27 @@ fn meanMerge(a: Mean, b: Mean) -> Mean {
     return Mean(a.raised + b.raised, a.lowered + b.lowered, rangeMerge(a.range, b.range));
 }
 
+// As readings, it scales a plain sum. Only where that is not finite, or all elements are tiny, it scales each.
+struct PlainSum { sum: T, range: Range }
+struct Doubted { mean: Mean, isInDoubt: u32 }
+
+fn plainSumStep(s: PlainSum, x: T) -> PlainSum { return PlainSum(s.sum + x, rangeMerge(s.range, rangeOf(x))); }
+
+fn plainSumEnd(s: PlainSum, count: u32) -> Doubted {
+    let size = max(abs(leastOf(s.range)), abs(mostOf(s.range)));
+    let isInDoubt = !(abs(s.sum) < highest()) || (size > 0.0 && size < tiny);
+    return Doubted(Mean(s.sum * raising, s.sum * lowering, s.range), u32(isInDoubt));
+}
+
+fn scaledSumsStep(sums: vec2<T>, d: Doubted, x: T) -> vec2<T> {
+    return sums + vec2(rounded(x * raising), rounded(x * lowering));
+}
+
+fn scaledSumsEnd(sums: vec2<T>, d: Doubted, count: u32) -> Mean {
+    let chosen = select(vec2(d.mean.raised, d.mean.lowered), sums, d.isInDoubt != 0u);
+    return Mean(chosen.x, chosen.y, d.mean.range);
+}
+
 fn mean(m: Mean, count: u64) -> GoodFloat {
     let overflows = isInf(m.raised) || isNan(m.raised);
     let scaled = rounded(select(m.raised, m.lowered, overflows) / roughly(count));
@@ -118,6 +139,31 @@ fn momentsStep(m: Moments, x: T) -> Moments {
 fn momentsMerge(a: Moments, b: Moments) -> Moments {
     let scale = min(a.scale, b.scale);
     return Moments(scale, spreadMerge(rescaled(a, scale), rescaled(b, scale)));
+}
+
+// As readings, it finds the scale, then the mean by the gaps to one element, and then the gaps to that mean.
+// The origin is negated, so that a gap is one multiply-add.
+struct Frame { scale: Scale, factor: T, origin: T }
+struct Gaps { sum: T, squares: T }
+
+fn gapIn(f: Frame, x: T) -> T { return rounded(x * f.factor + f.origin); }
+fn extentStep(r: Range, x: T) -> Range { return rangeMerge(r, rangeOf(x)); }
+
+fn extentEnd(r: Range, count: u32) -> Frame {
+    let scale = min(largestScale(), min(scaleFor(leastOf(r)), scaleFor(mostOf(r))));
+    return Frame(scale, factorOf(scale), -leastOf(r) * factorOf(scale));
+}
+
+fn driftStep(sum: T, f: Frame, x: T) -> T { return sum + gapIn(f, x); }
+fn driftEnd(sum: T, f: Frame, count: u32) -> Frame { return Frame(f.scale, f.factor, f.origin - sum / T(i32(count))); }
+
+fn scatterStep(g: Gaps, f: Frame, x: T) -> Gaps {
+    let d = gapIn(f, x);
+    return Gaps(g.sum + d, g.squares + d * d);
+}
+
+fn scatterEnd(g: Gaps, f: Frame, count: u32) -> Moments {
+    return Moments(f.scale, Spread(T(i32(count)), -f.origin, g.sum, g.squares));
 }
 
 fn unscaled(x: T, m: Moments) -> T { return rounded(rounded(x) * inverseOf(m.scale)); }

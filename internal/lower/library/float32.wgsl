@@ -2,6 +2,7 @@
 
 const exponentBits = 0x7f800000u;
 const raising = 0x1p24;
+const tiny = 0x1p-80; // beside more than that, the subnormals of a whole leaf do not count
 
 fn lowestFinite() -> f32 { return -0x1.fffffep127; }
 fn hasNaNBits(x: f32) -> bool { return isNan(x); }
@@ -34,6 +35,33 @@ fn scaleFor(x: f32) -> Scale { return ~bitcast<u32>(x) & exponentBits; }
 fn factorOf(scale: Scale) -> f32 { return ofBits(scale); }
 fn inverseOf(scale: Scale) -> f32 { return ofBits(2u * bitsOfOne - scale); }
 fn ratioOf(scale: Scale, before: Scale) -> f32 { return ofBits(u32(max(i32(scale - before + bitsOfOne), 0))); }
+
+// Where float64 is cheap, it has the digits for a product of float32s, and is seldom near the ends of its range.
+struct WideProduct { fraction: f64, exponent: f64 }
+
+fn wideProductStart() -> WideProduct { return WideProduct(1.0, 0.0); }
+fn wideProductStep(p: WideProduct, x: f32) -> WideProduct { return centred(p.fraction * f64(x), p.exponent); }
+
+fn wideProductMerge(a: WideProduct, b: WideProduct) -> WideProduct {
+    return centred(a.fraction * b.fraction, a.exponent + b.exponent);
+}
+
+// centred brings a fraction 400 binary places nearer to 1, if it is further.
+fn centred(fraction: f64, exponent: f64) -> WideProduct {
+    let biased = highWord(bitcast<u64>(fraction)) << 1u;
+    if biased - ((1023u - 400u) << 21u) >= (800u << 21u) {
+        let isLarge = abs(fraction) > 1.0;
+        let factor = select(f64(0x1p400), f64(0x1p-400), isLarge);
+        return WideProduct(fraction * factor, exponent + select(f64(-400), f64(400), isLarge));
+    }
+    return WideProduct(fraction, exponent);
+}
+
+fn productOfWide(p: WideProduct) -> Product {
+    let parts = frexp(p.fraction);
+    let fraction = rounded(f32(parts.fract));
+    return Product(fraction, f32(parts.fract - f64(fraction)), i64(p.exponent) + i64(parts.exp));
+}
 
 // Rounding to 16 bits. Halves go to the even neighbour.
 fn asFloat16(x: f32) -> Good { return Good(quantizeToF16(x), !isFiniteFrom(x, 65520.0)); }

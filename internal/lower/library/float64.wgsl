@@ -2,6 +2,7 @@
 
 const exponentBits = u64(0x7ff) << 52u;
 const raising = 0x1p53;
+const tiny = 0x1p-940; // beside more than that, the subnormals of a whole leaf do not count
 
 fn lowestFinite() -> f64 { return -0x1.fffffffffffffp1023; }
 fn hasNaNBits(x: f64) -> bool { return (bitcast<u64>(x) & ~signBit) > exponentBits; }

@@ -81,6 +81,16 @@ fn partialsStart() -> Partial { return sumStart(); }
 fn partialsStep(a: Partial, b: Partial) -> Partial { return sumMerge(a, b); }
 fn partialsMerge(a: Partial, b: Partial) -> Partial { return sumMerge(a, b); }
 
+// A reading adds up words without carries. The sum wraps, and that of the words shifted by 11 bits says how often.
+// That one wraps too, and a third is short enough.
+fn shiftsOf(x: u32, hasSign: bool) -> vec3u {
+    let shifts = vec3u(0u, 11u, 22u);
+    return select(vec3u(x) >> shifts, vec3u(vec3i(i32(x)) >> shifts), hasSign);
+}
+
+fn unwrapped(sum: u32, shifted: i64) -> i64 { return (shifted << 11u) + i64(sum - u32(shifted << 11u)); }
+fn sumOfShifts(sums: vec3u) -> i64 { return unwrapped(sums.x, unwrapped(sums.y, i64(i32(sums.z)))); }
+
 // The terms of pairs are added up in pieces of 16 bits, which cannot wrap.
 fn piecesOfWord(x: u32, hasSign: bool) -> vec2u {
     return vec2u(x & 0xffffu, select(x >> 16u, u32(i32(x) >> 16u), hasSign));

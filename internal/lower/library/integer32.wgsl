@@ -10,6 +10,9 @@ fn sumMerge(a: Partial, b: Partial) -> Partial { return a + b; }
 fn totalOf(sum: Partial) -> Total { return totalOfLong(sum); }
 fn partialAs(sum: Partial) -> Good { return ofSigned(sum); }
 
+fn shiftedSumsStep(sums: vec3u, x: T) -> vec3u { return sums + shiftsOf(u32(x), isSigned); }
+fn shiftedSumsEnd(sums: vec3u, count: u32) -> Partial { return sumOfShifts(sums); }
+
 fn pieces(x: T) -> vec2u { return piecesOfWord(u32(x), isSigned); }
 fn partialOfPieces(sums: vec2u) -> Partial { return sumOfWord(sums); }
 
@@ -19,6 +22,8 @@ struct Short { recent: T, earlier: Partial }
 fn shortStart() -> Short { return Short(); }
 fn shortStep(s: Short, x: T) -> Short { return Short(s.recent + x, s.earlier); }
 fn shortMerge(a: Short, b: Short) -> Short { return Short(T(0), sumStep(a.earlier + b.earlier, a.recent + b.recent)); }
+fn shortSumsStep(sums: vec2u, x: T) -> vec2u { return sums + shiftsOf(u32(x), isSigned).xy; }
+fn shortSumsEnd(sums: vec2u, count: u32) -> Short { return Short(T(0), unwrapped(sums.x, i64(i32(sums.y)))); }
 fn totalOfShort(s: Short) -> Total { return totalOf(sumStep(s.earlier, s.recent)); }
 
 // excess is how far the mean lies above a guess. The guess is near, so 64 bits that wrap are enough.

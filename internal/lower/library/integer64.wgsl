@@ -14,6 +14,26 @@ fn totalOf(sum: Partial) -> Total {
     return totalMerge(totalOfLong(sum.lows), Total(u64(sum.highs) << 32u, sum.highs >> 32u));
 }
 
+struct ShiftedSums { lows: vec3u, highs: vec3u }
+
+fn shiftedSumsStep(s: ShiftedSums, x: T) -> ShiftedSums {
+    return ShiftedSums(s.lows + shiftsOf(u32(x), false), s.highs + shiftsOf(highWord(u64(x)), isSigned));
+}
+
+fn shiftedSumsEnd(s: ShiftedSums, count: u32) -> Partial { return Partial(sumOfShifts(s.lows), sumOfShifts(s.highs)); }
+
+// As readings, an extreme is that of the high words, and then that of the low words beside it.
+fn highKey(x: T) -> u32 { return highWord(keyOf(x)); }
+fn ofKeyWords(low: u32, high: u32) -> T { return ofKey(u64(low) | (u64(high) << 32u)); }
+fn minHighStep(high: u32, x: T) -> u32 { return min(high, highKey(x)); }
+fn minHighEnd(high: u32, count: u32) -> u32 { return high; }
+fn minLowStep(low: u32, high: u32, x: T) -> u32 { return min(low, select(none, u32(x), highKey(x) == high)); }
+fn minLowEnd(low: u32, high: u32, count: u32) -> T { return ofKeyWords(low, high); }
+fn maxHighStep(high: u32, x: T) -> u32 { return max(high, highKey(x)); }
+fn maxHighEnd(high: u32, count: u32) -> u32 { return high; }
+fn maxLowStep(low: u32, high: u32, x: T) -> u32 { return max(low, select(0u, u32(x), highKey(x) == high)); }
+fn maxLowEnd(low: u32, high: u32, count: u32) -> T { return ofKeyWords(low, high); }
+
 fn pieces(x: T) -> vec4u { return vec4u(piecesOfWord(u32(x), false), piecesOfWord(highWord(u64(x)), isSigned)); }
 fn partialOfPieces(sums: vec4u) -> Partial { return Partial(sumOfWord(sums.xy), sumOfWord(sums.zw)); }
 

@@ -297,6 +297,7 @@ func (a arm) special(h handler.Handler) {
 		for v := range a.vectors {
 			a.store(operand{where: inA, n: v}, v)
 		}
+	case handler.Ask: // is left to the processor, as prefetch is
 	case handler.Pick:
 		a.pickLanes()
 	case handler.Pack:
@@ -311,6 +312,9 @@ func (a arm) special(h handler.Handler) {
 		for v := range a.vectors {
 			a.line("VDUP R10, V%d.S4", v)
 		}
+	case handler.Halt:
+		a.line("MOVD R3, 80(R7)")
+		a.line("RET")
 	case handler.Repeat:
 		a.target()
 		a.line("SUBS $1, R5")

@@ -19,6 +19,14 @@ func (a arm) begin(name string) {
 	a.line("MOVD $constants<>(SB), R6")
 }
 
+func (a arm) jumpToCode(name string) {
+	a.begin(name)
+	a.line("MOVD (R7), R10")
+	a.line("JMP (R10)")
+}
+
+func (a arm) beginCode(symbol string) { a.function(symbol, 0) }
+
 func (a arm) end() { a.line("RET") }
 
 func (a arm) field(dst general, offset uintptr) { a.line("MOVD %d(R7), %s", offset, armGenerals[dst]) }
@@ -84,6 +92,8 @@ func (a arm) eachMasked(at operand, move func(word int)) {
 	}
 }
 
+func (a arm) repeatBriefly(count general, label string, body func()) { a.repeat(count, label, body) }
+
 func (a arm) broadcastStepped(dst int, at, step general, steps int) {
 	pointer := armGenerals[at]
 	if steps > 0 {
@@ -102,6 +112,8 @@ func (a arm) loadQuad(dst, _ int, table general, entry int) {
 func (a arm) interleave(dst, x, y, half int) {
 	a.three(a.float([]encoding{armZip, armZipHigh}[half]), dst, x, y)
 }
+
+func (a arm) alternateQuads(dst, x, y, first int) { a.move(dst, reg([]int{x, y}[first])) }
 
 func (a arm) lower(dst, src int) { a.three(armMinNumber, dst, dst, src) }
 

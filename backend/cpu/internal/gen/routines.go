@@ -15,6 +15,9 @@ const toA, toB general = 0, 1
 // routineISA is what routines need beside the instructions of the machine. Each takes a pointer to its arguments.
 type routineISA interface {
 	begin(name string)
+	// jumpToCode writes a routine whose first argument is the address of another. That one starts with beginCode.
+	jumpToCode(name string)
+	beginCode(symbol string)
 	end()
 	field(dst general, offset uintptr)
 	fieldAddress(dst general, offset uintptr)
@@ -27,6 +30,8 @@ type routineISA interface {
 	repeat(count general, label string, body func())
 	// when skips the body, to a label after it, unless a register has a value.
 	when(at general, value int, label string, body func())
+	// repeatBriefly is for a loop that may have too few turns to repay aligning it.
+	repeatBriefly(count general, label string, body func())
 
 	// prefetchFar asks for a line that will not be needed soon.
 	prefetchFar(at general)
@@ -46,6 +51,8 @@ type routineISA interface {
 	loadQuad(dst, quad int, table general, entry int)
 	// interleave takes values from a and b in turn, out of the first or the second half of each quad.
 	interleave(dst, a, b, half int)
+	// alternateQuads takes every other quad of a and then of b, from the first or the second on.
+	alternateQuads(dst, a, b, first int)
 	// lower sets dst to src where that is less.
 	lower(dst, src int)
 	// mark writes to B a bit for each lane of the first vectors, which is set unless that is above its limit. The
@@ -67,8 +74,7 @@ func writeRoutines(set isa, f *file) {
 	floats.centre()
 	floats.sift()
 	doubles.addLines()
-	floats.weighAlong("weighAlong", 1)
-	doubles.weighAlong("doubleWeighAlong", 2)
+	writeLineRoutines(set, f)
 	floats.weighAcross("weighAcross")
 	doubles.weighAcross("doubleWeighAcross")
 	if s, ok := set.(splitter); ok {
@@ -78,16 +84,17 @@ func writeRoutines(set isa, f *file) {
 }
 
 func (w *writer) transpose(name string, valueWords int) {
-	const starts, toStep, left general = 2, 3, 4
+	const starts, toStep, left, from, to, groups, groupStep general = 2, 3, 4, 5, 6, 7, 8
 	var t handler.Transposition
 	w.begin(name)
-	w.field(toA, unsafe.Offsetof(t.From))
-	w.field(toB, unsafe.Offsetof(t.To))
+	w.field(from, unsafe.Offsetof(t.From))
+	w.field(to, unsafe.Offsetof(t.To))
 	w.field(starts, unsafe.Offsetof(t.Starts))
 	w.field(toStep, unsafe.Offsetof(t.ToStep))
-	w.field(left, unsafe.Offsetof(t.Quads))
+	w.field(groups, unsafe.Offsetof(t.Groups))
+	w.field(groupStep, unsafe.Offsetof(t.GroupStep))
 	side := handler.QuadWords / valueWords
-	w.repeat(left, "quad", func() {
+	quad := func() {
 		for line := range w.words / valueWords {
 			w.loadQuad(line%side, line/side, starts, line)
 		}
@@ -104,6 +111,14 @@ func (w *writer) transpose(name string, valueWords int) {
 			w.add(toB, toStep)
 		}
 		w.advance(toA, 4*handler.QuadWords)
+	}
+	w.repeat(groups, "group", func() {
+		w.copyGeneral(toA, from)
+		w.copyGeneral(toB, to)
+		w.field(left, unsafe.Offsetof(t.Quads))
+		w.repeatBriefly(left, "quad", quad)
+		w.add(from, groupStep)
+		w.advance(to, w.bytes())
 	})
 	w.end()
 }

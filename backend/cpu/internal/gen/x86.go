@@ -307,6 +307,8 @@ func (x x86) special(h handler.Handler) {
 	switch h.Kind {
 	case handler.Stream:
 		x.stream()
+	case handler.Ask:
+		x.ask()
 	case handler.Pick:
 		x.pickLanes()
 	case handler.Pack:
@@ -324,6 +326,9 @@ func (x x86) special(h handler.Handler) {
 		for v := 1; v < x.vectors; v++ {
 			x.move(v, reg(0))
 		}
+	case handler.Halt:
+		x.line("MOVQ CX, 80(R8)")
+		x.leave()
 	case handler.Repeat:
 		x.target()
 		x.line("DECQ R9")

@@ -30,6 +30,21 @@ func (x x86) endStream() {
 	x.dispatch()
 }
 
+// ask takes a quarter of a tile to the second cache.
+func (x x86) ask() {
+	bytes := x.vectors * x.bytes() / 4
+	x.line("MOVQ 72(R8), BX")
+	x.line("MOVQ (BX), AX")
+	x.line("CMPQ AX, 8(BX)")
+	x.line("JCC asked")
+	for offset := 0; offset < bytes; offset += cacheLine {
+		x.line("PREFETCHT1 %d(AX)", offset)
+	}
+	x.line("ADDQ $%d, AX", bytes)
+	x.line("MOVQ AX, (BX)")
+	x.label("asked")
+}
+
 func (x x86) gatherFirst() {
 	x.line("VMOVD X0, R13")
 	x.broadcastAt(0, "(AX)(R13*4)")

@@ -11,6 +11,13 @@ func (x x86) begin(name string) {
 	x.findConstants()
 }
 
+func (x x86) jumpToCode(name string) {
+	x.begin(name)
+	x.line("JMP (R8)")
+}
+
+func (x x86) beginCode(symbol string) { x.function(symbol, 0) }
+
 func (x x86) end() {
 	x.line("VZEROUPPER")
 	x.line("RET")
@@ -33,6 +40,10 @@ func (x x86) widen(dst int)        { x.line("VCVTPS2PD (AX), %s", x.vec(dst)) }
 
 func (x x86) repeat(count general, label string, body func()) {
 	x.line("PCALIGN $32")
+	x.repeatBriefly(count, label, body)
+}
+
+func (x x86) repeatBriefly(count general, label string, body func()) {
 	x.label(label)
 	body()
 	x.line("DECQ %s", x86Generals[count])
@@ -100,6 +111,14 @@ func (x x86) loadQuad(dst, quad int, table general, entry int) {
 
 func (x x86) interleave(dst, a, b, half int) {
 	x.three(x.float([]string{"VUNPCKL", "VUNPCKH"}[half]), dst, reg(a), reg(b))
+}
+
+func (x x86) alternateQuads(dst, a, b, first int) {
+	instruction := x.pick("VPERM2F128 $0x20,", "VSHUFF32X4 $0x88,")
+	if first == 1 {
+		instruction = x.pick("VPERM2F128 $0x31,", "VSHUFF32X4 $0xdd,")
+	}
+	x.three(instruction, dst, reg(a), reg(b))
 }
 
 // lower relies on the second operand being the result if either is NaN.

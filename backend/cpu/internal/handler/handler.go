@@ -58,6 +58,7 @@ type Kind uint8
 const (
 	Load       Kind = iota // acc = A
 	Fetch                  // Load that also asks for the memory ahead of A
+	Ask                    // asks for some more of the memory that the call's [Ahead] names
 	Pick                   // acc = the bytes of A that the [Shuffle] at B names
 	Store                  // A = acc
 	Stream                 // A = acc, past the caches if A is aligned
@@ -85,9 +86,13 @@ const (
 	Pack        // writes to A the items that the [Shuffle] at B makes
 	StoreBytes  // writes to A a byte for each word, which fits one
 	StoreHalves // likewise two bytes
+	Halt        // ends the call, and notes its tile
 	Repeat      // jumps back to instruction A, or pauses there if the call has had its turns
 	Next        // starts the next tile, or ends the call
 )
+
+// Ahead is memory that will be needed after the work at hand. It need not exist.
+type Ahead struct{ At, End uintptr }
 
 // The state of a Fold or a Prefix is these vectors.
 const (
@@ -98,9 +103,9 @@ const (
 )
 
 var kindNames = [...]string{
-	"load", "fetch", "pick", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "horner",
+	"load", "fetch", "ask", "pick", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "horner",
 	"addmul", "squareadd", "select", "keepif", "keepunless", "update", "gather", "count", "compress", "prefix",
-	"jump", "jumpifnone", "jumpifall", "fold", "pack", "storebytes", "storehalves", "repeat", "next",
+	"jump", "jumpifnone", "jumpifall", "fold", "pack", "storebytes", "storehalves", "halt", "repeat", "next",
 }
 
 // String returns a name that can be an assembly symbol.
@@ -139,8 +144,8 @@ func All() []Handler {
 	all := []Handler{
 		{Kind: Fetch, A: Tile}, {Kind: Pick, A: Tile, B: Tile}, {Kind: Pack, A: Tile, B: Tile},
 		{Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Update, A: Tile, B: Tile}, {Kind: Count, A: Tile},
-		{Kind: StoreBytes, A: Tile}, {Kind: StoreHalves, A: Tile},
-		{Kind: Jump}, {Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Repeat}, {Kind: Next},
+		{Kind: StoreBytes, A: Tile}, {Kind: StoreHalves, A: Tile}, {Kind: Ask},
+		{Kind: Jump}, {Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Halt}, {Kind: Repeat}, {Kind: Next},
 	}
 	for _, format := range []Format{Single, Twice, Double} {
 		for _, h := range forFormat(format) {
@@ -152,21 +157,21 @@ func All() []Handler {
 	return append(all, uniforms()...)
 }
 
-// HasUniform reports whether a primitive has Uniform handlers. Those are what indices and conditions are made of.
+// wholeTile holds the primitives whose handlers work on several vectors at once.
+var wholeTile = []ir.Op{ir.Exp2, ir.Log2, ir.Power, ir.Exponent}
+
+// HasUniform reports whether a primitive has Uniform handlers.
 func HasUniform(op ir.Op) bool {
-	p := op.Primitive()
-	return p != nil && !p.In.IsFloat() && !p.Out.IsFloat() && !slices.Contains(absent, op)
+	return op.Primitive() != nil && !slices.Contains(wholeTile, op) && !slices.Contains(absent, op)
 }
 
 func uniforms() []Handler {
-	all := []Handler{
-		{Kind: Load, A: Scalar}, {Kind: Store, A: Tile}, {Kind: Select, A: Scalar, B: Scalar}, {Kind: Gather, A: Tile},
-		{Kind: JumpIfNone}, {Kind: JumpIfAll},
-	}
-	for op := range ir.NumOps {
-		if HasUniform(op) {
-			readsTile := func(h Handler) bool { return h.A == Tile }
-			all = append(all, slices.DeleteFunc(forPrimitive(op, op.Primitive()), readsTile)...)
+	all := []Handler{{Kind: Store, A: Tile}, {Kind: Gather, A: Tile}, {Kind: JumpIfNone}, {Kind: JumpIfAll}}
+	for _, format := range []Format{Single, Double} {
+		for _, h := range forFormat(format) {
+			if h.Format = format; h.A != Tile && h.B != Tile && !slices.Contains(wholeTile, h.Op) {
+				all = append(all, h)
+			}
 		}
 	}
 	for k := range all {

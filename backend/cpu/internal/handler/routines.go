@@ -74,6 +74,8 @@ type Transposition struct {
 	// Starts holds how many words after From each line starts.
 	Starts        *int
 	ToStep, Quads int
+	// Each further group has lines that start GroupStep later, and writes the next vector for each position.
+	Groups, GroupStep int
 }
 
 // Adding is some lines of floats, each of which is added to a line of float64s.

@@ -58,6 +58,9 @@ func (c *compiler) lifetimes() []int {
 	return last
 }
 
+// stepsPerAsk makes a program ask about as fast as memory answers.
+const stepsPerAsk = 4
+
 func (c *compiler) assemble(isa *ISA) *Program {
 	p := &Program{isa: isa, spec: c.Spec, fixed: c.fixed, loopsTogether: c.loopsTogether()}
 	for _, item := range c.Items {
@@ -84,6 +87,7 @@ func (c *compiler) assemble(isa *ISA) *Program {
 
 	positions := make([]int, len(c.steps))
 	var previous *step
+	untilAsking := 1
 	for at := range c.steps {
 		s := &c.steps[at]
 		positions[at] = len(p.code)
@@ -93,6 +97,9 @@ func (c *compiler) assemble(isa *ISA) *Program {
 		case s.Kind != handler.Store || len(values) == 0 || last[s.a] > at:
 			if horner, ok := s.hornerAfter(previous); ok {
 				p.code[len(p.code)-1].handler = isa.address(horner)
+			} else if untilAsking--; c.Asks && untilAsking == 0 {
+				ask := instruction{handler: isa.address(handler.Handler{Kind: handler.Ask})}
+				p.code, untilAsking = append(p.code, ask), stepsPerAsk
 			}
 			p.code, previous = append(p.code, instruction{isa.address(s.Handler), number(s.a), number(s.b)}), s
 		}

@@ -139,8 +139,8 @@ func (c *compiler) emit(kind handler.Kind, op ir.Op, a, b value) {
 	}
 	if kind == handler.Store { // a scalar too lies in a slot
 		s.A, s.Uniform = handler.Tile, s.A == handler.Scalar
-	} else if s.Uniform = c.isUniform; !s.Uniform {
-		s.Format = c.formatOf(&s)
+	} else {
+		s.Uniform, s.Format = c.isUniform, c.formatOf(&s)
 	}
 	c.steps = append(c.steps, s)
 }
@@ -159,7 +159,7 @@ func (c *compiler) formatOf(s *step) handler.Format {
 	switch {
 	case c.types[subject] == ir.Double:
 		return handler.Double
-	case c.LaneWords == 2 && s.Kind.CrossesLanes():
+	case c.LaneWords == 2 && s.Kind.CrossesLanes() && !c.isUniform:
 		return handler.Twice
 	}
 	return handler.Single
@@ -267,6 +267,9 @@ func (c *compiler) compute(n *ir.Node) {
 		c.emit(handler.Binary, n.Op, x, nothing)
 	case c.holds(y):
 		c.emit(handler.Reversed, n.Op, x, nothing)
+	case c.isState(x) && !c.holds(x) && n.Op.Primitive().Commutes: // loading the other can fetch it
+		c.load(y)
+		c.emit(handler.Binary, n.Op, x, nothing)
 	case c.forms[c.same[x]] == handler.Scalar && !c.holds(x) && !n.Op.Primitive().Commutes:
 		c.load(y)
 		c.emit(handler.Reversed, n.Op, x, nothing)

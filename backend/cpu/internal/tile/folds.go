@@ -31,14 +31,40 @@ func (m *Machine) StartPrefix(output int, carry, identity Pair) {
 // TakeFolds goes on with the Folds of a machine that has the same outputs.
 func (m *Machine) TakeFolds(from *Machine) { copy(m.states, from.states) }
 
+// FoldWords is the size of the state of a Fold. That starts as the [Identity] throughout.
+func (p *Program) FoldWords() int { return handler.Identity * p.isa.VectorWords }
+
+// SetFolds gives a Fold a state for each of some tiles, which lie step words apart, in place of its own.
+func (m *Machine) SetFolds(output int, states []uint32, step, tiles int) {
+	m.point(m.spec.state(output), As[byte](states), 4*m.FoldWords(), 4*step, tiles)
+}
+
+// EndFolds writes the results of some such states to totals, which has a vector to spare.
+func (r *Routines) EndFolds(totals []uint32, p *Program, output int, states []uint32, count int) {
+	op, t, laneWords := p.spec.Outputs[output].Op, p.spec.resultType(output), p.spec.LaneWords
+	if op != ir.FAdd {
+		r.FoldLines(totals, &Folded{
+			Op: op, Type: t, LaneWords: laneWords,
+			Words: states, Lines: count, Length: p.vectorLanes(), LineStep: p.FoldWords() / laneWords,
+		})
+		return
+	}
+	for k := range count {
+		total := PairOf(p.folded(output, states[k*p.FoldWords():]), t.Words())
+		totals[k*t.Words()], totals[(k+1)*t.Words()-1] = total[0], total[1]
+	}
+}
+
 // Folded ends a Fold and returns the bits of its result.
-func (m *Machine) Folded(output int) uint64 {
-	total, op, t := m.state(output, handler.Total), m.spec.Outputs[output].Op, m.spec.resultType(output)
-	laneWords := m.spec.LaneWords
+func (m *Machine) Folded(output int) uint64 { return m.folded(output, m.states[output*stateWords:]) }
+
+func (p *Program) folded(output int, state []uint32) uint64 {
+	vector, laneWords := p.isa.VectorWords, p.spec.LaneWords
+	total, op, t := state[handler.Total*vector:][:vector], p.spec.Outputs[output].Op, p.spec.resultType(output)
 	switch {
 	case op == ir.FAdd && t == ir.Double:
 		var sum Sum
-		lost := As[float64](m.state(output, handler.Lost))
+		lost := As[float64](state[handler.Lost*vector:][:vector])
 		for lane, x := range As[float64](total) {
 			sum.Add(x)
 			sum.lost += lost[lane]

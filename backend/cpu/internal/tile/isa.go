@@ -27,12 +27,14 @@ type ISA struct {
 	run       func(*call)
 	addresses *[maxHandlers]uintptr // nil for plain Go
 	routines
+	// narrower, if not nil, has vectors of half the size, and runs wherever this does.
+	narrower *ISA
 }
 
 // MaxTileWords is the size of the largest tile. Each is a power of 2.
 const MaxTileWords = 256
 
-const maxHandlers = 384
+const maxHandlers = 448
 
 var (
 	handlers = handler.All()
@@ -48,6 +50,9 @@ var (
 // ISAs returns the instruction sets that this processor has, the best first. The last is plain Go.
 func ISAs() []*ISA { return append(slices.Clone(native()), portable) }
 
+// Ahead is memory that will be needed after the work at hand. Programs that ask for it move its start on.
+type Ahead = handler.Ahead
+
 // call is what the assembly is handed. The generator knows its layout.
 type call struct {
 	next, first *instruction
@@ -59,6 +64,8 @@ type call struct {
 	// flushes makes subnormals count as zero on x86. Without it, status gets the flags of the floating-point unit.
 	flushes bool
 	status  uint32
+	ahead   *Ahead
+	halted  int // the tile at which a Halt has ended the call
 
 	accumulator []uint32 // for plain Go
 }

@@ -167,6 +167,9 @@ func (m *Machine) FetchAhead(param, from, to int) {
 	s.FetchFrom, s.FetchTo = int64(from), int64(to)
 }
 
+// SetAhead is for a program that asks for memory. Machines of one goroutine can share it.
+func (m *Machine) SetAhead(ahead *Ahead) { m.call.ahead = ahead }
+
 // SetOutput points an output that writes tiles at the first of some, which lie step bytes apart.
 func (m *Machine) SetOutput(output int, memory []byte, step, tiles int) {
 	m.point(m.spec.output(output), memory, m.outputBytes[output], step, tiles)
@@ -209,14 +212,17 @@ func (m *Machine) Run(tiles int, job Job) { m.RunFrom(0, tiles, job) }
 func (m *Machine) RunFrom(first, tiles int, job Job) {
 	c := &m.call
 	c.tile, c.tiles, c.paused, c.flushes, c.status = first, tiles, 0, !job.ExpectsNoSubnormals(), 0
-	for {
+	for c.halted = tiles; ; {
 		c.next = (*instruction)(unsafe.Add(unsafe.Pointer(c.first), c.paused))
 		c.turns = m.turns
 		if m.isa.run(c); c.status&handler.SubnormalFlags != 0 {
 			job.MetSubnormal()
 		}
-		if c.tile >= tiles || job.Stopped() {
+		if c.tile >= tiles || c.halted < tiles || job.Stopped() {
 			return
 		}
 	}
 }
+
+// Halted returns the tile at which the last run has halted, or else the number of its tiles.
+func (m *Machine) Halted() int { return m.call.halted }

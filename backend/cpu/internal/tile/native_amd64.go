@@ -12,6 +12,8 @@ import (
 
 var handlersAVX2, handlersAVX512 [maxHandlers]uintptr
 
+var lineCodeAVX2, lineCodeAVX512 lineCode
+
 // laneOrders holds, for each mask of eight lanes, the numbers of those that are set.
 var laneOrders [256][8]uint8
 
@@ -28,8 +30,10 @@ func doubleTransposeAVX2(p *handler.Transposition)
 func centreAVX2(p *handler.Centring)
 func siftAVX2(p *handler.Sifting)
 func addLinesAVX2(p *handler.Adding)
-func weighAlongAVX2(p *handler.Weighing)
-func doubleWeighAlongAVX2(p *handler.Weighing)
+func copyLinesAVX2(p *handler.Copying)
+func spreadLinesAVX2(p *handler.Copying)
+func doubleSpreadLinesAVX2(p *handler.Copying)
+func runFoldingAVX2(p *handler.Folding)
 func weighAcrossAVX2(p *handler.Weighing)
 func doubleWeighAcrossAVX2(p *handler.Weighing)
 func partitionAVX2(p *handler.Partition)
@@ -45,7 +49,10 @@ var routinesAVX2 = routines{
 	sift:      siftAVX2,
 	addLines:  addLinesAVX2,
 
-	weighAlong:  [2]func(*handler.Weighing){weighAlongAVX2, doubleWeighAlongAVX2},
+	lines: lineRoutines{
+		copy: copyLinesAVX2, spread: [2]func(*handler.Copying){spreadLinesAVX2, doubleSpreadLinesAVX2},
+		run: runFoldingAVX2, code: &lineCodeAVX2,
+	},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX2, doubleWeighAcrossAVX2},
 	sorting:     sortingRoutines{partitionAVX2, networkAVX2},
 }
@@ -63,8 +70,10 @@ func doubleTransposeAVX512(p *handler.Transposition)
 func centreAVX512(p *handler.Centring)
 func siftAVX512(p *handler.Sifting)
 func addLinesAVX512(p *handler.Adding)
-func weighAlongAVX512(p *handler.Weighing)
-func doubleWeighAlongAVX512(p *handler.Weighing)
+func copyLinesAVX512(p *handler.Copying)
+func spreadLinesAVX512(p *handler.Copying)
+func doubleSpreadLinesAVX512(p *handler.Copying)
+func runFoldingAVX512(p *handler.Folding)
 func weighAcrossAVX512(p *handler.Weighing)
 func doubleWeighAcrossAVX512(p *handler.Weighing)
 func partitionAVX512(p *handler.Partition)
@@ -80,7 +89,10 @@ var routinesAVX512 = routines{
 	sift:      siftAVX512,
 	addLines:  addLinesAVX512,
 
-	weighAlong:  [2]func(*handler.Weighing){weighAlongAVX512, doubleWeighAlongAVX512},
+	lines: lineRoutines{
+		copy: copyLinesAVX512, spread: [2]func(*handler.Copying){spreadLinesAVX512, doubleSpreadLinesAVX512},
+		run: runFoldingAVX512, code: &lineCodeAVX512,
+	},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX512, doubleWeighAcrossAVX512},
 	sorting:     sortingRoutines{partitionAVX512, networkAVX512},
 }
@@ -105,6 +117,9 @@ var native = sync.OnceValue(func() (sets []*ISA) {
 			Name: "avx2", TileWords: 64, VectorWords: 8, run: runAVX2, addresses: &handlersAVX2,
 			routines: routinesAVX2,
 		})
+	}
+	if len(sets) == 2 {
+		sets[0].narrower = sets[1]
 	}
 	return sets
 })

@@ -10,6 +10,8 @@ import (
 
 var handlersNEON [maxHandlers]uintptr
 
+var lineCodeNEON lineCode
+
 func runNEON(c *call)
 func productsNEON(p *handler.Pairs)
 func differencesNEON(p *handler.Pairs)
@@ -23,8 +25,10 @@ func doubleTransposeNEON(p *handler.Transposition)
 func centreNEON(p *handler.Centring)
 func siftNEON(p *handler.Sifting)
 func addLinesNEON(p *handler.Adding)
-func weighAlongNEON(p *handler.Weighing)
-func doubleWeighAlongNEON(p *handler.Weighing)
+func copyLinesNEON(p *handler.Copying)
+func spreadLinesNEON(p *handler.Copying)
+func doubleSpreadLinesNEON(p *handler.Copying)
+func runFoldingNEON(p *handler.Folding)
 func weighAcrossNEON(p *handler.Weighing)
 func doubleWeighAcrossNEON(p *handler.Weighing)
 
@@ -38,7 +42,10 @@ var routinesNEON = routines{
 	sift:      siftNEON,
 	addLines:  addLinesNEON,
 
-	weighAlong:  [2]func(*handler.Weighing){weighAlongNEON, doubleWeighAlongNEON},
+	lines: lineRoutines{
+		copy: copyLinesNEON, spread: [2]func(*handler.Copying){spreadLinesNEON, doubleSpreadLinesNEON},
+		run: runFoldingNEON, code: &lineCodeNEON,
+	},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossNEON, doubleWeighAcrossNEON},
 }
 

@@ -429,6 +429,11 @@ TEXT storehalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT ask<>(SB), NOSPLIT|NOFRAME, $0-0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R0
 	ADD R1, R0
@@ -491,6 +496,13 @@ TEXT jumpifall<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 stay:
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT halt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD R3, 80(R7)
+	RET
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -14637,39 +14649,12 @@ TEXT unary_exponent_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
-TEXT load_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU 8(R0), R10
-	ADD R2, R10
-	LDP (R10), (R11, R12)
-	MADD R3, R11, R12, R8
-	VLD1R (R8), [V16.S4]
-	WORD $0x4eb01e00 // orr v0, v16, v16
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
 TEXT store_uniform_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
 	FMOVQ F0, 0(R8)
-	ADD $16, R0
-	MOVD (R0), R10
-	JMP (R10)
-
-TEXT select_uniform_s_s<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVWU 8(R0), R10
-	ADD R2, R10
-	LDP (R10), (R11, R12)
-	MADD R3, R11, R12, R8
-	VLD1R (R8), [V16.S4]
-	MOVWU 12(R0), R10
-	ADD R2, R10
-	LDP (R10), (R11, R12)
-	MADD R3, R11, R12, R9
-	VLD1R (R9), [V17.S4]
-	WORD $0x6e711e00 // bsl v0, v16, v17
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -14711,6 +14696,250 @@ TEXT jumpifall_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 stay:
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT square_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6e20dc00 // fmul v0, v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT load_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT squareadd_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e20cc1e // fmla v30, v0, v0
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT muladd_uniform_s_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e30cc1e // fmla v30, v0, v16
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT select_uniform_s_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.S4]
+	WORD $0x6e711e00 // bsl v0, v16, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fadd_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30d400 // fadd v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fsub_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0d400 // fsub v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fsub_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4ea0d600 // fsub v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmul_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30dc00 // fmul v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fdiv_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30fc00 // fdiv v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fdiv_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e20fe00 // fdiv v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fsqrt_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6ea1f800 // fsqrt v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fneg_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6ea0f800 // fneg v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fabs_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ea0f800 // fabs v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmin_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4eb0f400 // fmin v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmax_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30f400 // fmax v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_floor_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e219800 // frintm v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_round_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e218800 // frintn v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_feq_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e30e400 // fcmeq v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_flt_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6ea0e600 // fcmgt v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_flt_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6eb0e400 // fcmgt v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fle_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e20e600 // fcmge v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fle_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e30e400 // fcmge v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_isnan_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e20e400 // fcmeq v0, v0, v0
+	WORD $0x6e205800 // not v0, v0
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -15011,6 +15240,338 @@ TEXT binary_either_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
 
 TEXT unary_not_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
 	WORD $0x6e205800 // not v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_ftos_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ea1b800 // fcvtzs v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_stof_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e21d800 // scvtf v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fromhalf_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x0e612800 // xtn.4h v0, v0
+	WORD $0x0e217800 // fcvtl.4s v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_tohalf_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x0e216800 // fcvtn.4h v0, v0
+	WORD $0x2f10a400 // uxtl.4s v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_widen_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x0ea12800 // xtn.2s v0, v0
+	WORD $0x0e617800 // fcvtl v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_stod_uniform<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4f600400 // sshr.2d #32 v0, v0
+	WORD $0x4e61d800 // scvtf.2d v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_join_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e902800 // trn1 v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_join_uniform_s<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x4e802a00 // trn1 v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT square_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6e60dc00 // fmul.2d v0, v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT load_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT squareadd_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e60cc1e // fmla.2d v30, v0, v0
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT muladd_uniform_s_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e70cc1e // fmla.2d v30, v0, v16
+	WORD $0x4ebe1fc0 // orr v0, v30, v30
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT select_uniform_s_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	VLD1R (R9), [V17.D2]
+	WORD $0x6e711e00 // bsl v0, v16, v17
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fadd_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70d400 // fadd.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fsub_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0d400 // fsub.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fsub_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ee0d600 // fsub.2d v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmul_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70dc00 // fmul.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fdiv_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70fc00 // fdiv.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fdiv_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e60fe00 // fdiv.2d v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fsqrt_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6ee1f800 // fsqrt.2d v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fneg_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x6ee0f800 // fneg.2d v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_fabs_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ee0f800 // fabs.2d v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmin_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4ef0f400 // fmin.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fmax_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70f400 // fmax.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_floor_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e619800 // frintm.2d v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_round_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e618800 // frintn.2d v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_feq_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x4e70e400 // fcmeq.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_flt_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ee0e600 // fcmgt.2d v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_flt_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6ef0e400 // fcmgt.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT binary_fle_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e60e600 // fcmge.2d v0, v16, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT reversed_fle_uniform_s_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	VLD1R (R8), [V16.D2]
+	WORD $0x6e70e400 // fcmge.2d v0, v0, v16
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_isnan_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e60e400 // fcmeq.2d v0, v0, v0
+	WORD $0x6e205800 // not v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_ftos_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4ee1b800 // fcvtzs.2d v0, v0
+	WORD $0x4e802800 // trn1 v0, v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_narrow_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x0e616800 // fcvtn v0, v0
+	WORD $0x4e803800 // zip1 v0, v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_low_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e802800 // trn1 v0, v0, v0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT unary_high_uniform_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	WORD $0x4e806800 // trn2 v0, v0, v0
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -26221,10 +26782,15 @@ other1:
 TEXT ·transposeNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
-	MOVD 0(R7), R8
-	MOVD 8(R7), R9
+	MOVD 0(R7), R3
+	MOVD 8(R7), R4
 	MOVD 16(R7), R0
 	MOVD 24(R7), R1
+	MOVD 40(R7), R5
+	MOVD 48(R7), R11
+group:
+	MOVD R3, R8
+	MOVD R4, R9
 	MOVD 32(R7), R2
 quad:
 	MOVD 0(R0), R10
@@ -26258,15 +26824,24 @@ quad:
 	ADD $16, R8
 	SUBS $1, R2
 	BNE quad
+	ADD R11, R3
+	ADD $16, R4
+	SUBS $1, R5
+	BNE group
 	RET
 
 TEXT ·doubleTransposeNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
-	MOVD 0(R7), R8
-	MOVD 8(R7), R9
+	MOVD 0(R7), R3
+	MOVD 8(R7), R4
 	MOVD 16(R7), R0
 	MOVD 24(R7), R1
+	MOVD 40(R7), R5
+	MOVD 48(R7), R11
+group:
+	MOVD R3, R8
+	MOVD R4, R9
 	MOVD 32(R7), R2
 quad:
 	MOVD 0(R0), R10
@@ -26284,6 +26859,10 @@ quad:
 	ADD $16, R8
 	SUBS $1, R2
 	BNE quad
+	ADD R11, R3
+	ADD $16, R4
+	SUBS $1, R5
+	BNE group
 	RET
 
 TEXT ·centreNEON(SB), NOSPLIT|NOFRAME, $0-8
@@ -26394,126 +26973,1556 @@ vector:
 	BNE line
 	RET
 
-TEXT ·weighAlongNEON(SB), NOSPLIT|NOFRAME, $0-8
+TEXT ·copyLinesNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
-	MOVD 96(R7), R8
-	FMOVQ 0(R8), F4
-	WORD $0x6e231c63 // eor v3, v3, v3
 	MOVD 0(R7), R0
 	MOVD 8(R7), R1
-	MOVD 72(R7), R2
-	MOVD 16(R7), R3
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
 	MOVD 32(R7), R4
 line:
-	MOVD 80(R7), R8
-	ADD R0, R8
-	MOVD 88(R7), R9
-	ADD R1, R9
-	FMOVQ 0(R8), F0
-	FMOVQ 0(R9), F30
-	WORD $0x6e3edc00 // fmul v0, v0, v30
-	WORD $0x4e241c00 // and v0, v0, v4
 	MOVD R0, R8
 	MOVD R1, R9
 	MOVD 40(R7), R5
-	MOVD 48(R7), R11
-chain:
-	WORD $0x4ea31c61 // orr v1, v3, v3
-term:
-	FMOVQ 0(R8), F2
-	FMOVQ 0(R9), F30
-	WORD $0x4e3ecc41 // fmla v1, v2, v30
+vector:
+	FMOVQ 0(R8), F0
 	ADD $16, R8
-	ADD R2, R9
-	SUBS $1, R11
-	BNE term
-	WORD $0x4e21d400 // fadd v0, v0, v1
-	MOVD 56(R7), R11
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
 	SUBS $1, R5
-	BNE chain
-	VEXT $12, V0.B16, V3.B16, V2.B16
-	WORD $0x4e22d400 // fadd v0, v0, v2
-	VEXT $8, V0.B16, V3.B16, V2.B16
-	WORD $0x4e22d400 // fadd v0, v0, v2
-	VDUP V0.S[3], V0.S4
-	MOVD R3, R8
-	FMOVQ F0, 0(R8)
-	ADD $4, R3
-	MOVD 24(R7), R12
-	ADD R12, R0
-	MOVD 64(R7), R12
-	ADD R12, R1
+	BNE vector
+	ADD R2, R0
+	ADD R3, R1
 	SUBS $1, R4
 	BNE line
 	RET
 
-TEXT ·doubleWeighAlongNEON(SB), NOSPLIT|NOFRAME, $0-8
+TEXT ·spreadLinesNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
-	MOVD 96(R7), R8
-	FMOVQ 0(R8), F4
-	WORD $0x6e231c63 // eor v3, v3, v3
 	MOVD 0(R7), R0
 	MOVD 8(R7), R1
-	MOVD 72(R7), R2
-	MOVD 16(R7), R3
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
 	MOVD 32(R7), R4
 line:
-	MOVD 80(R7), R8
-	ADD R0, R8
-	MOVD 88(R7), R9
-	ADD R1, R9
-	FMOVQ 0(R8), F0
-	FMOVQ 0(R9), F30
-	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
-	WORD $0x4e241c00 // and v0, v0, v4
 	MOVD R0, R8
 	MOVD R1, R9
 	MOVD 40(R7), R5
-	MOVD 48(R7), R11
+	VLD1R (R8), [V0.S4]
+vector:
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R5
+	BNE vector
+	ADD R2, R0
+	ADD R3, R1
+	SUBS $1, R4
+	BNE line
+	RET
+
+TEXT ·doubleSpreadLinesNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R0
+	MOVD 8(R7), R1
+	MOVD 16(R7), R2
+	MOVD 24(R7), R3
+	MOVD 32(R7), R4
+line:
+	MOVD R0, R8
+	MOVD R1, R9
+	MOVD 40(R7), R5
+	VLD1R (R8), [V0.D2]
+vector:
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R5
+	BNE vector
+	ADD R2, R0
+	ADD R3, R1
+	SUBS $1, R4
+	BNE line
+	RET
+
+TEXT ·runFoldingNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD (R7), R10
+	JMP (R10)
+
+TEXT weigh<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD R1, R9
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	ADD R11, R9
+	FMOVQ 0(R9), F30
+	WORD $0x6e3edc42 // fmul v2, v2, v30
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD R1, R9
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
 chain:
-	WORD $0x4ea31c61 // orr v1, v3, v3
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F2
+	FMOVQ 0(R9), F30
+	WORD $0x4e3ecc41 // fmla v1, v2, v30
+	ADD $16, R9
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	MOVD 96(R7), R11
+	ADD R11, R1
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT weigh_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD R1, R9
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	ADD R11, R9
+	FMOVQ 0(R9), F30
+	WORD $0x6e7edc42 // fmul.2d v2, v2, v30
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD R1, R9
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
 term:
 	FMOVQ 0(R8), F2
 	FMOVQ 0(R9), F30
 	WORD $0x4e7ecc41 // fmla.2d v1, v2, v30
+	ADD $16, R9
 	ADD $16, R8
-	ADD R2, R9
-	SUBS $1, R11
+	SUBS $1, R5
 	BNE term
 	WORD $0x4e61d400 // fadd.2d v0, v0, v1
-	MOVD 56(R7), R11
-	SUBS $1, R5
-	BNE chain
-	VEXT $8, V0.B16, V3.B16, V2.B16
-	WORD $0x4e62d400 // fadd.2d v0, v0, v2
-	VDUP V0.D[1], V0.D2
-	MOVD R3, R8
-	FMOVQ F0, 0(R8)
-	ADD $8, R3
-	MOVD 24(R7), R12
-	ADD R12, R0
-	MOVD 64(R7), R12
-	ADD R12, R1
+	MOVD 56(R7), R5
 	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	MOVD 96(R7), R11
+	ADD R11, R1
+	SUBS $1, R3
 	BNE line
 	RET
+
+TEXT along_fold_fadd_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4e3ed421 // fadd v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fadd_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4e32d400 // fadd v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4e32d421 // fadd v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4e32d400 // fadd v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_fmul_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x6e3edc21 // fmul v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x6e21dc00 // fmul v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fmul_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x6e32dc00 // fmul v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x6e32dc21 // fmul v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x6e32dc00 // fmul v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_fmin_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4ebef421 // fmin v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4ea1f400 // fmin v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fmin_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4eb2f400 // fmin v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4eb2f421 // fmin v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4eb2f400 // fmin v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_fmax_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4e3ef421 // fmax v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4e21f400 // fmax v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fmax_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4e32f400 // fmax v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4e32f421 // fmax v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4e32f400 // fmax v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_add_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe8421 // add v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4ea18400 // add v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_add_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4eb28400 // add v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4eb28421 // add v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4eb28400 // add v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_mul_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe9c21 // mul v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4ea19c00 // mul v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_mul_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4eb29c00 // mul v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4eb29c21 // mul v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4eb29c00 // mul v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_and_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4e3e1c21 // and v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4e211c00 // and v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_and_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4e321c00 // and v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4e321c21 // and v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4e321c00 // and v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_or_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe1c21 // orr v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4ea11c00 // orr v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_or_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4eb21c00 // orr v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4eb21c21 // orr v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4eb21c00 // orr v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_xor_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x6e3e1c21 // eor v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x6e211c00 // eor v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_xor_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x6e321c00 // eor v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x6e321c21 // eor v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x6e321c00 // eor v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_umin_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x6ebe6c21 // umin v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x6ea16c00 // umin v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_umin_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x6eb26c00 // umin v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x6eb26c21 // umin v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x6eb26c00 // umin v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_umax_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x6ebe6421 // umax v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x6ea16400 // umax v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_umax_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x6eb26400 // umax v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x6eb26421 // umax v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x6eb26400 // umax v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_smin_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe6c21 // smin v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4ea16c00 // smin v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_smin_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4eb26c00 // smin v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4eb26c21 // smin v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4eb26c00 // smin v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_smax_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe6421 // smax v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4ea16400 // smax v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_smax_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e02 // orr v2, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe2 // bsl v2, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e03 // orr v3, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe3 // bsl v3, v31, v17
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4eb26400 // smax v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4eb26421 // smax v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4eb26400 // smax v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_fadd_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ed421 // fadd.2d v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fadd_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4ec17812 // zip2.2d v18, v0, v1
+	WORD $0x4ec13800 // zip1.2d v0, v0, v1
+	WORD $0x4e72d400 // fadd.2d v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_fmul_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x6e7edc21 // fmul.2d v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x6e61dc00 // fmul.2d v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fmul_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4ec17812 // zip2.2d v18, v0, v1
+	WORD $0x4ec13800 // zip1.2d v0, v0, v1
+	WORD $0x6e72dc00 // fmul.2d v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_fmin_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4efef421 // fmin.2d v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4ee1f400 // fmin.2d v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fmin_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4ec17812 // zip2.2d v18, v0, v1
+	WORD $0x4ec13800 // zip1.2d v0, v0, v1
+	WORD $0x4ef2f400 // fmin.2d v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+TEXT along_fold_fmax_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 8(R7), R0
+	MOVD 88(R7), R1
+	MOVD 16(R7), R2
+	MOVD 32(R7), R3
+line:
+	MOVD R0, R8
+	MOVD 64(R7), R11
+	ADD R11, R8
+	FMOVQ 0(R8), F2
+	WORD $0x4ea31c60 // orr v0, v3, v3
+	WORD $0x6e641c40 // bsl v0, v2, v4
+	MOVD R0, R8
+	MOVD 40(R7), R4
+	MOVD 48(R7), R5
+chain:
+	WORD $0x4ea41c81 // orr v1, v4, v4
+term:
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ef421 // fmax.2d v1, v1, v30
+	ADD $16, R8
+	SUBS $1, R5
+	BNE term
+	WORD $0x4e61f400 // fmax.2d v0, v0, v1
+	MOVD 56(R7), R5
+	SUBS $1, R4
+	BNE chain
+	MOVD R2, R8
+	FMOVQ F0, 0(R8)
+	ADD $16, R2
+	MOVD 24(R7), R11
+	ADD R11, R0
+	SUBS $1, R3
+	BNE line
+	RET
+
+TEXT within_fold_fmax_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+group:
+	WORD $0x4eb01e00 // orr v0, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe0 // bsl v0, v31, v17
+	ADD R0, R8
+	WORD $0x4eb01e01 // orr v1, v16, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e711fe1 // bsl v1, v31, v17
+	ADD R0, R8
+	WORD $0x4ec17812 // zip2.2d v18, v0, v1
+	WORD $0x4ec13800 // zip1.2d v0, v0, v1
+	WORD $0x4e72f400 // fmax.2d v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
+DATA ·lineCodeNEON+0(SB)/8, $weigh<>(SB)
+DATA ·lineCodeNEON+8(SB)/8, $weigh_double<>(SB)
+DATA ·lineCodeNEON+16(SB)/8, $along_fold_fadd_t<>(SB)
+DATA ·lineCodeNEON+24(SB)/8, $within_fold_fadd_t<>(SB)
+DATA ·lineCodeNEON+32(SB)/8, $along_fold_fmul_t<>(SB)
+DATA ·lineCodeNEON+40(SB)/8, $within_fold_fmul_t<>(SB)
+DATA ·lineCodeNEON+48(SB)/8, $along_fold_fmin_t<>(SB)
+DATA ·lineCodeNEON+56(SB)/8, $within_fold_fmin_t<>(SB)
+DATA ·lineCodeNEON+64(SB)/8, $along_fold_fmax_t<>(SB)
+DATA ·lineCodeNEON+72(SB)/8, $within_fold_fmax_t<>(SB)
+DATA ·lineCodeNEON+80(SB)/8, $along_fold_add_t<>(SB)
+DATA ·lineCodeNEON+88(SB)/8, $within_fold_add_t<>(SB)
+DATA ·lineCodeNEON+96(SB)/8, $along_fold_mul_t<>(SB)
+DATA ·lineCodeNEON+104(SB)/8, $within_fold_mul_t<>(SB)
+DATA ·lineCodeNEON+112(SB)/8, $along_fold_and_t<>(SB)
+DATA ·lineCodeNEON+120(SB)/8, $within_fold_and_t<>(SB)
+DATA ·lineCodeNEON+128(SB)/8, $along_fold_or_t<>(SB)
+DATA ·lineCodeNEON+136(SB)/8, $within_fold_or_t<>(SB)
+DATA ·lineCodeNEON+144(SB)/8, $along_fold_xor_t<>(SB)
+DATA ·lineCodeNEON+152(SB)/8, $within_fold_xor_t<>(SB)
+DATA ·lineCodeNEON+160(SB)/8, $along_fold_umin_t<>(SB)
+DATA ·lineCodeNEON+168(SB)/8, $within_fold_umin_t<>(SB)
+DATA ·lineCodeNEON+176(SB)/8, $along_fold_umax_t<>(SB)
+DATA ·lineCodeNEON+184(SB)/8, $within_fold_umax_t<>(SB)
+DATA ·lineCodeNEON+192(SB)/8, $along_fold_smin_t<>(SB)
+DATA ·lineCodeNEON+200(SB)/8, $within_fold_smin_t<>(SB)
+DATA ·lineCodeNEON+208(SB)/8, $along_fold_smax_t<>(SB)
+DATA ·lineCodeNEON+216(SB)/8, $within_fold_smax_t<>(SB)
+DATA ·lineCodeNEON+224(SB)/8, $along_fold_fadd_t_double<>(SB)
+DATA ·lineCodeNEON+232(SB)/8, $within_fold_fadd_t_double<>(SB)
+DATA ·lineCodeNEON+240(SB)/8, $along_fold_fmul_t_double<>(SB)
+DATA ·lineCodeNEON+248(SB)/8, $within_fold_fmul_t_double<>(SB)
+DATA ·lineCodeNEON+256(SB)/8, $along_fold_fmin_t_double<>(SB)
+DATA ·lineCodeNEON+264(SB)/8, $within_fold_fmin_t_double<>(SB)
+DATA ·lineCodeNEON+272(SB)/8, $along_fold_fmax_t_double<>(SB)
+DATA ·lineCodeNEON+280(SB)/8, $within_fold_fmax_t_double<>(SB)
+GLOBL ·lineCodeNEON(SB), RODATA|NOPTR, $288
 
 TEXT ·weighAcrossNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
 	MOVD 0(R7), R0
 	MOVD 24(R7), R1
-	MOVD 64(R7), R2
+	MOVD 32(R7), R2
 	MOVD 16(R7), R3
-	MOVD 104(R7), R4
-	MOVD 112(R7), R11
-	MOVD 120(R7), R12
+	MOVD 48(R7), R4
+	MOVD 56(R7), R11
+	MOVD 64(R7), R12
 vector:
 	MOVD R0, R8
 	MOVD 8(R7), R9
-	MOVD 32(R7), R5
+	MOVD 40(R7), R5
 	WORD $0x6e201c00 // eor v0, v0, v0
 line:
 	VLD1R (R9), [V1.S4]
@@ -26524,6 +28533,8 @@ line:
 	ADD R12, R11
 	SUBS $1, R5
 	BNE line
+	MOVD 72(R7), R8
+	ADD R8, R11
 	MOVD R3, R8
 	FMOVQ 0(R8), F30
 	WORD $0x4e3ed400 // fadd v0, v0, v30
@@ -26539,15 +28550,15 @@ TEXT ·doubleWeighAcrossNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD $constants<>(SB), R6
 	MOVD 0(R7), R0
 	MOVD 24(R7), R1
-	MOVD 64(R7), R2
+	MOVD 32(R7), R2
 	MOVD 16(R7), R3
-	MOVD 104(R7), R4
-	MOVD 112(R7), R11
-	MOVD 120(R7), R12
+	MOVD 48(R7), R4
+	MOVD 56(R7), R11
+	MOVD 64(R7), R12
 vector:
 	MOVD R0, R8
 	MOVD 8(R7), R9
-	MOVD 32(R7), R5
+	MOVD 40(R7), R5
 	WORD $0x6e201c00 // eor v0, v0, v0
 line:
 	VLD1R (R9), [V1.D2]
@@ -26558,6 +28569,8 @@ line:
 	ADD R12, R11
 	SUBS $1, R5
 	BNE line
+	MOVD 72(R7), R8
+	ADD R8, R11
 	MOVD R3, R8
 	FMOVQ 0(R8), F30
 	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
@@ -26703,270 +28716,330 @@ DATA ·handlersNEON+40(SB)/8, $update_t_t<>(SB)
 DATA ·handlersNEON+48(SB)/8, $count_t<>(SB)
 DATA ·handlersNEON+56(SB)/8, $storebytes_t<>(SB)
 DATA ·handlersNEON+64(SB)/8, $storehalves_t<>(SB)
-DATA ·handlersNEON+72(SB)/8, $jump<>(SB)
-DATA ·handlersNEON+80(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersNEON+88(SB)/8, $jumpifall<>(SB)
-DATA ·handlersNEON+96(SB)/8, $repeat<>(SB)
-DATA ·handlersNEON+104(SB)/8, $next<>(SB)
-DATA ·handlersNEON+112(SB)/8, $square<>(SB)
-DATA ·handlersNEON+120(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersNEON+128(SB)/8, $gather_t_s<>(SB)
-DATA ·handlersNEON+136(SB)/8, $compress_t<>(SB)
-DATA ·handlersNEON+144(SB)/8, $load_t<>(SB)
-DATA ·handlersNEON+152(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersNEON+160(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersNEON+168(SB)/8, $keepif_t_t<>(SB)
-DATA ·handlersNEON+176(SB)/8, $keepunless_t_t<>(SB)
-DATA ·handlersNEON+184(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersNEON+192(SB)/8, $select_t_t<>(SB)
-DATA ·handlersNEON+200(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersNEON+208(SB)/8, $select_t_s<>(SB)
-DATA ·handlersNEON+216(SB)/8, $load_s<>(SB)
-DATA ·handlersNEON+224(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersNEON+232(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersNEON+240(SB)/8, $keepif_t_s<>(SB)
-DATA ·handlersNEON+248(SB)/8, $keepunless_t_s<>(SB)
-DATA ·handlersNEON+256(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersNEON+264(SB)/8, $select_s_t<>(SB)
-DATA ·handlersNEON+272(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersNEON+280(SB)/8, $select_s_s<>(SB)
-DATA ·handlersNEON+288(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersNEON+296(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersNEON+304(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersNEON+312(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersNEON+320(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersNEON+328(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersNEON+336(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersNEON+344(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersNEON+352(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersNEON+360(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersNEON+368(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersNEON+376(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersNEON+384(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersNEON+392(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersNEON+400(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersNEON+408(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersNEON+416(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersNEON+424(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersNEON+432(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersNEON+440(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersNEON+448(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersNEON+456(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersNEON+464(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersNEON+472(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersNEON+480(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersNEON+488(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersNEON+496(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersNEON+504(SB)/8, $unary_floor<>(SB)
-DATA ·handlersNEON+512(SB)/8, $unary_round<>(SB)
-DATA ·handlersNEON+520(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersNEON+528(SB)/8, $unary_log2<>(SB)
-DATA ·handlersNEON+536(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersNEON+544(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersNEON+552(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersNEON+560(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersNEON+568(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersNEON+576(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersNEON+584(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersNEON+592(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersNEON+600(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersNEON+608(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersNEON+616(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersNEON+624(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersNEON+632(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersNEON+640(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersNEON+648(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersNEON+656(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersNEON+664(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersNEON+672(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersNEON+680(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersNEON+688(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersNEON+696(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersNEON+704(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersNEON+712(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersNEON+720(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersNEON+728(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersNEON+736(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersNEON+744(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersNEON+752(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersNEON+760(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersNEON+768(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersNEON+776(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersNEON+784(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersNEON+792(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersNEON+800(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersNEON+808(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersNEON+816(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersNEON+824(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersNEON+832(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersNEON+840(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersNEON+848(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersNEON+856(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersNEON+864(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersNEON+872(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersNEON+880(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersNEON+888(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersNEON+896(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersNEON+904(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersNEON+912(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersNEON+920(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersNEON+928(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersNEON+936(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersNEON+944(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersNEON+952(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersNEON+960(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersNEON+968(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersNEON+976(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersNEON+984(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersNEON+992(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersNEON+1000(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersNEON+1008(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersNEON+1016(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersNEON+1024(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersNEON+1032(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersNEON+1040(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersNEON+1048(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersNEON+1056(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersNEON+1064(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersNEON+1072(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersNEON+1080(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersNEON+1088(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersNEON+1096(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersNEON+1104(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersNEON+1112(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersNEON+1120(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersNEON+1128(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersNEON+1136(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersNEON+1144(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersNEON+1152(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersNEON+1160(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersNEON+1168(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersNEON+1176(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersNEON+1184(SB)/8, $unary_not<>(SB)
-DATA ·handlersNEON+1192(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersNEON+1200(SB)/8, $unary_stof<>(SB)
-DATA ·handlersNEON+1208(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersNEON+1216(SB)/8, $unary_tohalf<>(SB)
-DATA ·handlersNEON+1224(SB)/8, $unary_widen<>(SB)
-DATA ·handlersNEON+1232(SB)/8, $unary_stod<>(SB)
-DATA ·handlersNEON+1240(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersNEON+1248(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersNEON+1256(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersNEON+1264(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersNEON+1272(SB)/8, $unary_power<>(SB)
-DATA ·handlersNEON+1280(SB)/8, $gather_t_s_twice<>(SB)
-DATA ·handlersNEON+1288(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersNEON+1296(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersNEON+1304(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersNEON+1312(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersNEON+1320(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersNEON+1328(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersNEON+1336(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersNEON+1344(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersNEON+1352(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersNEON+1360(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersNEON+1368(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersNEON+1376(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersNEON+1384(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersNEON+1392(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersNEON+1400(SB)/8, $square_double<>(SB)
-DATA ·handlersNEON+1408(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersNEON+1416(SB)/8, $gather_t_s_double<>(SB)
-DATA ·handlersNEON+1424(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersNEON+1432(SB)/8, $load_t_double<>(SB)
-DATA ·handlersNEON+1440(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersNEON+1448(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersNEON+1456(SB)/8, $keepif_t_t_double<>(SB)
-DATA ·handlersNEON+1464(SB)/8, $keepunless_t_t_double<>(SB)
-DATA ·handlersNEON+1472(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersNEON+1480(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersNEON+1488(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersNEON+1496(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersNEON+1504(SB)/8, $load_s_double<>(SB)
-DATA ·handlersNEON+1512(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersNEON+1520(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersNEON+1528(SB)/8, $keepif_t_s_double<>(SB)
-DATA ·handlersNEON+1536(SB)/8, $keepunless_t_s_double<>(SB)
-DATA ·handlersNEON+1544(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersNEON+1552(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersNEON+1560(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersNEON+1568(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersNEON+1576(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersNEON+1584(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersNEON+1592(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersNEON+1600(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersNEON+1608(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersNEON+1616(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersNEON+1624(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersNEON+1632(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersNEON+1640(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersNEON+1648(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersNEON+1656(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersNEON+1664(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersNEON+1672(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1680(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1688(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1696(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1704(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersNEON+1712(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersNEON+1720(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersNEON+1728(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersNEON+1736(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersNEON+1744(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersNEON+1752(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersNEON+1760(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersNEON+1768(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersNEON+1776(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersNEON+1784(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersNEON+1792(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersNEON+1800(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersNEON+1808(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersNEON+1816(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersNEON+1824(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersNEON+1832(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersNEON+1840(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersNEON+1848(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersNEON+1856(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersNEON+1864(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersNEON+1872(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersNEON+1880(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersNEON+1888(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersNEON+1896(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersNEON+1904(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersNEON+1912(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersNEON+1920(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersNEON+1928(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersNEON+1936(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersNEON+1944(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersNEON+1952(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersNEON+72(SB)/8, $ask<>(SB)
+DATA ·handlersNEON+80(SB)/8, $jump<>(SB)
+DATA ·handlersNEON+88(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersNEON+96(SB)/8, $jumpifall<>(SB)
+DATA ·handlersNEON+104(SB)/8, $halt<>(SB)
+DATA ·handlersNEON+112(SB)/8, $repeat<>(SB)
+DATA ·handlersNEON+120(SB)/8, $next<>(SB)
+DATA ·handlersNEON+128(SB)/8, $square<>(SB)
+DATA ·handlersNEON+136(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersNEON+144(SB)/8, $gather_t_s<>(SB)
+DATA ·handlersNEON+152(SB)/8, $compress_t<>(SB)
+DATA ·handlersNEON+160(SB)/8, $load_t<>(SB)
+DATA ·handlersNEON+168(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersNEON+176(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersNEON+184(SB)/8, $keepif_t_t<>(SB)
+DATA ·handlersNEON+192(SB)/8, $keepunless_t_t<>(SB)
+DATA ·handlersNEON+200(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersNEON+208(SB)/8, $select_t_t<>(SB)
+DATA ·handlersNEON+216(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersNEON+224(SB)/8, $select_t_s<>(SB)
+DATA ·handlersNEON+232(SB)/8, $load_s<>(SB)
+DATA ·handlersNEON+240(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersNEON+248(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersNEON+256(SB)/8, $keepif_t_s<>(SB)
+DATA ·handlersNEON+264(SB)/8, $keepunless_t_s<>(SB)
+DATA ·handlersNEON+272(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersNEON+280(SB)/8, $select_s_t<>(SB)
+DATA ·handlersNEON+288(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersNEON+296(SB)/8, $select_s_s<>(SB)
+DATA ·handlersNEON+304(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersNEON+312(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersNEON+320(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersNEON+328(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersNEON+336(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersNEON+344(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersNEON+352(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersNEON+360(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersNEON+368(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersNEON+376(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersNEON+384(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersNEON+392(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersNEON+400(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersNEON+408(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersNEON+416(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersNEON+424(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersNEON+432(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersNEON+440(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersNEON+448(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersNEON+456(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersNEON+464(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersNEON+472(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersNEON+480(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersNEON+488(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersNEON+496(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersNEON+504(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersNEON+512(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersNEON+520(SB)/8, $unary_floor<>(SB)
+DATA ·handlersNEON+528(SB)/8, $unary_round<>(SB)
+DATA ·handlersNEON+536(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersNEON+544(SB)/8, $unary_log2<>(SB)
+DATA ·handlersNEON+552(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersNEON+560(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersNEON+568(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersNEON+576(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersNEON+584(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersNEON+592(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersNEON+600(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersNEON+608(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersNEON+616(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersNEON+624(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersNEON+632(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersNEON+640(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersNEON+648(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersNEON+656(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersNEON+664(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersNEON+672(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersNEON+680(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersNEON+688(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersNEON+696(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersNEON+704(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersNEON+712(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersNEON+720(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersNEON+728(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersNEON+736(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersNEON+744(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersNEON+752(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersNEON+760(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersNEON+768(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersNEON+776(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersNEON+784(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersNEON+792(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersNEON+800(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersNEON+808(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersNEON+816(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersNEON+824(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersNEON+832(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersNEON+840(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersNEON+848(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersNEON+856(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersNEON+864(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersNEON+872(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersNEON+880(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersNEON+888(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersNEON+896(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersNEON+904(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersNEON+912(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersNEON+920(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersNEON+928(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersNEON+936(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersNEON+944(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersNEON+952(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersNEON+960(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersNEON+968(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersNEON+976(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersNEON+984(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersNEON+992(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersNEON+1000(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersNEON+1008(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersNEON+1016(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersNEON+1024(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersNEON+1032(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersNEON+1040(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersNEON+1048(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersNEON+1056(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersNEON+1064(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersNEON+1072(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersNEON+1080(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersNEON+1088(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersNEON+1096(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersNEON+1104(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersNEON+1112(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersNEON+1120(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersNEON+1128(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersNEON+1136(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersNEON+1144(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersNEON+1152(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersNEON+1160(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersNEON+1168(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersNEON+1176(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersNEON+1184(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersNEON+1192(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersNEON+1200(SB)/8, $unary_not<>(SB)
+DATA ·handlersNEON+1208(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersNEON+1216(SB)/8, $unary_stof<>(SB)
+DATA ·handlersNEON+1224(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersNEON+1232(SB)/8, $unary_tohalf<>(SB)
+DATA ·handlersNEON+1240(SB)/8, $unary_widen<>(SB)
+DATA ·handlersNEON+1248(SB)/8, $unary_stod<>(SB)
+DATA ·handlersNEON+1256(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersNEON+1264(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersNEON+1272(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersNEON+1280(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersNEON+1288(SB)/8, $unary_power<>(SB)
+DATA ·handlersNEON+1296(SB)/8, $gather_t_s_twice<>(SB)
+DATA ·handlersNEON+1304(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersNEON+1312(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersNEON+1320(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersNEON+1328(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersNEON+1336(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersNEON+1344(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersNEON+1352(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersNEON+1360(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersNEON+1368(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersNEON+1376(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersNEON+1384(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersNEON+1392(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersNEON+1400(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersNEON+1408(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersNEON+1416(SB)/8, $square_double<>(SB)
+DATA ·handlersNEON+1424(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersNEON+1432(SB)/8, $gather_t_s_double<>(SB)
+DATA ·handlersNEON+1440(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersNEON+1448(SB)/8, $load_t_double<>(SB)
+DATA ·handlersNEON+1456(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersNEON+1464(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersNEON+1472(SB)/8, $keepif_t_t_double<>(SB)
+DATA ·handlersNEON+1480(SB)/8, $keepunless_t_t_double<>(SB)
+DATA ·handlersNEON+1488(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersNEON+1496(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersNEON+1504(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersNEON+1512(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersNEON+1520(SB)/8, $load_s_double<>(SB)
+DATA ·handlersNEON+1528(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersNEON+1536(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersNEON+1544(SB)/8, $keepif_t_s_double<>(SB)
+DATA ·handlersNEON+1552(SB)/8, $keepunless_t_s_double<>(SB)
+DATA ·handlersNEON+1560(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersNEON+1568(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersNEON+1576(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersNEON+1584(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersNEON+1592(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersNEON+1600(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersNEON+1608(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersNEON+1616(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersNEON+1624(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersNEON+1632(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersNEON+1640(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersNEON+1648(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersNEON+1656(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersNEON+1664(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersNEON+1672(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersNEON+1680(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersNEON+1688(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1696(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1704(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1712(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1720(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersNEON+1728(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersNEON+1736(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersNEON+1744(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersNEON+1752(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersNEON+1760(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersNEON+1768(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersNEON+1776(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersNEON+1784(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersNEON+1792(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersNEON+1800(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersNEON+1808(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersNEON+1816(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersNEON+1824(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersNEON+1832(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersNEON+1840(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersNEON+1848(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersNEON+1856(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersNEON+1864(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersNEON+1872(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersNEON+1880(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersNEON+1888(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersNEON+1896(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersNEON+1904(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersNEON+1912(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersNEON+1920(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersNEON+1928(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersNEON+1936(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersNEON+1944(SB)/8, $unary_exponent_double<>(SB)
+DATA ·handlersNEON+1952(SB)/8, $store_uniform_t<>(SB)
 DATA ·handlersNEON+1960(SB)/8, $gather_uniform_t<>(SB)
 DATA ·handlersNEON+1968(SB)/8, $jumpifnone_uniform<>(SB)
 DATA ·handlersNEON+1976(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersNEON+1984(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersNEON+1992(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2000(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2008(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersNEON+2016(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2024(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2032(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersNEON+2040(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersNEON+2048(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersNEON+2056(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2064(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2072(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2080(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2088(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2096(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2104(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersNEON+2112(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersNEON+2120(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersNEON+2128(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersNEON+2136(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersNEON+2144(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2152(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2160(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2168(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2176(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersNEON+2184(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersNEON+2192(SB)/8, $unary_not_uniform<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2200
+DATA ·handlersNEON+1984(SB)/8, $square_uniform<>(SB)
+DATA ·handlersNEON+1992(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersNEON+2000(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersNEON+2008(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersNEON+2016(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersNEON+2024(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersNEON+2032(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2040(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2048(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersNEON+2056(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2064(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2072(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersNEON+2080(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersNEON+2088(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersNEON+2096(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersNEON+2104(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersNEON+2112(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersNEON+2120(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersNEON+2128(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersNEON+2136(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2144(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2152(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2160(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2168(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersNEON+2176(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersNEON+2184(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2192(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2200(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersNEON+2208(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2216(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2224(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersNEON+2232(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersNEON+2240(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersNEON+2248(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2256(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2264(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2272(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2280(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2288(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2296(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersNEON+2304(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersNEON+2312(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersNEON+2320(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersNEON+2328(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersNEON+2336(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2344(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2352(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2360(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2368(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersNEON+2376(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersNEON+2384(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersNEON+2392(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersNEON+2400(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersNEON+2408(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersNEON+2416(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersNEON+2424(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersNEON+2432(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersNEON+2440(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersNEON+2448(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersNEON+2456(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersNEON+2464(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersNEON+2472(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2480(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2488(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2496(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2504(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2512(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2520(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersNEON+2528(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2536(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2544(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersNEON+2552(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersNEON+2560(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersNEON+2568(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersNEON+2576(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersNEON+2584(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersNEON+2592(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersNEON+2600(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersNEON+2608(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2616(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2624(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2632(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2640(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersNEON+2648(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersNEON+2656(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersNEON+2664(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersNEON+2672(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2680

@@ -18,7 +18,8 @@ func (c *compiler) skipUnchanged() {
 // writeEarly writes the outputs of a value while the accumulator holds it.
 func (c *compiler) writeEarly(v value, later ir.Block) {
 	for k, out := range c.Outputs {
-		if c.Results[k] == v && out.Action != Compress && (out.Action != Overwrite || !c.isRead(out.Other, later)) {
+		isLate := out.Action == Compress || out.Action == Halt
+		if c.Results[k] == v && !isLate && (out.Action != Overwrite || !c.isRead(out.Other, later)) {
 			c.write(k, v)
 		}
 	}
@@ -46,7 +47,8 @@ func (c *compiler) isRead(param int, later ir.Block) bool {
 	return found
 }
 
-// finish writes the outputs that are left. Results that are parameters are copied before any is overwritten.
+// finish writes the outputs that are left, and halts last. Results that are parameters are copied before any is
+// overwritten.
 func (c *compiler) finish() {
 	results := slices.Clone(c.Results)
 	for k, r := range results {
@@ -55,7 +57,7 @@ func (c *compiler) finish() {
 		}
 	}
 	for k, r := range results {
-		if !c.written[k] {
+		if !c.written[k] && c.Outputs[k].Action != Halt {
 			c.write(k, r)
 		}
 	}
@@ -64,10 +66,20 @@ func (c *compiler) finish() {
 			c.emit(handler.Pack, 0, c.operand(c.output(item.First)), c.operand(c.packing(k)))
 		}
 	}
+	for k, r := range results {
+		if !c.written[k] {
+			c.write(k, r)
+		}
+	}
 }
 
 func (c *compiler) isOverwritten(param int) bool {
 	return slices.Contains(c.Outputs, Output{Action: Overwrite, Other: param})
+}
+
+func (c *compiler) isState(v value) bool {
+	param, isPlaced := c.inPlace[c.same[v]]
+	return isPlaced && c.isOverwritten(param)
 }
 
 func (c *compiler) write(k int, v value) {
@@ -100,6 +112,11 @@ func (c *compiler) write(k int, v value) {
 		c.emit(store, 0, target, nothing)
 	case Overwrite:
 		c.emit(handler.Store, 0, c.operand(out.Other), nothing)
+	case Halt:
+		land := c.jump(handler.JumpIfNone)
+		c.emit(handler.Store, 0, target, nothing)
+		c.emit(handler.Halt, 0, nothing, nothing)
+		land()
 	case Fold:
 		c.emit(handler.Fold, out.Op, c.operand(c.state(k)), nothing)
 		c.acc = nothing

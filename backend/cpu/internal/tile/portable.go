@@ -50,6 +50,7 @@ func runPortable(c *call) {
 		in := (*instruction)(unsafe.Add(unsafe.Pointer(c.first), at))
 		at += size
 		switch h := handlers[in.handler]; h.Kind {
+		case handler.Ask:
 		case handler.Jump:
 			at = in.a
 		case handler.JumpIfNone:
@@ -65,6 +66,9 @@ func runPortable(c *call) {
 				c.paused = uintptr(at)
 				return
 			}
+		case handler.Halt:
+			c.halted = c.tile
+			return
 		case handler.Next:
 			if at, c.tile = 0, c.tile+1; c.tile >= c.tiles {
 				return

@@ -28,8 +28,11 @@ func transposeValues[V uint32 | Pair](t *handler.Transposition) {
 	var value V
 	size := int(unsafe.Sizeof(value))
 	for line, start := range unsafe.Slice(t.Starts, 4*portableVector/size) {
-		for k := range t.Quads * 4 * handler.QuadWords / size {
-			*after[V](t.To, k*t.ToStep+line*size) = *after[V](t.From, 4*start+k*size)
+		for group := range t.Groups {
+			to, from := after[V](t.To, line*size+4*portableVector*group), after[V](t.From, 4*start+group*t.GroupStep)
+			for k := range t.Quads * 4 * handler.QuadWords / size {
+				*after[V](to, k*t.ToStep) = *after[V](from, k*size)
+			}
 		}
 	}
 }

@@ -18,6 +18,8 @@ type Spec struct {
 	Items   []Item
 	// Fetched, if not nil, lists the only Lanes parameters whose memory is asked for ahead.
 	Fetched []int
+	// Asks says that the program asks for the memory that [Machine.SetAhead] names, a little at a time.
+	Asks bool
 	// LaneWords is 1, or 2 if there can be Doubles. A lane then holds any other value in both its words.
 	LaneWords int
 }
@@ -60,6 +62,7 @@ const (
 	Fold                    // combines all lanes: see [Machine.Folded]
 	Prefix                  // writes a tile of running results: see [Machine.StartPrefix]
 	Compress                // appends the values that a mask keeps: see [Machine.Appended]
+	Halt                    // writes a mask and ends the run, if it holds in some lane: see [Machine.Halted]
 	Discard                 // for a result that is only a mask
 )
 

@@ -15,7 +15,8 @@ type routines struct {
 	centre                  func(*handler.Centring)
 	sift                    func(*handler.Sifting)
 	addLines                func(*handler.Adding)      // nil in plain Go
-	weighAlong, weighAcross [2]func(*handler.Weighing) // for Floats and Doubles; nil in plain Go
+	lines                   lineRoutines               // nil in plain Go
+	weighAcross             [2]func(*handler.Weighing) // for Floats and Doubles; nil in plain Go
 	sorting                 sortingRoutines
 }
 
@@ -28,6 +29,7 @@ type Routines struct {
 	centring      handler.Centring
 	adding        handler.Adding
 	weighing      handler.Weighing
+	liner         liner
 	partition     handler.Partition
 	network       handler.Network
 	sifting       handler.Sifting
@@ -71,7 +73,7 @@ func (r *Routines) Transpose(dst []uint32, step int, src Lines) {
 
 	t, run := &r.transposition, r.ISA.transpose[src.ValueWords-1]
 	for first := 0; first < lines; first += group {
-		t.Starts, t.ToStep = &src.Starts[first], 4*step
+		t.Starts, t.ToStep, t.Groups = &src.Starts[first], 4*step, 1
 		if first+group > lines {
 			clear(r.starts[copy(r.starts[:], src.Starts[first:lines]):])
 			t.Starts = &r.starts[0]

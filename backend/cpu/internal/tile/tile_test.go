@@ -191,17 +191,13 @@ func (c trial) spec(kinds []Param, laneWords int) Spec {
 		results, outputs[0].Other = append(results, b.Op(ir.FLt, params[0], params[1])), 1
 		outputs = append(outputs, Output{Action: Discard})
 	}
-	return Spec{Func: b.Func(results...), Params: kinds, Tables: 1, Outputs: outputs, LaneWords: laneWords}
-}
-
-func (c trial) identity() uint64 {
-	switch op := c.output.Op; op {
-	case ir.FMul, ir.FMin, ir.FMax:
-		return c.t.Bits(map[ir.Op]float64{ir.FMul: 1, ir.FMin: math.Inf(1), ir.FMax: math.Inf(-1)}[op])
-	default:
-		return map[ir.Op]uint64{ir.Mul: 1, ir.And: ir.True, ir.UMin: ir.True, ir.SMin: 1<<31 - 1, ir.SMax: 1 << 31}[op]
+	return Spec{
+		Func: b.Func(results...), Params: kinds, Tables: 1, Outputs: outputs, LaneWords: laneWords,
+		Asks: kinds[0] == Picked,
 	}
 }
+
+func (c trial) identity() uint64 { return Identity(c.output.Op, c.t) }
 
 // inMemory returns values of a type in lanes of some words, which are not aligned to a vector.
 func inMemory(values []uint64, t ir.Type, laneWords int) []uint32 {
@@ -229,6 +225,7 @@ func (c trial) run(t *testing.T, p *Program, in [][]uint64) (results []uint64) {
 	}
 	m.SetTable(0, inMemory(in[2], c.t, c.t.Words()), c.t.Words())
 	m.Refresh()
+	m.SetAhead(&Ahead{End: 1000})
 	out, identity, size := Aligned(testLanes*laneWords), PairOf(c.identity(), c.t.Words()), p.spec.resultType(0).Words()
 	m.SetOutput(0, As[byte](out), 4*p.isa.TileWords, tiles)
 	m.StartPrefix(0, identity, identity)
@@ -295,7 +292,8 @@ var forms = [][]Param{
 
 func TestEveryHandlerAgreesWithTheEvaluator(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	used := map[handler.Handler]bool{ // in TestItems
+	used := map[handler.Handler]bool{ // in TestItems and TestHalting
+		{Kind: handler.Halt}: true,
 		{Kind: handler.Pack, A: handler.Tile, B: handler.Tile}: true,
 		{Kind: handler.StoreBytes, A: handler.Tile}:            true, {Kind: handler.StoreHalves, A: handler.Tile}: true,
 	}
@@ -329,6 +327,30 @@ func TestEveryHandlerAgreesWithTheEvaluator(t *testing.T) {
 	for _, h := range handlers {
 		if !used[h] {
 			t.Errorf("no trial uses %v", h)
+		}
+	}
+}
+
+func TestHalting(t *testing.T) {
+	const tiles = 4
+	var b ir.Builder
+	isSet := b.Func(b.Op(ir.ULt, b.Word(0), b.Param(ir.Word, 0)))
+	for _, isa := range ISAs() {
+		spec := Spec{Func: isSet, Params: []Param{Lanes}, Outputs: []Output{{Action: Halt}}, LaneWords: 1}
+		m := Compile(isa, spec).NewMachine()
+		in, mask := make([]uint32, tiles*m.Lanes()), make([]uint32, m.Lanes())
+		m.SetTiles(0, in, m.Lanes(), tiles)
+		m.SetOutput(0, As[byte](mask), 0, tiles)
+		m.Refresh()
+		if m.Run(tiles, never{}); m.Halted() != tiles {
+			t.Errorf("%s halts at tile %d of zeros", isa.Name, m.Halted())
+		}
+		for _, at := range []int{len(in) - 1, m.Lanes() + 3, 0} {
+			in[at] = 1
+			m.Run(tiles, never{})
+			if got := m.Halted()*m.Lanes() + slices.Index(mask, ir.True); got != at {
+				t.Errorf("%s halts at %d, want %d", isa.Name, got, at)
+			}
 		}
 	}
 }

@@ -1,6 +1,6 @@
 package tile
 
-import "unsafe"
+import "github.com/millrace-go/millrace/backend/cpu/internal/handler"
 
 // Matrix is some rows of values in memory, which start Stride words apart.
 type Matrix struct {
@@ -8,27 +8,41 @@ type Matrix struct {
 	Stride int
 }
 
-// Transpose copies rows × cols values of one or two words, so that each row of src becomes a column of dst.
-func (isa *ISA) Transpose(dst, src Matrix, rows, cols, valueWords int) {
+// TransposeMatrix copies rows × cols values of one or two words, so that each row of src becomes a column of dst.
+// Unlike [Routines.Transpose] it writes nothing else: the last rows and columns overlap those before.
+func (r *Routines) TransposeMatrix(dst, src Matrix, rows, cols, valueWords int) {
 	_ = src.Words[(rows-1)*src.Stride+cols*valueWords-1]
 	_ = dst.Words[(cols-1)*dst.Stride+rows*valueWords-1]
-	doneRows, doneCols := 0, 0
-	if side := transposedWords / valueWords; isa != portable && min(rows, cols) >= side {
-		doneRows, doneCols = rows&-side, cols&-side
-		transposeSquares(&squares{
-			dst: unsafe.Pointer(&dst.Words[0]), src: unsafe.Pointer(&src.Words[0]),
-			dstStride: 4 * dst.Stride, srcStride: 4 * src.Stride, down: rows / side, across: cols / side,
-		}, valueWords)
+	isa := r.ISA
+	if rows*valueWords < isa.VectorWords && isa.narrower != nil {
+		isa = isa.narrower
 	}
-	transposeEach(dst, src, 0, doneRows, doneCols, cols, valueWords)
-	transposeEach(dst, src, doneRows, rows, 0, cols, valueWords)
+	group, quad := isa.VectorWords/valueWords, handler.QuadWords/valueWords
+	if rows < group || cols < quad {
+		transposeEach(dst, src, rows, cols, valueWords)
+		return
+	}
+	for line := range group {
+		r.starts[line] = line * src.Stride
+	}
+	t := &r.transposition
+	t.Starts, t.ToStep, t.GroupStep = &r.starts[0], 4*dst.Stride, 4*group*src.Stride
+	for row := 0; row < rows; row += t.Groups * group {
+		row = min(row, rows-group)
+		for col := 0; col < cols; col += t.Quads * quad {
+			col = min(col, cols-quad)
+			t.From, t.To = &src.Words[row*src.Stride+col*valueWords], &dst.Words[col*dst.Stride+row*valueWords]
+			t.Groups, t.Quads = (rows-row)/group, (cols-col)/quad
+			isa.transpose[valueWords-1](t)
+		}
+	}
+	t.From, t.To = nil, nil
 }
 
-// transposeEach copies some rows and columns of src, a value at a time.
-func transposeEach(dst, src Matrix, firstRow, endRow, firstCol, endCol, valueWords int) {
-	for col := firstCol; col < endCol && firstRow < endRow; col++ {
+func transposeEach(dst, src Matrix, rows, cols, valueWords int) {
+	for col := range cols {
 		to, from := dst.Words[col*dst.Stride:], src.Words[col*valueWords:]
-		for row := firstRow; row < endRow; row++ {
+		for row := range rows {
 			if valueWords == 1 {
 				to[row] = from[row*src.Stride]
 			} else {
@@ -36,11 +50,4 @@ func transposeEach(dst, src Matrix, firstRow, endRow, firstCol, endCol, valueWor
 			}
 		}
 	}
-}
-
-// squares is what the assembly is handed: a matrix of squares, each of whose rows is a vector. Strides are in bytes.
-type squares struct {
-	dst, src             unsafe.Pointer
-	dstStride, srcStride int
-	down, across         int
 }

@@ -36,8 +36,10 @@ func (c *compiler) mayBeUniform(n *ir.Node) bool {
 	switch n.Op {
 	case ir.Param:
 		return c.Params[n.Imm] == Counter
-	case ir.Var, ir.Result, ir.Select, ir.Gather, ir.Pin, ir.Bits, ir.FromBits:
+	case ir.Gather:
 		return n.Type != ir.Double
+	case ir.Var, ir.Result, ir.Select, ir.Pin, ir.Bits, ir.FromBits:
+		return true
 	}
 	return handler.HasUniform(n.Op)
 }

@@ -1,10 +1,10 @@
 package tile
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // WeighingChain is the most terms that the routines for weighted sums add one after another.
@@ -21,60 +21,61 @@ type Weighted struct {
 }
 
 var (
-	floatOnes  = As[byte](slices.Repeat([]float32{1}, mostVectorWords))
-	doubleOnes = As[byte](slices.Repeat([]float64{1}, mostVectorWords/2))
-	// lastLanes is true in its second half.
-	lastLanes = slices.Concat(firstLanes[mostVectorWords:], firstLanes[:mostVectorWords])
+	floatOne  = As[byte]([]float32{1})
+	doubleOne = As[byte]([]float64{1})
 )
 
 // CanWeigh reports whether there are routines for weighted sums. Plain Go has none.
-func (isa *ISA) CanWeigh() bool { return isa.weighAlong[0] != nil }
+func (isa *ISA) CanWeigh() bool { return isa.weighAcross[0] != nil }
 
-// aim sets the arguments that both routines have. Each line has so many weights.
-func (r *Routines) aim(w *Weighted, weights int) *handler.Weighing {
+// aim sets the arguments for a sum across lines.
+func (r *Routines) aim(w *Weighted) *handler.Weighing {
 	a, size := &r.weighing, w.ValueBytes
 	_ = w.Values[((w.Lines-1)*w.LineStep+w.Length)*size-1]
-	*a = handler.Weighing{From: &w.Values[0], LineStep: w.LineStep * size, Lines: w.Lines, Chain: WeighingChain}
+	*a = handler.Weighing{From: &w.Values[0], LineStep: w.LineStep * size, Lines: w.Lines}
 	switch {
 	case w.Weights != nil:
-		_ = w.Weights[((w.Lines-1)*w.WeightLineStep+weights)*size-1]
-		a.Weights, a.WeightLineStep, a.WeightStep = &w.Weights[0], w.WeightLineStep*size, 4*r.ISA.VectorWords
+		_ = w.Weights[((w.Lines-1)*w.WeightLineStep+1)*size-1]
+		a.Weights, a.WeightLineStep = &w.Weights[0], w.WeightLineStep*size
 	case size == 8:
-		a.Weights = &doubleOnes[0]
+		a.Weights = &doubleOne[0]
 	default:
-		a.Weights = &floatOnes[0]
+		a.Weights = &floatOne[0]
 	}
 	return a
 }
 
 // WeighAlong sets a sum for each line, which has a weight for each value. The sums have a vector to spare.
 func (r *Routines) WeighAlong(sums []byte, w *Weighted) {
-	a, vector, length := r.aim(w, w.Length), 4*r.ISA.VectorWords, w.Length*w.ValueBytes
-	_ = sums[w.Lines*w.ValueBytes+vector-1]
-	terms := length / vector
-	a.Sums, a.Chains, a.FirstChain = &sums[0], (terms-1)/WeighingChain+1, (terms-1)%WeighingChain+1
-	a.Last, a.LastMask = length-vector, &lastLanes[mostVectorWords-r.ISA.VectorWords+length%vector/4]
-	if w.Weights != nil {
-		a.LastWeight = a.Last
+	lines := Folded{
+		Op: ir.FAdd, Type: ir.Float, LaneWords: w.ValueBytes / 4,
+		Words: As[uint32](w.Values), Lines: w.Lines, Length: w.Length, LineStep: w.LineStep,
+		weights: As[uint32](w.Weights), weightLineStep: w.WeightLineStep,
 	}
-	r.ISA.weighAlong[w.ValueBytes/8](a)
-	a.From, a.Weights = nil, nil
+	if w.ValueBytes == 8 {
+		lines.Type = ir.Double
+	}
+	r.FoldLines(As[uint32](sums), &lines)
 }
 
 // WeighAcross adds to sums the lines, which have one weight each and are at most a chain. If their length is not
 // whole vectors, the last vector of the sums is for the last values. It can fetch the lines that follow.
 func (r *Routines) WeighAcross(sums []byte, w *Weighted, fetches bool) {
-	a, run := r.aim(w, 1), r.ISA.weighAcross[w.ValueBytes/8]
+	a, run := r.aim(w), r.ISA.weighAcross[w.ValueBytes/8]
 	vector, length := 4*r.ISA.VectorWords, w.Length*w.ValueBytes
 	_ = sums[(length+vector-1)/vector*vector-1]
 	a.Sums, a.Vectors, a.Ahead = &sums[0], length/vector, uintptr(unsafe.Pointer(a.From))
-	if fetches && w.LineStep == w.Length {
+	switch {
+	case fetches && w.LineStep == w.Length: // in the order of memory
 		const leastAhead = 4096
-		a.Ahead, a.AheadStep = a.Ahead+uintptr(max(w.Lines*length, leastAhead)), uintptr(vector)
+		a.Ahead, a.AheadStep = a.Ahead+uintptr(max(w.Lines*length, leastAhead)), vector
+	case fetches:
+		chain := w.Lines * a.LineStep
+		a.Ahead, a.AheadStep, a.AheadVectorStep = a.Ahead+uintptr(chain), a.LineStep, vector-chain
 	}
 	run(a)
 	if length%vector > 0 {
-		a.Ahead += a.AheadStep * uintptr(a.Vectors*a.Lines)
+		a.Ahead += uintptr(a.Vectors * (a.Lines*a.AheadStep + a.AheadVectorStep))
 		a.From, a.Sums, a.Vectors = &w.Values[length-vector], &sums[a.Vectors*vector], 1
 		run(a)
 	}
