@@ -17,7 +17,8 @@ func (k *Kernel) BodyAlone(words int) *Kernel {
 	for position := range alone.Inputs {
 		switch in := &alone.Inputs[position]; {
 		case in.Kind == TermSum:
-			*in = Input{Kind: Load, Type: in.Type, From: len(k.Units), Row: Strided, Col: Stride(words / in.Type.Words())}
+			col := Stride(words / in.Type.Words())
+			*in = Input{Kind: Load, Type: in.Type, From: len(k.Units), Row: Strided, Col: col}
 			alone.Units = append(alone.Units, 4*in.Type.Words())
 		case !isRead[position]:
 			*in = Input{Kind: Uniform, Type: ir.Word}

@@ -16,6 +16,8 @@ type blocking struct {
 	inPlace, packsRows bool
 	// streams says that they lie in long rows, which only a few at a time can be fetched from.
 	streams bool
+	// mirrors says that the product is symmetric, and that what lies below the strips' diagonal is copied.
+	mirrors bool
 }
 
 const (
@@ -28,11 +30,17 @@ const (
 )
 
 func (j *job) chooseBlocking() blocking {
+	if !j.hasBlocks() {
+		strips := pairStrips{axis: alongCols, width: min(j.Leaf, j.Cols), leastSteps: packedSteps}
+		return blocking{strips: strips, rows: packedSteps, width: j.lanes}
+	}
 	depth, rows, cols := min(j.Depth, j.DepthLeaf), j.storedLines(alongRows, 0), j.storedLines(alongCols, 0)
-	b := blocking{packsRows: !rows.isHandy(depth)}
+	b := blocking{mirrors: j.isWorthMirroring()}
+	// Rows that meet only one panel would be packed for nothing.
+	b.packsRows = rows.count == 0 || !rows.isHandy(depth) && j.Cols > j.panelLanes()
 	b.inPlace = j.Rows <= unpackedRows && cols.lineStep == j.laneWords && cols.valueWords == j.laneWords
 	b.streams = b.inPlace && j.Cols > j.panelLanes() && depth > bandWords/max(cols.depthStep, 1)
-	b.chunk = evenPart(depth, j.longestChunk(&b, depth))
+	b.chunk = evenPart(depth, j.longestChunk(&b, &rows, depth))
 	b.width = j.packedWidth(&b)
 	b.band = j.bandRows(&b)
 
@@ -61,13 +69,26 @@ func (j *job) chooseBlocking() blocking {
 	return b
 }
 
-func (j *job) longestChunk(b *blocking, depth int) int {
-	const streamed, packed = 48, 512
+// isWorthMirroring reports whether both sides are the same lines, and copying a sum is far quicker than making it.
+func (j *job) isWorthMirroring() bool {
+	const leastDepth = 128
+	left, right := j.contraction.sides[alongRows].load, j.contraction.sides[alongCols].load
+	if j.body != nil || left < 0 || right < 0 || j.Rows != j.Cols || j.Depth < leastDepth {
+		return false
+	}
+	x, y := &j.Accesses[left], &j.Accesses[right]
+	return x.Row == y.Col && x.Depth == y.Depth && &j.loadedAt(left, point{})[0] == &j.loadedAt(right, point{})[0]
+}
+
+func (j *job) longestChunk(b *blocking, rows *lines, depth int) int {
+	const streamed, across, packed = 48, 128, 512
 	switch {
 	case j.multipliesBytes():
 		return exactByteTerms
 	case b.streams:
 		return streamed
+	case rows.count > 0 && !rows.isHandy(depth):
+		return across
 	case b.packsRows, depth*j.panelLanes()*j.laneWords > cachedPanelWords: // strips would be too narrow
 		return packed
 	}
@@ -85,6 +106,9 @@ func (j *job) packedWidth(b *blocking) int {
 	}
 	if j.Kind() != fuse.Store { // a strip is then a leaf
 		return min(max(floorPow2(width), j.panelLanes()), j.Leaf, j.Cols)
+	}
+	if b.mirrors { // the squares on the diagonal are computed whole
+		width = min(width, j.Cols/4)
 	}
 	narrowest := j.panelLanes()
 	if j.members > 1 {

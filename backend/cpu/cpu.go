@@ -102,7 +102,9 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return blockRows(s.Rows)
 	case s.Across && s.Sink == fuse.Fold && s.Rows >= 32:
 		return 1 << 10
-	case s.Turns > 0, s.Depth > 0 && s.Rows < 16*fewRows:
+	case s.Depth > 0 && s.Rows < 16*fewRows:
+		return pairsLeaf(s)
+	case s.Turns > 0:
 		return 1 << 13
 	case s.Cols > 1<<17: // there is a merge anyway
 		return 1 << 16

@@ -42,7 +42,7 @@ type kernel struct {
 	// stored lists what the sinks without an accumulator are given for each point.
 	stored      []storedItem
 	contraction *contraction
-	// body is what a kernel with blocks runs on their sums, or nil if it stores just those.
+	// body is what runs on the sums of a Term with one result, or nil if just those are stored.
 	body     *kernel
 	weighted []weightedSum
 	// readingCount is 0 unless all sinks can do with readings. It leaves out rare ones.
@@ -166,7 +166,7 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	k.onlyFolds = !slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Kind != fuse.Fold })
 	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && source.RowsShareKeys()
 	k.contraction, k.weighted = contractionOf(k), k.weightedSums()
-	if k.hasBlocks() && !k.storesSums() {
+	if k.Term != nil && len(k.Term.Results) == 1 && !k.storesSums() {
 		k.body = newKernel(isa, source.BodyAlone(k.laneWords))
 	}
 	k.readingCount, k.readings = k.countReadings(), sync.OnceValue(k.joinReadings)

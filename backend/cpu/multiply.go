@@ -7,7 +7,7 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// multiply does a Term that has blocks as a product of matrices. Its lanes lie along the columns.
+// multiply does a Term with one result as a product of matrices. Its lanes lie along the columns.
 func (j *job) multiply() {
 	j.blocking = j.chooseBlocking()
 	j.eachPairStrip(j.blocking.strips, (*worker).multiplyStrip)
@@ -30,12 +30,14 @@ func (k *kernel) storesSums() bool {
 }
 
 func (w *worker) multiplyStrip(_ axis, sw sweep) {
-	rows := w.blocking.rows
-	for end := sw.origin.row + sw.tiles; sw.origin.row < end && !w.Stopped(); sw.origin.row += rows {
+	rows, end := w.blocking.rows, sw.origin.row+sw.tiles
+	if w.blocking.mirrors {
+		end = min(end, sw.origin.col+sw.lanes)
+	}
+	for ; sw.origin.row < end && !w.Stopped(); sw.origin.row += rows {
 		sw.tiles = min(rows, end-sw.origin.row)
 		if w.body == nil {
-			out := w.outputAt(0, sw.origin)
-			w.sumRows(sw, tile.Matrix{Words: wordsOf(out.View), Stride: out.Row})
+			w.storeSums(sw)
 			continue
 		}
 		// With tiles to spare, no load needs a copy.
@@ -43,6 +45,19 @@ func (w *worker) multiplyStrip(_ axis, sw sweep) {
 		sums := staged(&w.multiplier.sums.words, sw.tiles*stride+2*w.tileWords)
 		w.sumRows(sw, tile.Matrix{Words: sums, Stride: stride})
 		w.runBody(&sw)
+	}
+}
+
+// storeSums is for a kernel without a body.
+func (w *worker) storeSums(sw sweep) {
+	matrixAt := func(row, col int) tile.Matrix {
+		out := w.outputAt(0, point{row, col, sw.origin.depth})
+		return tile.Matrix{Words: wordsOf(out.View), Stride: out.Row}
+	}
+	row, col := sw.origin.row, sw.origin.col
+	w.sumRows(sw, matrixAt(row, col))
+	if above := min(sw.tiles, col-row); w.blocking.mirrors && above > 0 {
+		w.isa.Transpose(matrixAt(col, row), matrixAt(row, col), above, sw.lanes, w.laneWords)
 	}
 }
 
@@ -61,12 +76,28 @@ func (j *job) outputAt(sink int, at point) backend.Output {
 func (w *worker) sumRows(sw sweep, sums tile.Matrix) {
 	for done, lanes := 0, sw.lanes; done < lanes; done += sw.lanes {
 		sw.lanes = min(w.blocking.width, lanes-done)
-		w.sumChunks(&sw, tile.Matrix{Words: sums.Words[done*w.laneWords:], Stride: sums.Stride})
+		if part := (tile.Matrix{Words: sums.Words[done*w.laneWords:], Stride: sums.Stride}); w.hasBlocks() {
+			w.sumChunks(&sw, part)
+		} else {
+			w.sumTiles(sw, part)
+		}
 		sw.origin.col += sw.lanes
 	}
 }
 
-// sumChunks is sumRows for as many lanes as are packed together.
+// sumTiles is sumRows for at most a tile of lanes, on the machine.
+func (w *worker) sumTiles(sw sweep, sums tile.Matrix) {
+	for done, rows := 0, sw.tiles; done < rows && !w.Stopped(); done += sw.tiles {
+		sw.tiles = min(stagedTiles, rows-done)
+		w.sumTerms(alongCols, sw)
+		for t := range sw.tiles {
+			copy(sums.Words[(done+t)*sums.Stride:], w.terms.sums[0][t*w.tileWords:][:sw.lanes*w.laneWords])
+		}
+		sw.origin.row += sw.tiles
+	}
+}
+
+// sumChunks is sumRows for as many lanes as are packed together, by blocks.
 func (w *worker) sumChunks(sw *sweep, sums tile.Matrix) {
 	b, end := &w.blocking, min(sw.origin.depth+w.DepthLeaf, w.Depth)
 	for depth := sw.origin.depth; depth < end; depth += b.chunk {
@@ -85,7 +116,7 @@ func (w *worker) sumChunks(sw *sweep, sums tile.Matrix) {
 			}
 			pairs := rows.pairs(first, n, deep.tiles)
 			pairs.Continues = depth > sw.origin.depth
-			w.aimAhead(&pairs, &rows, sw)
+			w.aimAhead(&pairs, sw, point{row: first, depth: depth})
 			w.sumPanels(&pairs, &panels, tile.Matrix{Words: sums.Words[done*sums.Stride:], Stride: sums.Stride})
 		}
 	}
@@ -104,28 +135,31 @@ func (w *worker) panelsOf(deep sweep) panels {
 	return w.terms.panels
 }
 
-// aimAhead makes some pairs of a sweep ask for the memory that comes next, if it is dense: the
-// following rows or, if those are few, the following strip.
-func (w *worker) aimAhead(pairs *tile.Pairs, rows *lines, sw *sweep) {
+// aimAhead makes some pairs of a sweep, which start at a point, ask for the memory that comes next, if that
+// is dense: the following rows, their following chunk or, where they are few, the following strip.
+func (w *worker) aimAhead(pairs *tile.Pairs, sw *sweep, at point) {
 	const leastAhead = 1 << 10 // words
-	panels := ceilDiv(sw.lanes, w.panelLanes())
-	if w.Rows <= unpackedRows {
+	rows, panels := w.storedLines(alongRows, at.depth), ceilDiv(sw.lanes, w.panelLanes())
+	ask := func(from uintptr, words, blocks int) {
+		pairs.Ahead, pairs.AheadBytes = from, uintptr(ceilDiv(4*words, blocks))
+	}
+	switch {
+	case w.Rows <= unpackedRows:
 		cols, next := w.storedLines(alongCols, 0), sw.origin.col+sw.lanes
 		if next < w.Cols && cols.isDense(pairs.Depth) {
-			blocks := panels * ceilDiv(pairs.Count, tile.PairRows)
-			pairs.Ahead, pairs.AheadBytes = cols.address(next), uintptr(ceilDiv(4*sw.lanes*cols.depthStep, blocks))
+			ask(cols.address(next), sw.lanes*cols.depthStep, panels*ceilDiv(pairs.Count, tile.PairRows))
 		}
-		return
+	case rows.isDense(pairs.Depth):
+		skipped := pairs.Count
+		if panels == 1 {
+			skipped = tile.PairRows
+		}
+		skipped = max(skipped*rows.lineStep, leastAhead)
+		ask(rows.address(at.row)+uintptr(4*skipped), tile.PairRows*rows.depthStep, panels)
+	case rows.isDenseAcross() && rows.depthStep <= cachedPanelWords/pairs.Depth:
+		skipped := (rows.count + at.row) * pairs.Depth * rows.lineStep
+		ask(rows.address(0)+uintptr(4*skipped), tile.PairRows*rows.lineStep, panels)
 	}
-	if w.blocking.packsRows || !rows.isDense(pairs.Depth) {
-		return
-	}
-	skipped := pairs.Count
-	if panels == 1 {
-		skipped = tile.PairRows
-	}
-	pairs.Ahead += uintptr(4 * max(skipped*rows.lineStep, leastAhead))
-	pairs.AheadBytes = uintptr(ceilDiv(4*tile.PairRows*rows.depthStep, panels))
 }
 
 // runBody gives the sinks the sums of a sweep, as a kernel without a Term.

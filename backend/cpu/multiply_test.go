@@ -94,7 +94,8 @@ func TestBlockingChangesNoBit(t *testing.T) {
 		product := func(workers, rows int) []float32 {
 			o.Workers = workers
 			x := flow.From(xs).On(cpu.New(o))
-			got, err := flow.Pairs(x.Rows(depth).Take(rows), x.Rows(cols).Transpose(), "x * y").Flat().Collect(t.Context())
+			left, right := x.Rows(depth).Take(rows), x.Rows(cols).Transpose()
+			got, err := flow.Pairs(left, right, "x * y").Flat().Collect(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -107,6 +108,28 @@ func TestBlockingChangesNoBit(t *testing.T) {
 					t.Error("the bits differ")
 				}
 			})
+		}
+	})
+}
+
+func TestSymmetricProducts(t *testing.T) {
+	const lines, depth = 150, 130
+	onEachISA(t, func(t *testing.T, o cpu.Options) {
+		x := newOperand[float64](cpu.New(o), lines+1, depth, func(at int) int { return at * at % 23 })
+		for shift := range 2 { // with which the sides differ
+			want := make([]float64, lines*lines)
+			for at := range want {
+				for k := range depth {
+					want[at] += x.values[at/lines*depth+k] * x.values[(at%lines+shift)*depth+k]
+				}
+			}
+			for view, side := range []flow.Rows[float64]{x.along, x.across} {
+				left, right := side.Take(lines), side.Skip(shift).Take(lines)
+				got, err := flow.Pairs(left, right, "x * y").Flat().Collect(t.Context())
+				if err != nil || !slices.Equal(got, want) {
+					t.Errorf("view %d is wrong with a shift of %d, with the error %v", view, shift, err)
+				}
+			}
 		}
 	})
 }
@@ -127,9 +150,11 @@ func TestReductionsOfBlocks(t *testing.T) {
 				want[row] += x.values[row*depth+at%depth] * value * float64(at/depth)
 			}
 		}
-		got, err := flow.Pairs(x.along, y.along, "x * y").Map("x * f64(j)").Sum().Collect(t.Context())
-		if err != nil || !slices.Equal(got, want) {
-			t.Errorf("got %v and %v, want %v", got, err, want)
+		for _, term := range []string{"x * y", "abs(x * y)"} {
+			got, err := flow.Pairs(x.along, y.along, term).Map("x * f64(j)").Sum().Collect(t.Context())
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("%s gives %v and %v, want %v", term, got, err, want)
+			}
 		}
 	})
 }

@@ -86,7 +86,8 @@ func (w *worker) packSide(dst []uint32, of *side, sw *sweep, width int) {
 		for n := range s.inputs {
 			if in := &s.inputs[n]; w.isNarrowRun(in, sw) {
 				units := tile.As[byte](w.packer.inputs[n])[first/w.laneWords*in.unit:]
-				s.SetPicked(in.number, units, tile.Layout{Size: in.unit, Stride: in.unit}, w.lanes*in.unit, tiles, tile.Share{})
+				layout := tile.Layout{Size: in.unit, Stride: in.unit}
+				s.SetPicked(in.number, units, layout, w.lanes*in.unit, tiles, tile.Share{})
 			} else {
 				s.SetTiles(in.number, w.packer.inputs[n][first:], w.tileWords, tiles)
 			}
@@ -149,6 +150,9 @@ func (l *lines) isHandy(depth int) bool {
 
 // isDense reports whether there are lines, and they follow each other without gaps.
 func (l *lines) isDense(depth int) bool { return l.count > 0 && l.lineStep == depth*l.depthStep }
+
+// isDenseAcross reports whether there are lines, and the steps of the depth follow each other without gaps.
+func (l *lines) isDenseAcross() bool { return l.count > 0 && l.depthStep == l.count*l.lineStep }
 
 // address is for prefetching.
 func (l *lines) address(line int) uintptr { return uintptr(unsafe.Pointer(&l.at(line)[0])) }

@@ -26,10 +26,10 @@ func (j *job) multiplies() bool {
 	const longestLeaf, manyStrips = 1 << 14, 32
 	leaf := min(j.Leaf, j.RowCols)
 	switch {
-	case !j.hasBlocks() || j.scoring.kind != noScores:
+	case len(j.Term.Results) > 1 || j.scoring.kind != noScores:
 		return false
 	case j.Kind() == fuse.Store:
-		return true
+		return j.hasBlocks()
 	case leaf < 2*j.lanes || leaf > longestLeaf: // a block holds whole leaves
 		return false
 	case j.Kind() == fuse.Best:
@@ -38,6 +38,21 @@ func (j *job) multiplies() bool {
 	// In a strip each lane has a row to itself, and none need be merged. But that takes many rows.
 	strips := product(ceilDiv(j.AllRows, j.lanes), ceilDiv(j.RowCols, j.Leaf))
 	return strips < manyStrips || j.AllRows < j.lanes
+}
+
+// pairsLeaf is that of a sink with a Term, and not many rows. It is short if the tasks would
+// otherwise be few, but the sums of a leaf must take longer than finding its winners, and a search must pay.
+func pairsLeaf(s fuse.Shape) int {
+	const longest, shortest, rowsPerTask, manyTasks, termsPerWinner = 1 << 13, 1 << 10, 48, 16, 1 << 13
+	least := max(shortest, 2*s.Items, s.Items*termsPerWinner/(min(s.Depth, termsPerWinner)+16))
+	if searched := s.Items * leastColumns; searched <= longest {
+		least = max(least, searched)
+	}
+	leaf := longest
+	for leaf/2 >= least && ceilDiv(s.Cols, leaf) < ceilDiv(manyTasks, ceilDiv(max(s.Rows, 1), rowsPerTask)) {
+		leaf /= 2
+	}
+	return leaf
 }
 
 // eachRowStrip calls do for each leaf of each strip along the rows.
