@@ -57,7 +57,7 @@ func (w *worker) storeSums(sw sweep) {
 	row, col := sw.origin.row, sw.origin.col
 	w.sumRows(sw, matrixAt(row, col))
 	if above := min(sw.tiles, col-row); w.blocking.mirrors && above > 0 {
-		w.isa.Transpose(matrixAt(col, row), matrixAt(row, col), above, sw.lanes, w.laneWords)
+		w.packer.TransposeMatrix(matrixAt(col, row), matrixAt(row, col), above, sw.lanes, w.laneWords)
 	}
 }
 
