@@ -1,6 +1,8 @@
 package vulkan
 
 import (
+	"unsafe"
+
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver"
 	"github.com/millrace-go/millrace/backend/internal/gpu/driver/vulkan/vk"
 )
@@ -59,8 +61,8 @@ func (d *device) recordEnd(r *recording, commands []driver.Command) {
 	} else {
 		d.recordBarrier(r, deviceStages, deviceAccess)
 	}
-	d.api.CmdFillBuffer(r.handle, d.mark.handle, 0, bytesOf(1), 1)
-	d.recordBarrier(r, allStages, allAccess)
+	d.arguments.word = 1 // an update lies in the command buffer, and takes less time than a fill or a dispatch
+	d.api.CmdUpdateBuffer(r.handle, d.mark.handle, 0, bytesOf(1), unsafe.Pointer(&d.arguments.word))
 }
 
 func writesToHost(commands []driver.Command) bool {

@@ -37,6 +37,7 @@ type arguments struct {
 	begin   vk.CommandBufferBeginInfo
 	barrier vk.MemoryBarrier
 	region  vk.BufferCopy
+	word    uint32
 
 	setsWanted vk.DescriptorSetAllocateInfo
 	layouts    []vk.DescriptorSetLayout

@@ -14,6 +14,7 @@ import (
 // timeline numbers submissions. Most set a semaphore to their number when they end. But that raises an interrupt,
 // which can hold up the waiting core for longer than a small job takes. So work that is repeated on an idle
 // device is submitted quietly, and is seen to end by the mark, a word of host memory that every recording sets.
+// If that were slow to show, Block would ask for a signal after all.
 type timeline struct {
 	semaphore vk.Semaphore
 	mark      *buffer

@@ -65,6 +65,7 @@ type DeviceFunctions struct {
 	CmdDispatch           func(_ CommandBuffer, x, y, z uint32)
 	CmdCopyBuffer         func(_ CommandBuffer, from, to Buffer, count uint32, _ *BufferCopy)
 	CmdFillBuffer         func(_ CommandBuffer, _ Buffer, offset, size uint64, word uint32)
+	CmdUpdateBuffer       func(_ CommandBuffer, _ Buffer, offset, size uint64, data unsafe.Pointer)
 	CmdBindDescriptorSets func(
 		_ CommandBuffer, bindPoint uint32, _ PipelineLayout, first, count uint32, _ *DescriptorSet, _ uint32, _ unused)
 	CmdPipelineBarrier func(

@@ -83,7 +83,10 @@ func (f *DeviceFunctions) quickenCommands(find func(name string) uintptr) {
 	}
 	f.CmdDispatch = func(c CommandBuffer, x, y, z uint32) { _ = invoke(dispatch, of(c), of(x), of(y), of(z)) }
 
-	copyBuffer := find("CmdCopyBuffer")
+	copyBuffer, update := find("CmdCopyBuffer"), find("CmdUpdateBuffer")
+	f.CmdUpdateBuffer = func(c CommandBuffer, b Buffer, offset, size uint64, data unsafe.Pointer) {
+		_ = invoke(update, of(c), of(b), of(offset), of(size), argument{pointer: data})
+	}
 	f.CmdCopyBuffer = func(c CommandBuffer, from, to Buffer, count uint32, regions *BufferCopy) {
 		_ = invoke(copyBuffer, of(c), of(from), of(to), of(count), at(regions))
 	}
