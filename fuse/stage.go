@@ -32,6 +32,9 @@ const (
 	OncePerRow
 	// AcrossRows is the transpose of the kernel's domain. It has only Folds that commute, whose leaf is the RowLeaf.
 	AcrossRows
+	// Joined is one row with all points of the kernel. It is for no stage, but for the only sink of a kernel: a Store
+	// of items whose rows end within a word. Its leaf is the whole row, and its RowLeaf ends at a word.
+	Joined
 )
 
 // Extent returns the rows and columns of a stage, given those of its kernel.
@@ -41,6 +44,8 @@ func (s Span) Extent(rows, cols int) (int, int) {
 		return 1, rows
 	case AcrossRows:
 		return cols, rows
+	case Joined:
+		return 1, rows * cols
 	}
 	return rows, cols
 }

@@ -3,10 +3,8 @@ package exec
 import (
 	"math"
 	"math/bits"
-	"time"
 
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // box is a part of a pass's domain: a range of rows, of columns and of the depth.
@@ -21,23 +19,12 @@ const (
 
 func (b *box) points() float64 { return float64(b[rows].len) * float64(b[cols].len) }
 
-const (
-	// A kernel with a loop of unknown length starts with a small window, and goes on
-	// with windows that took about pacedTime.
-	firstPacedPoints = 1 << 14
-	pacedTime        = 8 * time.Millisecond
-
-	// smallWindow is the size below which it is better to spill a buffer than to halve the window again.
-	smallWindow = 1 << 16
-)
-
-func (r *kernelRunner) isPaced() bool {
-	return r.session.limits.Work > 0 && r.pass.Kernel.Turns >= ir.MaxTurns
-}
+// smallWindow is the size below which it is better to spill a buffer than to halve the window again.
+const smallWindow = 1 << 16
 
 func (r *kernelRunner) firstBound() float64 {
 	if r.isPaced() {
-		return firstPacedPoints
+		return r.firstPacedPoints()
 	}
 	if r.kind == fuse.Compact && r.session.limits.Shared {
 		return float64(r.session.limits.StagedWords) // so that room is not taken for what is dropped
@@ -96,23 +83,6 @@ func (r *kernelRunner) helps(whole, half *box, load float64) bool {
 	return less < load || whole.points() > r.maxPoints
 }
 
-func (r *kernelRunner) runPaced(b *box) error {
-	if !r.isPaced() {
-		return r.runWindow(b)
-	}
-	start := time.Now()
-	if err := r.runWindow(b); err != nil {
-		return err
-	}
-	if err := r.session.wait(); err != nil {
-		return err
-	}
-	const fastestGrowth = 4
-	speed := b.points() / max(time.Since(start).Seconds(), 1e-6)
-	r.maxPoints = max(min(2*speed*pacedTime.Seconds(), fastestGrowth*r.maxPoints), firstPacedPoints)
-	return nil
-}
-
 // load returns the largest share of any limit that a window over b takes, and its longest view.
 func (r *kernelRunner) load(b *box) (load float64, widest int) {
 	k, limits, staged := r.pass.Kernel, r.session.limits, 0
@@ -130,7 +100,7 @@ func (r *kernelRunner) load(b *box) (load float64, widest int) {
 // work returns how many operations a window may hold. A backend learns nothing of its speed from a paced
 // kernel, so once such a one has been timed and found quick, only the backend's limit holds.
 func (r *kernelRunner) work() float64 {
-	if r.isPaced() && r.maxPoints > firstPacedPoints {
+	if r.isPaced() && r.maxPoints > r.firstPacedPoints() {
 		return r.session.limits.Work
 	}
 	return r.session.work()

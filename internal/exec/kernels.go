@@ -101,6 +101,9 @@ func (r *kernelRunner) runPass() error {
 	}
 	whole := &box{rows: {len: r.pass.Rows}, cols: {len: r.pass.Cols}, depth: {len: max(r.pass.Depth, 1)}}
 	defer r.freeTrail()
+	if r.isPaced() {
+		return r.coverPaced(whole)
+	}
 	return r.cover(whole)
 }
 

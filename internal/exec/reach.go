@@ -101,6 +101,8 @@ func (r *kernelRunner) measureItems(items *reach, b *box, w *fuse.Write[int], si
 	switch sink.Span {
 	case fuse.OncePerRow:
 		b = &box{rows: {len: 1}, cols: b[rows]}
+	case fuse.Joined:
+		b = &box{rows: {len: 1}, cols: {b[rows].start * p.Cols, b[rows].len * p.Cols}}
 	case fuse.AcrossRows:
 		b = &box{rows: b[cols], cols: b[rows]}
 	}
@@ -125,10 +127,17 @@ type packing struct {
 	outer      [3]axis // that repeat the run, innermost first, with their strides before packing
 }
 
-// packing keeps gaps that at most double the size, since copying those is cheaper than skipping them.
-func (r *reach) packing() packing { return r.pack(2) }
+// packing keeps gaps that at most double the size or take a line of the cache, since copying those is cheaper than
+// skipping them.
+func (r *reach) packing() packing {
+	const lineBytes = 64
+	return r.pack(func(run int) int { return max(run, lineBytes/r.unit) })
+}
 
-func (r *reach) pack(slack int) packing {
+// tight is the packing without any gap.
+func (r *reach) tight() packing { return r.pack(func(int) int { return 0 }) }
+
+func (r *reach) pack(widestGap func(run int) int) packing {
 	order := [3]int{rows, cols, depth}
 	slices.SortFunc(order[:], func(a, b int) int { return cmp.Compare(r.axes[a].stride, r.axes[b].stride) })
 	p := packing{run: r.width, units: r.width, outer: [3]axis{{len: 1}, {len: 1}, {len: 1}}}
@@ -137,7 +146,7 @@ func (r *reach) pack(slack int) packing {
 		switch {
 		case a.len <= 1 || a.stride == 0:
 			p.strides[which] = min(a.stride, p.units)
-		case p.units == p.run && a.stride <= slack*p.run:
+		case p.units == p.run && a.stride <= p.run+widestGap(p.run):
 			p.strides[which] = a.stride
 			p.run += a.stride * (a.len - 1)
 			p.units = p.run

@@ -17,6 +17,8 @@ type session struct {
 	queue backend.Queue
 	// waits counts the calls of wait that have succeeded.
 	waits int
+	// pacedArrival is the count of those from which the latest window of a paced kernel has ended.
+	pacedArrival int
 	// isAlone says that the run has the backend to itself.
 	isAlone bool
 	// hasFailed says that an error has come from the backend, and not from the data or the caller.

@@ -154,7 +154,7 @@ func (r *kernelRunner) bindWrites(b *box) (err error) {
 		s := r.stores[write.Buffer]
 		out.View, out.Row, out.Depth = s.view(part.start, part.span), write.Row, write.Depth
 		if s.buffer == nil {
-			packed := part.pack(1)
+			packed := part.tight()
 			out.Row, out.Depth = packed.strides[rows], packed.strides[depth]
 			if out.View, err = r.allocOutput(s, p.Kernel.Sinks[n].Kind, packed.units); err != nil {
 				return err
@@ -174,7 +174,7 @@ func (r *kernelRunner) bindWrites(b *box) (err error) {
 
 // unstage sends a staged output to its place.
 func (r *kernelRunner) unstage(s *store, part *reach, from backend.View) error {
-	p := part.pack(1)
+	p := part.tight()
 	if s.overwrites != nil {
 		return p.runs(part.start, func(packed, unpacked int) error {
 			run := backend.View{Buffer: from.Buffer, Offset: packed, Len: p.run}
