@@ -9,7 +9,7 @@ func (r Rows[T]) Softmax() Rows[T] {
 		return r.inFloat32(Rows[float32].Softmax)
 	}
 	weights := r.belowPeak("Softmax").Map("exp(x)")
-	return weights.Map("x / total[i]", Vars{"total": weights.Sum()})
+	return weights.Map("x * share[i]", Vars{"share": weights.Sum().Map("1.0 / x")})
 }
 
 // LogSoftmax is the logarithm of [Rows.Softmax], which keeps its digits where that is near 0 or 1.

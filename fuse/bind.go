@@ -22,6 +22,9 @@ func nearby(a, b affine) bool {
 
 func anywhere(affine, affine) bool { return true }
 
+// itemsToAWord is a number of items, or of rows, after which the next window starts at a word.
+var itemsToAWord = slot.Const(4)
+
 // bind turns a draft into a pass that reads nodes where they lie.
 func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	first := group[0]
@@ -36,10 +39,13 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	}
 	for _, t := range group {
 		pass.Writes = append(pass.Writes, t.write)
-		if t.sink.Kind != Store && t.sink.Kind != Compact {
+		switch {
+		case t.sink.Kind != Store && t.sink.Kind != Compact:
 			pass.Leaf = t.leaf
-		} else if t.sink.Bytes > 0 {
-			pass.Leaf = slot.Const(4) // so that each window starts at a word
+		case t.sink.Span == Joined:
+			pass.Leaf, pass.RowLeaf = t.Cols, itemsToAWord
+		case t.sink.Bytes > 0:
+			pass.Leaf = itemsToAWord
 		}
 		if t.Whole != (Extent{}) {
 			pass.AllRows, pass.RowCols = t.Whole.Rows, t.Whole.Cols
@@ -56,6 +62,7 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	if p.limits.multipliesBytes() {
 		kernel.findByteProduct(inputs)
 	}
+	kernel.examine()
 	kernel.Buffers = len(pass.Reads)
 	kernel.Key = kernel.describe()
 	return pass

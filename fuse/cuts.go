@@ -50,8 +50,8 @@ type cuts struct {
 type nodeNotes struct {
 	segment, users int
 	// reader stands for the kernels that compute the node. It is the node itself where their ways part.
-	reader *Node
-	isFork bool
+	reader           *Node
+	isFork, isResult bool
 	// stencils and forks count those in a row that would be fused into the node.
 	stencils, forks int
 	// turns is the most loop turns along one way into the node.
@@ -63,11 +63,17 @@ const noSegment = -1
 
 func newCuts(budget int, results []*Node) *cuts {
 	c := &cuts{budget: budget, notes: map[*Node]*nodeNotes{}, forced: map[*Node]string{}}
+	var together []*Node
 	for _, n := range results {
 		if c.size > budget/2 {
 			c.segment, c.size = c.segment+1, 0
 		}
-		c.place(n).reader = n
+		notes := c.place(n)
+		if together != nil && !c.mayShareAKernel(together, n) {
+			together = nil
+		}
+		together = append(together, n)
+		notes.reader, notes.isResult = together[0], true
 	}
 	c.findForks()
 	for _, n := range c.order {
@@ -77,6 +83,15 @@ func newCuts(budget int, results []*Node) *cuts {
 		}
 	}
 	return c
+}
+
+// mayShareAKernel reports whether a result is likely to be stored beside some others, as the variables of a loop are.
+// What only they read is then computed once.
+func (c *cuts) mayShareAKernel(others []*Node, n *Node) bool {
+	const most = 8
+	first := others[0]
+	areMaps := first.op != opSink && n.op != opSink && first.op != opPack && n.op != opPack
+	return areMaps && len(others) < most && first.Len == n.Len && c.segmentOf(first) == c.segmentOf(n)
 }
 
 func (c *cuts) segmentOf(n *Node) int {
@@ -89,7 +104,7 @@ func (c *cuts) segmentOf(n *Node) int {
 // hasOneUse reports whether n is the input of one node, and no result.
 func (c *cuts) hasOneUse(n *Node) bool {
 	notes := c.notes[n]
-	return notes != nil && notes.users == 1 && notes.reader != n
+	return notes != nil && notes.users == 1 && !notes.isResult
 }
 
 // isOnlyAResult reports whether n is the input of no node.

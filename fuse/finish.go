@@ -17,7 +17,13 @@ func (p *planner) isFinish(n *Node) bool { return p.finishedBy(n) != nil || p.ro
 // finishedBy returns the fold of which n is the finish, or nil. Each map alone reads what comes before, and needs only
 // scalars beside that. Only a result may fail, since what reads a finish cannot leave its faults out.
 func (p *planner) finishedBy(n *Node) *Node {
-	if !p.limits.Finishes || n.op != opMap {
+	if !p.limits.Finishes || n.op != opMap && n.op != opProject {
+		return nil
+	}
+	if n.op == opProject { // a part of the state, which would take a pass to pick out
+		if in := n.in[0]; in.isWholeFold() && p.cuts.hasOneUse(in) && p.cuts.isOnlyAResult(n) {
+			return in
+		}
 		return nil
 	}
 	isArray := func(in *Node) bool { return in.op != opScalar }
@@ -31,13 +37,15 @@ func (p *planner) finishedBy(n *Node) *Node {
 			return nil
 		case (steps > 1 || fn.hasGuards) && n.Len != slot.One, fn.hasGuards && !p.cuts.isOnlyAResult(n):
 			return nil
-		case in.op == opSink && in.sink == Fold && in.leaf == 0 && n.width() <= in.width():
+		case in.isWholeFold() && n.width() <= in.width():
 			return in // the readers of a wider one may want only some words, and it would write all
 		}
 		step = in
 	}
 	return nil
 }
+
+func (n *Node) isWholeFold() bool { return n.op == opSink && n.sink == Fold && n.leaf == 0 }
 
 // finish sets that of an accumulator to the maps that end in n, with their scalars bound.
 func (l *inliner) finish(acc *Accumulator, n *Node) {

@@ -15,6 +15,7 @@ type groupKey struct {
 	rows, cols, depth slot.Int
 	level, segment    int
 	mask              *Node // of a compaction
+	scan              *Node // whose columns are written
 	alone             *task
 	// These are zero for a task that is no stage.
 	chain chainKey
@@ -32,6 +33,10 @@ func (p *planner) groupKeyOf(t *task) groupKey {
 		return groupKey{mask: t.node.in[0]}
 	case kind == Compact:
 		key.mask = t.node.in[0]
+	case kind == Scan:
+		key.scan = t.node
+	case t.sink.Span == Joined:
+		key.alone = t
 	case kind == Store && t.node.splitsDepth(), kind == Fold && t.node.leaf > 0, kind != Store && kind != Fold:
 		key.alone = t
 	}

@@ -1,6 +1,8 @@
 package fuse
 
 import (
+	"slices"
+
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
@@ -125,17 +127,19 @@ func (p *planner) store(n *Node, pieces []piece, buffer, bytes int, why string) 
 			Buffer: buffer, Offset: wordsFor(part.start, bytes),
 			Row: wordsFor(t.Cols, bytes), Depth: wordsFor(part.len, bytes),
 		}
+		if t.sink.Bytes > 0 && !fillsWords(part.cols, bytes) {
+			t.sink.Span = Joined
+		}
 		p.add(t, p.trial(t))
 	}
 }
 
-// packedHome writes the elements as they are computed if each row starts at a word, and otherwise stores them first.
+// packedHome writes the elements as they are computed if it can, and otherwise stores them first.
 func (p *planner) packedHome(n *Node) home {
 	in := n.in[0]
-	fillWords := func(elements slot.Int) bool { return elements.Scaled(n.bytes).Mod(slot.Const(4)).Is(slot.Zero) }
 	pieces := p.piecesOf(in)
 	for _, part := range pieces {
-		if !fillWords(part.start) || !fillWords(part.cols) {
+		if !fillsWords(part.start, n.bytes) || !fillsWords(part.cols, n.bytes) && !p.canJoin(in, part, n.bytes) {
 			in, pieces = p.nodeAt(p.homeOf(in, whyLayout), in.Len, in.Types), []piece{{len: in.Len}}
 			break
 		}
@@ -143,4 +147,25 @@ func (p *planner) packedHome(n *Node) home {
 	h := p.newBuffer(n.Len, 1)
 	p.store(in, pieces, h.buffer, n.bytes, "")
 	return h
+}
+
+func fillsWords(elements slot.Int, bytes int) bool {
+	return elements.Scaled(bytes).Mod(slot.Const(4)).Is(slot.Zero)
+}
+
+// MaxJoinedInputs is the most inputs of a kernel whose sink is [Joined].
+const MaxJoinedInputs = 64
+
+// canJoin reports whether a piece of n suits a Joined sink. A few of its rows must fit any window, and
+// its loads must not need transposing.
+func (p *planner) canJoin(n *Node, part piece, bytes int) bool {
+	const mostCols = 1 << 16
+	if !p.limits.Joins || part.cols.Exceeds(mostCols) {
+		return false
+	}
+	t := p.newTask(Store, n, part)
+	t.sink.Bytes = bytes
+	d := p.trial(t)
+	isAcross := func(in input) bool { return in.followsBothAxes() && in.at.row.Less(in.at.col) }
+	return 2*len(d.inputs) <= MaxJoinedInputs && !slices.ContainsFunc(d.inputs, isAcross) // a Double may become two
 }

@@ -14,7 +14,8 @@ import (
 // runs of a fixed number of columns of which only the last can be short. A sink
 // that summarises gives one summary for each leaf, and later kernels combine those.
 //
-// Sinks are any mix of Store and Fold, or several Compact, or one of another kind.
+// Sinks are any mix of Store and Fold, or several Compact, or several columns of one Scan with a trail,
+// or one of another kind.
 // With a Term they are Store and Fold that commutes, or one Best. A Scan, a Roll or a Compact has one row.
 type Kernel struct {
 	// Key is the same for two kernels only if they can share compiled code.
@@ -52,6 +53,8 @@ type Kernel struct {
 	// Turns is the most loop turns at one point, the depth aside. It is [ir.MaxTurns]
 	// or more if a loop's length is not known, and Cost is then a guess.
 	Turns int
+
+	findings findings
 }
 
 // Kind returns what the kernel does: Fold for a mix of Store and Fold, and otherwise the kind of all its sinks.
@@ -85,14 +88,6 @@ func (k *Kernel) IsAcross() bool {
 		}
 	}
 	return across
-}
-
-// RowsShareKeys reports whether all rows of a Tally have the same keys.
-func (k *Kernel) RowsShareKeys() bool {
-	var b ir.Builder
-	key := b.Func(b.Copy(k.Body, []ir.Ref{k.Body.Results[k.Sinks[0].Values[0]]}, ir.Env{})...)
-	movesWithRows := func(n ir.Node) bool { return n.Op == ir.Input && k.Inputs[n.Imm].Row != Still }
-	return !slices.ContainsFunc(key.Nodes, movesWithRows)
 }
 
 // Input is a value that a kernel is given at each point.
@@ -144,7 +139,7 @@ type Sink struct {
 	Values []int
 	// Acc belongs to a Fold, a Scan, a Roll or a Combine.
 	Acc *Accumulator
-	// Span is that of its stage. The sink writes as a kernel with that domain would.
+	// Span is that of its stage, or Joined. The sink writes as a kernel with that domain would.
 	Span Span
 	// Words is the size of an item.
 	Words int
@@ -159,6 +154,8 @@ type Sink struct {
 	// Trail, if not 0, says that a Scan runs on from leaf to leaf, and is the number of states that a trail has
 	// room for. A trail is what the backend notes of some whole leaves, in order to go on after them.
 	Trail int
+	// First is the first value of the state that such a Scan writes.
+	First int
 	// WritesTrail says that the output of such a Scan is the trail after the window, and no items.
 	WritesTrail bool
 	// Exclusive says that a Scan writes the state before each element, not after it.

@@ -17,6 +17,8 @@ type Limits struct {
 	// Matrices says that the backend has matrix units, and packs the operands of a [Contraction] for them. It is
 	// then given halves and bytes as they are stored, and told of a [ByteProduct].
 	Matrices bool
+	// Joins says that the backend has the span [Joined].
+	Joins bool
 	// Combines says that the backend has the sink [Combine].
 	Combines bool
 	// LongBest, if not 0, is the largest k of a Best without a Term, in place of [MaxBest].
@@ -53,6 +55,6 @@ func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
 	sameSizes = sameSizes && l.HeldWords == other.HeldWords
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
-	sameSinks := l.Combines == other.Combines && l.LongBest == other.LongBest
+	sameSinks := l.Joins == other.Joins && l.Combines == other.Combines && l.LongBest == other.LongBest
 	return l.Name == other.Name && sameSinks && sameSizes && sameSkills
 }

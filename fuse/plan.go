@@ -38,7 +38,7 @@ type Layout[N any] struct {
 	// These are as in a backend's window, for the whole domain.
 	Rows, Cols, AllRows, RowCols, Leaf, Depth, DepthLeaf N
 	Items                                                int
-	// RowLeaf is for a kernel with stages, and otherwise 0.
+	// RowLeaf is for a kernel with stages or a Joined sink, and otherwise 0.
 	RowLeaf N
 
 	Reads   []Read[N]   // for each of the kernel's buffers

@@ -70,6 +70,7 @@ func NewPlan(ctx context.Context, g *Graph, limits *Limits, results []*Node) (*P
 	p.shareMasks(results)
 	p.limitShifts()
 	p.cuts.limitWaits()
+	p.splitScans(results)
 	p.placeResults(results)
 	p.findStages()
 	p.emitAll(p.groups())

@@ -57,7 +57,7 @@ func (p *planner) matrixOf(t *task, d *draft) (Extent, Span) {
 	isFold := t.sink.Kind == Fold && t.node.leaf == 0
 	// A part of a larger job must round as any other would, even one of a single row.
 	isPart := t.Whole != Extent{}
-	if !isStore && !isFold || isPart || d.kernel.Term != nil || d.kernel.Turns > 0 {
+	if !isStore && !isFold || isPart || t.sink.Span == Joined || d.kernel.Term != nil || d.kernel.Turns > 0 {
 		return Extent{}, AlongRows
 	}
 	matrix, span := Extent{t.Rows, t.Cols}, AlongRows

@@ -116,10 +116,12 @@ func (k *Kernel) problem(limits *Limits) string {
 			return fmt.Sprintf("a %v has a term", s.Kind)
 		case s.Bytes > 0 && (kind != Store && k.Stages == nil || k.Term != nil):
 			return "a store of part words is beside a fold or a term"
+		case s.Span == Joined && (!limits.Joins || len(k.Sinks) > 1 || len(k.Inputs) > MaxJoinedInputs):
+			return "the backend cannot join the rows"
 		}
 	}
 	switch {
-	case len(k.Sinks) > 1 && kind != Store && kind != Fold && kind != Compact:
+	case len(k.Sinks) > 1 && kind != Store && kind != Fold && kind != Compact && k.Sinks[0].Trail == 0:
 		return fmt.Sprintf("a %v is not alone", kind)
 	case kind == Combine && !limits.Combines:
 		return "the backend cannot combine"

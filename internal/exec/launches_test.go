@@ -241,3 +241,17 @@ func TestAClampedIndexHasNoCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestTurnsOfSeveralVariablesAreFused(t *testing.T) {
+	device := fake.New(t, fake.Options{})
+	a, b := flow.From(scrambled(5000)).On(device), flow.From(scrambled(5000)).On(device)
+	flow.Repeat(8, func() {
+		a = a.Map("x + y", flow.Vars{"y": b})
+		b = b.Map("x + y", flow.Vars{"y": a})
+	}, &a, &b)
+	const fibonacci = 2584 // the 18th
+	gives(t, b, generate(5000, func(i uint32) uint32 { return fibonacci * i * 2654435761 }))
+	if launches := device.TakeCounts().Launches; launches > 2 {
+		t.Errorf("eight turns take %d launches", launches)
+	}
+}

@@ -1,6 +1,7 @@
 package exec_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,5 +49,28 @@ func TestAScanInOnePassFusesAllButLongLoops(t *testing.T) {
 		if text := x.Map(step, lib).Scan("a + b").Explain(); !strings.HasPrefix(text, want) {
 			t.Errorf("a scan of %s should take %s:\n%s", step, want, text)
 		}
+	}
+}
+
+func TestAScanInOnePassWritesTheColumnsThatAreKept(t *testing.T) {
+	xs, sum := make([]int64, 50_000), int64(0)
+	want := make([]int64, len(xs))
+	for i, x := range scrambled(len(xs)) {
+		xs[i], sum = int64(x), sum+int64(x)
+		want[i] = sum
+	}
+	for _, o := range []fake.Options{{}, {StagedWords: 1 << 13}} {
+		device := scanningInOnePass(t, o)
+		kept, err := flow.From(xs).On(device).Scan("a + b").Keep(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if launches := device.TakeCounts().Launches; launches != 1 && o.StagedWords == 0 {
+			t.Errorf("the scan takes %d launches", launches)
+		}
+		if got, err := kept.Collect(t.Context()); err != nil || !slices.Equal(got, want) {
+			t.Errorf("the sums are wrong, and the error is %v", err)
+		}
+		_ = kept.Close()
 	}
 }

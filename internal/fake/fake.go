@@ -32,7 +32,9 @@ type Options struct {
 }
 
 // Planner holds limits that are the same on every machine: few buffers, and short leaves.
-var Planner = fuse.Limits{Name: "fake", Buffers: 6, Nodes: 500, Finishes: true, HeldWords: 1 << 10, Leaf: leaf}
+var Planner = fuse.Limits{
+	Name: "fake", Buffers: 6, Nodes: 500, Finishes: true, Joins: true, HeldWords: 1 << 10, Leaf: leaf,
+}
 
 func leaf(s fuse.Shape) int {
 	if s.IsStage {

@@ -160,6 +160,9 @@ func (q *queue) Run(k *fuse.Kernel, w *backend.Window) error {
 	if k.Stages != nil {
 		return q.runStages(k, w)
 	}
+	if k.Sinks[0].Span == fuse.Joined {
+		return q.runJoined(k, w)
+	}
 	if k.Sinks[0].Trail > 0 {
 		return q.scanWithTrail(k, w)
 	}

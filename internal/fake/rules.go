@@ -65,6 +65,8 @@ func (d *Device) checkDomain(k *fuse.Kernel, w *backend.Window) error {
 		return fmt.Errorf("a %v has %d points, and the limit is %d", kind, w.Rows*w.Cols, d.limits.ViewWords)
 	case kind == fuse.Sort && w.Cols != w.RowCols:
 		return errors.New("a sort has a part of a row")
+	case k.Sinks[0].Span == fuse.Joined && w.Cols != w.RowCols:
+		return errors.New("parts of rows are joined")
 	case k.Stages != nil && (w.Cols != w.RowCols || w.RowLeaf < 1):
 		return errors.New("stages have a part of a row, or no leaf across the rows")
 	}

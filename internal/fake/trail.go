@@ -41,8 +41,18 @@ func (q *queue) scanWithTrail(k *fuse.Kernel, w *backend.Window) error {
 		copy(wordsOf(w.Outputs[0].View), trail)
 		return nil
 	}
-	sink.Trail, sink.Carried = 0, true
-	return q.runSink(k, w, sink, w.Outputs[0], carries)
+	states := make([]uint32, w.Cols*size)
+	sink.Trail, sink.Carried, sink.First, sink.Words = 0, true, 0, size
+	if err := q.runSink(k, w, sink, backend.Output{View: viewOf(states)}, carries); err != nil {
+		return err
+	}
+	for n, column := range k.Sinks {
+		items, first := wordsOf(w.Outputs[n].View), ir.Words(types[:column.First])
+		for col := range w.Cols {
+			copy(items[col*column.Words:][:column.Words], states[col*size+first:])
+		}
+	}
+	return nil
 }
 
 // runSink runs the body of k for another sink.

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"context"
+	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
@@ -98,6 +99,8 @@ type lowering struct {
 	derived map[any]any
 	// decoded holds the register of each narrow column that is all of an input, which an output can then share.
 	decoded map[decodedColumn]int
+	// stateSizes holds the different sizes of the variables of loops.
+	stateSizes []slot.Int
 }
 
 // Plan plans the stage for a backend, and for the slots as they stand when it begins.
@@ -185,13 +188,27 @@ func (l *lowering) put(s *step, a array, place Place) {
 	}
 }
 
+// size returns a slot with the rows or the columns of a step. The variables of a loop share those that are
+// equal, as inputs do, so that one pass can compute them all.
+func (l *lowering) size(s *step, k int) slot.Int {
+	size := l.slot(k)
+	if s.Op != graph.State {
+		return size
+	}
+	if same := slices.IndexFunc(l.stateSizes, size.Is); same >= 0 {
+		return l.stateSizes[same]
+	}
+	l.stateSizes = append(l.stateSizes, size)
+	return size
+}
+
 func (l *lowering) load(s *step, place Place) array {
-	a := array{make([]*fuse.Node, len(s.needs)), l.slot(place.Rows), slot.One}
+	a := array{make([]*fuse.Node, len(s.needs)), l.size(s, place.Rows), slot.One}
 	if s.Op == graph.Stream || s.Op == graph.Dispatch {
 		return l.decode(s, a.rows, a.cols)
 	}
 	if !l.slot(place.Cols).Is(slot.One) {
-		a.cols = l.slot(place.Cols)
+		a.cols = l.size(s, place.Cols)
 	}
 	if place.isWhole {
 		return matrixOf(l.g, l.g.Source(s.Type.WGSL.Parts(), a.len(), place.Registers[0]), a.rows, a.cols)

@@ -41,7 +41,7 @@ func itemType(k *fuse.Kernel, sink *fuse.Sink, j int) ir.Type {
 	case sink.Acc != nil && sink.Acc.Finish != nil:
 		return resultType(sink.Acc.Finish, j)
 	case sink.Acc != nil:
-		return resultType(sink.Acc.Merge, j)
+		return resultType(sink.Acc.Merge, sink.First+j)
 	case sink.Kind == fuse.Tally:
 		return resultType(k.Body, sink.Values[len(sink.Values)-1])
 	}

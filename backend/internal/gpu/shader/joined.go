@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/fuse"
 )
 
 // Where the rows of all outputs follow each other, a window can be taken as one line. Its runs are then full and
@@ -12,22 +13,24 @@ import (
 
 func (p *planner) canJoinRows() bool {
 	for n, out := range p.w.Outputs {
-		if p.w.Rows > 1 && 4*out.Row != p.w.Cols*itemBytes(&p.Sinks[n]) {
+		if sink := &p.Sinks[n]; p.w.Rows > 1 && sink.Span != fuse.Joined && 4*out.Row != p.w.Cols*itemBytes(sink) {
 			return false
 		}
 	}
 	return true
 }
 
-// joinRows makes the window one row, for a launch and for the run that has been chosen.
-func (p *planner) joinRows(l *launch) {
+// joinRows makes the window one row, for the run that has been chosen. It returns a launch that knows of that.
+func (p *planner) joinRows(s schedule) launch {
+	l := launch{schedule: s}
 	if p.w.Rows == 1 {
-		return
+		return l
 	}
 	line, cols := &p.job.line, p.w.Cols
 	memory := line.Accesses[:0]
 	*line = *p.w
-	line.Rows, line.Cols, line.Accesses = 1, p.w.Rows*cols, append(memory, p.w.Accesses...)
+	line.Rows, line.Cols, line.Accesses = 1, p.w.Rows*cols, memory
+	line.Accesses = append(line.Accesses, p.w.Accesses...)
 	for k := range line.Accesses {
 		a := &line.Accesses[k]
 		if a.Row -= uint32(cols) * a.Col; a.Row != 0 {
@@ -39,6 +42,7 @@ func (p *planner) joinRows(l *launch) {
 	shift := log2(ceilPow2(cols))
 	l.args.reciprocal, l.args.reciprocalShift = int((1<<(31+shift)-1)/uint64(cols)+1), shift
 	p.w = line
+	return l
 }
 
 func (v *variant) wraps(input int) bool { return v.wrappingInputs>>input&1 != 0 }

@@ -10,12 +10,12 @@ func (p *planner) planMap() bool {
 	if !isLight(p.Kernel) || !p.canJoinRows() {
 		return false
 	}
-	l := launch{schedule: mapping, variant: variant{rounds: 1}}
+	rounds := 1
 	if p.isLarge() && p.leavesGaps() {
-		p.run, l.variant.rounds = 1, usualRun
+		p.run, rounds = 1, usualRun
 	}
-	p.joinRows(&l)
-	l.groups = ceilDiv(p.w.Cols, l.variant.rounds*threads*p.run)
+	l := p.joinRows(mapping)
+	l.variant.rounds, l.groups = rounds, ceilDiv(p.w.Cols, rounds*threads*p.run)
 	p.launchKernel(l, p.w.Outputs...)
 	return true
 }

@@ -46,7 +46,7 @@ func (p *planner) planOnePass(l launch) {
 // scan has each thread scan its own runs, and then merge in what comes before them: the `carry` of the leaf,
 // and the earlier `runs` within it.
 func (w *writer) scan() {
-	w.declare(bit(!w.Sinks[0].WritesTrail))
+	w.declare(len(w.Sinks) - bit(w.Sinks[0].WritesTrail))
 	slots := w.declarePrefixes()
 	if w.hasLedger {
 		slots.declareLedger()
@@ -111,14 +111,21 @@ func (w *writer) writeRunning(leaf, running, runs string) {
 	w.eachRound(func(round string) {
 		w.line("let before = merge0(carry, %s.before[%s]);", runs, round)
 		w.eachRunOf(leaf, round, func(column func(j int) string) {
-			w.startRun(0, "0u")
-			for j := range w.run {
-				w.unlessGathered(0, j, func() {
-					w.line("let state = merge0(before, %s[%s]);", running, column(j))
-					w.addToRun(0, j, members("state"))
-				})
+			for n := range w.Sinks {
+				w.writeRunningRun(n, func(j int) string { return running + "[" + column(j) + "]" })
 			}
-			w.endRun(0)
 		})
 	})
+}
+
+// writeRunningRun writes the values that sink n takes of the states in a run, which follow `before`.
+func (w *writer) writeRunningRun(n int, state func(j int) string) {
+	w.startRun(n, "0u")
+	for j := range w.run {
+		w.unlessGathered(n, j, func() {
+			w.line("let state = merge0(before, %s);", state(j))
+			w.addToRun(n, j, func(value int) string { return member("state", w.Sinks[n].First+value) })
+		})
+	}
+	w.endRun(n)
 }

@@ -32,25 +32,6 @@ func keptValues(k *fuse.Kernel) (values []int, words int) {
 	return values, words
 }
 
-// bytesOfCondition returns how many the condition of a compaction loads at each point, or 0 if the values need more.
-func bytesOfCondition(k *fuse.Kernel) (bytes int) {
-	isNeeded := make([]bool, len(k.Body.Nodes))
-	isNeeded[k.Body.Results[k.Sinks[0].Values[0]]] = true
-	for r, n := range slices.Backward(k.Body.Nodes) {
-		isLoad := n.Op == ir.Input && k.Inputs[n.Imm].Kind == fuse.Load
-		if !isNeeded[r] && (isLoad || n.Op == ir.Gather) {
-			return 0
-		}
-		if isNeeded[r] {
-			k.Body.Uses(ir.Ref(r), func(used ir.Ref) { isNeeded[used] = true })
-		}
-		if isLoad {
-			bytes += k.Units[k.Inputs[n.Imm].From]
-		}
-	}
-	return bytes
-}
-
 // suitsSieve asks that one pass save much reading. Otherwise two are better: the second reads and computes only
 // what is kept, and both compile sooner.
 func (p *planner) suitsSieve() bool {
@@ -62,7 +43,7 @@ func (p *planner) suitsSieve() bool {
 		return false
 	}
 	_, words := keptValues(p.Kernel)
-	return words <= sieveWords && 4*words <= bytesOfCondition(p.Kernel)
+	return words <= sieveWords && 4*words <= p.ConditionBytes()
 }
 
 func (p *planner) planSieve() {

@@ -4,16 +4,18 @@ import "github.com/millrace-go/millrace/fuse"
 
 // spread returns the launch that gives each thread one run of adjacent columns.
 func (p *planner) spread(s schedule) launch {
+	l := launch{schedule: s}
+	p.spreadOver(&l)
+	return l
+}
+
+func (p *planner) spreadOver(l *launch) {
 	perRow, sums := ceilDiv(p.w.Cols, p.run), 1
 	if p.Term != nil {
 		sums = p.depthParts()
 	}
-	return launch{
-		schedule: s,
-		variant:  variant{hasLines: p.w.Rows*sums > 1},
-		groups:   ceilDiv(perRow*p.w.Rows*sums, threads),
-		args:     args{runsPerLine: perRow, depthParts: sums},
-	}
+	l.variant.hasLines, l.groups = p.w.Rows*sums > 1, ceilDiv(perRow*p.w.Rows*sums, threads)
+	l.args.runsPerLine, l.args.depthParts = perRow, sums
 }
 
 // eachSpread declares row, col and end for the thread, and runs body if it has work.
@@ -33,14 +35,20 @@ func (w *writer) eachSpread(body func()) {
 }
 
 func (p *planner) planStore() {
-	if p.planTranspose() {
+	if p.Sinks[0].Span != fuse.Joined && p.planTranspose() {
 		return
 	}
 	p.widenRun()
 	p.shortenRun()
-	if !p.planMap() {
-		p.launchKernel(p.spread(storing), p.w.Outputs...)
+	if p.planMap() {
+		return
 	}
+	l := launch{schedule: storing}
+	if p.Sinks[0].Span == fuse.Joined {
+		l = p.joinRows(storing)
+	}
+	p.spreadOver(&l)
+	p.launchKernel(l, p.w.Outputs...)
 }
 
 func (w *writer) store() {
