@@ -10,7 +10,8 @@ import (
 var rowTests = []test{
 	{"RowReductions", rowReductions}, {"RowMaps", rowMaps}, {"RowViews", rowViews}, {"RowOrder", rowOrder},
 	{"RowGroups", rowGroups}, {"FarApartColumns", farApartColumns},
-	{"MapsOfAnyWidth", mapsOfAnyWidth}, {"OnlyElementsFail", onlyElementsFail},
+	{"MapsOfAnyWidth", mapsOfAnyWidth}, {"NarrowMapsOfAnyWidth", narrowMapsOfAnyWidth},
+	{"OnlyElementsFail", onlyElementsFail}, {"KeptScansOfRecords", keptScansOfRecords}, {"ManyRowsFold", manyRowsFold},
 }
 
 var shapes = [][2]int{{1, 1}, {1, 700}, {700, 1}, {3, 5}, {5001, 4}, {300, 33}, {70, 256}, {130, 1100}, {3, 140001}, {40000, 3}}

@@ -18,11 +18,12 @@ const (
 	bulkCost = 256
 )
 
+func isStrided(in fuse.Input) bool { return in.Kind == fuse.Load && in.Col == fuse.Strided }
+
 // isLight reports whether the body is small enough to be written out many times, and so to be fed by vector loads.
 func isLight(k *fuse.Kernel) bool {
 	const mostOperations = 160
 	// Where columns lie apart, a thread with several would spread its neighbours' loads over more cache lines.
-	isStrided := func(in fuse.Input) bool { return in.Kind == fuse.Load && in.Col == fuse.Strided }
 	isSpread := slices.ContainsFunc(k.Inputs, isStrided) && !k.IsAcross() && !isCross(k)
 	if k.Stages != nil { // the planner has seen to it
 		return true
@@ -45,27 +46,32 @@ func itemsShareWords(k *fuse.Kernel) bool {
 // widenRun makes the run a whole vector, where all that a small kernel moves for each column is narrow.
 func (p *planner) widenRun() {
 	const longRow = 256
-	mostOperations := bulkCost
+	mostOperations, isLine := bulkCost, p.w.AllRows == 1
 	if p.Kind() == fuse.Store { // which has no bulk
-		mostOperations *= 2
+		mostOperations, isLine = 2*bulkCost, p.canJoinRows()
 	}
-	widest := 0
+	if slices.ContainsFunc(p.Inputs, isStrided) {
+		return
+	}
+	widest := p.widestMove()
+	if widest > 0 && widest < 4 && isLight(p.Kernel) && (isLine || p.w.RowCols >= longRow) {
+		p.run = max(min(vectorBytes/widest, floorPow2(mostOperations/int(p.Cost+1))), usualRun)
+	}
+}
+
+// widestMove returns the bytes in the widest thing that is loaded or stored for each column.
+func (p *planner) widestMove() (widest int) {
 	for _, in := range p.Inputs {
-		if in.Kind == fuse.Load && in.Col == fuse.Strided {
-			return
-		}
 		if in.Kind == fuse.Load && in.Col == fuse.Unit {
 			widest = max(widest, p.Units[in.From])
 		}
 	}
 	for n := range p.Sinks {
-		if p.Sinks[n].Kind == fuse.Store {
-			widest = max(widest, ceilPow2(itemBytes(&p.Sinks[n])))
+		if sink := &p.Sinks[n]; sink.Kind == fuse.Store && sink.Span != fuse.OncePerRow {
+			widest = max(widest, ceilPow2(itemBytes(sink)))
 		}
 	}
-	if widest > 0 && widest < 4 && isLight(p.Kernel) && (p.w.AllRows == 1 || p.w.RowCols >= longRow) {
-		p.run = max(min(vectorBytes/widest, floorPow2(mostOperations/int(p.Cost+1))), usualRun)
-	}
+	return widest
 }
 
 // shortenRun makes the run one vector of wide items. Neighbouring threads then write neighbouring memory.

@@ -64,7 +64,7 @@ func (d Device) Limits() fuse.Limits {
 		name = "wgpu in software"
 	}
 	limits := fuse.Limits{
-		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Leaf: d.leaf,
+		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Joins: true, Leaf: d.leaf,
 		Matrices: d.MatrixSize != 0,
 	}
 	limits.HeldWords = d.heldWords()
@@ -84,7 +84,7 @@ func (d Device) lanes() int { return max(d.SubgroupSize, 1) }
 // ViewWords is the longest view that can be bound, wherever it starts.
 func (d Device) ViewWords() int { return min(d.BindingBytes/4, 1<<29) - d.AlignBytes/4 - Granule }
 
-// leaf makes leaves short enough to give a large GPU two million threads, and otherwise as long as it can.
+// leaf makes leaves short enough to give a large GPU many threads, and otherwise as long as it can.
 func (d Device) leaf(s fuse.Shape) int {
 	points := s.Rows * s.Cols
 	affordable := floorPow2(max(safeTurns/(1+s.Turns+s.Depth), 1)) // elements for one thread
@@ -114,8 +114,14 @@ func (d Device) leaf(s fuse.Shape) int {
 		return max(wanted, ceilPow2(2*s.Items))
 	}
 	perThread := min(max(floorPow2(points>>21), fuse.MaxChain), maxPerThread)
-	if points <= threads*maxPerThread/2 && s.Turns+s.Depth == 0 { // a second dispatch would cost more
+	switch {
+	case s.Turns+s.Depth > 0:
+	case points <= threads*maxPerThread/2: // a second dispatch would cost more
 		perThread = maxPerThread
+	case s.Across: // whose teams are small, and leave many states
+		perThread = max(perThread, min(floorPow2(points>>17), maxPerThread/2))
+	default: // a thread should have enough to repay its merges
+		perThread = max(perThread, min(floorPow2(points>>16), maxPerThread/4))
 	}
 	if !s.Across && s.Rows >= fewRows && s.Cols <= d.heldWords() { // a row can then be a stage
 		perThread = max(perThread, ceilPow2(s.Cols)/threads)

@@ -5,25 +5,38 @@ import (
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // shortChain is for sums of Doubles, which may lose fewer bits. Four equal terms add up exactly.
 const shortChain = 4
 
-func roundsDoubles(s fuse.Sink) bool {
-	return s.Acc != nil && s.Acc.Rounds && sizeOfState(s.Acc).doubles > 0
+// sumsDoubles leaves out statistics whose merges divide. They have more room for error, and merges that cost much.
+func sumsDoubles(s fuse.Sink) bool {
+	return s.Acc != nil && s.Acc.Rounds && sizeOfState(s.Acc).doubles > 0 && !s.Acc.Merge.Has(ir.FDiv)
+}
+
+// chainOf returns the most elements or states that the folds of k add one after another.
+func chainOf(k *fuse.Kernel) int {
+	if slices.ContainsFunc(k.Sinks, sumsDoubles) || slices.ContainsFunc(k.Unwritten, sumsDoubles) {
+		return shortChain
+	}
+	return fuse.MaxChain
 }
 
 func (p *planner) planFold() {
 	const fewGroups, fewNodes = 32, 8
-	t, chain := p.teamFor(maxPerThread), fuse.MaxChain
+	if p.planHeldFold() {
+		return
+	}
+	t, chain := p.teamFor(maxPerThread), chainOf(p.Kernel)
 	switch {
 	case p.suitsBands():
-		t, p.band = p.bandTeam(), bandRows
-	case slices.ContainsFunc(p.Sinks, roundsDoubles):
-		chain = shortChain
-	default:
+		t, p.band, chain = p.bandTeam(), bandRows, fuse.MaxChain
+	case chain > shortChain:
 		p.widenRun()
+	case p.loadsSeveralDoubles(): // whose runs would take so many registers that few threads fit
+		p.run = 1
 	}
 	isCostly := !isLight(p.Kernel)
 	// One copy of the body compiles sooner than a run of them, and more threads make up for it.
@@ -35,10 +48,28 @@ func (p *planner) planFold() {
 	l.variant.isLarge, l.variant.chain = p.isLarge(), chain
 	// With so few workgroups, the time is that of one thread.
 	isSparse := p.w.AllRows*ceilDiv(p.w.RowCols, p.w.Leaf) <= fewGroups && t.size == threads
-	if isSparse && isCostly && widestState(p.Kernel).bytes()*p.Threads <= p.WorkgroupBytes {
+	switch {
+	case widestState(p.Kernel).bytes()*p.Threads > p.WorkgroupBytes:
+	case isSparse && isCostly:
 		p.widen(&l, t, 2)
+	case p.lacksThreads(t):
+		p.widen(&l, t, fuse.MaxChain)
 	}
 	p.launchKernel(l, p.w.Outputs...)
+}
+
+func (p *planner) loadsSeveralDoubles() bool {
+	loads := 0
+	for _, in := range p.Inputs {
+		loads += bit(in.Kind == fuse.Load && in.Type == ir.Double && in.Col == fuse.Unit && in.Line == 0)
+	}
+	return loads > 1
+}
+
+// lacksThreads reports whether a heavy fold, whose threads wait for each element, has too few for a large GPU.
+func (p *planner) lacksThreads(t team) bool {
+	leaves := p.w.AllRows * ceilDiv(p.w.RowCols, p.w.Leaf)
+	return !isLight(p.Kernel) && t.size == threads && !t.across && leaves*threads < fillsHardware
 }
 
 func (w *writer) eachFold(visit func(n int, acc *fuse.Accumulator)) {
@@ -126,7 +157,6 @@ func (f *folder) feed(capacity int) {
 			f.block(fmt.Sprintf("for (; turn%d < %s && %s; turn%[1]d++)", f.depth, limit, condition), body)
 		}
 	}
-	isStore := func(s fuse.Sink) bool { return s.Kind == fuse.Store }
 	size := bulkRuns * f.run
 	suitsBulk := f.hasBulk() && !f.isPlainAcross() && !slices.ContainsFunc(f.Sinks, isStore)
 	if suitsBulk && size < capacity && capacity <= size*f.chain {

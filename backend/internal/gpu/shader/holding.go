@@ -1,6 +1,7 @@
 package shader
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
@@ -25,9 +26,9 @@ func (d Device) heldWords() int { return floorPow2(d.Threads) * mostHeld }
 func (d Device) teamToHold(cols, each int) int {
 	least := min(ceilPow2(ceilDiv(cols, usualRun)), 2)
 	if cols%usualRun != 0 {
-		const fewestThreads, enoughThreads = 4, 16
-		fewestCols := each/4 - 1
-		least = min(max(floorPow2(cols/max(fewestCols, 3)), fewestThreads), enoughThreads, floorPow2(cols))
+		const sector, enoughThreads = 8, 16
+		fewestThreads, fewestCols := min(max(floorPow2(cols/2), sector/2), sector), max(each/4-1, 3)
+		least = min(max(floorPow2(cols/fewestCols), fewestThreads), enoughThreads, floorPow2(cols))
 	}
 	return min(max(ceilPow2(ceilDiv(cols, each)), least), floorPow2(d.Threads))
 }
@@ -47,38 +48,63 @@ func (d Device) stageLeaf(rows, cols int) int {
 
 func isAcross(s fuse.Sink) bool { return s.Span == fuse.AcrossRows }
 
+func isStore(s fuse.Sink) bool { return s.Kind == fuse.Store }
+
 func (p *planner) planStages() {
-	cols, each := p.w.Cols, mostHeld/2
+	each := p.columnsToHold()
 	switch {
 	case slices.ContainsFunc(p.Sinks, isAcross):
-		each = columnsAcross
-	case p.mergedValues() > 4: // which would take as long as the steps
+		each = min(each, columnsAcross)
+	case p.widestMove() > 4: // Doubles, whose arithmetic needs many registers too
+		each = max(each/2, usualRun)
+	}
+	p.launchStages(p.teamToHold(p.w.Cols, each), p.runToHold())
+}
+
+// columnsToHold returns those that a thread should have.
+func (p *planner) columnsToHold() int {
+	each := mostHeld / 2
+	if p.hasWideStates() { // whose merges would take as long as the steps
 		each = mostHeld
 	}
-	team := p.teamToHold(cols, min(each, max(floorPow2(mostHeld/max(p.HeldWords(), 1)), usualRun)))
-	p.run = usualRun
-	if cols%usualRun != 0 && !itemsShareWords(p.Kernel) {
-		p.run = 1 // there are no vectors, so neighbours take neighbouring words
+	return min(each, max(floorPow2(mostHeld/max(p.HeldWords(), 1)), usualRun))
+}
+
+// runToHold is a vector of the widest thing that is moved, if the rows are whole vectors.
+func (p *planner) runToHold() int {
+	cols, vector := p.w.Cols, min(vectorBytes/cmp.Or(p.widestMove(), 4), chainOf(p.Kernel), p.columnsToHold())
+	fitsItems := vector >= usualRun || !itemsShareWords(p.Kernel)
+	switch {
+	case vector > 0 && cols%vector == 0 && fitsItems && !slices.ContainsFunc(p.Sinks, isAcross):
+		return vector
+	case cols%usualRun == 0 || itemsShareWords(p.Kernel):
+		return usualRun
 	}
-	v := variant{doublings: log2(max(team/threads, 1)), chain: fuse.MaxChain}
-	v.holding = holding{teamShift: log2(team), runs: ceilDiv(cols, team*p.run)}
+	return 1 // there are no vectors, so neighbours take neighbouring words
+}
+
+func (p *planner) launchStages(team, run int) {
+	p.run = run
+	v := variant{doublings: log2(max(team/threads, 1)), chain: chainOf(p.Kernel)}
+	v.holding = holding{teamShift: log2(team), runs: ceilDiv(p.w.Cols, team*run)}
 	rows := v.groupSize() / team
 	if slices.ContainsFunc(p.Sinks, isAcross) {
 		rows = p.w.RowLeaf
-	}
-	if slices.ContainsFunc(p.AllSinks(), roundsDoubles) {
-		v.chain = shortChain
 	}
 	l := launch{schedule: staging, variant: v, groups: ceilDiv(p.w.Rows, rows), args: args{span: rows}}
 	p.launchKernel(l, p.w.Outputs...)
 }
 
-// mergedValues counts those in the states of all folds.
-func (p *planner) mergedValues() (values int) {
-	for _, sink := range p.AllSinks() {
-		if sink.Acc != nil {
-			values += len(sink.Acc.Identity)
+// hasWideStates reports whether those of all folds have many values.
+func (p *planner) hasWideStates() bool {
+	const few = 4
+	values := 0
+	for _, sinks := range [...][]fuse.Sink{p.Sinks, p.Unwritten} {
+		for _, sink := range sinks {
+			if sink.Acc != nil {
+				values += len(sink.Acc.Identity)
+			}
 		}
 	}
-	return values
+	return values > few
 }

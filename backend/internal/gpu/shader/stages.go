@@ -23,6 +23,9 @@ type stager struct {
 }
 
 func (w *writer) stages() {
+	if w.Stages == nil {
+		w.Kernel = asOneStage(*w.Kernel)
+	}
 	s := &stager{writer: w, written: len(w.Sinks)}
 	for _, stage := range w.Stages {
 		s.bodies = append(s.bodies, stage.Body(w.Kernel))
