@@ -40,6 +40,10 @@ func (w *worker) gather(dst []uint32, g *grid, src []byte, unit int) {
 		g.spread(dst, w.laneWords, tile.As[uint32](src))
 		return
 	}
+	if unit == 4*w.laneWords && g.laneStride == 1 {
+		w.packer.CopyLines(tile.As[byte](dst), g.width*unit, src, g.tileStride*unit, g.tiles, g.lanes*unit)
+		return
+	}
 	if unit != 4*w.laneWords || g.tileStride != 1 || g.laneStride <= 1 || min(g.lanes, g.tiles) < fewValues {
 		g.gather(dst, w.laneWords, src, unit)
 		return
@@ -103,11 +107,9 @@ func (j *job) isNarrowRun(in *input, sw *sweep) bool {
 }
 
 // copyUnits is packInput for those, and leaves them narrow.
-func (j *job) copyUnits(dst []byte, in *input, sw *sweep, width int) {
-	src, step := j.loadedAt(in.number, sw.origin), distance(&j.Accesses[in.number], sw.tileStep)
-	for t := range sw.tiles {
-		copy(dst[t*width*in.unit:], src[t*step*in.unit:][:sw.lanes*in.unit])
-	}
+func (w *worker) copyUnits(dst []byte, in *input, sw *sweep, width int) {
+	src, step := w.loadedAt(in.number, sw.origin), distance(&w.Accesses[in.number], sw.tileStep)
+	w.packer.CopyLines(dst, width*in.unit, src, step*in.unit, sw.tiles, sw.lanes*in.unit)
 }
 
 // packedInput returns room for input number n of a sweeper.

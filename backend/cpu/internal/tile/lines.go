@@ -56,6 +56,7 @@ func (r *Routines) CopyLines(dst []byte, dstStep int, src []byte, step, lines, l
 	vector, done := 4*r.ISA.VectorWords, 0
 	if vectors := (length-1)/vector + 1; r.ISA.lines.copy != nil {
 		done = linesWithin(len(src)-lastWord, lines, step, vectors*vector)
+		done = min(done, linesWithin(len(dst), lines, dstStep, vectors*vector))
 		r.runCopying(r.ISA.lines.copy, dst, src, handler.Copying{
 			FromStep: step, ToStep: dstStep, Lines: done, Vectors: vectors,
 		})
