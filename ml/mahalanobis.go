@@ -18,7 +18,8 @@ var ErrSingular = errors.New("the covariance is singular")
 // It computes that covariance at once, and the distances lazily. A singular covariance is [ErrSingular], and
 // one that is not finite is an error too. It reads the sample several times.
 func Mahalanobis[T Float](ctx context.Context, x, sample flow.Rows[T]) (flow.Flow[T], error) {
-	centre, err := computed(ctx, centringOf(sample))
+	centre, _ := centringOf(sample)
+	centre, err := computed(ctx, centre)
 	if _, cols := x.Dims(); err == nil && cols != centre.mean.Len() {
 		err = errors.Join(x.Err(), fmt.Errorf("%w: the points have %d columns and the sample %d",
 			flow.ErrShape, cols, centre.mean.Len()))
@@ -40,8 +41,7 @@ func Mahalanobis[T Float](ctx context.Context, x, sample flow.Rows[T]) (flow.Flo
 
 // computed returns a centring that no longer depends on its sample.
 func computed[T Float](ctx context.Context, c centring[T]) (centring[T], error) {
-	var exponents []int32
-	var mean, rest []T
-	err := flow.Run(ctx, c.exponents.To(&exponents), c.mean.To(&mean), c.rest.To(&rest))
-	return centring[T]{flow.From(exponents), flow.From(mean), flow.From(rest)}, err
+	var first, second, mean, rest []T
+	err := flow.Run(ctx, c.first.To(&first), c.second.To(&second), c.mean.To(&mean), c.rest.To(&rest))
+	return centring[T]{flow.From(first), flow.From(second), flow.From(mean), flow.From(rest)}, err
 }

@@ -29,8 +29,8 @@ func SqDist[T Float](x, y flow.Rows[T]) flow.Rows[T] { return flow.Pairs(x, y, "
 // Covariance is the sample covariance of the columns, over n-1, whatever the scale and offset of each.
 // With one row it is NaN, and with none [flow.ErrEmpty].
 func Covariance[T Float](x flow.Rows[T]) flow.Rows[T] {
-	c := centringOf(x)
-	vars := flow.Vars{"e": c.exponents}
+	c, units := centringOf(x)
+	vars := flow.Vars{"e": units}
 	return meanProducts(c.deviations(x)).Map("ldexp(x, e[i] + e[j])", vars)
 }
 

@@ -41,27 +41,32 @@ func scaledValues[T Float](values []T, exponent int) []T {
 
 // centring says how to take the scale and the offset out of each column of a sample.
 type centring[T Float] struct {
-	// exponents holds for each column the power of two that its values lie below.
-	exponents flow.Flow[int32]
+	// Two powers of two bring the values of each column below 1. One alone might not be a T.
+	first, second flow.Flow[T]
 	// In those units the mean is mean + rest, which has twice the digits of a T.
 	mean, rest flow.Flow[T]
 }
 
-func centringOf[T Float](sample flow.Rows[T]) centring[T] {
-	c := centring[T]{exponents: exponents(sample.Map("abs(x)").Transpose().Max())}
-	vars := flow.Vars{"e": c.exponents}
+// centred is an element less the mean of its column.
+const centred = "rounded(rounded(x * first[j]) * second[j]) - mean[j]"
+
+// centringOf also gives for each column the exponent of its unit.
+func centringOf[T Float](sample flow.Rows[T]) (c centring[T], units flow.Flow[int32]) {
+	f := formatOf[T]()
+	units = exponents(sample.Map("abs(x)").Transpose().Max())
+	c.first = flow.MapTo[T](units, "ldexp("+f.name+"(1), -(x >> 1u))")
+	c.second = flow.MapTo[T](units, "ldexp("+f.name+"(1), (x >> 1u) - x)")
 	// With more places than the largest values have, the mean would make all differences round the same way.
-	shortened := fmt.Sprintf("round(ldexp(x, %[1]d - e)) * 0x1p-%[1]d", formatOf[T]().digits)
-	c.mean = rowMeans(sample.Transpose()).Map(shortened, vars)
-	vars["mean"] = c.mean
-	c.rest = rowMeans(sample.Map("rounded(ldexp(x, -e[j])) - mean[j]", vars).Transpose())
-	return c
+	shortened := fmt.Sprintf("round(ldexp(x, %[1]d - e)) * 0x1p-%[1]d", f.digits)
+	c.mean = rowMeans(sample.Transpose()).Map(shortened, flow.Vars{"e": units})
+	c.rest = rowMeans(sample.Map(centred, flow.Vars{"first": c.first, "second": c.second, "mean": c.mean}).Transpose())
+	return c, units
 }
 
 func exponents[T Float](x flow.Flow[T]) flow.Flow[int32] { return flow.MapTo[int32](x, "frexp(x).exp") }
 
 // deviations returns what each element differs from the mean of its column, in that column's units.
 func (c centring[T]) deviations(x flow.Rows[T]) flow.Rows[T] {
-	vars := flow.Vars{"e": c.exponents, "mean": c.mean, "rest": c.rest}
-	return x.Map("rounded(rounded(rounded(ldexp(x, -e[j])) - mean[j]) - rest[j])", vars)
+	vars := flow.Vars{"first": c.first, "second": c.second, "mean": c.mean, "rest": c.rest}
+	return x.Map("rounded(rounded("+centred+") - rest[j])", vars)
 }
