@@ -9,7 +9,7 @@ import (
 
 var keyedTests = []test{
 	{"GroupsKeepOrder", groupsKeepOrder}, {"GroupsOfEachOp", groupsOfEachOp}, {"GroupsDoNotDrift", groupsDoNotDrift},
-	{"OpsThatCommute", opsThatCommute},
+	{"OpsThatCommute", opsThatCommute}, {"GroupsOfEachNumber", groupsOfEachNumber},
 }
 
 // skewedKeys are 0 half of the time, and otherwise anything.
@@ -68,7 +68,8 @@ func checkReduceBy[T flow.Scalar](s *suite, xs []T, text string, op func(a, b T)
 	s.Helper()
 	const groups = 900
 	keys := s.skewedKeys(len(xs), groups)
-	gives(s, of(s, xs...).ReduceBy(of(s, keys...), groups, text, 7), reducedBy(xs, keys, groups, op, 7)...)
+	got := collect(s, of(s, xs...).ReduceBy(of(s, keys...), groups, text, 7))
+	s.equal(text, got, reducedBy(xs, keys, groups, op, 7))
 }
 
 func checkExtremesBy[T flow.Scalar](s *suite, xs []T) {
@@ -87,6 +88,10 @@ func groupsOfEachOp(s *suite) {
 	checkExtremesBy(s, words)
 	checkExtremesBy(s, whole[int32](s, n, -1<<31, 1<<31))
 	checkExtremesBy(s, whole[int64](s, n, -1<<60, 1<<60))
+	checkExtremesBy(s, whole[int32](s, n, -1<<31, -1<<31+2)) // many groups have just the identity
+	checkExtremesBy(s, s.longKeys(n))
+	checkReduceBy(s, words, "a & b", func(a, b uint32) uint32 { return a & b })
+	checkReduceBy(s, whole[uint32](s, n, -1, 2), "a + b", func(a, b uint32) uint32 { return a + b })
 	checkReduceBy(s, words, "a | b", func(a, b uint32) uint32 { return a | b })
 	checkReduceBy(s, words, "a ^ b", func(a, b uint32) uint32 { return a ^ b })
 	checkReduceBy(s, words, "a", func(a, _ uint32) uint32 { return a })
@@ -102,6 +107,22 @@ func groupsOfEachOp(s *suite) {
 	table, by := flow.Vars{"t": []uint32{0, 1, 2}}, of[uint32](s, 0, 1, 0)
 	gives(s, of[uint32](s, 1, 9, 2).ReduceBy(by, 3, "t[max(a, b)]", 5, table), 2, 9, 5)
 	fails(s, of[uint32](s, 1, 0, 9).ReduceBy(by, 3, "t[max(a, b)]", 5, table), flow.ErrIndex)
+}
+
+// groupsOfEachNumber has tables that fit a workgroup, that it takes in slices, and that are far larger.
+func groupsOfEachNumber(s *suite) {
+	const n = 300_001
+	xs, longs := whole[int32](s, n, -1<<31, 1<<31), whole[int64](s, n, -1<<44, 1<<44)
+	x, long := of(s, xs...), of(s, longs...)
+	for _, groups := range []int{5, 3001, 70_001} {
+		keys := s.skewedKeys(n, groups)
+		by, what := of(s, keys...), fmt.Sprint(groups, " groups")
+		largest, last := func(a, b int32) int32 { return max(a, b) }, func(_, b int32) int32 { return b }
+		same(s, what, collect(s, x.ReduceBy(by, groups, "max(a, b)", 7)), reducedBy(xs, keys, groups, largest, 7))
+		same(s, what, collect(s, x.ReduceBy(by, groups, "b", 7)), reducedBy(xs, keys, groups, last, 7))
+		sums := reducedBy(longs, keys, groups, func(a, b int64) int64 { return a + b }, 0)
+		same(s, what, collect(s, long.SumBy(by, groups)), sums)
+	}
 }
 
 func groupsDoNotDrift(s *suite) {

@@ -203,6 +203,7 @@ func (g *Graph) intern(n *Node) *Node {
 	}
 	g.made++
 	n.id = g.made
+	n.isOfPairs = n.op == opPairs || n.op != opSink && slices.ContainsFunc(n.in, (*Node).IsOfPairs)
 	g.interned[s] = append(g.interned[s], n)
 	return n
 }

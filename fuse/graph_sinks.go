@@ -26,10 +26,10 @@ func (g *Graph) Fold(r *Reducer, d Domain, e Elements) *Node {
 	return g.sink(d.Rows, r.State(), a, e.inputs())
 }
 
-// FoldLeaves returns the state of r for each leaf of one row.
+// FoldLeaves returns the state of r for each leaf of each row.
 func (g *Graph) FoldLeaves(r *Reducer, d Domain, leaf int, e Elements) *Node {
 	a := attributes{sink: Fold, reducer: r, Domain: d, operands: len(e.Operands), leaf: leaf}
-	return g.sink(d.Cols.CeilOver(slot.Const(leaf)), r.State(), a, e.inputs())
+	return g.sink(d.Rows.Times(d.Cols.CeilOver(slot.Const(leaf))), r.State(), a, e.inputs())
 }
 
 // Running says what [Graph.ScanLeaves] gives.
@@ -99,9 +99,16 @@ func (g *Graph) Best(d Domain, k int, in ...*Node) *Node {
 	return g.sink(d.Rows.Scaled(k), typesOf(in), attributes{sink: Best, Domain: d, operands: len(in), items: k}, in)
 }
 
-// Sort returns each row in the order of its keys. The inputs are those, and perhaps a word that goes with each.
-func (g *Graph) Sort(d Domain, in ...*Node) *Node {
-	return g.sink(d.points(), typesOf(in), attributes{sink: Sort, Domain: d, operands: len(in)}, in)
+// Sort returns the keys of each row in order. They have one word or two, the higher first.
+func (g *Graph) Sort(d Domain, keys ...*Node) *Node {
+	a := attributes{sink: Sort, Domain: d, operands: len(keys), keyBits: 32 * len(keys)}
+	return g.sink(d.points(), typesOf(keys), a, keys)
+}
+
+// SortBy is Sort for keys of at most 32 bits, each of which is followed by a rider.
+func (g *Graph) SortBy(d Domain, keyBits int, keys, riders *Node) *Node {
+	in := []*Node{keys, riders}
+	return g.sink(d.points(), typesOf(in), attributes{sink: Sort, Domain: d, operands: 2, keyBits: keyBits}, in)
 }
 
 func typesOf(nodes []*Node) (types []ir.Type) {
@@ -112,8 +119,9 @@ func typesOf(nodes []*Node) (types []ir.Type) {
 }
 
 // Order returns the columns that Sort takes the keys from.
-func (g *Graph) Order(d Domain, keys *Node) *Node {
-	return g.sink(d.points(), oneWord, attributes{sink: Sort, Domain: d, operands: 1, order: true}, []*Node{keys})
+func (g *Graph) Order(d Domain, keys ...*Node) *Node {
+	a := attributes{sink: Sort, Domain: d, operands: len(keys), keyBits: 32 * len(keys), order: true}
+	return g.sink(d.points(), oneWord, a, keys)
 }
 
 // Compact returns the elements, of one value each, where mask holds. It can only be the result of a plan.

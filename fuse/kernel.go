@@ -160,10 +160,12 @@ type Sink struct {
 	WritesTrail bool
 	// Exclusive says that a Scan writes the state before each element, not after it.
 	Exclusive bool
-	// Signed says that a Tally's Word is to be sign-extended.
+	// Signed says that a Tally's last Word is to be sign-extended.
 	Signed bool
 	// Order says that a Sort writes the column that each key came from, and nothing else.
 	Order bool
+	// KeyBits is 64 if the key of a Sort is two Words, the higher first. Otherwise it is one, below 2^KeyBits.
+	KeyBits int
 }
 
 // SinkKind is the operation of a sink.
@@ -185,7 +187,8 @@ const (
 	Compact
 	// Tally writes a table with an item for each group, for each leaf. Values[0] is
 	// the group, and a point whose group is past the last is left out. With no other
-	// value an item is a count. With a Word it is their 64-bit sum, low word first.
+	// value an item is a count. With a Word it is their 64-bit sum, low word first. With two, which are an
+	// integer's low and high word, it is two signed 64-bit numbers: the first and 2^32 times the second make the sum.
 	// With a Float it is their sum, within 4e-6 of the sum of their magnitudes, and
 	// infinite or NaN as IEEE 754 addition would make it. With a Double it is within 4e-15.
 	Tally
@@ -194,8 +197,8 @@ const (
 	// the lower column comes first, and it has the lower payload.
 	// Items that a short leaf cannot fill have all bits set.
 	Best
-	// Sort writes the Values of each row, which are one or two Words, in ascending order of the
-	// first as an unsigned key. It is stable, and its leaf is the whole row.
+	// Sort writes the Values of each row, in ascending order of their unsigned key. A key of
+	// one Word may be followed by a rider, a Word or a Float. It is stable, and its leaf is the whole row.
 	Sort
 	// Roll feeds Acc the Values at each column and the next few, and writes its state or the Finish of that, one item
 	// for each column. How many make up a state comes with the window, and is at least [RollBlock]. So the body is
@@ -203,7 +206,7 @@ const (
 	Roll
 	// Combine writes a table as Tally does, for any op. Values[0] is the group, and the rest are a state of Acc,
 	// whose Step is its Merge. The states of a group are merged in the order of their columns. An item is the
-	// number of the group and that state, or [NoGroup] and zeros. Acc needs no identity unless it commutes.
+	// number of the group and that state, or [NoGroup] and the Identity, which can be anything unless Acc commutes.
 	// If it rounds, the roundings that an element meets grow only with the logarithm of the leaf.
 	Combine
 )

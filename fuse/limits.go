@@ -19,10 +19,12 @@ type Limits struct {
 	Matrices bool
 	// Joins says that the backend has the span [Joined].
 	Joins bool
-	// Combines says that the backend has the sink [Combine].
+	// Combines says that a [Combine] can have any op. Otherwise it needs one that [IsAtomic].
 	Combines bool
 	// LongBest, if not 0, is the largest k of a Best without a Term, in place of [MaxBest].
 	LongBest int
+	// TableRows, if not 0, is how many elements of any number type a step can count on gathering from at once.
+	TableRows int
 	// Trail, if not 0, says that the backend scans a row in one pass, and is the [Sink.Trail] of its scans.
 	Trail int
 	// HeldWords is the most words of a row that the stages of a kernel can hold: see [Kernel.HeldWords].
@@ -53,7 +55,7 @@ func (l *Limits) multipliesBytes() bool { return l.Matrices || l.Shared }
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
-	sameSizes = sameSizes && l.HeldWords == other.HeldWords
+	sameSizes = sameSizes && l.HeldWords == other.HeldWords && l.TableRows == other.TableRows
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
 	sameSinks := l.Joins == other.Joins && l.Combines == other.Combines && l.LongBest == other.LongBest
 	return l.Name == other.Name && sameSinks && sameSizes && sameSkills

@@ -18,6 +18,8 @@ type Node struct {
 	ends  []slot.Int // of a Concat, for each part
 	words []slot.Int // of a Scalar
 	id    int
+
+	isOfPairs bool
 }
 
 // attributes are what, beside its lists, tells a node from others.
@@ -46,6 +48,7 @@ type attributes struct {
 	// leaf, if not 0, is the length of a leaf. The planner then does not merge the leaves' results.
 	leaf                              int
 	signed, order, exclusive, carried bool // as in a Sink
+	keyBits                           int  // likewise
 	// A Scan with a trail follows so many leaves.
 	trail        int
 	writesTrail  bool
@@ -103,6 +106,9 @@ func (n *Node) IsEmpty() bool { return n.op == opEmpty }
 
 // IsCompact reports whether n is a compaction, whose Len is only a bound.
 func (n *Node) IsCompact() bool { return n.op == opSink && n.sink == Compact }
+
+// IsOfPairs reports whether n is a Pairs, or is made from one with no sink between them.
+func (n *Node) IsOfPairs() bool { return n.isOfPairs }
 
 // isInMemory reports whether n lies in a buffer, whatever the planner decides.
 func (n *Node) isInMemory() bool {

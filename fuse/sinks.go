@@ -27,7 +27,10 @@ func (p *planner) sinkHome(n *Node) home {
 		h := p.homeOf(n.in[len(n.in)-1], "")
 		t.carries = Write[slot.Int]{Buffer: h.buffer, Offset: h.offset}
 	}
-	if n.sink == Fold || n.writesTrail {
+	switch {
+	case n.sink == Fold:
+		return p.homes[p.writeRows(t, d, n.Cols.CeilOver(t.leaf))]
+	case n.writesTrail:
 		return p.homes[p.writeRows(t, d, n.Len)]
 	}
 	return p.homes[p.writeRows(t, d, n.Cols)]
@@ -39,7 +42,7 @@ func (p *planner) sinkTask(n *Node, part piece) (*task, *draft) {
 	t.sink = Sink{
 		Kind: n.sink, Words: n.width(),
 		Carried: n.carried, Exclusive: n.exclusive, Signed: n.signed, Order: n.order,
-		Trail: n.trail, WritesTrail: n.writesTrail,
+		Trail: n.trail, WritesTrail: n.writesTrail, KeyBits: n.keyBits,
 	}
 	t.Whole, t.items = n.Whole, n.items
 	t.merges = t.segment == noSegment || n.reducer != nil && n.reducer.takesStates

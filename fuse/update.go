@@ -1,6 +1,10 @@
 package fuse
 
-import "github.com/millrace-go/millrace/wgsl/ir"
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
 
 // Update says that a value of a state becomes Op of itself and Operand, a node that does not depend on the state.
 type Update struct {
@@ -33,4 +37,19 @@ func UpdatesOf(step *ir.Func) []Update {
 		updates[k] = Update{n.Op, operand}
 	}
 	return updates
+}
+
+var atomicOps = []ir.Op{ir.Add, ir.And, ir.Or, ir.Xor, ir.UMin, ir.UMax, ir.SMin, ir.SMax, ir.FMin, ir.FMax}
+
+// IsAtomic reports whether atomics on words can take the place of a Merge, in any order and with the same bits.
+func IsAtomic(merge *ir.Func) bool {
+	updates := UpdatesOf(merge)
+	for k, u := range updates {
+		operand := &merge.Nodes[u.Operand]
+		isOwnValue := operand.Op == ir.Param && int(operand.Imm) == len(updates)+k
+		if !isOwnValue || operand.Type == ir.Double || !slices.Contains(atomicOps, u.Op) {
+			return false
+		}
+	}
+	return updates != nil
 }

@@ -123,8 +123,8 @@ func (k *Kernel) problem(limits *Limits) string {
 	switch {
 	case len(k.Sinks) > 1 && kind != Store && kind != Fold && kind != Compact && k.Sinks[0].Trail == 0:
 		return fmt.Sprintf("a %v is not alone", kind)
-	case kind == Combine && !limits.Combines:
-		return "the backend cannot combine"
+	case kind == Combine && !limits.Combines && !IsAtomic(k.Sinks[0].Acc.Step):
+		return "the backend cannot combine by that op"
 	case buffers > limits.Buffers:
 		return fmt.Sprintf("the kernel has %d buffers, and the limit is %d", buffers, limits.Buffers)
 	case k.Body.Has(ir.Guard) || k.Body.Has(ir.Param):

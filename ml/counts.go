@@ -16,7 +16,9 @@ type tally struct {
 	rows, cols int
 	// width is the number of entries for each row.
 	width int
-	close func() error
+	// lowest, if the values were binned, is that of the first entry in each row.
+	lowest *int32
+	close  func() error
 }
 
 // countRows counts in bins where the range of values is no wider than a row, and otherwise by sorting each row.
@@ -50,7 +52,7 @@ func mostBins(n int) int { return min(max(n, 16), flow.MaxGroups) }
 
 func (t *tally) binned(x flow.Rows[int32], lowest int32, width int) {
 	vars := flow.Vars{"lowest": lowest, "width": width}
-	t.width = width
+	t.width, t.lowest = width, &lowest
 	// With edges halfway between the values, none lies near one.
 	t.count = x.Map("x - lowest", vars).Histogram(width, -0.5, float64(width)-0.5).Flat()
 	t.row = t.count.Map("i / width", vars)
@@ -75,22 +77,42 @@ func Histograms(ctx context.Context, x flow.Rows[int32]) ([]map[int32]int, error
 		return nil, err
 	}
 	defer t.close() //nolint:errcheck // it is always nil
-	var rows, counts []uint32
-	var values []int32
-	if t.rows*t.cols > 0 {
-		const occurs = "count != 0u"
-		vars := flow.Vars{"count": t.count}
-		err = flow.Run(ctx, t.row.Filter(occurs, vars).To(&rows), t.value.Filter(occurs, vars).To(&values), t.count.Filter(occurs, vars).To(&counts))
-	}
+	rows, values, counts, err := t.entries(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("ml: counting values: %w", err)
 	}
-	histograms := make([]map[int32]int, t.rows)
-	for row := range histograms {
-		histograms[row] = map[int32]int{}
+	sizes, histograms := make([]int, t.rows), make([]map[int32]int, t.rows)
+	for _, row := range rows {
+		sizes[row]++
+	}
+	for row, size := range sizes {
+		histograms[row] = make(map[int32]int, size)
 	}
 	for e, row := range rows {
 		histograms[row][values[e]] = int(counts[e])
 	}
 	return histograms, nil
+}
+
+// entries returns those whose count is not 0. Bins that are few beside the values are picked out on the host.
+func (t *tally) entries(ctx context.Context) (rows []uint32, values []int32, counts []uint32, err error) {
+	const valuesPerBin = 16
+	if t.rows*t.cols == 0 {
+		return nil, nil, nil, nil
+	}
+	if t.lowest == nil || t.width > t.cols/valuesPerBin {
+		const occurs = "count != 0u"
+		vars := flow.Vars{"count": t.count}
+		err = flow.Run(ctx, t.row.Filter(occurs, vars).To(&rows), t.value.Filter(occurs, vars).To(&values),
+			t.count.Filter(occurs, vars).To(&counts))
+		return rows, values, counts, err
+	}
+	bins, err := t.count.Collect(ctx)
+	for e, count := range bins {
+		if count > 0 {
+			rows, counts = append(rows, uint32(e/t.width)), append(counts, count)
+			values = append(values, *t.lowest+int32(e%t.width))
+		}
+	}
+	return rows, values, counts, err
 }

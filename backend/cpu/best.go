@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/millrace-go/millrace/backend/cpu/internal/sorting"
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 )
 
@@ -97,38 +98,26 @@ func (c entry) write(item []uint32) {
 	item[len(item)-2], item[len(item)-1] = uint32(c.key), c.payload
 }
 
-func bestOfLine[Key uint32 | uint64](w *worker, row, leaf int) {
+func bestOfLine[Key sorting.Key](w *worker, row, leaf int) {
+	list, ok := w.shortlist.(*sorting.Shortlist[Key])
+	if !ok {
+		list = new(sorting.Shortlist[Key])
+		w.shortlist = list
+	}
+	list.Start(w.alone(), w.Items)
 	col, n := w.leafSpan(leaf)
-	list := &w.shortlist
-	list.start(w.Items)
-	w.eachBlock(point{row: row, col: col}, n, func(keyWords, payloads []uint32) {
-		// Going backward, data that keeps getting better adds few points for each block, and not all of them.
-		keys := tile.As[Key](keyWords)
-		for at := lastWithin(keys, list.bar); at >= 0; at = lastWithin(keys[:at], list.bar) {
-			list.add(entry{uint64(keys[at]), payloads[at]})
-		}
-		list.moveOn()
+	w.eachBlock(point{row: row, col: col}, n, func(keys, payloads []uint32) {
+		list.Offer(tile.As[Key](keys), payloads)
 	})
+	keys, payloads, order := list.Winners()
+	if w.Stopped() {
+		return
+	}
 	items, words := w.table(row, leaf), w.Sinks[0].Words
-	for _, c := range list.best() {
-		c.write(items[:words])
-		items = items[words:]
+	for rank, at := range order {
+		entry{uint64(keys[at]), payloads[at]}.write(items[rank*words:][:words])
 	}
-	tile.Fill(items, math.MaxUint32)
-}
-
-// lastWithin returns the position of the last key that does not exceed a bar, or -1.
-func lastWithin[Key uint32 | uint64](keys []Key, bar uint64) int {
-	at := len(keys) - 1
-	for ; at >= 3; at -= 4 {
-		if four := keys[at-3 : at+1]; uint64(min(four[0], four[1], four[2], four[3])) <= bar {
-			break
-		}
-	}
-	for at >= 0 && uint64(keys[at]) > bar {
-		at--
-	}
-	return at
+	tile.Fill(items[len(order)*words:], math.MaxUint32)
 }
 
 func bestOfStrip[Key uint32 | uint64](w *worker, sw sweep) {

@@ -115,10 +115,11 @@ func (c *combiner[L]) write(items []uint32) {
 	c.inChunks(c.Items, func(from, to int) {
 		for v, cells := range c.tiers[0] {
 			first, last := 1+c.state[v].word, c.state[v].word+c.state[v].words
+			identity := c.state[v].identity.Bits(2)
 			for group := from; group < to; group++ {
 				item, key, value := items[group*words:], uint32(group), uint64(cells[group].value)
 				if !cells[group].isFull() {
-					key, value = fuse.NoGroup, 0
+					key, value = fuse.NoGroup, identity
 				}
 				item[0], item[last], item[first] = key, uint32(value>>32), uint32(value)
 			}

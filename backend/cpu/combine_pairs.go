@@ -65,8 +65,9 @@ func (c *combiner[L]) mergePairs(earlier, later [][]L, from, to int) {
 	m, tiles := c.sweeper(merging, alongCols), ceilDiv(to-from, c.lanes)
 	for v := range c.state {
 		for side, lanes := range [][]L{earlier[v], later[v]} {
-			for k := to; c.pads && k < from+tiles*c.lanes; k++ {
-				lanes[k] = lanes[from]
+			if c.pads {
+				spare := tile.As[uint32](lanes[to : from+tiles*c.lanes])
+				tile.FillPairs(spare, tile.PairOf(uint64(lanes[from]), c.laneWords))
 			}
 			m.SetTiles(m.own+side*len(c.state)+v, tile.As[uint32](lanes[from:]), c.tileWords, tiles)
 		}

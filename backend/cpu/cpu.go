@@ -88,10 +88,8 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return 1 << 10
 	case s.Sink == fuse.Tally && s.Across:
 		return max(1<<14, 1<<bits.Len(uint(8*s.Items)))
-	case s.Sink == fuse.Tally && s.Cols > 1<<17 && s.Cols < 1<<22/max(s.Rows, 1): // too few long leaves to share
-		return max(1<<14, min(1<<bits.Len(uint(64*s.Items)), 1<<18), 1<<bits.Len(uint(8*s.Items)))
 	case s.Sink == fuse.Tally:
-		return max(1<<18, 1<<bits.Len(uint(8*s.Items)))
+		return tableLeaf(product(s.Rows, s.Cols), s.Items)
 	case !s.Commutes && s.Rows < fewRows && s.Cols >= leastOrderedCols, s.Sink == fuse.Scan:
 		return 64 * b.isa.TileWords
 	case s.Sink == fuse.Best && s.Items > fuse.MaxBest: // each leaf has to find its own bar
@@ -110,6 +108,13 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return 1 << 16
 	}
 	return 1 << 17
+}
+
+// tableLeaf makes enough leaves for many threads, unless their tables would cost as much as their points.
+func tableLeaf(points, groups int) int {
+	const leaves, shortest, longest = 64, 1 << 14, 1 << 18
+	above := func(n int) int { return 1 << bits.Len(uint(n)) }
+	return max(min(max(above(points/leaves), above(16*groups), shortest), longest), above(8*groups))
 }
 
 // Name names the instruction set.

@@ -212,6 +212,10 @@ func itemsOf(sink *fuse.Sink) [][]int {
 		return [][]int{backward}
 	case fuse.Best:
 		return [][]int{backward[1:], backward[:1]}
+	case fuse.Tally:
+		if len(sink.Values) > 1 {
+			return [][]int{sink.Values[:1], sink.Values[1:]}
+		}
 	}
 	return slices.Collect(slices.Chunk(sink.Values, 1))
 }

@@ -1,96 +1,97 @@
 package cpu
 
 import (
-	"context"
-
-	"github.com/millrace-go/millrace/backend/cpu/internal/radix"
+	"github.com/millrace-go/millrace/backend"
+	"github.com/millrace-go/millrace/backend/cpu/internal/sorting"
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+	"github.com/millrace-go/millrace/internal/scratch"
 )
 
-// sort stores the keys and sorts them where they are: short rows side by side, and a long one on all threads.
+// sort stores the values and sorts them where they are: many rows side by side, and a long one on all threads.
 func (j *job) sort() {
-	spareWords := j.Cols
-	if j.Sinks[0].Order {
-		spareWords = product(4, j.Cols+1)
-	} else if j.Sinks[0].Words == 2 {
-		spareWords = product(2, j.Cols+1)
-	}
-	if j.Cols <= radix.Short {
+	const longestUnshared = 1 << 18
+	values := j.output(0, 0)
+	if len(j.Sinks[0].Values) == j.Sinks[0].Words {
 		j.store()
-		perTask := max(j.taskPoints()/j.Cols, 1)
+	} else if block := j.storeAside(); block != nil {
+		defer block.Release()
+		values = block.Words
+	} else {
+		return
+	}
+	if j.Cols <= longestUnshared && j.Rows >= j.members {
+		perTask := max(min(j.taskPoints(), 1<<13)/j.Cols, 1)
 		j.parallel(ceilDiv(j.Rows, perTask), func(w *worker, task int) {
-			j.sortShortRows(task*perTask, min((task+1)*perTask, j.Rows), w.scratch(spareWords))
+			rows := min(perTask, j.Rows-task*perTask)
+			j.sortRows(w.alone(), values, task*perTask, rows, w.scratch(j.sortingRoom(rows)))
 		})
 		return
 	}
-	spare, err := borrow(spareWords)
+	room, err := borrow(j.sortingRoom(1))
 	if err != nil {
 		j.fail(err)
 		return
 	}
-	defer spare.Release()
-	j.store()
+	defer room.Release()
+	team := &sorting.Team{ISA: j.isa, Threads: j.members, Job: j, Share: func(tasks int, do func(task int)) {
+		j.parallel(tasks, func(_ *worker, task int) { do(task) })
+	}}
 	for row := 0; row < j.Rows && !j.Stopped(); row++ {
-		if j.quicksorts() {
-			j.quicksortLongRow(j.output(0, row)[:j.Cols], spare.Words[:j.Cols])
-		} else {
-			j.sortRow(row, spare.Words, j.sortTasks)
-		}
+		j.sortRows(team, values, row, 1, room.Words)
 	}
 }
 
-// quicksorts reports whether a [quicksorter] can take the rows.
-func (k *kernel) quicksorts() bool {
-	return k.isa.Sorts() && k.Sinks[0].Words == 1 && !k.Sinks[0].Order
+// alone returns the team of just this worker.
+func (w *worker) alone() *sorting.Team {
+	w.team = sorting.Team{ISA: w.isa, Threads: 1, Job: w}
+	return &w.team
 }
 
-func (j *job) sortShortRows(from, to int, spare []uint32) {
-	if !j.quicksorts() {
-		for row := from; row < to; row++ {
-			j.sortRow(row, spare, nil)
-		}
-		return
+// storeAside is store for values that do not fit the output. It stops the job if there is no memory for them.
+func (j *job) storeAside() *scratch.Block {
+	rowWords := product(len(j.Sinks[0].Values), j.Cols)
+	block, err := borrow(product(j.Rows, rowWords))
+	if err != nil {
+		j.fail(err)
+		return nil
 	}
-	j.quicksort(func(q *quicksorter) {
-		for row := from; row < to; row++ {
-			keys := j.output(0, row)[:j.Cols]
-			q.sort(keys, keys, spare)
-		}
-	})
+	outputs, aside := j.Outputs, backend.View{Buffer: &buffer{words: block.Words}, Len: len(block.Words)}
+	j.Outputs = []backend.Output{{View: aside, Row: rowWords}}
+	defer func() { j.Outputs = outputs }()
+	j.store()
+	return block
 }
 
-// quicksortLongRow first splits the keys by their digits if there are threads to share the parts.
-func (j *job) quicksortLongRow(keys, spare []uint32) {
-	if j.backend.Workers() == 1 {
-		j.quicksort(func(q *quicksorter) { q.sort(keys, keys, spare) })
-		return
+// sortingRoom returns the words that sortRows needs.
+func (j *job) sortingRoom(rows int) int {
+	switch sink := &j.Sinks[0]; {
+	case sink.Order:
+		return product(2*(rows+1), j.Cols+1)
+	case sink.KeyBits == 64:
+		return product(2, j.Cols+1)
+	case sink.Words == 2:
+		return product(rows+2, j.Cols+1)
 	}
-	_ = radix.Split(keys, spare, j.sortTasks, func(home, part, room []uint32) {
-		if len(part) > 0 && &home[0] != &part[0] {
-			room = part
-		}
-		j.quicksort(func(q *quicksorter) { q.sort(home, part, room) })
-	})
+	return j.Cols
 }
 
-// sortTasks is a [radix.Parallel].
-func (j *job) sortTasks(tasks int, do func(task int)) error {
-	j.parallel(tasks, func(_ *worker, task int) { do(task) })
-	if j.Stopped() {
-		return context.Canceled
-	}
-	return nil
-}
-
-// sortRow drops the error of a job that was stopped, which the queue reports.
-func (j *job) sortRow(row int, spare []uint32, parallel radix.Parallel) {
-	words := j.output(0, row)[:j.Cols*j.Sinks[0].Words]
+// sortRows takes some rows of the values to the output.
+func (j *job) sortRows(t *sorting.Team, values []uint32, first, rows int, room []uint32) {
+	sink, n := &j.Sinks[0], rows*j.Cols
+	values = values[first*j.Cols*len(sink.Values):][:n*len(sink.Values)]
 	switch {
-	case j.Sinks[0].Order:
-		_ = radix.Order(words, asWide[uint64](spare, 2*j.Cols), parallel)
-	case j.Sinks[0].Words == 2:
-		_ = radix.SortPairs(tile.As[uint64](words), asWide[uint64](spare, j.Cols), parallel)
+	case sink.Order:
+		order, long := j.output(0, first)[:n], asWide[uint64](room, n+j.Cols)
+		if sink.KeyBits == 64 {
+			sorting.Order(t, order, tile.As[uint64](values), long[:n], long[n:], j.Cols)
+		} else {
+			sorting.Order(t, order, values, long[:n], long[n:], j.Cols)
+		}
+	case sink.KeyBits == 64:
+		sorting.SortLong(t, tile.As[uint64](values), asWide[uint64](room, j.Cols), j.Cols)
+	case sink.Words == 2:
+		sorting.SortWithRiders(t, tile.As[uint64](values), asWide[uint64](room[n:], j.Cols), room[:n], j.Cols)
 	default:
-		_ = radix.Sort(words, spare[:j.Cols], parallel)
+		sorting.Sort(t, values, room, j.Cols)
 	}
 }

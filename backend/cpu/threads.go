@@ -32,6 +32,9 @@ func (j *job) nanoseconds() float64 {
 	if kind := j.Sinks[0].Kind; kind != fuse.Fold && (kind != fuse.Store || j.across) {
 		perPoint += 32 // these sinks, and a transposition, take each element by itself
 	}
+	if j.Sinks[0].Kind == fuse.Sort {
+		perPoint += 128 * float64(len(j.Sinks[0].Values))
+	}
 	points := product(j.Rows, j.Cols)
 	words := 0.0
 	for k := range j.Views {

@@ -3,6 +3,7 @@ package cpu
 import (
 	"unsafe"
 
+	"github.com/millrace-go/millrace/backend/cpu/internal/sorting"
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
 )
 
@@ -17,7 +18,8 @@ type worker struct {
 	multiplier multiplier
 	search     searcher
 	packer     packer
-	shortlist  shortlist
+	team       sorting.Team
+	shortlist  any // a [sorting.Shortlist] of the kernel's keys
 	keepers    []keeper
 	bandStates [3]bandStates
 	weigher    weigher

@@ -58,7 +58,7 @@ var sweeps = map[string]string{
 	"bytes":               "store from 1",
 	"sum-of-bytes":        "fold from 1",
 	"float64-sum":         "fold from 1",
-	"int64-sort":          "sort from 1, sort from 1, store from 1",
+	"int64-sort":          "sort from 1, store from 1",
 	"two-fields":          "fold from 2",
 	"records":             "store from 2",
 	"cross":               "fold + fold from 2, store from 2",

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/millrace-go/millrace/fuse"
@@ -48,18 +47,7 @@ func (o *operation) countingKeys(keys func(c columns) *fuse.Node) aggregate {
 func (o *operation) tally(t graph.Scalar, c columns) *fuse.Node {
 	g := o.g
 	keys := perColumn(g, o.checkedKeys(c, c.in[1]), c.in[0].cols)
-	sums := slices.Clone(c.in[0].transposed(g).parts)
-	for k, column := range sums {
-		part := t
-		if !t.IsFloat() {
-			part = graph.U32
-		}
-		if t.IsSigned() && k == len(sums)-1 {
-			part = graph.I32
-		}
-		sums[k] = g.Tally(libraryOf(part).reducer("sum"), c.domain(), o.Items, part.IsSigned(), keys, column)
-	}
-	return g.Zip(sums...)
+	return g.Tally(libraryOf(t).reducer("sum"), c.domain(), o.Items, t.IsSigned(), keys, c.values(g))
 }
 
 // summingBy adds up the rows of the first input that share a key in the second.
@@ -88,24 +76,11 @@ var orElseFn = memo(func(types typeList) *fuse.Fn {
 	return fuse.NewFn(b.Func(values...), 0)
 })
 
-// combineBySorting is combineInTables for any backend. It sorts by key, scans each run of a key, and reads
-// the end of each run.
-func (o *operation) combineBySorting(keys, elements *fuse.Node) *fuse.Node {
-	g, domain := o.g, fuse.Line(keys.Len)
-	tallies, order := tallyCounts(g, domain, o.Items, keys), g.Order(domain, keys)
-	sorted := flowOf(gather(g, elements, order), gather(g, keys, order))
-	running := o.runningOp(opKey{Function: o.Expr.Function, isKeyed: true}, sorted, nil)
-	return g.Zip(gather(g, running, counts.apply(g, "lastBefore", o.l.runningCount(tallies))), tallies)
-}
-
 // combiningBy reduces the first input by the op, within the groups that the second names.
 func (o *operation) combiningBy() aggregate {
 	g, f := o.g, o.Expr.Function
 	maybe := opKey{Function: f, isMaybe: true}
-	combine, maxRows := o.combineBySorting, sortedRows
-	if o.l.limits.Combines {
-		combine, maxRows = o.combineInTables, defaultMaxRows
-	}
+	combine, maxRows := o.combineRoute()
 	update := func(c columns) *fuse.Node {
 		keys := o.checkedKeys(c, c.in[1])
 		if keys.IsEmpty() {

@@ -56,12 +56,16 @@ var isGroupFn = memo(func(struct{}) *fuse.Fn {
 	return fuse.NewFn(b.Func(asWord(&b, b.Op(ir.ULt, b.Param(ir.Word, 0), b.Word(fuse.NoGroup)))), 0)
 })
 
-// combineInTables returns, for each group, the value of its elements and whether there are any.
+// hasElements returns a word for each item of a table, which says whether its group has met any.
+func hasElements(g *fuse.Graph, table *fuse.Node) *fuse.Node {
+	return g.Map(isGroupFn(struct{}{}), table.Len, g.Project(table, 0, 1))
+}
+
+// combineInTables is the [combiner] that leaves all to the backend.
 func (o *operation) combineInTables(keys, elements *fuse.Node) *fuse.Node {
 	g, key := o.g, o.opKey()
 	states := g.Map(o.l.bareElement(key), keys.Len, elements)
 	keyed := fuse.Elements{Operands: []*fuse.Node{keys, states}, Arguments: o.opArguments()}
 	table := g.Combine(o.l.bareReducer(key), keys.Len, o.Items, keyed)
-	has := g.Map(isGroupFn(struct{}{}), table.Len, g.Project(table, 0, 1))
-	return g.Zip(o.carriedValues(g.Project(table, 1, len(states.Types))), has)
+	return g.Zip(o.carriedValues(g.Project(table, 1, len(states.Types))), hasElements(g, table))
 }

@@ -13,6 +13,8 @@ type monoid struct {
 	// op takes the parts of two elements.
 	op       *ir.Func
 	identity []uint64
+	// names has the library's name for the operation on each field, or "" for a primitive that it has no name for.
+	names []string
 }
 
 // monoidOf recognises an op that does one such operation on each field.
@@ -35,11 +37,11 @@ func monoidOf(f *graph.Function) (m monoid, isKnown bool) {
 
 	for _, field := range f.Result.Scalars() {
 		first, end := len(m.identity), len(m.identity)+len(field.Parts())
-		identity := identityOf(&b, graph.ScalarOf(field), left[first:end], right[first:end], results[first:end])
+		name, identity := identify(&b, graph.ScalarOf(field), left[first:end], right[first:end], results[first:end])
 		if identity == nil {
 			return m, false
 		}
-		m.identity = append(m.identity, identity...)
+		m.identity, m.names = append(m.identity, identity...), append(m.names, name)
 	}
 	m.op = b.Func(results...)
 	return m, true
@@ -47,16 +49,16 @@ func monoidOf(f *graph.Function) (m monoid, isKnown bool) {
 
 var wordIdentities = map[ir.Op]uint64{ir.Mul: 1, ir.And: math.MaxUint32, ir.Or: 0, ir.Xor: 0}
 
-// identityOf tries each known operation on x and y. The builder gives the same nodes only for the one that gave result.
-func identityOf(b *ir.Builder, s graph.Scalar, x, y, result []ir.Ref) []uint64 {
+// identify tries each known operation on x and y. The builder gives the same nodes only for the one that gave result.
+func identify(b *ir.Builder, s graph.Scalar, x, y, result []ir.Ref) (name string, identity []uint64) {
 	if s == graph.Bool {
-		return nil
+		return "", nil
 	}
 	lib := libraryOf(s)
 	for _, operands := range [][]ir.Ref{slices.Concat(x, y), slices.Concat(y, x)} {
 		for _, name := range []string{"plus", "min", "max"} {
 			if slices.Equal(lib.inline(b, name+"Merge", operands...), result) {
-				return ir.NewEvaluator(lib.program(name + "Start")).Eval()
+				return name, ir.NewEvaluator(lib.program(name + "Start")).Eval()
 			}
 		}
 		op := b.Node(result[0]).Op
@@ -66,8 +68,8 @@ func identityOf(b *ir.Builder, s graph.Scalar, x, y, result []ir.Ref) []uint64 {
 			isKnown = result[k] == b.Op(op, operands[k], operands[len(x)+k])
 		}
 		if isKnown {
-			return slices.Repeat([]uint64{identity}, len(result))
+			return "", slices.Repeat([]uint64{identity}, len(result))
 		}
 	}
-	return nil
+	return "", nil
 }

@@ -1,19 +1,23 @@
 package lower
 
 import (
-	"math"
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
-	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // Elements are put in order by keys: words that are compared as unsigned numbers, the first before the next.
 
 // sortedRows is how many elements an aggregate sorts at once. It fits every device's bindings.
 const sortedRows = 1 << 22
+
+// longestKey is the most words in the key of a sink.
+const longestKey = 2
+
+// tableRows is how many elements an aggregate gathers from at once.
+func (l *lowering) tableRows() int { return max(l.limits.TableRows, sortedRows) }
 
 // direction names the functions of the library that turn values into keys and back.
 type direction struct{ key, value string }
@@ -62,24 +66,33 @@ func (o *operation) sort(c chunk) array {
 	switch {
 	case o.Is(graph.Indices):
 		return matrixOf(g, o.order(d, ascending.keys(g, t, x)), x.rows, x.cols)
-	case t.IsRecord():
+	case t.IsRecord() && !areKeys(t):
 		at := o.flatIndices(d, o.order(d, ascending.keys(g, t, x)), x.cols)
 		return x.each(x.rows, x.cols, func(column *fuse.Node) *fuse.Node { return gather(g, column, at) })
 	}
-	// A key has one word or two. Sorting by each in turn, from the last, keeps the order of those before.
-	words := lossless.keys(g, t, x)
-	for range words {
-		words = g.Split(g.Sort(d, highFirst(words)...))
+	sorted := g.Sort(d, lossless.keys(g, t, x)...)
+	return matrixOf(g, lossless.values(g, t, g.Split(sorted)), x.rows, x.cols)
+}
+
+// areKeys reports whether records fit a sink's key, and are the same if they are equal. Zeros of floats are not.
+func areKeys(t *graph.Type) bool {
+	words := 0
+	for _, f := range t.Fields {
+		if f.IsFloat() {
+			return false
+		}
+		words += arithmetic(f.Scalar).Bytes() / 4
 	}
-	return matrixOf(g, lossless.values(g, t, words), x.rows, x.cols)
+	return words <= longestKey
 }
 
 // order returns the columns of each row, in the order of their keys.
+// Sorting by each word in turn, from the last, keeps the order of those before.
 func (o *operation) order(d fuse.Domain, keys []*fuse.Node) *fuse.Node {
-	g, last := o.g, len(keys)-1
-	order := g.Order(d, keys[last])
-	for _, word := range slices.Backward(keys[:last]) {
-		order = g.Project(g.Sort(d, gather(g, word, o.flatIndices(d, order, d.Cols)), order), 1, 1)
+	g, rest := o.g, max(len(keys)-longestKey, 0)
+	order := g.Order(d, keys[rest:]...)
+	for _, word := range slices.Backward(keys[:rest]) {
+		order = g.Project(g.SortBy(d, 32, gather(g, word, o.flatIndices(d, order, d.Cols)), order), 1, 1)
 	}
 	return order
 }
@@ -92,61 +105,4 @@ func (o *operation) flatIndices(d fuse.Domain, columns *fuse.Node, each slot.Int
 	g := o.g
 	o.l.check(graph.Indexable, slot.One, d.Rows.Times(d.Cols))
 	return counts.apply(g, "pickedAt", perRow(g, indices(g, d.Rows), each), columns, word(g, d.Rows), word(g, d.Cols))
-}
-
-// ranking keeps the best k of each column, as keys with indices. States merge only for a flow.
-func (o *operation) ranking(d direction) aggregate {
-	g, k, t := o.g, o.Items, o.input()
-	split := func(state *fuse.Node) (keys []*fuse.Node, index *fuse.Node) {
-		words := g.Split(state)
-		return words[:len(words)-1], words[len(words)-1]
-	}
-	a := aggregate{reorders: true}
-	a.update = func(c columns) *fuse.Node {
-		o.l.check(graph.Indexable, c.first, c.rows())
-		if k == 1 && d == ascending && !t.IsRecord() && c.rows().Exceeds(0) {
-			lib := libraryOf(arithmetic(t.Scalar()))
-			least := o.foldRanked(c.with(c.in[0].field(g, t.Fields[0])), lib, "smallest")
-			key, index := split(lib.apply(g, "keyedOfRanked", least, word(g, c.first)))
-			return g.Zip(append(highFirst(key), index)...)
-		}
-		rows := perColumn(g, g.Iota(c.first, c.rows()), c.in[0].cols)
-		return o.best(c.domain(), d.keys(g, t, c.in[0].transposed(g)), rows)
-	}
-	a.merge = func(earlier, later *fuse.Node) *fuse.Node {
-		keys, index := split(g.Concat(earlier, later))
-		return o.best(fuse.Line(index.Len), keys, index)
-	}
-	a.finish = func(state *fuse.Node, _ count) *fuse.Node {
-		keys, index := split(state)
-		return g.Zip(d.values(g, t, keys), index)
-	}
-	switch {
-	case o.Is(graph.InRows):
-		a.maxRows = math.MaxInt
-	case k > fuse.MaxBest || t.IsRecord():
-		a.maxRows = max(sortedRows, 2*min(k, 1<<29))
-	}
-	return a
-}
-
-// selects reports whether a Best finds k of some columns, and does so sooner than a sort.
-func (l *lowering) selects(k, cols slot.Int) bool {
-	const leastColsPerWinner = 16
-	return !k.Exceeds(fuse.MaxBest) || !k.Exceeds(l.limits.LongBest) && k.Scaled(leastColsPerWinner).Less(cols)
-}
-
-// best returns the k smallest keys of each row, or all if there are fewer, each with its payload.
-func (o *operation) best(d fuse.Domain, keys []*fuse.Node, payloads *fuse.Node) *fuse.Node {
-	const longestKey = 2
-	g, kept := o.g, slot.Lesser(slot.Const(o.Items), d.Cols)
-	items := append(slices.Clone(keys), payloads)
-	if len(keys) <= longestKey && o.l.selects(kept, d.Cols) {
-		return g.Best(d, kept.Fix(), items...)
-	}
-	winners := g.View(o.order(d, keys), d.Rows, kept, fuse.Strides{Row: d.Cols, Col: slot.One})
-	if winners.IsEmpty() {
-		return fuse.Empty(slices.Repeat([]ir.Type{ir.Word}, len(items)))
-	}
-	return gather(g, g.Zip(items...), o.flatIndices(d, winners, kept))
 }

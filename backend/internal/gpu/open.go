@@ -126,6 +126,8 @@ func newBackend(adapter driver.Adapter, opened driver.Device, got driver.Limits,
 		Work: workPerWindow[adapter.Kind].most, Turnstile: new(backend.Turnstile), Float64: got.Float64,
 		Shaders: true,
 	}
+	const wordsPerRow = 32 // of the budget: a table, and what a sort of it needs
+	b.limits.TableRows = min(b.limits.ViewWords/4, budget/wordsPerRow)
 	b.device.pace.start(workPerWindow[adapter.Kind])
 	return b
 }

@@ -100,6 +100,12 @@ func testEachSchedule(t *testing.T, open opener) {
 	xs, left, right, few := many[:100000], many[:2400], many[2400:4000], many[:32]
 	long := slices.Repeat(many, 5) // more than a chunk
 	sieved := slices.Repeat(xs, sievedLength(b)/len(xs)+1)
+	rising, falling := make([]uint32, 180000), make([]uint32, 180000)
+	for i := range rising {
+		rising[i], falling[len(falling)-1-i] = uint32(i), uint32(i)
+	}
+	looping, err := flow.Define("fn rest(x: u32) -> u32 { var r = x; while r >= 60000 { r -= 60000; } return r; }")
+	must(t, err)
 	isOdd := func(x uint32) bool { return x%2 == 1 }
 	isLarge := func(x uint32) bool { return x >= 999 }
 	matrix := on(xs).Rows(1000)
@@ -130,13 +136,18 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"transpose", on(xs).Rows(250).Transpose().Flat(), transposed(xs, 250)},
 		{"concatenation", joined.Flow, xs},
 		{"sparse compaction", on(xs).Filter("x < 999u"), slices.DeleteFunc(slices.Clone(xs), isLarge)},
+		{"long compaction", on(long).Filter("i < 5u"), long[:5]},
 		{"short compaction", on(xs[:9999]).Filter("x % 2u == 0u"), slices.DeleteFunc(slices.Clone(xs[:9999]), isOdd)},
 		{"small tally", flow.Bincount(on(xs).Map("x % 100u"), 100), remainderCounts(xs, 100)},
 		{"large tally", flow.Bincount(on(xs).Map("x % 20000u"), 20000), remainderCounts(xs, 20000)},
+		{"tally in slices", flow.Bincount(on(long).Map("x % 13000u"), 13000), remainderCounts(long, 13000)},
+		{"tally after a loop", flow.Bincount(on(xs).Map("rest(x)", looping), 60000), remainderCounts(xs, 60000)},
 		{"tally by sections", wide.SumBy(flow.Range(8192).Map("x % 7u"), 7000).Take(7).Flat(), wideSums},
 		{"best of a long row", leastOfAll, least(5)(xs)},
 		{"best of short rows", leastOfRows.Flat(), eachRow(xs, 100, least(3))},
-		{"sort of a long row", on(xs).Sort(), sorted(xs)},
+		{"sort of a long row", on(long[:300000]).Sort(), sorted(long[:300000])},
+		{"order of long keys", flow.As[uint64](on(rising)).Map("~x").ArgSort(), falling},
+		{"sort of some runs", on(xs).Sort(), sorted(xs)},
 		{"sort of one block", on(xs[:4000]).Rows(2000).Sort().Flat(), eachRow(xs[:4000], 2000, sorted)},
 		{"sort of few keys", on(left[:2000]).Sort(), sorted(left[:2000])},
 		{"sort of short rows", on(left).Rows(100).Sort().Flat(), eachRow(left, 100, sorted)},

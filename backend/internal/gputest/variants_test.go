@@ -70,7 +70,7 @@ func testEachScheduleOfDoubles(t *testing.T, open opener) {
 	pairs := func(a, b []float64, depth int) flow.Rows[float64] {
 		return flow.Pairs(on(a).Rows(depth), on(b).Rows(depth), "abs(x - y)")
 	}
-	for schedule, groups := range map[string]int{"tallying locally": 100, "tallying globally": 5000} {
+	for schedule, groups := range map[string]int{"tallying locally": 100, "tallying buckets": 30000} {
 		sums := make([]float64, groups)
 		for i, x := range xs {
 			sums[i%groups] += x
@@ -83,8 +83,10 @@ func testEachScheduleOfDoubles(t *testing.T, open opener) {
 	leastOfPairs, _ := pairs(left, right, 8).Smallest(3)
 	expectShader(t, b, "selecting", leastOfAll, leastOfEachRow(xs, len(xs), 200))
 	expectShader(t, b, "heaping", leastOfRows.Flat(), leastOfEachRow(xs, 100, 3))
-	expectShader(t, b, "scattering digits", on(xs).Sort(), leastOfEachRow(xs, len(xs), len(xs)))
-	expectShader(t, b, "ranking", on(left).Rows(100).Sort().Flat(), leastOfEachRow(left, 100, 100))
+	expectShader(t, b, "sorting runs", on(left).Rows(100).Sort().Flat(), leastOfEachRow(left, 100, 100))
+	expectShader(t, b, "merging runs", on(xs).Sort(), leastOfEachRow(xs, len(xs), len(xs)))
+	long := slices.Concat(many, xs)
+	expectShader(t, b, "scattering digits", on(long).Sort(), leastOfEachRow(long, len(long), len(long)))
 	expectShader(t, b, "tiling", pairs(left, right, 8).Flat(), gaps(left, right, 8))
 	expectShader(t, b, "sweeping", pairs(many, few, 2).Min(), leastOfEachRow(gaps(many, few, 2), len(few)/2, 1))
 	expectShader(t, b, "fn enqueue", leastOfPairs.Flat(), leastOfEachRow(gaps(left, right, 8), len(right)/8, 3))

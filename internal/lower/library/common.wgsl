@@ -84,6 +84,7 @@ struct Keyed { key: K, at: u32 }
 
 fn keyedOfRanked(best: Ranked, first: u32) -> Keyed { return Keyed(ascending(best.value), indexOf(best) + first); }
 fn descending(x: T) -> K { return select(~ascending(x), lastKey, isMissing(x)); }
+fn leastLast(x: T) -> K { return select(~keyOf(x), lastKey, isMissing(x)); }
 fn ofDescending(key: K) -> T { return ofKey(~key); }
 
 // Spread holds the sums of the gaps to a pivot, and of their squares. The pivot

@@ -42,5 +42,16 @@ fn checkedKeyIf(key: u32, groups: u32, kept: bool) -> GoodWord {
 }
 
 fn keyIf(key: u32, kept: bool) -> u32 { return select(none, key, kept); }
+fn keyIfEqual(key: u32, a: u32, b: u32) -> u32 { return keyIf(key, a == b); }
 fn pickedAt(row: u32, col: u32, rows: u32, cols: u32) -> u32 { return select(none, row * cols + col, row < rows); }
-fn lastBefore(end: u32) -> u32 { return max(end, 1u) - 1u; }
+fn quotient(a: u32, b: u32) -> u32 { return a / b; }
+
+// A Candidate is a place in a block that may hold winners. The last block of a row can reach past its end.
+struct Candidate { col: u32, at: u32, exists: bool }
+
+fn candidate(number: u32, block: u32, blockLength: u32, perRow: u32, cols: u32) -> Candidate {
+    let start = block * blockLength;
+    let within = number & (blockLength - 1u);
+    let exists = within < cols - start;
+    return Candidate(start + within, number / perRow * cols + start + select(0u, within, exists), exists);
+}

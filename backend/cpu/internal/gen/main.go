@@ -80,6 +80,7 @@ type isa interface {
 	addWidened(src int)
 
 	routineISA
+	sortingISA
 }
 
 // file is the assembly for one instruction set.

@@ -77,10 +77,10 @@ func writeRoutines(set isa, f *file) {
 	writeLineRoutines(set, f)
 	floats.weighAcross("weighAcross")
 	doubles.weighAcross("doubleWeighAcross")
-	if s, ok := set.(splitter); ok {
-		floats.partition(s)
-		floats.network()
-	}
+	floats.partition("partition")
+	doubles.partition("longPartition")
+	floats.network("network")
+	doubles.network("longNetwork")
 }
 
 func (w *writer) transpose(name string, valueWords int) {

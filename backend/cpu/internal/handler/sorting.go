@@ -4,9 +4,9 @@ package handler
 type Partition struct {
 	From, Low, High *uint32
 	Vectors         int
-	Pivot           uint32
-	// Lows is set to how many went to Low.
-	Lows int
+	Pivot           uint64
+	// LowEnd is set to the address after the keys that went to Low.
+	LowEnd uintptr
 }
 
 // Comparator holds the offsets of two vectors, whose keys are put in order lane by lane.

@@ -14,9 +14,6 @@ var handlersAVX2, handlersAVX512 [maxHandlers]uintptr
 
 var lineCodeAVX2, lineCodeAVX512 lineCode
 
-// laneOrders holds, for each mask of eight lanes, the numbers of those that are set.
-var laneOrders [256][8]uint8
-
 func runAVX2(c *call)
 func productsAVX2(p *handler.Pairs)
 func differencesAVX2(p *handler.Pairs)
@@ -36,8 +33,6 @@ func doubleSpreadLinesAVX2(p *handler.Copying)
 func runFoldingAVX2(p *handler.Folding)
 func weighAcrossAVX2(p *handler.Weighing)
 func doubleWeighAcrossAVX2(p *handler.Weighing)
-func partitionAVX2(p *handler.Partition)
-func networkAVX2(p *handler.Network)
 
 var routinesAVX2 = routines{
 	floats:    PairKernels{productsAVX2, differencesAVX2},
@@ -54,7 +49,7 @@ var routinesAVX2 = routines{
 		run: runFoldingAVX2, code: &lineCodeAVX2,
 	},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX2, doubleWeighAcrossAVX2},
-	sorting:     sortingRoutines{partitionAVX2, networkAVX2},
+	sorting:     sortingAVX2,
 }
 
 func runAVX512(c *call)
@@ -76,8 +71,6 @@ func doubleSpreadLinesAVX512(p *handler.Copying)
 func runFoldingAVX512(p *handler.Folding)
 func weighAcrossAVX512(p *handler.Weighing)
 func doubleWeighAcrossAVX512(p *handler.Weighing)
-func partitionAVX512(p *handler.Partition)
-func networkAVX512(p *handler.Network)
 
 var routinesAVX512 = routines{
 	floats:    PairKernels{productsAVX512, differencesAVX512},
@@ -94,18 +87,10 @@ var routinesAVX512 = routines{
 		run: runFoldingAVX512, code: &lineCodeAVX512,
 	},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossAVX512, doubleWeighAcrossAVX512},
-	sorting:     sortingRoutines{partitionAVX512, networkAVX512},
+	sorting:     sortingAVX512,
 }
 
 var native = sync.OnceValue(func() (sets []*ISA) {
-	for mask := range laneOrders {
-		order := laneOrders[mask][:0]
-		for lane := range uint8(8) {
-			if mask>>lane&1 != 0 {
-				order = append(order, lane)
-			}
-		}
-	}
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL {
 		sets = append(sets, &ISA{
 			Name: "avx512", TileWords: 256, VectorWords: 16, run: runAVX512, addresses: &handlersAVX512,

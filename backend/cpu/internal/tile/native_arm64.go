@@ -47,6 +47,7 @@ var routinesNEON = routines{
 		run: runFoldingNEON, code: &lineCodeNEON,
 	},
 	weighAcross: [2]func(*handler.Weighing){weighAcrossNEON, doubleWeighAcrossNEON},
+	sorting:     sortingNEON,
 }
 
 // Go itself needs NEON, so there is nothing to detect.

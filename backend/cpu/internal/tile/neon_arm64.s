@@ -28581,6 +28581,122 @@ line:
 	BNE vector
 	RET
 
+TEXT ·partitionNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	ADD $32, R7, R8
+	VLD1R (R8), [V1.S4]
+	MOVD 0(R7), R8
+	MOVD 8(R7), R0
+	MOVD 16(R7), R1
+	MOVD 24(R7), R2
+vector:
+	FMOVQ 0(R8), F0
+	WORD $0x6ea03422 // cmhi v2, v1, v0
+	MOVD $·splitWeights(SB), R10
+	FMOVQ (R10), F3
+	WORD $0x4e231c42 // and v2, v2, v3
+	WORD $0x4eb1b842 // addv v2, v2
+	FMOVS F2, R9
+	MOVD $·byteOrders(SB), R10
+	ADD R9>>8, R10
+	FLDPQ (R10), (F2, F3)
+	WORD $0x4e020002 // tbl v2, v0, v2
+	WORD $0x4e030003 // tbl v3, v0, v3
+	FMOVQ F2, (R0)
+	FMOVQ F3, (R1)
+	AND $255, R9
+	ADD R9, R0
+	ADD $16, R1
+	SUB R9, R1
+	ADD $16, R8
+	SUBS $1, R2
+	BNE vector
+	MOVD R0, 40(R7)
+	RET
+
+TEXT ·longPartitionNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	ADD $32, R7, R8
+	VLD1R (R8), [V1.D2]
+	MOVD 0(R7), R8
+	MOVD 8(R7), R0
+	MOVD 16(R7), R1
+	MOVD 24(R7), R2
+vector:
+	FMOVQ 0(R8), F0
+	WORD $0x6ee03422 // cmhi.2d v2, v1, v0
+	MOVD $·splitWeights(SB), R10
+	FMOVQ (R10), F3
+	WORD $0x4e231c42 // and v2, v2, v3
+	WORD $0x4eb1b842 // addv v2, v2
+	FMOVS F2, R9
+	MOVD $·byteOrders(SB), R10
+	ADD R9>>8, R10
+	FLDPQ (R10), (F2, F3)
+	WORD $0x4e020002 // tbl v2, v0, v2
+	WORD $0x4e030003 // tbl v3, v0, v3
+	FMOVQ F2, (R0)
+	FMOVQ F3, (R1)
+	AND $255, R9
+	ADD R9, R0
+	ADD $16, R1
+	SUB R9, R1
+	ADD $16, R8
+	SUBS $1, R2
+	BNE vector
+	MOVD R0, 40(R7)
+	RET
+
+TEXT ·networkNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R0
+	MOVD 8(R7), R1
+	MOVD 16(R7), R2
+comparator:
+	MOVD (R1), R8
+	ADD R0, R8
+	ADD $8, R1
+	MOVD (R1), R9
+	ADD R0, R9
+	ADD $8, R1
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R9), F1
+	WORD $0x6ea16c02 // umin v2, v0, v1
+	WORD $0x6ea16403 // umax v3, v0, v1
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 0(R9)
+	SUBS $1, R2
+	BNE comparator
+	RET
+
+TEXT ·longNetworkNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 0(R7), R0
+	MOVD 8(R7), R1
+	MOVD 16(R7), R2
+comparator:
+	MOVD (R1), R8
+	ADD R0, R8
+	ADD $8, R1
+	MOVD (R1), R9
+	ADD R0, R9
+	ADD $8, R1
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R9), F1
+	WORD $0x6ee13402 // cmhi.2d v2, v0, v1
+	WORD $0x4ea21c43 // orr v3, v2, v2
+	WORD $0x6e601c22 // bsl v2, v1, v0
+	WORD $0x6e611c03 // bsl v3, v0, v1
+	FMOVQ F2, 0(R8)
+	FMOVQ F3, 0(R9)
+	SUBS $1, R2
+	BNE comparator
+	RET
+
 DATA constants<>+0(SB)/8, $0x0404040404040404
 DATA constants<>+8(SB)/8, $0x0404040404040404
 DATA constants<>+16(SB)/8, $0x0404040404040404

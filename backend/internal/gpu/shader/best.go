@@ -6,24 +6,47 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 )
 
-// planBest gives a short leaf to one thread, which keeps a heap, and a long one to a workgroup.
+// planBest gives each leaf to a workgroup, or else to one thread.
 func (p *planner) planBest() {
-	const short = 256
-	l := team{size: threads}.launch(p, selecting)
-	if length := min(p.w.Leaf, p.w.Cols); length <= short && length*(p.Turns+p.w.Depth/4) <= 2*safeTurns {
+	const leastKept, leastRoom = 32, 1024
+	l, words := team{size: threads}.launch(p, selecting), p.Sinks[0].Words
+	if p.suitsHeaps() {
 		l = team{size: 1}.launch(p, heaping)
 	}
-	l.variant.bestWords, l.variant.bestRoom = p.Sinks[0].Words, 4*threads
-	if l.variant.bestRoom*bestBytes(p.Kernel) >= p.WorkgroupBytes {
-		l.variant.bestRoom /= 2
-	}
+	l.args.span = ceilPow2(max(p.w.Items, leastKept))
+	l.variant.bestWords, l.variant.bestRoom = words, min(max(4*l.args.span, leastRoom), p.mostGathered(words))
 	p.launchKernel(l, p.w.Outputs...)
+}
+
+// suitsHeaps asks for short leaves and small heaps. A thread is slow, so they are tiny unless there are many.
+func (p *planner) suitsHeaps() bool {
+	const short, fewItems, tiny, manyLeaves = 256, 16, 512, 4096
+	length := min(p.w.Leaf, p.w.Cols)
+	isSmall := length <= short && p.w.Items <= fewItems && length*(p.Turns+p.w.Depth/4) <= 2*safeTurns
+	return isSmall && (length*p.w.Items <= tiny || p.w.Rows*p.leaves >= manyLeaves)
+}
+
+// mostGathered is how many items of a Best fit a workgroup.
+func (d Device) mostGathered(itemWords int) int {
+	const besides = 3 << 10
+	return min((min(d.WorkgroupBytes, 48<<10)-besides)/4/itemWords/threads*threads, 16*threads)
+}
+
+// longBest leaves room to gather half as many items again.
+func (d Device) longBest() int {
+	const longestItem = 3
+	return floorPow2(d.mostGathered(longestItem) * 2 / 3)
 }
 
 // bestBytes is the size in workgroup memory of an item of a Best, which is a vector.
 func bestBytes(k *fuse.Kernel) int { return 4 * ceilPow2(k.Sinks[0].Words) }
 
-func (w *writer) bestType() string { return fmt.Sprint("vec", w.bestWords, "u") }
+func (w *writer) bestType() string {
+	if w.bestWords == 1 {
+		return "array<u32, 1>"
+	}
+	return fmt.Sprint("vec", w.bestWords, "u")
+}
 
 // candidate is the expression for the item of a point.
 func (w *writer) candidate() string {
@@ -49,7 +72,7 @@ func (w *writer) selectBest() {
 	run := w.run
 	runs := (run + 1) / 2 // between barriers
 	w.declare(1)
-	w.include("team", "order", "select")
+	w.include("team", "order", "network", "block_scan", "select")
 	w.main(func() {
 		// All threads are one team. Asking for the place of the first lets compilers tell that they loop together.
 		w.line("let place = place_of(group, 0u);\nlet row = place.row;\nlet end = place.end;")
@@ -76,6 +99,6 @@ func (w *writer) selectBest() {
 				w.line("if !overflowed(thread) { break; }\nbar = trim(thread);")
 			})
 		})
-		w.line("_ = trim(thread);\nwrite_best(thread, row0(row) + place.leaf * u.items * ITEM_WORDS);")
+		w.line("write_best(thread, row0(row) + place.leaf * u.items * ITEM_WORDS);")
 	})
 }

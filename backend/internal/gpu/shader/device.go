@@ -65,7 +65,7 @@ func (d Device) Limits() fuse.Limits {
 	}
 	limits := fuse.Limits{
 		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Joins: true, Leaf: d.leaf,
-		Matrices: d.MatrixSize != 0,
+		Matrices: d.MatrixSize != 0, LongBest: d.longBest(),
 	}
 	limits.HeldWords = d.heldWords()
 	if d.hasOnePass() {
@@ -95,7 +95,7 @@ func (d Device) leaf(s fuse.Shape) int {
 		return d.pairLeaf(s)
 	case s.Sink == fuse.Scan:
 		return d.scanRounds(s.Items) * roundCols
-	case s.Sink == fuse.Tally:
+	case s.Sink == fuse.Tally, s.Sink == fuse.Combine:
 		const longest = 1 << 22 // see tally.wgsl
 		groups := 512
 		if s.Across { // several rows share a workgroup
@@ -107,7 +107,7 @@ func (d Device) leaf(s fuse.Shape) int {
 		}
 		return wanted
 	case s.Sink == fuse.Best:
-		wanted := min(max(floorPow2(points/1024), 1<<14), 1<<18, threads*affordable)
+		wanted := min(max(floorPow2(points/1024), 1<<14, ceilPow2(16*s.Items)), 1<<18, threads*affordable)
 		if d.Software {
 			wanted = min(wanted, 1<<14)
 		}

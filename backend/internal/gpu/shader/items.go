@@ -19,11 +19,19 @@ func results(positions []int) item {
 // members returns the item that is made of the first members of a struct.
 func members(of string) item { return func(j int) string { return member(of, j) } }
 
+// itemWords is the size of what a program with the body writes for a sink. For a sort that is the values.
+func itemWords(sink *fuse.Sink) int {
+	if sink.Kind == fuse.Sort {
+		return len(sink.Values)
+	}
+	return sink.Words
+}
+
 func itemBytes(sink *fuse.Sink) int {
 	if sink.Bytes != 0 {
 		return sink.Bytes
 	}
-	return 4 * sink.Words
+	return 4 * itemWords(sink)
 }
 
 func (w *writer) output(n int) array {
@@ -41,7 +49,7 @@ func (w *writer) declareOutput(n int) {
 // itemAt returns the cell at which an item of sink n starts. One of bytes must be the first of a run.
 func (w *writer) itemAt(n int, row, number string) string {
 	sink := &w.Sinks[n]
-	at := fmt.Sprintf("row%d(%s) + (%s) * %du", n, row, number, sink.Words/outputCell(w.Kernel, n).Words())
+	at := fmt.Sprintf("row%d(%s) + (%s) * %du", n, row, number, itemWords(sink)/outputCell(w.Kernel, n).Words())
 	if sink.Bytes != 0 {
 		at = fmt.Sprintf("row%d(%s) + (%s) / 4u * %du", n, row, number, sink.Bytes)
 	}

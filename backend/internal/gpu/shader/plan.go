@@ -73,7 +73,7 @@ func (p *planner) planSinks() {
 		p.planRoll()
 	case kind == fuse.Compact:
 		p.planCompact()
-	case kind == fuse.Tally:
+	case kind == fuse.Tally, kind == fuse.Combine:
 		p.planTally()
 	case kind == fuse.Best:
 		p.planBest()

@@ -31,6 +31,8 @@ const (
 	compacting
 	sieving
 	tallyingLocally
+	dealing
+	tallyingBuckets
 	tallyingGlobally
 	namingSections
 	findingSections
@@ -58,7 +60,9 @@ const (
 	scanningBlocks
 	countingDigits
 	scatteringDigits
-	ranking
+	gatheringHighs
+	sortingRuns
+	mergingRuns
 	unpacking
 	stamping
 )
@@ -79,6 +83,8 @@ var schedules = [...]struct {
 	compacting:       {"compacting", (*writer).compact},
 	sieving:          {"sieving", (*writer).sieve},
 	tallyingLocally:  {"tallying locally", (*writer).tallyLocally},
+	dealing:          {"dealing", (*writer).deal},
+	tallyingBuckets:  {"tallying buckets", (*writer).tallyBuckets},
 	tallyingGlobally: {"tallying globally", (*writer).tallyGlobally},
 	namingSections:   {"naming sections", (*writer).nameSections},
 	findingSections:  {"finding sections", fixed("find_sections")},
@@ -105,8 +111,10 @@ var schedules = [...]struct {
 	summingBlocks:    {"summing blocks", fixed("block_scan", "sum_blocks")},
 	scanningBlocks:   {"scanning blocks", fixed("block_scan", "scan_blocks")},
 	countingDigits:   {"counting digits", fixed("layouts", "digits", "count_digits")},
-	scatteringDigits: {"scattering digits", fixed("layouts", "digits", "write_sorted", "block_scan", "scatter_digits")},
-	ranking:          {"ranking", fixed("layouts", "write_sorted", "rank")},
+	scatteringDigits: {"scattering digits", fixed("layouts", "digits", "block_scan", "scatter_digits")},
+	gatheringHighs:   {"gathering high words", fixed("gather_highs")},
+	sortingRuns:      {"sorting runs", fixed("order", "network", "write_item", "sort_runs")},
+	mergingRuns:      {"merging runs", fixed("order", "write_item", "merge_runs")},
 	unpacking:        {"unpacking", (*writer).unpackTables},
 	stamping:         {"stamping", fixed("stamp")},
 }
@@ -160,8 +168,10 @@ type variant struct {
 	tallyPhase int
 	tableWords int // in workgroup memory
 
-	// An item of a Best has bestWords, and a workgroup gathers up to bestRoom of them.
+	// An item of a Best or of a sort by comparing has bestWords, and a workgroup holds up to bestRoom of them.
 	bestWords, bestRoom int
+	// Such a sort puts an item's column in columnWord, and writes the words that have a bit in writtenWords.
+	columnWord, writtenWords int
 
 	digitBits, keysPerThread int // of a sort
 	from, to                 layout
@@ -184,7 +194,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, scores.kept, bit(scores.holdsRows),
 		p.holding.teamShift, p.holding.runs,
 		p.rollShape.rest, bit(p.rollShape.ofStates), bit(p.rollShape.isWide), int(p.patchLoads), p.patchPoints,
-		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom,
+		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom, p.columnWord, p.writtenWords,
 		p.digitBits, p.keysPerThread, int(p.from), int(p.to),
 	} {
 		key = binary.AppendUvarint(key, uint64(number))

@@ -22,7 +22,8 @@ func (p *planner) suitsSections(fitsLocally bool) bool {
 		fewestRows, fewestPoints = 2, 1<<19
 	}
 	isLarge := p.w.AllRows >= fewestRows && p.w.AllRows*p.w.RowCols >= fewestPoints
-	return isLarge && tallyKindOf(p.Kernel) != ofCounts && p.IsAcross() && isLight(p.Kernel) && p.RowsShareKeys()
+	hasSums := tallyKinds[tallyKindOf(p.Kernel)].sum != ""
+	return isLarge && hasSums && p.IsAcross() && isLight(p.Kernel) && p.RowsShareKeys()
 }
 
 func (p *planner) planSections() {
@@ -62,10 +63,8 @@ func (p *planner) sortBySection(sections int) Binding {
 	named, sorted := p.scratch(p.w.Cols), p.scratch(2*p.w.Cols)
 	naming := launch{schedule: namingSections, groups: ceilDiv(p.w.Cols, threads), own: []Binding{writing(named)}}
 	p.launchKernel(naming).Work /= float64(p.w.Rows)
-	p.sortByDigits(radixSort{
-		rows: 1, bits: bits.Len(uint(sections - 1)),
-		first: keysAlone, between: apart, last: inPairs, values: named, out: sorted,
-	})
+	keyBits := bits.Len(uint(sections - 1))
+	p.startRadixSort(1, keyBits, named, keysAlone, true).finish(keyBits, apart, inPairs, sorted, 0)
 	return sorted
 }
 
@@ -79,24 +78,13 @@ func (w *writer) nameSections() {
 	})
 }
 
-// sums returns the type of a sum, and the file with its functions.
-func (k tallyKind) sums() (typeName, file string) {
-	switch k {
-	case ofFloats:
-		return "f32", "sums_floats"
-	case ofDoubles:
-		return "f64", "sums_doubles"
-	}
-	return "vec2u", "sums_integers"
-}
-
 // sumShares has a thread for each row of each share.
 func (w *writer) sumShares() {
-	sum, file := w.tallyKind.sums()
+	kind := &tallyKinds[w.tallyKind]
 	w.declare(0)
-	w.include(file)
+	w.include(kind.sumFile)
 	w.storage("sorted", "vec2u", false)
-	w.storage("parts", sum, true)
+	w.storage("parts", kind.sum, true)
 	w.main(func() {
 		w.line("let share = (group * THREADS + thread) / u.rows;\nlet row = (group * THREADS + thread) %% u.rows;")
 		w.line("let start = share * u.span;\nlet end = min(start + u.span, u.cols);\nif start >= end { return; }")
@@ -126,13 +114,11 @@ func (w *writer) sumChain() {
 			})
 			loads := w.arguments(w.handed(), func(k int) string { return fmt.Sprintf("loaded%d_%d", n, k) })
 			w.line("let values = point(row, column%d.y%s);", n, loads)
-			w.line("chain = add(chain, sum_of(%s, %t));", member("values", sink.Values[1]), sink.Signed)
+			value := listOf(len(sink.Values)-1, results(sink.Values[1:]))
+			w.line("chain = add(chain, sum_of(%s, %t));", value, sink.Signed)
 		})
 	}
 	w.line("total = add(total, chain);")
 }
 
-func (w *writer) sumSections() {
-	_, file := w.tallyKind.sums()
-	fixed(file, "sum_sections")(w)
-}
+func (w *writer) sumSections() { fixed(tallyKinds[w.tallyKind].sumFile, "sum_sections")(w) }

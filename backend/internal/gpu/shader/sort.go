@@ -3,8 +3,6 @@ package shader
 import "github.com/millrace-go/millrace/backend"
 
 const (
-	// rankedCols is the longest row that is sorted by ranking, unless all rows together have at most rankedPairs.
-	rankedCols, rankedPairs = 256, 1 << 22
 	// manyKeys repay a shader that is faster, and takes longer to compile.
 	manyKeys = 1 << 20
 	// digitCost is about as many operations as take the time of sorting a key by one digit.
@@ -20,46 +18,23 @@ const (
 	ridersAlone               // in the array of the keys
 	apart                     // keys and riders in an array each
 	inPairs                   // each key before its rider
+	lowsInPairs               // each key after its rider, as the low word of a long key lies
+	lowsAlone                 // likewise, but the rider is the column
 )
-
-// sortLayouts returns those of the body's values, of the arrays between passes, and of the output.
-func (p *planner) sortLayouts() (first, between, last layout) {
-	switch sink := &p.Sinks[0]; {
-	case sink.Order:
-		return keysAlone, apart, ridersAlone
-	case sink.Words == 2:
-		return inPairs, apart, inPairs
-	}
-	return keysAlone, keysAlone, keysAlone
-}
 
 // planSort stores the values, and then sorts them.
 func (p *planner) planSort() {
 	p.shortenRun()
-	rowWords := p.w.Cols * p.Sinks[0].Words
+	rowWords := p.w.Cols * len(p.Sinks[0].Values)
 	values := p.scratch(p.w.Rows * rowWords)
 	d := p.launchKernel(p.spread(storing), backend.Output{Row: rowWords})
 	d.Bindings[len(d.Bindings)-1] = writing(values)
 
-	if p.w.Cols <= rankedCols || p.points()*float64(p.w.Cols) <= rankedPairs {
-		p.planRanking(values)
+	if p.suitsComparing() {
+		p.planComparing(values)
 	} else {
 		p.planDigits(values)
 	}
-}
-
-// planRanking has each key find its place by counting the others.
-func (p *planner) planRanking(values Binding) {
-	out, start := p.bind(p.w.Outputs[0].View)
-	first, _, last := p.sortLayouts()
-	d := p.launchFixed(launch{
-		schedule: ranking,
-		variant:  variant{from: first, to: last},
-		groups:   ceilDiv(p.w.Rows*p.w.Cols, threads),
-		args:     args{start: start},
-		own:      []Binding{values, writing(out)},
-	})
-	d.Work = p.points() * float64(p.w.Cols)
 }
 
 // sorted is what lies between two passes.
@@ -81,59 +56,115 @@ func (p *planner) digitsFor() variant {
 	return variant{digitBits: 7, keysPerThread: 8}
 }
 
-// radixSort describes a sort of some rows as long as the window's, by the low bits of their keys.
+// radixSort sorts some rows as long as the window's by one digit after another, from the last.
 type radixSort struct {
-	rows, bits           int
-	first, between, last layout
-	// It overwrites values, and writes out from the word start on.
-	values, out Binding
-	start       int
+	*planner
+	rows int
+	// The next pass reads from, which has the layout reads, and writes to.
+	from, to sorted
+	reads    layout
+	// counts has room for the trees of all passes, of which so many nodes have been used.
+	counts    Binding
+	tree      countTree
+	usedNodes int
+}
+
+// countTree is the shape of the counts for a row. See digits.wgsl.
+type countTree struct{ blocks, levels, nodes int }
+
+func countTreeOf(blocks int) countTree {
+	const family = 16
+	t := countTree{blocks: blocks, levels: 1, nodes: blocks}
+	for nodes := blocks; nodes > family; t.levels++ {
+		nodes = ceilDiv(nodes, family)
+		t.nodes += nodes
+	}
+	return t
+}
+
+// startRadixSort takes values to overwrite, unless their layout is lowsAlone.
+func (p *planner) startRadixSort(rows, keyBits int, values Binding, first layout, hasRiders bool) *radixSort {
+	n, digits := rows*p.w.Cols, p.digitsFor()
+	riders := 1 // an array that is not wanted is bound to a word, and never touched
+	if hasRiders {
+		riders = n
+	}
+	passes := ceilDiv(keyBits, 32) * ceilDiv(min(keyBits, 32), digits.digitBits)
+	s := &radixSort{planner: p, rows: rows, reads: first}
+	s.from, s.to = sorted{values, p.scratch(riders)}, sorted{p.scratch(n), p.scratch(riders)}
+	s.tree = countTreeOf(ceilDiv(p.w.Cols, threads*digits.keysPerThread))
+	s.counts = p.scratch(passes * rows * s.tree.nodes << digits.digitBits)
+	p.clear(s.counts)
+	return s
 }
 
 func (p *planner) planDigits(values Binding) {
-	s := radixSort{rows: p.w.Rows, bits: 32, values: values}
-	s.first, s.between, s.last = p.sortLayouts()
-	s.out, s.start = p.bind(p.w.Outputs[0].View)
-	p.sortByDigits(s)
+	sink, n := &p.Sinks[0], p.w.Rows*p.w.Cols
+	first, between, last := keysAlone, apart, ridersAlone
+	switch {
+	case sink.KeyBits == 64 && sink.Order:
+		first = lowsAlone
+	case sink.KeyBits == 64:
+		first, last = lowsInPairs, inPairs
+	case len(sink.Values) == 2:
+		first, last = inPairs, inPairs
+	case !sink.Order:
+		between, last = keysAlone, keysAlone
+	}
+	s := p.startRadixSort(p.w.Rows, sink.KeyBits, values, first, between == apart)
+	switch first {
+	case lowsAlone: // the high words are fetched once the low ones are done with
+		s.pass(0, apart, 0)
+		s.to.keys = p.scratch(n)
+		s.passes(p.digitsFor().digitBits, 32, apart)
+		own := []Binding{values, s.from.riders, writing(s.from.keys)}
+		p.launchFixed(launch{schedule: gatheringHighs, groups: ceilDiv(n, threads), own: own})
+	case lowsInPairs: // they have ridden along
+		s.passes(0, 32, apart)
+		s.from.keys, s.from.riders = s.from.riders, s.from.keys
+	}
+	out, start := p.bind(p.w.Outputs[0].View)
+	s.finish(min(sink.KeyBits, 32), between, last, out, start)
 }
 
-// sortByDigits takes one digit after another from the last. Each pass counts the
-// digits of every block, scans the counts, and moves each block's keys.
-func (p *planner) sortByDigits(s radixSort) {
-	n := s.rows * p.w.Cols
-	digits := p.digitsFor()
-	digits.isLarge = n >= manyKeys
-	digitBits, blocks := digits.digitBits, ceilDiv(p.w.Cols, threads*digits.keysPerThread)
-	groups := s.rows * blocks
-	counts := p.scratch(groups << digitBits)
-	reads, between := s.first, s.between
-	riders := 1 // an array that is not wanted is bound to a word, and never touched
-	if between == apart {
-		riders = n
+// passes sorts by the digits from one bit up to another.
+func (s *radixSort) passes(from, to int, writes layout) {
+	for shift := from; shift < to; shift += s.digitsFor().digitBits {
+		s.pass(shift, writes, 0)
 	}
-	from, to := sorted{s.values, p.scratch(riders)}, sorted{p.scratch(n), p.scratch(riders)}
-	for shift := 0; shift < s.bits; shift += digitBits {
-		l := launch{
-			schedule: countingDigits,
-			variant:  digits,
-			groups:   groups,
-			args:     args{digitShift: shift, blocksPerRow: blocks},
-			own:      []Binding{from.keys, writing(counts)},
-		}
-		if reads == inPairs {
-			l.variant.from = inPairs
-		}
-		p.launchFixed(l)
-		p.scanInPlace(counts, groups<<digitBits)
+}
 
-		l.schedule, l.variant.from, l.variant.to = scatteringDigits, reads, between
-		if shift+digitBits >= s.bits {
-			l.variant.to, to.keys, l.args.start = s.last, s.out, s.start
-		}
-		l.own = []Binding{from.keys, from.riders, counts, writing(to.keys), writing(to.riders)}
-		p.launchFixed(l).Work = float64(n) * digitCost
-		from, to, reads = to, from, between
+// finish sorts by the low bits of the keys, and writes out from the word start on.
+func (s *radixSort) finish(bits int, between, last layout, out Binding, start int) {
+	digitBits := s.digitsFor().digitBits
+	lastShift := (bits - 1) / digitBits * digitBits
+	s.passes(0, lastShift, between)
+	s.to.keys = out
+	s.pass(lastShift, last, start)
+}
+
+// pass counts the digits of every block, and moves each block's keys.
+func (s *radixSort) pass(shift int, writes layout, start int) {
+	n, digits := s.rows*s.w.Cols, s.digitsFor()
+	digits.isLarge = n >= manyKeys
+	l := launch{
+		schedule: countingDigits,
+		variant:  digits,
+		groups:   s.rows * s.tree.blocks,
+		args:     args{digitShift: shift, start: start, rowStride: s.usedNodes},
+		own:      []Binding{s.from.keys, writing(s.counts)},
 	}
+	l.args.blocksPerRow, l.args.levels, l.args.span = s.tree.blocks, s.tree.levels, s.tree.nodes
+	s.usedNodes += s.rows * s.tree.nodes
+	if s.reads >= inPairs {
+		l.variant.from = s.reads
+	}
+	s.launchFixed(l)
+
+	l.schedule, l.variant.from, l.variant.to = scatteringDigits, s.reads, writes
+	l.own = []Binding{s.from.keys, s.from.riders, s.counts, writing(s.to.keys), writing(s.to.riders)}
+	s.launchFixed(l).Work = float64(n) * digitCost
+	s.from, s.to, s.reads = s.to, s.from, writes
 }
 
 // sortRoom is the words for the counters of all squads, or for a block.

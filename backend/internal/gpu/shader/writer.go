@@ -44,14 +44,14 @@ var (
 // include writes files of the wgsl directory. There, $NAME stands for a field of the variant, and
 // a line `EACH(k, n) { ... }` is written out for each k below n, so that arrays stay in registers.
 func (w *writer) include(names ...string) {
-	sum, _ := w.tallyKind.sums()
 	fields := strings.NewReplacer(
 		"$BAND", fmt.Sprint(w.band, "u"),
-		"$TALLY_KIND", fmt.Sprint(w.tallyKind, "u"),
 		"$TALLY_CELL", emit.Cell(w.tallyKind.cell()),
-		"$SUM", sum,
+		"$SUM", tallyKinds[w.tallyKind].sum,
 		"$ITEM_WORDS", fmt.Sprint(w.bestWords, "u"),
-		"$ITEM", fmt.Sprint("vec", w.bestWords, "u"),
+		"$ITEM", w.bestType(),
+		"$COLUMN_WORD", fmt.Sprint(w.columnWord, "u"),
+		"$WRITTEN_WORDS", fmt.Sprint(w.writtenWords, "u"),
 		"$ROOM", fmt.Sprint(w.bestRoom, "u"),
 		"$KEYS_PER_THREAD", fmt.Sprint(w.keysPerThread, "u"),
 		"$DIGIT_BITS", fmt.Sprint(w.digitBits, "u"),

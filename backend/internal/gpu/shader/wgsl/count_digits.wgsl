@@ -1,6 +1,5 @@
-// Counts the digits in each block. The counts are laid out by row, digit
-// and block, so that their scan is where each run goes.
-@group(0) @binding(2) var<storage, read_write> counts: array<u32>;
+// Counts the digits in each block, and adds those to the tree.
+@group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
 
 var<workgroup> seen: array<atomic<u32>, DIGITS>;
 
@@ -20,5 +19,11 @@ fn run(group: u32, thread: u32) {
     for (var col = first; col < u.cols; col += THREADS) { see(key_at(row * u.cols + col)); }
   }
   workgroupBarrier();
-  if thread < DIGITS { counts[(row * DIGITS + thread) * u.blocks_per_row + block] = atomicLoad(&seen[thread]); }
+  if thread >= DIGITS { return; }
+  let count = atomicLoad(&seen[thread]);
+  var level = level_of_blocks(row, block);
+  for (var height = 0u; height < u.levels && count > 0u; height++) {
+    atomicAdd(&counts[count_at(level, level.own, thread)], count);
+    level = level_above(level);
+  }
 }

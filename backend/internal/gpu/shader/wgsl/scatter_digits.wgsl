@@ -6,7 +6,7 @@ const SQUAD_COUNTERS = DIGITS + 1u; // one more, against bank conflicts
 const ROOM = $SORT_ROOM;
 
 @group(0) @binding(2) var<storage, read> riders: array<u32>;
-@group(0) @binding(3) var<storage, read> starts: array<u32>;
+@group(0) @binding(3) var<storage, read> counts: array<u32>;
 @group(0) @binding(4) var<storage, read_write> sorted: array<u32>;
 @group(0) @binding(5) var<storage, read_write> sorted_riders: array<u32>;
 
@@ -61,9 +61,17 @@ fn key_or_last(row: u32, col: u32) -> u32 {
 
 fn rider_in(row: u32, col: u32) -> u32 {
   let at = row * u.cols + col;
-  if FROM == KEYS_ALONE { return col; }
+  if FROM == KEYS_ALONE || FROM == LOWS_ALONE { return col; }
   if FROM == IN_PAIRS { return keys[2u * at + 1u]; }
+  if FROM == LOWS_IN_PAIRS { return keys[2u * at]; }
   return riders[at];
+}
+
+// write_sorted writes what goes to the array of the keys, from word u.start on.
+fn write_sorted(at: u32, key: u32, rider: u32) {
+  let first = u.start + (at << u32(TO == IN_PAIRS));
+  sorted[first] = select(key, rider, TO == RIDERS_ALONE);
+  if TO == IN_PAIRS { sorted[first + 1u] = rider; }
 }
 
 fn write_key(at: u32, key: u32, rider: u32) {
@@ -76,11 +84,29 @@ fn write_key_below(size: u32, at: u32, key: u32, rider: u32) {
   if at < size { write_key(at, key, rider); }
 }
 
+// start_of_run returns where the block's keys go that have the thread's digit.
+fn start_of_run(thread: u32, row: u32, block: u32) -> u32 {
+  let digit = min(thread, DIGITS - 1u);
+  var level = level_of_blocks(row, block);
+  var in_earlier_blocks = 0u;
+  var total = 0u;
+  for (var height = 0u; height < u.levels; height++) {
+    let eldest = level.own & ~(FAMILY - 1u);
+    var family: array<u32, FAMILY>;
+    total = 0u;
+    EACH(k, 16u) { family[k] = counts[count_at(level, min(eldest + k, level.nodes - 1u), digit)]; }
+    EACH(k, 16u) { total += select(0u, family[k], eldest + k < level.nodes); }
+    EACH(k, 16u) { in_earlier_blocks += select(0u, family[k], eldest + k < level.own); }
+    level = level_above(level);
+  }
+  return row * u.cols + block_scan(thread, total).x + in_earlier_blocks;
+}
+
 fn run(group: u32, thread: u32) {
   let row = group / u.blocks_per_row;
   let block = group % u.blocks_per_row;
   let col = block * BLOCK + thread / SQUAD * SQUAD * PER_THREAD + thread % SQUAD;
-  let start = starts[(row * DIGITS + min(thread, DIGITS - 1u)) * u.blocks_per_row + block];
+  let start = start_of_run(thread, row, block);
   var own_keys: array<u32, PER_THREAD>;
   var own_riders: array<u32, PER_THREAD>;
   var places: array<u32, PER_THREAD>;

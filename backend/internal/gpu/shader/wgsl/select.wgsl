@@ -1,10 +1,12 @@
-// A workgroup gathers the items that beat the bar. When they overflow it sorts
-// them, keeps the best and lowers the bar, so that few later items get in.
-const ROOM = $ROOM;
-
-var<workgroup> gathered: array<$ITEM, ROOM>;
+// A workgroup gathers the items that beat the bar. When they overflow it finds a lower bar
+// digit by digit, and drops the items above it, so that few later ones get in.
 var<workgroup> offered: atomic<u32>;
 var<workgroup> verdict: u32;
+var<workgroup> digit_counts: array<atomic<u32>, THREADS>;
+var<workgroup> crossing: Crossing;
+
+// Crossing is the digit of the last item that is wanted, with the number of items below it, and up to it.
+struct Crossing { digit: u32, below: u32, up_to: u32 }
 
 fn start_gathering(thread: u32) {
   if thread == 0u { atomicStore(&offered, 0u); }
@@ -15,7 +17,7 @@ fn start_gathering(thread: u32) {
 fn admit(item: $ITEM, bar: $ITEM) -> bool {
   if !precedes(item, bar) { return true; }
   let slot = atomicAdd(&offered, 1u);
-  if slot < ROOM { gathered[slot] = item; }
+  if slot < ROOM { put_item(slot, item); }
   return slot < ROOM;
 }
 
@@ -27,35 +29,51 @@ fn offered_so_far(thread: u32) -> u32 {
 
 fn overflowed(thread: u32) -> bool { return offered_so_far(thread) > ROOM; }
 
-// trim sorts with Batcher's bitonic network, and returns the new bar.
-fn trim(thread: u32) -> $ITEM {
-  for (var slot = offered_so_far(thread) + thread; slot < ROOM; slot += THREADS) { gathered[slot] = $ITEM(NONE); }
-  workgroupBarrier();
-  for (var size = 2u; size <= ROOM; size *= 2u) {
-    for (var gap = size / 2u; gap > 0u; gap /= 2u) {
-      order_pair(thread, size, gap);
-      if ROOM > 2u * THREADS { order_pair(thread + THREADS, size, gap); }
-      workgroupBarrier();
+// bar_for returns one that as many of the first count items reach as are wanted, and at most u.span.
+fn bar_for(thread: u32, count: u32) -> $ITEM {
+  var bar = $ITEM(NONE);
+  var known = $ITEM(0u); // its bits that are settled
+  var last = Crossing(0u, 0u, count);
+  for (var place = 0u; last.up_to > u.span && place < 4u * ITEM_WORDS; place++) {
+    let word = place / 4u;
+    let shift = 24u - place % 4u * 8u;
+    atomicStore(&digit_counts[thread], 0u);
+    workgroupBarrier();
+    for (var slot = thread; slot < count; slot += THREADS) {
+      let item = get_item(slot);
+      if all(((item ^ bar) & known) == $ITEM(0u)) { atomicAdd(&digit_counts[(item[word] >> shift) & 255u], 1u); }
     }
+    workgroupBarrier();
+    let own = atomicLoad(&digit_counts[thread]);
+    let below = last.below + block_scan(thread, own).x;
+    if below < u.items && u.items <= below + own { crossing = Crossing(thread, below, below + own); }
+    last = workgroupUniformLoad(&crossing);
+    bar[word] ^= (255u - last.digit) << shift;
+    known[word] |= 255u << shift;
   }
-  let bar = gathered[u.items - 1u];
-  if thread == 0u { atomicStore(&offered, u.items); }
+  return bar;
+}
+
+// trim leaves at most u.span items, and returns the new bar.
+fn trim(thread: u32) -> $ITEM {
+  let count = min(offered_so_far(thread), ROOM);
+  let bar = bar_for(thread, count);
+  start_gathering(thread);
+  for (var first = 0u; first < count; first += THREADS) { // items move only to slots that have been read
+    let item = get_item(first + thread);
+    workgroupBarrier();
+    if first + thread < count && !precedes(bar, item) { put_item(atomicAdd(&offered, 1u), item); }
+  }
   workgroupBarrier();
   return bar;
 }
 
-fn order_pair(pair: u32, size: u32, gap: u32) {
-  let low = 2u * pair - (pair & (gap - 1u));
-  let a = gathered[low];
-  let b = gathered[low + gap];
-  if precedes(b, a) == ((low & size) == 0u) {
-    gathered[low] = b;
-    gathered[low + gap] = a;
-  }
-}
-
 fn write_best(thread: u32, first: u32) {
-  if thread < u.items {
-    EACH(k, $ITEM_WORDS) { write0(first + ITEM_WORDS * thread + k, gathered[thread][k]); }
+  _ = trim(thread);
+  for (var slot = offered_so_far(thread) + thread; slot < u.span; slot += THREADS) { put_item(slot, $ITEM(NONE)); }
+  sort_runs(thread, u.span, u.span);
+  for (var slot = thread; slot < u.items; slot += THREADS) {
+    let item = get_item(slot);
+    EACH(k, $ITEM_WORDS) { write0(first + ITEM_WORDS * slot + k, item[k]); }
   }
 }

@@ -24,9 +24,9 @@ fn add_term(entry: u32, x: f64) {
   let size = vec3u(u32(low), u32(middle), u32(high));
   let term = select(size, negated(size), x < 0.0lf);
 
-  let before = atomicAdd(&tables[entry * KIND], term.x);
+  let before = atomicAdd(&tables[entry * ENTRY_WORDS], term.x);
   let carried = term.y + u32(before + term.x < before);
-  add_wide(entry * KIND + 1u, carried, term.z + u32(carried < term.y));
+  add_wide(entry * ENTRY_WORDS + 1u, carried, term.z + u32(carried < term.y));
 }
 
 fn cell_of(entry: u32, unused: u32) -> f64 {

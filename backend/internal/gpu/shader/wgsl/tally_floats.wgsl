@@ -18,7 +18,7 @@ fn add_term(entry: u32, bits: u32) {
   var term = vec2u(significand << ((17u - below) & 31u), significand >> min(15u + below, 31u));
   if below > 17u { term = vec2u(((significand >> (below - 18u)) + 1u) >> 1u, 0u); }
   if bits != size { term = negated(term); }
-  add_wide(entry * KIND, term.x, term.y);
+  add_wide(entry * ENTRY_WORDS, term.x, term.y);
 }
 
 fn cell_of(entry: u32, unused: u32) -> u32 {
