@@ -137,6 +137,14 @@ func choosingOps(s *suite) {
 		is(s, records.Reduce("select(a, b, b.x > a.x)"), [2]float32{peak, float32(slices.Index(scores, peak))})
 		is(s, records.Reduce("select(a, b, b.x >= a.x)"), [2]float32{peak, float32(last)})
 		is(s, s.floats(scores...).Map("-x").Reduce("max(abs(a), abs(b))"), peak)
+		best := 0
+		leaders := generate(n, func(i int) float32 {
+			if scores[i] > scores[best] {
+				best = i
+			}
+			return float32(best)
+		})
+		gives(s, flow.MapTo[float32](records.Scan("select(a, b, b.x > a.x)"), "x.y"), leaders...)
 	}
 	outOfRange := s.count(n).Map("t[u32(x == 30000u)]", flow.Vars{"t": []uint32{1}})
 	fails(s, outOfRange.Reduce("select(a, b, b > a)"), flow.ErrIndex)

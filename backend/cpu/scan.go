@@ -19,6 +19,8 @@ func (w *worker) scan(leaf int) {
 	case n == 0:
 	case w.updates[0] != nil && sink.Words == len(carry):
 		w.scanInRegisters(point{col: col}, n, carry, out)
+	case n >= w.lanes && w.chooses():
+		w.scanBySkimming(point{col: col}, n, carry, out)
 	default:
 		w.scanByGroups(point{col: col}, n, carry, out)
 	}

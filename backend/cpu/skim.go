@@ -11,12 +11,19 @@ import (
 // An op that chooses, such as for the best record, seldom changes its state. So a long leaf is skimmed: all lanes are
 // tested against the one state, which takes a step only at the first point that would change it. That keeps the order.
 
-// skims reports whether the kernel has such an op, and leaves that are long enough.
+// chooses reports whether the kernel has such an op.
+func (k *kernel) chooses() bool {
+	return len(k.Sinks) == 1 && k.steps && !k.rounds && k.Turns == 0 && !k.across && k.changes() != nil
+}
+
+// skims is for a fold, whose state starts afresh in each leaf.
 func (j *job) skims() bool {
 	const fewestTiles = 32
-	isPlain := len(j.Sinks) == 1 && j.steps && !j.rounds && j.Term == nil && j.Turns == 0 && !j.across
-	return isPlain && min(j.Leaf, j.RowCols) >= fewestTiles*j.lanes && j.changes() != nil
+	return min(j.Leaf, j.RowCols) >= fewestTiles*j.lanes && j.chooses()
 }
+
+// areTooMany reports whether so many points would seldom have as many changes, if their order were random.
+func areTooMany(changes, points int) bool { return 2*changes > 8+3*bits.Len(uint(points)) }
 
 var choosingOps = []ir.Op{ir.FMin, ir.FMax, ir.UMin, ir.UMax, ir.SMin, ir.SMax, ir.And, ir.Or}
 
@@ -141,7 +148,7 @@ func (s *skimmer) stepAtChange(from point, end int) (after int) {
 	return end
 }
 
-// skim folds a leaf, unless its state changes far more often than it would in a random order.
+// skim folds a leaf, unless its state changes too often.
 func (w *worker) skim(row, leaf int) (isDone bool) {
 	col, n := w.leafSpan(leaf)
 	if n < w.lanes {
@@ -149,7 +156,7 @@ func (w *worker) skim(row, leaf int) (isDone bool) {
 	}
 	s := w.startSkimming(w.identity)
 	for at, changes := col, 0; at < col+n; changes++ {
-		if 2*changes > 8+3*bits.Len(uint(at-col)) {
+		if areTooMany(changes, at-col) {
 			return false
 		}
 		at = s.stepAtChange(point{row: row, col: at}, col+n)
@@ -168,5 +175,32 @@ func (w *worker) skimOrFold(row, leaf int) {
 		w.foldLine(row, leaf)
 	default:
 		w.foldInOrder(row, leaf)
+	}
+}
+
+// scanBySkimming repeats the state up to each change. Once there are too many, it leaves the rest to groups.
+func (w *worker) scanBySkimming(first point, n int, carry, out []uint32) {
+	s, words := w.startSkimming(carry), w.Sinks[0].Words
+	state := w.packedInput(0, len(carry))[:len(carry)]
+	copy(state, carry)
+	done := 0
+	for changes := 0; done < n && !areTooMany(changes, done); changes++ {
+		after := s.stepAtChange(first.plus(nextCol, done), first.col+n) - first.col
+		repeat(out[done*words:after*words], state[:words])
+		for k, v := range w.state {
+			copy(state[v.word:], s.values[k][:v.words])
+		}
+		copy(out[(after-1)*words:], state[:words])
+		done = after
+	}
+	if done < n {
+		w.scanByGroups(first.plus(nextCol, done), n-done, state, out[done*words:])
+	}
+}
+
+// repeat fills dst with copies of an item.
+func repeat(dst, item []uint32) {
+	for done := copy(dst, item); done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
 	}
 }

@@ -62,7 +62,11 @@ func (w *writer) handler(h handler.Handler) {
 	case !w.eachVector(h, a, b):
 		w.special(h)
 	}
-	w.dispatch()
+	if h.IsLast {
+		w.special(handler.Handler{Kind: handler.Next})
+	} else {
+		w.dispatch()
+	}
 }
 
 // horner keeps as much of A in registers as fits, beside the addend and the two spare ones.

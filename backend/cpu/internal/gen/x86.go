@@ -291,9 +291,14 @@ func (x x86) jumpIfAny(mask int, label string) {
 func (x x86) addWidened(src int) {
 	half, low, high := x.pick("X", "Y"), x.vec(src), x.vec(src+1)
 	x.line("%s $1, %s, %s%d", x.pick("VEXTRACTF128", "VEXTRACTF64X4"), low, half, src+1)
-	x.line("VCVTPS2PD %s%d, %s", half, src, low)
-	x.line("VCVTPS2PD %s%d, %s", half, src+1, high)
-	x.line("VADDPD %s, %s, %[2]s", high, low)
+	if x.is512 {
+		x.line("VCVTPS2PD %s%d, %s", half, src, low)
+		x.line("VCVTPS2PD %s%d, %s", half, src+1, high)
+		x.line("VADDPD %s, %s, %[2]s", high, low)
+	} else { // whose tile has had one rounding fewer
+		x.line("VADDPS X%d, X%d, X%[2]d", src+1, src)
+		x.line("VCVTPS2PD X%d, %s", src, low)
+	}
 	x.line("VADDPD (AX), %s, %[1]s", low)
 	x.line("VMOVUPS %s, (AX)", low)
 }

@@ -20,6 +20,8 @@ type Handler struct {
 	Format Format
 	// Uniform says that all lanes hold the same, so that only the first vector of the accumulator counts.
 	Uniform bool
+	// IsLast says that Next follows, and is done without a jump to it.
+	IsLast bool
 }
 
 // Form is the kind of an operand.
@@ -119,6 +121,9 @@ func (h Handler) String() string {
 	if h.Uniform {
 		name += "_uniform"
 	}
+	if h.IsLast {
+		name += "_last"
+	}
 	return fmt.Sprint(name, forms[h.A], forms[h.B], formats[h.Format])
 }
 
@@ -154,8 +159,16 @@ func All() []Handler {
 			}
 		}
 	}
+	for _, h := range all {
+		if h.IsLast = h.CanBeLast(); h.IsLast {
+			all = append(all, h)
+		}
+	}
 	return append(all, uniforms()...)
 }
+
+// CanBeLast reports whether a handler has a twin that IsLast.
+func (h Handler) CanBeLast() bool { return (h.Kind == Fold || h.Kind == Store) && !h.Uniform }
 
 // wholeTile holds the primitives whose handlers work on several vectors at once.
 var wholeTile = []ir.Op{ir.Exp2, ir.Log2, ir.Power, ir.Exponent}

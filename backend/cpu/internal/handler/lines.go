@@ -30,5 +30,5 @@ type Folding struct {
 
 // Folds returns the handlers of the kind Fold, in the order of the tables of their routines.
 func Folds() []Handler {
-	return slices.DeleteFunc(All(), func(h Handler) bool { return h.Kind != Fold })
+	return slices.DeleteFunc(All(), func(h Handler) bool { return h.Kind != Fold || h.IsLast })
 }

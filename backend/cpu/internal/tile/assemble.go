@@ -95,7 +95,10 @@ func (c *compiler) assemble(isa *ISA) *Program {
 		case s.isJump():
 			p.code, previous = append(p.code, instruction{handler: isa.address(s.Handler)}), s
 		case s.Kind != handler.Store || len(values) == 0 || last[s.a] > at:
-			if horner, ok := s.hornerAfter(previous); ok {
+			if s.Kind == handler.Next && previous != nil && previous.CanBeLast() {
+				previous.IsLast = true
+				p.code[len(p.code)-1].handler = isa.address(previous.Handler)
+			} else if horner, ok := s.hornerAfter(previous); ok {
 				p.code[len(p.code)-1].handler = isa.address(horner)
 			} else if untilAsking--; c.Asks && untilAsking == 0 {
 				ask := instruction{handler: isa.address(handler.Handler{Kind: handler.Ask})}

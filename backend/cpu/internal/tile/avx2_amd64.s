@@ -1392,9 +1392,8 @@ TEXT fold_fadd_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	VADDPS Y3, Y1, Y1
 	VADDPS Y1, Y0, Y0
 	VEXTRACTF128 $1, Y0, X1
+	VADDPS X1, X0, X0
 	VCVTPS2PD X0, Y0
-	VCVTPS2PD X1, Y1
-	VADDPD Y1, Y0, Y0
 	VADDPD (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ $16, SI
@@ -9255,6 +9254,656 @@ TEXT unary_exponent_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT store_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fadd_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VADDPS Y4, Y0, Y0
+	VADDPS Y5, Y1, Y1
+	VADDPS Y6, Y2, Y2
+	VADDPS Y7, Y3, Y3
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y1, Y1
+	VADDPS Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDPS X1, X0, X0
+	VCVTPS2PD X0, Y0
+	VADDPD (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMULPS Y4, Y0, Y0
+	VMULPS Y5, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y7, Y3, Y3
+	VMULPS Y2, Y0, Y0
+	VMULPS Y3, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VMULPS 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPS $3, Y0, Y0, Y14
+	VMINPS Y4, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPS $3, Y1, Y1, Y14
+	VMINPS Y5, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPS $3, Y2, Y2, Y14
+	VMINPS Y6, Y2, Y2
+	VORPS Y14, Y2, Y2
+	VCMPPS $3, Y3, Y3, Y14
+	VMINPS Y7, Y3, Y3
+	VORPS Y14, Y3, Y3
+	VCMPPS $3, Y0, Y0, Y14
+	VMINPS Y2, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPS $3, Y1, Y1, Y14
+	VMINPS Y3, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPS $3, Y0, Y0, Y14
+	VMINPS Y1, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPS $3, Y0, Y0, Y14
+	VMINPS 0(AX), Y0, Y0
+	VORPS Y14, Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPS $3, Y0, Y0, Y14
+	VMAXPS Y4, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPS $3, Y1, Y1, Y14
+	VMAXPS Y5, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPS $3, Y2, Y2, Y14
+	VMAXPS Y6, Y2, Y2
+	VORPS Y14, Y2, Y2
+	VCMPPS $3, Y3, Y3, Y14
+	VMAXPS Y7, Y3, Y3
+	VORPS Y14, Y3, Y3
+	VCMPPS $3, Y0, Y0, Y14
+	VMAXPS Y2, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPS $3, Y1, Y1, Y14
+	VMAXPS Y3, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPS $3, Y0, Y0, Y14
+	VMAXPS Y1, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPS $3, Y0, Y0, Y14
+	VMAXPS 0(AX), Y0, Y0
+	VORPS Y14, Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_add_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPADDD Y4, Y0, Y0
+	VPADDD Y5, Y1, Y1
+	VPADDD Y6, Y2, Y2
+	VPADDD Y7, Y3, Y3
+	VPADDD Y2, Y0, Y0
+	VPADDD Y3, Y1, Y1
+	VPADDD Y1, Y0, Y0
+	VPADDD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_mul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMULLD Y4, Y0, Y0
+	VPMULLD Y5, Y1, Y1
+	VPMULLD Y6, Y2, Y2
+	VPMULLD Y7, Y3, Y3
+	VPMULLD Y2, Y0, Y0
+	VPMULLD Y3, Y1, Y1
+	VPMULLD Y1, Y0, Y0
+	VPMULLD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_and_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VANDPS Y4, Y0, Y0
+	VANDPS Y5, Y1, Y1
+	VANDPS Y6, Y2, Y2
+	VANDPS Y7, Y3, Y3
+	VANDPS Y2, Y0, Y0
+	VANDPS Y3, Y1, Y1
+	VANDPS Y1, Y0, Y0
+	VANDPS 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_or_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VORPS Y4, Y0, Y0
+	VORPS Y5, Y1, Y1
+	VORPS Y6, Y2, Y2
+	VORPS Y7, Y3, Y3
+	VORPS Y2, Y0, Y0
+	VORPS Y3, Y1, Y1
+	VORPS Y1, Y0, Y0
+	VORPS 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_xor_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VXORPS Y4, Y0, Y0
+	VXORPS Y5, Y1, Y1
+	VXORPS Y6, Y2, Y2
+	VXORPS Y7, Y3, Y3
+	VXORPS Y2, Y0, Y0
+	VXORPS Y3, Y1, Y1
+	VXORPS Y1, Y0, Y0
+	VXORPS 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_umin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMINUD Y4, Y0, Y0
+	VPMINUD Y5, Y1, Y1
+	VPMINUD Y6, Y2, Y2
+	VPMINUD Y7, Y3, Y3
+	VPMINUD Y2, Y0, Y0
+	VPMINUD Y3, Y1, Y1
+	VPMINUD Y1, Y0, Y0
+	VPMINUD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_umax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMAXUD Y4, Y0, Y0
+	VPMAXUD Y5, Y1, Y1
+	VPMAXUD Y6, Y2, Y2
+	VPMAXUD Y7, Y3, Y3
+	VPMAXUD Y2, Y0, Y0
+	VPMAXUD Y3, Y1, Y1
+	VPMAXUD Y1, Y0, Y0
+	VPMAXUD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_smin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMINSD Y4, Y0, Y0
+	VPMINSD Y5, Y1, Y1
+	VPMINSD Y6, Y2, Y2
+	VPMINSD Y7, Y3, Y3
+	VPMINSD Y2, Y0, Y0
+	VPMINSD Y3, Y1, Y1
+	VPMINSD Y1, Y0, Y0
+	VPMINSD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_smax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMAXSD Y4, Y0, Y0
+	VPMAXSD Y5, Y1, Y1
+	VPMAXSD Y6, Y2, Y2
+	VPMAXSD Y7, Y3, Y3
+	VPMAXSD Y2, Y0, Y0
+	VPMAXSD Y3, Y1, Y1
+	VPMAXSD Y1, Y0, Y0
+	VPMAXSD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fadd_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VADDPD Y4, Y0, Y0
+	VADDPD Y5, Y1, Y1
+	VADDPD Y6, Y2, Y2
+	VADDPD Y7, Y3, Y3
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	VMOVUPS 0(AX), Y10
+	VADDPD Y0, Y10, Y11
+	VMOVUPS Y11, 0(AX)
+	VSUBPD Y10, Y11, Y12
+	VSUBPD Y12, Y0, Y0
+	VSUBPD Y12, Y11, Y11
+	VSUBPD Y11, Y10, Y10
+	VADDPD Y10, Y0, Y0
+	VADDPD 32(AX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmul_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMULPD Y4, Y0, Y0
+	VMULPD Y5, Y1, Y1
+	VMULPD Y6, Y2, Y2
+	VMULPD Y7, Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	VMULPD Y1, Y0, Y0
+	VMULPD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmin_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPD $3, Y0, Y0, Y14
+	VMINPD Y4, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPD $3, Y1, Y1, Y14
+	VMINPD Y5, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPD $3, Y2, Y2, Y14
+	VMINPD Y6, Y2, Y2
+	VORPS Y14, Y2, Y2
+	VCMPPD $3, Y3, Y3, Y14
+	VMINPD Y7, Y3, Y3
+	VORPS Y14, Y3, Y3
+	VCMPPD $3, Y0, Y0, Y14
+	VMINPD Y2, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPD $3, Y1, Y1, Y14
+	VMINPD Y3, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPD $3, Y0, Y0, Y14
+	VMINPD Y1, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPD $3, Y0, Y0, Y14
+	VMINPD 0(AX), Y0, Y0
+	VORPS Y14, Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmax_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPD $3, Y0, Y0, Y14
+	VMAXPD Y4, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPD $3, Y1, Y1, Y14
+	VMAXPD Y5, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPD $3, Y2, Y2, Y14
+	VMAXPD Y6, Y2, Y2
+	VORPS Y14, Y2, Y2
+	VCMPPD $3, Y3, Y3, Y14
+	VMAXPD Y7, Y3, Y3
+	VORPS Y14, Y3, Y3
+	VCMPPD $3, Y0, Y0, Y14
+	VMAXPD Y2, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPD $3, Y1, Y1, Y14
+	VMAXPD Y3, Y1, Y1
+	VORPS Y14, Y1, Y1
+	VCMPPD $3, Y0, Y0, Y14
+	VMAXPD Y1, Y0, Y0
+	VORPS Y14, Y0, Y0
+	VCMPPD $3, Y0, Y0, Y14
+	VMAXPD 0(AX), Y0, Y0
+	VORPS Y14, Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
 TEXT store_uniform_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), R12
 	MOVQ 8(DI)(R12*1), AX
@@ -16076,95 +16725,113 @@ DATA ·handlersAVX2+1920(SB)/8, $unary_narrow_double<>(SB)
 DATA ·handlersAVX2+1928(SB)/8, $unary_low_double<>(SB)
 DATA ·handlersAVX2+1936(SB)/8, $unary_high_double<>(SB)
 DATA ·handlersAVX2+1944(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersAVX2+1952(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersAVX2+1960(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersAVX2+1968(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersAVX2+1976(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersAVX2+1984(SB)/8, $square_uniform<>(SB)
-DATA ·handlersAVX2+1992(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersAVX2+2000(SB)/8, $squareadd_uniform_s<>(SB)
-DATA ·handlersAVX2+2008(SB)/8, $muladd_uniform_s_s<>(SB)
-DATA ·handlersAVX2+2016(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersAVX2+2024(SB)/8, $binary_fadd_uniform_s<>(SB)
-DATA ·handlersAVX2+2032(SB)/8, $binary_fsub_uniform_s<>(SB)
-DATA ·handlersAVX2+2040(SB)/8, $reversed_fsub_uniform_s<>(SB)
-DATA ·handlersAVX2+2048(SB)/8, $binary_fmul_uniform_s<>(SB)
-DATA ·handlersAVX2+2056(SB)/8, $binary_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX2+2064(SB)/8, $reversed_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX2+2072(SB)/8, $unary_fsqrt_uniform<>(SB)
-DATA ·handlersAVX2+2080(SB)/8, $unary_fneg_uniform<>(SB)
-DATA ·handlersAVX2+2088(SB)/8, $unary_fabs_uniform<>(SB)
-DATA ·handlersAVX2+2096(SB)/8, $binary_fmin_uniform_s<>(SB)
-DATA ·handlersAVX2+2104(SB)/8, $binary_fmax_uniform_s<>(SB)
-DATA ·handlersAVX2+2112(SB)/8, $unary_floor_uniform<>(SB)
-DATA ·handlersAVX2+2120(SB)/8, $unary_round_uniform<>(SB)
-DATA ·handlersAVX2+2128(SB)/8, $binary_feq_uniform_s<>(SB)
-DATA ·handlersAVX2+2136(SB)/8, $binary_flt_uniform_s<>(SB)
-DATA ·handlersAVX2+2144(SB)/8, $reversed_flt_uniform_s<>(SB)
-DATA ·handlersAVX2+2152(SB)/8, $binary_fle_uniform_s<>(SB)
-DATA ·handlersAVX2+2160(SB)/8, $reversed_fle_uniform_s<>(SB)
-DATA ·handlersAVX2+2168(SB)/8, $unary_isnan_uniform<>(SB)
-DATA ·handlersAVX2+2176(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersAVX2+2184(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersAVX2+2192(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersAVX2+2200(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersAVX2+2208(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX2+2216(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX2+2224(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersAVX2+2232(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersAVX2+2240(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersAVX2+2248(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersAVX2+2256(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersAVX2+2264(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersAVX2+2272(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersAVX2+2280(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersAVX2+2288(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersAVX2+2296(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersAVX2+2304(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersAVX2+2312(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersAVX2+2320(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersAVX2+2328(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersAVX2+2336(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersAVX2+2344(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersAVX2+2352(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersAVX2+2360(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersAVX2+2368(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersAVX2+2376(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersAVX2+2384(SB)/8, $unary_not_uniform<>(SB)
-DATA ·handlersAVX2+2392(SB)/8, $unary_ftos_uniform<>(SB)
-DATA ·handlersAVX2+2400(SB)/8, $unary_stof_uniform<>(SB)
-DATA ·handlersAVX2+2408(SB)/8, $unary_fromhalf_uniform<>(SB)
-DATA ·handlersAVX2+2416(SB)/8, $unary_tohalf_uniform<>(SB)
-DATA ·handlersAVX2+2424(SB)/8, $unary_widen_uniform<>(SB)
-DATA ·handlersAVX2+2432(SB)/8, $unary_stod_uniform<>(SB)
-DATA ·handlersAVX2+2440(SB)/8, $binary_join_uniform_s<>(SB)
-DATA ·handlersAVX2+2448(SB)/8, $reversed_join_uniform_s<>(SB)
-DATA ·handlersAVX2+2456(SB)/8, $square_uniform_double<>(SB)
-DATA ·handlersAVX2+2464(SB)/8, $load_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2472(SB)/8, $squareadd_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2480(SB)/8, $muladd_uniform_s_s_double<>(SB)
-DATA ·handlersAVX2+2488(SB)/8, $select_uniform_s_s_double<>(SB)
-DATA ·handlersAVX2+2496(SB)/8, $binary_fadd_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2504(SB)/8, $binary_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2512(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2520(SB)/8, $binary_fmul_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2528(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2536(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2544(SB)/8, $unary_fsqrt_uniform_double<>(SB)
-DATA ·handlersAVX2+2552(SB)/8, $unary_fneg_uniform_double<>(SB)
-DATA ·handlersAVX2+2560(SB)/8, $unary_fabs_uniform_double<>(SB)
-DATA ·handlersAVX2+2568(SB)/8, $binary_fmin_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2576(SB)/8, $binary_fmax_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2584(SB)/8, $unary_floor_uniform_double<>(SB)
-DATA ·handlersAVX2+2592(SB)/8, $unary_round_uniform_double<>(SB)
-DATA ·handlersAVX2+2600(SB)/8, $binary_feq_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2608(SB)/8, $binary_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2616(SB)/8, $reversed_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2624(SB)/8, $binary_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2632(SB)/8, $reversed_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2640(SB)/8, $unary_isnan_uniform_double<>(SB)
-DATA ·handlersAVX2+2648(SB)/8, $unary_ftos_uniform_double<>(SB)
-DATA ·handlersAVX2+2656(SB)/8, $unary_narrow_uniform_double<>(SB)
-DATA ·handlersAVX2+2664(SB)/8, $unary_low_uniform_double<>(SB)
-DATA ·handlersAVX2+2672(SB)/8, $unary_high_uniform_double<>(SB)
-GLOBL ·handlersAVX2(SB), RODATA|NOPTR, $2680
+DATA ·handlersAVX2+1952(SB)/8, $store_last_t<>(SB)
+DATA ·handlersAVX2+1960(SB)/8, $fold_fadd_last_t<>(SB)
+DATA ·handlersAVX2+1968(SB)/8, $fold_fmul_last_t<>(SB)
+DATA ·handlersAVX2+1976(SB)/8, $fold_fmin_last_t<>(SB)
+DATA ·handlersAVX2+1984(SB)/8, $fold_fmax_last_t<>(SB)
+DATA ·handlersAVX2+1992(SB)/8, $fold_add_last_t<>(SB)
+DATA ·handlersAVX2+2000(SB)/8, $fold_mul_last_t<>(SB)
+DATA ·handlersAVX2+2008(SB)/8, $fold_and_last_t<>(SB)
+DATA ·handlersAVX2+2016(SB)/8, $fold_or_last_t<>(SB)
+DATA ·handlersAVX2+2024(SB)/8, $fold_xor_last_t<>(SB)
+DATA ·handlersAVX2+2032(SB)/8, $fold_umin_last_t<>(SB)
+DATA ·handlersAVX2+2040(SB)/8, $fold_umax_last_t<>(SB)
+DATA ·handlersAVX2+2048(SB)/8, $fold_smin_last_t<>(SB)
+DATA ·handlersAVX2+2056(SB)/8, $fold_smax_last_t<>(SB)
+DATA ·handlersAVX2+2064(SB)/8, $fold_fadd_last_t_double<>(SB)
+DATA ·handlersAVX2+2072(SB)/8, $fold_fmul_last_t_double<>(SB)
+DATA ·handlersAVX2+2080(SB)/8, $fold_fmin_last_t_double<>(SB)
+DATA ·handlersAVX2+2088(SB)/8, $fold_fmax_last_t_double<>(SB)
+DATA ·handlersAVX2+2096(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersAVX2+2104(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersAVX2+2112(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersAVX2+2120(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersAVX2+2128(SB)/8, $square_uniform<>(SB)
+DATA ·handlersAVX2+2136(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersAVX2+2144(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersAVX2+2152(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersAVX2+2160(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersAVX2+2168(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersAVX2+2176(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersAVX2+2184(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersAVX2+2192(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersAVX2+2200(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX2+2208(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX2+2216(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersAVX2+2224(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersAVX2+2232(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersAVX2+2240(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersAVX2+2248(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersAVX2+2256(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersAVX2+2264(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersAVX2+2272(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersAVX2+2280(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersAVX2+2288(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersAVX2+2296(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersAVX2+2304(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersAVX2+2312(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersAVX2+2320(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersAVX2+2328(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersAVX2+2336(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersAVX2+2344(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersAVX2+2352(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX2+2360(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX2+2368(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersAVX2+2376(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersAVX2+2384(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersAVX2+2392(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersAVX2+2400(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersAVX2+2408(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersAVX2+2416(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersAVX2+2424(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersAVX2+2432(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersAVX2+2440(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersAVX2+2448(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersAVX2+2456(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersAVX2+2464(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersAVX2+2472(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersAVX2+2480(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersAVX2+2488(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersAVX2+2496(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersAVX2+2504(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersAVX2+2512(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersAVX2+2520(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersAVX2+2528(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersAVX2+2536(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersAVX2+2544(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersAVX2+2552(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersAVX2+2560(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersAVX2+2568(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersAVX2+2576(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersAVX2+2584(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersAVX2+2592(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersAVX2+2600(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersAVX2+2608(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2616(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2624(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersAVX2+2632(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersAVX2+2640(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2648(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2656(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2664(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2672(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2680(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2688(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersAVX2+2696(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersAVX2+2704(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersAVX2+2712(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2720(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2728(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersAVX2+2736(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersAVX2+2744(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2752(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2760(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2768(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2776(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2784(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersAVX2+2792(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersAVX2+2800(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersAVX2+2808(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersAVX2+2816(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersAVX2(SB), RODATA|NOPTR, $2824

@@ -16152,6 +16152,801 @@ TEXT unary_exponent_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT store_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS Z0, 0(AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	VMOVUPS Z7, 448(AX)
+	VMOVUPS Z8, 512(AX)
+	VMOVUPS Z9, 576(AX)
+	VMOVUPS Z10, 640(AX)
+	VMOVUPS Z11, 704(AX)
+	VMOVUPS Z12, 768(AX)
+	VMOVUPS Z13, 832(AX)
+	VMOVUPS Z14, 896(AX)
+	VMOVUPS Z15, 960(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fadd_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VADDPS Z8, Z0, Z0
+	VADDPS Z9, Z1, Z1
+	VADDPS Z10, Z2, Z2
+	VADDPS Z11, Z3, Z3
+	VADDPS Z12, Z4, Z4
+	VADDPS Z13, Z5, Z5
+	VADDPS Z14, Z6, Z6
+	VADDPS Z15, Z7, Z7
+	VADDPS Z4, Z0, Z0
+	VADDPS Z5, Z1, Z1
+	VADDPS Z6, Z2, Z2
+	VADDPS Z7, Z3, Z3
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z1, Z1
+	VADDPS Z1, Z0, Z0
+	VEXTRACTF64X4 $1, Z0, Y1
+	VCVTPS2PD Y0, Z0
+	VCVTPS2PD Y1, Z1
+	VADDPD Z1, Z0, Z0
+	VADDPD (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMULPS Z8, Z0, Z0
+	VMULPS Z9, Z1, Z1
+	VMULPS Z10, Z2, Z2
+	VMULPS Z11, Z3, Z3
+	VMULPS Z12, Z4, Z4
+	VMULPS Z13, Z5, Z5
+	VMULPS Z14, Z6, Z6
+	VMULPS Z15, Z7, Z7
+	VMULPS Z4, Z0, Z0
+	VMULPS Z5, Z1, Z1
+	VMULPS Z6, Z2, Z2
+	VMULPS Z7, Z3, Z3
+	VMULPS Z2, Z0, Z0
+	VMULPS Z3, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VMULPS 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPS $7, Z0, Z0, K1
+	VMINPS Z8, Z0, K1, Z0
+	VCMPPS $7, Z1, Z1, K1
+	VMINPS Z9, Z1, K1, Z1
+	VCMPPS $7, Z2, Z2, K1
+	VMINPS Z10, Z2, K1, Z2
+	VCMPPS $7, Z3, Z3, K1
+	VMINPS Z11, Z3, K1, Z3
+	VCMPPS $7, Z4, Z4, K1
+	VMINPS Z12, Z4, K1, Z4
+	VCMPPS $7, Z5, Z5, K1
+	VMINPS Z13, Z5, K1, Z5
+	VCMPPS $7, Z6, Z6, K1
+	VMINPS Z14, Z6, K1, Z6
+	VCMPPS $7, Z7, Z7, K1
+	VMINPS Z15, Z7, K1, Z7
+	VCMPPS $7, Z0, Z0, K1
+	VMINPS Z4, Z0, K1, Z0
+	VCMPPS $7, Z1, Z1, K1
+	VMINPS Z5, Z1, K1, Z1
+	VCMPPS $7, Z2, Z2, K1
+	VMINPS Z6, Z2, K1, Z2
+	VCMPPS $7, Z3, Z3, K1
+	VMINPS Z7, Z3, K1, Z3
+	VCMPPS $7, Z0, Z0, K1
+	VMINPS Z2, Z0, K1, Z0
+	VCMPPS $7, Z1, Z1, K1
+	VMINPS Z3, Z1, K1, Z1
+	VCMPPS $7, Z0, Z0, K1
+	VMINPS Z1, Z0, K1, Z0
+	VCMPPS $7, Z0, Z0, K1
+	VMINPS 0(AX), Z0, K1, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPS $7, Z0, Z0, K1
+	VMAXPS Z8, Z0, K1, Z0
+	VCMPPS $7, Z1, Z1, K1
+	VMAXPS Z9, Z1, K1, Z1
+	VCMPPS $7, Z2, Z2, K1
+	VMAXPS Z10, Z2, K1, Z2
+	VCMPPS $7, Z3, Z3, K1
+	VMAXPS Z11, Z3, K1, Z3
+	VCMPPS $7, Z4, Z4, K1
+	VMAXPS Z12, Z4, K1, Z4
+	VCMPPS $7, Z5, Z5, K1
+	VMAXPS Z13, Z5, K1, Z5
+	VCMPPS $7, Z6, Z6, K1
+	VMAXPS Z14, Z6, K1, Z6
+	VCMPPS $7, Z7, Z7, K1
+	VMAXPS Z15, Z7, K1, Z7
+	VCMPPS $7, Z0, Z0, K1
+	VMAXPS Z4, Z0, K1, Z0
+	VCMPPS $7, Z1, Z1, K1
+	VMAXPS Z5, Z1, K1, Z1
+	VCMPPS $7, Z2, Z2, K1
+	VMAXPS Z6, Z2, K1, Z2
+	VCMPPS $7, Z3, Z3, K1
+	VMAXPS Z7, Z3, K1, Z3
+	VCMPPS $7, Z0, Z0, K1
+	VMAXPS Z2, Z0, K1, Z0
+	VCMPPS $7, Z1, Z1, K1
+	VMAXPS Z3, Z1, K1, Z1
+	VCMPPS $7, Z0, Z0, K1
+	VMAXPS Z1, Z0, K1, Z0
+	VCMPPS $7, Z0, Z0, K1
+	VMAXPS 0(AX), Z0, K1, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_add_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPADDD Z8, Z0, Z0
+	VPADDD Z9, Z1, Z1
+	VPADDD Z10, Z2, Z2
+	VPADDD Z11, Z3, Z3
+	VPADDD Z12, Z4, Z4
+	VPADDD Z13, Z5, Z5
+	VPADDD Z14, Z6, Z6
+	VPADDD Z15, Z7, Z7
+	VPADDD Z4, Z0, Z0
+	VPADDD Z5, Z1, Z1
+	VPADDD Z6, Z2, Z2
+	VPADDD Z7, Z3, Z3
+	VPADDD Z2, Z0, Z0
+	VPADDD Z3, Z1, Z1
+	VPADDD Z1, Z0, Z0
+	VPADDD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_mul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMULLD Z8, Z0, Z0
+	VPMULLD Z9, Z1, Z1
+	VPMULLD Z10, Z2, Z2
+	VPMULLD Z11, Z3, Z3
+	VPMULLD Z12, Z4, Z4
+	VPMULLD Z13, Z5, Z5
+	VPMULLD Z14, Z6, Z6
+	VPMULLD Z15, Z7, Z7
+	VPMULLD Z4, Z0, Z0
+	VPMULLD Z5, Z1, Z1
+	VPMULLD Z6, Z2, Z2
+	VPMULLD Z7, Z3, Z3
+	VPMULLD Z2, Z0, Z0
+	VPMULLD Z3, Z1, Z1
+	VPMULLD Z1, Z0, Z0
+	VPMULLD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_and_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VANDPS Z8, Z0, Z0
+	VANDPS Z9, Z1, Z1
+	VANDPS Z10, Z2, Z2
+	VANDPS Z11, Z3, Z3
+	VANDPS Z12, Z4, Z4
+	VANDPS Z13, Z5, Z5
+	VANDPS Z14, Z6, Z6
+	VANDPS Z15, Z7, Z7
+	VANDPS Z4, Z0, Z0
+	VANDPS Z5, Z1, Z1
+	VANDPS Z6, Z2, Z2
+	VANDPS Z7, Z3, Z3
+	VANDPS Z2, Z0, Z0
+	VANDPS Z3, Z1, Z1
+	VANDPS Z1, Z0, Z0
+	VANDPS 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_or_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VORPS Z8, Z0, Z0
+	VORPS Z9, Z1, Z1
+	VORPS Z10, Z2, Z2
+	VORPS Z11, Z3, Z3
+	VORPS Z12, Z4, Z4
+	VORPS Z13, Z5, Z5
+	VORPS Z14, Z6, Z6
+	VORPS Z15, Z7, Z7
+	VORPS Z4, Z0, Z0
+	VORPS Z5, Z1, Z1
+	VORPS Z6, Z2, Z2
+	VORPS Z7, Z3, Z3
+	VORPS Z2, Z0, Z0
+	VORPS Z3, Z1, Z1
+	VORPS Z1, Z0, Z0
+	VORPS 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_xor_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VXORPS Z8, Z0, Z0
+	VXORPS Z9, Z1, Z1
+	VXORPS Z10, Z2, Z2
+	VXORPS Z11, Z3, Z3
+	VXORPS Z12, Z4, Z4
+	VXORPS Z13, Z5, Z5
+	VXORPS Z14, Z6, Z6
+	VXORPS Z15, Z7, Z7
+	VXORPS Z4, Z0, Z0
+	VXORPS Z5, Z1, Z1
+	VXORPS Z6, Z2, Z2
+	VXORPS Z7, Z3, Z3
+	VXORPS Z2, Z0, Z0
+	VXORPS Z3, Z1, Z1
+	VXORPS Z1, Z0, Z0
+	VXORPS 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_umin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMINUD Z8, Z0, Z0
+	VPMINUD Z9, Z1, Z1
+	VPMINUD Z10, Z2, Z2
+	VPMINUD Z11, Z3, Z3
+	VPMINUD Z12, Z4, Z4
+	VPMINUD Z13, Z5, Z5
+	VPMINUD Z14, Z6, Z6
+	VPMINUD Z15, Z7, Z7
+	VPMINUD Z4, Z0, Z0
+	VPMINUD Z5, Z1, Z1
+	VPMINUD Z6, Z2, Z2
+	VPMINUD Z7, Z3, Z3
+	VPMINUD Z2, Z0, Z0
+	VPMINUD Z3, Z1, Z1
+	VPMINUD Z1, Z0, Z0
+	VPMINUD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_umax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMAXUD Z8, Z0, Z0
+	VPMAXUD Z9, Z1, Z1
+	VPMAXUD Z10, Z2, Z2
+	VPMAXUD Z11, Z3, Z3
+	VPMAXUD Z12, Z4, Z4
+	VPMAXUD Z13, Z5, Z5
+	VPMAXUD Z14, Z6, Z6
+	VPMAXUD Z15, Z7, Z7
+	VPMAXUD Z4, Z0, Z0
+	VPMAXUD Z5, Z1, Z1
+	VPMAXUD Z6, Z2, Z2
+	VPMAXUD Z7, Z3, Z3
+	VPMAXUD Z2, Z0, Z0
+	VPMAXUD Z3, Z1, Z1
+	VPMAXUD Z1, Z0, Z0
+	VPMAXUD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_smin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMINSD Z8, Z0, Z0
+	VPMINSD Z9, Z1, Z1
+	VPMINSD Z10, Z2, Z2
+	VPMINSD Z11, Z3, Z3
+	VPMINSD Z12, Z4, Z4
+	VPMINSD Z13, Z5, Z5
+	VPMINSD Z14, Z6, Z6
+	VPMINSD Z15, Z7, Z7
+	VPMINSD Z4, Z0, Z0
+	VPMINSD Z5, Z1, Z1
+	VPMINSD Z6, Z2, Z2
+	VPMINSD Z7, Z3, Z3
+	VPMINSD Z2, Z0, Z0
+	VPMINSD Z3, Z1, Z1
+	VPMINSD Z1, Z0, Z0
+	VPMINSD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_smax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VPMAXSD Z8, Z0, Z0
+	VPMAXSD Z9, Z1, Z1
+	VPMAXSD Z10, Z2, Z2
+	VPMAXSD Z11, Z3, Z3
+	VPMAXSD Z12, Z4, Z4
+	VPMAXSD Z13, Z5, Z5
+	VPMAXSD Z14, Z6, Z6
+	VPMAXSD Z15, Z7, Z7
+	VPMAXSD Z4, Z0, Z0
+	VPMAXSD Z5, Z1, Z1
+	VPMAXSD Z6, Z2, Z2
+	VPMAXSD Z7, Z3, Z3
+	VPMAXSD Z2, Z0, Z0
+	VPMAXSD Z3, Z1, Z1
+	VPMAXSD Z1, Z0, Z0
+	VPMAXSD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fadd_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VADDPD Z8, Z0, Z0
+	VADDPD Z9, Z1, Z1
+	VADDPD Z10, Z2, Z2
+	VADDPD Z11, Z3, Z3
+	VADDPD Z12, Z4, Z4
+	VADDPD Z13, Z5, Z5
+	VADDPD Z14, Z6, Z6
+	VADDPD Z15, Z7, Z7
+	VADDPD Z4, Z0, Z0
+	VADDPD Z5, Z1, Z1
+	VADDPD Z6, Z2, Z2
+	VADDPD Z7, Z3, Z3
+	VADDPD Z2, Z0, Z0
+	VADDPD Z3, Z1, Z1
+	VADDPD Z1, Z0, Z0
+	VMOVUPS 0(AX), Z18
+	VADDPD Z0, Z18, Z19
+	VMOVUPS Z19, 0(AX)
+	VSUBPD Z18, Z19, Z20
+	VSUBPD Z20, Z0, Z0
+	VSUBPD Z20, Z19, Z19
+	VSUBPD Z19, Z18, Z18
+	VADDPD Z18, Z0, Z0
+	VADDPD 64(AX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmul_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMULPD Z8, Z0, Z0
+	VMULPD Z9, Z1, Z1
+	VMULPD Z10, Z2, Z2
+	VMULPD Z11, Z3, Z3
+	VMULPD Z12, Z4, Z4
+	VMULPD Z13, Z5, Z5
+	VMULPD Z14, Z6, Z6
+	VMULPD Z15, Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	VMULPD Z1, Z0, Z0
+	VMULPD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmin_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPD $7, Z0, Z0, K1
+	VMINPD Z8, Z0, K1, Z0
+	VCMPPD $7, Z1, Z1, K1
+	VMINPD Z9, Z1, K1, Z1
+	VCMPPD $7, Z2, Z2, K1
+	VMINPD Z10, Z2, K1, Z2
+	VCMPPD $7, Z3, Z3, K1
+	VMINPD Z11, Z3, K1, Z3
+	VCMPPD $7, Z4, Z4, K1
+	VMINPD Z12, Z4, K1, Z4
+	VCMPPD $7, Z5, Z5, K1
+	VMINPD Z13, Z5, K1, Z5
+	VCMPPD $7, Z6, Z6, K1
+	VMINPD Z14, Z6, K1, Z6
+	VCMPPD $7, Z7, Z7, K1
+	VMINPD Z15, Z7, K1, Z7
+	VCMPPD $7, Z0, Z0, K1
+	VMINPD Z4, Z0, K1, Z0
+	VCMPPD $7, Z1, Z1, K1
+	VMINPD Z5, Z1, K1, Z1
+	VCMPPD $7, Z2, Z2, K1
+	VMINPD Z6, Z2, K1, Z2
+	VCMPPD $7, Z3, Z3, K1
+	VMINPD Z7, Z3, K1, Z3
+	VCMPPD $7, Z0, Z0, K1
+	VMINPD Z2, Z0, K1, Z0
+	VCMPPD $7, Z1, Z1, K1
+	VMINPD Z3, Z1, K1, Z1
+	VCMPPD $7, Z0, Z0, K1
+	VMINPD Z1, Z0, K1, Z0
+	VCMPPD $7, Z0, Z0, K1
+	VMINPD 0(AX), Z0, K1, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
+TEXT fold_fmax_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VCMPPD $7, Z0, Z0, K1
+	VMAXPD Z8, Z0, K1, Z0
+	VCMPPD $7, Z1, Z1, K1
+	VMAXPD Z9, Z1, K1, Z1
+	VCMPPD $7, Z2, Z2, K1
+	VMAXPD Z10, Z2, K1, Z2
+	VCMPPD $7, Z3, Z3, K1
+	VMAXPD Z11, Z3, K1, Z3
+	VCMPPD $7, Z4, Z4, K1
+	VMAXPD Z12, Z4, K1, Z4
+	VCMPPD $7, Z5, Z5, K1
+	VMAXPD Z13, Z5, K1, Z5
+	VCMPPD $7, Z6, Z6, K1
+	VMAXPD Z14, Z6, K1, Z6
+	VCMPPD $7, Z7, Z7, K1
+	VMAXPD Z15, Z7, K1, Z7
+	VCMPPD $7, Z0, Z0, K1
+	VMAXPD Z4, Z0, K1, Z0
+	VCMPPD $7, Z1, Z1, K1
+	VMAXPD Z5, Z1, K1, Z1
+	VCMPPD $7, Z2, Z2, K1
+	VMAXPD Z6, Z2, K1, Z2
+	VCMPPD $7, Z3, Z3, K1
+	VMAXPD Z7, Z3, K1, Z3
+	VCMPPD $7, Z0, Z0, K1
+	VMAXPD Z2, Z0, K1, Z0
+	VCMPPD $7, Z1, Z1, K1
+	VMAXPD Z3, Z1, K1, Z1
+	VCMPPD $7, Z0, Z0, K1
+	VMAXPD Z1, Z0, K1, Z0
+	VCMPPD $7, Z0, Z0, K1
+	VMAXPD 0(AX), Z0, K1, Z0
+	VMOVUPS Z0, 0(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
 TEXT store_uniform_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), R12
 	MOVQ 8(DI)(R12*1), AX
@@ -28219,95 +29014,113 @@ DATA ·handlersAVX512+1920(SB)/8, $unary_narrow_double<>(SB)
 DATA ·handlersAVX512+1928(SB)/8, $unary_low_double<>(SB)
 DATA ·handlersAVX512+1936(SB)/8, $unary_high_double<>(SB)
 DATA ·handlersAVX512+1944(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersAVX512+1952(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersAVX512+1960(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersAVX512+1968(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersAVX512+1976(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersAVX512+1984(SB)/8, $square_uniform<>(SB)
-DATA ·handlersAVX512+1992(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersAVX512+2000(SB)/8, $squareadd_uniform_s<>(SB)
-DATA ·handlersAVX512+2008(SB)/8, $muladd_uniform_s_s<>(SB)
-DATA ·handlersAVX512+2016(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersAVX512+2024(SB)/8, $binary_fadd_uniform_s<>(SB)
-DATA ·handlersAVX512+2032(SB)/8, $binary_fsub_uniform_s<>(SB)
-DATA ·handlersAVX512+2040(SB)/8, $reversed_fsub_uniform_s<>(SB)
-DATA ·handlersAVX512+2048(SB)/8, $binary_fmul_uniform_s<>(SB)
-DATA ·handlersAVX512+2056(SB)/8, $binary_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX512+2064(SB)/8, $reversed_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX512+2072(SB)/8, $unary_fsqrt_uniform<>(SB)
-DATA ·handlersAVX512+2080(SB)/8, $unary_fneg_uniform<>(SB)
-DATA ·handlersAVX512+2088(SB)/8, $unary_fabs_uniform<>(SB)
-DATA ·handlersAVX512+2096(SB)/8, $binary_fmin_uniform_s<>(SB)
-DATA ·handlersAVX512+2104(SB)/8, $binary_fmax_uniform_s<>(SB)
-DATA ·handlersAVX512+2112(SB)/8, $unary_floor_uniform<>(SB)
-DATA ·handlersAVX512+2120(SB)/8, $unary_round_uniform<>(SB)
-DATA ·handlersAVX512+2128(SB)/8, $binary_feq_uniform_s<>(SB)
-DATA ·handlersAVX512+2136(SB)/8, $binary_flt_uniform_s<>(SB)
-DATA ·handlersAVX512+2144(SB)/8, $reversed_flt_uniform_s<>(SB)
-DATA ·handlersAVX512+2152(SB)/8, $binary_fle_uniform_s<>(SB)
-DATA ·handlersAVX512+2160(SB)/8, $reversed_fle_uniform_s<>(SB)
-DATA ·handlersAVX512+2168(SB)/8, $unary_isnan_uniform<>(SB)
-DATA ·handlersAVX512+2176(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersAVX512+2184(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersAVX512+2192(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersAVX512+2200(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersAVX512+2208(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX512+2216(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX512+2224(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersAVX512+2232(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersAVX512+2240(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersAVX512+2248(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersAVX512+2256(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersAVX512+2264(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersAVX512+2272(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersAVX512+2280(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersAVX512+2288(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersAVX512+2296(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersAVX512+2304(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersAVX512+2312(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersAVX512+2320(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersAVX512+2328(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersAVX512+2336(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersAVX512+2344(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersAVX512+2352(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersAVX512+2360(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersAVX512+2368(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersAVX512+2376(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersAVX512+2384(SB)/8, $unary_not_uniform<>(SB)
-DATA ·handlersAVX512+2392(SB)/8, $unary_ftos_uniform<>(SB)
-DATA ·handlersAVX512+2400(SB)/8, $unary_stof_uniform<>(SB)
-DATA ·handlersAVX512+2408(SB)/8, $unary_fromhalf_uniform<>(SB)
-DATA ·handlersAVX512+2416(SB)/8, $unary_tohalf_uniform<>(SB)
-DATA ·handlersAVX512+2424(SB)/8, $unary_widen_uniform<>(SB)
-DATA ·handlersAVX512+2432(SB)/8, $unary_stod_uniform<>(SB)
-DATA ·handlersAVX512+2440(SB)/8, $binary_join_uniform_s<>(SB)
-DATA ·handlersAVX512+2448(SB)/8, $reversed_join_uniform_s<>(SB)
-DATA ·handlersAVX512+2456(SB)/8, $square_uniform_double<>(SB)
-DATA ·handlersAVX512+2464(SB)/8, $load_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2472(SB)/8, $squareadd_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2480(SB)/8, $muladd_uniform_s_s_double<>(SB)
-DATA ·handlersAVX512+2488(SB)/8, $select_uniform_s_s_double<>(SB)
-DATA ·handlersAVX512+2496(SB)/8, $binary_fadd_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2504(SB)/8, $binary_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2512(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2520(SB)/8, $binary_fmul_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2528(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2536(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2544(SB)/8, $unary_fsqrt_uniform_double<>(SB)
-DATA ·handlersAVX512+2552(SB)/8, $unary_fneg_uniform_double<>(SB)
-DATA ·handlersAVX512+2560(SB)/8, $unary_fabs_uniform_double<>(SB)
-DATA ·handlersAVX512+2568(SB)/8, $binary_fmin_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2576(SB)/8, $binary_fmax_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2584(SB)/8, $unary_floor_uniform_double<>(SB)
-DATA ·handlersAVX512+2592(SB)/8, $unary_round_uniform_double<>(SB)
-DATA ·handlersAVX512+2600(SB)/8, $binary_feq_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2608(SB)/8, $binary_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2616(SB)/8, $reversed_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2624(SB)/8, $binary_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2632(SB)/8, $reversed_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2640(SB)/8, $unary_isnan_uniform_double<>(SB)
-DATA ·handlersAVX512+2648(SB)/8, $unary_ftos_uniform_double<>(SB)
-DATA ·handlersAVX512+2656(SB)/8, $unary_narrow_uniform_double<>(SB)
-DATA ·handlersAVX512+2664(SB)/8, $unary_low_uniform_double<>(SB)
-DATA ·handlersAVX512+2672(SB)/8, $unary_high_uniform_double<>(SB)
-GLOBL ·handlersAVX512(SB), RODATA|NOPTR, $2680
+DATA ·handlersAVX512+1952(SB)/8, $store_last_t<>(SB)
+DATA ·handlersAVX512+1960(SB)/8, $fold_fadd_last_t<>(SB)
+DATA ·handlersAVX512+1968(SB)/8, $fold_fmul_last_t<>(SB)
+DATA ·handlersAVX512+1976(SB)/8, $fold_fmin_last_t<>(SB)
+DATA ·handlersAVX512+1984(SB)/8, $fold_fmax_last_t<>(SB)
+DATA ·handlersAVX512+1992(SB)/8, $fold_add_last_t<>(SB)
+DATA ·handlersAVX512+2000(SB)/8, $fold_mul_last_t<>(SB)
+DATA ·handlersAVX512+2008(SB)/8, $fold_and_last_t<>(SB)
+DATA ·handlersAVX512+2016(SB)/8, $fold_or_last_t<>(SB)
+DATA ·handlersAVX512+2024(SB)/8, $fold_xor_last_t<>(SB)
+DATA ·handlersAVX512+2032(SB)/8, $fold_umin_last_t<>(SB)
+DATA ·handlersAVX512+2040(SB)/8, $fold_umax_last_t<>(SB)
+DATA ·handlersAVX512+2048(SB)/8, $fold_smin_last_t<>(SB)
+DATA ·handlersAVX512+2056(SB)/8, $fold_smax_last_t<>(SB)
+DATA ·handlersAVX512+2064(SB)/8, $fold_fadd_last_t_double<>(SB)
+DATA ·handlersAVX512+2072(SB)/8, $fold_fmul_last_t_double<>(SB)
+DATA ·handlersAVX512+2080(SB)/8, $fold_fmin_last_t_double<>(SB)
+DATA ·handlersAVX512+2088(SB)/8, $fold_fmax_last_t_double<>(SB)
+DATA ·handlersAVX512+2096(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersAVX512+2104(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersAVX512+2112(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersAVX512+2120(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersAVX512+2128(SB)/8, $square_uniform<>(SB)
+DATA ·handlersAVX512+2136(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersAVX512+2144(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersAVX512+2152(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersAVX512+2160(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersAVX512+2168(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersAVX512+2176(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersAVX512+2184(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersAVX512+2192(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersAVX512+2200(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX512+2208(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX512+2216(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersAVX512+2224(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersAVX512+2232(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersAVX512+2240(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersAVX512+2248(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersAVX512+2256(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersAVX512+2264(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersAVX512+2272(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersAVX512+2280(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersAVX512+2288(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersAVX512+2296(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersAVX512+2304(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersAVX512+2312(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersAVX512+2320(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersAVX512+2328(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersAVX512+2336(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersAVX512+2344(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersAVX512+2352(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX512+2360(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX512+2368(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersAVX512+2376(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersAVX512+2384(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersAVX512+2392(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersAVX512+2400(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersAVX512+2408(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersAVX512+2416(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersAVX512+2424(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersAVX512+2432(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersAVX512+2440(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersAVX512+2448(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersAVX512+2456(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersAVX512+2464(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersAVX512+2472(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersAVX512+2480(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersAVX512+2488(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersAVX512+2496(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersAVX512+2504(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersAVX512+2512(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersAVX512+2520(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersAVX512+2528(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersAVX512+2536(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersAVX512+2544(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersAVX512+2552(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersAVX512+2560(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersAVX512+2568(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersAVX512+2576(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersAVX512+2584(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersAVX512+2592(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersAVX512+2600(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersAVX512+2608(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2616(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2624(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersAVX512+2632(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersAVX512+2640(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2648(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2656(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2664(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2672(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2680(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2688(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersAVX512+2696(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersAVX512+2704(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersAVX512+2712(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2720(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2728(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersAVX512+2736(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersAVX512+2744(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2752(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2760(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2768(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2776(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2784(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersAVX512+2792(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersAVX512+2800(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersAVX512+2808(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersAVX512+2816(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersAVX512(SB), RODATA|NOPTR, $2824

@@ -34,7 +34,7 @@ type ISA struct {
 // MaxTileWords is the size of the largest tile. Each is a power of 2.
 const MaxTileWords = 256
 
-const maxHandlers = 448
+const maxHandlers = 480
 
 var (
 	handlers = handler.All()

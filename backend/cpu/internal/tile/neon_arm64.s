@@ -14649,6 +14649,645 @@ TEXT unary_exponent_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT store_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
+	FMOVQ F8, 128(R8)
+	FMOVQ F9, 144(R8)
+	FMOVQ F10, 160(R8)
+	FMOVQ F11, 176(R8)
+	FMOVQ F12, 192(R8)
+	FMOVQ F13, 208(R8)
+	FMOVQ F14, 224(R8)
+	FMOVQ F15, 240(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fadd_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e28d400 // fadd v0, v0, v8
+	WORD $0x4e29d421 // fadd v1, v1, v9
+	WORD $0x4e2ad442 // fadd v2, v2, v10
+	WORD $0x4e2bd463 // fadd v3, v3, v11
+	WORD $0x4e2cd484 // fadd v4, v4, v12
+	WORD $0x4e2dd4a5 // fadd v5, v5, v13
+	WORD $0x4e2ed4c6 // fadd v6, v6, v14
+	WORD $0x4e2fd4e7 // fadd v7, v7, v15
+	WORD $0x4e24d400 // fadd v0, v0, v4
+	WORD $0x4e25d421 // fadd v1, v1, v5
+	WORD $0x4e26d442 // fadd v2, v2, v6
+	WORD $0x4e27d463 // fadd v3, v3, v7
+	WORD $0x4e22d400 // fadd v0, v0, v2
+	WORD $0x4e23d421 // fadd v1, v1, v3
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	WORD $0x4e617801 // fcvtl2 v1, v0
+	WORD $0x0e617800 // fcvtl v0, v0
+	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	FMOVQ 0(R8), F31
+	WORD $0x4e7fd400 // fadd.2d v0, v0, v31
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fmul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x6e28dc00 // fmul v0, v0, v8
+	WORD $0x6e29dc21 // fmul v1, v1, v9
+	WORD $0x6e2adc42 // fmul v2, v2, v10
+	WORD $0x6e2bdc63 // fmul v3, v3, v11
+	WORD $0x6e2cdc84 // fmul v4, v4, v12
+	WORD $0x6e2ddca5 // fmul v5, v5, v13
+	WORD $0x6e2edcc6 // fmul v6, v6, v14
+	WORD $0x6e2fdce7 // fmul v7, v7, v15
+	WORD $0x6e24dc00 // fmul v0, v0, v4
+	WORD $0x6e25dc21 // fmul v1, v1, v5
+	WORD $0x6e26dc42 // fmul v2, v2, v6
+	WORD $0x6e27dc63 // fmul v3, v3, v7
+	WORD $0x6e22dc00 // fmul v0, v0, v2
+	WORD $0x6e23dc21 // fmul v1, v1, v3
+	WORD $0x6e21dc00 // fmul v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x6e3edc00 // fmul v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fmin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ea8f400 // fmin v0, v0, v8
+	WORD $0x4ea9f421 // fmin v1, v1, v9
+	WORD $0x4eaaf442 // fmin v2, v2, v10
+	WORD $0x4eabf463 // fmin v3, v3, v11
+	WORD $0x4eacf484 // fmin v4, v4, v12
+	WORD $0x4eadf4a5 // fmin v5, v5, v13
+	WORD $0x4eaef4c6 // fmin v6, v6, v14
+	WORD $0x4eaff4e7 // fmin v7, v7, v15
+	WORD $0x4ea4f400 // fmin v0, v0, v4
+	WORD $0x4ea5f421 // fmin v1, v1, v5
+	WORD $0x4ea6f442 // fmin v2, v2, v6
+	WORD $0x4ea7f463 // fmin v3, v3, v7
+	WORD $0x4ea2f400 // fmin v0, v0, v2
+	WORD $0x4ea3f421 // fmin v1, v1, v3
+	WORD $0x4ea1f400 // fmin v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4ebef400 // fmin v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fmax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e28f400 // fmax v0, v0, v8
+	WORD $0x4e29f421 // fmax v1, v1, v9
+	WORD $0x4e2af442 // fmax v2, v2, v10
+	WORD $0x4e2bf463 // fmax v3, v3, v11
+	WORD $0x4e2cf484 // fmax v4, v4, v12
+	WORD $0x4e2df4a5 // fmax v5, v5, v13
+	WORD $0x4e2ef4c6 // fmax v6, v6, v14
+	WORD $0x4e2ff4e7 // fmax v7, v7, v15
+	WORD $0x4e24f400 // fmax v0, v0, v4
+	WORD $0x4e25f421 // fmax v1, v1, v5
+	WORD $0x4e26f442 // fmax v2, v2, v6
+	WORD $0x4e27f463 // fmax v3, v3, v7
+	WORD $0x4e22f400 // fmax v0, v0, v2
+	WORD $0x4e23f421 // fmax v1, v1, v3
+	WORD $0x4e21f400 // fmax v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4e3ef400 // fmax v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_add_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ea88400 // add v0, v0, v8
+	WORD $0x4ea98421 // add v1, v1, v9
+	WORD $0x4eaa8442 // add v2, v2, v10
+	WORD $0x4eab8463 // add v3, v3, v11
+	WORD $0x4eac8484 // add v4, v4, v12
+	WORD $0x4ead84a5 // add v5, v5, v13
+	WORD $0x4eae84c6 // add v6, v6, v14
+	WORD $0x4eaf84e7 // add v7, v7, v15
+	WORD $0x4ea48400 // add v0, v0, v4
+	WORD $0x4ea58421 // add v1, v1, v5
+	WORD $0x4ea68442 // add v2, v2, v6
+	WORD $0x4ea78463 // add v3, v3, v7
+	WORD $0x4ea28400 // add v0, v0, v2
+	WORD $0x4ea38421 // add v1, v1, v3
+	WORD $0x4ea18400 // add v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe8400 // add v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_mul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ea89c00 // mul v0, v0, v8
+	WORD $0x4ea99c21 // mul v1, v1, v9
+	WORD $0x4eaa9c42 // mul v2, v2, v10
+	WORD $0x4eab9c63 // mul v3, v3, v11
+	WORD $0x4eac9c84 // mul v4, v4, v12
+	WORD $0x4ead9ca5 // mul v5, v5, v13
+	WORD $0x4eae9cc6 // mul v6, v6, v14
+	WORD $0x4eaf9ce7 // mul v7, v7, v15
+	WORD $0x4ea49c00 // mul v0, v0, v4
+	WORD $0x4ea59c21 // mul v1, v1, v5
+	WORD $0x4ea69c42 // mul v2, v2, v6
+	WORD $0x4ea79c63 // mul v3, v3, v7
+	WORD $0x4ea29c00 // mul v0, v0, v2
+	WORD $0x4ea39c21 // mul v1, v1, v3
+	WORD $0x4ea19c00 // mul v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe9c00 // mul v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_and_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e281c00 // and v0, v0, v8
+	WORD $0x4e291c21 // and v1, v1, v9
+	WORD $0x4e2a1c42 // and v2, v2, v10
+	WORD $0x4e2b1c63 // and v3, v3, v11
+	WORD $0x4e2c1c84 // and v4, v4, v12
+	WORD $0x4e2d1ca5 // and v5, v5, v13
+	WORD $0x4e2e1cc6 // and v6, v6, v14
+	WORD $0x4e2f1ce7 // and v7, v7, v15
+	WORD $0x4e241c00 // and v0, v0, v4
+	WORD $0x4e251c21 // and v1, v1, v5
+	WORD $0x4e261c42 // and v2, v2, v6
+	WORD $0x4e271c63 // and v3, v3, v7
+	WORD $0x4e221c00 // and v0, v0, v2
+	WORD $0x4e231c21 // and v1, v1, v3
+	WORD $0x4e211c00 // and v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4e3e1c00 // and v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_or_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ea81c00 // orr v0, v0, v8
+	WORD $0x4ea91c21 // orr v1, v1, v9
+	WORD $0x4eaa1c42 // orr v2, v2, v10
+	WORD $0x4eab1c63 // orr v3, v3, v11
+	WORD $0x4eac1c84 // orr v4, v4, v12
+	WORD $0x4ead1ca5 // orr v5, v5, v13
+	WORD $0x4eae1cc6 // orr v6, v6, v14
+	WORD $0x4eaf1ce7 // orr v7, v7, v15
+	WORD $0x4ea41c00 // orr v0, v0, v4
+	WORD $0x4ea51c21 // orr v1, v1, v5
+	WORD $0x4ea61c42 // orr v2, v2, v6
+	WORD $0x4ea71c63 // orr v3, v3, v7
+	WORD $0x4ea21c00 // orr v0, v0, v2
+	WORD $0x4ea31c21 // orr v1, v1, v3
+	WORD $0x4ea11c00 // orr v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe1c00 // orr v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_xor_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x6e281c00 // eor v0, v0, v8
+	WORD $0x6e291c21 // eor v1, v1, v9
+	WORD $0x6e2a1c42 // eor v2, v2, v10
+	WORD $0x6e2b1c63 // eor v3, v3, v11
+	WORD $0x6e2c1c84 // eor v4, v4, v12
+	WORD $0x6e2d1ca5 // eor v5, v5, v13
+	WORD $0x6e2e1cc6 // eor v6, v6, v14
+	WORD $0x6e2f1ce7 // eor v7, v7, v15
+	WORD $0x6e241c00 // eor v0, v0, v4
+	WORD $0x6e251c21 // eor v1, v1, v5
+	WORD $0x6e261c42 // eor v2, v2, v6
+	WORD $0x6e271c63 // eor v3, v3, v7
+	WORD $0x6e221c00 // eor v0, v0, v2
+	WORD $0x6e231c21 // eor v1, v1, v3
+	WORD $0x6e211c00 // eor v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x6e3e1c00 // eor v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_umin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x6ea86c00 // umin v0, v0, v8
+	WORD $0x6ea96c21 // umin v1, v1, v9
+	WORD $0x6eaa6c42 // umin v2, v2, v10
+	WORD $0x6eab6c63 // umin v3, v3, v11
+	WORD $0x6eac6c84 // umin v4, v4, v12
+	WORD $0x6ead6ca5 // umin v5, v5, v13
+	WORD $0x6eae6cc6 // umin v6, v6, v14
+	WORD $0x6eaf6ce7 // umin v7, v7, v15
+	WORD $0x6ea46c00 // umin v0, v0, v4
+	WORD $0x6ea56c21 // umin v1, v1, v5
+	WORD $0x6ea66c42 // umin v2, v2, v6
+	WORD $0x6ea76c63 // umin v3, v3, v7
+	WORD $0x6ea26c00 // umin v0, v0, v2
+	WORD $0x6ea36c21 // umin v1, v1, v3
+	WORD $0x6ea16c00 // umin v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x6ebe6c00 // umin v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_umax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x6ea86400 // umax v0, v0, v8
+	WORD $0x6ea96421 // umax v1, v1, v9
+	WORD $0x6eaa6442 // umax v2, v2, v10
+	WORD $0x6eab6463 // umax v3, v3, v11
+	WORD $0x6eac6484 // umax v4, v4, v12
+	WORD $0x6ead64a5 // umax v5, v5, v13
+	WORD $0x6eae64c6 // umax v6, v6, v14
+	WORD $0x6eaf64e7 // umax v7, v7, v15
+	WORD $0x6ea46400 // umax v0, v0, v4
+	WORD $0x6ea56421 // umax v1, v1, v5
+	WORD $0x6ea66442 // umax v2, v2, v6
+	WORD $0x6ea76463 // umax v3, v3, v7
+	WORD $0x6ea26400 // umax v0, v0, v2
+	WORD $0x6ea36421 // umax v1, v1, v3
+	WORD $0x6ea16400 // umax v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x6ebe6400 // umax v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_smin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ea86c00 // smin v0, v0, v8
+	WORD $0x4ea96c21 // smin v1, v1, v9
+	WORD $0x4eaa6c42 // smin v2, v2, v10
+	WORD $0x4eab6c63 // smin v3, v3, v11
+	WORD $0x4eac6c84 // smin v4, v4, v12
+	WORD $0x4ead6ca5 // smin v5, v5, v13
+	WORD $0x4eae6cc6 // smin v6, v6, v14
+	WORD $0x4eaf6ce7 // smin v7, v7, v15
+	WORD $0x4ea46c00 // smin v0, v0, v4
+	WORD $0x4ea56c21 // smin v1, v1, v5
+	WORD $0x4ea66c42 // smin v2, v2, v6
+	WORD $0x4ea76c63 // smin v3, v3, v7
+	WORD $0x4ea26c00 // smin v0, v0, v2
+	WORD $0x4ea36c21 // smin v1, v1, v3
+	WORD $0x4ea16c00 // smin v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe6c00 // smin v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_smax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ea86400 // smax v0, v0, v8
+	WORD $0x4ea96421 // smax v1, v1, v9
+	WORD $0x4eaa6442 // smax v2, v2, v10
+	WORD $0x4eab6463 // smax v3, v3, v11
+	WORD $0x4eac6484 // smax v4, v4, v12
+	WORD $0x4ead64a5 // smax v5, v5, v13
+	WORD $0x4eae64c6 // smax v6, v6, v14
+	WORD $0x4eaf64e7 // smax v7, v7, v15
+	WORD $0x4ea46400 // smax v0, v0, v4
+	WORD $0x4ea56421 // smax v1, v1, v5
+	WORD $0x4ea66442 // smax v2, v2, v6
+	WORD $0x4ea76463 // smax v3, v3, v7
+	WORD $0x4ea26400 // smax v0, v0, v2
+	WORD $0x4ea36421 // smax v1, v1, v3
+	WORD $0x4ea16400 // smax v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4ebe6400 // smax v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fadd_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e68d400 // fadd.2d v0, v0, v8
+	WORD $0x4e69d421 // fadd.2d v1, v1, v9
+	WORD $0x4e6ad442 // fadd.2d v2, v2, v10
+	WORD $0x4e6bd463 // fadd.2d v3, v3, v11
+	WORD $0x4e6cd484 // fadd.2d v4, v4, v12
+	WORD $0x4e6dd4a5 // fadd.2d v5, v5, v13
+	WORD $0x4e6ed4c6 // fadd.2d v6, v6, v14
+	WORD $0x4e6fd4e7 // fadd.2d v7, v7, v15
+	WORD $0x4e64d400 // fadd.2d v0, v0, v4
+	WORD $0x4e65d421 // fadd.2d v1, v1, v5
+	WORD $0x4e66d442 // fadd.2d v2, v2, v6
+	WORD $0x4e67d463 // fadd.2d v3, v3, v7
+	WORD $0x4e62d400 // fadd.2d v0, v0, v2
+	WORD $0x4e63d421 // fadd.2d v1, v1, v3
+	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	FMOVQ 0(R8), F18
+	WORD $0x4e60d653 // fadd.2d v19, v18, v0
+	FMOVQ F19, 0(R8)
+	WORD $0x4ef2d674 // fsub.2d v20, v19, v18
+	WORD $0x4ef4d400 // fsub.2d v0, v0, v20
+	WORD $0x4ef4d673 // fsub.2d v19, v19, v20
+	WORD $0x4ef3d652 // fsub.2d v18, v18, v19
+	WORD $0x4e72d400 // fadd.2d v0, v0, v18
+	FMOVQ 16(R8), F30
+	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
+	FMOVQ F0, 16(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fmul_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x6e68dc00 // fmul.2d v0, v0, v8
+	WORD $0x6e69dc21 // fmul.2d v1, v1, v9
+	WORD $0x6e6adc42 // fmul.2d v2, v2, v10
+	WORD $0x6e6bdc63 // fmul.2d v3, v3, v11
+	WORD $0x6e6cdc84 // fmul.2d v4, v4, v12
+	WORD $0x6e6ddca5 // fmul.2d v5, v5, v13
+	WORD $0x6e6edcc6 // fmul.2d v6, v6, v14
+	WORD $0x6e6fdce7 // fmul.2d v7, v7, v15
+	WORD $0x6e64dc00 // fmul.2d v0, v0, v4
+	WORD $0x6e65dc21 // fmul.2d v1, v1, v5
+	WORD $0x6e66dc42 // fmul.2d v2, v2, v6
+	WORD $0x6e67dc63 // fmul.2d v3, v3, v7
+	WORD $0x6e62dc00 // fmul.2d v0, v0, v2
+	WORD $0x6e63dc21 // fmul.2d v1, v1, v3
+	WORD $0x6e61dc00 // fmul.2d v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fmin_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4ee8f400 // fmin.2d v0, v0, v8
+	WORD $0x4ee9f421 // fmin.2d v1, v1, v9
+	WORD $0x4eeaf442 // fmin.2d v2, v2, v10
+	WORD $0x4eebf463 // fmin.2d v3, v3, v11
+	WORD $0x4eecf484 // fmin.2d v4, v4, v12
+	WORD $0x4eedf4a5 // fmin.2d v5, v5, v13
+	WORD $0x4eeef4c6 // fmin.2d v6, v6, v14
+	WORD $0x4eeff4e7 // fmin.2d v7, v7, v15
+	WORD $0x4ee4f400 // fmin.2d v0, v0, v4
+	WORD $0x4ee5f421 // fmin.2d v1, v1, v5
+	WORD $0x4ee6f442 // fmin.2d v2, v2, v6
+	WORD $0x4ee7f463 // fmin.2d v3, v3, v7
+	WORD $0x4ee2f400 // fmin.2d v0, v0, v2
+	WORD $0x4ee3f421 // fmin.2d v1, v1, v3
+	WORD $0x4ee1f400 // fmin.2d v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4efef400 // fmin.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT fold_fmax_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x4e68f400 // fmax.2d v0, v0, v8
+	WORD $0x4e69f421 // fmax.2d v1, v1, v9
+	WORD $0x4e6af442 // fmax.2d v2, v2, v10
+	WORD $0x4e6bf463 // fmax.2d v3, v3, v11
+	WORD $0x4e6cf484 // fmax.2d v4, v4, v12
+	WORD $0x4e6df4a5 // fmax.2d v5, v5, v13
+	WORD $0x4e6ef4c6 // fmax.2d v6, v6, v14
+	WORD $0x4e6ff4e7 // fmax.2d v7, v7, v15
+	WORD $0x4e64f400 // fmax.2d v0, v0, v4
+	WORD $0x4e65f421 // fmax.2d v1, v1, v5
+	WORD $0x4e66f442 // fmax.2d v2, v2, v6
+	WORD $0x4e67f463 // fmax.2d v3, v3, v7
+	WORD $0x4e62f400 // fmax.2d v0, v0, v2
+	WORD $0x4e63f421 // fmax.2d v1, v1, v3
+	WORD $0x4e61f400 // fmax.2d v0, v0, v1
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ef400 // fmax.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
 TEXT store_uniform_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
@@ -29067,95 +29706,113 @@ DATA ·handlersNEON+1920(SB)/8, $unary_narrow_double<>(SB)
 DATA ·handlersNEON+1928(SB)/8, $unary_low_double<>(SB)
 DATA ·handlersNEON+1936(SB)/8, $unary_high_double<>(SB)
 DATA ·handlersNEON+1944(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersNEON+1952(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersNEON+1960(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersNEON+1968(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersNEON+1976(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersNEON+1984(SB)/8, $square_uniform<>(SB)
-DATA ·handlersNEON+1992(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersNEON+2000(SB)/8, $squareadd_uniform_s<>(SB)
-DATA ·handlersNEON+2008(SB)/8, $muladd_uniform_s_s<>(SB)
-DATA ·handlersNEON+2016(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersNEON+2024(SB)/8, $binary_fadd_uniform_s<>(SB)
-DATA ·handlersNEON+2032(SB)/8, $binary_fsub_uniform_s<>(SB)
-DATA ·handlersNEON+2040(SB)/8, $reversed_fsub_uniform_s<>(SB)
-DATA ·handlersNEON+2048(SB)/8, $binary_fmul_uniform_s<>(SB)
-DATA ·handlersNEON+2056(SB)/8, $binary_fdiv_uniform_s<>(SB)
-DATA ·handlersNEON+2064(SB)/8, $reversed_fdiv_uniform_s<>(SB)
-DATA ·handlersNEON+2072(SB)/8, $unary_fsqrt_uniform<>(SB)
-DATA ·handlersNEON+2080(SB)/8, $unary_fneg_uniform<>(SB)
-DATA ·handlersNEON+2088(SB)/8, $unary_fabs_uniform<>(SB)
-DATA ·handlersNEON+2096(SB)/8, $binary_fmin_uniform_s<>(SB)
-DATA ·handlersNEON+2104(SB)/8, $binary_fmax_uniform_s<>(SB)
-DATA ·handlersNEON+2112(SB)/8, $unary_floor_uniform<>(SB)
-DATA ·handlersNEON+2120(SB)/8, $unary_round_uniform<>(SB)
-DATA ·handlersNEON+2128(SB)/8, $binary_feq_uniform_s<>(SB)
-DATA ·handlersNEON+2136(SB)/8, $binary_flt_uniform_s<>(SB)
-DATA ·handlersNEON+2144(SB)/8, $reversed_flt_uniform_s<>(SB)
-DATA ·handlersNEON+2152(SB)/8, $binary_fle_uniform_s<>(SB)
-DATA ·handlersNEON+2160(SB)/8, $reversed_fle_uniform_s<>(SB)
-DATA ·handlersNEON+2168(SB)/8, $unary_isnan_uniform<>(SB)
-DATA ·handlersNEON+2176(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersNEON+2184(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2192(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2200(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersNEON+2208(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2216(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2224(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersNEON+2232(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersNEON+2240(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersNEON+2248(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2256(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2264(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2272(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2280(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2288(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2296(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersNEON+2304(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersNEON+2312(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersNEON+2320(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersNEON+2328(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersNEON+2336(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2344(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2352(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2360(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2368(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersNEON+2376(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersNEON+2384(SB)/8, $unary_not_uniform<>(SB)
-DATA ·handlersNEON+2392(SB)/8, $unary_ftos_uniform<>(SB)
-DATA ·handlersNEON+2400(SB)/8, $unary_stof_uniform<>(SB)
-DATA ·handlersNEON+2408(SB)/8, $unary_fromhalf_uniform<>(SB)
-DATA ·handlersNEON+2416(SB)/8, $unary_tohalf_uniform<>(SB)
-DATA ·handlersNEON+2424(SB)/8, $unary_widen_uniform<>(SB)
-DATA ·handlersNEON+2432(SB)/8, $unary_stod_uniform<>(SB)
-DATA ·handlersNEON+2440(SB)/8, $binary_join_uniform_s<>(SB)
-DATA ·handlersNEON+2448(SB)/8, $reversed_join_uniform_s<>(SB)
-DATA ·handlersNEON+2456(SB)/8, $square_uniform_double<>(SB)
-DATA ·handlersNEON+2464(SB)/8, $load_uniform_s_double<>(SB)
-DATA ·handlersNEON+2472(SB)/8, $squareadd_uniform_s_double<>(SB)
-DATA ·handlersNEON+2480(SB)/8, $muladd_uniform_s_s_double<>(SB)
-DATA ·handlersNEON+2488(SB)/8, $select_uniform_s_s_double<>(SB)
-DATA ·handlersNEON+2496(SB)/8, $binary_fadd_uniform_s_double<>(SB)
-DATA ·handlersNEON+2504(SB)/8, $binary_fsub_uniform_s_double<>(SB)
-DATA ·handlersNEON+2512(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
-DATA ·handlersNEON+2520(SB)/8, $binary_fmul_uniform_s_double<>(SB)
-DATA ·handlersNEON+2528(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
-DATA ·handlersNEON+2536(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
-DATA ·handlersNEON+2544(SB)/8, $unary_fsqrt_uniform_double<>(SB)
-DATA ·handlersNEON+2552(SB)/8, $unary_fneg_uniform_double<>(SB)
-DATA ·handlersNEON+2560(SB)/8, $unary_fabs_uniform_double<>(SB)
-DATA ·handlersNEON+2568(SB)/8, $binary_fmin_uniform_s_double<>(SB)
-DATA ·handlersNEON+2576(SB)/8, $binary_fmax_uniform_s_double<>(SB)
-DATA ·handlersNEON+2584(SB)/8, $unary_floor_uniform_double<>(SB)
-DATA ·handlersNEON+2592(SB)/8, $unary_round_uniform_double<>(SB)
-DATA ·handlersNEON+2600(SB)/8, $binary_feq_uniform_s_double<>(SB)
-DATA ·handlersNEON+2608(SB)/8, $binary_flt_uniform_s_double<>(SB)
-DATA ·handlersNEON+2616(SB)/8, $reversed_flt_uniform_s_double<>(SB)
-DATA ·handlersNEON+2624(SB)/8, $binary_fle_uniform_s_double<>(SB)
-DATA ·handlersNEON+2632(SB)/8, $reversed_fle_uniform_s_double<>(SB)
-DATA ·handlersNEON+2640(SB)/8, $unary_isnan_uniform_double<>(SB)
-DATA ·handlersNEON+2648(SB)/8, $unary_ftos_uniform_double<>(SB)
-DATA ·handlersNEON+2656(SB)/8, $unary_narrow_uniform_double<>(SB)
-DATA ·handlersNEON+2664(SB)/8, $unary_low_uniform_double<>(SB)
-DATA ·handlersNEON+2672(SB)/8, $unary_high_uniform_double<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2680
+DATA ·handlersNEON+1952(SB)/8, $store_last_t<>(SB)
+DATA ·handlersNEON+1960(SB)/8, $fold_fadd_last_t<>(SB)
+DATA ·handlersNEON+1968(SB)/8, $fold_fmul_last_t<>(SB)
+DATA ·handlersNEON+1976(SB)/8, $fold_fmin_last_t<>(SB)
+DATA ·handlersNEON+1984(SB)/8, $fold_fmax_last_t<>(SB)
+DATA ·handlersNEON+1992(SB)/8, $fold_add_last_t<>(SB)
+DATA ·handlersNEON+2000(SB)/8, $fold_mul_last_t<>(SB)
+DATA ·handlersNEON+2008(SB)/8, $fold_and_last_t<>(SB)
+DATA ·handlersNEON+2016(SB)/8, $fold_or_last_t<>(SB)
+DATA ·handlersNEON+2024(SB)/8, $fold_xor_last_t<>(SB)
+DATA ·handlersNEON+2032(SB)/8, $fold_umin_last_t<>(SB)
+DATA ·handlersNEON+2040(SB)/8, $fold_umax_last_t<>(SB)
+DATA ·handlersNEON+2048(SB)/8, $fold_smin_last_t<>(SB)
+DATA ·handlersNEON+2056(SB)/8, $fold_smax_last_t<>(SB)
+DATA ·handlersNEON+2064(SB)/8, $fold_fadd_last_t_double<>(SB)
+DATA ·handlersNEON+2072(SB)/8, $fold_fmul_last_t_double<>(SB)
+DATA ·handlersNEON+2080(SB)/8, $fold_fmin_last_t_double<>(SB)
+DATA ·handlersNEON+2088(SB)/8, $fold_fmax_last_t_double<>(SB)
+DATA ·handlersNEON+2096(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersNEON+2104(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersNEON+2112(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersNEON+2120(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersNEON+2128(SB)/8, $square_uniform<>(SB)
+DATA ·handlersNEON+2136(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersNEON+2144(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersNEON+2152(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersNEON+2160(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersNEON+2168(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersNEON+2176(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2184(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2192(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersNEON+2200(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2208(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2216(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersNEON+2224(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersNEON+2232(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersNEON+2240(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersNEON+2248(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersNEON+2256(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersNEON+2264(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersNEON+2272(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersNEON+2280(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2288(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2296(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2304(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2312(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersNEON+2320(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersNEON+2328(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2336(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2344(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersNEON+2352(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2360(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2368(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersNEON+2376(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersNEON+2384(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersNEON+2392(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2400(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2408(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2416(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2424(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2432(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2440(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersNEON+2448(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersNEON+2456(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersNEON+2464(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersNEON+2472(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersNEON+2480(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2488(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2496(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2504(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2512(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersNEON+2520(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersNEON+2528(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersNEON+2536(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersNEON+2544(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersNEON+2552(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersNEON+2560(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersNEON+2568(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersNEON+2576(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersNEON+2584(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersNEON+2592(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersNEON+2600(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersNEON+2608(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersNEON+2616(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2624(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2632(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2640(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2648(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2656(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2664(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersNEON+2672(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2680(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2688(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersNEON+2696(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersNEON+2704(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersNEON+2712(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersNEON+2720(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersNEON+2728(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersNEON+2736(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersNEON+2744(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersNEON+2752(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2760(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2768(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2776(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2784(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersNEON+2792(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersNEON+2800(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersNEON+2808(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersNEON+2816(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2824

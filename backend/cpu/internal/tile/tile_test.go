@@ -191,9 +191,12 @@ func (c trial) spec(kinds []Param, laneWords int) Spec {
 		results, outputs[0].Other = append(results, b.Op(ir.FLt, params[0], params[1])), 1
 		outputs = append(outputs, Output{Action: Discard})
 	}
+	if kinds[1] == Scalar { // so that another instruction is the last
+		results, outputs = append(results, b.Word(0)), append(outputs, Output{Action: Fold, Op: ir.Or})
+	}
 	return Spec{
 		Func: b.Func(results...), Params: kinds, Tables: 1, Outputs: outputs, LaneWords: laneWords,
-		Asks: kinds[0] == Picked,
+		Asks: kinds[2] == Scalar,
 	}
 }
 
