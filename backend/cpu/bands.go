@@ -5,18 +5,13 @@ import (
 	"github.com/millrace-go/millrace/fuse"
 )
 
-// A row that is short would leave most of a tile empty. So each vector of a tile lies in another row: the tile
+// Short rows that must be stepped would leave most of a tile empty. So each vector lies in another row: the tile
 // covers a band of rows, and a stretch of their columns. One call takes that stretch through many bands. The last
 // stretch overlaps the one before, and rows that fill no band are each taken as a band of equal rows.
 
 // vectorLanes is the length of a stretch, and vectors the number of rows in a band.
 func (k *kernel) vectorLanes() int { return k.isa.VectorWords / k.laneWords }
 func (k *kernel) vectors() int     { return k.tileWords / k.isa.VectorWords }
-
-// suitsBands reports whether some lines are many, and have a stretch or more each.
-func (j *job) suitsBands(lines, length int) bool {
-	return lines >= 4*j.vectors() && length >= j.vectorLanes() && j.Turns == 0
-}
 
 // foldsInBands leaves to strips the rows that are too short to repay merging their lanes, and to lines those that
 // fill tiles. Where a line's lanes are merged by a program, that takes many more.
@@ -26,7 +21,8 @@ func (j *job) foldsInBands() bool {
 		longest = fuse.MaxChain * fuse.MaxChain * j.vectorLanes()
 	}
 	fits := shortest <= j.RowCols && j.RowCols <= min(j.Leaf, longest)
-	return j.suitsBands(j.AllRows, j.RowCols) && fits && !j.across && j.onlyFolds && j.commutes && !j.paysToRead()
+	areMany := j.AllRows >= 4*j.vectors() && j.RowCols >= j.vectorLanes()
+	return areMany && fits && j.Turns == 0 && !j.across && j.onlyFolds && j.commutes && !j.paysToRead()
 }
 
 // fetchesAhead reports whether the job reads more than a cache holds, and is the one to ask for that.
@@ -38,7 +34,7 @@ func (j *job) eachBandGroup(do func(w *worker, sw sweep)) {
 	rows := min(max(blockRows(j.Cols), j.vectors()), mostBands*j.vectors())
 	j.parallel(ceilDiv(j.Rows, rows), func(w *worker, task int) {
 		first := task * rows
-		whole, rest := w.bands(alongCols, point{row: first}, min(rows, w.Rows-first))
+		whole, rest := w.bands(first, min(rows, w.Rows-first))
 		for _, sw := range []sweep{whole, rest} {
 			if sw.tiles > 0 {
 				do(w, sw)
@@ -47,12 +43,12 @@ func (j *job) eachBandGroup(do func(w *worker, sw sweep)) {
 	})
 }
 
-// bands returns the sweeps over a stretch of some lines: that for whole bands, and that for the rest.
-func (j *job) bands(a axis, origin point, lines int) (whole, rest sweep) {
-	nextLine, left := a.other().step(), lines%j.vectors()
-	whole = sweep{origin: origin, laneStep: a.step(), vectorStep: nextLine, lanes: j.lanes, tiles: lines / j.vectors()}
-	whole.tileStep = point{}.plus(nextLine, j.vectors())
-	rest = sweep{origin: origin.plus(nextLine, lines-left), laneStep: a.step(), tileStep: nextLine, lanes: j.lanes}
+// bands returns the sweeps over a stretch of some rows: that for whole bands, and that for the rest.
+func (j *job) bands(first, rows int) (whole, rest sweep) {
+	left := rows % j.vectors()
+	whole = sweep{origin: point{row: first}, laneStep: nextCol, vectorStep: nextRow, lanes: j.lanes}
+	whole.tileStep, whole.tiles = point{row: j.vectors()}, rows/j.vectors()
+	rest = sweep{origin: point{row: first + rows - left}, laneStep: nextCol, tileStep: nextRow, lanes: j.lanes}
 	rest.tiles = left
 	return whole, rest
 }

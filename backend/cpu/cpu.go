@@ -90,6 +90,8 @@ func (b *Backend) leaf(s fuse.Shape) int {
 		return max(1<<14, 1<<bits.Len(uint(8*s.Items)))
 	case s.Sink == fuse.Tally:
 		return tableLeaf(product(s.Rows, s.Cols), s.Items)
+	case s.Sink == fuse.Fold && !s.Commutes && s.Rows < fewRows && s.Cols >= 1<<20: // skimming is slow to start
+		return 1 << 16
 	case !s.Commutes && s.Rows < fewRows && s.Cols >= leastOrderedCols, s.Sink == fuse.Scan:
 		return 64 * b.isa.TileWords
 	case s.Sink == fuse.Best && s.Items > fuse.MaxBest: // each leaf has to find its own bar

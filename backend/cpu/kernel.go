@@ -82,7 +82,7 @@ type axis uint8
 const (
 	alongCols axis = iota
 	alongRows
-	// banded lanes lie along either axis within a vector, and the vectors along the other. In merging, they are picked.
+	// banded lanes lie along the columns within a vector, and the vectors along the rows. In merging, they are picked.
 	banded
 	// scattered lanes lie anywhere. Each input that is not fixed comes as a tile.
 	scattered

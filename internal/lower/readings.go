@@ -1,8 +1,12 @@
 package lower
 
-import "github.com/millrace-go/millrace/fuse"
+import (
+	"slices"
 
-const rareReading = "scaledSums"
+	"github.com/millrace-go/millrace/fuse"
+)
+
+var rareReadings = []string{"scaledSums", "missing"}
 
 // readingNames returns those of a reducer's readings. One called name has the functions nameStep and nameEnd.
 func (r reduction) readingNames() []string {
@@ -13,7 +17,7 @@ func (r reduction) readingNames() []string {
 	case r.name == "moments" && isFloat:
 		return []string{"extent", "drift", "scatter"}
 	case r.name == "mean":
-		return []string{"plainSum", rareReading}
+		return []string{"plainSum", "scaledSums"}
 	case r.name == "sum" && !isFloat:
 		return []string{"shiftedSums"}
 	case r.name == "short":
@@ -24,9 +28,9 @@ func (r reduction) readingNames() []string {
 	case r.name == "soft":
 		return []string{"softPeak", "softRest"}
 	case r.name == "argMin":
-		return []string{"least", "place"}
+		return []string{"least", "place", "missing"}
 	case r.name == "argMax":
-		return []string{"most", "place"}
+		return []string{"most", "place", "missing"}
 	}
 	return nil
 }
@@ -34,7 +38,7 @@ func (r reduction) readingNames() []string {
 func (r reduction) readings() (all []fuse.Reading) {
 	for _, name := range r.readingNames() {
 		all = append(all, fuse.Reading{
-			Step: r.program(name + "Step"), End: r.program(name + "End"), IsRare: name == rareReading,
+			Step: r.program(name + "Step"), End: r.program(name + "End"), IsRare: slices.Contains(rareReadings, name),
 		})
 	}
 	return all

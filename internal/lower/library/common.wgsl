@@ -47,13 +47,20 @@ fn argMaxMerge(a: Ranked, b: Ranked) -> Ranked {
     return better(a, b, moreOrNaN(a.value, b.value), moreOrNaN(b.value, a.value));
 }
 
-// As readings, they find the value and then where it first lies.
+// As readings, they find the value and then where it first lies. NaN takes one more.
+struct Found { best: Ranked, isNaN: u32 }
+
 fn leastStep(least: T, x: T, at: u32) -> T { return min(least, x); }
 fn leastEnd(least: T, count: u32) -> T { return least; }
 fn mostStep(most: T, x: T, at: u32) -> T { return max(most, x); }
 fn mostEnd(most: T, count: u32) -> T { return most; }
-fn placeStep(first: u32, best: T, x: T, at: u32) -> u32 { return findStep(first, x == best || isMissing(x), at); }
-fn placeEnd(first: u32, best: T, count: u32) -> Ranked { return Ranked(best, first); }
+fn placeStep(first: u32, best: T, x: T, at: u32) -> u32 { return findStep(first, x == best, at); }
+fn placeEnd(first: u32, best: T, count: u32) -> Found { return Found(Ranked(best, first), u32(isMissing(best))); }
+fn missingStep(first: u32, found: Found, x: T, at: u32) -> u32 { return findStep(first, isMissing(x), at); }
+
+fn missingEnd(first: u32, found: Found, count: u32) -> Ranked {
+    return Ranked(found.best.value, min(found.best.at, first));
+}
 
 fn indexOf(best: Ranked) -> u32 { return select(best.at, 0u, best.at == none); }
 fn countedFrom(best: Ranked, start: u32) -> Ranked { return Ranked(best.value, max(indexOf(best), start) - start); }
