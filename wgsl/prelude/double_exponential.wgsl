@@ -147,11 +147,24 @@ fn largeErfc(x: f64) -> f64 {
     return timesTwoTo(smallExp(restOfSum(exponent, twos)) / (a + rounded(p)), twos);
 }
 
+// roughErfc takes an x from 1 to 6. Its error is absolute, which is enough for erf: p is the logarithm.
+fn roughErfc(x: f64) -> f64 {
+    let t = rounded(x - 1.0); // 7e-18
+    var p: f64 = (-4.863675615357022e-12 * t + 1.1929386783547405e-10) * t - 1.318767248690274e-9;
+    p = horner(p, t, 8.516712904431174e-9, -3.338299305726039e-8, 5.7988620885881354e-8);
+    p = horner(p, t, 2.0485754091034683e-7, -2.1320055613048334e-6, 9.671446165910996e-6);
+    p = horner(p, t, -2.7199025756653793e-5, 2.629635627358218e-5, 0.00023731642333555428);
+    p = horner(p, t, -0.001977901212779241, 0.010033825178609854, -0.04156109802502927);
+    p = horner(p, t, -0.8431072563594152, -2.6389675142347757, -1.8496055099332482);
+    let e = exponential(rounded(p));
+    return smallExp(e.rest) * op_power(op_ftos(e.twos));
+}
+
 fn erf_f64(x: f64) -> f64 {
     if abs(x) < 1.0 {
         return smallErf(x);
     }
-    return rounded(1.0 - largeErfc(min(abs(x), 6.0))) * sign(x);
+    return rounded(1.0 - roughErfc(min(abs(x), 6.0))) * sign(x);
 }
 
 fn erfc_f64(x: f64) -> f64 {
