@@ -12,8 +12,8 @@ const WORD_SPAN = 4294967296.0lf;
 const LEAST_NORMAL = 2.2250738585072014e-308lf;
 const LARGEST = 1.7976931348623157e308lf;
 
-fn lesser_f64(a: f64, b: f64) -> f64 { return select(a, pin_f64(b), b < a || is_nan_f64(b)); }
-fn greater_f64(a: f64, b: f64) -> f64 { return select(a, pin_f64(b), b > a || is_nan_f64(b)); }
+fn lesser_f64(a: f64, b: f64) -> f64 { return select(a, pin_f64(b), (b < a) | is_nan_f64(b)); }
+fn greater_f64(a: f64, b: f64) -> f64 { return select(a, pin_f64(b), (b > a) | is_nan_f64(b)); }
 
 // Compilers would multiply by the reciprocal of a constant.
 fn divide_f64(a: f64, b: f64) -> f64 { return a / pin_f64(b); }

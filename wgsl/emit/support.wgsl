@@ -5,8 +5,9 @@ fn is_finite(x: f32) -> bool { return (bitcast<u32>(x) << 1u) < 0xff000000u; }
 // Adding, unlike xor, does not cancel when a value is pinned twice.
 fn pin_f32(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) + zero()); }
 
-fn lesser_f32(a: f32, b: f32) -> f32 { return select(a, pin_f32(b), b < a || is_nan_f32(b)); }
-fn greater_f32(a: f32, b: f32) -> f32 { return select(a, pin_f32(b), b > a || is_nan_f32(b)); }
+// Unlike ||, | makes no branch.
+fn lesser_f32(a: f32, b: f32) -> f32 { return select(a, pin_f32(b), (b < a) | is_nan_f32(b)); }
+fn greater_f32(a: f32, b: f32) -> f32 { return select(a, pin_f32(b), (b > a) | is_nan_f32(b)); }
 
 // Hardware multiplies by an estimate of 1 / b. One step on the residual makes an exact quotient exact.
 // The step starts from 12 bits, so that fma need not be fused: where the quotient is exact, either b has
@@ -24,7 +25,7 @@ fn half_excess(x: f32) -> i32 { return select(select(0, -42, abs(x) < 0x1p-42f),
 
 fn divide_f32(a: f32, b: f32) -> f32 {
   let quotient = refined_quotient(a, b);
-  if abs(a) > 1e-25f && abs(quotient) > 1e-25f && is_finite(quotient) { return quotient; }
+  if (abs(a) > 1e-25f) & (abs(quotient) > 1e-25f) & is_finite(quotient) { return quotient; }
   // Scaling keeps the estimate, the residual and the step in range.
   let top = pin_f32(a * power_of_two(-2 * half_excess(a)));
   let bottom = pin_f32(b * power_of_two(-2 * half_excess(b)));
