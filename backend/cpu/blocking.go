@@ -14,7 +14,7 @@ type blocking struct {
 	rows, width, chunk, band int
 	// inPlace says that the panels are read where they lie, and packsRows that the rows are not.
 	inPlace, packsRows bool
-	// streams says that they lie in long rows, which only a few at a time can be fetched from.
+	// streams says that such panels lie in long rows of memory, of which only a few can be fetched at a time.
 	streams bool
 	// mirrors says that the product is symmetric, and that what lies below the strips' diagonal is copied.
 	mirrors bool
@@ -132,7 +132,8 @@ func (j *job) bandRows(b *blocking) int {
 	case b.width > j.panelLanes():
 		return wholeBlocks(min(bySums, byRows))
 	}
-	return wholeBlocks(bySums)
+	const mostSteps = 1 << 20 // of one call, since assembly cannot be preempted
+	return wholeBlocks(min(bySums, mostSteps/b.chunk))
 }
 
 // evenPart returns the size of the fewest equal parts of n that are at most so large.

@@ -44,7 +44,9 @@ func (w *worker) multiplyStrip(_ axis, sw sweep) {
 		stride := sw.lanes * w.laneWords
 		sums := staged(&w.multiplier.sums.words, sw.tiles*stride+2*w.tileWords)
 		w.sumRows(sw, tile.Matrix{Words: sums, Stride: stride})
-		w.runBody(&sw)
+		if !w.Stopped() { // or else the sums are unfinished, and could raise any fault
+			w.runBody(&sw)
+		}
 	}
 }
 
@@ -74,7 +76,7 @@ func (j *job) outputAt(sink int, at point) backend.Output {
 
 // sumRows sets the sums of a sweep whose tiles are rows.
 func (w *worker) sumRows(sw sweep, sums tile.Matrix) {
-	for done, lanes := 0, sw.lanes; done < lanes; done += sw.lanes {
+	for done, lanes := 0, sw.lanes; done < lanes && (done == 0 || !w.Stopped()); done += sw.lanes {
 		sw.lanes = min(w.blocking.width, lanes-done)
 		if part := (tile.Matrix{Words: sums.Words[done*w.laneWords:], Stride: sums.Stride}); w.hasBlocks() {
 			w.sumChunks(&sw, part)
