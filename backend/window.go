@@ -5,9 +5,9 @@ package backend
 // from 0 and number less than 2^31.
 type Window struct {
 	Rows, Cols int
-	// AllRows and RowCols are the size of the whole domain. A choice that changes how
-	// floats are rounded can depend on these, and must not on Rows and Cols.
-	AllRows, RowCols int
+	// AllRows, RowCols and AllDepth are the size of the whole domain. A choice that changes how
+	// floats are rounded can depend on these, and must not on Rows, Cols and Depth.
+	AllRows, RowCols, AllDepth int
 	// Leaf is the number of columns in a leaf. A Store or a Compact ignores it.
 	Leaf int
 	// RowLeaf is the number of rows in a leaf of a fold across them, for a kernel with stages. Its

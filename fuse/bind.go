@@ -37,6 +37,9 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 	if first.node.splitsDepth() {
 		pass.DepthLeaf = first.node.depthLeaf
 	}
+	if kernel.Kind() == Store { // some rows of a Pairs must round as they do among all
+		pass.AllRows, pass.RowCols = pass.AllRows.Max(d.whole.Rows), pass.RowCols.Max(d.whole.Cols)
+	}
 	for _, t := range group {
 		pass.Writes = append(pass.Writes, t.write)
 		switch {
@@ -63,6 +66,7 @@ func (p *planner) bind(d *draft, group []*task, share sharing) Pass {
 		kernel.findByteProduct(inputs)
 	}
 	kernel.examine()
+	kernel.findTermLoads()
 	kernel.Buffers = len(pass.Reads)
 	kernel.Key = kernel.describe()
 	return pass

@@ -1,6 +1,9 @@
 package fuse
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Where fusion must stop, whatever the kernel. The decisions are made on the
 // graph before anything is inlined, so that every kernel agrees on them.
@@ -18,6 +21,8 @@ const (
 	smallLen      = 1 << 17
 	// maxAwaitedTurns is the most loop turns at a point of a leaf that later leaves wait for.
 	maxAwaitedTurns = 64
+	// Up to maxStoredSums of a Pairs are stored, to be read again, if each has more than cheapDepth terms.
+	maxStoredSums, cheapDepth = 1 << 27, 8
 )
 
 // The reasons for materialising a node.
@@ -31,6 +36,7 @@ const (
 	whyPairs   = "this pass cannot run inside the pairs' loop"
 	whyMask    = "several passes must agree on the condition"
 	whyLoops   = "later leaves would wait for its loops"
+	whyTwice   = "a later pass would add up the pairs again"
 	whyForks   = "many passes would compute it again"
 )
 
@@ -56,6 +62,8 @@ type nodeNotes struct {
 	stencils, forks int
 	// turns is the most loop turns along one way into the node.
 	turns int
+	// pairs is the Pairs whose sums the node maps, and reduced one that it needs a reduction of.
+	pairs, reduced *Node
 }
 
 // noSegment is that of the nodes that planning adds.
@@ -77,6 +85,7 @@ func newCuts(budget int, results []*Node) *cuts {
 	}
 	c.findForks()
 	for _, n := range c.order {
+		c.sumPairsOnce(n)
 		if n.op != opSink {
 			c.limitStencils(n)
 			c.limitForks(n)
@@ -187,6 +196,25 @@ func (c *cuts) limitForks(n *Node) {
 	}
 	if own.forks >= maxForks || own.isFork && own.forks >= maxSmallForks && !n.Len.Exceeds(smallLen) {
 		c.forced[n] = whyForks
+	}
+}
+
+// sumPairsOnce stores the sums of a Pairs that meet their own reduction, as in a softmax, unless they are
+// very many or cheap.
+func (c *cuts) sumPairsOnce(n *Node) {
+	own := c.notes[n]
+	for _, in := range n.in {
+		input := c.notes[in]
+		own.pairs, own.reduced = cmp.Or(own.pairs, input.pairs), cmp.Or(input.reduced, own.reduced)
+	}
+	switch sums := own.pairs; {
+	case n.op == opPairs:
+		own.pairs, own.reduced = n, nil
+	case sums == nil:
+	case n.op == opSink:
+		own.pairs, own.reduced = nil, sums
+	case sums == own.reduced && sums.depth.Exceeds(cheapDepth) && !sums.Len.Exceeds(maxStoredSums):
+		c.forced[sums] = whyTwice
 	}
 }
 

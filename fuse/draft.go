@@ -16,6 +16,7 @@ type draft struct {
 	inputs []input
 	tables []*Node
 	depth  slot.Int
+	whole  Extent // see inliner.termWhole
 	why    map[*Node]string
 }
 
@@ -152,7 +153,7 @@ func (d *draft) keepLive(l *inliner) {
 		}
 	}
 	if terms != nil {
-		d.kernel.Term, d.depth = l.b.Func(terms...), l.termDepth
+		d.kernel.Term, d.depth, d.whole = l.b.Func(terms...), l.termDepth, l.termWhole
 	}
 	positions := map[int]int{}
 	d.kernel.rewrite(func(b *ir.Builder) ir.Env {

@@ -30,6 +30,8 @@ type inliner struct {
 
 	terms     []ir.Ref
 	termDepth slot.Int
+	// termWhole has the rows of the whole Pairs, along the axis that follows them.
+	termWhole Extent
 	inTerm    bool
 	// decodes says that the term reads halves and bytes as they are stored, however often.
 	decodes bool
@@ -273,6 +275,11 @@ func (l *inliner) pairs(n *Node, at affine) []ir.Ref {
 		return l.load(n, at, whyPairs)
 	}
 	l.inTerm, l.space.depth, l.termDepth = true, n.depth, n.depth
+	if allRows := n.Rows.Max(n.Whole.Rows); isStraight {
+		l.termWhole = Extent{Rows: allRows}
+	} else {
+		l.termWhole = Extent{Cols: allRows}
+	}
 	limits := l.planner.limits
 	l.decodes = limits.Matrices && n.suitsMatrices(l.task) || limits.multipliesBytes() && n.multipliesWords()
 	var args []ir.Ref

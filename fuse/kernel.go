@@ -33,6 +33,8 @@ type Kernel struct {
 	// Word, and reaches Body as a TermSum input. Each Load that it reads stands
 	// still along the rows or along the columns.
 	Term *ir.Func
+	// TermLoads holds those of its loads that move, in the order of the Inputs.
+	TermLoads []TermLoad
 	// Contraction, if not nil, says what the Term is.
 	Contraction *Contraction
 	// Body has no parameters. Like all functions here it has no Guard nodes.

@@ -39,18 +39,22 @@ type Limits struct {
 // Shape describes the work of a Fold, Scan, Tally, Combine or Best, for [Limits.Leaf].
 // The Fold that gives a Scan its carries takes the leaf of the Scan.
 type Shape struct {
-	Sink       SinkKind
-	Rows, Cols int
-	Depth      int  // 0 without a Term
-	Items      int  // the groups of a Tally or a Combine, the k of a Best, or the words in the state of a Scan
-	Across     bool // neighbours in memory are in neighbouring rows, as in a column sum
-	IsStage    bool // the fold lies across the rows of a kernel with stages, and its leaf is the RowLeaf
-	Commutes   bool // the accumulator does, if there is one
-	Turns      int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
+	Sink        SinkKind
+	Rows, Cols  int
+	Depth       int  // 0 without a Term
+	SumsDoubles bool // the Term does
+	Items       int  // the groups of a Tally or a Combine, the k of a Best, or the words in the state of a Scan
+	Across      bool // neighbours in memory are in neighbouring rows, as in a column sum
+	IsStage     bool // the fold lies across the rows of a kernel with stages, and its leaf is the RowLeaf
+	Commutes    bool // the accumulator does, if there is one
+	Turns       int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
 }
 
 // multipliesBytes reports whether the backend is told of a [ByteProduct].
 func (l *Limits) multipliesBytes() bool { return l.Matrices || l.Shared }
+
+// Points returns the size of the domain, which need not fit an int.
+func (s Shape) Points() float64 { return float64(s.Rows) * float64(s.Cols) }
 
 // SharesPlans reports whether a plan for l serves other too.
 func (l *Limits) SharesPlans(other *Limits) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
 // A sink that summarises gives one summary for each leaf. Where a row has several,
@@ -64,6 +65,7 @@ func (p *planner) chooseLeaf(t *task, d *draft) int {
 		Sink: t.sink.Kind, Items: t.items, Across: d.across(),
 		Commutes: reducer == nil || reducer.Commutes, Turns: d.kernel.Turns, IsStage: p.isStageAcross(t, d),
 	}
+	known.SumsDoubles = d.kernel.Term != nil && d.kernel.Term.ResultTypes()[0] == ir.Double
 	leaf := func(rows, cols, depth int) int {
 		shape := known
 		shape.Rows, shape.Cols, shape.Depth = rows, cols, depth

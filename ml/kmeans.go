@@ -123,12 +123,12 @@ func (c *clustering[T]) iterateAndTell(l *lloyd[T], restart int) error {
 func (c *clustering[T]) model(l *lloyd[T]) (*KMeansModelOf[T], error) {
 	m := &KMeansModelOf[T]{Iterations: int(l.Iteration), Converged: l.IsConverged}
 	l.startCorrecting()
-	gaps, nearest := SqDist(c.x, l.centroids.Rows(c.cols)).Smallest(1)
-	labels := nearest.Flat()
+	gaps := SqDist(c.x, l.centroids.Rows(c.cols))
+	labels := gaps.ArgMin()
 	var inertia T
 	var sizes []uint32
 	err := flow.Run(c.ctx, l.centroids.To(&m.Centroids), labels.To(&m.Labels),
-		gaps.Flat().Sum().To(&inertia), flow.Bincount(labels, c.K).To(&sizes))
+		gaps.Min().Sum().To(&inertia), flow.Bincount(labels, c.K).To(&sizes))
 	m.Inertia = float64(inertia)
 	for _, size := range sizes {
 		m.Sizes, m.InUse = append(m.Sizes, int(size)), m.InUse+int(min(size, 1))

@@ -2,7 +2,6 @@ package ml
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/millrace-go/millrace/flow"
 )
@@ -32,7 +31,7 @@ func (m *KMeansModelOf[T]) Assign(x flow.Rows[T]) flow.Flow[uint32] {
 		return flow.Fail[uint32](errors.New("ml: the model is empty; make it with KMeans"))
 	}
 	centroids := flow.From(m.Centroids).Rows(len(m.Centroids) / len(m.Sizes))
-	if !slices.ContainsFunc(m.Centroids, isExtreme) {
+	if !hasExtremes(m.Centroids) {
 		return SqDist(x, centroids).ArgMin()
 	}
 	_, index := Nearest(x, centroids, 1)

@@ -3,13 +3,14 @@ package ml
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/millrace-go/millrace/flow"
 )
 
 // Nearest gives for each query its k nearest points, nearest first, with their squared
 // distances. Among equals the lower row wins, NaN comes last, and a k beyond the number of
-// points gives them all. For k up to 256 the matrix of all distances never exists.
+// points gives them all. For k up to 256 a large matrix of distances never exists.
 //
 // The indices are right at any scale, also where the squares are too small or large for their type.
 func Nearest[T Float](queries, points flow.Rows[T], k int) (sqDist flow.Rows[T], index flow.Rows[uint32]) {
@@ -54,9 +55,12 @@ type scales struct {
 	huge float64
 }
 
-func isExtreme[T Float](x T) bool {
-	size, f := math.Abs(float64(x)), formatOf[T]()
-	return size > 0 && size < f.tiny || size > f.huge
+func hasExtremes[T Float](values []T) bool {
+	f := formatOf[T]()
+	return slices.ContainsFunc(values, func(x T) bool {
+		size := math.Abs(float64(x))
+		return size > 0 && size < f.tiny || size > f.huge
+	})
 }
 
 // neighbours holds a search at each scale. A search has the right point in each place whose

@@ -58,17 +58,18 @@ func whiten[T Float](ctx context.Context, deviations flow.Rows[T], n int) (white
 		return nil, err
 	}
 	f := formatOf[T]()
-	w, covariance := newSquare(n), original
-	for i := range w {
-		w[i][i] = 1
-	}
+	var w square
+	covariance := original
 	for round := 1; ; round++ {
 		root, err := inverseRoot(covariance, f.leastPivot)
 		if err != nil {
 			return nil, err
 		}
-		w = roundedTo[T](root.times(w))
 		worst, gain := root.worstGain(covariance)
+		if round > 1 {
+			root = root.times(w)
+		}
+		w = roundedTo[T](root)
 		switch column, total := w.worstGain(original); {
 		case gain <= trustedGain:
 			return whitening[T](w), w.checkIndependent(original, f)

@@ -13,7 +13,7 @@ func (r *kernelRunner) runWindow(b *box) error {
 	p, w := &r.pass, &r.window
 	w.Rows, w.Cols, w.AllRows, w.RowCols = b[rows].len, b[cols].len, p.AllRows, p.RowCols
 	w.Leaf, w.Depth, w.DepthLeaf, w.Items = p.Leaf, min(p.Depth, b[depth].len), p.DepthLeaf, p.Items
-	w.RowLeaf = p.RowLeaf
+	w.RowLeaf, w.AllDepth = p.RowLeaf, p.Depth
 	w.Outputs, w.Carries, w.Trail, w.Count = w.Outputs[:0], backend.Output{}, backend.View{}, backend.View{}
 	defer r.endWindow()
 	if err := r.bindReads(b); err != nil {

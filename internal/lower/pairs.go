@@ -44,9 +44,10 @@ func (o *operation) pairs(c chunk) array {
 	}
 	fullCells := cells
 	if o.rounds() {
-		fullCells = o.fullRows(a.rows).Times(b.rows)
+		domain.Whole = fuse.Extent{Rows: o.fullRows(a.rows), Cols: b.rows}
+		fullCells = domain.Whole.Rows.Times(b.rows)
 	}
-	leaf := depthLeaf(fullCells, depth)
+	leaf := o.depthLeaf(fullCells, depth)
 	needsPieces := !lib.t.IsFloat() && !o.sumsFitAWord(lib.t)
 	sums := g.Pairs(o.term(lib, needsPieces), domain, depth, leaf, walks, append(operands, o.tables(a)...)...)
 
@@ -69,12 +70,26 @@ func (o *operation) pairs(c chunk) array {
 }
 
 // depthLeaf cuts long sums short where there are too few of them to keep a device busy.
-func depthLeaf(cells, depth slot.Int) slot.Int {
-	const fewCells, shortLeaf = 1 << 16, 1024
-	if depth.Exceeds(2*shortLeaf) && !cells.Exceeds(fewCells-1) {
+func (o *operation) depthLeaf(cells, depth slot.Int) slot.Int {
+	const longSum, fewCells, shortLeaf = 2048, 1 << 16, 1024
+	switch {
+	case !depth.Exceeds(longSum):
+	case !o.l.limits.Shared:
+		return leafForGPU(cells, depth)
+	case !cells.Exceeds(fewCells - 1):
 		return slot.Const(shortLeaf)
 	}
 	return slot.Const(fuse.MaxDepthLeaf)
+}
+
+// leafForGPU makes about as many sums as a large one holds in its registers.
+func leafForGPU(cells, depth slot.Int) slot.Int {
+	const busySums, shortestLeaf = 1 << 21, 512
+	leaf := slot.Const(shortestLeaf)
+	for leaf.Less(slot.Const(fuse.MaxDepthLeaf)) && cells.Times(depth.CeilOver(leaf)).Exceeds(busySums) {
+		leaf = leaf.Scaled(2)
+	}
+	return leaf
 }
 
 type termKey struct {

@@ -20,6 +20,15 @@ type pipeline struct {
 	users int
 }
 
+func (p *pipeline) isDone() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // drop ends one use. The lock is held.
 func (p *pipeline) drop() {
 	if p.users--; p.users == 0 && p.compiled != nil {
@@ -40,7 +49,7 @@ type pipelines struct {
 const maxPipelines = 512
 
 func newPipelines() pipelines {
-	const mostSlots = 4 // each costs the driver's compiler a heap
+	const mostSlots = 8 // each costs the driver's compiler a heap
 	return pipelines{
 		ready:     cache.New[*pipeline](maxPipelines),
 		compiling: map[string]*pipeline{},

@@ -17,6 +17,8 @@ type buffer struct {
 	driver.Buffer
 	class
 	device *device
+	// number counts the buffers that were made before it.
+	number int
 	idleAt time.Time
 	// isClear says that a buffer of flagsClass is known to hold zeros.
 	isClear bool
@@ -42,6 +44,7 @@ type pool struct {
 	idle            map[class][]*buffer
 	counts          map[class]int // idle or not
 	idleStorage     int
+	made            int
 	sweeper         *time.Timer
 }
 
@@ -65,8 +68,8 @@ func classOf(use driver.Use, words int) class {
 	return class{use, (words + step - 1) / step * step}
 }
 
-// reuse returns an idle buffer that is not busy, or nil. It takes the newest, so that a repeated
-// run meets the buffers that it had before, and the driver can reuse what it has made for them.
+// reuse returns an idle buffer that is not busy, or nil. It takes the one that was made first, so that a
+// repeated run meets the buffers that it had before, and the driver can reuse what it has made for them.
 func (d *device) reuse(c class) *buffer {
 	for k, b := range slices.Backward(d.idle[c]) {
 		if !b.IsBusy() {
@@ -114,7 +117,8 @@ func (d *device) create(c class) (*buffer, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	b := &buffer{Buffer: made, class: c, device: d}
+	b := &buffer{Buffer: made, class: c, device: d, number: d.made}
+	d.made++
 	d.all[b] = true
 	d.count(b, 1)
 	return b, nil
@@ -138,7 +142,9 @@ func (d *device) put(b *buffer) {
 		return
 	}
 	b.idleAt = time.Now()
-	d.idle[b.class] = append(d.idle[b.class], b)
+	latestFirst := func(other *buffer, number int) int { return number - other.number }
+	place, _ := slices.BinarySearchFunc(d.idle[b.class], b.number, latestFirst)
+	d.idle[b.class] = slices.Insert(d.idle[b.class], place, b)
 	if b.use.IsStorage() {
 		d.idleStorage += b.words
 	}

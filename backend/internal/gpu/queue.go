@@ -25,6 +25,8 @@ type queue struct {
 	freedWords int
 	// previous and latest are the run's last two submissions.
 	previous, latest uint64
+	// sinceWait counts the commands that have been submitted since the last Wait.
+	sinceWait int
 
 	faults faults
 	stamps *stamps // nil until a kernel needs them
@@ -35,6 +37,9 @@ type queue struct {
 const (
 	maxCommands   = 64
 	maxFreedWords = 1 << 18
+	firstCommands = 16
+	// maxCommandsAhead takes the place of both while a kernel compiles.
+	maxCommandsAhead = 256
 )
 
 func (q *queue) await(done func() bool) error {
@@ -72,7 +77,7 @@ func (q *queue) getOf(c class, words int) (b *buffer, err error) {
 		b, err = q.device.get(c, words)
 		return err
 	}
-	if q.freedWords < maxFreedWords {
+	if q.freedWords < maxFreedWords || q.looksAhead() {
 		if err := q.device.locked(get); !errors.Is(err, backend.ErrMemory) {
 			return b, err
 		}
@@ -207,13 +212,23 @@ func (q *queue) freeScratch() {
 
 // submitIfDue keeps two submissions in flight, so that the GPU is never idle and another run never waits long.
 func (q *queue) submitIfDue() error {
-	if q.work < q.Work()/8 && len(q.commands) < maxCommands {
+	if q.work < q.Work()/8 && len(q.commands) < q.dueCommands() || q.looksAhead() {
 		return nil
 	}
 	if err := q.flush(); err != nil {
 		return err
 	}
 	return q.awaitSubmission(q.previous)
+}
+
+// dueCommands starts low after a wait, so that the idle device works while the host records.
+func (q *queue) dueCommands() int { return min(max(q.sinceWait, firstCommands), maxCommands) }
+
+// looksAhead says that a submission would only wait for a compile. The run then goes on recording, so that
+// its later kernels compile meanwhile.
+func (q *queue) looksAhead() bool {
+	isCompiling := func(p *pipeline) bool { return !p.isDone() }
+	return len(q.commands) < maxCommandsAhead && slices.ContainsFunc(q.awaited, isCompiling)
 }
 
 // failure names the backend in an error. It is never ErrMemory, which says that a call has had no effect.
@@ -226,6 +241,7 @@ func (q *queue) failure(err error) error {
 
 // flush submits what is recorded. After an error that is gone all the same.
 func (q *queue) flush() error {
+	q.sinceWait += len(q.commands)
 	err := q.submitRecorded()
 	q.device.mu.Lock()
 	defer q.device.mu.Unlock()
@@ -306,6 +322,7 @@ func (q *queue) Wait() (ir.Fault, error) {
 	if err == nil && q.stamps != nil {
 		err = q.checkStamps()
 	}
+	q.sinceWait = 0
 	return q.faults.met(), err
 }
 

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/millrace-go/millrace/flow"
 )
@@ -83,5 +84,29 @@ func testRunsShareOneCompile(t *testing.T, open opener) {
 	group.Wait()
 	if compiled := b.Stats().KernelsCompiled; compiled != 1 {
 		t.Errorf("%d runs have compiled %d kernels", runs, compiled)
+	}
+}
+
+func TestKernelsCompileSideBySide(t *testing.T) { onEachDriver(t, testKernelsCompileSideBySide) }
+
+// testKernelsCompileSideBySide has a first kernel with enough work for a submission of its own.
+func testKernelsCompileSideBySide(t *testing.T, open opener) {
+	if runtime.GOMAXPROCS(0) < 2 {
+		t.Skip("one core compiles one kernel at a time")
+	}
+	b := open(Options{})
+	b.setWork(1000)
+	begun, resume := stallCompiles(t, b)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	go func() {
+		<-begun
+		<-begun
+		resume()
+	}()
+	xs := flow.Range(200).On(b)
+	got, err := xs.Map("top - x", flow.Vars{"top": xs.Map("x * x").Max()}).Collect(ctx)
+	if err != nil || got[1] != 199*199-1 {
+		t.Errorf("got %v and the error %v", got, err)
 	}
 }

@@ -113,6 +113,7 @@ func testEachSchedule(t *testing.T, open opener) {
 	leastOfAll, _ := on(xs).Smallest(5)
 	leastOfRows, _ := on(xs).Rows(100).Smallest(3)
 	leastOfPairs, _ := pairs(left, right, 8).Smallest(3)
+	leastOfTiles, _ := pairs(many[:9000], right, 8).Smallest(2)
 	thin := flow.PairsTo[float32](on(many).Rows(16), on(few).Rows(16), "f32(x ^ y)")
 	joined, err := on(xs[:5]).Concat(on(xs[5:]).Map("min(x, 1u << 20u)")).Keep(t.Context())
 	must(t, err)
@@ -152,7 +153,8 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"sort of few keys", on(left[:2000]).Sort(), sorted(left[:2000])},
 		{"sort of short rows", on(left).Rows(100).Sort().Flat(), eachRow(left, 100, sorted)},
 		{"tiles", pairs(left, right, 8).Flat(), differences(left, right, 8)},
-		{"best of tiles", leastOfPairs.Flat(), eachRow(differences(left, right, 8), len(right)/8, least(3))},
+		{"best of stored sums", leastOfPairs.Flat(), eachRow(differences(left, right, 8), len(right)/8, least(3))},
+		{"best of tiles", leastOfTiles.Flat(), eachRow(differences(many[:9000], right, 8), len(right)/8, least(2))},
 		{"thin pairs", flow.As[uint32](thin.Flat()), differences(many, few, 16)},
 		{"sweep", pairs(many, few, 2).Min(), eachRow(differences(many, few, 2), len(few)/2, least(1))},
 	} {

@@ -89,7 +89,9 @@ func testEachScheduleOfDoubles(t *testing.T, open opener) {
 	expectShader(t, b, "scattering digits", on(long).Sort(), leastOfEachRow(long, len(long), len(long)))
 	expectShader(t, b, "tiling", pairs(left, right, 8).Flat(), gaps(left, right, 8))
 	expectShader(t, b, "sweeping", pairs(many, few, 2).Min(), leastOfEachRow(gaps(many, few, 2), len(few)/2, 1))
-	expectShader(t, b, "fn enqueue", leastOfPairs.Flat(), leastOfEachRow(gaps(left, right, 8), len(right)/8, 3))
+	leastOfTiles, _ := pairs(many[:9000], right, 8).Smallest(2)
+	expectShader(t, b, "fn enqueue", leastOfTiles.Flat(), leastOfEachRow(gaps(many[:9000], right, 8), len(right)/8, 2))
+	expectShader(t, b, "summing pairs", leastOfPairs.Flat(), leastOfEachRow(gaps(left, right, 8), len(right)/8, 3))
 }
 
 func TestBandsOfRows(t *testing.T) { onEachDriver(t, testBandsOfRows) }

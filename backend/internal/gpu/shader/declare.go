@@ -132,7 +132,9 @@ func (w *writer) declareBody() {
 	}
 	w.block("fn at(row: u32, col: u32) -> Values", func() {
 		if w.readsSums {
-			w.line("let sums = Terms(stored_sums[sum_at(row, col)]);")
+			w.line("let sums = Terms(%s);", listOf(len(w.Term.Results), func(n int) string {
+				return fmt.Sprintf("stored_sums[sum_at(row, col) + %du]", n)
+			}))
 		} else if w.Term != nil {
 			w.line("let sums = sum_terms(row, col);")
 		}

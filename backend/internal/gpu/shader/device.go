@@ -91,7 +91,7 @@ func (d Device) leaf(s fuse.Shape) int {
 	switch {
 	case s.IsStage:
 		return d.stageLeaf(s.Cols, s.Rows)
-	case s.Depth > 0 && min(s.Rows, s.Cols) >= minTiled:
+	case s.Depth > 0 && !d.storesSums(s):
 		return d.pairLeaf(s)
 	case s.Sink == fuse.Scan:
 		return d.scanRounds(s.Items) * roundCols

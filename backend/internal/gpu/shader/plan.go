@@ -45,7 +45,7 @@ func (p *planner) plan() error {
 	switch {
 	case k.Stages != nil:
 		p.planStages()
-	case p.planScreen(), p.planProduct(), p.planSweep(), p.planTiles(), p.planThin():
+	case p.planScreen(), p.planProduct(), p.planSweep(), p.planTiles():
 	default:
 		p.planSinks()
 	}

@@ -16,12 +16,19 @@ const (
 	// Matrix units round badly as they add, so they add only a run of so many steps, from zero.
 	stepsInRun = 2
 	// A quadrant of a tile passes from the matrix units to the threads at once.
-	quadrant      = 4 * side
+	quadrant      = longestSide / 2
 	quadrantPitch = quadrant + 8
 )
 
 // productBytes is the workgroup memory that a product needs in place of the blocks.
-func productBytes(t tileShape) int { return 4*quadrant*quadrantPitch + 16*t.size() }
+func (p *planner) productBytes(t tileShape) int {
+	const doubtsAndNotes = 32
+	bytes := 4*quadrant*quadrantPitch + doubtsAndNotes*t.rows.lines()
+	if p.Kind() != fuse.Store {
+		bytes += t.sinkBytes(p.Kernel, p.Kind())
+	}
+	return bytes
+}
 
 func piecesOf(s fuse.Side) int {
 	if s.IsNarrow {
@@ -32,11 +39,12 @@ func piecesOf(s fuse.Side) int {
 
 // repaysProduct depends on the whole domain alone. Its unit is the time that matrix units save on a term.
 func (p *planner) repaysProduct() bool {
-	const packingAPiece, handingOverASum, twoMoreDispatches = 100, 70, 1 << 25
+	const packingAPiece, handingOverASum, twoMoreDispatches = 60, 70, 1 << 28
 	rows, cols := float64(p.w.AllRows), float64(p.w.RowCols)
 	pieces := rows*float64(piecesOf(p.Contraction.Left)) + cols*float64(piecesOf(p.Contraction.Right))
-	cost := packingAPiece*pieces*float64(p.w.DepthLeaf) + handingOverASum*rows*cols + twoMoreDispatches
-	return p.ForcesMatrices || p.allTerms() > cost
+	cost := packingAPiece*pieces*float64(p.w.DepthLeaf) + handingOverASum*rows*cols
+	parts := float64(p.w.AllDepth) / float64(p.w.DepthLeaf)
+	return (p.allTerms()-cost)*parts > twoMoreDispatches
 }
 
 // suitsProduct leaves out searches, which have the bits of the exact route whether or not they are screened.
@@ -44,7 +52,7 @@ func (p *planner) suitsProduct() bool {
 	if !p.suitsMatrices() || p.Contraction.Kind == fuse.SquaredDifference || p.Contraction.Direction != nil {
 		return false
 	}
-	return p.w.DepthLeaf >= leastProductDepth && p.repaysProduct()
+	return p.w.DepthLeaf >= leastProductDepth && (p.ForcesMatrices || p.repaysProduct() && !p.storesSums(p.shape()))
 }
 
 // hasRoomToPack looks at the smallest window, which has a leaf of columns and a fragment of rows. So the
@@ -61,8 +69,8 @@ func (p *planner) planProduct() bool {
 	if !p.suitsProduct() || !p.hasRoomToPack() {
 		return false
 	}
-	t, ok := p.chooseTiles()
-	if !ok || productBytes(t)+t.sinkBytes(p.Kernel) > p.WorkgroupBytes {
+	t, ok := p.openTiles(p.matrixShape)
+	if !ok || p.productBytes(t) > p.WorkgroupBytes {
 		return false
 	}
 	packer, noteWords := splitting, 2
@@ -78,7 +86,11 @@ func (p *planner) planProduct() bool {
 
 	l := p.tileLaunch(multiplying, t)
 	l.own = k.bindings()
-	multiply := func() { p.launchPacked(l, &k, p.w.Outputs...).Work = p.work() }
+	multiply := func() {
+		d := p.launchPacked(l, &k, p.w.Outputs...)
+		d.Work = p.work()
+		p.fitRun(d)
+	}
 	if isExact(p.Kernel) {
 		multiply()
 		return true
@@ -97,8 +109,7 @@ func isExact(k *fuse.Kernel) bool { return k.Contraction.Kind == fuse.ByteProduc
 func (p *planner) tileWhatIsOpen(t tileShape, open Binding, pieceStride int) {
 	l := p.tileLaunch(tilingOpen, t)
 	l.args.rowStride, l.own = pieceStride, []Binding{open}
-	d := p.launchTiles(l)
-	d.Work, d.Program.vectorStores = 0, 0
+	p.launchTiles(l, p.w.Outputs...).Work = 0
 }
 
 func (w *writer) split() {
@@ -122,7 +133,7 @@ func (w *writer) product() {
 	t, perQuadrant := w.newTiler(), quadrant/w.device.MatrixSize
 	rows := strip{name: "row", pieces: piecesOf(w.Contraction.Left)}
 	cols := strip{name: "col", pieces: piecesOf(w.Contraction.Right)}
-	for q := range t.shape.quads {
+	for q := range t.shape.rows.quads {
 		rows.offsets = append(rows.offsets, q*perQuadrant, q*perQuadrant+1)
 		cols.offsets = append(cols.offsets, q*perQuadrant)
 	}
@@ -140,7 +151,7 @@ func (w *writer) product() {
 		w.include("integer_runs")
 		w.main(func() {
 			locate()
-			t.eachTile(s.sumTile)
+			s.feedSinks(func() {})
 		})
 		return
 	}
@@ -150,12 +161,30 @@ func (w *writer) product() {
 	w.main(func() {
 		locate()
 		w.line("start_doubting(thread);")
-		t.eachTile(func() {
-			s.sumTile()
-			s.unscale()
-		})
+		s.feedSinks(s.unscale)
 		w.line("leave_open(thread, top, piece);")
 	})
+}
+
+// feedSinks takes what makes the thread's sums ready for a reduction.
+func (s matrixSums) feedSinks(finish func()) {
+	if s.sink == fuse.Store {
+		s.storeTile()
+		return
+	}
+	s.eachTile(func() {
+		s.sumTile()
+		s.eachQuadrant(s.handOver)
+		finish()
+	})
+}
+
+func (s matrixSums) eachQuadrant(visit func(down, across int)) {
+	for down := range s.shape.rows.quads {
+		for across := range s.shape.cols.quads {
+			visit(down, across)
+		}
+	}
 }
 
 func (s matrixSums) sumTile() {
@@ -163,6 +192,9 @@ func (s matrixSums) sumTile() {
 	m.eachSums(func(i, j int) { s.line("var whole%d_%d = Sums();", i, j) })
 	m.start(m.rows, "part * steps_in_part()", "top / SIDE + fragment_down", 1)
 	m.start(m.cols, "part * steps_in_part()", "left / SIDE + fragment_across", 1)
+	if s.sink == fuse.Store && !isExact(s.Kernel) { // while those loads are under way
+		s.line("take_notes(thread, part, top, left);")
+	}
 	// Each step is loaded before the one ahead of it is used. Other orders let the compiler sink the loads.
 	s.block(fmt.Sprintf("for (var depth = first_depth; depth < end_depth; depth += %du * SIDE)", stepsInRun), func() {
 		m.eachSums(func(i, j int) { s.line("var run%d_%d = Sums(RUN_START);", i, j) })
@@ -176,21 +208,55 @@ func (s matrixSums) sumTile() {
 		m.multiply(1, "run")
 		m.eachSums(func(i, j int) { s.line("whole%d_%d = add_run(whole%[1]d_%[2]d, run%[1]d_%[2]d);", i, j) })
 	})
-	for down := range s.shape.quads {
-		for across := range s.shape.quads {
-			s.handOver(down, across)
+}
+
+// passQuadrant moves one from the matrix units to workgroup memory.
+func (s matrixSums) passQuadrant(down, across int) {
+	const pitch = quadrantPitch / 4
+	for i := range 2 {
+		at := fmt.Sprintf("(fragment_down + %du) * SIDE * %du + fragment_across * SIDE / 4u", i, pitch)
+		s.line("matrixStore(whole%d_%d, &quadrant, %s, %du, false);", 2*down+i, across, at, pitch)
+	}
+}
+
+func (s matrixSums) storeTile() {
+	passed := sheet{extent: extent{quadrant, quadrant}, top: "first", left: "start"}
+	quad := s.runOf(fmt.Sprintf("quadrant[line * %du + place / 4u]", quadrantPitch/4))
+	sumsType := emit.TypeName(s.types[0])
+	if s.run > 1 {
+		sumsType = "vec4<" + sumsType + ">"
+	}
+	passed.load = func() { s.line("let sums0 = bitcast<%s>(%s);", sumsType, quad) }
+	if !isExact(s.Kernel) {
+		passed.start = func() {
+			for j := range s.run {
+				s.line("let col_note%d = tile_notes[HEIGHT + start + place + %[1]du];", j)
+			}
+		}
+		passed.load = func() {
+			s.line("var sums0 = %s;\nlet row_note = tile_notes[first + line];", quad)
+			s.unscaleRun("sums0", 0, "first + line", "col")
 		}
 	}
+	s.sumTile()
+	s.block(fmt.Sprintf("for (var first = 0u; first < min(HEIGHT, u.rows - top); first += %du)", quadrant), func() {
+		s.block(fmt.Sprintf("for (var start = 0u; start < end - left; start += %du)", quadrant), func() {
+			s.line("workgroupBarrier();")
+			s.eachQuadrant(func(down, across int) {
+				isNext := fmt.Sprintf("if first == %du && start == %du", down*quadrant, across*quadrant)
+				s.block(isNext, func() { s.passQuadrant(down, across) })
+			})
+			s.line("workgroupBarrier();")
+			s.storeSheet(passed)
+		})
+	})
 }
 
 // handOver gives each thread its sums of a quadrant.
 func (s matrixSums) handOver(down, across int) {
 	const pitch = quadrantPitch / 4
 	s.line("workgroupBarrier();")
-	for i := range 2 {
-		at := fmt.Sprintf("(fragment_down + %du) * SIDE * %du + fragment_across * SIDE / 4u", i, pitch)
-		s.line("matrixStore(whole%d_%d, &quadrant, %s, %du, false);", 2*down+i, across, at, pitch)
-	}
+	s.passQuadrant(down, across)
 	s.line("workgroupBarrier();")
 	for r := range 4 {
 		sums := fmt.Sprintf("quadrant[(down * 4u + %du) * %du + across]", r, pitch)
@@ -198,23 +264,33 @@ func (s matrixSums) handOver(down, across int) {
 	}
 }
 
-// unscale also finds the sums that are in doubt. See split.wgsl.
 func (s matrixSums) unscale() {
-	for c := range 4 * s.shape.quads {
-		s.line("let col_note%d = col_notes[part * u.cols + %s];", c, clampedCol(c))
+	for c := range 4 * s.shape.cols.quads {
+		s.line("let col_note%d = col_notes[part * u.cols + %s];", c, s.clampedCol(c))
 	}
 	s.eachRow(func(r int) {
-		s.line("let row_note%d = row_notes[part * u.rows + %s];", r, clampedRow(r))
-		for q := range s.shape.quads {
-			notes := func(field string) string {
-				return vectorOf("f32", func(j int) string { return fmt.Sprintf("col_note%d.%s", 4*q+j, field) })
+		s.block("", func() {
+			s.line("let row_note = row_notes[part * u.rows + %s];", s.clampedRow(r))
+			for q := range s.shape.cols.quads {
+				s.unscaleRun(fmt.Sprintf("sum0_%d_%d", r, q), 4*q, s.rowIn(r), "left + "+s.colIn(4*q))
 			}
-			sum := fmt.Sprintf("sum0_%d_%d", r, q)
-			isInDoubt := fmt.Sprintf("row_note%d.y + %s > abs(%s)", r, notes("y"), sum)
-			s.block(fmt.Sprintf("if any(%s)", isInDoubt), func() {
-				s.line("doubt(%s, left + %s, end, %s);", within("down", r), within("across", 4*q), isInDoubt)
-			})
-			s.line("%s = pin_four(%[1]s * row_note%d.x) * %s;", sum, r, notes("x"))
-		}
+		})
 	})
+}
+
+// unscaleRun takes the sums of a run, whose columns have the notes from firstNote on.
+// It also finds those that are in doubt. See split.wgsl.
+func (s matrixSums) unscaleRun(sums string, firstNote int, line, col string) {
+	notes := func(field string) string {
+		return listOf(s.run, func(j int) string { return fmt.Sprintf("col_note%d.%s", firstNote+j, field) })
+	}
+	isInDoubt := fmt.Sprintf("row_note.y + vec4f(%s) > abs(vec4f(%s))", notes("y"), sums)
+	s.block(fmt.Sprintf("if any(%s)", isInDoubt), func() {
+		s.line("doubt(%s, %s, min(%[2]s + %du, end), %s);", line, col, s.run, isInDoubt)
+	})
+	unscaled := fmt.Sprintf("pin_four(%s * row_note.x) * vec4f(%s)", sums, notes("x"))
+	if s.run == 1 {
+		unscaled = fmt.Sprintf("pin_f32(%s * row_note.x) * %s", sums, notes("x"))
+	}
+	s.line("%s = %s;", sums, unscaled)
 }

@@ -42,7 +42,7 @@ const (
 	selecting
 	tiling
 	sweeping
-	summingThin
+	summing
 	splitting
 	packingBytes
 	multiplying
@@ -94,7 +94,7 @@ var schedules = [...]struct {
 	selecting:        {"selecting", (*writer).selectBest},
 	tiling:           {"tiling", (*writer).tiles},
 	sweeping:         {"sweeping", (*writer).sweep},
-	summingThin:      {"summing thin pairs", (*writer).sumThin},
+	summing:          {"summing pairs", (*writer).tiles},
 	splitting:        {"splitting for matrix units", (*writer).split},
 	packingBytes:     {"packing bytes for matrix units", (*writer).packBytes},
 	multiplying:      {"multiplying on matrix units", (*writer).product},
@@ -150,7 +150,6 @@ type variant struct {
 	sweptDepth int
 	holding    holding
 	tileShape  tileShape
-	thinShape  thinShape
 	rollShape  rollShape
 	// readsSums says that those of the Term have been stored.
 	readsSums bool
@@ -189,8 +188,8 @@ func (p *Program) AppendKey(key []byte) []byte {
 		int(p.schedule), p.doublings, p.halvings, int(p.vectorLoads), int(p.vectorStores),
 		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		int(p.wrappingInputs), bit(p.straddlesRows),
-		shape.quads, shape.block, shape.pad, shape.slots, bit(shape.even),
-		p.thinShape.quads, p.thinShape.deep, bit(p.thinShape.isTall), bit(p.readsSums),
+		shape.threads, shape.rows.threads, shape.rows.quads, shape.cols.threads, shape.cols.quads,
+		shape.slices, shape.block, shape.pad, shape.passed, bit(shape.even), bit(shape.hasWholeTiles), bit(p.readsSums),
 		bit(p.packsRows), p.pieces, scores.down, scores.across, scores.slots, scores.kept, bit(scores.holdsRows),
 		p.holding.teamShift, p.holding.runs,
 		p.rollShape.rest, bit(p.rollShape.ofStates), bit(p.rollShape.isWide), int(p.patchLoads), p.patchPoints,

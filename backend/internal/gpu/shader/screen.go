@@ -80,7 +80,7 @@ func (p *planner) planScreen() bool {
 	if !p.suitsScreen() {
 		return false
 	}
-	t, ok := p.chooseTiles()
+	t, ok := p.openTiles(p.reducingShape)
 	if !ok {
 		return false
 	}

@@ -19,7 +19,7 @@ const (
 
 // suitsSweep leaves accumulators that round to the tiles, since a sweep is one long chain.
 func (p *planner) suitsSweep() bool {
-	const mostTermCost, mostCost, mostLoads, fewestThreads = 24, 100, 3, 1 << 15
+	const mostTermCost, mostCost, mostLoads, fewestThreads = 24, 100, 3, 1 << 13
 	if p.Term == nil || p.w.Depth > maxSweptDepth || p.Turns > 0 || p.TermCost > mostTermCost || p.Cost > mostCost {
 		return false
 	}
@@ -29,7 +29,7 @@ func (p *planner) suitsSweep() bool {
 		return false
 	}
 	fits := termBytes(p.Kernel)*sweptBlock*maxSweptDepth <= Guaranteed.WorkgroupBytes
-	return fits && len(termLoads(p.Kernel)) <= mostLoads && !slices.ContainsFunc(p.Sinks, isUnfit)
+	return fits && len(p.TermLoads) <= mostLoads && !slices.ContainsFunc(p.Sinks, isUnfit)
 }
 
 func (p *planner) planSweep() bool {

@@ -2,24 +2,17 @@ package shader
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/emit"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// termLoads returns the loads that the term reads and that move.
+// termLoads returns the inputs of [fuse.Kernel.TermLoads].
 func termLoads(k *fuse.Kernel) (loads []int) {
-	for _, n := range k.Term.Nodes {
-		if n.Op != ir.Input {
-			continue
-		}
-		if in := k.Inputs[n.Imm]; in.Kind == fuse.Load && in.Row|in.Col|in.Depth != fuse.Still {
-			loads = append(loads, int(n.Imm))
-		}
+	for _, load := range k.TermLoads {
+		loads = append(loads, load.Input)
 	}
-	slices.Sort(loads)
 	return loads
 }
 
@@ -28,8 +21,8 @@ func (w *writer) followsRows(k int) bool { return w.Inputs[k].Col == fuse.Still 
 
 // termBytes is the size of those loads at one place.
 func termBytes(k *fuse.Kernel) (bytes int) {
-	for _, load := range termLoads(k) {
-		bytes += bytesOf(k.Inputs[load].Type)
+	for _, load := range k.TermLoads {
+		bytes += bytesOf(k.Inputs[load.Input].Type)
 	}
 	return bytes
 }

@@ -8,74 +8,99 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// A block is moved in patches of four rows or columns by four steps of the depth, one for each thread.
-// patches is how many a block of one load has, and each load has threads of its own as far as they go.
-func (t *tiler) patches() int { return side * t.shape.quads * t.shape.block / 4 }
+// A block holds quads of lines, at each step. It is moved in patches of four quads, one patch for each thread.
 
-// eachPatch visits each load where the thread moves a patch of it, and declares the patch's place in the block.
-func (t *tiler) eachPatch(visit func(k int, registers string)) {
-	quads, deep := side*t.shape.quads, t.shape.block/4
-	for n, k := range t.loads {
-		first := n * t.patches()
-		t.block(fmt.Sprintf("if thread / %du == %du", t.patches(), first%threads/t.patches()), func() {
-			// Neighbouring threads read neighbouring memory.
-			if t.Inputs[k].Depth == fuse.Unit {
-				t.line("let quad = thread %% %du / %du;\nlet step = thread %% %[2]du * 4u;", t.patches(), deep)
-			} else {
-				t.line("let quad = thread %% %du;\nlet step = thread %% %du / %[1]du * 4u;", quads, t.patches())
+// mover is the threads that move a load, from first on. Those of a later turn need more registers.
+type mover struct{ load, turn, first, patches int }
+
+// movers gives each load threads of its own, as far as they go.
+func (t *tiler) movers() (all []mover) {
+	var m mover
+	for _, k := range t.loads {
+		m.first += m.patches
+		m.load, m.patches = k, t.sideOf(k).cells()*t.shape.block/4
+		if m.first+m.patches > t.shape.threads {
+			m.turn, m.first = m.turn+1, 0
+		}
+		all = append(all, m)
+	}
+	return all
+}
+
+func (t *tiler) registersOf(m mover) string {
+	return fmt.Sprintf("patch%d_%s", m.turn, t.inputCell(m.load))
+}
+
+// eachPatch visits each load where the thread moves a patch of it. It declares quad<j> and step<j>, the
+// places of its quads in the block, so that neighbouring threads read neighbouring memory.
+func (t *tiler) eachPatch(condition string, visit func(k int, registers string)) {
+	for _, m := range t.movers() {
+		k, cells, block := m.load, t.sideOf(m.load).cells(), t.shape.block
+		t.block(fmt.Sprintf("if %s && thread - %du < %du", condition, m.first, m.patches), func() {
+			t.line("let mover = thread - %du;", m.first)
+			for j := range 4 {
+				spread := fmt.Sprintf("(mover + %du)", j*m.patches)
+				quad, step := fmt.Sprintf("%s %% %du", spread, cells), fmt.Sprintf("%s / %du", spread, cells)
+				switch {
+				case t.Inputs[k].Depth != fuse.Unit:
+				case t.loadsVectors(k):
+					quad, step = fmt.Sprintf("mover / %du", block/4), fmt.Sprintf("mover %% %du * 4u + %du", block/4, j)
+				default:
+					quad, step = fmt.Sprintf("%s / %du", spread, block), fmt.Sprintf("%s %% %du", spread, block)
+				}
+				t.line("let quad%d = %s;\nlet step%[1]d = %[3]s;", j, quad, step)
 			}
-			visit(k, t.patchOf(n))
+			visit(k, t.registersOf(m))
 		})
 	}
 }
 
-// patchOf names the registers for load n. Those that different threads move can share them.
-func (t *tiler) patchOf(n int) string {
-	return fmt.Sprintf("patch%d_%s", n*t.patches()/threads, t.inputCell(t.loads[n]))
-}
-
 // fetch reads a block into registers, and stash puts it into one half of workgroup memory.
-func (t *tiler) fetch(left, firstDepth string) {
+func (t *tiler) fetch(left, firstDepth, condition string) {
 	isDeclared := map[string]bool{}
-	for n, k := range t.loads {
-		if patch := t.patchOf(n); !isDeclared[patch] {
+	for _, m := range t.movers() {
+		if patch := t.registersOf(m); !isDeclared[patch] {
 			isDeclared[patch] = true
-			t.line("var %s: array<vec4<%s>, 4>;", patch, t.inputCell(k))
+			t.line("var %s: array<vec4<%s>, 4>;", patch, t.inputCell(m.load))
 		}
 	}
-	t.eachPatch(func(k int, patch string) {
+	t.eachPatch(condition, func(k int, patch string) {
 		start, limit, place := left, "u.cols", "0u, %s, %s"
 		if t.followsRows(k) {
 			start, limit, place = "top", "u.rows", "%s, 0u, %s"
 		}
-		t.line("let line = %s + quad * 4u;\nlet deep = %s + step;", start, firstDepth)
 		read := func(function string, line, deep string) string {
 			return fmt.Sprintf("%s%d("+place+")", function, k, line, deep)
 		}
-		line := func(j int) string { return fmt.Sprintf("min(line + %du, %s - 1u)", j, limit) }
-		deep := func(j int) string { return fmt.Sprintf("min(deep + %du, end_depth - 1u)", j) }
+		// Past an edge, a load of so many lines or steps repeats the last.
+		line := func(j, n, lines int) string {
+			return fmt.Sprintf("min(%s + quad%d * 4u + %du, %s - %du)", start, j, n, limit, lines)
+		}
+		deep := func(j, steps int) string {
+			return fmt.Sprintf("min(%s + step%d, end_depth - %du)", firstDepth, j, steps)
+		}
 		for j := range 4 {
 			switch {
 			case !t.loadsVectors(k):
-				cells := vectorOf(t.inputCell(k), func(n int) string { return read("input", line(n), deep(j)) })
+				cells := vectorOf(t.inputCell(k), func(n int) string { return read("input", line(j, n, 1), deep(j, 1)) })
 				t.line("%s[%d] = %s;", patch, j, cells)
 			case t.Inputs[k].Depth == fuse.Unit:
-				t.line("%s[%d] = %s;", patch, j, read("vector", line(j), "min(deep, end_depth - 4u)"))
+				t.line("%s[%d] = %s;", patch, j, read("vector", line(0, j, 1), deep(0, 4)))
 			default:
-				t.line("%s[%d] = %s;", patch, j, read("vector", "min(line, "+limit+" - 4u)", deep(j)))
+				t.line("%s[%d] = %s;", patch, j, read("vector", line(j, 0, 4), deep(j, 1)))
 			}
 		}
 	})
 }
 
-func (t *tiler) stash(half string) {
-	t.eachPatch(func(k int, patch string) {
+func (t *tiler) stash(half, condition string) {
+	t.eachPatch(condition, func(k int, patch string) {
 		for j := range 4 {
 			vector := fmt.Sprintf("%s[%d]", patch, j)
 			if t.loadsVectors(k) && t.Inputs[k].Depth == fuse.Unit {
 				vector = fmt.Sprintf("vec4u(%s[0][%d], %[1]s[1][%[2]d], %[1]s[2][%[2]d], %[1]s[3][%[2]d])", patch, j)
 			}
-			t.line("block%d[%s][step + %du][quad] = %s;", k, half, j, t.prepared(k, vector))
+			t.line("block%d[%s][step%d][quad%[3]d] = %s;", k, half, j, t.prepared(k, vector))
 		}
 	})
 }
@@ -83,7 +108,7 @@ func (t *tiler) stash(half string) {
 // sumTile fetches the next block, of this tile or the next, while it adds up the present one.
 func (t *tiler) sumTile() {
 	t.eachRow(func(r int) {
-		for q := range t.shape.quads {
+		for q := range t.shape.cols.quads {
 			for n, sum := range t.types {
 				t.line("var sum%d_%d_%d = vec4<%s>();", n, r, q, emit.TypeName(sum))
 			}
@@ -91,31 +116,44 @@ func (t *tiler) sumTile() {
 	})
 	t.block(fmt.Sprintf("for (var depth = first_depth; depth < end_depth; depth += %du)", t.shape.block), func() {
 		t.line("let is_last = depth + %du >= end_depth;", t.shape.block)
-		t.line("let next_left = select(left, left + %du, is_last);", t.shape.size())
+		t.line("let next_left = select(left, left + WIDTH, is_last);")
 		t.line("let next_depth = select(depth + %du, first_depth, is_last);", t.shape.block)
-		t.fetch("next_left", "next_depth")
-		rolled := func() {
-			loop := fmt.Sprintf("for (var k = 0u; k < min(end_depth - depth, %du); k++)", t.shape.block)
-			t.block(loop, func() { t.addTerms("k") })
-		}
-		unrolled := func() {
-			for k := range t.shape.block {
-				t.block("", func() { t.addTerms(fmt.Sprint(k, "u")) })
+		t.line("let goes_on = !is_last || next_left < end;")
+		t.fetch("next_left", "next_depth", "goes_on")
+		t.sumBlock()
+		t.line("half ^= 1u;")
+		t.stash("half", "goes_on")
+		t.line("workgroupBarrier();")
+	})
+}
+
+// sumBlock writes out the steps of a whole block, and has a loop for the last.
+func (t *tiler) sumBlock() {
+	const mostUnrolled = 16
+	s := t.shape
+	rolled := func() {
+		t.block(fmt.Sprintf("for (var k = slice; k < steps; k += %du)", s.slices), func() { t.addTerms("k") })
+	}
+	// Only the threads of a small tile that is not sliced have more steps than are written out.
+	stretch := min(s.block, mostUnrolled*s.slices)
+	unrolled := func() {
+		t.block(fmt.Sprintf("for (var first = 0u; first < %du; first += %du)", s.block, stretch), func() {
+			for k := 0; k < stretch; k += s.slices {
+				t.block("", func() { t.addTerms(fmt.Sprintf("first + slice + %du", k)) })
 			}
-		}
-		const worthUnrolling = 6
+		})
+	}
+	t.block(fmt.Sprintf("if slice < %du", s.slices), func() {
+		t.line("let steps = min(end_depth - depth, %du);", s.block)
 		switch {
-		case tiledTermCost(t.Kernel) > worthUnrolling:
+		case t.PreparedCost() > lightTerm:
 			rolled()
-		case t.shape.even:
+		case s.even:
 			unrolled()
 		default:
-			t.block(fmt.Sprintf("if depth + %du <= end_depth", t.shape.block), unrolled)
+			t.block(fmt.Sprintf("if steps == %du", s.block), unrolled)
 			t.block("else", rolled)
 		}
-		t.line("half ^= 1u;")
-		t.stash("half")
-		t.line("workgroupBarrier();")
 	})
 }
 
@@ -125,12 +163,13 @@ func (t *tiler) addTerms(k string) {
 		if t.followsRows(load) {
 			thread = "down"
 		}
-		for q := range t.shape.quads {
-			t.line("let quad%d_%d = block%[1]d[half][%[3]s][%s + %du];", load, q, k, thread, q*side)
+		side := t.sideOf(load)
+		for q := range side.quads {
+			t.line("let quad%d_%d = block%[1]d[half][%[3]s][%s + %du];", load, q, k, thread, q*side.threads)
 		}
 	}
 	t.eachRow(func(r int) {
-		for q := range t.shape.quads {
+		for q := range t.shape.cols.quads {
 			for j := range 4 {
 				t.evaluateTerm(r, 4*q+j, k)
 			}
@@ -152,7 +191,7 @@ func (t *tiler) evaluateTerm(r, c int, k string) {
 		}
 		return fmt.Sprintf("quad%d_%d[%d]", load, n/4, n%4)
 	})
-	row, col := t.termPlace(clampedRow(r)), t.termPlace(clampedCol(c))
+	row, col := t.termPlace(t.clampedRow(r)), t.termPlace(t.clampedCol(c))
 	t.line("let terms%d_%d = prepared_term(%s, %s, depth + %s%s);", r, c, row, col, k, loads)
 }
 

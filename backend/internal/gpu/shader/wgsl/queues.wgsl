@@ -1,7 +1,7 @@
 // Each row of a tile has a short queue of candidates for its heap. The rows then drain theirs side by side.
-var<workgroup> queues: array<array<$ITEM, TILE>, QUEUE>;
-var<workgroup> queued: array<atomic<u32>, TILE>;
-var<workgroup> bars: array<$ITEM, TILE>;
+var<workgroup> queues: array<array<$ITEM, HEIGHT>, QUEUE>;
+var<workgroup> queued: array<atomic<u32>, HEIGHT>;
+var<workgroup> bars: array<$ITEM, HEIGHT>;
 var<workgroup> overflows: atomic<u32>;
 var<workgroup> verdict: u32;
 
