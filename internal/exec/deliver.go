@@ -3,6 +3,7 @@ package exec
 import (
 	"unsafe"
 
+	"github.com/millrace-go/millrace/internal/crew"
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/lower"
 	"github.com/millrace-go/millrace/internal/scratch"
@@ -62,21 +63,22 @@ func (f *frame) deliver() error {
 		case out.IsValue:
 			copy(out.value(), s.host)
 		default:
-			out.take(graph.Recast[byte](s.host)[:f.outputSize(k)])
+			out.take(graph.Recast[byte](s.host)[:f.outputSize(k)], f.session.copiers())
 		}
 	}
 	return nil
 }
 
 // take leaves a result in the caller's memory, if it fits there.
-func (out *Output) take(result []byte) {
+func (out *Output) take(result []byte, threads int) {
 	switch {
 	case unsafe.SliceData(out.Memory) == unsafe.SliceData(result):
 		out.Memory = out.Memory[:len(result)]
 	case cap(out.Memory) < len(result):
 		out.Memory = result
 	default:
-		out.Memory = append(out.Memory[:0], result...)
+		out.Memory = out.Memory[:len(result)]
+		crew.Copy(out.Memory, result, threads)
 	}
 }
 
