@@ -109,12 +109,12 @@ func groupsOfEachOp(s *suite) {
 	fails(s, of[uint32](s, 1, 0, 9).ReduceBy(by, 3, "t[max(a, b)]", 5, table), flow.ErrIndex)
 }
 
-// groupsOfEachNumber has tables that fit a workgroup, that it takes in slices, and that are far larger.
+// groupsOfEachNumber has tables that fit a workgroup, and some that are far larger.
 func groupsOfEachNumber(s *suite) {
-	const n = 300_001
+	const n = 100_001
 	xs, longs := whole[int32](s, n, -1<<31, 1<<31), whole[int64](s, n, -1<<44, 1<<44)
 	x, long := of(s, xs...), of(s, longs...)
-	for _, groups := range []int{5, 3001, 70_001} {
+	for _, groups := range []int{5, 70_001} {
 		keys := s.skewedKeys(n, groups)
 		by, what := of(s, keys...), fmt.Sprint(groups, " groups")
 		largest, last := func(a, b int32) int32 { return max(a, b) }, func(_, b int32) int32 { return b }

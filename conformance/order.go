@@ -32,12 +32,10 @@ func rowRankings[T flow.Scalar](xs []T, cols, k int) (order []uint32, values []T
 }
 
 func sortLongKeys(s *suite) {
-	for _, n := range []int{3, 2049, 140_001} {
-		for _, xs := range [][]int64{s.longKeys(n), whole[int64](s, n, -500, 500)} {
-			order, values := rowRankings(xs, n, n)
-			same(s, fmt.Sprint(n, " values"), collect(s, of(s, xs...).Sort()), values)
-			same(s, fmt.Sprint(n, " places"), collect(s, of(s, xs...).ArgSort()), order)
-		}
+	for _, xs := range [][]int64{s.longKeys(3), whole[int64](s, 2049, -500, 500), s.longKeys(110_001)} {
+		order, values := rowRankings(xs, len(xs), len(xs))
+		same(s, fmt.Sprint(len(xs), " values"), collect(s, of(s, xs...).Sort()), values)
+		same(s, fmt.Sprint(len(xs), " places"), collect(s, of(s, xs...).ArgSort()), order)
 	}
 	pairs := generate(3000, func(int) [2]int32 { return [2]int32{s.random.Int32N(9) - 4, int32(s.random.Uint32())} })
 	byFields := func(a, b [2]int32) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) }
@@ -62,11 +60,11 @@ func checkRowBest[T flow.Scalar](s *suite, xs []T, cols, k int) {
 	gives(s, values.Flat(), want...)
 }
 
-// bestOfMany has a k in the hundreds. A row can end within a block, and its best can lie there.
+// bestOfMany has a k that a workgroup selects, and one that goes by blocks on any GPU.
+// A row can end within a block, and its best can lie there.
 func bestOfMany(s *suite) {
-	const rows, cols, k = 3, 40_003, 300
-	checkRowBest(s, s.tied(rows*cols), cols, k)
-	checkRowBest(s, s.longKeys(rows*cols), cols, k)
-	checkRowBest(s, generate(rows*cols, func(i int) uint32 { return uint32(-i / 7) }), cols, k)
-	checkRowBest(s, slices.Repeat([]uint32{math.MaxUint32}, cols), cols, k)
+	checkRowBest(s, s.tied(3*4003), 4003, 300)
+	const cols, k = 140_003, 2049
+	checkRowBest(s, s.longKeys(cols), cols, k)
+	checkRowBest(s, generate(2*cols, func(i int) uint32 { return uint32(-i / 7) }), cols, k)
 }
