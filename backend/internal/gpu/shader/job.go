@@ -35,11 +35,21 @@ type Job struct {
 
 	// line is memory for a window whose rows have been joined.
 	line backend.Window
+	// planner lies here, so that it is not allocated for each window.
+	planner planner
 }
 
 // reset empties the job, and keeps its memory.
 func (j *Job) reset() {
 	*j = Job{Scratch: j.Scratch[:0], Dispatches: j.Dispatches[:0], line: backend.Window{Accesses: j.line.Accesses}}
+}
+
+// start empties the job, and returns a planner like p that fills it.
+func (j *Job) start(p planner) *planner {
+	j.reset()
+	j.planner = p
+	j.planner.job = j
+	return &j.planner
 }
 
 // addDispatch adds an empty dispatch, in the memory of the one that last stood there.

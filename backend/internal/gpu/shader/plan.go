@@ -26,17 +26,16 @@ type planner struct {
 // Plan sets job to the dispatches that run k on w, and reuses its memory. The error
 // is ErrMemory, for a kernel that is too wide or a temporary that no binding can hold.
 func (d Device) Plan(job *Job, k *fuse.Kernel, w *backend.Window) error {
-	return (&planner{Device: d, Kernel: k, w: w, job: job}).plan()
+	return job.start(planner{Device: d, Kernel: k, w: w}).plan()
 }
 
 // PlanFrugally is Plan for when memory is short. It gives the same bits, perhaps more slowly.
 func (d Device) PlanFrugally(job *Job, k *fuse.Kernel, w *backend.Window) error {
-	return (&planner{Device: d, Kernel: k, w: w, job: job, isFrugal: true}).plan()
+	return job.start(planner{Device: d, Kernel: k, w: w, isFrugal: true}).plan()
 }
 
 func (p *planner) plan() error {
 	k := p.Kernel
-	p.job.reset()
 	p.job.HasFaults, p.job.FlagsFaults = raisesFaults(p.Device, k), !watchesFaults(k)
 	p.leaves, p.run, p.band = ceilDiv(p.w.Cols, p.w.Leaf), shortestRun(k), 1
 	if err := checkWidth(k); err != nil {
