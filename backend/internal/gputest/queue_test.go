@@ -100,12 +100,12 @@ func TestRecordingATurnAllocatesNothing(t *testing.T) {
 
 func testRecordingATurnAllocatesNothing(t *testing.T, open opener) {
 	l := startLoop(t, open(Options{}), make([]uint32, 100))
-	const maxCommands = 64 // in a submission
+	const firstCommands, maxCommands = 16, 64 // in the first submission after a wait, and in any
 	for range 2 * maxCommands {
 		must(t, l.turn(1))
 	}
 	l.state(t)
-	if allocations := testing.AllocsPerRun(maxCommands/2, func() { _ = l.turn(1) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(firstCommands/2, func() { _ = l.turn(1) }); allocations > 0 {
 		t.Errorf("a turn makes %v allocations", allocations)
 	}
 }
