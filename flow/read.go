@@ -89,9 +89,9 @@ func (c *fileCursor) Read(dst []byte) (n int, err error) {
 
 // read hands on the elements as they come, since whoever writes to a pipe may wait for a result.
 func (l *fileLayout) read(r io.Reader, yield func([]byte) bool) error {
-	const perRead, mostEmptyReads = 1 << 18, 100
+	const firstRead, longestRead, mostEmptyReads = 1 << 15, 1 << 18, 100
 	size := l.inFile
-	bytes, padded := make([]byte, max(perRead/size, 1)*size), []byte(nil)
+	bytes, padded := make([]byte, max(firstRead/size, 1)*size), []byte(nil)
 	held, emptyReads, mayBeHeader := 0, 0, true
 	for emptyReads < mostEmptyReads {
 		n, err := r.Read(bytes[held:])
@@ -111,6 +111,9 @@ func (l *fileLayout) read(r io.Reader, yield func([]byte) bool) error {
 
 		used := held - held%size
 		goesOn := yield(l.inMemory(bytes[:used], &padded))
+		if used == len(bytes) && used < longestRead { // a short file should not pay for a long buffer
+			bytes = make([]byte, 2*used)
+		}
 		held = copy(bytes, bytes[used:held])
 		isEnd := err == io.EOF // an error that wraps it is a failure, as package io has it
 		switch {

@@ -27,6 +27,10 @@ func sliceSource[T any](data []T) graph.Node {
 	return *source(typeOf[T](), len(data), (*byte)(unsafe.Pointer(unsafe.SliceData(data))))
 }
 
+// Holding returns f with a reference to owner, which thus lasts as long as the result, anything that is built on
+// it, and their runs. With [runtime.AddCleanup] on the owner, that guards memory which Go does not manage.
+func (f Flow[T]) Holding(owner any) Flow[T] { return Flow[T]{f.node().Holding(owner)} }
+
 // Range returns 0 to n-1, which take no memory. An n above 2^32 is [ErrOverflow].
 func Range(n int) Flow[uint32] {
 	if n < 0 {
@@ -47,8 +51,14 @@ func counting(n int) *graph.Node {
 // A run that has what it needs does not wait for more. If the sequence is blocked
 // then, it outlives the run, and ends at its next yield.
 //
-// A run that needs two passes over a stream, or all of it at once, is an error.
-func Stream[T any](chunks iter.Seq2[[]T, error]) Flow[T] {
+// A run that needs all of a stream at once is an error, and so is one that needs two passes: see [Replay].
+func Stream[T any](chunks iter.Seq2[[]T, error]) Flow[T] { return streamOf(chunks, 0) }
+
+// Replay is [Stream] for a sequence that gives the same elements whenever it is started, also while it is
+// under way, as one that opens a file does. A run can then take several passes.
+func Replay[T any](chunks iter.Seq2[[]T, error]) Flow[T] { return streamOf(chunks, graph.Rereadable) }
+
+func streamOf[T any](chunks iter.Seq2[[]T, error], traits graph.Traits) Flow[T] {
 	if chunks == nil {
 		return Fail[T](errors.New("the sequence of a Stream is nil"))
 	}
@@ -60,7 +70,7 @@ func Stream[T any](chunks iter.Seq2[[]T, error]) Flow[T] {
 		}
 		return nil
 	}
-	return Flow[T]{stream(typeOf[T](), 0, graph.Sequence{Chunks: memory})}
+	return Flow[T]{stream(typeOf[T](), traits, graph.Sequence{Chunks: memory})}
 }
 
 func stream(t *graph.Type, traits graph.Traits, sequence graph.Sequence) *graph.Node {

@@ -210,6 +210,7 @@ EITHER: Table = {
     "host-map": exp_log,
     "keep-rows": lambda m: (m * m).sum(),
     "stream": lambda x, xp: exp_log(x, xp).sum(),
+    "replay": lambda x, xp: xp.abs(x - x.mean()).sum(),
     "read": lambda x, xp: exp_log(x, xp).sum(),
     "sum": lambda x: x.sum(),
     "max": lambda x: x.max(),

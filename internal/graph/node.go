@@ -8,6 +8,7 @@ package graph
 import (
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -196,6 +197,13 @@ func (n *Node) On(b Backend) *Node {
 		return Fail(err)
 	}
 	return &Node{Form: n.Form, Rows: n.Rows, Cols: n.Cols, In: n.In, Data: n.Data, Backend: b, depth: n.depth}
+}
+
+// Holding returns n with a reference to owner. That lies past the end of In, where only the collector looks.
+func (n *Node) Holding(owner any) *Node {
+	held := n.On(n.Backend)
+	held.In = append(slices.Clip(n.In), &Node{Data: owner})[:len(n.In)]
+	return held
 }
 
 // CommonBackend returns the one that is not nil, or an error if they differ.

@@ -21,11 +21,15 @@ import (
 const around = `package manual
 import (
 	"context"; "errors"; "fmt"; "log"; "math"; "os"
+	"github.com/apache/arrow-go/v18/arrow"; "gonum.org/v1/gonum/blas/blas64"; "gonum.org/v1/gonum/mat"
 	"github.com/millrace-go/millrace/backend/auto"
 	"github.com/millrace-go/millrace/backend/cpu"
 	"github.com/millrace-go/millrace/backend/vulkan"
 	"github.com/millrace-go/millrace/backend/wgpu"
 	"github.com/millrace-go/millrace/flow"
+	flowarrow "github.com/millrace-go/millrace/interop/arrow"
+	"github.com/millrace-go/millrace/interop/gonum"
+	"github.com/millrace-go/millrace/interop/npy"
 	"github.com/millrace-go/millrace/ml"
 	"github.com/millrace-go/millrace/ml/eml"
 )
@@ -59,7 +63,7 @@ func pages(t *testing.T) map[string]string {
 
 func TestCodeInTheManualCompiles(t *testing.T) {
 	exports := map[string]string{}
-	for _, line := range goList(t, "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./backend/auto", "./backend/wgpu", "./ml/...", "log") {
+	for _, line := range goList(t, "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./backend/auto", "./backend/wgpu", "./ml/...", "./interop/...", "log") {
 		path, file, _ := strings.Cut(line, " ")
 		exports[path] = file
 	}

@@ -69,6 +69,17 @@ func (r *Run) zipped() flow.Flow[vector3] { return flow.Zip[vector3](r.in(0), r.
 
 var threeColumns = steps{costly(2), unit.flat, unit.flat, unit.flat}
 
+var inChunks = append(slices.Clone(hostValues), size("chunk", 1<<10, 1<<22))
+
+// chunks is the first input as a sequence.
+func (r *Run) chunks(yield func([]float32, error) bool) {
+	for chunk := range slices.Chunk(r.data.Values[0], r.size("chunk")) {
+		if !yield(chunk, nil) {
+			return
+		}
+	}
+}
+
 var surveyMaps = []sketch{
 	axpy[float32](), axpy[float64](), axpy[flow.Float16](), axpy[int32](), axpy[int64](),
 	gelu[float32](), gelu[float64](), gelu[flow.Float16](),
@@ -171,15 +182,12 @@ var surveyHost = []sketch{
 	{"convert", steps{fromHost, costly(4), usual[float64]().flat, loosely(1e-4)}, func(r *Run) error {
 		return get(r, flow.Convert[float32](valuesOf[float64](r.data, 0)).On(r.backend).Sum())
 	}},
-	{"stream", append(slices.Clone(hostValues), size("chunk", 1<<10, 1<<22)), func(r *Run) error {
-		chunks := func(yield func([]float32, error) bool) {
-			for chunk := range slices.Chunk(r.data.Values[0], r.size("chunk")) {
-				if !yield(chunk, nil) {
-					return
-				}
-			}
-		}
-		return get(r, flow.Stream(chunks).On(r.backend).Map(expLogExpr).Sum())
+	{"stream", inChunks, func(r *Run) error {
+		return get(r, flow.Stream(r.chunks).On(r.backend).Map(expLogExpr).Sum())
+	}},
+	{"replay", inChunks, func(r *Run) error {
+		x := flow.Replay(r.chunks).On(r.backend)
+		return get(r, x.Map("abs(x - mean)", vars{"mean": x.Mean()}).Sum())
 	}},
 	{"read", hostValues, func(r *Run) error {
 		file := stateOf(r, func() *[]byte {

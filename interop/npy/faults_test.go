@@ -1,0 +1,165 @@
+package npy_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/npy"
+)
+
+func file(header string, dataBytes int) string {
+	return fmt.Sprintf("\x93NUMPY\x01\x00%c\x00%s\n%s", len(header)+1, header, make([]byte, dataBytes))
+}
+
+func header(dtype, shape string) string {
+	return fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", dtype, shape)
+}
+
+func saved(t testing.TB, contents string) string {
+	path := filepath.Join(t.TempDir(), "x.npy")
+	if err := os.WriteFile(path, []byte(contents), 0o640); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func says(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+var badFiles = map[string]string{
+	"":                                    "cut short in its header",
+	"1.5,2.5,3.5\n":                       "no .npy file",
+	"PK\x03\x04\x14\x00\x00\x00":          "OpenArchive",
+	"\x93NUMPY\x09\x00":                   "unknown version 9",
+	"\x93NUMPY\x02\x00\xff\xff\xff\xff":   "claims 4294967295 bytes",
+	file(header("'<f4'", "(3,)"), 0)[:30]: "cut short in its header",
+
+	file(header("'<f4'", "(3,)"), 11):                              "takes 12 bytes, and it has 11",
+	file(header("'<f4'", "(3,)"), 16):                              "does not match its size",
+	file(header("'<f4'", "(1000000, 1000000)"), 8):                 "cut short",
+	file(header("'<f4'", "(2000000000, 2000000000, 4, 0)"), 0):     "no file can hold",
+	file(header("'<f4'", "(-1,)"), 8):                              "no file can hold",
+	file(header("'<f4'", "(x,)"), 8):                               "malformed",
+	file(header("'<U3'", "(1,)"), 12):                              "dtype '<U3'",
+	file(header("'|O'", "(1,)"), 8):                                "dtype '|O'",
+	file(header("'<f16'", "(1,)"), 16):                             "dtype '<f16'",
+	file(header("[('a', '<f4')]", "(1,)"), 4):                      "dtype [('a', '<f4')]",
+	file(header("'<c8'", "(1,)"), 8):                               "complex64 cannot be read as float32",
+	file("{'shape': (1,), 'descr': '', 'fortran_order': True}", 4): "malformed",
+}
+
+func TestBadFilesNameTheCause(t *testing.T) {
+	for contents, want := range badFiles {
+		says(t, npy.Read[float32](saved(t, contents)).Err(), want)
+	}
+	says(t, npy.Read[float32](t.TempDir()).Err(), "no regular file")
+	says(t, npy.Flow[float32](nil).Err(), "Open")
+	says(t, npy.ReadRows[float32](saved(t, file(header("'<f4'", "(3, 0)"), 0))).Err(), "no elements")
+	if err := npy.ReadRows[float32](filepath.Join(t.TempDir(), "none")).Err(); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("a missing file gives %v", err)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for contents := range badFiles {
+		f.Add(contents)
+	}
+	f.Fuzz(func(t *testing.T, contents string) {
+		if got, _ := npy.Read[float32](saved(t, contents)).Collect(t.Context()); len(got) > len(contents) {
+			t.Errorf("%d bytes give %d elements", len(contents), len(got))
+		}
+	})
+}
+
+func TestAHeaderWithoutTheLastComma(t *testing.T) {
+	path := saved(t, file("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3)}  ", 24))
+	gives(t, "the row sums", npy.ReadRows[float32](path).Sum(), []float32{0, 0})
+}
+
+func TestAFileThatChanges(t *testing.T) {
+	path := saved(t, file(header("'<f4'", "(2,)"), 8))
+	x := npy.Read[float32](path)
+	if err := npy.Write(t.Context(), path, flow.From([]int32{1, 2})); err != nil {
+		t.Fatal(err)
+	}
+	_, err := x.Sum().Get(t.Context())
+	says(t, err, "changed")
+}
+
+func TestDamagedArchives(t *testing.T) {
+	read := func(contents string, claimed uint64) error {
+		var whole bytes.Buffer
+		archive := zip.NewWriter(&whole)
+		size := uint64(len(contents))
+		member := &zip.FileHeader{Name: "x.npy", CRC32: 1, CompressedSize64: size, UncompressedSize64: size + claimed}
+		w, err := archive.CreateRaw(member)
+		if err == nil {
+			_, err = w.Write([]byte(contents))
+		}
+		if err := errors.Join(err, archive.Close()); err != nil {
+			t.Fatal(err)
+		}
+		opened, err := npy.OpenArchive(saved(t, whole.String()))
+		if err != nil {
+			return err
+		}
+		_, err = opened.Open("y")
+		says(t, err, `no array "y", but ["x"]`)
+		a, err := opened.Open("x")
+		if err == nil {
+			_, err = npy.Flow[float32](a).Sum().Get(t.Context())
+		}
+		return err
+	}
+	says(t, read(file(header("'<f4'", "(2,)"), 8), 0), "checksum")
+	huge := strings.Replace(header("'<f4'", "(1000, 1000000000)"), "False", "True", 1)
+	says(t, read(file(huge, 0), 4e12), "cut short")
+	_, err := npy.OpenArchive(saved(t, "PK\x03\x04"))
+	says(t, err, "no whole .npz file")
+}
+
+func TestAFailedWriteLeavesTheFile(t *testing.T) {
+	path, ctx := saved(t, "before"), t.Context()
+	failing := flow.MapTo[float32](flow.Range(3_000_000), "y[x]", flow.Vars{"y": make([]float32, 2_500_000)})
+	if err := npy.Write(ctx, path, failing); !errors.Is(err, flow.ErrIndex) {
+		t.Errorf("a failing flow gives %v", err)
+	}
+	one := npy.Named("x", flow.Range(1))
+	says(t, npy.WriteArchive(ctx, path, one, npy.Named("y", failing)), "y: ")
+	says(t, npy.WriteArchive(ctx, path, one, one), "a name of its own")
+	says(t, npy.Write(ctx, path, flow.From([]flow.BFloat16{0})), "no dtype")
+	contents, _ := os.ReadFile(path)
+	if entries, _ := os.ReadDir(filepath.Dir(path)); string(contents) != "before" || len(entries) != 1 {
+		t.Errorf("the file holds %.20q, in a folder with %v", contents, entries)
+	}
+}
+
+func TestWritingOverTheInputThroughALink(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need privileges")
+	}
+	path := saved(t, file(header("'<f4'", "(2,)"), 8))
+	link := path + ".link"
+	if err := os.Symlink(path, link); err != nil {
+		t.Fatal(err)
+	}
+	if err := npy.Write(t.Context(), link, npy.Read[float32](path).Map("x + 1.0")); err != nil {
+		t.Fatal(err)
+	}
+	gives(t, "the file", npy.Read[float32](path), []float32{1, 1})
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o640 {
+		t.Errorf("the file is now %v, with the error %v", info, err)
+	}
+}

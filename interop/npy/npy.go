@@ -1,0 +1,176 @@
+// Package npy reads and writes NumPy's .npy and .npz files as flows, in bounded memory.
+//
+//	mean, err := npy.Read[float32]("samples.npy").Mean().Get(ctx)
+//
+// An element is a number, a bool, or for complex numbers [2]float32 or [2]float64.
+package npy
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/millrace-go/millrace/flow"
+)
+
+// Array is an array in a file, whose header has been checked. It holds nothing open, and is safe for concurrent use.
+type Array struct {
+	header
+	// name is for errors.
+	name string
+	open func() (*contents, error)
+}
+
+// contents is the bytes of a .npy file, from the first on.
+type contents struct {
+	io.Reader
+	io.Closer
+	size int64
+	// random is nil where they can only be read in order.
+	random io.ReaderAt
+}
+
+// DType returns NumPy's name for the type of the elements, such as float32.
+func (a *Array) DType() string { return a.dtype.String() }
+
+// Shape returns the length of each axis. A single number has none.
+func (a *Array) Shape() []int { return slices.Clone(a.shape) }
+
+// Open reads the header of a .npy file.
+func Open(path string) (*Array, error) {
+	return newArray(path, func() (*contents, error) {
+		file, size, err := openFile(path)
+		return &contents{Reader: file, Closer: file, size: size, random: file}, err
+	})
+}
+
+// OpenArchive lists the arrays in a .npz file, compressed or not.
+func OpenArchive(path string) (*Archive, error) {
+	file, members, err := openZip(path)
+	if err != nil {
+		return nil, err
+	}
+	archive := &Archive{path: path}
+	for _, member := range members.File {
+		if name, isArray := strings.CutSuffix(member.Name, ".npy"); isArray {
+			archive.names = append(archive.names, name)
+		}
+	}
+	return archive, file.Close()
+}
+
+// Archive is a .npz file. It holds nothing open, and is safe for concurrent use.
+type Archive struct {
+	path  string
+	names []string
+}
+
+// Names returns those of the arrays, as numpy.load shows them.
+func (a *Archive) Names() []string { return slices.Clone(a.names) }
+
+// Open reads the header of an array.
+func (a *Archive) Open(name string) (*Array, error) {
+	if !slices.Contains(a.names, name) {
+		return nil, fmt.Errorf("npy: %s has no array %q, but %q", a.path, name, a.names)
+	}
+	return newArray(name+" in "+a.path, func() (*contents, error) { return openMember(a.path, name+".npy") })
+}
+
+func newArray(name string, open func() (*contents, error)) (*Array, error) {
+	a := &Array{name: name, open: open}
+	c, h, err := a.start()
+	if err != nil {
+		return nil, a.explain(err)
+	}
+	a.header = h
+	return a, c.Close()
+}
+
+// start opens the contents, and reads as far as the first element.
+func (a *Array) start() (*contents, header, error) {
+	c, err := a.open()
+	if err != nil {
+		return nil, header{}, err
+	}
+	h, err := readHeader(c)
+	if err != nil {
+		return nil, header{}, errors.Join(err, c.Close())
+	}
+	return c, h, nil
+}
+
+func (a *Array) explain(err error) error { return fmt.Errorf("npy: %s: %w", a.name, err) }
+
+func openFile(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path) // first, since opening a pipe would wait for a writer
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, errors.New("it is no regular file")
+	}
+	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+func openZip(path string) (*os.File, *zip.Reader, error) {
+	file, size, err := openFile(path)
+	if err != nil {
+		return nil, nil, fmt.Errorf("npy: %s: %w", path, err)
+	}
+	members, err := zip.NewReader(file, size)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("npy: %s is no whole .npz file: %w", path, err), file.Close())
+	}
+	return file, members, nil
+}
+
+func openMember(path, name string) (*contents, error) {
+	file, members, err := openZip(path)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(members.File, func(f *zip.File) bool { return f.Name == name })
+	if at < 0 {
+		return nil, errors.Join(errChanged, file.Close())
+	}
+	inflated, err := members.File[at].Open()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &contents{Reader: inflated, Closer: file, size: int64(members.File[at].UncompressedSize64)}, nil
+}
+
+// Read is [Open] and then [Flow].
+func Read[T any](path string) flow.Flow[T] {
+	a, err := Open(path)
+	if err != nil {
+		return flow.Fail[T](err)
+	}
+	return Flow[T](a)
+}
+
+// ReadRows is [Open] and then [Rows].
+func ReadRows[T any](path string) flow.Rows[T] {
+	a, err := Open(path)
+	if err != nil {
+		return flow.Fail[T](err).Rows(1)
+	}
+	return Rows[T](a)
+}
+
+// Rows is [Flow] with a row for each index of the first axis. The other axes are flattened.
+func Rows[T any](a *Array) flow.Rows[T] {
+	elements := Flow[T](a)
+	if elements.Err() != nil {
+		return elements.Rows(1)
+	}
+	if _, cols := a.dims(); cols > 0 {
+		return elements.Rows(cols)
+	}
+	return flow.Fail[T](a.explain(fmt.Errorf("%w: rows of the shape %v have no elements", flow.ErrShape, a.shape))).Rows(1)
+}
