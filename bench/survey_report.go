@@ -23,13 +23,8 @@ const (
 )
 
 // fastestPeer has no time if no peer has one.
-func (r row) fastestPeer() (fastest measure.Result) {
-	for _, peer := range r.Peers {
-		if peer.Timed() && (!fastest.Timed() || peer.Median < fastest.Median) {
-			fastest = peer
-		}
-	}
-	return fastest
+func (r row) fastestPeer() measure.Result {
+	return fastest(append([]measure.Result{{}}, r.Peers...))
 }
 
 // speed is the fastest peer's time over ours, or 0 if either is lacking.

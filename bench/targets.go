@@ -295,13 +295,21 @@ func accuracies(ours, peer measure.Result) string {
 
 // fastestPeer returns the first peer, with no time, if none was timed.
 func (t target) fastestPeer(found map[measure.Case]measure.Result) measure.Result {
-	fastest := measure.Result{Case: t.peers[0]}
+	peers := []measure.Result{{Case: t.peers[0]}}
 	for _, c := range t.peers {
-		if r := found[c]; r.Timed() && (!fastest.Timed() || r.Median < fastest.Median) {
-			fastest = r
+		peers = append(peers, found[c])
+	}
+	return fastest(peers)
+}
+
+// fastest returns the first of some results if none has a time, and the zero Result of none.
+func fastest(results []measure.Result) (best measure.Result) {
+	for k, r := range results {
+		if k == 0 || r.Timed() && (!best.Timed() || r.Median < best.Median) {
+			best = r
 		}
 	}
-	return fastest
+	return best
 }
 
 // verdict returns the last three columns of a row.

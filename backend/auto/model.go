@@ -28,7 +28,7 @@ const (
 	uploadStart  = 20e-6
 	gpuKernel    = 5e-6
 	cpuKernel    = 1e-6
-	threadsStart = 40e-6
+	threadsStart = 12e-6 // between that of threads which are awake, and of those which are not
 	// reuses is how often data that is kept is taken to be read again, in a light pass.
 	reuses = 20
 )

@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional
 
 from cases import BANDWIDTH
+from on_gpu import partial_gaps
 from survey_forms import NEAREST, Table, crop, density_scale, gaps, rolled
 
 torch.backends.cudnn.allow_tf32 = False  # as it is for products
@@ -55,10 +56,6 @@ def sorted_pairs(a: Any, b: Any) -> Any:
     """Both fit one word."""
     words = (a.long() << 32 | b).sort().values
     return torch.stack([words >> 32, words & 0xFFFFFFFF], 1)
-
-
-def partial_gaps(x: Any, centres: Any) -> Any:
-    return torch.addmm((centres * centres).sum(1), x, centres.T, alpha=-2)
 
 
 def nearest(queries: Any, points: Any, k: int) -> Any:

@@ -69,7 +69,7 @@ func markChunked(steps []step, outputs []int) error {
 	return nil
 }
 
-var errStateEscapes = errors.New("the flow that Iterate hands to its function is used outside that function")
+var errStateEscapes = errors.New("a flow from within a turn of Iterate or Repeat is used outside that turn")
 
 // markScopes relies on the body of an Iterate being listed between its first State and itself.
 func markScopes(steps []step, outputs []int) error {
