@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"iter"
 	"math"
 
 	"github.com/millrace-go/millrace/fuse"
@@ -62,14 +61,14 @@ func (j *job) parallelOn(threads, tasks int, do func(w *worker, task int)) {
 		}
 		return
 	}
-	crew.Do(threads, tasks, func(member int, mine iter.Seq[int]) {
+	crew.Do(threads, tasks, func(m crew.Member) {
 		defer catchAbandoned()
 		w := j.caller
-		if member > 0 {
+		if m.Number > 0 {
 			w = j.hire(j)
 			defer j.dismiss(w)
 		}
-		for task := range mine {
+		for task := range m.Tasks {
 			if j.Stopped() {
 				return
 			}

@@ -6,18 +6,34 @@
 package crew
 
 import (
-	"iter"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// Work does some tasks of a job. The member that runs it is 0 on the caller's goroutine.
-type Work func(member int, tasks iter.Seq[int])
+// Member is a goroutine that takes part in a job.
+type Member struct {
+	job *job
+	// Number is 0 on the caller's goroutine.
+	Number int
+}
+
+// Tasks yields the member's own tasks, and then those that the others have not begun.
+func (m Member) Tasks(yield func(task int) bool) {
+	seats := m.job.seats
+	for k := range seats {
+		s := &seats[(m.Number+k)%len(seats)]
+		for s.next.Load() < s.end {
+			if task := s.next.Add(1) - 1; task < s.end && !yield(int(task)) {
+				return
+			}
+		}
+	}
+}
 
 // Do shares the numbers below tasks among at most so many members, of which the caller is one. It returns when
 // all members have. A task is done once, unless a member leaves its loop, so tasks must not wait for each other.
-func Do(members, tasks int, work Work) {
+func Do(members, tasks int, work func(Member)) {
 	j := &job{work: work, seats: make([]seat, max(min(members, tasks, mostHelpers+1), 1))}
 	each, longer := tasks/len(j.seats), tasks%len(j.seats)
 	for member := range j.seats {
@@ -26,12 +42,12 @@ func Do(members, tasks int, work Work) {
 	}
 	post(j)
 	defer j.close()
-	work(0, j.tasksOf(0))
+	work(Member{j, 0})
 }
 
 // job is one call of Do.
 type job struct {
-	work  Work
+	work  func(Member)
 	seats []seat
 	// firstHelper has seat 1, and the helpers after it have the others.
 	firstHelper int
@@ -49,20 +65,6 @@ type seat struct {
 	_      [36]byte
 }
 
-// tasksOf gives a member its own tasks, and then those that the others have not begun.
-func (j *job) tasksOf(member int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for k := range j.seats {
-			s := &j.seats[(member+k)%len(j.seats)]
-			for s.next.Load() < s.end {
-				if task := s.next.Add(1) - 1; task < s.end && !yield(int(task)) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // join works as a member, and reports whether its seat was still to be had.
 func (j *job) join(member int) bool {
 	s := &j.seats[member]
@@ -71,7 +73,7 @@ func (j *job) join(member int) bool {
 	}
 	defer s.taken.Unlock()
 	defer s.isLeft.Store(true)
-	j.work(member, j.tasksOf(member))
+	j.work(Member{j, member})
 	return true
 }
 

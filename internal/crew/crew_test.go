@@ -1,7 +1,6 @@
 package crew
 
 import (
-	"iter"
 	"slices"
 	"sync"
 	"testing"
@@ -12,8 +11,8 @@ import (
 // count does tasks, and returns how often each was done.
 func count(members, tasks int) []int {
 	calls := make([]int, tasks)
-	Do(members, tasks, func(_ int, mine iter.Seq[int]) {
-		for task := range mine {
+	Do(members, tasks, func(m Member) {
+		for task := range m.Tasks {
 			calls[task]++
 		}
 	})
@@ -59,10 +58,10 @@ func TestEveryHelperComes(t *testing.T) {
 		var arrived sync.WaitGroup
 		arrived.Add(members)
 		seen := make([]int, members)
-		Do(members, members, func(member int, _ iter.Seq[int]) {
+		Do(members, members, func(m Member) {
 			arrived.Done()
 			arrived.Wait()
-			seen[member]++
+			seen[m.Number]++
 		})
 		if slices.Min(seen) != 1 || slices.Max(seen) != 1 {
 			t.Fatalf("the members came %v times", seen)

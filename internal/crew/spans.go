@@ -1,9 +1,6 @@
 package crew
 
-import (
-	"iter"
-	"unsafe"
-)
+import "unsafe"
 
 // EachSpan cuts the numbers below n into spans, and calls do for each on at most so many threads. One thread would
 // take about so many nanoseconds for them all.
@@ -19,8 +16,8 @@ func EachSpan(n int, nanoseconds float64, threads int, do func(from, to int)) {
 func shareSpans(n, members int, do func(from, to int)) {
 	const spansPerMember, aligned = 4, 64 // so that spans share no cache line
 	length := (n/(spansPerMember*members)/aligned + 1) * aligned
-	Do(members, (n-1)/length+1, func(_ int, spans iter.Seq[int]) {
-		for span := range spans {
+	Do(members, (n-1)/length+1, func(m Member) {
+		for span := range m.Tasks {
 			from := span * length
 			do(from, from+min(length, n-from))
 		}
