@@ -50,7 +50,7 @@ func rowMaps[T any]() []operation {
 				},
 			}
 		}},
-		{name: "a gradient", often: 2, traits: needsNumbers, draw: func(d *dice) call {
+		{name: "a gradient", often: 2, traits: needsNumbers | summarises, draw: func(d *dice) call {
 			text := d.element.spelled("x * (v[i] % 3)")
 			return call{
 				fmt.Sprintf(`$x.Map(%q, flow.Vars{"v": $x.Sum()}).Transpose().Sum()`, text),
