@@ -3,7 +3,6 @@ package fake
 import (
 	"github.com/millrace-go/millrace/backend"
 	"github.com/millrace-go/millrace/fuse"
-	"github.com/millrace-go/millrace/internal/graph"
 )
 
 // runJoined starts each row at a word, as the CPU backend needs, and then closes the gaps.
@@ -16,9 +15,11 @@ func (q *queue) runJoined(k *fuse.Kernel, w *backend.Window) error {
 	if err := q.runSink(k, w, sink, backend.Output{View: viewOf(apart), Row: rowWords}, nil); err != nil {
 		return err
 	}
-	joined := graph.Recast[byte](wordsOf(w.Outputs[0].View))
-	for row := range w.Rows {
-		copy(joined[row*rowBytes:][:rowBytes], graph.Recast[byte](apart[row*rowWords:]))
+	joined := wordsOf(w.Outputs[0].View)
+	clear(joined[:(w.Rows*rowBytes+3)/4])
+	for to := range w.Rows * rowBytes {
+		from := to/rowBytes*4*rowWords + to%rowBytes
+		joined[to/4] |= apart[from/4] >> (from % 4 * 8) & 0xff << (to % 4 * 8)
 	}
 	return nil
 }
