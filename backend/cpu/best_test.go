@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/millrace-go/millrace/backend/cpu"
@@ -30,6 +31,15 @@ func TestManySmallest(t *testing.T) {
 			if err != nil || !slices.Equal(got, order[:k]) {
 				t.Errorf("the %d smallest of %s values are at the wrong indices (%v)", k, name, err)
 			}
+		}
+	}
+}
+
+func TestTheBestOfAVastCrossAreNotSorted(t *testing.T) {
+	for rows, isSorted := range map[int]bool{1 << 10: true, 1 << 22: false} {
+		_, nearest := flow.Cross[float32](flow.Range(rows), flow.Range(200), "abs(f32(x) - f32(y))").Smallest(3)
+		if plan := nearest.Explain(); strings.Contains(plan, "sort") != isSorted {
+			t.Errorf("%d rows have this plan:\n%s", rows, plan)
 		}
 	}
 }

@@ -59,12 +59,22 @@ func (l *lowering) selects(k, cols slot.Int, keys []*fuse.Node) bool {
 	switch {
 	case len(keys) > longestKey || k.Exceeds(max(fuse.MaxBest, l.limits.LongBest)):
 		return false
-	case keys[0].IsOfPairs() && !k.Exceeds(fuse.MaxBest): // they are then never stored
+	case !k.Exceeds(fuse.MaxBest) && !l.mayStore(keys[0]):
 		return true
 	case cols.Exceeds(shortRow):
 		return k.Scaled(leastColsPerWinner).Less(cols)
 	}
 	return !l.limits.Shared && !k.Exceeds(fewForAThread)
+}
+
+// mayStore reports whether keys can be sorted where a Best would do. A sort stores them all, though they may
+// come from a view or a Cross that is far larger than its inputs, and its winners may be gathered.
+func (l *lowering) mayStore(keys *fuse.Node) bool {
+	most := 1 << 27
+	if !l.limits.Shared {
+		most = min(most, l.tableRows())
+	}
+	return !keys.IsOfPairs() && !keys.Len.Exceeds(most)
 }
 
 // best returns the k smallest keys of each row, or all if there are fewer, each with its payload.
