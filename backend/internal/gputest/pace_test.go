@@ -28,7 +28,7 @@ func TestALargeSortIsSeveralSubmissions(t *testing.T) {
 
 func testALargeSortIsSeveralSubmissions(t *testing.T, open opener) {
 	b := open(Options{})
-	xs := uniform(10000)
+	xs := uniform(100_000) // too many to sort in workgroups alone
 	b.setWork(float64(20 * len(xs)))
 	got, err := flow.From(xs).On(b).Sort().Collect(t.Context())
 	must(t, err)

@@ -19,6 +19,8 @@ const (
 	busyGroups = 240
 	// A depth below shallow takes less time than what is done with the sums, and from deep on much more.
 	shallow, deep = 32, 128
+	// manyTerms keep a large GPU busy for milliseconds.
+	manyTerms = 1 << 35
 )
 
 // tileSide is the rows or the columns of a tile. So many threads lie along it, and each has some quads of lines.
@@ -114,7 +116,9 @@ func (p *planner) busyExtent(sink fuse.SinkKind, leastArea int) extent {
 	largest := leastFullArea
 	if p.isLightForTiles(sink) {
 		largest *= 2
-		if sink == fuse.Store && p.w.DepthLeaf >= deep {
+		// A fold has a copy of its body for each sum, which only much work repays the compiling of.
+		isMuch := sink == fuse.Fold && p.shape().Points()*float64(p.w.AllDepth) >= manyTerms
+		if (sink == fuse.Store || isMuch) && p.w.DepthLeaf >= deep {
 			largest *= 2
 		}
 	}
