@@ -70,9 +70,8 @@ func (d *device) Submit(commands []driver.Command) error {
 	}
 	r.setUniforms(commands)
 	isQuiet := !isNew && d.isIdle() && d.submitted-d.confirmed < mostUnconfirmed
-	if isQuiet {
-		atomic.StoreUint32(&d.mark.contents()[0], 0)
-	}
+	// No barrier follows the mark. If the last has not shown by now, it could later be taken for this one.
+	isQuiet = isQuiet && atomic.SwapUint32(&d.mark.contents()[0], 0) != 0
 	err = d.try("submit", func() vk.Result {
 		d.queue.Lock()
 		defer d.queue.Unlock()
