@@ -30,7 +30,7 @@ type iteration struct {
 }
 
 const (
-	// fusedTurns is the most light turns that share their passes.
+	// fusedTurns is how many light turns share their passes. The rest go one by one, so that no count needs a new kernel.
 	fusedTurns = 8
 	// A turn is light with this many operations, and with a reduction only for so many elements.
 	mostLightOperations = 64
@@ -124,8 +124,8 @@ func (l *lowering) countTurns(it *iteration) {
 	for _, place := range it.State {
 		elements = elements.Plus(l.slot(place.Rows).Times(l.slot(place.Cols)))
 	}
-	if it.isLight && left.Exceeds(1) && (!it.reduces || !elements.Exceeds(mostReducedElements)) {
-		pace = slot.Lesser(left, slot.Const(fusedTurns)).Fix()
+	if it.isLight && left.Exceeds(fusedTurns-1) && (!it.reduces || !elements.Exceeds(mostReducedElements)) {
+		pace = fusedTurns
 	}
 	l.set(it.More, left.Any())
 	l.set(it.Pace, slot.Const(pace))

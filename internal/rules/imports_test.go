@@ -32,7 +32,7 @@ var mayImport = map[string]string{
 	"ml/eml":           "flow",
 	"interop":          "flow backend",
 	"conformance":      "ml ml/eml flow backend internal/dataset internal/truth",
-	"examples":         "ml flow interop backend/auto backend/vulkan",
+	"examples":         "ml flow interop backend backend/auto backend/vulkan",
 	"internal/fake":    "backend/cpu backend fuse wgsl internal/scratch",
 	"internal/typical": "flow backend",
 	"internal":         "",

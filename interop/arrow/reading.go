@@ -75,7 +75,10 @@ func (r *reading[T]) batchesOf(t arrow.Table) iter.Seq[[]arrow.Array] {
 		defer read.Release()
 		batches := array.NewTableReader(read, 0)
 		defer batches.Release()
-		for batches.Next() && yield(batches.RecordBatch().Columns()) {
+		for batches.Next() {
+			if !yield(batches.RecordBatch().Columns()) {
+				return
+			}
 		}
 	}
 }

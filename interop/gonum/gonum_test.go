@@ -61,7 +61,7 @@ func compare[T float32 | float64](t *testing.T, ours, theirs gemm[T]) {
 		want := slices.Clone(got)
 		ours(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, got, ldc)
 		theirs(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, want, ldc)
-		if !slices.EqualFunc(got, want, func(x, y T) bool { return x == y || x != x && y != y }) {
+		if slices.Compare(got, want) != 0 { // for which NaN equals NaN
 			t.Errorf("%c%c, %d × %d × %d, alpha %v and beta %v: the products differ", tA, tB, m, n, k, alpha, beta)
 		}
 	}

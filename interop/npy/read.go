@@ -137,7 +137,8 @@ func inOrder[T any](c *contents, h *header) iter.Seq2[[]T, error] {
 				return
 			}
 		}
-		if _, err := c.Read(make([]byte, 1)); err != nil && err != io.EOF { // an archive compares its checksum at the end
+		// An archive compares its checksum at the end.
+		if _, err := c.Read(make([]byte, 1)); err != nil && !errors.Is(err, io.EOF) {
 			yield(nil, err)
 		}
 	}

@@ -1,8 +1,6 @@
 // Segments are those of one bucket in four blocks, as the word of a thread's next point in each, and where it ends.
 struct Segments { next: vec4u, end: vec4u }
 
-alias Dealt = array<u32, DEALT_WORDS>;
-
 fn teams() -> u32 { return THREADS >> u.team_shift; }
 fn step_of_team() -> vec4u { return vec4u(DEALT_WORDS << u.team_shift); }
 
@@ -20,14 +18,14 @@ fn segments_of(line: u32, first: u32, bucket: u32, thread: u32) -> Segments {
   return s;
 }
 
-fn dealt_at(first: u32) -> Dealt {
-  var words: Dealt;
+fn dealt_at(first: u32) -> array<u32, DEALT_WORDS> {
+  var words: array<u32, DEALT_WORDS>;
   EACH(k, $ITEM_WORDS) { words[k] = dealt[first + k]; }
   return words;
 }
 
 // points_at gives anything for a segment that has ended.
-fn points_at(s: Segments) -> array<Dealt, 4> {
+fn points_at(s: Segments) -> array<array<u32, DEALT_WORDS>, 4> {
   let first = select(vec4u(0u), s.next, s.next < s.end);
   return array(dealt_at(first.x), dealt_at(first.y), dealt_at(first.z), dealt_at(first.w));
 }
