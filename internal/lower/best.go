@@ -59,7 +59,7 @@ func (l *lowering) selects(k, cols slot.Int, keys []*fuse.Node) bool {
 	switch {
 	case len(keys) > longestKey || k.Exceeds(max(fuse.MaxBest, l.limits.LongBest)):
 		return false
-	case !k.Exceeds(fuse.MaxBest) && !l.mayStore(keys[0]):
+	case !k.Exceeds(fuse.MaxBest) && !mayStore(keys[0]):
 		return true
 	case cols.Exceeds(shortRow):
 		return k.Scaled(leastColsPerWinner).Less(cols)
@@ -69,12 +69,8 @@ func (l *lowering) selects(k, cols slot.Int, keys []*fuse.Node) bool {
 
 // mayStore reports whether keys can be sorted where a Best would do. A sort stores them all, though they may
 // come from a view or a Cross that is far larger than its inputs, and its winners may be gathered.
-func (l *lowering) mayStore(keys *fuse.Node) bool {
-	most := 1 << 27
-	if !l.limits.Shared {
-		most = min(most, l.tableRows())
-	}
-	return !keys.IsOfPairs() && !keys.Len.Exceeds(most)
+func mayStore(keys *fuse.Node) bool {
+	return !keys.IsOfPairs() && !keys.Len.Exceeds(sortedRows)
 }
 
 // best returns the k smallest keys of each row, or all if there are fewer, each with its payload.
