@@ -2,6 +2,7 @@ package gonum
 
 import (
 	"context"
+	"sync"
 
 	"gonum.org/v1/gonum/blas"
 	native "gonum.org/v1/gonum/blas/gonum"
@@ -46,18 +47,34 @@ func (impl BLAS) Sgemm(tA, tB blas.Transpose, m, n, k int,
 	}
 }
 
-// isLarge reports whether a product repays starting a run, and moving each element of the three matrices.
+// overhead is what a product costs on a backend beyond its arithmetic, in the multiplications that gonum does
+// meanwhile: to start, and for each element of the operands and of the result.
+type overhead struct{ start, perOperand, perResult float64 }
+
+var (
+	// inHostMemory was fitted to random shapes, strides and transposes, so that none loses to gonum.
+	inHostMemory = overhead{start: 1 << 15, perOperand: 4, perResult: 2}
+	// acrossABus is an estimate.
+	acrossABus = overhead{start: 1 << 22, perOperand: 64, perResult: 64}
+)
+
+// isLarge is short enough to be inlined, since a tiny product would feel a call.
 func (impl BLAS) isLarge(m, n, k int) bool {
-	work := float64(m) * float64(n) * float64(k)
-	if min(m, n, k) <= 0 || impl.LeastWork > 0 {
-		return min(m, n, k) > 0 && work >= float64(impl.LeastWork)
+	return (impl.LeastWork > 0 || float64(m)*float64(n)*float64(k) >= inHostMemory.start) && impl.repays(m, n, k)
+}
+
+func (impl BLAS) repays(m, n, k int) bool {
+	rows, cols, depth := float64(m), float64(n), float64(k)
+	work, o := rows*cols*depth, inHostMemory
+	switch {
+	case min(m, n, k) <= 0:
+		return false
+	case impl.LeastWork > 0:
+		return work >= float64(impl.LeastWork)
+	case impl.Backend != nil && !impl.Backend.Limits().Shared:
+		o = acrossABus
 	}
-	start, perElement := float64(1<<15), 2.0
-	if impl.Backend != nil && !impl.Backend.Limits().Shared {
-		start, perElement = 1<<22, 64
-	}
-	elements := float64(m)*float64(n) + float64(k)*(float64(m)+float64(n))
-	return work >= start+perElement*elements
+	return work >= o.start+o.perOperand*depth*(rows+cols)+o.perResult*rows*cols
 }
 
 // operand is a matrix that may be read transposed.
@@ -104,24 +121,40 @@ func (p product[T]) run(on backend.Backend) bool {
 		return false
 	}
 	result := flow.Pairs(p.a.view(), p.b.view().Transpose(), "x * y")
-	switch {
-	case p.beta != 0:
-		result = result.Map("alpha * x + beta * c", flow.Vars{"alpha": p.alpha, "beta": p.beta, "c": p.c.view()})
-	case p.alpha != 1:
+	if p.alpha != 1 {
 		result = result.Map("alpha * x", flow.Vars{"alpha": p.alpha})
 	}
 	if on != nil {
 		result = result.On(on)
 	}
-	var elements []T
-	if p.c.isDense() {
-		elements = p.c.data[:0:p.c.span()]
+	if p.beta == 0 && p.c.isDense() {
+		elements := p.c.data[:0:p.c.span()]
+		return flow.Run(context.Background(), result.To(&elements)) == nil
 	}
-	if flow.Run(context.Background(), result.To(&elements)) != nil {
+	elements, isSpare := spares.Get().(*[]T)
+	if !isSpare {
+		elements = new([]T)
+	}
+	defer spares.Put(elements)
+	if flow.Run(context.Background(), result.To(elements)) != nil {
 		return false
 	}
-	for i := 0; i < p.c.rows && !p.c.isDense(); i++ {
-		copy(p.c.row(i), elements[i*p.c.cols:])
+	for i := range p.c.rows {
+		blend(p.c.row(i), p.beta, (*elements)[i*p.c.cols:])
 	}
 	return true
+}
+
+// spares holds memory for products on their way to c. Fresh pages would cost more than a shallow product does.
+var spares sync.Pool
+
+// blend sets c to beta × c + terms. With 0, a NaN in c must not count.
+func blend[T float32 | float64](c []T, beta T, terms []T) {
+	if beta == 0 {
+		copy(c, terms)
+		return
+	}
+	for j, term := range terms[:len(c)] {
+		c[j] = beta*c[j] + term
+	}
 }
