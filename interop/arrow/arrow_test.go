@@ -88,6 +88,40 @@ func TestTypes(t *testing.T) {
 	says(t, flowarrow.FromArray[int32]((*array.Int32)(nil)), "nil")
 }
 
+func TestScaledAmounts(t *testing.T) {
+	cents := func(dataType arrow.DataType, text string) flow.Flow[int64] {
+		a := parsed(t, dataType, "[0, "+text+"]")
+		return flowarrow.FromArray[int64](array.NewSlice(a, 1, int64(a.Len())), flowarrow.Scaled(2, ""), flowarrow.DropNulls())
+	}
+	decimal := func(precision, scale int32) arrow.DataType {
+		return &arrow.Decimal128Type{Precision: precision, Scale: scale}
+	}
+	for _, dataType := range []arrow.DataType{
+		decimal(15, 2), decimal(38, 10), &arrow.Decimal64Type{Precision: 15, Scale: 2},
+		&arrow.Decimal32Type{Precision: 9, Scale: 3}, primitive.Float64,
+	} {
+		gives(t, cents(dataType, `"1.5", null, "-0.07", "104949.57"`), 150, -7, 10494957)
+	}
+	for _, dataType := range []arrow.DataType{decimal(15, 0), primitive.Int32, primitive.Int64} {
+		gives(t, cents(dataType, "17, null, -2"), 1700, -200)
+	}
+
+	says(t, cents(decimal(15, 3), `"1.255"`), "1.255, which is not exact")
+	says(t, cents(decimal(38, 2), `"92233720368547758.08"`), "more digits than an int64")
+	says(t, cents(decimal(38, 30), "0"), "too far")
+	says(t, cents(primitive.Int64, `"92233720368547759"`), "not exact")
+	for _, text := range []string{"0.125", "1e17", `"NaN"`, `"-Inf"`} {
+		says(t, cents(primitive.Float64, text), "not exact")
+	}
+	says(t, cents(primitive.Float32, "1"), "can be Scaled")
+
+	tenths, whole := parsed(t, decimal(15, 1), `["1.5"]`), parsed(t, primitive.Int64, "[15]")
+	gives(t, flowarrow.FromArray[int64](tenths, flowarrow.Scaled(2)), 150)
+	gives(t, flowarrow.FromArray[int64](whole, flowarrow.Scaled(2)), 15) // which is neither named nor a decimal
+	says(t, flowarrow.FromArray[int32](tenths, flowarrow.Scaled(2)), "read as int64")
+	says(t, flowarrow.FromArray[int64](tenths, flowarrow.Scaled(19)), "not 19")
+}
+
 func TestNullsAtEveryOffset(t *testing.T) {
 	const n = 200
 	random, builder := rand.New(rand.NewPCG(1, 2)), array.NewInt32Builder(memory.DefaultAllocator)

@@ -15,9 +15,9 @@ type column struct {
 	field
 	arrow.Field
 	number int
-	// nulls is the option for them, or the zero Option.
-	nulls  Option
-	labels *Labels
+	// nulls and scale are the options for those, or the zero Option.
+	nulls, scale Option
+	labels       *Labels
 	// dictionary is the latest, and codes holds those of its entries in labels.
 	dictionary arrow.Array
 	codes      []uint32
@@ -35,6 +35,8 @@ func newColumn(f field, schema *arrow.Schema, options []Option) (*column, error)
 		switch {
 		case o.kind == labelling && (isNamed || isCovered && holdsStrings(c.Type)):
 			c.labels = o.labels
+		case o.kind == scaling && (isNamed || isCovered && arrow.IsDecimal(c.Type.ID())):
+			c.scale = o
 		case (o.kind == dropping || o.kind == filling) && (isNamed || isCovered && !f.isNullable()):
 			c.nulls = o
 		}
@@ -52,6 +54,8 @@ func (c *column) explain(err error) error {
 	return fmt.Errorf("arrow: column %q %w", c.Name, err)
 }
 
+func (c *column) isScaled() bool { return c.scale.kind == scaling }
+
 func (c *column) checkType() error {
 	stored, wanted := storedType(c.Type), naturalType(c.value)
 	isPlain := arrow.IsInteger(stored.ID()) || arrow.IsFloating(stored.ID()) || stored.ID() == arrow.BOOL
@@ -60,12 +64,18 @@ func (c *column) checkType() error {
 		return fmt.Errorf("holds %v, and only strings can be Labelled", c.Type)
 	case c.labels != nil && wanted.ID() != arrow.INT32 && wanted.ID() != arrow.UINT32:
 		return fmt.Errorf("is Labelled, so it is read as int32 or uint32, not %v", c.value)
-	case c.labels != nil, stored.ID() == wanted.ID():
+	case c.isScaled() && !canBeScaled(c.Type):
+		return fmt.Errorf("holds %v, and only decimals of up to 128 bits, int32, int64 and float64 can be Scaled", c.Type)
+	case c.isScaled() && wanted.ID() != arrow.INT64:
+		return fmt.Errorf("is Scaled, so it is read as int64, not %v", c.value)
+	case c.labels != nil, c.isScaled(), stored.ID() == wanted.ID():
 		return nil
 	case isPlain:
 		return fmt.Errorf("holds %v, so it is read as %v, not %v; convert it afterwards", c.Type, stored, c.value)
 	case holdsStrings(c.Type):
 		return errors.New("holds strings; give them codes with the option Labelled")
+	case c.Type.ID() == arrow.DECIMAL128:
+		return fmt.Errorf("holds %v, which may not fit an int64; the option Scaled checks each value", c.Type)
 	}
 	return fmt.Errorf("holds %v, which is no number that a flow can hold", c.Type)
 }
@@ -116,18 +126,17 @@ func (c *column) memoryOf(a arrow.Array) ([]byte, error) {
 	if c.labels != nil {
 		return recast[byte](c.labelled(a)), nil
 	}
+	if c.isScaled() {
+		values, err := scaled(a, c.scale.places)
+		return recast[byte](values), err
+	}
 	data := a.Data()
 	switch a := a.(type) {
 	case *array.Boolean:
 		return recast[byte](unpacked(data.Buffers()[1].Bytes(), data.Offset(), a.Len())), nil
 	case *array.Decimal128:
-		low := make([]uint64, a.Len())
-		for row, value := range a.Values() {
-			if low[row] = value.LowBits(); value.HighBits() != int64(low[row])>>63 && a.IsValid(row) {
-				return nil, fmt.Errorf("has a value with more digits than %v allows", c.Type)
-			}
-		}
-		return recast[byte](low), nil
+		low, err := narrowed(a)
+		return recast[byte](low), err
 	case *array.Dictionary:
 		if err := c.meet(a.Dictionary()); err != nil {
 			return nil, err

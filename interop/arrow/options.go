@@ -9,6 +9,7 @@ type Option struct {
 	columns []string
 	fill    any
 	labels  *Labels
+	places  int
 }
 
 type optionKind uint8
@@ -18,6 +19,7 @@ const (
 	dropping
 	filling
 	labelling
+	scaling
 )
 
 // Column names the column to read, for an element that is no struct.
@@ -39,6 +41,13 @@ func FillNulls(value any, columns ...string) Option {
 // It covers the named columns, or all of such a type. Equal strings get one code, whatever dictionary each batch has.
 func Labelled(labels *Labels, columns ...string) Option {
 	return Option{kind: labelling, columns: slices.Clone(columns), labels: labels}
+}
+
+// Scaled reads amounts as int64 with so many decimal places, from 0 to 18: with 2, 1.5 becomes 150. It covers the
+// named columns, or all decimal ones. They can hold decimals of any scale, int32, int64 or float64. A value that
+// would be rounded, or does not fit, is an error.
+func Scaled(places int, columns ...string) Option {
+	return Option{kind: scaling, columns: slices.Clone(columns), places: places}
 }
 
 // Nullable is an element, or a field of one, that says whether it is null. The Value of a null is 0 or false.

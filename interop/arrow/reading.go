@@ -29,6 +29,8 @@ func newReading[T any](schema *arrow.Schema, options []Option) (*reading[T], err
 			fields[0].name, fields[0].isTagged = o.columns[0], true
 		case o.kind == labelling && o.labels == nil:
 			return nil, errors.New("arrow: the Labels of an option are nil")
+		case o.kind == scaling && (o.places < 0 || o.places > mostDigits):
+			return nil, fmt.Errorf("arrow: Scaled takes from 0 to %d decimal places, not %d", mostDigits, o.places)
 		}
 	}
 	r := new(reading[T])
