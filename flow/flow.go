@@ -94,6 +94,14 @@ func (f Flow[T]) Scan(op string, args ...Arg) Flow[T] {
 	return Flow[T]{c.bind(&graph.Node{Form: graph.Form{Op: graph.Scan}, Cols: 1}, f.node())}
 }
 
+// Scatter gives f with element index[k] replaced by values[k], for each k. Where an index repeats, the last wins.
+// One past the end of f is [ErrIndex], and an index and values of different lengths are [ErrShape].
+func (f Flow[T]) Scatter(index Flow[uint32], values Flow[T]) Flow[T] {
+	n := &graph.Node{Form: graph.Form{Op: graph.Scatter, Type: typeOf[T]()}, Rows: f.Len(), Cols: 1}
+	n = n.Of(indexable("Scatter", f.node()), indexable("Scatter", index.node()), whole("Scatter", values.node()))
+	return Flow[T]{unless(graph.SameLength(index.Len(), values.Len()), n)}
+}
+
 // Take is a view of the first n elements, or of all if there are fewer.
 func (f Flow[T]) Take(n int) Flow[T] { return Flow[T]{slice(f.node(), 0, n)} }
 

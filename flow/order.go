@@ -32,6 +32,15 @@ func (f Flow[T]) ArgSort() Flow[uint32] {
 	return Flow[uint32]{transpose(sortRows(transpose(indexable("ArgSort", f.node())), graph.Indices))}
 }
 
+// SearchSorted gives, for each query, how many elements of f come before it: the first place at which it could be
+// inserted, as NumPy's with side left. The order is that of [Flow.Sort]. If f is not in that order, the result
+// is some place from 0 to its length. The queries can be a stream.
+func (f Flow[T]) SearchSorted(queries Flow[T]) Flow[uint32] {
+	form := graph.Form{Op: graph.Search, Type: graph.U32.Type(), InStep: 1}
+	n := &graph.Node{Form: form, Rows: queries.Len(), Cols: 1}
+	return Flow[uint32]{n.Of(queries.node(), indexable("SearchSorted", f.node()))}
+}
+
 // Quantile is the value a share q of the way through the sorted elements, between the two
 // nearest as in NumPy's default. It takes four passes, or seven for 64 bits, and no sort.
 // It is NaN if any element is, and [ErrEmpty] for none.

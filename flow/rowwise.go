@@ -71,6 +71,13 @@ func (r Rows[T]) Reduce(op string, args ...Arg) Flow[T] {
 	return Flow[T]{c.combine(n, in, n.Rows)}
 }
 
+// Scan is [Flow.Scan] within each row.
+func (r Rows[T]) Scan(op string, args ...Arg) Rows[T] {
+	c := call{kind: inOp, result: typeOf[T](), text: op, args: args}
+	form := graph.Form{Op: graph.Scan, Traits: graph.InRows}
+	return Rows[T]{n: c.bind(&graph.Node{Form: form, Cols: r.node().Cols}, r.node())}
+}
+
 // Sort puts each row in ascending order, with NaN last.
 func (r Rows[T]) Sort() Rows[T] { return Rows[T]{n: sortRows(r.node(), 0)} }
 

@@ -86,11 +86,22 @@ func (t Trail) scan(r *Reducer, d Domain, leaf int, e Elements) (attributes, []*
 // Tally returns a table of groups for each row: see the sink. Its inputs are the key and
 // perhaps a value. The tables of leaves are added up by the Merge of sum.
 func (g *Graph) Tally(sum *Reducer, d Domain, groups int, signed bool, in ...*Node) *Node {
-	if d.Cols.Is(slot.Zero) {
-		return g.Repeat(g.Scalar(sum.State()), d.Rows.Scaled(groups))
+	return g.tally(attributes{reducer: sum, Domain: d, items: groups, signed: signed}, in)
+}
+
+// Greatest is Tally for the greatest of the words with each key, along one row. The reducer is their maximum.
+func (g *Graph) Greatest(maximum *Reducer, groups int, keys, words *Node) *Node {
+	a := attributes{reducer: maximum, Domain: Line(keys.Len), items: groups, greatest: true}
+	return g.tally(a, []*Node{keys, words})
+}
+
+func (g *Graph) tally(a attributes, in []*Node) *Node {
+	length, types := a.Rows.Scaled(a.items), a.reducer.State()
+	if a.Cols.Is(slot.Zero) {
+		return g.Repeat(g.Scalar(types), length)
 	}
-	a := attributes{sink: Tally, reducer: sum, Domain: d, operands: len(in), items: groups, signed: signed}
-	return g.sink(d.Rows.Scaled(groups), sum.State(), a, in)
+	a.sink, a.operands = Tally, len(in)
+	return g.sink(length, types, a, in)
 }
 
 // Best returns the k smallest keys of each row, each with its payload. The values of the inputs

@@ -16,6 +16,9 @@ type groupKey struct {
 	level, segment    int
 	mask              *Node // of a compaction
 	scan              *Node // whose columns are written
+	keys              *Node // of tallies, which also have the same items and leaf
+	items             int
+	leaf              slot.Int
 	alone             *task
 	// These are zero for a task that is no stage.
 	chain chainKey
@@ -35,6 +38,8 @@ func (p *planner) groupKeyOf(t *task) groupKey {
 		key.mask = t.node.in[0]
 	case kind == Scan:
 		key.scan = t.node
+	case kind == Tally && p.limits.SharesTallies && t.Rows == slot.One:
+		key.keys, key.items, key.leaf = t.node.in[0], t.items, t.leaf
 	case t.sink.Span == Joined:
 		key.alone = t
 	case kind == Store && t.node.splitsDepth(), kind == Fold && t.node.leaf > 0, kind != Store && kind != Fold:

@@ -15,7 +15,7 @@ import (
 // that summarises gives one summary for each leaf, and later kernels combine those.
 //
 // Sinks are any mix of Store and Fold, or several Compact, or several columns of one Scan with a trail,
-// or one of another kind.
+// or several Tally of one row and one key where [Limits.SharesTallies] allows, or one of another kind.
 // With a Term they are Store and Fold that commutes, or one Best. A Scan, a Roll or a Compact has one row.
 type Kernel struct {
 	// Key is the same for two kernels only if they can share compiled code.
@@ -164,6 +164,8 @@ type Sink struct {
 	Exclusive bool
 	// Signed says that a Tally's last Word is to be sign-extended.
 	Signed bool
+	// Greatest says that a Tally keeps the greatest Word of each group, or 0, in place of their sum.
+	Greatest bool
 	// Order says that a Sort writes the column that each key came from, and nothing else.
 	Order bool
 	// KeyBits is 64 if the key of a Sort is two Words, the higher first. Otherwise it is one, below 2^KeyBits.

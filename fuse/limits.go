@@ -21,6 +21,8 @@ type Limits struct {
 	Joins bool
 	// Combines says that a [Combine] can have any op. Otherwise it needs one that [IsAtomic].
 	Combines bool
+	// SharesTallies says that a kernel can have several [Tally] sinks.
+	SharesTallies bool
 	// LongBest, if not 0, is the largest k of a Best without a Term, in place of [MaxBest].
 	LongBest int
 	// TableRows, if not 0, is how many elements of any number type a step can count on gathering from at once.
@@ -47,6 +49,7 @@ type Shape struct {
 	Across      bool // neighbours in memory are in neighbouring rows, as in a column sum
 	IsStage     bool // the fold lies across the rows of a kernel with stages, and its leaf is the RowLeaf
 	Commutes    bool // the accumulator does, if there is one
+	IsExact     bool // there is an accumulator or a sum, and it does not round
 	Turns       int  // the most loop turns at one point, the depth aside; [ir.MaxTurns] if that is not known
 }
 
@@ -62,5 +65,6 @@ func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes = sameSizes && l.HeldWords == other.HeldWords && l.TableRows == other.TableRows
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
 	sameSinks := l.Joins == other.Joins && l.Combines == other.Combines && l.LongBest == other.LongBest
+	sameSinks = sameSinks && l.SharesTallies == other.SharesTallies
 	return l.Name == other.Name && sameSinks && sameSizes && sameSkills
 }

@@ -48,6 +48,7 @@ type attributes struct {
 	// leaf, if not 0, is the length of a leaf. The planner then does not merge the leaves' results.
 	leaf                              int
 	signed, order, exclusive, carried bool // as in a Sink
+	greatest                          bool // likewise
 	keyBits                           int  // likewise
 	// A Scan with a trail follows so many leaves.
 	trail        int

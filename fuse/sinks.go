@@ -42,7 +42,7 @@ func (p *planner) sinkTask(n *Node, part piece) (*task, *draft) {
 	t := p.newTask(n.sink, n, part)
 	t.sink = Sink{
 		Kind: n.sink, Words: n.width(),
-		Carried: n.carried, Exclusive: n.exclusive, Signed: n.signed, Order: n.order,
+		Carried: n.carried, Exclusive: n.exclusive, Signed: n.signed, Greatest: n.greatest, Order: n.order,
 		Trail: n.trail, WritesTrail: n.writesTrail, KeyBits: n.keyBits,
 	}
 	t.Whole, t.items = n.Whole, n.items
@@ -65,6 +65,7 @@ func (p *planner) chooseLeaf(t *task, d *draft) int {
 		Sink: t.sink.Kind, Items: t.items, Across: d.across(),
 		Commutes: reducer == nil || reducer.Commutes, Turns: d.kernel.Turns, IsStage: p.isStageAcross(t, d),
 	}
+	known.IsExact = reducer != nil && !reducer.Rounds
 	known.SumsDoubles = d.kernel.Term != nil && d.kernel.Term.ResultTypes()[0] == ir.Double
 	leaf := func(rows, cols, depth int) int {
 		shape := known

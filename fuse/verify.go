@@ -120,8 +120,9 @@ func (k *Kernel) problem(limits *Limits) string {
 			return "the backend cannot join the rows"
 		}
 	}
+	mayShare := kind == Store || kind == Fold || kind == Compact || kind == Tally && limits.SharesTallies
 	switch {
-	case len(k.Sinks) > 1 && kind != Store && kind != Fold && kind != Compact && k.Sinks[0].Trail == 0:
+	case len(k.Sinks) > 1 && !mayShare && k.Sinks[0].Trail == 0:
 		return fmt.Sprintf("a %v is not alone", kind)
 	case kind == Combine && !limits.Combines && !IsAtomic(k.Sinks[0].Acc.Step):
 		return "the backend cannot combine by that op"

@@ -1,29 +1,78 @@
 package cpu
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
-	"github.com/millrace-go/millrace/internal/scratch"
+	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// tally adds floats in the order of the columns, so that all schedules agree.
+// tally takes the points of each group in the order of their columns, so that all schedules agree.
 func (j *job) tally() {
-	values := j.Sinks[0].Values
-	if len(values) == 1 {
-		j.eachLeaf((*worker).count)
-		return
+	var kinds []*tallyKind
+	for n := range j.Sinks {
+		kinds = append(kinds, j.tallyKindOf(&j.Sinks[n]))
 	}
-	switch j.Body.Nodes[j.Body.Results[values[1]]].Type {
-	case ir.Float:
-		floatSums.tally(j)
-	case ir.Double:
-		doubleSums.tally(j)
+	switch {
+	case kinds[0] == floatTally && j.suitsStrips():
+		floatSums.sumStrips(j)
+	case kinds[0] == doubleTally && j.suitsStrips():
+		doubleSums.sumStrips(j)
+	case j.suitsDealing() && j.tallyByDealing(kinds):
 	default:
-		j.eachLeaf((*worker).sumIntegers)
+		j.eachLeaf(func(w *worker, row, leaf int) { w.tallyLeaf(kinds, row, leaf) })
 	}
+}
+
+func (j *job) tallyKindOf(sink *fuse.Sink) *tallyKind {
+	switch {
+	case len(sink.Values) == 1:
+		return countTally
+	case sink.Greatest:
+		return greatestTally
+	case len(sink.Values) == 3:
+		return longTallies[truth(sink.Signed)]
+	}
+	switch j.Body.Nodes[j.Body.Results[sink.Values[1]]].Type {
+	case ir.Float:
+		return floatTally
+	case ir.Double:
+		return doubleTally
+	}
+	return wordTallies[truth(sink.Signed)]
+}
+
+func truth(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// tallyTables has a table for each sink, with an entry for each of some groups and one for the points that are left out.
+type tallyTables struct {
+	kinds   []*tallyKind
+	entries [][]uint32
+	groups  int
+}
+
+// withTables lends use tables of zeros. If they cannot be had it stops the job.
+func (j *job) withTables(kinds []*tallyKind, groups int, use func(t tallyTables)) {
+	entryWords := 0
+	for _, kind := range kinds {
+		entryWords += kind.entryWords
+	}
+	// An even length keeps each table aligned, and the gap keeps their entries in different sets of the cache.
+	const gap = 16
+	withSums(j, product(entryWords, groups/2+1)+gap*len(kinds), func(all []uint64) {
+		t, words := tallyTables{kinds: kinds, groups: groups}, tile.As[uint32](all)
+		for _, kind := range kinds {
+			t.entries = append(t.entries, words[:kind.entryWords*(groups+1)])
+			words = words[2*(kind.entryWords*(groups/2+1)+gap):]
+		}
+		use(t)
+	})
 }
 
 // withSums lends use n zeros to add to. If they cannot be had it stops the job.
@@ -40,69 +89,63 @@ func withSums[T any](j *job, n int, use func(sums []T)) {
 	block.Release()
 }
 
+// tallyPoints is the keys of some points, and their values for each sink.
+type tallyPoints struct {
+	keys   []uint32
+	values [][]uint32
+}
+
+// add takes in the points from one position up to another.
+func (t tallyTables) add(p tallyPoints, from, to int) {
+	for n, kind := range t.kinds {
+		kind.add(t.entries[n], p.keys[from:to], p.values[n][from*kind.valueWords:to*kind.valueWords])
+	}
+}
+
+// write gives the items of a leaf, from some group on.
+func (t tallyTables) write(w *worker, row, leaf, first int) {
+	for n, kind := range t.kinds {
+		words := w.Sinks[n].Words
+		items := w.output(n, row)[(leaf*w.Items+first)*words:]
+		w.inChunks(t.groups, func(from, to int) {
+			kind.write(items[from*words:to*words], t.entries[n][from*kind.entryWords:to*kind.entryWords])
+		})
+	}
+}
+
 func (w *worker) table(row, leaf int) []uint32 {
 	size := w.Items * w.Sinks[0].Words
 	return w.output(0, row)[leaf*size:][:size]
 }
 
-// count keeps the small table of a long leaf apart until it is done, lest threads fight over cache lines.
-func (w *worker) count(row, leaf int) {
-	const smallTable, longLeaf = 1 << 14, 1 << 12
+func (w *worker) tallyLeaf(kinds []*tallyKind, row, leaf int) {
 	col, n := w.leafSpan(leaf)
-	counts := w.table(row, leaf)
-	if len(counts) <= smallTable && n >= longLeaf {
-		block := scratch.Get(len(counts))
-		defer block.Release()
-		defer copy(counts, block.Words)
-		counts = block.Words
-	}
-	w.inChunks(len(counts), func(from, to int) { clear(counts[from:to]) })
-	w.eachBlock(point{row: row, col: col}, n, func(keys, _ []uint32) { countKeys(counts, keys) })
-}
-
-func countKeys(counts, keys []uint32) {
-	for _, key := range keys {
-		if uint(key) < uint(len(counts)) {
-			counts[key]++
-		}
-	}
-}
-
-// sumIntegers, like the other sums, has one more group for the points that are left out.
-// Each word of an integer has a sum of its own.
-func (w *worker) sumIntegers(row, leaf int) {
-	col, n := w.leafSpan(leaf)
-	table, parts := w.table(row, leaf), len(w.Sinks[0].Values)-1
-	add, lastBits := addWords, uint64(math.MaxUint32)
-	if parts == 2 {
-		add = addWordPairs
-	}
-	if w.Sinks[0].Signed {
-		lastBits = math.MaxUint64
-	}
-	withSums(w.job, product(parts, w.Items+1), func(sums []uint64) {
-		w.eachBlock(point{row: row, col: col}, n, func(keys, values []uint32) { add(sums, keys, values, lastBits) })
-		w.inChunks(parts*w.Items, func(from, to int) {
-			for k := from; k < to; k++ {
-				table[2*k], table[2*k+1] = uint32(sums[k]), uint32(sums[k]>>32)
-			}
-		})
+	w.withTables(kinds, w.Items, func(t tallyTables) {
+		w.eachTallied(point{row: row, col: col}, n, w.tallyBlock(), func(p tallyPoints, count int) { t.add(p, 0, count) })
+		t.write(w, row, leaf, 0)
 	})
 }
 
-// addWords sign-extends each value, and keeps some bits of that.
-func addWords(sums []uint64, keys, values []uint32, bits uint64) {
-	for k, key := range keys {
-		sums[min(key, uint32(len(sums)-1))] += uint64(int32(values[k])) & bits
-	}
-}
+// tallyBlock is how many points fit the nearest cache with their values.
+func (w *worker) tallyBlock() int { return max(blockPoints/len(w.Sinks)/w.lanes, 2) * w.lanes }
 
-// addWordPairs does so with the second word of each value.
-func addWordPairs(sums []uint64, keys, values []uint32, bits uint64) {
-	pairs := tile.As[[2]uint64](sums)
-	for k, key := range keys {
-		pair := &pairs[min(key, uint32(len(pairs)-1))]
-		pair[0] += uint64(values[2*k])
-		pair[1] += uint64(int32(values[2*k+1])) & bits
+// eachTallied hands visit n points of a row, a block at a time.
+func (w *worker) eachTallied(at point, n, block int, visit func(p tallyPoints, count int)) {
+	const mostItemWords = 2
+	size := mostItemWords * (block + w.lanes)
+	s, room := w.sweeper(values, alongCols), asWide[uint64](w.scratch(len(w.stored)*size+1), len(w.stored)*size/2)
+	p := tallyPoints{values: make([][]uint32, len(w.Sinks))}
+	for k, item := range w.stored {
+		words := tile.As[uint32](room)[k*size:][:size]
+		if s.aimLine(item.First, words); k == 0 {
+			p.keys = words
+		} else { // the values of a sink follow its keys
+			p.values[item.sink] = words
+		}
+	}
+	for done := 0; done < n && !w.Stopped(); done += block {
+		count := min(block, n-done)
+		s.line(at.plus(nextCol, done), count)
+		visit(p, count)
 	}
 }

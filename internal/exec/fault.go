@@ -95,8 +95,11 @@ func ofLength(length int, name, unit string) string {
 }
 
 func indexCause(n *graph.Node) string {
-	if n.Op == graph.Reduce && n.Reduction.HasKeys() {
+	if n.Op == graph.Reduce && n.Reduction.HasKeys() && !n.IsByLabel() {
 		return fmt.Sprintf("a key is not below the number of groups, %d", n.Items)
+	}
+	if n.Op == graph.Scatter {
+		return "an index lies past the last element" + ofLength(n.In[0].Rows, "the flow", "elements")
 	}
 	if n.Op == graph.Dispatch {
 		return "an index lies outside a binding, or another array, vector or matrix of the shader"

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"math"
+
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/lower"
 )
@@ -182,25 +184,27 @@ func (f *frame) appendResult(r *lower.Result, k int) error {
 	return f.appendTo(f.registers[r.To], s)
 }
 
-// report waits for the one word of s, and puts it in a slot.
-func (f *frame) report(s *store, slot int) error {
+// report waits for the words of s, and puts them in the slots from the first on.
+func (f *frame) report(s *store, first int) error {
 	if s.host == nil {
-		word := f.newStore(1)
-		defer f.drop(word)
-		if err := word.lendHost(); err != nil {
+		onHost := f.newStore(s.words)
+		defer f.drop(onHost)
+		if err := onHost.lendHost(); err != nil {
 			return err
 		}
-		if err := f.copyToHost(word, word.host, s); err != nil {
+		if err := f.copyToHost(onHost, onHost.host, s); err != nil {
 			return err
 		}
-		s = word
+		s = onHost
 	} else if err := f.bringHome(s); err != nil {
 		return err
 	}
 	if err := f.session.wait(); err != nil {
 		return err
 	}
-	f.slots[slot] = int(min(s.host[0], 1))
+	for k, word := range s.host[:s.words] {
+		f.slots[first+k] = int(min(uint64(word), math.MaxInt))
+	}
 	return nil
 }
 

@@ -22,6 +22,8 @@ func (n *Node) call() string {
 	switch {
 	case n.IsSum64():
 		name = "Sum64"
+	case n.IsByLabel():
+		name = "GroupBy." + n.Reduction.nameInGroups()
 	case n.Op == Reduce:
 		name = n.Reduction.String()
 	case n.Is(Converts):
@@ -44,6 +46,19 @@ func (n *Node) call() string {
 		text = append(text[:mostRunes-1], '…')
 	}
 	return fmt.Sprintf("%s(%q)", name, string(text))
+}
+
+// nameInGroups is String for a reduction by a Label.
+func (r Reduction) nameInGroups() string {
+	switch r {
+	case Bincount:
+		return Count.String()
+	case SumBy:
+		return Sum.String()
+	case CombineBy:
+		return Combine.String()
+	}
+	return r.String()
 }
 
 // Table returns the name of a table of the node's expression, and its length or Unknown.

@@ -81,6 +81,14 @@ func HasColumns(end, cols int) error {
 	return nil
 }
 
+// HasPlaces is the [Rule] that there are elements, if some are to be written.
+func HasPlaces(elements, writes int) error {
+	if elements == 0 && writes > 0 {
+		return fmt.Errorf("%w: there is no element to replace", ErrIndex)
+	}
+	return nil
+}
+
 // Indexable is the [Rule] that a uint32 can index some elements, which follow others.
 func Indexable(before, n int) error {
 	if total := int64(before) + int64(n); total > math.MaxUint32+1 {

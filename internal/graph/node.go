@@ -86,7 +86,7 @@ const (
 	Pairs               // the sums of Expr over each row of the first input and each row of the last
 	Cross               // the matrix of Expr for each element of the first input and each of the last
 	Filter              // the first input where the second holds
-	Scan                // the running result of Expr
+	Scan                // the running result of Expr; InRows, within each row
 	Reduce              // the Reduction of each column, as a flow; InRows, a row of its results for each row
 	Sort                // each row in order; with the trait Indices, the columns that give that order
 	Slice               // the rows of a Span; InRows, the columns
@@ -94,6 +94,9 @@ const (
 	Transpose           // of its side input
 	Concat              // flows one after another; InRows, side by side
 	Pick                // the rows of the side input that the first names
+	Scatter             // the first side input, in which the places that the second names get the third
+	Search              // for each element, how many of its sorted side input are less
+	Label               // for each key, a number that just its equals share; only a Reduce by keys reads it
 	Zip                 // the parts of all inputs
 	Select              // some parts of each element
 	Dispatch            // a binding after a user's shader has run: Data is a *Launch, and each input an Encode
@@ -104,8 +107,8 @@ const (
 func (op Op) String() string {
 	return [...]string{
 		"Failed", "Source", "Stream", "Range", "State", "Iterate", "Final", "Map", "Stencil", "Pairs", "Cross",
-		"Filter", "Scan", "Reduce", "Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Zip", "Select",
-		"Dispatch", "Collect", "Encode",
+		"Filter", "Scan", "Reduce", "Sort", "Slice", "Reshape", "Transpose", "Concat", "Pick", "Scatter",
+		"SearchSorted", "GroupBy", "Zip", "Select", "Dispatch", "Collect", "Encode",
 	}[op]
 }
 
@@ -137,6 +140,9 @@ func (f *Form) Summarises() bool { return f.Op == Collect || f.Op == Reduce && !
 
 // IsSum64 reports whether n adds up integers of another type into an int64.
 func (n *Node) IsSum64() bool { return n.Op == Reduce && n.Reduction == Sum && n.Type != n.In[0].Type }
+
+// IsByLabel reports whether n is a Reduce into the groups of a Label.
+func (n *Node) IsByLabel() bool { return n.Op == Reduce && n.In[n.InStep-1].Op == Label }
 
 // Backend is what the graph knows of a backend.
 type Backend interface{ Name() string }

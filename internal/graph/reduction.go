@@ -28,9 +28,12 @@ const (
 	Largest
 
 	// These give Items groups. The keys are the last input that is read in step.
+	// If that is a Label, they give a group for each of its distinct keys, in ascending order of those.
 	Bincount
 	SumBy
-	CombineBy // by Expr; Numbers ends with the words of the result for an empty group
+	CombineBy // by Expr; without a Label, Numbers ends with the words of the result for an empty group
+	MeanBy    // only of a Label
+	Distinct  // the keys of a Label
 
 	Histogram // see [Bins]
 	Combine   // by Expr
@@ -50,14 +53,14 @@ func (r Reduction) IsByField() bool {
 // NeedsScalars reports whether r makes no sense for records.
 func (r Reduction) NeedsScalars() bool {
 	switch r {
-	case Mean, Variance, StdDev, LogSumExp, Quantile, ArgMin, ArgMax, Histogram:
+	case Mean, MeanBy, Variance, StdDev, LogSumExp, Quantile, ArgMin, ArgMax, Histogram:
 		return true
 	}
 	return false
 }
 
 // HasKeys reports whether r is given the group of each row.
-func (r Reduction) HasKeys() bool { return r == Bincount || r == SumBy || r == CombineBy }
+func (r Reduction) HasKeys() bool { return Bincount <= r && r <= Distinct }
 
 // String returns the name of the method that users call.
 func (r Reduction) String() string {
@@ -65,6 +68,7 @@ func (r Reduction) String() string {
 		Sum: "Sum", Product: "Product", Min: "Min", Max: "Max", Mean: "Mean", Variance: "Variance", StdDev: "StdDev",
 		LogSumExp: "LogSumExp", Count: "Count", ArgMin: "ArgMin", ArgMax: "ArgMax", Quantile: "Quantile",
 		Any: "Any", Every: "All", Find: "Find", Smallest: "Smallest", Largest: "Largest",
-		Bincount: "Bincount", SumBy: "SumBy", CombineBy: "ReduceBy", Histogram: "Histogram", Combine: "Reduce",
+		Bincount: "Bincount", SumBy: "SumBy", CombineBy: "ReduceBy", MeanBy: "Mean", Distinct: "Keys",
+		Histogram: "Histogram", Combine: "Reduce",
 	}[r]
 }

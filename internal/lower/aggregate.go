@@ -121,6 +121,9 @@ func (s *step) resultsPerColumn(length slot.Int) slot.Int {
 
 func (o *operation) reduce() array {
 	a := o.aggregate()
+	if o.census != nil {
+		a = o.byLabel(a)
+	}
 	if o.l.stage.role == finishing && o.isRoot {
 		return o.flowOfResult(o.finishTower(a))
 	}

@@ -169,16 +169,38 @@ func (o *operation) paced(supplies []supply, atHand slot.Int) slot.Int {
 		return atHand.Min(pace.Times(o.l.slot(o.carry.isWanted)))
 	case o.takesWholeWords():
 		return atHand.Minus(atHand.Mod(slot.Const(4)).Times(isRest.None()))
-	case !o.takesBlocks(o.l.stage.turn):
+	case !o.awaitsRows(o.l.stage.turn):
 		return atHand
-	case atHand.Less(pace):
-		return atHand.Times(isRest)
 	}
-	return pace
+	awaited := o.l.slot(o.carry.awaited)
+	switch {
+	case atHand.Less(awaited):
+		return atHand.Times(isRest)
+	case o.takesBlocks(o.l.stage.turn):
+		return awaited
+	}
+	return atHand
+}
+
+// awaitsRows reports whether s takes no rows until it has some number of them, or the last.
+func (s *step) awaitsRows(t *turn) bool { return s.takesBlocks(t) || s.census != nil }
+
+// awaitedRows returns that number. A turn goes over all groups, so it is worth taking only for as many rows.
+func (l *lowering) awaitedRows(s *step, t *turn, pace slot.Int) slot.Int {
+	rows := slot.One
+	if s.takesBlocks(t) {
+		rows = pace
+	}
+	if s.census != nil {
+		rows = rows.Max(l.slot(s.census.distinct.rows).Min(slot.Const(maxBacklog / 2)))
+	}
+	return rows
 }
 
 // takesBlocks reports whether s waits for a whole chunk of rows, so that timing changes none of its bits.
-func (s *step) takesBlocks(t *turn) bool { return t.isEager && s.isRoot && s.rounds() }
+func (s *step) takesBlocks(t *turn) bool {
+	return t.isEager && (s.isRoot && s.rounds() || s.Op == graph.Label)
+}
 
 // takesWholeWords reports whether s gathers elements that fill no word, and so waits for four rows at a time.
 func (s *step) takesWholeWords() bool {

@@ -31,9 +31,9 @@ func readingsOf(steps []step, outputs []int) []reading {
 		s, own := &steps[k], &readings[k]
 		// A chunk rounds as the whole does only if it is told how large that is.
 		own.isWhole = own.isWhole || s.rounds() && !s.HasRows && !s.Is(graph.Streams)
-		own.isWhole = own.isWhole || s.Op == graph.Stencil
+		own.isWhole = own.isWhole || s.Op == graph.Stencil || s.Op == graph.Label && !s.Is(graph.Streams)
 		for _, in := range s.sides() {
-			readings[in].isWhole = true
+			readings[in].isWhole = readings[in].isWhole || steps[in].Op != graph.Label
 		}
 		for _, in := range s.inStep() {
 			input := &readings[in]
@@ -60,7 +60,7 @@ func markChunked(steps []step, outputs []int) error {
 		if s.Op == graph.Reshape && steps[s.In[0]].Op != graph.Source && steps[s.In[0]].Op != graph.Range {
 			isSequential = isSequential || !own.isSkipped // its input may have other rows
 		}
-		if s.Op == graph.Map || s.Op == graph.Pick {
+		if s.Op == graph.Map || s.Op == graph.Pick || s.Op == graph.Search {
 			lazyMaps[k]++
 			isSequential = isSequential || !own.isSkipped || own.isWidened || lazyMaps[k] > mostLazyMaps
 		}

@@ -67,6 +67,9 @@ func (l *lowering) demand(t *turn, pace slot.Int) {
 		active, wanted := isNeeded[k].And(goesOn), isWanted[k].And(goesOn)
 		l.set(c.isActive, active)
 		l.set(c.isWanted, wanted)
+		if s.awaitsRows(t) {
+			l.set(c.awaited, l.awaitedRows(s, t, pace))
+		}
 
 		isDue := slot.One // an input of a Concat is due once those before it are exhausted
 		for position, in := range s.inStep() {
@@ -76,8 +79,8 @@ func (l *lowering) demand(t *turn, pace slot.Int) {
 			switch {
 			case s.Op == graph.Reshape || s.rolls() || s.takesWholeWords():
 				isHungry = slot.One
-			case s.takesBlocks(t):
-				isHungry = waiting.Over(pace).None()
+			case s.awaitsRows(t):
+				isHungry = waiting.Over(l.awaitedRows(s, t, pace)).None()
 			case s.Op == graph.Concat && !s.Is(graph.InRows):
 				isHungry, isDue = isHungry.And(isDue), isDue.And(l.slot(inlet.isExhausted))
 			}

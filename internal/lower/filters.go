@@ -118,11 +118,18 @@ func (r *rewriter) step(old int) masked {
 	if s.Op == graph.Filter { // its condition is false outside the mask
 		return masked{values: inStep[0], mask: inStep[1]}
 	}
-	if mask != noStep && (s.Op == graph.Reduce || s.Op == graph.Map && (s.Type == graph.Bool.Type() || s.mayFail())) {
+	if s.Op == graph.Label {
+		s.census = new(census)
+	} else if s.Op == graph.Reduce {
+		if keys := r.became[s.In[s.InStep-1]].values; r.steps[keys].Op == graph.Label {
+			s.census, sides = r.steps[keys].census, append(sides, keys)
+		}
+	}
+	if mask != noStep && s.readsMask() {
 		s.isMasked, inStep = true, append(inStep, mask)
 	}
 	s.In, s.InStep = slices.Concat(inStep, sides), int32(len(inStep))
-	isElementwise := s.Op == graph.Map || s.Op == graph.Zip || s.Op == graph.Select
+	isElementwise := s.Op != graph.Reduce && s.worksUnderMask() || s.Op == graph.Map
 	if isElementwise { // its mask can come from a stream where its values do not
 		s.Traits &^= graph.Streams
 		for _, in := range inStep {
@@ -140,13 +147,28 @@ func (r *rewriter) step(old int) masked {
 	return masked{k, noStep}
 }
 
+// worksUnderMask reports whether s can be given rows that are not really there.
+func (s *step) worksUnderMask() bool {
+	switch s.Op {
+	case graph.Filter, graph.Zip, graph.Select, graph.Search, graph.Label:
+		return true
+	case graph.Map:
+		return !s.Expr.Uses(graph.FromRow)
+	}
+	return s.Op == graph.Reduce && !needsPositions(s.Reduction) && !s.rolls()
+}
+
+// readsMask reports whether s must then be told which those are. A label says so by itself.
+func (s *step) readsMask() bool {
+	if s.Op == graph.Map {
+		return s.Type == graph.Bool.Type() || s.mayFail()
+	}
+	return s.Op == graph.Label || s.Op == graph.Reduce && s.census == nil
+}
+
 // commonMask returns the mask that all inputs in step have, if s can work under it.
 func (r *rewriter) commonMask(s *step) int {
-	switch {
-	case s.Op == graph.Filter || s.Op == graph.Zip || s.Op == graph.Select:
-	case s.Op == graph.Map && !s.Expr.Uses(graph.FromRow):
-	case s.Op == graph.Reduce && !needsPositions(s.Reduction) && !s.rolls():
-	default:
+	if !s.worksUnderMask() {
 		return noStep
 	}
 	mask := r.became[s.In[0]].mask

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math"
+	"math/bits"
 	"sync"
 
 	"github.com/millrace-go/millrace/fuse"
@@ -11,8 +13,36 @@ import (
 
 // An aggregate into groups gives a row of groups for each column of its input.
 
+// groups returns how many a table has.
+func (o *operation) groups() int {
+	if o.census != nil {
+		return roomFor(o.l.slot(o.census.distinct.rows))
+	}
+	return o.Items
+}
+
+// roomFor returns the size of a table for n groups. It is a little larger, so that one plan serves many.
+func roomFor(n slot.Int) int {
+	const leastStep, stepsInOctave = 8, 8
+	roundUp := func(n, _, _ int) int {
+		step := max(floorPow2(n)/stepsInOctave, leastStep)
+		return (min(max(n, 1), math.MaxInt-step) + step - 1) / step * step
+	}
+	return slot.Apply(roundUp, n, slot.Zero, slot.Zero).Fix()
+}
+
+func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
+
+// greatestBy returns the greatest of the words with each key below groups, or 0.
+func greatestBy(g *fuse.Graph, groups slot.Int, keys, words *fuse.Node) *fuse.Node {
+	return g.Slice(g.Greatest(libraryOf(graph.U32).reducer("max"), roomFor(groups), keys, words), slot.Zero, groups)
+}
+
 // checkedKeys raises a fault for a key that is no group, and gives masked rows a key that no sink counts.
 func (o *operation) checkedKeys(c columns, keys array) *fuse.Node {
+	if o.census != nil { // labels are such keys already
+		return keys.parts[0]
+	}
 	groups := constant(o.g, o.Items)
 	if c.mask != nil {
 		return counts.checked(o.g, "checkedKeyIf", ir.FaultIndex, keys.parts[0], groups, c.mask)
@@ -35,8 +65,13 @@ func (l *lowering) runningCount(tallies *fuse.Node) *fuse.Node {
 
 // countingKeys counts the keys of each column. Counts only grow, so one that overflows on the way does at the end.
 func (o *operation) countingKeys(keys func(c columns) *fuse.Node) aggregate {
+	tally := func(c columns) *fuse.Node { return tallyCounts(o.g, c.domain(), o.groups(), keys(c)) }
+	if o.census != nil {
+		update := func(c columns) *fuse.Node { return counts.apply(o.g, "longCount", tally(c)) }
+		return aggregate{update: update, merge: o.mergeBy(counts, "longCountMerge")}
+	}
 	return aggregate{
-		update: func(c columns) *fuse.Node { return tallyCounts(o.g, c.domain(), o.Items, keys(c)) },
+		update: tally,
 		merge: func(earlier, later *fuse.Node) *fuse.Node {
 			return counts.checked(o.g, "checkedAdd", ir.FaultOverflow, earlier, later)
 		},
@@ -47,22 +82,28 @@ func (o *operation) countingKeys(keys func(c columns) *fuse.Node) aggregate {
 func (o *operation) tally(t graph.Scalar, c columns) *fuse.Node {
 	g := o.g
 	keys := perColumn(g, o.checkedKeys(c, c.in[1]), c.in[0].cols)
-	return g.Tally(libraryOf(t).reducer("sum"), c.domain(), o.Items, t.IsSigned(), keys, c.values(g))
+	if t.IsFloat() && o.sumsBySorting(c) {
+		return o.sumBySorting(libraryOf(t), keys, c.values(g))
+	}
+	return g.Tally(libraryOf(t).reducer("sum"), c.domain(), o.groups(), t.IsSigned(), keys, c.values(g))
+}
+
+// tallying is the aggregate whose state a function of the library makes of such sums.
+func (o *operation) tallying(lib library, state, merge string) aggregate {
+	update := func(c columns) *fuse.Node { return lib.apply(o.g, state, o.tally(lib.t, c)) }
+	return aggregate{update: update, merge: o.mergeBy(lib, merge)}
 }
 
 // summingBy adds up the rows of the first input that share a key in the second.
 func (o *operation) summingBy(from, to graph.Scalar) aggregate {
 	lib := libraryOf(from)
-	kept := func(as, merge string) aggregate {
-		update := func(c columns) *fuse.Node { return lib.apply(o.g, as, o.tally(lib.t, c)) }
-		return aggregate{update: update, merge: o.mergeBy(lib, merge)}
-	}
 	a := aggregate{update: func(c columns) *fuse.Node { return o.tally(lib.t, c) }, merge: o.mergeBy(lib, "sumMerge")}
 	switch {
 	case !from.IsFloat():
-		a = o.finishedBy(kept("totalOf", "totalMerge"), lib, "totalAs", raises(ir.FaultOverflow))
+		a = o.finishedBy(o.tallying(lib, "totalOf", "totalMerge"), lib, "totalAs", raises(ir.FaultOverflow))
 	case o.isRoot: // a tower of large tables would take too much memory
-		a = o.finishedBy(kept("compensated", "compensatedMerge"), lib, "compensatedSum", raises(nothing))
+		a = o.tallying(lib, "compensated", "compensatedMerge")
+		a = o.finishedBy(a, lib, "compensatedSum", raises(nothing))
 	}
 	return o.converted(a, lib.t, to)
 }
@@ -84,15 +125,18 @@ func (o *operation) combiningBy() aggregate {
 	update := func(c columns) *fuse.Node {
 		keys := o.checkedKeys(c, c.in[1])
 		if keys.IsEmpty() {
-			return g.Repeat(g.Scalar(o.l.opReducer(maybe).State()), slot.Const(o.Items))
+			return g.Repeat(g.Scalar(o.l.opReducer(maybe).State()), slot.Const(o.groups()))
 		}
 		return combine(keys, o.operands(c.in[0]).values(g))
 	}
 	finish := func(state *fuse.Node, _ count) *fuse.Node {
 		last, types := len(state.Types)-1, f.Result.Parts()
 		values, has := o.asElements(g.Project(state, 0, last)), g.Project(state, last, 1)
+		if o.census != nil { // no group is empty
+			return values
+		}
 		whenEmpty := o.numbers(types, len(o.Numbers)-ir.Words(types))
 		return g.Map(orElseFn(typeList(types)), state.Len, values, has, whenEmpty)
 	}
-	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: maxRows}
+	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: max(maxRows, min(o.groups(), defaultMaxRows))}
 }

@@ -62,7 +62,7 @@ func endReducer(f *graph.Function) (end *fuse.Reducer, isEnd bool) {
 
 // extremesBy returns the extreme word of each group, and whether it has any.
 func (o *operation) extremesBy(r *fuse.Reducer, keys, words *fuse.Node) (extremes, has *fuse.Node) {
-	table := o.g.Combine(r, keys.Len, o.Items, elements(keys, words))
+	table := o.g.Combine(r, keys.Len, o.groups(), elements(keys, words))
 	return o.g.Project(table, 1, 1), hasElements(o.g, table)
 }
 
@@ -90,39 +90,51 @@ func (o *operation) combineByPlace(end *fuse.Reducer) combiner {
 	}
 }
 
-// combineBySorting sorts by key, scans each run of a key, and reads the end of each run.
-// An element of one word rides with its key.
+// combineBySorting sorts by key, and scans each run of a key.
 func (o *operation) combineBySorting(keys, elements *fuse.Node) *fuse.Node {
-	g, domain := o.g, fuse.Line(keys.Len)
-	keys = libraryOf(graph.U32).apply(g, "minMerge", keys, constant(g, o.Items))
+	keys, elements = o.sortedByKey(keys, elements)
+	running := o.runningOp(opKey{Function: o.Expr.Function, isKeyed: true}, flowOf(elements, keys), nil)
+	return o.g.Zip(o.atEndsOfRuns(keys, running))
+}
+
+// sumsBySorting reports whether the tables of a tally of floats would be many times larger than its input.
+func (o *operation) sumsBySorting(c columns) bool {
+	return !o.l.limits.Shared && o.groups() > sortedRows && c.in[0].cols.Is(slot.One) && c.rows().Exceeds(4*sortedRows)
+}
+
+func (o *operation) sumBySorting(lib library, keys, values *fuse.Node) *fuse.Node {
+	keys, values = o.sortedByKey(keys, values)
+	running := scanner{l: o.l}.running(runSums(lib), flowOf(values, keys), 1)
+	sums, has := o.atEndsOfRuns(keys, running)
+	return o.g.Map(orElseFn(typeList(sums.Types)), sums.Len, sums, has, o.g.Scalar(sums.Types))
+}
+
+var runSums = memo(func(lib library) *fuse.Reducer {
+	r := *lib.reducer("runSum")
+	r.Commutes, r.Rounds = false, true
+	return &r
+})
+
+// sortedByKey sorts by as many bits as the groups need. An element of one word rides with its key.
+func (o *operation) sortedByKey(keys, elements *fuse.Node) (sortedKeys, sortedElements *fuse.Node) {
+	g := o.g
+	keys = libraryOf(graph.U32).apply(g, "minMerge", keys, constant(g, o.groups()))
 	rider, isLight := elements, ir.Words(elements.Types) == 1 && elements.Types[0] != ir.Bool
 	if !isLight {
 		rider = indices(g, keys.Len)
 	}
-	sorted := g.Split(g.SortBy(domain, bits.Len(uint(o.Items)), keys, rider))
-	if keys, rider = sorted[0], sorted[1]; !isLight {
-		rider = gather(g, elements, rider)
+	sorted := g.Split(g.SortBy(fuse.Line(keys.Len), bits.Len(uint(o.groups())), keys, rider))
+	if isLight {
+		return sorted[0], sorted[1]
 	}
-	running := o.runningOp(opKey{Function: o.Expr.Function, isKeyed: true}, flowOf(rider, keys), nil)
-	groups := indices(g, slot.Const(o.Items))
-	ends := g.Map(endOfRunFn(struct{}{}), groups.Len, groups, word(g, keys.Len), keys)
-	return g.Zip(gather(g, running, g.Project(ends, 0, 1)), g.Project(ends, 1, 1))
+	return sorted[0], gather(g, elements, sorted[1])
 }
 
-// endOfRunFn takes a key and the length of a table of sorted keys. It gives the last place whose key is
-// no greater, or 0, and whether that has the key.
-var endOfRunFn = memo(func(struct{}) *fuse.Fn {
-	var b ir.Builder
-	key, last := b.Param(ir.Word, 0), b.Op(ir.Sub, b.Param(ir.Word, 1), b.Word(1))
-	at := b.Word(0)
-	for step := uint32(sortedRows / 2); step > 0; step /= 2 {
-		further := b.Op(ir.UMin, b.Op(ir.Add, at, b.Word(step)), last)
-		at = b.Select(b.Op(ir.ULt, key, b.Gather(ir.Word, 0, further)), at, further)
-	}
-	return fuse.NewFn(b.Func(at, asWord(&b, b.Op(ir.Eq, key, b.Gather(ir.Word, 0, at)))), 1).Unchecked()
-})
-
-// gatherNearest is gather for indices that can lie past the table.
-func gatherNearest(g *fuse.Graph, table, at *fuse.Node) *fuse.Node {
-	return gather(g, table, libraryOf(graph.U32).apply(g, "minMerge", at, word(g, table.Len.Minus(slot.One))))
+// atEndsOfRuns returns, for each group, the last value beside its key, and a word that says whether there is one.
+func (o *operation) atEndsOfRuns(sortedKeys, values *fuse.Node) (last, has *fuse.Node) {
+	g := o.g
+	groups := indices(g, slot.Const(o.groups()))
+	next := counts.apply(g, "add", groups, constant(g, 1))
+	ends := counts.apply(g, "previous", countBelow(g, []*fuse.Node{sortedKeys}, []*fuse.Node{next}))
+	return gatherNearest(g, values, ends), counts.apply(g, "oneIfEqual", gatherNearest(g, sortedKeys, ends), groups)
 }

@@ -66,6 +66,6 @@ func (o *operation) combineInTables(keys, elements *fuse.Node) *fuse.Node {
 	g, key := o.g, o.opKey()
 	states := g.Map(o.l.bareElement(key), keys.Len, elements)
 	keyed := fuse.Elements{Operands: []*fuse.Node{keys, states}, Arguments: o.opArguments()}
-	table := g.Combine(o.l.bareReducer(key), keys.Len, o.Items, keyed)
+	table := g.Combine(o.l.bareReducer(key), keys.Len, o.groups(), keyed)
 	return g.Zip(o.carriedValues(g.Project(table, 1, len(states.Types))), hasElements(g, table))
 }

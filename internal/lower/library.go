@@ -34,7 +34,7 @@ func libraryOf(s graph.Scalar) library {
 
 func (lib library) files() []string {
 	if lib.isUntyped {
-		return []string{"counts", "borders"}
+		return []string{"counts", "borders", "labels"}
 	}
 	kind, width := "integer", fmt.Sprint(8*lib.t.Bytes())
 	if lib.t.IsFloat() {
@@ -131,18 +131,4 @@ func (lib library) apply(g *fuse.Graph, name string, in ...*fuse.Node) *fuse.Nod
 // checked is apply for a function that says whether its result is good.
 func (lib library) checked(g *fuse.Graph, name string, fault ir.Fault, in ...*fuse.Node) *fuse.Node {
 	return g.Map(fnOf(routine{lib, name, fault}), in[0].Len, in...)
-}
-
-var gatherFn = memo(func(t ir.Type) *fuse.Fn {
-	var b ir.Builder
-	return fuse.NewFn(b.Func(b.Gather(t, 0, b.Param(ir.Word, 0))), 1)
-})
-
-// gather returns the elements of a table at some indices.
-func gather(g *fuse.Graph, table, at *fuse.Node) *fuse.Node {
-	values := g.Split(table)
-	for k, column := range values {
-		values[k] = g.Map(gatherFn(column.Types[0]), at.Len, at, column)
-	}
-	return g.Zip(values...)
 }

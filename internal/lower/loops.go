@@ -24,7 +24,9 @@ type carry struct {
 	isActive, isWanted int
 	// fullRows is the number of rows that its schedule is chosen for.
 	fullRows int
-	inlets   []inlet
+	// awaited is how many rows it waits for, if it [step.awaitsRows].
+	awaited int
+	inlets  []inlet
 	// pending holds the items of each level of a Scan that fill no leaf yet.
 	pending []queue
 	tower   tower
@@ -142,6 +144,12 @@ func (b *builder) addChunkLoop(roots []int) {
 	for register := firstRegister; register < b.schedule.Registers; register++ {
 		state = append(state, register)
 	}
+	for _, k := range t.members {
+		if s := &b.steps[k]; s.Op == graph.Label {
+			state = append(state, s.census.carried()...)
+			t.Counters = append(t.Counters, s.census.distinct.rows)
+		}
+	}
 	var summaries []int
 	for _, k := range roots {
 		if s := &b.steps[k]; s.Op == graph.Collect {
@@ -218,13 +226,13 @@ func (b *builder) newQueue(columns int) queue {
 func (b *builder) newCarry(k int) *carry {
 	s := &b.steps[k]
 	c := &carry{seen: b.newSlot(), done: b.newSlot(), fullRows: b.newSlot()}
-	c.isActive, c.isWanted = b.newSlot(), b.newSlot()
+	c.isActive, c.isWanted, c.awaited = b.newSlot(), b.newSlot(), b.newSlot()
 	for _, in := range s.inStep() {
 		backlog := b.newQueue(len(b.steps[in].Type.Parts))
 		c.inlets = append(c.inlets, inlet{backlog: backlog, taken: b.newSlot(), isExhausted: b.newSlot()})
 	}
 	switch {
-	case s.Op == graph.Scan:
+	case s.Op == graph.Scan && !s.Is(graph.InRows):
 		c.pending = []queue{b.newQueue(len(s.Type.Parts))}
 		for range scanLevels - 1 {
 			c.pending = append(c.pending, b.newQueue(1))

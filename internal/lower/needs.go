@@ -111,6 +111,13 @@ func passNeeds(steps []step, s *step) {
 		input(0).addAll()
 		input(1).add(s.needs)
 		rest = 2
+	case s.Op == graph.Scatter:
+		input(0).add(s.needs)
+		input(1).addAll()
+		input(2).add(s.needs)
+		rest = 3
+	case s.Op == graph.Reduce && s.Reduction == graph.Distinct:
+		rest = len(s.In)
 	case s.Op == graph.Concat:
 		for ; rest < len(s.In); rest++ {
 			input(rest).add(s.needs)

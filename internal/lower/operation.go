@@ -77,6 +77,13 @@ func (o *operation) lower() array {
 		return o.concat()
 	case graph.Pick:
 		return o.pick(o.align())
+	case graph.Scatter:
+		return o.scatter()
+	case graph.Search:
+		return o.search(o.align())
+	case graph.Label:
+		labelPhases[l.stage.phase](labeller{o, s.census})
+		return array{}
 	case graph.Zip:
 		return zip(o.align())
 	case graph.Select:

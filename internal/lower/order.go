@@ -76,14 +76,7 @@ func (o *operation) sort(c chunk) array {
 
 // areKeys reports whether records fit a sink's key, and are the same if they are equal. Zeros of floats are not.
 func areKeys(t *graph.Type) bool {
-	words := 0
-	for _, f := range t.Fields {
-		if f.IsFloat() {
-			return false
-		}
-		words += arithmetic(f.Scalar).Bytes() / 4
-	}
-	return words <= longestKey
+	return !t.Has(graph.Scalar.IsFloat) && keyWords(t) <= longestKey
 }
 
 // order returns the columns of each row, in the order of their keys.
@@ -105,4 +98,12 @@ func (o *operation) flatIndices(d fuse.Domain, columns *fuse.Node, each slot.Int
 	g := o.g
 	o.l.check(graph.Indexable, slot.One, d.Rows.Times(d.Cols))
 	return counts.apply(g, "pickedAt", perRow(g, indices(g, d.Rows), each), columns, word(g, d.Rows), word(g, d.Cols))
+}
+
+// keyWords returns how many the key of an element has.
+func keyWords(t *graph.Type) (words int) {
+	for _, f := range t.Fields {
+		words += arithmetic(f.Scalar).Bytes() / 4
+	}
+	return words
 }

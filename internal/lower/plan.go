@@ -78,7 +78,7 @@ const (
 	Replace Use = iota // it becomes what a register holds
 	Update             // likewise, and each element depends on no old element but the one that it replaces
 	Append             // it is added to the end of that
-	Report             // its one word goes to a slot
+	Report             // its words go to a slot and those after it
 )
 
 // lowering is the making of one plan.
@@ -203,6 +203,9 @@ func (l *lowering) size(s *step, k int) slot.Int {
 }
 
 func (l *lowering) load(s *step, place Place) array {
+	if s.Op == graph.Label {
+		return l.labeller(s).labels()
+	}
 	a := array{make([]*fuse.Node, len(s.needs)), l.size(s, place.Rows), slot.One}
 	if s.Op == graph.Stream || s.Op == graph.Dispatch {
 		return l.decode(s, a.rows, a.cols)

@@ -50,6 +50,10 @@ func (o *operation) aggregate() aggregate {
 		return o.countingKeys(func(c columns) *fuse.Node { return o.checkedKeys(c, c.in[0]) })
 	case graph.Histogram:
 		return o.countingKeys(o.bins)
+	case graph.MeanBy:
+		return o.statistic(o.averagingBy)
+	case graph.Distinct:
+		return o.distinctKeys()
 	case graph.CombineBy:
 		return o.combiningBy()
 	}
@@ -59,18 +63,23 @@ func (o *operation) aggregate() aggregate {
 // byField reduces each field that is needed by itself. Each aggregate that define returns for a scalar and that
 // of its result takes the former as a number, and gives the latter.
 func (o *operation) byField(define func(from, to graph.Scalar) aggregate) aggregate {
-	g := o.g
-	var fields []graph.Field
 	var each []aggregate
 	for k, f := range o.input().Fields {
 		if result := o.Type.Fields[k]; o.needs.hasField(result) || !o.Type.IsRecord() {
-			fields, each = append(fields, f), append(each, define(f.Scalar, result.Scalar))
+			a := define(f.Scalar, result.Scalar)
+			update := a.update
+			a.update = func(c columns) *fuse.Node { return update(c.with(c.in[0].field(o.g, f))) }
+			each = append(each, a)
 		}
 	}
-	ends := []int{0} // of the state of each field
-	none := o.noRows(slot.One)
-	for k, f := range fields {
-		ends = append(ends, ends[k]+len(each[k].update(none.with(none.in[0].field(g, f))).Types))
+	return o.sideBySide(o.noRows(slot.One), each...)
+}
+
+// sideBySide is the aggregate with the states and the results of several. None is an input of theirs without rows.
+func (o *operation) sideBySide(none columns, each ...aggregate) aggregate {
+	g, ends := o.g, []int{0} // of each state
+	for k, a := range each {
+		ends = append(ends, ends[k]+len(a.update(none).Types))
 	}
 	own := func(state *fuse.Node, k int) *fuse.Node { return g.Project(state, ends[k], ends[k+1]-ends[k]) }
 	all := func(of func(k int) *fuse.Node) *fuse.Node {
@@ -82,9 +91,7 @@ func (o *operation) byField(define func(from, to graph.Scalar) aggregate) aggreg
 	}
 
 	a := each[0]
-	a.update = func(c columns) *fuse.Node {
-		return all(func(k int) *fuse.Node { return each[k].update(c.with(c.in[0].field(g, fields[k]))) })
-	}
+	a.update = func(c columns) *fuse.Node { return all(func(k int) *fuse.Node { return each[k].update(c) }) }
 	a.merge = func(earlier, later *fuse.Node) *fuse.Node {
 		return all(func(k int) *fuse.Node { return each[k].merge(own(earlier, k), own(later, k)) })
 	}
@@ -235,11 +242,16 @@ func (o *operation) averaging(lib library) (a aggregate) {
 
 // countingRows has no state of its own, since every aggregate can be told the count.
 func (o *operation) countingRows() aggregate {
+	a := stateless(func(n count) *fuse.Node { return n.node })
+	a.counts = true
+	return a
+}
+
+func stateless(result func(n count) *fuse.Node) aggregate {
 	return aggregate{
 		update: func(columns) *fuse.Node { return fuse.Empty(oneWord) },
 		merge:  func(earlier, _ *fuse.Node) *fuse.Node { return earlier },
-		finish: func(_ *fuse.Node, n count) *fuse.Node { return n.node },
-		counts: true,
+		finish: func(_ *fuse.Node, n count) *fuse.Node { return result(n) },
 	}
 }
 

@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
+	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -32,11 +33,23 @@ type scanner struct {
 }
 
 func (o *operation) scan(c chunk) array {
+	if o.Is(graph.InRows) {
+		return o.scanRows(c.in[0])
+	}
 	var pending []queue
 	if o.carry != nil {
 		pending = o.carry.pending
 	}
 	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), o.operands(c.in[0]), pending)), c.rows(), slot.One)
+}
+
+// scanRows scans all elements as one flow, which starts afresh in each row.
+func (o *operation) scanRows(x array) array {
+	key := o.opKey()
+	key.isKeyed = true
+	items := array{parts: o.operands(x).parts, rows: x.len(), cols: slot.One}
+	items.parts = append(items.parts, perRow(o.g, indices(o.g, x.rows), x.cols))
+	return matrixOf(o.g, o.asElements(o.runningOp(key, items, nil)), x.rows, x.cols)
 }
 
 // runningOp returns the running value of the user's op, as it is carried. The operands are the columns of items.
@@ -46,10 +59,15 @@ func (o *operation) runningOp(key opKey, items array, pending []queue) *fuse.Nod
 		values = len(r.Identity)
 	}
 	s := scanner{l: o.l, arguments: o.opArguments(), pending: pending}
-	if o.l.limits.Trail > 0 {
-		return o.carriedValues(s.inOnePass(r, items, values))
+	return o.carriedValues(s.running(r, items, values))
+}
+
+// running returns the first few values of the running states at the items.
+func (s scanner) running(r *fuse.Reducer, items array, values int) *fuse.Node {
+	if s.l.limits.Trail > 0 {
+		return s.inOnePass(r, items, values)
 	}
-	return o.carriedValues(s.level(0, r, items, items.rows, fuse.Running{Values: values}))
+	return s.level(0, r, items, items.rows, fuse.Running{Values: values})
 }
 
 // schedule returns the domain that a level is scheduled for, and its leaf.

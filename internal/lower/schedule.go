@@ -79,6 +79,8 @@ type Stage struct {
 	turn      *turn
 	iteration *iteration
 	role      role
+	// phase is the position in labelPhases, for a stage that lowers a Label.
+	phase int
 }
 
 // store says where a stage leaves a step.

@@ -89,6 +89,9 @@ func (s *scheduler) declare(from *step) {
 		from.memory = s.newMemory(from)
 		s.schedule.Memories = append(s.schedule.Memories, from.memory)
 	}
+	if from.Op == graph.Label {
+		*from.census = s.newCensus(from)
+	}
 	if from.Op == graph.Dispatch {
 		from.memory = s.newMemory(from)
 	}
@@ -100,6 +103,14 @@ func (s *scheduler) declare(from *step) {
 func (s *scheduler) newSlot() int {
 	s.schedule.Slots++
 	return s.schedule.Slots - 1
+}
+
+// newSlots returns some that follow each other.
+func (s *scheduler) newSlots(n int) (slots []int) {
+	for range n {
+		slots = append(slots, s.newSlot())
+	}
+	return slots
 }
 
 func (s *scheduler) newRegisters(n int) (registers []int) {
@@ -176,13 +187,15 @@ func (b *builder) addBreakers() {
 }
 
 func (b *builder) addLevel(breakers []int) {
-	var results, roots, iterates, dispatches []int
+	var results, roots, iterates, dispatches, labels []int
 	for _, k := range breakers {
 		switch s := &b.steps[k]; {
 		case s.Op == graph.Filter:
 			results = append(results, k)
 		case s.Op == graph.Dispatch:
 			results, dispatches = append(results, s.In...), append(dispatches, k)
+		case s.Op == graph.Label:
+			labels = append(labels, k)
 		case s.isRoot:
 			roots = append(roots, k)
 		default:
@@ -191,6 +204,9 @@ func (b *builder) addLevel(breakers []int) {
 	}
 	results = append(results, b.invariants(slices.Concat(roots, iterates))...)
 	b.addStage(results)
+	for _, k := range labels {
+		b.addLabel(k)
+	}
 	for _, together := range b.sharingChunks(roots) {
 		b.addChunkLoop(together)
 	}
@@ -228,7 +244,12 @@ func (b *builder) addStage(results []int) {
 		return
 	}
 	stage := b.newStage(results, computing)
-	for _, k := range slices.Concat(results, b.worthStoring(stage, results)) {
+	b.addStoring(stage, slices.Concat(results, b.worthStoring(stage, results)))
+}
+
+// addStoring adds a stage, which stores some of its steps.
+func (b *builder) addStoring(stage *Stage, stored []int) {
+	for _, k := range stored {
 		if b.stored[k] == nil {
 			b.hold(k, b.newPlace(&b.steps[k]))
 			stage.stores = append(stage.stores, store{step: k, place: b.stored[k].Place})

@@ -53,9 +53,12 @@ func (s *step) faults() (faults ir.Fault) {
 	if adds && s.Type.Has(isExact) || s.Op == graph.Scan && s.Type.Has(graph.Scalar.IsNarrow) || s.mayOverflow() {
 		faults |= ir.FaultOverflow
 	}
+	if s.Op == graph.Scatter {
+		faults |= ir.FaultIndex
+	}
 	if s.Op == graph.Reduce {
 		faults |= ir.FaultEmpty
-		if s.Reduction.HasKeys() {
+		if s.Reduction.HasKeys() && s.census == nil {
 			faults |= ir.FaultIndex
 		}
 	}

@@ -27,6 +27,8 @@ type step struct {
 	hasDoubles bool
 	// memory is set for a Source, a Stream and a Dispatch.
 	memory *Memory
+	// census is set for a Label, and for a Reduce by one. That has the Label as its last side input too.
+	census *census
 	// encodes marks an Encode, or a Collect that does the same. Its array has the shape of its input, and one column.
 	encodes bool
 	// handsOut marks the Collect of an output that is wanted in chunks.
@@ -108,12 +110,13 @@ func (s *step) isStoredWhole() bool {
 
 // breaks reports whether the stage that computes s must end before another can use it.
 func (s *step) breaks() bool {
-	return s.isRoot || s.Op == graph.Iterate || s.Op == graph.Filter || s.Op == graph.Dispatch
+	return s.isRoot || s.Op == graph.Iterate || s.Op == graph.Filter || s.Op == graph.Dispatch || s.Op == graph.Label
 }
 
 // isHeavy reports whether s ends in a pass of its own, so that computing it again would repeat that.
 func (s *step) isHeavy() bool {
-	return s.Op == graph.Reduce || s.Op == graph.Scan || s.Op == graph.Sort || s.Op == graph.Stencil
+	return s.Op == graph.Reduce || s.Op == graph.Scan || s.Op == graph.Sort || s.Op == graph.Stencil ||
+		s.Op == graph.Scatter
 }
 
 // widens reports whether s can have far more elements than its inputs.
@@ -144,7 +147,7 @@ func (s *step) rounds() bool {
 		return false
 	}
 	switch s.Reduction {
-	case graph.Min, graph.Max, graph.Smallest, graph.Largest:
+	case graph.Min, graph.Max, graph.Smallest, graph.Largest, graph.Distinct:
 		return false
 	}
 	return true

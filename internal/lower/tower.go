@@ -16,19 +16,31 @@ type tower struct {
 	// floors and kept are registers. Kept holds the number of rows that a mask has let through.
 	floors []int
 	kept   int
-	// The rest are slots. States is the length of each floor, and cols the width of the input.
-	chunks, states, cols, isDecided int
+	// The rest are slots. States holds the length of each floor, and cols the width of the input.
+	states                  []int
+	chunks, cols, isDecided int
 }
 
 func (b *builder) newTower(s *step) tower {
 	floors := 1
-	if s.rounds() && s.Reduction != graph.SumBy { // which carries its rounding errors along
+	if s.errsInMerging() {
 		floors = bits.UintSize - 1
 	}
 	return tower{
 		floors: b.newRegisters(floors), kept: b.newRegisters(1)[0],
-		chunks: b.newSlot(), states: b.newSlot(), cols: b.newSlot(), isDecided: b.newSlot(),
+		states: b.newSlots(floors), chunks: b.newSlot(), cols: b.newSlot(), isDecided: b.newSlot(),
 	}
+}
+
+// errsInMerging reports whether errors build up along a chain of merges.
+func (s *step) errsInMerging() bool {
+	switch s.Reduction {
+	case graph.SumBy, graph.MeanBy: // which carry their rounding errors along
+		return false
+	case graph.CombineBy:
+		return opKey{Function: s.Expr.Function}.rounds()
+	}
+	return s.rounds()
 }
 
 // isOccupied reports whether a floor holds a state.
@@ -44,7 +56,7 @@ func (o *operation) isOccupied(floor int) bool {
 // floor returns the state on a floor, which has the types of another.
 func (o *operation) floor(floor int, like *fuse.Node) *fuse.Node {
 	t := &o.carry.tower
-	return o.g.Source(like.Types, o.l.slot(t.states), t.floors[floor])
+	return o.g.Source(like.Types, o.l.slot(t.states[floor]), t.floors[floor])
 }
 
 func (o *operation) addToTower(a aggregate, c columns) {
@@ -65,7 +77,7 @@ func (o *operation) addToTower(a aggregate, c columns) {
 		}
 	}
 	l.result(state, use, t.floors[floor])
-	l.set(t.states, state.Len)
+	l.set(t.states[floor], state.Len)
 	if a.decided != nil {
 		l.result(a.decided(state), Report, t.isDecided)
 	}

@@ -10,6 +10,8 @@ struct GoodWord { value: u32, ok: bool }
 struct GoodLong { value: i64, ok: bool }
 
 fn add(a: u32, b: u32) -> u32 { return a + b; }
+fn previous(a: u32) -> u32 { return a - 1u; }
+fn oneIfEqual(a: u32, b: u32) -> u32 { return u32(a == b); }
 fn checkedAdd(a: u32, b: u32) -> GoodWord { return GoodWord(a + b, a + b >= a); }
 fn inverted(holds: bool) -> bool { return !holds; }
 fn isZero(x: u32) -> bool { return x == 0u; }

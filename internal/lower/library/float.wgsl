@@ -29,6 +29,27 @@ fn sumStart() -> T { return 0.0; }
 fn sumStep(a: T, b: T) -> T { return a + b; }
 fn sumMerge(a: T, b: T) -> T { return a + b; }
 
+// A Run is the sum of the latest elements that have one key. That is none for no element.
+struct Run { sum: T, key: u32 }
+
+fn runSumStart() -> Run { return Run(0.0, none); }
+fn runSumStep(a: Run, x: T, key: u32) -> Run { return Run(select(x, a.sum + x, a.key == key), key); }
+
+fn runSumMerge(a: Run, b: Run) -> Run {
+    if b.key == none { return a; }
+    return runSumStep(a, b.sum, b.key);
+}
+
+// The mean of a group comes from its sum or, where that has overflowed, from one that is scaled down.
+fn lowered(x: T) -> T { return rounded(x * lowering); }
+
+fn meanOfSum(sum: T, count: u64) -> T { return sum / roughly(count); }
+
+fn meanOfSums(sum: T, lowered: T, count: u64) -> T {
+    let raised = clamp(rounded(lowered / roughly(count)) * (1.0 / lowering), lowestFinite(), -lowestFinite());
+    return select(select(raised, lowered, isInf(lowered)), meanOfSum(sum, count), abs(sum) < highest());
+}
+
 // Compensated is a sum with what rounding has taken from it, so that any number can be added in a row.
 struct Compensated { sum: T, lost: T }
 

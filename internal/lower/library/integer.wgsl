@@ -13,6 +13,11 @@ fn lastOfAll() -> T { return highest(); }
 fn isMissing(x: T) -> bool { return false; }
 fn isNegative(x: T) -> bool { return isSigned && x < T(0); }
 
+// Unsigned keys of a small range are the digits of a cell, in the base of their span.
+fn spanOf(least: T, most: T) -> u32 { return u32(min(most - least, T(0x7fffffff))) + 1u; }
+fn withDigit(key: T, least: T, span: u32, cell: u32) -> u32 { return cell * span + (u32(key) - u32(least)); }
+fn ofLastDigit(cell: u32, least: T, span: u32) -> T { return least + T(cell % span); }
+
 alias Edge = T;
 
 fn isBelow(x: T, edge: Edge) -> bool { return x < edge; }

@@ -53,6 +53,8 @@ const (
 	smallDomain = 1 << 12
 	// fewRows are too few to keep a large GPU busy with a workgroup each.
 	fewRows = 64
+	// longestFloatTally is the most terms in a leaf for which a sum in fixed point has room: see tally.wgsl.
+	longestFloatTally = 1 << 22
 	// safeTurns is how many loop turns an invocation is given, with room to spare on a software device.
 	safeTurns = 20000
 )
@@ -96,12 +98,14 @@ func (d Device) leaf(s fuse.Shape) int {
 	case s.Sink == fuse.Scan:
 		return d.scanRounds(s.Items) * roundCols
 	case s.Sink == fuse.Tally, s.Sink == fuse.Combine:
-		const longest = 1 << 22 // see tally.wgsl
 		groups := 512
 		if s.Across { // several rows share a workgroup
 			groups = 1024
 		}
-		wanted := min(max(floorPow2(points/groups), 1<<13, ceilPow2(8*s.Items)), longest)
+		wanted := min(max(floorPow2(points/groups), 1<<13, ceilPow2(8*s.Items)), longestFloatTally)
+		if s.IsExact { // a leaf that is shorter than its table takes more memory and time than its points
+			wanted = max(wanted, min(ceilPow2(s.Items), floorPow2(d.ViewWords()/8)))
+		}
 		if d.Software {
 			return min(wanted, threads*affordable/2)
 		}

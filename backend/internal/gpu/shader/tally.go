@@ -19,6 +19,7 @@ const (
 	ofLongIntegers
 	ofFloats
 	ofDoubles
+	ofGreatest
 	ofStates // of a Combine
 )
 
@@ -35,6 +36,7 @@ var tallyKinds = [...]struct {
 	ofLongIntegers: {3, "tally_integers", []string{"add_long"}, "vec4u", "sums_long_integers"},
 	ofFloats:       {3, "tally_floats", []string{"note_size", "add_term"}, "f32", "sums_floats"},
 	ofDoubles:      {4, "tally_doubles", []string{"note_size", "add_term"}, "f64", "sums_doubles"},
+	ofGreatest:     {1, "tally_greatest", []string{"raise_word"}, "", ""},
 	ofStates:       {1, "tally_states", []string{"add_state"}, "", ""}, // and the words of the state
 }
 
@@ -42,6 +44,8 @@ func tallyKindOf(k *fuse.Kernel) tallyKind {
 	switch sink := &k.Sinks[0]; {
 	case sink.Kind == fuse.Combine:
 		return ofStates
+	case sink.Greatest:
+		return ofGreatest
 	case len(sink.Values) == 1:
 		return ofCounts
 	case len(sink.Values) == 3:

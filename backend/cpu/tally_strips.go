@@ -6,31 +6,22 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
+// The floats of a matrix whose rows lie side by side in memory, and share their keys, are tallied a strip at a time.
+
 // adder tallies floats in sums that are more exact than they are. It has one
 // more group than the sink, for the points that are left out.
 type adder[F float32 | float64, Sum any] struct {
-	// byKey adds each value to the sum for its key. linesByKey does so with lines that lie step apart.
-	byKey      func(sums []Sum, keys []uint32, values []F)
+	// linesByKey adds each line of values to the sums for its key. The lines lie step apart.
 	linesByKey func(r *tile.Routines, sums []Sum, width int, keys []uint32, values []F, step int)
 	round      func(*Sum) F
 }
 
 var floatSums = &adder[float32, float64]{
-	byKey: func(sums []float64, keys []uint32, values []float32) {
-		for k, key := range keys {
-			sums[min(key, uint32(len(sums)-1))] += float64(values[k])
-		}
-	},
 	linesByKey: (*tile.Routines).AddLines,
 	round:      func(sum *float64) float32 { return float32(*sum) },
 }
 
 var doubleSums = &adder[float64, tile.Sum]{
-	byKey: func(sums []tile.Sum, keys []uint32, values []float64) {
-		for k, key := range keys {
-			sums[min(key, uint32(len(sums)-1))].Add(values[k])
-		}
-	},
 	linesByKey: func(_ *tile.Routines, sums []tile.Sum, width int, keys []uint32, values []float64, step int) {
 		last := uint32(len(sums)/width - 1)
 		for line, key := range keys {
@@ -43,32 +34,22 @@ var doubleSums = &adder[float64, tile.Sum]{
 	round: (*tile.Sum).Value,
 }
 
-func (a *adder[F, Sum]) tally(j *job) {
-	const fewRows, smallTables = 8, 1 << 22
-	if !j.sharesKeys || j.Rows < fewRows || j.Items > smallTables/j.tileWords {
-		j.eachLeaf(a.sumLine)
-		return
+func (a *adder[F, Sum]) roundAll(items []F, sums []Sum) {
+	for group := range sums {
+		items[group] = a.round(&sums[group])
 	}
+}
+
+func (j *job) suitsStrips() bool {
+	const fewRows, smallTables = 8, 1 << 22
+	return j.sharesKeys && j.Rows >= fewRows && j.Items <= smallTables/j.tileWords
+}
+
+func (a *adder[F, Sum]) sumStrips(j *job) {
 	strips := ceilDiv(j.Rows, j.lanes)
 	j.parallel(strips*j.leaves, func(w *worker, task int) { a.sumRows(w, task%strips, task/strips) })
 }
 
-func (a *adder[F, Sum]) sumLine(w *worker, row, leaf int) {
-	col, n := w.leafSpan(leaf)
-	table := tile.As[F](w.table(row, leaf))
-	withSums(w.job, w.Items+1, func(sums []Sum) {
-		w.eachBlock(point{row: row, col: col}, n, func(keys, values []uint32) {
-			a.byKey(sums, keys, tile.As[F](values))
-		})
-		w.inChunks(w.Items, func(from, to int) {
-			for group := from; group < to; group++ {
-				table[group] = a.round(&sums[group])
-			}
-		})
-	})
-}
-
-// sumRows is sumLine for a strip of rows that lie side by side in memory and share their keys.
 func (a *adder[F, Sum]) sumRows(w *worker, strip, leaf int) {
 	col, n := w.leafSpan(leaf)
 	sw := w.strip(alongRows, strip, w.Rows, col, n)

@@ -1,0 +1,123 @@
+package cpu
+
+import (
+	"math/bits"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+)
+
+// A large table has long leaves, which are too few for the threads, and it misses the cache. So the points of each
+// block are dealt out to buckets, which are runs of groups. A thread then tallies a bucket from its part of every block.
+
+const (
+	// dealtBlock is the points in a block, and mostBuckets leaves each bucket a few lines of the cache in it.
+	dealtBlock, mostBuckets = 1 << 14, 1 << 9
+	// bucketWords is the size of the tables that a thread's own cache holds.
+	bucketWords = 1 << 16
+)
+
+func (j *job) suitsDealing() bool {
+	const fewGroups, manyGroups = 1 << 13, 1 << 22
+	return j.Items > manyGroups || j.Items > fewGroups && 3*j.Rows*j.leaves <= j.members
+}
+
+// deal is the points of a leaf, block after block and within those by bucket. Keys count from the start of their bucket.
+type deal struct {
+	tallyPoints
+	kinds []*tallyKind
+	// A bucket has 2^shift groups. One more, which nothing reads, takes the points that are left out.
+	buckets, shift int
+	// ends holds, for each block, where the points of each bucket end.
+	ends []uint32
+}
+
+// tallyByDealing reports false if there is no memory for that.
+func (j *job) tallyByDealing(kinds []*tallyKind) bool {
+	d := &deal{kinds: kinds}
+	pointWords, entryWords := 1, 0
+	for _, kind := range kinds {
+		pointWords, entryWords = pointWords+kind.valueWords, entryWords+kind.entryWords
+	}
+	span := max(min(bucketWords/entryWords, j.Items/(4*j.members)), j.Items/mostBuckets, 1)
+	d.shift = bits.Len(uint(span - 1))
+	d.buckets = ceilDiv(j.Items, 1<<d.shift)
+
+	blocks := ceilDiv(min(j.Leaf, j.Cols), dealtBlock)
+	points := blocks * dealtBlock
+	memory, err := borrow(product(blocks, pointWords*dealtBlock+d.buckets+2))
+	if err != nil {
+		return false
+	}
+	defer memory.Release()
+	words := tile.As[uint32](asWide[uint64](memory.Words, pointWords*points/2))
+	d.keys, d.ends, words = words[:points], memory.Words[pointWords*points+1:], words[points:]
+	for _, kind := range kinds {
+		d.values, words = append(d.values, words[:kind.valueWords*points]), words[kind.valueWords*points:]
+	}
+	for k := range j.Rows * j.leaves {
+		d.tallyLeaf(j, k/j.leaves, k%j.leaves)
+	}
+	return true
+}
+
+func (d *deal) tallyLeaf(j *job, row, leaf int) {
+	col, n := j.leafSpan(leaf)
+	blocks := ceilDiv(n, dealtBlock)
+	j.parallel(blocks, func(w *worker, block int) {
+		at, count := point{row: row, col: col + block*dealtBlock}, min(dealtBlock, n-block*dealtBlock)
+		w.eachTallied(at, count, dealtBlock, func(p tallyPoints, count int) { d.dealBlock(p, count, block) })
+	})
+	j.parallel(d.buckets, func(w *worker, bucket int) {
+		first := bucket << d.shift
+		j.withTables(d.kinds, min(1<<d.shift, j.Items-first), func(t tallyTables) {
+			for block := range blocks {
+				ends, start := d.endsOf(block), uint32(0)
+				if bucket > 0 {
+					start = ends[bucket-1]
+				}
+				t.add(d.tallyPoints, block*dealtBlock+int(start), block*dealtBlock+int(ends[bucket]))
+			}
+			t.write(w, row, leaf, first)
+		})
+	})
+}
+
+func (d *deal) endsOf(block int) []uint32 { return d.ends[block*(d.buckets+1):][:d.buckets+1] }
+
+// dealBlock is a counting sort. It overwrites each key with the place that it goes to.
+func (d *deal) dealBlock(p tallyPoints, count, block int) {
+	var counters [2 * mostBuckets]uint32
+	next, keys := counters[:d.buckets+1], p.keys[:count]
+	shift, leftOut := uint(d.shift)&31, uint32(d.buckets)
+	for _, key := range keys {
+		next[min(key>>shift, leftOut)]++
+	}
+	total := uint32(0)
+	for bucket, size := range next {
+		next[bucket], total = total, total+size
+	}
+	dealt := d.keys[block*dealtBlock:][:dealtBlock]
+	for k, key := range keys {
+		place := &next[min(key>>shift, leftOut)]
+		dealt[*place], keys[k] = key&(1<<shift-1), *place
+		*place++
+	}
+	copy(d.endsOf(block), next)
+
+	for n, kind := range d.kinds {
+		to := d.values[n][block*dealtBlock*kind.valueWords:]
+		switch kind.valueWords {
+		case 1:
+			putAt(to, keys, p.values[n])
+		case 2:
+			putAt(tile.As[uint64](to), keys, tile.As[uint64](p.values[n]))
+		}
+	}
+}
+
+func putAt[T any](to []T, places []uint32, values []T) {
+	values = values[:len(places)]
+	for k, place := range places {
+		to[place] = values[k]
+	}
+}

@@ -1,0 +1,101 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
+)
+
+// tallyKind is what a Tally does with its values. An entry starts as zeros, and the last takes what is left out.
+type tallyKind struct {
+	valueWords, entryWords int
+	add                    func(entries, keys, values []uint32)
+	write                  func(items, entries []uint32)
+}
+
+// kindOf makes one of functions on the types themselves.
+func kindOf[Value, Entry, Item any](
+	add func(entries []Entry, keys []uint32, values []Value), write func(items []Item, entries []Entry),
+) *tallyKind {
+	return &tallyKind{
+		valueWords: int(unsafe.Sizeof(*new(Value))) / 4,
+		entryWords: int(unsafe.Sizeof(*new(Entry))) / 4,
+		add:        func(entries, keys, values []uint32) { add(tile.As[Entry](entries), keys, tile.As[Value](values)) },
+		write:      func(items, entries []uint32) { write(tile.As[Item](items), tile.As[Entry](entries)) },
+	}
+}
+
+// The lists have the unsigned kind, and then the signed.
+var (
+	countTally    = &tallyKind{entryWords: 1, add: countKeys, write: asTheyAre}
+	greatestTally = kindOf(raiseWords, asTheyAre)
+	wordTallies   = [...]*tallyKind{kindOf(addWords[uint32], inWords), kindOf(addWords[int32], inWords)}
+	longTallies   = [...]*tallyKind{kindOf(addLongs[uint32], pairsInWords), kindOf(addLongs[int32], pairsInWords)}
+	floatTally    = kindOf(addFloats, floatSums.roundAll)
+	doubleTally   = kindOf(addDoubles, doubleSums.roundAll)
+)
+
+func asTheyAre(items, entries []uint32) { copy(items, entries) }
+
+func inWords(items []uint32, sums []uint64) {
+	for k, sum := range sums {
+		items[2*k], items[2*k+1] = uint32(sum), uint32(sum>>32)
+	}
+}
+
+func pairsInWords(items []uint32, sums [][2]uint64) { inWords(items, tile.As[uint64](sums)) }
+
+// lastOf is the key of the entry for what is left out.
+func lastOf[Entry any](entries []Entry) uint32 { return uint32(len(entries) - 1) }
+
+func countKeys(counts, keys, _ []uint32) {
+	last := lastOf(counts)
+	for _, key := range keys {
+		counts[min(key, last)]++
+	}
+}
+
+func raiseWords(greatest, keys, words []uint32) {
+	last, words := lastOf(greatest), words[:len(keys)]
+	for k, key := range keys {
+		entry := &greatest[min(key, last)]
+		*entry = max(*entry, words[k])
+	}
+}
+
+func addWords[W int32 | uint32](sums []uint64, keys []uint32, values []W) {
+	last, values := lastOf(sums), values[:len(keys)]
+	for k, key := range keys {
+		sums[min(key, last)] += uint64(values[k])
+	}
+}
+
+// long is an integer of two words.
+type long[High int32 | uint32] struct {
+	low  uint32
+	high High
+}
+
+// addLongs gives each word a sum of its own.
+func addLongs[High int32 | uint32](sums [][2]uint64, keys []uint32, values []long[High]) {
+	last, values := lastOf(sums), values[:len(keys)]
+	for k, key := range keys {
+		pair := &sums[min(key, last)]
+		pair[0] += uint64(values[k].low)
+		pair[1] += uint64(values[k].high)
+	}
+}
+
+func addFloats(sums []float64, keys []uint32, values []float32) {
+	last, values := lastOf(sums), values[:len(keys)]
+	for k, key := range keys {
+		sums[min(key, last)] += float64(values[k])
+	}
+}
+
+func addDoubles(sums []tile.Sum, keys []uint32, values []float64) {
+	last, values := lastOf(sums), values[:len(keys)]
+	for k, key := range keys {
+		sums[min(key, last)].Add(values[k])
+	}
+}
