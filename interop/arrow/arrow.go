@@ -6,8 +6,8 @@
 //
 // A field has the Go type of what Arrow stores, or one that is named after it. That is int64 for timestamps, durations,
 // 64-bit dates and times, and decimals of up to 18 digits, which stay scaled; int32 for their 32-bit forms; flow.Float16
-// for halves; and the type of the codes for a dictionary. [Labelled] gives codes to strings, and [Scaled] one scale
-// to amounts.
+// for halves; and the type of the codes for a dictionary. [Labelled] gives codes to strings, and [Scaled]
+// one scale to amounts.
 //
 // A null is never read as a number. A column that has one is an error, unless [DropNulls] or [FillNulls] covers
 // it, or it is read as a [Nullable].

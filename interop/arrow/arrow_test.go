@@ -91,7 +91,8 @@ func TestTypes(t *testing.T) {
 func TestScaledAmounts(t *testing.T) {
 	cents := func(dataType arrow.DataType, text string) flow.Flow[int64] {
 		a := parsed(t, dataType, "[0, "+text+"]")
-		return flowarrow.FromArray[int64](array.NewSlice(a, 1, int64(a.Len())), flowarrow.Scaled(2, ""), flowarrow.DropNulls())
+		a = array.NewSlice(a, 1, int64(a.Len()))
+		return flowarrow.FromArray[int64](a, flowarrow.Scaled(2, ""), flowarrow.DropNulls())
 	}
 	decimal := func(precision, scale int32) arrow.DataType {
 		return &arrow.Decimal128Type{Precision: precision, Scale: scale}
@@ -113,7 +114,7 @@ func TestScaledAmounts(t *testing.T) {
 	for _, text := range []string{"0.125", "1e17", `"NaN"`, `"-Inf"`} {
 		says(t, cents(primitive.Float64, text), "not exact")
 	}
-	says(t, cents(primitive.Float32, "1"), "can be Scaled")
+	says(t, cents(primitive.Float32, "1"), "float64 are Scaled")
 
 	tenths, whole := parsed(t, decimal(15, 1), `["1.5"]`), parsed(t, primitive.Int64, "[15]")
 	gives(t, flowarrow.FromArray[int64](tenths, flowarrow.Scaled(2)), 150)

@@ -65,7 +65,7 @@ func (c *column) checkType() error {
 	case c.labels != nil && wanted.ID() != arrow.INT32 && wanted.ID() != arrow.UINT32:
 		return fmt.Errorf("is Labelled, so it is read as int32 or uint32, not %v", c.value)
 	case c.isScaled() && !canBeScaled(c.Type):
-		return fmt.Errorf("holds %v, and only decimals of up to 128 bits, int32, int64 and float64 can be Scaled", c.Type)
+		return fmt.Errorf("holds %v, and only decimals up to 128 bits, int32, int64 and float64 are Scaled", c.Type)
 	case c.isScaled() && wanted.ID() != arrow.INT64:
 		return fmt.Errorf("is Scaled, so it is read as int64, not %v", c.value)
 	case c.labels != nil, c.isScaled(), stored.ID() == wanted.ID():

@@ -89,5 +89,5 @@ func rounded(a *array.Float64, places int) ([]int64, error) {
 }
 
 func inexact(a arrow.Array, row, places int) error {
-	return fmt.Errorf("has the value %s, which is not exact in an int64 with %d decimal places", a.ValueStr(row), places)
+	return fmt.Errorf("has the value %s, which is not exact in an int64 with %d places", a.ValueStr(row), places)
 }
