@@ -147,6 +147,14 @@ func TestEveryTargetCanBeMeasured(t *testing.T) {
 	}
 }
 
+func TestSizesShrinkWhereMemoryIsShort(t *testing.T) {
+	for room, want := range map[int]int{8000: 1000, 7999: 500, 2000: 250, 0: 1} {
+		if got := shrunk(onCPU("sum-float64", 1000, 1), func(bytes int) bool { return bytes <= room }); got.N != want {
+			t.Errorf("%d bytes have room for %d values, want %d", room, got.N, want)
+		}
+	}
+}
+
 func TestBadFlags(t *testing.T) {
 	for want, args := range map[string][]string{
 		"no workload": {"-workloads", "x"}, "whole number": {"-n", "1.5"}, "no format": {"-format", "x"}, "no trial": {"-trials", "x"},

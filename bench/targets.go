@@ -39,6 +39,9 @@ var targetLists = map[string]func(cores int) []target{
 	"gpu": gpuTargets, "gpu-types": gpuTypeTargets, "vulkan": vulkanTargets,
 	"matrix": matrixTargets, "matrix-gpu": matrixGPUTargets, "matrix-hard": matrixHardTargets,
 	"matrix-cpu": matrixCPUTargets,
+
+	"tables": tableTargets, "tables-cpu": tableCPUTargets, "tables-gpu": tableGPUTargets,
+	"tables-interop": interopTargets,
 }
 
 func targetNames() string { return strings.Join(slices.Sorted(maps.Keys(targetLists)), ", ") }

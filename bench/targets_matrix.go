@@ -23,9 +23,12 @@ func withAccuracy(targets []target) []target {
 	return targets
 }
 
-// againstFastest is a target beside the faster of two runners.
-func againstFastest(ours measure.Case, speedup float64, one, other string) []target {
-	peers := []measure.Case{onRunner(ours, one), onRunner(ours, other)}
+// againstFastest is a target beside the fastest of some runners.
+func againstFastest(ours measure.Case, speedup float64, runners ...string) []target {
+	var peers []measure.Case
+	for _, runner := range runners {
+		peers = append(peers, onRunner(ours, runner))
+	}
 	return []target{{ours: ours, peers: peers, speedup: speedup}}
 }
 

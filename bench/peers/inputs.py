@@ -56,11 +56,17 @@ def width(spec: Spec) -> float:
     return float(spec["high"]) - float(spec["low"])
 
 
+def length_of(spec: Spec) -> int:
+    return int(spec["rows"] * max(spec["cols"], 1))
+
+
 def doubles(spec: Spec, xp: Any, index: Any) -> Any:
     high, low = wide_hashes(spec, index)
     unit = xp.asarray((high << 21) | (low >> 11), dtype=xp.float64) * 2.0**-53
     for _ in range(spec["skew"]):
         unit = unit * unit
+    if spec["ascends"]:
+        unit = (xp.asarray(index, dtype=xp.float64) + unit) / length_of(spec)
     return unit * width(spec) + float(spec["low"])
 
 
@@ -72,14 +78,17 @@ def integers(spec: Spec, xp: Any, index: Any) -> Any:
 
 
 def make(spec: Spec, xp: Any, device: str) -> Any:
-    element, length = spec["type"] or "float32", spec["rows"] * max(spec["cols"], 1)
+    element, length = spec["type"] or "float32", length_of(spec)
     values_at = {"float16": singles, "float32": singles, "float64": doubles}.get(element, integers)
     values = xp.empty(length, dtype=getattr(xp, element), device=device)
     piece, threads = PIECES[device]
 
     def fill(start: int) -> None:
         end = min(start + piece, length)
-        values[start:end] = values_at(spec, xp, xp.arange(start, end, dtype=xp.int64, device=device))
+        index = xp.arange(start, end, dtype=xp.int64, device=device)
+        if spec["distinct"]:
+            index = hashes(spec, index) % spec["distinct"]
+        values[start:end] = values_at(spec, xp, index)
 
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(fill, range(0, length, piece)))

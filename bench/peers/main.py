@@ -14,7 +14,7 @@ from cases import Job, Lapped
 Request = dict[str, Any]
 
 NO_FORM = {"skipped": "it has no form of this workload"}
-ON_GPU = ("torch", "cupy")
+MODULES = {"torch": "on_gpu", "cupy": "on_gpu", "polars": "tables", "duckdb": "tables"}
 FEWEST_RUNS, MOST_RUNS = 5, 20000
 SHORTEST_BATCH = 20e-6
 
@@ -57,7 +57,7 @@ def timings(job: Job, sample: Callable[[Any, list[int]], tuple[int, list[float]]
 
 
 def measure(request: Request) -> dict[str, Any]:
-    module = importlib.import_module("on_gpu" if request["runner"].startswith(ON_GPU) else "on_cpu")
+    module = importlib.import_module(MODULES.get(request["runner"].partition("-")[0], "on_cpu"))
     prepared = module.prepare(request)
     if prepared is None:
         return NO_FORM

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -145,6 +146,15 @@ def compiled_turns(turn: Callable[[Any], Any], per_call: int) -> Callable[[Any],
     return lambda x: repeat(block, TURNS // per_call, x)
 
 
+def sum_by_key(values: Any, keys: Any) -> Any:
+    distinct, groups = torch.unique(keys, return_inverse=True)
+    return distinct, values.new_zeros(len(distinct)).index_add_(0, groups, values)
+
+
+def sum_of_squares(x: Any) -> Any:
+    return torch.dot(x, x)
+
+
 def plain() -> Forms:
     """The forms that read the same eager and compiled."""
     constants = torch.arange(16, device="cuda") / 16 + 0.5
@@ -181,6 +191,11 @@ def eager() -> Forms:
         "n-body": lambda positions, masses: torch.cat([pulls(at, positions, masses) for at in positions.split(4096)]),
         "turns": lambda x: turns(x, half),
         "turns-with-mean": turns_with_mean,
+        "few-groups": sum_by_key,
+        "many-groups": sum_by_key,
+        "unique": torch.unique,
+        "search-sorted": lambda keys, queries: torch.searchsorted(keys, queries, out_int32=True),
+        "normal-sum": lambda n: sum_of_squares(torch.randn(n, device="cuda")),
     }
     histograms: Forms = {name: lambda x, bins=bins: torch.histc(x, bins, 0, 1) for name, bins in cases.BINS.items()}
     return plain() | PRODUCTS | forms | histograms
@@ -198,6 +213,7 @@ def compiled() -> Forms:
         "density": fused_density,
         "entropy": fused_entropy,
         "n-body": lambda positions, masses: pulls(positions, positions, masses),
+        "normal-sum": lambda n: torch.randn(n, device="cuda").square().sum(),
     }
     return compile_each(plain() | forms) | {
         "turns": compiled_turns(lambda x: x * 0.999 + 0.5, 100),
@@ -251,13 +267,15 @@ def prepare(request: dict[str, Any]) -> tuple[Job, str] | None:
     work = RUNNERS[runner]().get(name)
     if work is None:
         return None
-    arrays = [inputs.make(spec, torch, "cuda") for spec in request["inputs"]]
+    arrays = [inputs.make(spec, torch, "cuda") for spec in request["inputs"] or []]
     if runner == "torch-axes-compile":
         positions, masses = arrays
         arrays = [*(axis.contiguous() for axis in positions.unbind(1)), masses]
     from_host = request["host"]
     if from_host:
         arrays = [a.cpu() for a in arrays]
+    if not arrays:
+        work = partial(work, request["n"])
 
     def job() -> Any:
         answer = work(*(a.cuda() for a in arrays)) if from_host else work(*arrays)

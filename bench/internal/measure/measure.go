@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -143,6 +144,7 @@ func (m *Meter) Measure(ctx context.Context, cases []Case) []Result {
 		}
 		m.Progress(k, len(cases), c)
 		r, w := &results[k], m.workload(c.Workload)
+		m.data.Close()
 		m.data = w.Data(c.N, m.data)
 		*r = Result{Case: c, Bytes: m.data.Bytes()}
 		want := m.reference(c)
@@ -168,7 +170,11 @@ func (m *Meter) Measure(ctx context.Context, cases []Case) []Result {
 			r.Failed = err.Error()
 		}
 	}
+	m.data.Close()
 	m.data = workload.Data{}
+	if len(foreign) > 0 {
+		debug.FreeOSMemory() // the peers make the inputs again
+	}
 	for k, r := range foreign {
 		if ctx.Err() != nil {
 			r.Skipped = interrupted

@@ -5,14 +5,15 @@ import (
 	"slices"
 )
 
-// CPUPeers and GPUPeers are the runners that are written in Python, and Peers is all of them.
+// CPUPeers, TablePeers and GPUPeers are the runners that are written in Python, and Peers is all of them.
 var (
-	CPUPeers = []string{"numpy", "numexpr", "numba", "sklearn", "sklearn-elkan", "faiss", "faiss-shards"}
-	GPUPeers = []string{
+	CPUPeers   = []string{"numpy", "numexpr", "numba", "sklearn", "sklearn-elkan", "faiss", "faiss-shards"}
+	TablePeers = []string{"polars", "polars-streaming", "duckdb"}
+	GPUPeers   = []string{
 		"torch", "torch-compile", "torch-tf32", "torch-addmm", "torch-addmm-compile", "torch-addmm-tf32",
 		"torch-axes-compile", "cupy",
 	}
-	Peers = slices.Concat(CPUPeers, GPUPeers, SurveyCPUPeers, []string{"torch-cpu-compile"})
+	Peers = slices.Concat(CPUPeers, TablePeers, GPUPeers, SurveyCPUPeers, []string{"torch-cpu-compile"})
 )
 
 // NoForm is why a peer skips a workload that it has no version of.

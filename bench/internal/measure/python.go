@@ -48,6 +48,8 @@ type interpreter struct {
 	requests   *json.Encoder
 	replies    *json.Decoder
 	complaints bytes.Buffer
+	// polarsThreads is how many the process may have given to Polars, which keeps them for good.
+	polarsThreads int
 }
 
 func (p *interpreter) start() (err error) {
@@ -75,6 +77,10 @@ func (p *interpreter) start() (err error) {
 
 // ask always gives a reply, which says so if the process did not start, died or outlasted ctx.
 func (p *interpreter) ask(ctx context.Context, question request) (got reply) {
+	if strings.HasPrefix(question.Runner, "polars") && question.Threads != p.polarsThreads {
+		p.stop()
+		p.polarsThreads = question.Threads
+	}
 	if p.command == nil {
 		if err := p.start(); err != nil {
 			p.stop()

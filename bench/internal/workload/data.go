@@ -65,6 +65,24 @@ func (d Data) Bytes() int {
 	return total
 }
 
+// InputBytes is Bytes for data that has not been made.
+func (w *Workload) InputBytes(n int) (total int) {
+	for _, in := range w.Inputs(n) {
+		one := Input{Type: in.Type, Rows: 1}
+		total += in.Len() * makers[in.Type](&one).bytes()
+	}
+	return total
+}
+
+// Close removes the files that the data has.
+func (d Data) Close() {
+	for _, values := range d.arrays {
+		if file, isFile := values.(io.Closer); isFile {
+			_ = file.Close() // it is in the folder for temporary files
+		}
+	}
+}
+
 func valuesOf[T any](d Data, input int) []T { return d.arrays[input].(arrayOf[T]) }
 
 func (d Data) row(input, i int) []float32 {

@@ -23,6 +23,10 @@ type Input struct {
 	Whole bool `json:"whole"`
 	// Skew crowds integers and float64 towards Low: their share of the width is squared so many times.
 	Skew int `json:"skew"`
+	// Ascends puts integers and float64 in order: each lies in its own stretch of the width.
+	Ascends bool `json:"ascends"`
+	// Distinct, if not 0, makes each value one of the first so many that there would be, picked at random.
+	Distinct int `json:"distinct"`
 	// Blobs, if not 0, is the number of rows of float32 that are spread so. They are the same for any seed.
 	// Each row then lies around one of them, picked at random, with a standard deviation of Deviation.
 	Blobs     int     `json:"blobs"`
@@ -58,7 +62,7 @@ func filledBy[T number](at func(in *Input, i int) T) func(*Input) array {
 		values := make(arrayOf[T], in.Len())
 		split(len(values), runtime.NumCPU(), func(lo, hi int) struct{} {
 			for i := lo; i < hi; i++ {
-				values[i] = at(in, i)
+				values[i] = at(in, in.picked(i))
 			}
 			return struct{}{}
 		})
@@ -72,6 +76,14 @@ func (in *Input) Len() int { return in.Rows * max(in.Cols, 1) }
 const goldenRatio = 0x9e3779b9
 
 func (in *Input) hash(i int) uint32 { return mix(uint32(i) + in.Seed*goldenRatio) }
+
+// picked returns the index from which a value is made.
+func (in *Input) picked(i int) int {
+	if in.Distinct == 0 {
+		return i
+	}
+	return int(in.hash(i) % uint32(in.Distinct))
+}
 
 // wideHash has high words that now and then are equal, as random ones are, so that a sort needs the low ones.
 func (in *Input) wideHash(i int) uint64 {
@@ -123,6 +135,9 @@ func (in *Input) double(i int) float64 {
 	unit := float64(int64(in.wideHash(i)>>11)) / (1 << 53)
 	for range in.Skew {
 		unit *= unit
+	}
+	if in.Ascends {
+		unit = (float64(i) + float64(unit)) / float64(in.Len())
 	}
 	return float64(unit*in.width()) + in.Low
 }

@@ -18,7 +18,7 @@ type Workload struct {
 	Size, MaxSize int
 
 	Inputs func(n int) []Input
-	// records, if set, joins the inputs into one array of structs, which Go then reads in their place.
+	// records, if set, joins the inputs into one array, of structs or in a file, which Go then reads in their place.
 	records func(d Data) array
 	// Flow builds the flow and runs it. Both are timed.
 	Flow func(r *Run) error
@@ -43,7 +43,7 @@ type Native func(d Data, threads int) func() Answer
 func All() []*Workload {
 	return slices.Concat(
 		sums, maps, calls, iterations, functions, algebra, sorts, products, searches, clusterings, learning,
-		narrowTypes, trades, []*Workload{nBody, read},
+		narrowTypes, trades, keyed, formats, denseProducts, []*Workload{query1, nBody, read},
 	)
 }
 
