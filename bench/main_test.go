@@ -26,7 +26,13 @@ func TestEveryWorkloadGivesTheRightAnswer(t *testing.T) {
 		t.Fatal(err, out)
 	}
 	results, err := report.Load[[]measure.Result](file)
-	if want := 2*len(workload.All()) + 1; err != nil || len(results) != want {
+	want := len(workload.All()) + 1
+	for _, w := range workload.All() {
+		if w.Loop != nil {
+			want++
+		}
+	}
+	if err != nil || len(results) != want {
 		t.Errorf("got %d results and the error %v, want %d", len(results), err, want)
 	}
 }
