@@ -26,7 +26,7 @@ func Run(t *testing.T, b backend.Backend) {
 		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
 		productTests, searchTests, stageTests, shortRowTests, stencilTests, rollingTests, layoutTests, keyedTests,
-		rowWidthTests, orderTests,
+		rowWidthTests, orderTests, randomNumberTests,
 	}
 	runGroups(t, b, groups...)
 }
