@@ -140,6 +140,9 @@ func (o *operation) align() chunk {
 			rows = slot.Lesser(rows, s.rows)
 		}
 	}
+	if labels := supplies[len(supplies)-1].rows; o.Op == graph.Reduce && o.census != nil && labels.Is(rows) {
+		rows = labels // which all reductions by them then have in common, so that they can share a pass
+	}
 	var c chunk
 	if o.carry != nil {
 		rows = o.paced(supplies, rows)

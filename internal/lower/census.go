@@ -23,6 +23,8 @@ type census struct {
 	ranges   int
 	findings []int
 
+	// cells is the register with the key of each, in a hashed table.
+	cells int
 	// tickets is the register with that of each row, and ranks the one with the rank that each ticket stands for.
 	tickets, ranks int
 	// The columns of owners and strays are the words of their keys, and then their tickets.
@@ -55,8 +57,9 @@ func (s *scheduler) newCensus(label *step) census {
 	c := census{known: s.newSlot(), fresh: s.newSlot(), findings: s.newSlots(numFindings)}
 	c.keys, c.distinct, c.byRank = s.newList(words), s.newList(words), s.newList(1)
 	c.owners, c.strays = s.newList(words+1), s.newList(words+1)
-	registers := s.newRegisters(4)
-	c.mask, c.ranges, c.tickets, c.ranks = registers[0], registers[1], registers[2], registers[3]
+	for _, register := range []*int{&c.mask, &c.ranges, &c.cells, &c.tickets, &c.ranks} {
+		*register = s.newRegisters(1)[0]
+	}
 	return c
 }
 
@@ -80,7 +83,7 @@ func (b *builder) addLabel(k int) {
 		b.actions = append(b.actions, Action{Stage: stage})
 	}
 	last := &b.actions[len(b.actions)-1]
-	last.Frees = slices.Concat(c.keys.registers, c.owners.registers, c.strays.registers, []int{c.mask, c.ranges})
+	last.Frees = slices.Concat(c.keys.registers, c.owners.registers, c.strays.registers, []int{c.mask, c.ranges, c.cells})
 
 	lasting := []int{c.tickets, c.ranks}
 	if !s.isChunked {

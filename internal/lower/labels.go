@@ -19,7 +19,7 @@ import (
 
 // labelPhases are lowered in a stage each, since each needs what the one before has counted.
 var labelPhases = [...]func(labeller){
-	labeller.takeKeys, labeller.survey, labeller.issueTickets, labeller.findStrays, labeller.rank,
+	labeller.takeKeys, labeller.survey, labeller.claimCells, labeller.issueTickets, labeller.findStrays, labeller.rank,
 }
 
 // labeller is a Label that is being lowered.
@@ -127,7 +127,7 @@ func (b labeller) issueTickets() {
 	switch {
 	case t.isRange:
 		tickets = b.ticketsInRange(r, t)
-	case t.cells != slot.Zero:
+	case t.isHashed():
 		tickets = b.ticketsByHash(r, t)
 	default:
 		tickets = r.masked(g, indices(g, r.len()))
@@ -168,30 +168,45 @@ func (b labeller) ticketsInRange(r keyRows, t cellTable) *fuse.Node {
 	return tickets
 }
 
-func (b labeller) ticketsByHash(r keyRows, t cellTable) *fuse.Node {
-	g, cells := b.g, indices(b.g, t.cells)
-	shift := constant(g, 32-bits.TrailingZeros(uint(t.cells.Fix())))
-	cellsOf := func(r keyRows) *fuse.Node { return counts.apply(g, "cellOfHash", hashOf(g, r.words), shift) }
-
-	claimants := r.sample(g, t.claimants)
+// claimCells gives each cell of a hashed table the key of its owner. The words of that lie side by side.
+func (b labeller) claimCells() {
+	t := b.table()
+	if !t.isHashed() {
+		return
+	}
+	g, claimants := b.g, b.allRows().sample(b.g, t.claimants)
 	claims := counts.apply(g, "claim", indices(g, claimants.len()))
-	claims = greatestBy(g, t.cells, claimants.masked(g, cellsOf(claimants)), claims)
-	owned := make([]*fuse.Node, len(r.words))
+	claims = greatestBy(g, t.cells, claimants.masked(g, t.cellOf(g, claimants.words)), claims)
+	owned := make([]*fuse.Node, len(claimants.words))
 	for k, words := range claimants.words {
 		filler := constant(g, 0)
 		if k == len(owned)-1 {
-			filler = counts.apply(g, "oneIfZero", cells)
+			filler = counts.apply(g, "oneIfZero", indices(g, t.cells))
 		}
 		word := gatherNearest(g, words, counts.apply(g, "claim", claims))
 		owned[k] = counts.apply(g, "ownedWord", word, claims, filler)
 	}
-	b.l.fill(b.owners, counts.apply(g, "isSet", claims), append(slices.Clone(owned), cells))
+	b.l.result(g.Zip(owned...), Replace, b.cells)
+}
 
-	cell := cellsOf(r)
-	differs := differences(g, r.words, eachOf(owned, func(words *fuse.Node) *fuse.Node {
-		return gatherNearest(g, words, cell)
-	}))
-	return r.masked(g, counts.apply(g, "ticketOf", cell, differs, g.Iota(t.cells, r.len())))
+func (b labeller) ticketsByHash(r keyRows, t cellTable) *fuse.Node {
+	g, cells, width := b.g, indices(b.g, t.cells), len(r.words)
+	owned := g.Split(g.Source(slices.Repeat(oneWord, width), t.cells, b.cells))
+	isOwned := counts.apply(g, "areEqual", t.cellOf(g, owned), cells)
+	b.l.fill(b.owners, isOwned, append(owned, cells))
+
+	cell, allWords := t.cellOf(g, r.words), g.Source(oneWord, t.cells.Scaled(width), b.cells)
+	var owner []*fuse.Node
+	for k := range width {
+		at := counts.apply(g, "wordOfCell", cell, constant(g, width), constant(g, k))
+		owner = append(owner, gatherNearest(g, allWords, at))
+	}
+	return r.masked(g, counts.apply(g, "ticketOf", cell, differences(g, r.words, owner), g.Iota(t.cells, r.len())))
+}
+
+// cellOf returns that of each key, in a hashed table.
+func (t cellTable) cellOf(g *fuse.Graph, words []*fuse.Node) *fuse.Node {
+	return counts.apply(g, "cellOfHash", hashOf(g, words), constant(g, 32-bits.TrailingZeros(uint(t.cells.Fix()))))
 }
 
 func hashOf(g *fuse.Graph, words []*fuse.Node) *fuse.Node {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -42,12 +43,14 @@ type cellTable struct {
 	claimants slot.Int
 }
 
+func (t cellTable) isHashed() bool { return !t.isRange && t.cells != slot.Zero }
+
 func (b labeller) finding(which int) slot.Int { return b.l.slot(b.findings[which]) }
 
 // table returns the one that the findings call for.
 func (b labeller) table() cellTable {
 	rows := b.rows()
-	if !rows.Exceeds(fewRows) {
+	if b.isEmpty() || !rows.Exceeds(fewRows) {
 		return cellTable{}
 	}
 	// The estimate is Chao's, from the keys that the sample has once and twice.
@@ -58,10 +61,11 @@ func (b labeller) table() cellTable {
 	if cells := b.finding(foundCells); !wanted.Min(room.Scaled(2)).Scaled(2).Min(slot.Const(mostCells)).Less(cells) {
 		return cellTable{cells: cells, isRange: true}
 	}
-	rowsPerKey := expected.Times(sampleLen(rows).Over(sampled)) // a mask may leave few
+	rowsPerKey := expected.Times(sampleLen(rows)).Over(sampled) // a mask may leave few
 	if rows.Less(rowsPerKey.Scaled(2)) || expected.Is(slot.Zero) {
 		return cellTable{}
 	}
+	room = room.Min(slot.Const(2 * cmp.Or(b.l.limits.TableRows, mostCells) / len(b.distinct.registers)))
 	cells := slot.Apply(func(n, _, _ int) int { return floorPow2(n) }, wanted.Scaled(2).Min(room), slot.Zero, slot.Zero)
 	return cellTable{cells: slot.Const(cells.Fix()), claimants: rowsPerKey.Scaled(claimantsPerKey).Max(sampleLen(rows))}
 }

@@ -32,6 +32,8 @@ fn claim(row: u32) -> u32 { return ~row; }
 // A cell without an owner gets a key whose hash lies in another cell, so that no row can match it.
 fn ownedWord(word: u32, claim: u32, filler: u32) -> u32 { return select(word, filler, claim == 0u); }
 
+fn areEqual(a: u32, b: u32) -> bool { return a == b; }
+fn wordOfCell(cell: u32, width: u32, word: u32) -> u32 { return cell * width + word; }
 fn differences(a: u32, b: u32, before: u32) -> u32 { return before | (a ^ b); }
 fn ticketOf(cell: u32, differences: u32, own: u32) -> u32 { return select(own, cell, differences == 0u); }
 fn isStray(ticket: u32, cells: u32) -> bool { return ticket >= cells && ticket != none; }
