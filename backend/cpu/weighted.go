@@ -75,15 +75,15 @@ func (k *kernel) asWeightedSum(term *ir.Node) (sum weightedSum, ok bool) {
 	return sum, false
 }
 
-// weighs reports whether the lines of memory are several, and have a vector of values.
+// weighs reports whether the lines of memory are several, and long enough: a vector, where they are added up.
 func (j *job) weighs() bool {
-	lines, length := j.AllRows, j.RowCols
+	lines, length, shortest := j.AllRows, j.RowCols, 2
 	if j.across {
-		lines, length = length, lines
+		lines, length, shortest = length, lines, j.vectorLanes()
 	}
 	// One long sum is as fast on the machine.
 	isLong := !j.across && len(j.weighted) == 1 && length > j.longestWeighed()
-	return j.weighted != nil && lines > 1 && length >= j.vectorLanes() && !isLong
+	return j.weighted != nil && lines > 1 && length >= shortest && !isLong
 }
 
 // longestWeighed is a chain of chains of vectors.
@@ -124,9 +124,9 @@ func (w *worker) weightedLines(n int, at, step point, lines, length int) tile.We
 }
 
 // padded gives each of some lines that are too short a vector of its own, which ends in zeros.
-func (w *worker) padded(stage *[]uint32, values []byte, lines, length, step int) []byte {
+func (w *worker) padded(values []byte, lines, length, step int) []byte {
 	size, vector := 4*w.laneWords, 4*w.isa.VectorWords
-	copied := tile.As[byte](staged(stage, lines*w.isa.VectorWords))[:lines*vector]
+	copied := tile.As[byte](staged(&w.weigher.padded, lines*w.isa.VectorWords))[:lines*vector]
 	clear(copied)
 	for line := range lines {
 		copy(copied[line*vector:], values[line*step*size:][:length*size])
@@ -136,8 +136,8 @@ func (w *worker) padded(stage *[]uint32, values []byte, lines, length, step int)
 
 // weigher is a worker's memory for weighted sums.
 type weigher struct {
-	values, weights []uint32 // padded
-	totals          []tile.Sum
+	padded []uint32
+	totals []tile.Sum
 }
 
 func (w *worker) startTotals(n int) []tile.Sum {
@@ -174,13 +174,6 @@ func (w *worker) weighAlong(n, row, rows, leaf int) {
 	sums, longest := w.scratch(rows*w.laneWords+w.isa.VectorWords), w.longestWeighed()
 	weighPart := func(from int) {
 		lines := w.weightedLines(n, point{row: row, col: col + from}, nextRow, rows, min(longest, length-from))
-		if vector := w.vectorLanes(); lines.Length < vector {
-			lines.Values = w.padded(&w.weigher.values, lines.Values, rows, lines.Length, lines.LineStep)
-			if lines.Weights != nil {
-				lines.Weights = w.padded(&w.weigher.weights, lines.Weights, rows, lines.Length, lines.WeightLineStep)
-			}
-			lines.Length, lines.LineStep, lines.WeightLineStep = vector, vector, vector
-		}
 		w.packer.WeighAlong(tile.As[byte](sums), &lines)
 	}
 	if length <= longest {
@@ -214,7 +207,7 @@ func (w *worker) weighAcross(row, rows, leaf int) {
 			for n := range w.weighted {
 				lines := w.weightedLines(n, point{row: row, col: col + at}, nextCol, min(chain, length-at), rows)
 				if rows < vector {
-					lines.Values = w.padded(&w.weigher.values, lines.Values, lines.Lines, rows, lines.LineStep)
+					lines.Values = w.padded(lines.Values, lines.Lines, rows, lines.LineStep)
 					lines.Length, lines.LineStep = vector, vector
 				}
 				w.packer.WeighAcross(tile.As[byte](sums[n*words:]), &lines, n == 0 && w.fetchesAhead())

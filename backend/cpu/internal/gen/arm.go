@@ -300,6 +300,10 @@ func (a arm) special(h handler.Handler) {
 	case handler.Ask: // is left to the processor, as prefetch is
 	case handler.Pick:
 		a.pickLanes()
+	case handler.PickHalves:
+		a.pickHalves()
+	case handler.RoundHalves:
+		a.roundHalves()
 	case handler.Pack:
 		a.packItems()
 	case handler.Gather:

@@ -53,6 +53,21 @@ func (a arm) pickLanes() {
 	a.shuffle("R8")
 }
 
+func (a arm) pickHalves() {
+	a.pickLanes()
+	for v := range a.vectors {
+		a.unary(ir.FromHalf, v, v)
+	}
+}
+
+func (a arm) roundHalves() {
+	rounded := a.vectors
+	for v := range a.vectors {
+		a.two(armToHalves, rounded, v)
+		a.line("FMOVD F%d, %d(R8)", rounded, v*a.bytes()/2)
+	}
+}
+
 // shuffle fills the accumulator from the memory at source. R12 points to its first move, and then past its last.
 func (a arm) shuffle(source string) {
 	words, bytes, loaded := a.vectors, a.vectors+1, a.vectors+2

@@ -8,27 +8,27 @@ import (
 // state returns a vector of the state of a Fold or a Prefix.
 func state(vector int) operand { return operand{where: inA, n: vector} }
 
-// tree combines count registers from first on, into the first.
-func (w *writer) tree(op ir.Op, first, count int) {
-	for half := count / 2; half > 0; half /= 2 {
-		for v := first; v < first+half; v++ {
-			w.binary(op, v, reg(v), reg(v+half))
+// tree combines the vectors of the accumulator in the first free register, and leaves them as they are.
+func (w *writer) tree(op ir.Op) {
+	for half, from := w.vectors/2, 0; half > 0; half, from = half/2, w.free(0) {
+		for v := range half {
+			w.binary(op, w.free(v), reg(from+v), reg(from+v+half))
 		}
 	}
 }
 
 func (w *writer) fold(h handler.Handler) {
-	w.tree(h.Op, 0, w.vectors)
-	switch {
+	w.tree(h.Op)
+	switch x := w.free(0); {
 	case h.Compensates():
-		w.addExactly(0)
-		w.binary(ir.FAdd, 0, reg(0), state(handler.Lost))
-		w.store(state(handler.Lost), 0)
+		w.addExactly(x)
+		w.binary(ir.FAdd, x, reg(x), state(handler.Lost))
+		w.store(state(handler.Lost), x)
 	case h.Op == ir.FAdd:
-		w.addWidened(0)
+		w.addWidened(x)
 	default:
-		w.binary(h.Op, 0, reg(0), state(handler.Total))
-		w.store(state(handler.Total), 0)
+		w.binary(h.Op, x, reg(x), state(handler.Total))
+		w.store(state(handler.Total), x)
 	}
 }
 

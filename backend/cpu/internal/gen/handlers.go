@@ -145,30 +145,27 @@ func (w *writer) keep(dst int, mask, yes, no operand) {
 
 // storeNarrow halves the size of the values until they have so many bytes.
 func (w *writer) storeNarrow(bytes int) {
-	vectors := w.vectors
-	for size := 2; size >= bytes; size /= 2 {
+	vectors, from := w.vectors, 0
+	for size := 2; size >= bytes; size, from = size/2, w.free(0) {
 		vectors /= 2
 		for v := range vectors {
-			w.narrow(v, 2*v, 2*v+1, size)
+			w.narrow(w.free(v), from+2*v, from+2*v+1, size)
 		}
 	}
 	for v := range vectors {
-		w.store(operand{where: inA, n: v}, v)
+		w.store(operand{where: inA, n: v}, w.free(v))
 	}
 }
 
 func (w *writer) jump(h handler.Handler) {
-	op, half := ir.Or, w.vectors/2
+	op := ir.Or
 	if h.Kind == handler.JumpIfAll {
 		op = ir.And
 	}
 	if h.Uniform {
 		w.move(w.free(0), reg(0))
 	} else {
-		for v := range half {
-			w.binary(op, w.free(v), reg(v), reg(v+half))
-		}
-		w.tree(op, w.free(0), half)
+		w.tree(op)
 	}
 	if h.Kind == handler.JumpIfAll {
 		w.unary(ir.Not, w.free(0), w.free(0))

@@ -25,11 +25,13 @@ func writeLineRoutines(set isa, f *file) {
 		return w
 	}
 	start(floats, "weigh").foldAlong(ir.FAdd, true)
+	start(floats, "weigh_within").foldWithin(ir.FAdd, 1, true)
 	start(doubles, "weigh_double").foldAlong(ir.FAdd, true)
+	start(doubles, "weigh_within_double").foldWithin(ir.FAdd, 2, true)
 	for _, h := range handler.Folds() {
 		w := &writer{set.on(h.Format), f}
 		start(w, "along_"+h.String()).foldAlong(h.Op, false)
-		start(w, "within_"+h.String()).foldWithin(h.Op, h.Format.Words())
+		start(w, "within_"+h.String()).foldWithin(h.Op, h.Format.Words(), false)
 	}
 	f.data("·lineCode"+f.name, symbols)
 }
@@ -137,8 +139,8 @@ func (w *writer) foldAlong(op ir.Op, isWeighted bool) {
 }
 
 // foldWithin merges two vectors into one, in which each has half as many lanes: first within quads, and then across.
-func (w *writer) foldWithin(op ir.Op, valueWords int) {
-	const step, groups general = 2, 3
+func (w *writer) foldWithin(op ir.Op, valueWords int, isWeighted bool) {
+	const step, groups, weights, weightStep general = 2, 3, 4, 5
 	mask, identity, other := w.free(0), w.free(1), w.free(2)
 	var a handler.Folding
 	merge := func(dst, first, second int, split func(dst, a, b, half int)) {
@@ -151,12 +153,23 @@ func (w *writer) foldWithin(op ir.Op, valueWords int) {
 	w.field(toB, unsafe.Offsetof(a.To))
 	w.field(step, unsafe.Offsetof(a.LineStep))
 	w.field(groups, unsafe.Offsetof(a.Lines))
+	if isWeighted {
+		w.field(weights, unsafe.Offsetof(a.Weights))
+		w.field(weightStep, unsafe.Offsetof(a.WeightLineStep))
+	}
 	lanes, side := w.words/valueWords, handler.QuadWords/valueWords
 	w.repeat(groups, "group", func() {
 		for v := range lanes {
 			w.prefetch(linesAhead)
-			w.move(v, reg(mask))
-			w.choose(v, operand{where: inA}, reg(identity))
+			if isWeighted {
+				w.moveFrom(v, weights)
+				w.binary(ir.FMul, v, reg(v), operand{where: inA})
+				w.binary(ir.And, v, reg(v), reg(mask))
+				w.add(weights, weightStep)
+			} else {
+				w.move(v, reg(mask))
+				w.choose(v, operand{where: inA}, reg(identity))
+			}
 			w.add(toA, step)
 		}
 		for gap := side / 2; gap > 0; gap /= 2 {

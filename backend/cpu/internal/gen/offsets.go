@@ -19,6 +19,8 @@ const (
 	shuffleToStep    = int(unsafe.Offsetof(handler.Shuffle{}.ToStep))
 	shuffleItemBytes = int(unsafe.Offsetof(handler.Shuffle{}.ItemBytes))
 	shuffleStreams   = int(unsafe.Offsetof(handler.Shuffle{}.Streams))
+	shuffleDirect    = int(unsafe.Offsetof(handler.Shuffle{}.Direct))
+	shuffleTarget    = int(unsafe.Offsetof(handler.Shuffle{}.Target))
 
 	moveWords      = int(unsafe.Offsetof(handler.Move{}.Words))
 	moveBytes      = int(unsafe.Offsetof(handler.Move{}.Bytes))

@@ -223,7 +223,10 @@ func (x x86) binary(op ir.Op, dst int, a, b operand) {
 		x.binary(ir.Eq, dst, reg(spare), a)
 		x.unary(ir.Not, dst, dst)
 	// These instructions give their second operand if either is NaN.
-	case (op == ir.FMin || op == ir.FMax) && x.is512 && a == reg(dst):
+	case (op == ir.FMin || op == ir.FMax) && x.is512 && (a == reg(dst) || b != reg(dst)):
+		if a != reg(dst) {
+			x.move(dst, a)
+		}
 		x.line("%s $%d, %s, %[3]s, K1", x.float("VCMP"), x86IsNumber, x.vec(dst))
 		x.line("%s %s, %s, K1, %[3]s", x.float(x86Floats[op]), x.spell(b), x.vec(dst))
 	case op == ir.FMin || op == ir.FMax:
@@ -316,6 +319,10 @@ func (x x86) special(h handler.Handler) {
 		x.ask()
 	case handler.Pick:
 		x.pickLanes()
+	case handler.PickHalves:
+		x.pickHalves()
+	case handler.RoundHalves:
+		x.roundHalves()
 	case handler.Pack:
 		x.packItems()
 	case handler.Gather:

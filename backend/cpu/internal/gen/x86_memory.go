@@ -153,7 +153,8 @@ func (x x86) compress() {
 	x.line("MOVQ BX, 8(DI)(R12*1)")
 }
 
-func (x x86) pickLanes() {
+// askForShare asks for the memory that a Pick is to fetch.
+func (x x86) askForShare() {
 	const linesPerTurn = 4
 	x.line("MOVQ %d(BX), R13", shuffleFetchFrom)
 	x.line("CMPQ R13, %d(BX)", shuffleFetchTo)
@@ -166,9 +167,37 @@ func (x x86) pickLanes() {
 	x.line("CMPQ R13, %d(BX)", shuffleFetchTo)
 	x.line("JLT ask")
 	x.label("asked")
+}
+
+// startPicking prepares for a walk over the operand, or for a shuffle.
+func (x x86) startPicking() {
+	x.askForShare()
 	x.line("MOVQ %d(BX), R12", shuffleMoves)
 	x.line("MOVQ %d(BX), R13", shuffleFromStep)
 	x.line("MOVQ AX, R15")
+}
+
+func (x x86) pickHalves() {
+	x.startPicking()
+	x.line("CMPQ %d(BX), $2", shuffleNarrow)
+	x.line("JNE shuffled")
+	x.walk(func(vector, at string) { x.line("VCVTPH2PS %s, %s", at, vector) })
+	x.dispatch()
+	x.label("shuffled")
+	x.shuffle("AX")
+	for v := range x.vectors {
+		x.unary(ir.FromHalf, v, v)
+	}
+}
+
+func (x x86) roundHalves() {
+	for v := range x.vectors {
+		x.line("VCVTPS2PH $0, %s, %d(AX)", x.vec(v), v*x.bytes()/2)
+	}
+}
+
+func (x x86) pickLanes() {
+	x.startPicking()
 	x.line("CMPQ %d(BX), $1", shuffleNarrow)
 	x.line("JLT shuffled")
 	x.line("JGT halves")
@@ -228,17 +257,24 @@ func (x x86) shuffle(source string) {
 }
 
 func (x x86) packItems() {
+	x.line("CMPQ %d(BX), $0", shuffleDirect)
+	x.line("CMOVQEQ %d(BX), AX", shuffleItems)
+	x.line("MOVQ AX, %d(BX)", shuffleTarget)
 	x.line("MOVQ %d(BX), AX", shuffleParts)
 	x.line("MOVQ %d(BX), R12", shuffleMoves)
 	x.label("part")
 	x.shuffle(fmt.Sprintf("%d(BX)", shuffleFields))
-	x.line("MOVQ %d(BX), R15", shuffleItems)
+	x.line("MOVQ %d(BX), R15", shuffleTarget)
 	x.line("ADDQ %d(R12), R15", moveTo-moveSize)
 	x.line("MOVQ %d(BX), R13", shuffleToStep)
 	x.walk(func(vector, at string) { x.line("VMOVUPS %s, %s", vector, at) })
 	x.line("DECQ AX")
 	x.line("JNE part")
+	x.line("CMPQ %d(BX), $0", shuffleDirect)
+	x.line("JEQ staged")
+	x.dispatch()
 
+	x.label("staged")
 	x.address(inA)
 	x.line("MOVQ %d(BX), R15", shuffleItems)
 	x.line("XORL R13, R13")

@@ -56,12 +56,13 @@ func (f Format) Words() int {
 // Kind says what an instruction does.
 type Kind uint8
 
-// The kinds. Jumps keep the accumulator, and those from Fold on leave anything in it.
+// The kinds. Those from Jump on keep the accumulator, but those from Pack on leave anything in it.
 const (
 	Load       Kind = iota // acc = A
 	Fetch                  // Load that also asks for the memory ahead of A
 	Ask                    // asks for some more of the memory that the call's [Ahead] names
 	Pick                   // acc = the bytes of A that the [Shuffle] at B names
+	PickHalves             // Pick, and then FromHalf
 	Store                  // A = acc
 	Stream                 // A = acc, past the caches if A is aligned
 	Unary                  // acc = Op(acc)
@@ -85,9 +86,10 @@ const (
 	JumpIfNone
 	JumpIfAll
 	Fold        // combines all lanes by Op into the state at A. For FAdd its Total holds float64s.
-	Pack        // writes to A the items that the [Shuffle] at B makes
 	StoreBytes  // writes to A a byte for each word, which fits one
 	StoreHalves // likewise two bytes
+	RoundHalves // StoreHalves of what ToHalf would give
+	Pack        // writes to A the items that the [Shuffle] at B makes
 	Halt        // ends the call, and notes its tile
 	Repeat      // jumps back to instruction A, or pauses there if the call has had its turns
 	Next        // starts the next tile, or ends the call
@@ -105,9 +107,10 @@ const (
 )
 
 var kindNames = [...]string{
-	"load", "fetch", "ask", "pick", "store", "stream", "unary", "binary", "reversed", "square", "muladd", "horner",
-	"addmul", "squareadd", "select", "keepif", "keepunless", "update", "gather", "count", "compress", "prefix",
-	"jump", "jumpifnone", "jumpifall", "fold", "pack", "storebytes", "storehalves", "halt", "repeat", "next",
+	"load", "fetch", "ask", "pick", "pickhalves", "store", "stream", "unary", "binary", "reversed", "square", "muladd",
+	"horner", "addmul", "squareadd", "select", "keepif", "keepunless", "update", "gather", "count", "compress",
+	"prefix", "jump", "jumpifnone", "jumpifall", "fold", "storebytes", "storehalves", "roundhalves", "pack", "halt",
+	"repeat", "next",
 }
 
 // String returns a name that can be an assembly symbol.
@@ -150,6 +153,7 @@ func All() []Handler {
 		{Kind: Fetch, A: Tile}, {Kind: Pick, A: Tile, B: Tile}, {Kind: Pack, A: Tile, B: Tile},
 		{Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Update, A: Tile, B: Tile}, {Kind: Count, A: Tile},
 		{Kind: StoreBytes, A: Tile}, {Kind: StoreHalves, A: Tile}, {Kind: Ask},
+		{Kind: PickHalves, A: Tile, B: Tile}, {Kind: RoundHalves, A: Tile},
 		{Kind: Jump}, {Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Halt}, {Kind: Repeat}, {Kind: Next},
 	}
 	for _, format := range []Format{Single, Twice, Double} {

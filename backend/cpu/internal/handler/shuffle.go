@@ -20,6 +20,10 @@ type Shuffle struct {
 	// From there it copies ItemBytes, past the caches if Streams is not 0 and its operand is aligned.
 	Fields, Items                     unsafe.Pointer
 	Parts, ToStep, ItemBytes, Streams int64
+	// Direct, if not 0, says that the vectors have nothing to spare, and may go straight to the operand.
+	Direct int64
+	// Target is where the assembly notes which of the two it writes to.
+	Target uintptr
 }
 
 // Move brings some bytes of one vector in memory into a vector that started as zeros.

@@ -38,6 +38,8 @@ type compiler struct {
 	written []bool       // for each output
 
 	fixedParams map[int]value
+	// pickedHalves holds the FromHalf of each Picked parameter that has no other use.
+	pickedHalves map[value]value
 }
 
 // Compile translates spec for an instruction set.
@@ -72,8 +74,14 @@ func (c *compiler) fetchListed() {
 // makeParams computes the parameters that do not lie in memory as they are. It ends with the one most likely to
 // be needed first.
 func (c *compiler) makeParams(schedule ir.Block) {
+	c.findPickedHalves()
 	for r, n := range slices.Backward(c.Nodes) {
+		made := value(r)
+		widened, isHalf := c.pickedHalves[made]
 		switch param := int(n.Imm); {
+		case isHalf:
+			made = widened
+			c.emit(handler.PickHalves, 0, c.operand(param), c.operand(c.picking(param)))
 		case n.Op == ir.Param && c.Params[param] == Counter:
 			c.emit(handler.Count, 0, c.operand(param), nothing)
 		case n.Op == ir.Param && c.Params[param] == Picked:
@@ -81,9 +89,27 @@ func (c *compiler) makeParams(schedule ir.Block) {
 		default:
 			continue
 		}
-		c.computed(value(r))
-		c.writeEarly(value(r), schedule)
+		c.computed(made)
+		c.writeEarly(made, schedule)
 	}
+}
+
+func (c *compiler) findPickedHalves() {
+	c.pickedHalves = map[value]value{}
+	for r, n := range c.Nodes {
+		if n.Op != ir.FromHalf {
+			continue
+		}
+		if half := &c.Nodes[n.Args[0]]; half.Op == ir.Param && c.Params[half.Imm] == Picked && c.uses[n.Args[0]] == 1 {
+			c.pickedHalves[n.Args[0]] = value(r)
+		}
+	}
+}
+
+// isPickedHalf reports whether makeParams has computed a node.
+func (c *compiler) isPickedHalf(n *ir.Node) bool {
+	_, isPicked := c.pickedHalves[n.Args[0]]
+	return n.Op == ir.FromHalf && isPicked
 }
 
 func (c *compiler) classify() {
@@ -207,7 +233,7 @@ func (c *compiler) block(steps ir.Block, after func(v value, later ir.Block)) {
 		n := &c.Nodes[s.Ref]
 		_, isFixed := c.inPlace[s.Ref]
 		switch {
-		case isFixed || c.fused[s.Ref]:
+		case isFixed || c.fused[s.Ref] || c.isPickedHalf(n):
 			continue
 		case n.Op == ir.If && !c.varies(c.Controls[n.Imm].Cond):
 			c.uniformBranch(s, &c.Controls[n.Imm])

@@ -18,9 +18,11 @@ type lineRoutines struct {
 
 // lineCode holds the addresses of the routines that fold. The generator knows its layout.
 type lineCode struct {
-	weigh [2]uintptr // for Floats and Doubles
-	folds [32]struct{ along, within uintptr }
+	weigh [2]foldCode // for Floats and Doubles
+	folds [32]foldCode
 }
+
+type foldCode struct{ along, within uintptr }
 
 // foldNumbers holds the place of each primitive in [handler.Folds], for values of one word and of two.
 var foldNumbers = func() (numbers [ir.NumOps][2]int) {
@@ -35,7 +37,8 @@ type liner struct {
 	copying        handler.Copying
 	folding        handler.Folding
 	identity, mask [mostVectorWords]uint32
-	vectors        []uint32 // one for each of some lines
+	// vectors and weights have one for each of some lines.
+	vectors, weights []uint32
 }
 
 // linesWithin returns how many of some lines, which start step apart and reach so far, end within size.
@@ -129,39 +132,62 @@ type Folded struct {
 // LongestFolded is the most words of a line whose sum is a chain of chains.
 func (isa *ISA) LongestFolded() int { return WeighingChain * WeighingChain * isa.VectorWords }
 
+// linesAtOnce is how many lines are given a vector each, before those are folded.
+const linesAtOnce = 64
+
 // FoldLines writes the values of the lines to totals, which has a vector to spare. Each depends on its line alone.
 func (r *Routines) FoldLines(totals []uint32, f *Folded) {
-	const linesAtOnce = 64
 	if r.ISA.lines.run == nil {
 		foldEach(totals, f)
 		return
 	}
 	l, vector, size := &r.liner, r.ISA.VectorWords, f.Type.Words()
-	words, step, done := f.Length*f.LaneWords, f.LineStep*f.LaneWords, 0
+	words, step := f.Length*f.LaneWords, f.LineStep*f.LaneWords
 	_, _ = f.Words[(f.Lines-1)*step+words-1], totals[f.Lines*size+vector-1]
 	if l.vectors == nil {
-		l.vectors = Aligned(linesAtOnce * vector)
+		l.vectors, l.weights = Aligned(linesAtOnce*vector), Aligned(linesAtOnce*vector)
 	}
 	FillPairs(l.identity[:vector], PairOf(Identity(f.Op, f.Type), size))
 	copy(l.mask[:], firstLanes[mostVectorWords-min(words, vector):])
 	for k := 1; size < f.LaneWords && k < vector; k += 2 { // each value is there twice
 		l.mask[k] = 0
 	}
-	isShort := words <= vector && f.weights == nil
-	if isShort {
-		done = linesWithin(len(f.Words), f.Lines, step, vector) &^ (vector/size - 1)
-		r.foldWithin(totals, f, f.Words, step, done)
-	}
-	for ; done < f.Lines; done += linesAtOnce {
-		lines := min(linesAtOnce, f.Lines-done)
-		if isShort {
-			r.CopyLines(As[byte](l.vectors), 4*vector, As[byte](f.Words[done*step:]), 4*step, lines, 4*words)
-		} else {
+	if words <= vector {
+		r.foldShort(totals, f)
+	} else {
+		for done := 0; done < f.Lines; done += linesAtOnce {
+			lines := min(linesAtOnce, f.Lines-done)
 			r.foldAlong(f, done, lines)
+			r.foldWithin(totals[done*size:], f, Matrix{l.vectors, vector}, Matrix{}, lines)
 		}
-		r.foldWithin(totals[done*size:], f, l.vectors, vector, lines)
 	}
 	l.folding.From, l.folding.To, l.folding.Weights = nil, nil, nil
+}
+
+// foldShort reads lines of at most a vector where they lie. The last are copied, since it reads whole vectors.
+func (r *Routines) foldShort(totals []uint32, f *Folded) {
+	l, vector, size, words := &r.liner, r.ISA.VectorWords, f.Type.Words(), f.Length*f.LaneWords
+	values, weights := Matrix{f.Words, f.LineStep * f.LaneWords}, Matrix{f.weights, f.weightLineStep * size}
+	copied := func(room []uint32, m Matrix, first, lines int) Matrix {
+		r.CopyLines(As[byte](room), 4*vector, As[byte](m.Words[first*m.Stride:]), 4*m.Stride, lines, 4*words)
+		return Matrix{room, vector}
+	}
+	done := linesWithin(len(values.Words), f.Lines, values.Stride, vector)
+	switch {
+	case weights.Stride > 0:
+		done = min(done, linesWithin(len(weights.Words), f.Lines, weights.Stride, vector))
+	case f.weights != nil:
+		weights.Words = copied(l.weights, weights, 0, 1).Words
+	}
+	done &^= vector/size - 1
+	r.foldWithin(totals, f, values, weights, done)
+	for ; done < f.Lines; done += linesAtOnce {
+		lines, own := min(linesAtOnce, f.Lines-done), weights
+		if weights.Stride > 0 {
+			own = copied(l.weights, weights, done, lines)
+		}
+		r.foldWithin(totals[done*size:], f, copied(l.vectors, values, done, lines), own, lines)
+	}
 }
 
 // lastLanes is true in its second half.
@@ -178,20 +204,25 @@ func (r *Routines) foldAlong(f *Folded, first, lines int) {
 	a.Last, a.Mask = 4*(words-vector), &lastLanes[mostVectorWords-vector+words%vector]
 	if step = f.weightLineStep * size; f.weights != nil {
 		_ = f.weights[(first+lines-1)*step+words-1]
-		a.Code, a.Weights, a.WeightLineStep = r.ISA.lines.code.weigh[size-1], firstByte(f.weights[first*step:]), 4*step
+		a.Code = r.ISA.lines.code.weigh[size-1].along
+		a.Weights, a.WeightLineStep = firstByte(f.weights[first*step:]), 4*step
 	}
 	r.ISA.lines.run(a)
 }
 
-// foldWithin folds some vectors, which start step words apart. It reads a whole number of groups.
-func (r *Routines) foldWithin(totals []uint32, f *Folded, vectors []uint32, step, count int) {
+// foldWithin folds the first vector of some rows, with their weights if there are any. It reads a whole number of groups.
+func (r *Routines) foldWithin(totals []uint32, f *Folded, vectors, weights Matrix, count int) {
 	if count == 0 {
 		return
 	}
 	l, size := &r.liner, f.Type.Words()
 	a := &l.folding
 	a.Code, a.Identity, a.Mask = r.ISA.lines.code.folds[foldNumbers[f.Op][size-1]].within, &l.identity[0], &l.mask[0]
-	a.From, a.To, a.LineStep = firstByte(vectors), firstByte(totals), 4*step
+	a.From, a.To, a.LineStep = firstByte(vectors.Words), firstByte(totals), 4*vectors.Stride
+	if weights.Words != nil {
+		a.Code = r.ISA.lines.code.weigh[size-1].within
+		a.Weights, a.WeightLineStep = firstByte(weights.Words), 4*weights.Stride
+	}
 	a.Lines = (count*size-1)/r.ISA.VectorWords + 1
 	r.ISA.lines.run(a)
 }

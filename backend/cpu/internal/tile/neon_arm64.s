@@ -384,22 +384,22 @@ TEXT storebytes_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e411800 // uzp1.8h v0, v0, v1
-	WORD $0x4e431841 // uzp1.8h v1, v2, v3
-	WORD $0x4e451882 // uzp1.8h v2, v4, v5
-	WORD $0x4e4718c3 // uzp1.8h v3, v6, v7
-	WORD $0x4e491904 // uzp1.8h v4, v8, v9
-	WORD $0x4e4b1945 // uzp1.8h v5, v10, v11
-	WORD $0x4e4d1986 // uzp1.8h v6, v12, v13
-	WORD $0x4e4f19c7 // uzp1.8h v7, v14, v15
-	WORD $0x4e011800 // uzp1.16b v0, v0, v1
-	WORD $0x4e031841 // uzp1.16b v1, v2, v3
-	WORD $0x4e051882 // uzp1.16b v2, v4, v5
-	WORD $0x4e0718c3 // uzp1.16b v3, v6, v7
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F3, 48(R8)
+	WORD $0x4e411810 // uzp1.8h v16, v0, v1
+	WORD $0x4e431851 // uzp1.8h v17, v2, v3
+	WORD $0x4e451892 // uzp1.8h v18, v4, v5
+	WORD $0x4e4718d3 // uzp1.8h v19, v6, v7
+	WORD $0x4e491914 // uzp1.8h v20, v8, v9
+	WORD $0x4e4b1955 // uzp1.8h v21, v10, v11
+	WORD $0x4e4d1996 // uzp1.8h v22, v12, v13
+	WORD $0x4e4f19d7 // uzp1.8h v23, v14, v15
+	WORD $0x4e111a10 // uzp1.16b v16, v16, v17
+	WORD $0x4e131a51 // uzp1.16b v17, v18, v19
+	WORD $0x4e151a92 // uzp1.16b v18, v20, v21
+	WORD $0x4e171ad3 // uzp1.16b v19, v22, v23
+	FMOVQ F16, 0(R8)
+	FMOVQ F17, 16(R8)
+	FMOVQ F18, 32(R8)
+	FMOVQ F19, 48(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -409,27 +409,176 @@ TEXT storehalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e411800 // uzp1.8h v0, v0, v1
-	WORD $0x4e431841 // uzp1.8h v1, v2, v3
-	WORD $0x4e451882 // uzp1.8h v2, v4, v5
-	WORD $0x4e4718c3 // uzp1.8h v3, v6, v7
-	WORD $0x4e491904 // uzp1.8h v4, v8, v9
-	WORD $0x4e4b1945 // uzp1.8h v5, v10, v11
-	WORD $0x4e4d1986 // uzp1.8h v6, v12, v13
-	WORD $0x4e4f19c7 // uzp1.8h v7, v14, v15
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F3, 48(R8)
-	FMOVQ F4, 64(R8)
-	FMOVQ F5, 80(R8)
-	FMOVQ F6, 96(R8)
-	FMOVQ F7, 112(R8)
+	WORD $0x4e411810 // uzp1.8h v16, v0, v1
+	WORD $0x4e431851 // uzp1.8h v17, v2, v3
+	WORD $0x4e451892 // uzp1.8h v18, v4, v5
+	WORD $0x4e4718d3 // uzp1.8h v19, v6, v7
+	WORD $0x4e491914 // uzp1.8h v20, v8, v9
+	WORD $0x4e4b1955 // uzp1.8h v21, v10, v11
+	WORD $0x4e4d1996 // uzp1.8h v22, v12, v13
+	WORD $0x4e4f19d7 // uzp1.8h v23, v14, v15
+	FMOVQ F16, 0(R8)
+	FMOVQ F17, 16(R8)
+	FMOVQ F18, 32(R8)
+	FMOVQ F19, 48(R8)
+	FMOVQ F20, 64(R8)
+	FMOVQ F21, 80(R8)
+	FMOVQ F22, 96(R8)
+	FMOVQ F23, 112(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
 
 TEXT ask<>(SB), NOSPLIT|NOFRAME, $0-0
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT pickhalves_t_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	MOVWU 12(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R9
+	MOVD 0(R9), R12
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	WORD $0x6e281d08 // eor v8, v8, v8
+	WORD $0x6e291d29 // eor v9, v9, v9
+	WORD $0x6e2a1d4a // eor v10, v10, v10
+	WORD $0x6e2b1d6b // eor v11, v11, v11
+	WORD $0x6e2c1d8c // eor v12, v12, v12
+	WORD $0x6e2d1dad // eor v13, v13, v13
+	WORD $0x6e2e1dce // eor v14, v14, v14
+	WORD $0x6e2f1def // eor v15, v15, v15
+	MOVD 8(R9), R13
+move:
+	MOVD 128(R12), R10
+	ADD R8, R10
+	FMOVQ 0(R12), F16
+	FMOVQ 64(R12), F17
+	FMOVQ 0(R6), F30
+	WORD $0x4ebe9e10 // mul v16, v16, v30
+	FMOVQ 32(R6), F30
+	WORD $0x4ebe8610 // add v16, v16, v30
+	WORD $0x4e111211 // tbx v17, v16, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111240 // tbx v0, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111241 // tbx v1, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111242 // tbx v2, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111243 // tbx v3, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111244 // tbx v4, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111245 // tbx v5, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111246 // tbx v6, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111247 // tbx v7, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111248 // tbx v8, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e111249 // tbx v9, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124a // tbx v10, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124b // tbx v11, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124c // tbx v12, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124d // tbx v13, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124e // tbx v14, v18, v17
+	VLD1.P (R10)(R13), [V18.B16]
+	WORD $0x4e11124f // tbx v15, v18, v17
+	MOVWU 140(R12), R11
+	ADD $152, R12
+	CBZW R11, move
+	WORD $0x0e612800 // xtn.4h v0, v0
+	WORD $0x0e217800 // fcvtl.4s v0, v0
+	WORD $0x0e612821 // xtn.4h v1, v1
+	WORD $0x0e217821 // fcvtl.4s v1, v1
+	WORD $0x0e612842 // xtn.4h v2, v2
+	WORD $0x0e217842 // fcvtl.4s v2, v2
+	WORD $0x0e612863 // xtn.4h v3, v3
+	WORD $0x0e217863 // fcvtl.4s v3, v3
+	WORD $0x0e612884 // xtn.4h v4, v4
+	WORD $0x0e217884 // fcvtl.4s v4, v4
+	WORD $0x0e6128a5 // xtn.4h v5, v5
+	WORD $0x0e2178a5 // fcvtl.4s v5, v5
+	WORD $0x0e6128c6 // xtn.4h v6, v6
+	WORD $0x0e2178c6 // fcvtl.4s v6, v6
+	WORD $0x0e6128e7 // xtn.4h v7, v7
+	WORD $0x0e2178e7 // fcvtl.4s v7, v7
+	WORD $0x0e612908 // xtn.4h v8, v8
+	WORD $0x0e217908 // fcvtl.4s v8, v8
+	WORD $0x0e612929 // xtn.4h v9, v9
+	WORD $0x0e217929 // fcvtl.4s v9, v9
+	WORD $0x0e61294a // xtn.4h v10, v10
+	WORD $0x0e21794a // fcvtl.4s v10, v10
+	WORD $0x0e61296b // xtn.4h v11, v11
+	WORD $0x0e21796b // fcvtl.4s v11, v11
+	WORD $0x0e61298c // xtn.4h v12, v12
+	WORD $0x0e21798c // fcvtl.4s v12, v12
+	WORD $0x0e6129ad // xtn.4h v13, v13
+	WORD $0x0e2179ad // fcvtl.4s v13, v13
+	WORD $0x0e6129ce // xtn.4h v14, v14
+	WORD $0x0e2179ce // fcvtl.4s v14, v14
+	WORD $0x0e6129ef // xtn.4h v15, v15
+	WORD $0x0e2179ef // fcvtl.4s v15, v15
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
+TEXT roundhalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	WORD $0x0e216810 // fcvtn.4h v16, v0
+	FMOVD F16, 0(R8)
+	WORD $0x0e216830 // fcvtn.4h v16, v1
+	FMOVD F16, 8(R8)
+	WORD $0x0e216850 // fcvtn.4h v16, v2
+	FMOVD F16, 16(R8)
+	WORD $0x0e216870 // fcvtn.4h v16, v3
+	FMOVD F16, 24(R8)
+	WORD $0x0e216890 // fcvtn.4h v16, v4
+	FMOVD F16, 32(R8)
+	WORD $0x0e2168b0 // fcvtn.4h v16, v5
+	FMOVD F16, 40(R8)
+	WORD $0x0e2168d0 // fcvtn.4h v16, v6
+	FMOVD F16, 48(R8)
+	WORD $0x0e2168f0 // fcvtn.4h v16, v7
+	FMOVD F16, 56(R8)
+	WORD $0x0e216910 // fcvtn.4h v16, v8
+	FMOVD F16, 64(R8)
+	WORD $0x0e216930 // fcvtn.4h v16, v9
+	FMOVD F16, 72(R8)
+	WORD $0x0e216950 // fcvtn.4h v16, v10
+	FMOVD F16, 80(R8)
+	WORD $0x0e216970 // fcvtn.4h v16, v11
+	FMOVD F16, 88(R8)
+	WORD $0x0e216990 // fcvtn.4h v16, v12
+	FMOVD F16, 96(R8)
+	WORD $0x0e2169b0 // fcvtn.4h v16, v13
+	FMOVD F16, 104(R8)
+	WORD $0x0e2169d0 // fcvtn.4h v16, v14
+	FMOVD F16, 112(R8)
+	WORD $0x0e2169f0 // fcvtn.4h v16, v15
+	FMOVD F16, 120(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -2268,27 +2417,27 @@ TEXT fold_fadd_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e28d400 // fadd v0, v0, v8
-	WORD $0x4e29d421 // fadd v1, v1, v9
-	WORD $0x4e2ad442 // fadd v2, v2, v10
-	WORD $0x4e2bd463 // fadd v3, v3, v11
-	WORD $0x4e2cd484 // fadd v4, v4, v12
-	WORD $0x4e2dd4a5 // fadd v5, v5, v13
-	WORD $0x4e2ed4c6 // fadd v6, v6, v14
-	WORD $0x4e2fd4e7 // fadd v7, v7, v15
-	WORD $0x4e24d400 // fadd v0, v0, v4
-	WORD $0x4e25d421 // fadd v1, v1, v5
-	WORD $0x4e26d442 // fadd v2, v2, v6
-	WORD $0x4e27d463 // fadd v3, v3, v7
-	WORD $0x4e22d400 // fadd v0, v0, v2
-	WORD $0x4e23d421 // fadd v1, v1, v3
-	WORD $0x4e21d400 // fadd v0, v0, v1
-	WORD $0x4e617801 // fcvtl2 v1, v0
-	WORD $0x0e617800 // fcvtl v0, v0
-	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	WORD $0x4e28d410 // fadd v16, v0, v8
+	WORD $0x4e29d431 // fadd v17, v1, v9
+	WORD $0x4e2ad452 // fadd v18, v2, v10
+	WORD $0x4e2bd473 // fadd v19, v3, v11
+	WORD $0x4e2cd494 // fadd v20, v4, v12
+	WORD $0x4e2dd4b5 // fadd v21, v5, v13
+	WORD $0x4e2ed4d6 // fadd v22, v6, v14
+	WORD $0x4e2fd4f7 // fadd v23, v7, v15
+	WORD $0x4e34d610 // fadd v16, v16, v20
+	WORD $0x4e35d631 // fadd v17, v17, v21
+	WORD $0x4e36d652 // fadd v18, v18, v22
+	WORD $0x4e37d673 // fadd v19, v19, v23
+	WORD $0x4e32d610 // fadd v16, v16, v18
+	WORD $0x4e33d631 // fadd v17, v17, v19
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e617a11 // fcvtl2 v17, v16
+	WORD $0x0e617a10 // fcvtl v16, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
 	FMOVQ 0(R8), F31
-	WORD $0x4e7fd400 // fadd.2d v0, v0, v31
-	FMOVQ F0, 0(R8)
+	WORD $0x4e7fd610 // fadd.2d v16, v16, v31
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -2640,24 +2789,24 @@ TEXT fold_fmul_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6e28dc00 // fmul v0, v0, v8
-	WORD $0x6e29dc21 // fmul v1, v1, v9
-	WORD $0x6e2adc42 // fmul v2, v2, v10
-	WORD $0x6e2bdc63 // fmul v3, v3, v11
-	WORD $0x6e2cdc84 // fmul v4, v4, v12
-	WORD $0x6e2ddca5 // fmul v5, v5, v13
-	WORD $0x6e2edcc6 // fmul v6, v6, v14
-	WORD $0x6e2fdce7 // fmul v7, v7, v15
-	WORD $0x6e24dc00 // fmul v0, v0, v4
-	WORD $0x6e25dc21 // fmul v1, v1, v5
-	WORD $0x6e26dc42 // fmul v2, v2, v6
-	WORD $0x6e27dc63 // fmul v3, v3, v7
-	WORD $0x6e22dc00 // fmul v0, v0, v2
-	WORD $0x6e23dc21 // fmul v1, v1, v3
-	WORD $0x6e21dc00 // fmul v0, v0, v1
+	WORD $0x6e28dc10 // fmul v16, v0, v8
+	WORD $0x6e29dc31 // fmul v17, v1, v9
+	WORD $0x6e2adc52 // fmul v18, v2, v10
+	WORD $0x6e2bdc73 // fmul v19, v3, v11
+	WORD $0x6e2cdc94 // fmul v20, v4, v12
+	WORD $0x6e2ddcb5 // fmul v21, v5, v13
+	WORD $0x6e2edcd6 // fmul v22, v6, v14
+	WORD $0x6e2fdcf7 // fmul v23, v7, v15
+	WORD $0x6e34de10 // fmul v16, v16, v20
+	WORD $0x6e35de31 // fmul v17, v17, v21
+	WORD $0x6e36de52 // fmul v18, v18, v22
+	WORD $0x6e37de73 // fmul v19, v19, v23
+	WORD $0x6e32de10 // fmul v16, v16, v18
+	WORD $0x6e33de31 // fmul v17, v17, v19
+	WORD $0x6e31de10 // fmul v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6e3edc00 // fmul v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6e3ede10 // fmul v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -3072,24 +3221,24 @@ TEXT fold_fmin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea8f400 // fmin v0, v0, v8
-	WORD $0x4ea9f421 // fmin v1, v1, v9
-	WORD $0x4eaaf442 // fmin v2, v2, v10
-	WORD $0x4eabf463 // fmin v3, v3, v11
-	WORD $0x4eacf484 // fmin v4, v4, v12
-	WORD $0x4eadf4a5 // fmin v5, v5, v13
-	WORD $0x4eaef4c6 // fmin v6, v6, v14
-	WORD $0x4eaff4e7 // fmin v7, v7, v15
-	WORD $0x4ea4f400 // fmin v0, v0, v4
-	WORD $0x4ea5f421 // fmin v1, v1, v5
-	WORD $0x4ea6f442 // fmin v2, v2, v6
-	WORD $0x4ea7f463 // fmin v3, v3, v7
-	WORD $0x4ea2f400 // fmin v0, v0, v2
-	WORD $0x4ea3f421 // fmin v1, v1, v3
-	WORD $0x4ea1f400 // fmin v0, v0, v1
+	WORD $0x4ea8f410 // fmin v16, v0, v8
+	WORD $0x4ea9f431 // fmin v17, v1, v9
+	WORD $0x4eaaf452 // fmin v18, v2, v10
+	WORD $0x4eabf473 // fmin v19, v3, v11
+	WORD $0x4eacf494 // fmin v20, v4, v12
+	WORD $0x4eadf4b5 // fmin v21, v5, v13
+	WORD $0x4eaef4d6 // fmin v22, v6, v14
+	WORD $0x4eaff4f7 // fmin v23, v7, v15
+	WORD $0x4eb4f610 // fmin v16, v16, v20
+	WORD $0x4eb5f631 // fmin v17, v17, v21
+	WORD $0x4eb6f652 // fmin v18, v18, v22
+	WORD $0x4eb7f673 // fmin v19, v19, v23
+	WORD $0x4eb2f610 // fmin v16, v16, v18
+	WORD $0x4eb3f631 // fmin v17, v17, v19
+	WORD $0x4eb1f610 // fmin v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebef400 // fmin v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebef610 // fmin v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -3307,24 +3456,24 @@ TEXT fold_fmax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e28f400 // fmax v0, v0, v8
-	WORD $0x4e29f421 // fmax v1, v1, v9
-	WORD $0x4e2af442 // fmax v2, v2, v10
-	WORD $0x4e2bf463 // fmax v3, v3, v11
-	WORD $0x4e2cf484 // fmax v4, v4, v12
-	WORD $0x4e2df4a5 // fmax v5, v5, v13
-	WORD $0x4e2ef4c6 // fmax v6, v6, v14
-	WORD $0x4e2ff4e7 // fmax v7, v7, v15
-	WORD $0x4e24f400 // fmax v0, v0, v4
-	WORD $0x4e25f421 // fmax v1, v1, v5
-	WORD $0x4e26f442 // fmax v2, v2, v6
-	WORD $0x4e27f463 // fmax v3, v3, v7
-	WORD $0x4e22f400 // fmax v0, v0, v2
-	WORD $0x4e23f421 // fmax v1, v1, v3
-	WORD $0x4e21f400 // fmax v0, v0, v1
+	WORD $0x4e28f410 // fmax v16, v0, v8
+	WORD $0x4e29f431 // fmax v17, v1, v9
+	WORD $0x4e2af452 // fmax v18, v2, v10
+	WORD $0x4e2bf473 // fmax v19, v3, v11
+	WORD $0x4e2cf494 // fmax v20, v4, v12
+	WORD $0x4e2df4b5 // fmax v21, v5, v13
+	WORD $0x4e2ef4d6 // fmax v22, v6, v14
+	WORD $0x4e2ff4f7 // fmax v23, v7, v15
+	WORD $0x4e34f610 // fmax v16, v16, v20
+	WORD $0x4e35f631 // fmax v17, v17, v21
+	WORD $0x4e36f652 // fmax v18, v18, v22
+	WORD $0x4e37f673 // fmax v19, v19, v23
+	WORD $0x4e32f610 // fmax v16, v16, v18
+	WORD $0x4e33f631 // fmax v17, v17, v19
+	WORD $0x4e31f610 // fmax v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4e3ef400 // fmax v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4e3ef610 // fmax v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -5824,24 +5973,24 @@ TEXT fold_add_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea88400 // add v0, v0, v8
-	WORD $0x4ea98421 // add v1, v1, v9
-	WORD $0x4eaa8442 // add v2, v2, v10
-	WORD $0x4eab8463 // add v3, v3, v11
-	WORD $0x4eac8484 // add v4, v4, v12
-	WORD $0x4ead84a5 // add v5, v5, v13
-	WORD $0x4eae84c6 // add v6, v6, v14
-	WORD $0x4eaf84e7 // add v7, v7, v15
-	WORD $0x4ea48400 // add v0, v0, v4
-	WORD $0x4ea58421 // add v1, v1, v5
-	WORD $0x4ea68442 // add v2, v2, v6
-	WORD $0x4ea78463 // add v3, v3, v7
-	WORD $0x4ea28400 // add v0, v0, v2
-	WORD $0x4ea38421 // add v1, v1, v3
-	WORD $0x4ea18400 // add v0, v0, v1
+	WORD $0x4ea88410 // add v16, v0, v8
+	WORD $0x4ea98431 // add v17, v1, v9
+	WORD $0x4eaa8452 // add v18, v2, v10
+	WORD $0x4eab8473 // add v19, v3, v11
+	WORD $0x4eac8494 // add v20, v4, v12
+	WORD $0x4ead84b5 // add v21, v5, v13
+	WORD $0x4eae84d6 // add v22, v6, v14
+	WORD $0x4eaf84f7 // add v23, v7, v15
+	WORD $0x4eb48610 // add v16, v16, v20
+	WORD $0x4eb58631 // add v17, v17, v21
+	WORD $0x4eb68652 // add v18, v18, v22
+	WORD $0x4eb78673 // add v19, v19, v23
+	WORD $0x4eb28610 // add v16, v16, v18
+	WORD $0x4eb38631 // add v17, v17, v19
+	WORD $0x4eb18610 // add v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe8400 // add v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe8610 // add v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -6193,24 +6342,24 @@ TEXT fold_mul_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea89c00 // mul v0, v0, v8
-	WORD $0x4ea99c21 // mul v1, v1, v9
-	WORD $0x4eaa9c42 // mul v2, v2, v10
-	WORD $0x4eab9c63 // mul v3, v3, v11
-	WORD $0x4eac9c84 // mul v4, v4, v12
-	WORD $0x4ead9ca5 // mul v5, v5, v13
-	WORD $0x4eae9cc6 // mul v6, v6, v14
-	WORD $0x4eaf9ce7 // mul v7, v7, v15
-	WORD $0x4ea49c00 // mul v0, v0, v4
-	WORD $0x4ea59c21 // mul v1, v1, v5
-	WORD $0x4ea69c42 // mul v2, v2, v6
-	WORD $0x4ea79c63 // mul v3, v3, v7
-	WORD $0x4ea29c00 // mul v0, v0, v2
-	WORD $0x4ea39c21 // mul v1, v1, v3
-	WORD $0x4ea19c00 // mul v0, v0, v1
+	WORD $0x4ea89c10 // mul v16, v0, v8
+	WORD $0x4ea99c31 // mul v17, v1, v9
+	WORD $0x4eaa9c52 // mul v18, v2, v10
+	WORD $0x4eab9c73 // mul v19, v3, v11
+	WORD $0x4eac9c94 // mul v20, v4, v12
+	WORD $0x4ead9cb5 // mul v21, v5, v13
+	WORD $0x4eae9cd6 // mul v22, v6, v14
+	WORD $0x4eaf9cf7 // mul v23, v7, v15
+	WORD $0x4eb49e10 // mul v16, v16, v20
+	WORD $0x4eb59e31 // mul v17, v17, v21
+	WORD $0x4eb69e52 // mul v18, v18, v22
+	WORD $0x4eb79e73 // mul v19, v19, v23
+	WORD $0x4eb29e10 // mul v16, v16, v18
+	WORD $0x4eb39e31 // mul v17, v17, v19
+	WORD $0x4eb19e10 // mul v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe9c00 // mul v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe9e10 // mul v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -6690,24 +6839,24 @@ TEXT fold_and_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e281c00 // and v0, v0, v8
-	WORD $0x4e291c21 // and v1, v1, v9
-	WORD $0x4e2a1c42 // and v2, v2, v10
-	WORD $0x4e2b1c63 // and v3, v3, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e2d1ca5 // and v5, v5, v13
-	WORD $0x4e2e1cc6 // and v6, v6, v14
-	WORD $0x4e2f1ce7 // and v7, v7, v15
-	WORD $0x4e241c00 // and v0, v0, v4
-	WORD $0x4e251c21 // and v1, v1, v5
-	WORD $0x4e261c42 // and v2, v2, v6
-	WORD $0x4e271c63 // and v3, v3, v7
-	WORD $0x4e221c00 // and v0, v0, v2
-	WORD $0x4e231c21 // and v1, v1, v3
-	WORD $0x4e211c00 // and v0, v0, v1
+	WORD $0x4e281c10 // and v16, v0, v8
+	WORD $0x4e291c31 // and v17, v1, v9
+	WORD $0x4e2a1c52 // and v18, v2, v10
+	WORD $0x4e2b1c73 // and v19, v3, v11
+	WORD $0x4e2c1c94 // and v20, v4, v12
+	WORD $0x4e2d1cb5 // and v21, v5, v13
+	WORD $0x4e2e1cd6 // and v22, v6, v14
+	WORD $0x4e2f1cf7 // and v23, v7, v15
+	WORD $0x4e341e10 // and v16, v16, v20
+	WORD $0x4e351e31 // and v17, v17, v21
+	WORD $0x4e361e52 // and v18, v18, v22
+	WORD $0x4e371e73 // and v19, v19, v23
+	WORD $0x4e321e10 // and v16, v16, v18
+	WORD $0x4e331e31 // and v17, v17, v19
+	WORD $0x4e311e10 // and v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4e3e1c00 // and v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4e3e1e10 // and v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -6925,24 +7074,24 @@ TEXT fold_or_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea81c00 // orr v0, v0, v8
-	WORD $0x4ea91c21 // orr v1, v1, v9
-	WORD $0x4eaa1c42 // orr v2, v2, v10
-	WORD $0x4eab1c63 // orr v3, v3, v11
-	WORD $0x4eac1c84 // orr v4, v4, v12
-	WORD $0x4ead1ca5 // orr v5, v5, v13
-	WORD $0x4eae1cc6 // orr v6, v6, v14
-	WORD $0x4eaf1ce7 // orr v7, v7, v15
-	WORD $0x4ea41c00 // orr v0, v0, v4
-	WORD $0x4ea51c21 // orr v1, v1, v5
-	WORD $0x4ea61c42 // orr v2, v2, v6
-	WORD $0x4ea71c63 // orr v3, v3, v7
-	WORD $0x4ea21c00 // orr v0, v0, v2
-	WORD $0x4ea31c21 // orr v1, v1, v3
-	WORD $0x4ea11c00 // orr v0, v0, v1
+	WORD $0x4ea81c10 // orr v16, v0, v8
+	WORD $0x4ea91c31 // orr v17, v1, v9
+	WORD $0x4eaa1c52 // orr v18, v2, v10
+	WORD $0x4eab1c73 // orr v19, v3, v11
+	WORD $0x4eac1c94 // orr v20, v4, v12
+	WORD $0x4ead1cb5 // orr v21, v5, v13
+	WORD $0x4eae1cd6 // orr v22, v6, v14
+	WORD $0x4eaf1cf7 // orr v23, v7, v15
+	WORD $0x4eb41e10 // orr v16, v16, v20
+	WORD $0x4eb51e31 // orr v17, v17, v21
+	WORD $0x4eb61e52 // orr v18, v18, v22
+	WORD $0x4eb71e73 // orr v19, v19, v23
+	WORD $0x4eb21e10 // orr v16, v16, v18
+	WORD $0x4eb31e31 // orr v17, v17, v19
+	WORD $0x4eb11e10 // orr v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe1c00 // orr v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe1e10 // orr v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -7160,24 +7309,24 @@ TEXT fold_xor_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6e281c00 // eor v0, v0, v8
-	WORD $0x6e291c21 // eor v1, v1, v9
-	WORD $0x6e2a1c42 // eor v2, v2, v10
-	WORD $0x6e2b1c63 // eor v3, v3, v11
-	WORD $0x6e2c1c84 // eor v4, v4, v12
-	WORD $0x6e2d1ca5 // eor v5, v5, v13
-	WORD $0x6e2e1cc6 // eor v6, v6, v14
-	WORD $0x6e2f1ce7 // eor v7, v7, v15
-	WORD $0x6e241c00 // eor v0, v0, v4
-	WORD $0x6e251c21 // eor v1, v1, v5
-	WORD $0x6e261c42 // eor v2, v2, v6
-	WORD $0x6e271c63 // eor v3, v3, v7
-	WORD $0x6e221c00 // eor v0, v0, v2
-	WORD $0x6e231c21 // eor v1, v1, v3
-	WORD $0x6e211c00 // eor v0, v0, v1
+	WORD $0x6e281c10 // eor v16, v0, v8
+	WORD $0x6e291c31 // eor v17, v1, v9
+	WORD $0x6e2a1c52 // eor v18, v2, v10
+	WORD $0x6e2b1c73 // eor v19, v3, v11
+	WORD $0x6e2c1c94 // eor v20, v4, v12
+	WORD $0x6e2d1cb5 // eor v21, v5, v13
+	WORD $0x6e2e1cd6 // eor v22, v6, v14
+	WORD $0x6e2f1cf7 // eor v23, v7, v15
+	WORD $0x6e341e10 // eor v16, v16, v20
+	WORD $0x6e351e31 // eor v17, v17, v21
+	WORD $0x6e361e52 // eor v18, v18, v22
+	WORD $0x6e371e73 // eor v19, v19, v23
+	WORD $0x6e321e10 // eor v16, v16, v18
+	WORD $0x6e331e31 // eor v17, v17, v19
+	WORD $0x6e311e10 // eor v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6e3e1c00 // eor v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6e3e1e10 // eor v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -7925,24 +8074,24 @@ TEXT fold_umin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6ea86c00 // umin v0, v0, v8
-	WORD $0x6ea96c21 // umin v1, v1, v9
-	WORD $0x6eaa6c42 // umin v2, v2, v10
-	WORD $0x6eab6c63 // umin v3, v3, v11
-	WORD $0x6eac6c84 // umin v4, v4, v12
-	WORD $0x6ead6ca5 // umin v5, v5, v13
-	WORD $0x6eae6cc6 // umin v6, v6, v14
-	WORD $0x6eaf6ce7 // umin v7, v7, v15
-	WORD $0x6ea46c00 // umin v0, v0, v4
-	WORD $0x6ea56c21 // umin v1, v1, v5
-	WORD $0x6ea66c42 // umin v2, v2, v6
-	WORD $0x6ea76c63 // umin v3, v3, v7
-	WORD $0x6ea26c00 // umin v0, v0, v2
-	WORD $0x6ea36c21 // umin v1, v1, v3
-	WORD $0x6ea16c00 // umin v0, v0, v1
+	WORD $0x6ea86c10 // umin v16, v0, v8
+	WORD $0x6ea96c31 // umin v17, v1, v9
+	WORD $0x6eaa6c52 // umin v18, v2, v10
+	WORD $0x6eab6c73 // umin v19, v3, v11
+	WORD $0x6eac6c94 // umin v20, v4, v12
+	WORD $0x6ead6cb5 // umin v21, v5, v13
+	WORD $0x6eae6cd6 // umin v22, v6, v14
+	WORD $0x6eaf6cf7 // umin v23, v7, v15
+	WORD $0x6eb46e10 // umin v16, v16, v20
+	WORD $0x6eb56e31 // umin v17, v17, v21
+	WORD $0x6eb66e52 // umin v18, v18, v22
+	WORD $0x6eb76e73 // umin v19, v19, v23
+	WORD $0x6eb26e10 // umin v16, v16, v18
+	WORD $0x6eb36e31 // umin v17, v17, v19
+	WORD $0x6eb16e10 // umin v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6ebe6c00 // umin v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6ebe6e10 // umin v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -8160,24 +8309,24 @@ TEXT fold_umax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6ea86400 // umax v0, v0, v8
-	WORD $0x6ea96421 // umax v1, v1, v9
-	WORD $0x6eaa6442 // umax v2, v2, v10
-	WORD $0x6eab6463 // umax v3, v3, v11
-	WORD $0x6eac6484 // umax v4, v4, v12
-	WORD $0x6ead64a5 // umax v5, v5, v13
-	WORD $0x6eae64c6 // umax v6, v6, v14
-	WORD $0x6eaf64e7 // umax v7, v7, v15
-	WORD $0x6ea46400 // umax v0, v0, v4
-	WORD $0x6ea56421 // umax v1, v1, v5
-	WORD $0x6ea66442 // umax v2, v2, v6
-	WORD $0x6ea76463 // umax v3, v3, v7
-	WORD $0x6ea26400 // umax v0, v0, v2
-	WORD $0x6ea36421 // umax v1, v1, v3
-	WORD $0x6ea16400 // umax v0, v0, v1
+	WORD $0x6ea86410 // umax v16, v0, v8
+	WORD $0x6ea96431 // umax v17, v1, v9
+	WORD $0x6eaa6452 // umax v18, v2, v10
+	WORD $0x6eab6473 // umax v19, v3, v11
+	WORD $0x6eac6494 // umax v20, v4, v12
+	WORD $0x6ead64b5 // umax v21, v5, v13
+	WORD $0x6eae64d6 // umax v22, v6, v14
+	WORD $0x6eaf64f7 // umax v23, v7, v15
+	WORD $0x6eb46610 // umax v16, v16, v20
+	WORD $0x6eb56631 // umax v17, v17, v21
+	WORD $0x6eb66652 // umax v18, v18, v22
+	WORD $0x6eb76673 // umax v19, v19, v23
+	WORD $0x6eb26610 // umax v16, v16, v18
+	WORD $0x6eb36631 // umax v17, v17, v19
+	WORD $0x6eb16610 // umax v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6ebe6400 // umax v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6ebe6610 // umax v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -8395,24 +8544,24 @@ TEXT fold_smin_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea86c00 // smin v0, v0, v8
-	WORD $0x4ea96c21 // smin v1, v1, v9
-	WORD $0x4eaa6c42 // smin v2, v2, v10
-	WORD $0x4eab6c63 // smin v3, v3, v11
-	WORD $0x4eac6c84 // smin v4, v4, v12
-	WORD $0x4ead6ca5 // smin v5, v5, v13
-	WORD $0x4eae6cc6 // smin v6, v6, v14
-	WORD $0x4eaf6ce7 // smin v7, v7, v15
-	WORD $0x4ea46c00 // smin v0, v0, v4
-	WORD $0x4ea56c21 // smin v1, v1, v5
-	WORD $0x4ea66c42 // smin v2, v2, v6
-	WORD $0x4ea76c63 // smin v3, v3, v7
-	WORD $0x4ea26c00 // smin v0, v0, v2
-	WORD $0x4ea36c21 // smin v1, v1, v3
-	WORD $0x4ea16c00 // smin v0, v0, v1
+	WORD $0x4ea86c10 // smin v16, v0, v8
+	WORD $0x4ea96c31 // smin v17, v1, v9
+	WORD $0x4eaa6c52 // smin v18, v2, v10
+	WORD $0x4eab6c73 // smin v19, v3, v11
+	WORD $0x4eac6c94 // smin v20, v4, v12
+	WORD $0x4ead6cb5 // smin v21, v5, v13
+	WORD $0x4eae6cd6 // smin v22, v6, v14
+	WORD $0x4eaf6cf7 // smin v23, v7, v15
+	WORD $0x4eb46e10 // smin v16, v16, v20
+	WORD $0x4eb56e31 // smin v17, v17, v21
+	WORD $0x4eb66e52 // smin v18, v18, v22
+	WORD $0x4eb76e73 // smin v19, v19, v23
+	WORD $0x4eb26e10 // smin v16, v16, v18
+	WORD $0x4eb36e31 // smin v17, v17, v19
+	WORD $0x4eb16e10 // smin v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe6c00 // smin v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe6e10 // smin v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -8630,24 +8779,24 @@ TEXT fold_smax_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea86400 // smax v0, v0, v8
-	WORD $0x4ea96421 // smax v1, v1, v9
-	WORD $0x4eaa6442 // smax v2, v2, v10
-	WORD $0x4eab6463 // smax v3, v3, v11
-	WORD $0x4eac6484 // smax v4, v4, v12
-	WORD $0x4ead64a5 // smax v5, v5, v13
-	WORD $0x4eae64c6 // smax v6, v6, v14
-	WORD $0x4eaf64e7 // smax v7, v7, v15
-	WORD $0x4ea46400 // smax v0, v0, v4
-	WORD $0x4ea56421 // smax v1, v1, v5
-	WORD $0x4ea66442 // smax v2, v2, v6
-	WORD $0x4ea76463 // smax v3, v3, v7
-	WORD $0x4ea26400 // smax v0, v0, v2
-	WORD $0x4ea36421 // smax v1, v1, v3
-	WORD $0x4ea16400 // smax v0, v0, v1
+	WORD $0x4ea86410 // smax v16, v0, v8
+	WORD $0x4ea96431 // smax v17, v1, v9
+	WORD $0x4eaa6452 // smax v18, v2, v10
+	WORD $0x4eab6473 // smax v19, v3, v11
+	WORD $0x4eac6494 // smax v20, v4, v12
+	WORD $0x4ead64b5 // smax v21, v5, v13
+	WORD $0x4eae64d6 // smax v22, v6, v14
+	WORD $0x4eaf64f7 // smax v23, v7, v15
+	WORD $0x4eb46610 // smax v16, v16, v20
+	WORD $0x4eb56631 // smax v17, v17, v21
+	WORD $0x4eb66652 // smax v18, v18, v22
+	WORD $0x4eb76673 // smax v19, v19, v23
+	WORD $0x4eb26610 // smax v16, v16, v18
+	WORD $0x4eb36631 // smax v17, v17, v19
+	WORD $0x4eb16610 // smax v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe6400 // smax v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe6610 // smax v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -12897,32 +13046,32 @@ TEXT fold_fadd_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e68d400 // fadd.2d v0, v0, v8
-	WORD $0x4e69d421 // fadd.2d v1, v1, v9
-	WORD $0x4e6ad442 // fadd.2d v2, v2, v10
-	WORD $0x4e6bd463 // fadd.2d v3, v3, v11
-	WORD $0x4e6cd484 // fadd.2d v4, v4, v12
-	WORD $0x4e6dd4a5 // fadd.2d v5, v5, v13
-	WORD $0x4e6ed4c6 // fadd.2d v6, v6, v14
-	WORD $0x4e6fd4e7 // fadd.2d v7, v7, v15
-	WORD $0x4e64d400 // fadd.2d v0, v0, v4
-	WORD $0x4e65d421 // fadd.2d v1, v1, v5
-	WORD $0x4e66d442 // fadd.2d v2, v2, v6
-	WORD $0x4e67d463 // fadd.2d v3, v3, v7
-	WORD $0x4e62d400 // fadd.2d v0, v0, v2
-	WORD $0x4e63d421 // fadd.2d v1, v1, v3
-	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	WORD $0x4e68d410 // fadd.2d v16, v0, v8
+	WORD $0x4e69d431 // fadd.2d v17, v1, v9
+	WORD $0x4e6ad452 // fadd.2d v18, v2, v10
+	WORD $0x4e6bd473 // fadd.2d v19, v3, v11
+	WORD $0x4e6cd494 // fadd.2d v20, v4, v12
+	WORD $0x4e6dd4b5 // fadd.2d v21, v5, v13
+	WORD $0x4e6ed4d6 // fadd.2d v22, v6, v14
+	WORD $0x4e6fd4f7 // fadd.2d v23, v7, v15
+	WORD $0x4e74d610 // fadd.2d v16, v16, v20
+	WORD $0x4e75d631 // fadd.2d v17, v17, v21
+	WORD $0x4e76d652 // fadd.2d v18, v18, v22
+	WORD $0x4e77d673 // fadd.2d v19, v19, v23
+	WORD $0x4e72d610 // fadd.2d v16, v16, v18
+	WORD $0x4e73d631 // fadd.2d v17, v17, v19
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
 	FMOVQ 0(R8), F18
-	WORD $0x4e60d653 // fadd.2d v19, v18, v0
+	WORD $0x4e70d653 // fadd.2d v19, v18, v16
 	FMOVQ F19, 0(R8)
 	WORD $0x4ef2d674 // fsub.2d v20, v19, v18
-	WORD $0x4ef4d400 // fsub.2d v0, v0, v20
+	WORD $0x4ef4d610 // fsub.2d v16, v16, v20
 	WORD $0x4ef4d673 // fsub.2d v19, v19, v20
 	WORD $0x4ef3d652 // fsub.2d v18, v18, v19
-	WORD $0x4e72d400 // fadd.2d v0, v0, v18
+	WORD $0x4e72d610 // fadd.2d v16, v16, v18
 	FMOVQ 16(R8), F30
-	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
-	FMOVQ F0, 16(R8)
+	WORD $0x4e7ed610 // fadd.2d v16, v16, v30
+	FMOVQ F16, 16(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -13252,24 +13401,24 @@ TEXT fold_fmul_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6e68dc00 // fmul.2d v0, v0, v8
-	WORD $0x6e69dc21 // fmul.2d v1, v1, v9
-	WORD $0x6e6adc42 // fmul.2d v2, v2, v10
-	WORD $0x6e6bdc63 // fmul.2d v3, v3, v11
-	WORD $0x6e6cdc84 // fmul.2d v4, v4, v12
-	WORD $0x6e6ddca5 // fmul.2d v5, v5, v13
-	WORD $0x6e6edcc6 // fmul.2d v6, v6, v14
-	WORD $0x6e6fdce7 // fmul.2d v7, v7, v15
-	WORD $0x6e64dc00 // fmul.2d v0, v0, v4
-	WORD $0x6e65dc21 // fmul.2d v1, v1, v5
-	WORD $0x6e66dc42 // fmul.2d v2, v2, v6
-	WORD $0x6e67dc63 // fmul.2d v3, v3, v7
-	WORD $0x6e62dc00 // fmul.2d v0, v0, v2
-	WORD $0x6e63dc21 // fmul.2d v1, v1, v3
-	WORD $0x6e61dc00 // fmul.2d v0, v0, v1
+	WORD $0x6e68dc10 // fmul.2d v16, v0, v8
+	WORD $0x6e69dc31 // fmul.2d v17, v1, v9
+	WORD $0x6e6adc52 // fmul.2d v18, v2, v10
+	WORD $0x6e6bdc73 // fmul.2d v19, v3, v11
+	WORD $0x6e6cdc94 // fmul.2d v20, v4, v12
+	WORD $0x6e6ddcb5 // fmul.2d v21, v5, v13
+	WORD $0x6e6edcd6 // fmul.2d v22, v6, v14
+	WORD $0x6e6fdcf7 // fmul.2d v23, v7, v15
+	WORD $0x6e74de10 // fmul.2d v16, v16, v20
+	WORD $0x6e75de31 // fmul.2d v17, v17, v21
+	WORD $0x6e76de52 // fmul.2d v18, v18, v22
+	WORD $0x6e77de73 // fmul.2d v19, v19, v23
+	WORD $0x6e72de10 // fmul.2d v16, v16, v18
+	WORD $0x6e73de31 // fmul.2d v17, v17, v19
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6e7ede10 // fmul.2d v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -13652,24 +13801,24 @@ TEXT fold_fmin_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ee8f400 // fmin.2d v0, v0, v8
-	WORD $0x4ee9f421 // fmin.2d v1, v1, v9
-	WORD $0x4eeaf442 // fmin.2d v2, v2, v10
-	WORD $0x4eebf463 // fmin.2d v3, v3, v11
-	WORD $0x4eecf484 // fmin.2d v4, v4, v12
-	WORD $0x4eedf4a5 // fmin.2d v5, v5, v13
-	WORD $0x4eeef4c6 // fmin.2d v6, v6, v14
-	WORD $0x4eeff4e7 // fmin.2d v7, v7, v15
-	WORD $0x4ee4f400 // fmin.2d v0, v0, v4
-	WORD $0x4ee5f421 // fmin.2d v1, v1, v5
-	WORD $0x4ee6f442 // fmin.2d v2, v2, v6
-	WORD $0x4ee7f463 // fmin.2d v3, v3, v7
-	WORD $0x4ee2f400 // fmin.2d v0, v0, v2
-	WORD $0x4ee3f421 // fmin.2d v1, v1, v3
-	WORD $0x4ee1f400 // fmin.2d v0, v0, v1
+	WORD $0x4ee8f410 // fmin.2d v16, v0, v8
+	WORD $0x4ee9f431 // fmin.2d v17, v1, v9
+	WORD $0x4eeaf452 // fmin.2d v18, v2, v10
+	WORD $0x4eebf473 // fmin.2d v19, v3, v11
+	WORD $0x4eecf494 // fmin.2d v20, v4, v12
+	WORD $0x4eedf4b5 // fmin.2d v21, v5, v13
+	WORD $0x4eeef4d6 // fmin.2d v22, v6, v14
+	WORD $0x4eeff4f7 // fmin.2d v23, v7, v15
+	WORD $0x4ef4f610 // fmin.2d v16, v16, v20
+	WORD $0x4ef5f631 // fmin.2d v17, v17, v21
+	WORD $0x4ef6f652 // fmin.2d v18, v18, v22
+	WORD $0x4ef7f673 // fmin.2d v19, v19, v23
+	WORD $0x4ef2f610 // fmin.2d v16, v16, v18
+	WORD $0x4ef3f631 // fmin.2d v17, v17, v19
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4efef400 // fmin.2d v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4efef610 // fmin.2d v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -13855,24 +14004,24 @@ TEXT fold_fmax_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e68f400 // fmax.2d v0, v0, v8
-	WORD $0x4e69f421 // fmax.2d v1, v1, v9
-	WORD $0x4e6af442 // fmax.2d v2, v2, v10
-	WORD $0x4e6bf463 // fmax.2d v3, v3, v11
-	WORD $0x4e6cf484 // fmax.2d v4, v4, v12
-	WORD $0x4e6df4a5 // fmax.2d v5, v5, v13
-	WORD $0x4e6ef4c6 // fmax.2d v6, v6, v14
-	WORD $0x4e6ff4e7 // fmax.2d v7, v7, v15
-	WORD $0x4e64f400 // fmax.2d v0, v0, v4
-	WORD $0x4e65f421 // fmax.2d v1, v1, v5
-	WORD $0x4e66f442 // fmax.2d v2, v2, v6
-	WORD $0x4e67f463 // fmax.2d v3, v3, v7
-	WORD $0x4e62f400 // fmax.2d v0, v0, v2
-	WORD $0x4e63f421 // fmax.2d v1, v1, v3
-	WORD $0x4e61f400 // fmax.2d v0, v0, v1
+	WORD $0x4e68f410 // fmax.2d v16, v0, v8
+	WORD $0x4e69f431 // fmax.2d v17, v1, v9
+	WORD $0x4e6af452 // fmax.2d v18, v2, v10
+	WORD $0x4e6bf473 // fmax.2d v19, v3, v11
+	WORD $0x4e6cf494 // fmax.2d v20, v4, v12
+	WORD $0x4e6df4b5 // fmax.2d v21, v5, v13
+	WORD $0x4e6ef4d6 // fmax.2d v22, v6, v14
+	WORD $0x4e6ff4f7 // fmax.2d v23, v7, v15
+	WORD $0x4e74f610 // fmax.2d v16, v16, v20
+	WORD $0x4e75f631 // fmax.2d v17, v17, v21
+	WORD $0x4e76f652 // fmax.2d v18, v18, v22
+	WORD $0x4e77f673 // fmax.2d v19, v19, v23
+	WORD $0x4e72f610 // fmax.2d v16, v16, v18
+	WORD $0x4e73f631 // fmax.2d v17, v17, v19
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4e7ef400 // fmax.2d v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4e7ef610 // fmax.2d v16, v16, v30
+	FMOVQ F16, 0(R8)
 	ADD $16, R0
 	MOVD (R0), R10
 	JMP (R10)
@@ -14687,27 +14836,27 @@ TEXT fold_fadd_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e28d400 // fadd v0, v0, v8
-	WORD $0x4e29d421 // fadd v1, v1, v9
-	WORD $0x4e2ad442 // fadd v2, v2, v10
-	WORD $0x4e2bd463 // fadd v3, v3, v11
-	WORD $0x4e2cd484 // fadd v4, v4, v12
-	WORD $0x4e2dd4a5 // fadd v5, v5, v13
-	WORD $0x4e2ed4c6 // fadd v6, v6, v14
-	WORD $0x4e2fd4e7 // fadd v7, v7, v15
-	WORD $0x4e24d400 // fadd v0, v0, v4
-	WORD $0x4e25d421 // fadd v1, v1, v5
-	WORD $0x4e26d442 // fadd v2, v2, v6
-	WORD $0x4e27d463 // fadd v3, v3, v7
-	WORD $0x4e22d400 // fadd v0, v0, v2
-	WORD $0x4e23d421 // fadd v1, v1, v3
-	WORD $0x4e21d400 // fadd v0, v0, v1
-	WORD $0x4e617801 // fcvtl2 v1, v0
-	WORD $0x0e617800 // fcvtl v0, v0
-	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	WORD $0x4e28d410 // fadd v16, v0, v8
+	WORD $0x4e29d431 // fadd v17, v1, v9
+	WORD $0x4e2ad452 // fadd v18, v2, v10
+	WORD $0x4e2bd473 // fadd v19, v3, v11
+	WORD $0x4e2cd494 // fadd v20, v4, v12
+	WORD $0x4e2dd4b5 // fadd v21, v5, v13
+	WORD $0x4e2ed4d6 // fadd v22, v6, v14
+	WORD $0x4e2fd4f7 // fadd v23, v7, v15
+	WORD $0x4e34d610 // fadd v16, v16, v20
+	WORD $0x4e35d631 // fadd v17, v17, v21
+	WORD $0x4e36d652 // fadd v18, v18, v22
+	WORD $0x4e37d673 // fadd v19, v19, v23
+	WORD $0x4e32d610 // fadd v16, v16, v18
+	WORD $0x4e33d631 // fadd v17, v17, v19
+	WORD $0x4e31d610 // fadd v16, v16, v17
+	WORD $0x4e617a11 // fcvtl2 v17, v16
+	WORD $0x0e617a10 // fcvtl v16, v16
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
 	FMOVQ 0(R8), F31
-	WORD $0x4e7fd400 // fadd.2d v0, v0, v31
-	FMOVQ F0, 0(R8)
+	WORD $0x4e7fd610 // fadd.2d v16, v16, v31
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14725,24 +14874,24 @@ TEXT fold_fmul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6e28dc00 // fmul v0, v0, v8
-	WORD $0x6e29dc21 // fmul v1, v1, v9
-	WORD $0x6e2adc42 // fmul v2, v2, v10
-	WORD $0x6e2bdc63 // fmul v3, v3, v11
-	WORD $0x6e2cdc84 // fmul v4, v4, v12
-	WORD $0x6e2ddca5 // fmul v5, v5, v13
-	WORD $0x6e2edcc6 // fmul v6, v6, v14
-	WORD $0x6e2fdce7 // fmul v7, v7, v15
-	WORD $0x6e24dc00 // fmul v0, v0, v4
-	WORD $0x6e25dc21 // fmul v1, v1, v5
-	WORD $0x6e26dc42 // fmul v2, v2, v6
-	WORD $0x6e27dc63 // fmul v3, v3, v7
-	WORD $0x6e22dc00 // fmul v0, v0, v2
-	WORD $0x6e23dc21 // fmul v1, v1, v3
-	WORD $0x6e21dc00 // fmul v0, v0, v1
+	WORD $0x6e28dc10 // fmul v16, v0, v8
+	WORD $0x6e29dc31 // fmul v17, v1, v9
+	WORD $0x6e2adc52 // fmul v18, v2, v10
+	WORD $0x6e2bdc73 // fmul v19, v3, v11
+	WORD $0x6e2cdc94 // fmul v20, v4, v12
+	WORD $0x6e2ddcb5 // fmul v21, v5, v13
+	WORD $0x6e2edcd6 // fmul v22, v6, v14
+	WORD $0x6e2fdcf7 // fmul v23, v7, v15
+	WORD $0x6e34de10 // fmul v16, v16, v20
+	WORD $0x6e35de31 // fmul v17, v17, v21
+	WORD $0x6e36de52 // fmul v18, v18, v22
+	WORD $0x6e37de73 // fmul v19, v19, v23
+	WORD $0x6e32de10 // fmul v16, v16, v18
+	WORD $0x6e33de31 // fmul v17, v17, v19
+	WORD $0x6e31de10 // fmul v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6e3edc00 // fmul v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6e3ede10 // fmul v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14760,24 +14909,24 @@ TEXT fold_fmin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea8f400 // fmin v0, v0, v8
-	WORD $0x4ea9f421 // fmin v1, v1, v9
-	WORD $0x4eaaf442 // fmin v2, v2, v10
-	WORD $0x4eabf463 // fmin v3, v3, v11
-	WORD $0x4eacf484 // fmin v4, v4, v12
-	WORD $0x4eadf4a5 // fmin v5, v5, v13
-	WORD $0x4eaef4c6 // fmin v6, v6, v14
-	WORD $0x4eaff4e7 // fmin v7, v7, v15
-	WORD $0x4ea4f400 // fmin v0, v0, v4
-	WORD $0x4ea5f421 // fmin v1, v1, v5
-	WORD $0x4ea6f442 // fmin v2, v2, v6
-	WORD $0x4ea7f463 // fmin v3, v3, v7
-	WORD $0x4ea2f400 // fmin v0, v0, v2
-	WORD $0x4ea3f421 // fmin v1, v1, v3
-	WORD $0x4ea1f400 // fmin v0, v0, v1
+	WORD $0x4ea8f410 // fmin v16, v0, v8
+	WORD $0x4ea9f431 // fmin v17, v1, v9
+	WORD $0x4eaaf452 // fmin v18, v2, v10
+	WORD $0x4eabf473 // fmin v19, v3, v11
+	WORD $0x4eacf494 // fmin v20, v4, v12
+	WORD $0x4eadf4b5 // fmin v21, v5, v13
+	WORD $0x4eaef4d6 // fmin v22, v6, v14
+	WORD $0x4eaff4f7 // fmin v23, v7, v15
+	WORD $0x4eb4f610 // fmin v16, v16, v20
+	WORD $0x4eb5f631 // fmin v17, v17, v21
+	WORD $0x4eb6f652 // fmin v18, v18, v22
+	WORD $0x4eb7f673 // fmin v19, v19, v23
+	WORD $0x4eb2f610 // fmin v16, v16, v18
+	WORD $0x4eb3f631 // fmin v17, v17, v19
+	WORD $0x4eb1f610 // fmin v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebef400 // fmin v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebef610 // fmin v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14795,24 +14944,24 @@ TEXT fold_fmax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e28f400 // fmax v0, v0, v8
-	WORD $0x4e29f421 // fmax v1, v1, v9
-	WORD $0x4e2af442 // fmax v2, v2, v10
-	WORD $0x4e2bf463 // fmax v3, v3, v11
-	WORD $0x4e2cf484 // fmax v4, v4, v12
-	WORD $0x4e2df4a5 // fmax v5, v5, v13
-	WORD $0x4e2ef4c6 // fmax v6, v6, v14
-	WORD $0x4e2ff4e7 // fmax v7, v7, v15
-	WORD $0x4e24f400 // fmax v0, v0, v4
-	WORD $0x4e25f421 // fmax v1, v1, v5
-	WORD $0x4e26f442 // fmax v2, v2, v6
-	WORD $0x4e27f463 // fmax v3, v3, v7
-	WORD $0x4e22f400 // fmax v0, v0, v2
-	WORD $0x4e23f421 // fmax v1, v1, v3
-	WORD $0x4e21f400 // fmax v0, v0, v1
+	WORD $0x4e28f410 // fmax v16, v0, v8
+	WORD $0x4e29f431 // fmax v17, v1, v9
+	WORD $0x4e2af452 // fmax v18, v2, v10
+	WORD $0x4e2bf473 // fmax v19, v3, v11
+	WORD $0x4e2cf494 // fmax v20, v4, v12
+	WORD $0x4e2df4b5 // fmax v21, v5, v13
+	WORD $0x4e2ef4d6 // fmax v22, v6, v14
+	WORD $0x4e2ff4f7 // fmax v23, v7, v15
+	WORD $0x4e34f610 // fmax v16, v16, v20
+	WORD $0x4e35f631 // fmax v17, v17, v21
+	WORD $0x4e36f652 // fmax v18, v18, v22
+	WORD $0x4e37f673 // fmax v19, v19, v23
+	WORD $0x4e32f610 // fmax v16, v16, v18
+	WORD $0x4e33f631 // fmax v17, v17, v19
+	WORD $0x4e31f610 // fmax v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4e3ef400 // fmax v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4e3ef610 // fmax v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14830,24 +14979,24 @@ TEXT fold_add_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea88400 // add v0, v0, v8
-	WORD $0x4ea98421 // add v1, v1, v9
-	WORD $0x4eaa8442 // add v2, v2, v10
-	WORD $0x4eab8463 // add v3, v3, v11
-	WORD $0x4eac8484 // add v4, v4, v12
-	WORD $0x4ead84a5 // add v5, v5, v13
-	WORD $0x4eae84c6 // add v6, v6, v14
-	WORD $0x4eaf84e7 // add v7, v7, v15
-	WORD $0x4ea48400 // add v0, v0, v4
-	WORD $0x4ea58421 // add v1, v1, v5
-	WORD $0x4ea68442 // add v2, v2, v6
-	WORD $0x4ea78463 // add v3, v3, v7
-	WORD $0x4ea28400 // add v0, v0, v2
-	WORD $0x4ea38421 // add v1, v1, v3
-	WORD $0x4ea18400 // add v0, v0, v1
+	WORD $0x4ea88410 // add v16, v0, v8
+	WORD $0x4ea98431 // add v17, v1, v9
+	WORD $0x4eaa8452 // add v18, v2, v10
+	WORD $0x4eab8473 // add v19, v3, v11
+	WORD $0x4eac8494 // add v20, v4, v12
+	WORD $0x4ead84b5 // add v21, v5, v13
+	WORD $0x4eae84d6 // add v22, v6, v14
+	WORD $0x4eaf84f7 // add v23, v7, v15
+	WORD $0x4eb48610 // add v16, v16, v20
+	WORD $0x4eb58631 // add v17, v17, v21
+	WORD $0x4eb68652 // add v18, v18, v22
+	WORD $0x4eb78673 // add v19, v19, v23
+	WORD $0x4eb28610 // add v16, v16, v18
+	WORD $0x4eb38631 // add v17, v17, v19
+	WORD $0x4eb18610 // add v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe8400 // add v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe8610 // add v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14865,24 +15014,24 @@ TEXT fold_mul_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea89c00 // mul v0, v0, v8
-	WORD $0x4ea99c21 // mul v1, v1, v9
-	WORD $0x4eaa9c42 // mul v2, v2, v10
-	WORD $0x4eab9c63 // mul v3, v3, v11
-	WORD $0x4eac9c84 // mul v4, v4, v12
-	WORD $0x4ead9ca5 // mul v5, v5, v13
-	WORD $0x4eae9cc6 // mul v6, v6, v14
-	WORD $0x4eaf9ce7 // mul v7, v7, v15
-	WORD $0x4ea49c00 // mul v0, v0, v4
-	WORD $0x4ea59c21 // mul v1, v1, v5
-	WORD $0x4ea69c42 // mul v2, v2, v6
-	WORD $0x4ea79c63 // mul v3, v3, v7
-	WORD $0x4ea29c00 // mul v0, v0, v2
-	WORD $0x4ea39c21 // mul v1, v1, v3
-	WORD $0x4ea19c00 // mul v0, v0, v1
+	WORD $0x4ea89c10 // mul v16, v0, v8
+	WORD $0x4ea99c31 // mul v17, v1, v9
+	WORD $0x4eaa9c52 // mul v18, v2, v10
+	WORD $0x4eab9c73 // mul v19, v3, v11
+	WORD $0x4eac9c94 // mul v20, v4, v12
+	WORD $0x4ead9cb5 // mul v21, v5, v13
+	WORD $0x4eae9cd6 // mul v22, v6, v14
+	WORD $0x4eaf9cf7 // mul v23, v7, v15
+	WORD $0x4eb49e10 // mul v16, v16, v20
+	WORD $0x4eb59e31 // mul v17, v17, v21
+	WORD $0x4eb69e52 // mul v18, v18, v22
+	WORD $0x4eb79e73 // mul v19, v19, v23
+	WORD $0x4eb29e10 // mul v16, v16, v18
+	WORD $0x4eb39e31 // mul v17, v17, v19
+	WORD $0x4eb19e10 // mul v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe9c00 // mul v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe9e10 // mul v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14900,24 +15049,24 @@ TEXT fold_and_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e281c00 // and v0, v0, v8
-	WORD $0x4e291c21 // and v1, v1, v9
-	WORD $0x4e2a1c42 // and v2, v2, v10
-	WORD $0x4e2b1c63 // and v3, v3, v11
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e2d1ca5 // and v5, v5, v13
-	WORD $0x4e2e1cc6 // and v6, v6, v14
-	WORD $0x4e2f1ce7 // and v7, v7, v15
-	WORD $0x4e241c00 // and v0, v0, v4
-	WORD $0x4e251c21 // and v1, v1, v5
-	WORD $0x4e261c42 // and v2, v2, v6
-	WORD $0x4e271c63 // and v3, v3, v7
-	WORD $0x4e221c00 // and v0, v0, v2
-	WORD $0x4e231c21 // and v1, v1, v3
-	WORD $0x4e211c00 // and v0, v0, v1
+	WORD $0x4e281c10 // and v16, v0, v8
+	WORD $0x4e291c31 // and v17, v1, v9
+	WORD $0x4e2a1c52 // and v18, v2, v10
+	WORD $0x4e2b1c73 // and v19, v3, v11
+	WORD $0x4e2c1c94 // and v20, v4, v12
+	WORD $0x4e2d1cb5 // and v21, v5, v13
+	WORD $0x4e2e1cd6 // and v22, v6, v14
+	WORD $0x4e2f1cf7 // and v23, v7, v15
+	WORD $0x4e341e10 // and v16, v16, v20
+	WORD $0x4e351e31 // and v17, v17, v21
+	WORD $0x4e361e52 // and v18, v18, v22
+	WORD $0x4e371e73 // and v19, v19, v23
+	WORD $0x4e321e10 // and v16, v16, v18
+	WORD $0x4e331e31 // and v17, v17, v19
+	WORD $0x4e311e10 // and v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4e3e1c00 // and v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4e3e1e10 // and v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14935,24 +15084,24 @@ TEXT fold_or_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea81c00 // orr v0, v0, v8
-	WORD $0x4ea91c21 // orr v1, v1, v9
-	WORD $0x4eaa1c42 // orr v2, v2, v10
-	WORD $0x4eab1c63 // orr v3, v3, v11
-	WORD $0x4eac1c84 // orr v4, v4, v12
-	WORD $0x4ead1ca5 // orr v5, v5, v13
-	WORD $0x4eae1cc6 // orr v6, v6, v14
-	WORD $0x4eaf1ce7 // orr v7, v7, v15
-	WORD $0x4ea41c00 // orr v0, v0, v4
-	WORD $0x4ea51c21 // orr v1, v1, v5
-	WORD $0x4ea61c42 // orr v2, v2, v6
-	WORD $0x4ea71c63 // orr v3, v3, v7
-	WORD $0x4ea21c00 // orr v0, v0, v2
-	WORD $0x4ea31c21 // orr v1, v1, v3
-	WORD $0x4ea11c00 // orr v0, v0, v1
+	WORD $0x4ea81c10 // orr v16, v0, v8
+	WORD $0x4ea91c31 // orr v17, v1, v9
+	WORD $0x4eaa1c52 // orr v18, v2, v10
+	WORD $0x4eab1c73 // orr v19, v3, v11
+	WORD $0x4eac1c94 // orr v20, v4, v12
+	WORD $0x4ead1cb5 // orr v21, v5, v13
+	WORD $0x4eae1cd6 // orr v22, v6, v14
+	WORD $0x4eaf1cf7 // orr v23, v7, v15
+	WORD $0x4eb41e10 // orr v16, v16, v20
+	WORD $0x4eb51e31 // orr v17, v17, v21
+	WORD $0x4eb61e52 // orr v18, v18, v22
+	WORD $0x4eb71e73 // orr v19, v19, v23
+	WORD $0x4eb21e10 // orr v16, v16, v18
+	WORD $0x4eb31e31 // orr v17, v17, v19
+	WORD $0x4eb11e10 // orr v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe1c00 // orr v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe1e10 // orr v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -14970,24 +15119,24 @@ TEXT fold_xor_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6e281c00 // eor v0, v0, v8
-	WORD $0x6e291c21 // eor v1, v1, v9
-	WORD $0x6e2a1c42 // eor v2, v2, v10
-	WORD $0x6e2b1c63 // eor v3, v3, v11
-	WORD $0x6e2c1c84 // eor v4, v4, v12
-	WORD $0x6e2d1ca5 // eor v5, v5, v13
-	WORD $0x6e2e1cc6 // eor v6, v6, v14
-	WORD $0x6e2f1ce7 // eor v7, v7, v15
-	WORD $0x6e241c00 // eor v0, v0, v4
-	WORD $0x6e251c21 // eor v1, v1, v5
-	WORD $0x6e261c42 // eor v2, v2, v6
-	WORD $0x6e271c63 // eor v3, v3, v7
-	WORD $0x6e221c00 // eor v0, v0, v2
-	WORD $0x6e231c21 // eor v1, v1, v3
-	WORD $0x6e211c00 // eor v0, v0, v1
+	WORD $0x6e281c10 // eor v16, v0, v8
+	WORD $0x6e291c31 // eor v17, v1, v9
+	WORD $0x6e2a1c52 // eor v18, v2, v10
+	WORD $0x6e2b1c73 // eor v19, v3, v11
+	WORD $0x6e2c1c94 // eor v20, v4, v12
+	WORD $0x6e2d1cb5 // eor v21, v5, v13
+	WORD $0x6e2e1cd6 // eor v22, v6, v14
+	WORD $0x6e2f1cf7 // eor v23, v7, v15
+	WORD $0x6e341e10 // eor v16, v16, v20
+	WORD $0x6e351e31 // eor v17, v17, v21
+	WORD $0x6e361e52 // eor v18, v18, v22
+	WORD $0x6e371e73 // eor v19, v19, v23
+	WORD $0x6e321e10 // eor v16, v16, v18
+	WORD $0x6e331e31 // eor v17, v17, v19
+	WORD $0x6e311e10 // eor v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6e3e1c00 // eor v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6e3e1e10 // eor v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15005,24 +15154,24 @@ TEXT fold_umin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6ea86c00 // umin v0, v0, v8
-	WORD $0x6ea96c21 // umin v1, v1, v9
-	WORD $0x6eaa6c42 // umin v2, v2, v10
-	WORD $0x6eab6c63 // umin v3, v3, v11
-	WORD $0x6eac6c84 // umin v4, v4, v12
-	WORD $0x6ead6ca5 // umin v5, v5, v13
-	WORD $0x6eae6cc6 // umin v6, v6, v14
-	WORD $0x6eaf6ce7 // umin v7, v7, v15
-	WORD $0x6ea46c00 // umin v0, v0, v4
-	WORD $0x6ea56c21 // umin v1, v1, v5
-	WORD $0x6ea66c42 // umin v2, v2, v6
-	WORD $0x6ea76c63 // umin v3, v3, v7
-	WORD $0x6ea26c00 // umin v0, v0, v2
-	WORD $0x6ea36c21 // umin v1, v1, v3
-	WORD $0x6ea16c00 // umin v0, v0, v1
+	WORD $0x6ea86c10 // umin v16, v0, v8
+	WORD $0x6ea96c31 // umin v17, v1, v9
+	WORD $0x6eaa6c52 // umin v18, v2, v10
+	WORD $0x6eab6c73 // umin v19, v3, v11
+	WORD $0x6eac6c94 // umin v20, v4, v12
+	WORD $0x6ead6cb5 // umin v21, v5, v13
+	WORD $0x6eae6cd6 // umin v22, v6, v14
+	WORD $0x6eaf6cf7 // umin v23, v7, v15
+	WORD $0x6eb46e10 // umin v16, v16, v20
+	WORD $0x6eb56e31 // umin v17, v17, v21
+	WORD $0x6eb66e52 // umin v18, v18, v22
+	WORD $0x6eb76e73 // umin v19, v19, v23
+	WORD $0x6eb26e10 // umin v16, v16, v18
+	WORD $0x6eb36e31 // umin v17, v17, v19
+	WORD $0x6eb16e10 // umin v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6ebe6c00 // umin v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6ebe6e10 // umin v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15040,24 +15189,24 @@ TEXT fold_umax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6ea86400 // umax v0, v0, v8
-	WORD $0x6ea96421 // umax v1, v1, v9
-	WORD $0x6eaa6442 // umax v2, v2, v10
-	WORD $0x6eab6463 // umax v3, v3, v11
-	WORD $0x6eac6484 // umax v4, v4, v12
-	WORD $0x6ead64a5 // umax v5, v5, v13
-	WORD $0x6eae64c6 // umax v6, v6, v14
-	WORD $0x6eaf64e7 // umax v7, v7, v15
-	WORD $0x6ea46400 // umax v0, v0, v4
-	WORD $0x6ea56421 // umax v1, v1, v5
-	WORD $0x6ea66442 // umax v2, v2, v6
-	WORD $0x6ea76463 // umax v3, v3, v7
-	WORD $0x6ea26400 // umax v0, v0, v2
-	WORD $0x6ea36421 // umax v1, v1, v3
-	WORD $0x6ea16400 // umax v0, v0, v1
+	WORD $0x6ea86410 // umax v16, v0, v8
+	WORD $0x6ea96431 // umax v17, v1, v9
+	WORD $0x6eaa6452 // umax v18, v2, v10
+	WORD $0x6eab6473 // umax v19, v3, v11
+	WORD $0x6eac6494 // umax v20, v4, v12
+	WORD $0x6ead64b5 // umax v21, v5, v13
+	WORD $0x6eae64d6 // umax v22, v6, v14
+	WORD $0x6eaf64f7 // umax v23, v7, v15
+	WORD $0x6eb46610 // umax v16, v16, v20
+	WORD $0x6eb56631 // umax v17, v17, v21
+	WORD $0x6eb66652 // umax v18, v18, v22
+	WORD $0x6eb76673 // umax v19, v19, v23
+	WORD $0x6eb26610 // umax v16, v16, v18
+	WORD $0x6eb36631 // umax v17, v17, v19
+	WORD $0x6eb16610 // umax v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6ebe6400 // umax v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6ebe6610 // umax v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15075,24 +15224,24 @@ TEXT fold_smin_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea86c00 // smin v0, v0, v8
-	WORD $0x4ea96c21 // smin v1, v1, v9
-	WORD $0x4eaa6c42 // smin v2, v2, v10
-	WORD $0x4eab6c63 // smin v3, v3, v11
-	WORD $0x4eac6c84 // smin v4, v4, v12
-	WORD $0x4ead6ca5 // smin v5, v5, v13
-	WORD $0x4eae6cc6 // smin v6, v6, v14
-	WORD $0x4eaf6ce7 // smin v7, v7, v15
-	WORD $0x4ea46c00 // smin v0, v0, v4
-	WORD $0x4ea56c21 // smin v1, v1, v5
-	WORD $0x4ea66c42 // smin v2, v2, v6
-	WORD $0x4ea76c63 // smin v3, v3, v7
-	WORD $0x4ea26c00 // smin v0, v0, v2
-	WORD $0x4ea36c21 // smin v1, v1, v3
-	WORD $0x4ea16c00 // smin v0, v0, v1
+	WORD $0x4ea86c10 // smin v16, v0, v8
+	WORD $0x4ea96c31 // smin v17, v1, v9
+	WORD $0x4eaa6c52 // smin v18, v2, v10
+	WORD $0x4eab6c73 // smin v19, v3, v11
+	WORD $0x4eac6c94 // smin v20, v4, v12
+	WORD $0x4ead6cb5 // smin v21, v5, v13
+	WORD $0x4eae6cd6 // smin v22, v6, v14
+	WORD $0x4eaf6cf7 // smin v23, v7, v15
+	WORD $0x4eb46e10 // smin v16, v16, v20
+	WORD $0x4eb56e31 // smin v17, v17, v21
+	WORD $0x4eb66e52 // smin v18, v18, v22
+	WORD $0x4eb76e73 // smin v19, v19, v23
+	WORD $0x4eb26e10 // smin v16, v16, v18
+	WORD $0x4eb36e31 // smin v17, v17, v19
+	WORD $0x4eb16e10 // smin v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe6c00 // smin v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe6e10 // smin v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15110,24 +15259,24 @@ TEXT fold_smax_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ea86400 // smax v0, v0, v8
-	WORD $0x4ea96421 // smax v1, v1, v9
-	WORD $0x4eaa6442 // smax v2, v2, v10
-	WORD $0x4eab6463 // smax v3, v3, v11
-	WORD $0x4eac6484 // smax v4, v4, v12
-	WORD $0x4ead64a5 // smax v5, v5, v13
-	WORD $0x4eae64c6 // smax v6, v6, v14
-	WORD $0x4eaf64e7 // smax v7, v7, v15
-	WORD $0x4ea46400 // smax v0, v0, v4
-	WORD $0x4ea56421 // smax v1, v1, v5
-	WORD $0x4ea66442 // smax v2, v2, v6
-	WORD $0x4ea76463 // smax v3, v3, v7
-	WORD $0x4ea26400 // smax v0, v0, v2
-	WORD $0x4ea36421 // smax v1, v1, v3
-	WORD $0x4ea16400 // smax v0, v0, v1
+	WORD $0x4ea86410 // smax v16, v0, v8
+	WORD $0x4ea96431 // smax v17, v1, v9
+	WORD $0x4eaa6452 // smax v18, v2, v10
+	WORD $0x4eab6473 // smax v19, v3, v11
+	WORD $0x4eac6494 // smax v20, v4, v12
+	WORD $0x4ead64b5 // smax v21, v5, v13
+	WORD $0x4eae64d6 // smax v22, v6, v14
+	WORD $0x4eaf64f7 // smax v23, v7, v15
+	WORD $0x4eb46610 // smax v16, v16, v20
+	WORD $0x4eb56631 // smax v17, v17, v21
+	WORD $0x4eb66652 // smax v18, v18, v22
+	WORD $0x4eb76673 // smax v19, v19, v23
+	WORD $0x4eb26610 // smax v16, v16, v18
+	WORD $0x4eb36631 // smax v17, v17, v19
+	WORD $0x4eb16610 // smax v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4ebe6400 // smax v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4ebe6610 // smax v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15145,32 +15294,32 @@ TEXT fold_fadd_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e68d400 // fadd.2d v0, v0, v8
-	WORD $0x4e69d421 // fadd.2d v1, v1, v9
-	WORD $0x4e6ad442 // fadd.2d v2, v2, v10
-	WORD $0x4e6bd463 // fadd.2d v3, v3, v11
-	WORD $0x4e6cd484 // fadd.2d v4, v4, v12
-	WORD $0x4e6dd4a5 // fadd.2d v5, v5, v13
-	WORD $0x4e6ed4c6 // fadd.2d v6, v6, v14
-	WORD $0x4e6fd4e7 // fadd.2d v7, v7, v15
-	WORD $0x4e64d400 // fadd.2d v0, v0, v4
-	WORD $0x4e65d421 // fadd.2d v1, v1, v5
-	WORD $0x4e66d442 // fadd.2d v2, v2, v6
-	WORD $0x4e67d463 // fadd.2d v3, v3, v7
-	WORD $0x4e62d400 // fadd.2d v0, v0, v2
-	WORD $0x4e63d421 // fadd.2d v1, v1, v3
-	WORD $0x4e61d400 // fadd.2d v0, v0, v1
+	WORD $0x4e68d410 // fadd.2d v16, v0, v8
+	WORD $0x4e69d431 // fadd.2d v17, v1, v9
+	WORD $0x4e6ad452 // fadd.2d v18, v2, v10
+	WORD $0x4e6bd473 // fadd.2d v19, v3, v11
+	WORD $0x4e6cd494 // fadd.2d v20, v4, v12
+	WORD $0x4e6dd4b5 // fadd.2d v21, v5, v13
+	WORD $0x4e6ed4d6 // fadd.2d v22, v6, v14
+	WORD $0x4e6fd4f7 // fadd.2d v23, v7, v15
+	WORD $0x4e74d610 // fadd.2d v16, v16, v20
+	WORD $0x4e75d631 // fadd.2d v17, v17, v21
+	WORD $0x4e76d652 // fadd.2d v18, v18, v22
+	WORD $0x4e77d673 // fadd.2d v19, v19, v23
+	WORD $0x4e72d610 // fadd.2d v16, v16, v18
+	WORD $0x4e73d631 // fadd.2d v17, v17, v19
+	WORD $0x4e71d610 // fadd.2d v16, v16, v17
 	FMOVQ 0(R8), F18
-	WORD $0x4e60d653 // fadd.2d v19, v18, v0
+	WORD $0x4e70d653 // fadd.2d v19, v18, v16
 	FMOVQ F19, 0(R8)
 	WORD $0x4ef2d674 // fsub.2d v20, v19, v18
-	WORD $0x4ef4d400 // fsub.2d v0, v0, v20
+	WORD $0x4ef4d610 // fsub.2d v16, v16, v20
 	WORD $0x4ef4d673 // fsub.2d v19, v19, v20
 	WORD $0x4ef3d652 // fsub.2d v18, v18, v19
-	WORD $0x4e72d400 // fadd.2d v0, v0, v18
+	WORD $0x4e72d610 // fadd.2d v16, v16, v18
 	FMOVQ 16(R8), F30
-	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
-	FMOVQ F0, 16(R8)
+	WORD $0x4e7ed610 // fadd.2d v16, v16, v30
+	FMOVQ F16, 16(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15188,24 +15337,24 @@ TEXT fold_fmul_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x6e68dc00 // fmul.2d v0, v0, v8
-	WORD $0x6e69dc21 // fmul.2d v1, v1, v9
-	WORD $0x6e6adc42 // fmul.2d v2, v2, v10
-	WORD $0x6e6bdc63 // fmul.2d v3, v3, v11
-	WORD $0x6e6cdc84 // fmul.2d v4, v4, v12
-	WORD $0x6e6ddca5 // fmul.2d v5, v5, v13
-	WORD $0x6e6edcc6 // fmul.2d v6, v6, v14
-	WORD $0x6e6fdce7 // fmul.2d v7, v7, v15
-	WORD $0x6e64dc00 // fmul.2d v0, v0, v4
-	WORD $0x6e65dc21 // fmul.2d v1, v1, v5
-	WORD $0x6e66dc42 // fmul.2d v2, v2, v6
-	WORD $0x6e67dc63 // fmul.2d v3, v3, v7
-	WORD $0x6e62dc00 // fmul.2d v0, v0, v2
-	WORD $0x6e63dc21 // fmul.2d v1, v1, v3
-	WORD $0x6e61dc00 // fmul.2d v0, v0, v1
+	WORD $0x6e68dc10 // fmul.2d v16, v0, v8
+	WORD $0x6e69dc31 // fmul.2d v17, v1, v9
+	WORD $0x6e6adc52 // fmul.2d v18, v2, v10
+	WORD $0x6e6bdc73 // fmul.2d v19, v3, v11
+	WORD $0x6e6cdc94 // fmul.2d v20, v4, v12
+	WORD $0x6e6ddcb5 // fmul.2d v21, v5, v13
+	WORD $0x6e6edcd6 // fmul.2d v22, v6, v14
+	WORD $0x6e6fdcf7 // fmul.2d v23, v7, v15
+	WORD $0x6e74de10 // fmul.2d v16, v16, v20
+	WORD $0x6e75de31 // fmul.2d v17, v17, v21
+	WORD $0x6e76de52 // fmul.2d v18, v18, v22
+	WORD $0x6e77de73 // fmul.2d v19, v19, v23
+	WORD $0x6e72de10 // fmul.2d v16, v16, v18
+	WORD $0x6e73de31 // fmul.2d v17, v17, v19
+	WORD $0x6e71de10 // fmul.2d v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x6e7ede10 // fmul.2d v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15223,24 +15372,24 @@ TEXT fold_fmin_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4ee8f400 // fmin.2d v0, v0, v8
-	WORD $0x4ee9f421 // fmin.2d v1, v1, v9
-	WORD $0x4eeaf442 // fmin.2d v2, v2, v10
-	WORD $0x4eebf463 // fmin.2d v3, v3, v11
-	WORD $0x4eecf484 // fmin.2d v4, v4, v12
-	WORD $0x4eedf4a5 // fmin.2d v5, v5, v13
-	WORD $0x4eeef4c6 // fmin.2d v6, v6, v14
-	WORD $0x4eeff4e7 // fmin.2d v7, v7, v15
-	WORD $0x4ee4f400 // fmin.2d v0, v0, v4
-	WORD $0x4ee5f421 // fmin.2d v1, v1, v5
-	WORD $0x4ee6f442 // fmin.2d v2, v2, v6
-	WORD $0x4ee7f463 // fmin.2d v3, v3, v7
-	WORD $0x4ee2f400 // fmin.2d v0, v0, v2
-	WORD $0x4ee3f421 // fmin.2d v1, v1, v3
-	WORD $0x4ee1f400 // fmin.2d v0, v0, v1
+	WORD $0x4ee8f410 // fmin.2d v16, v0, v8
+	WORD $0x4ee9f431 // fmin.2d v17, v1, v9
+	WORD $0x4eeaf452 // fmin.2d v18, v2, v10
+	WORD $0x4eebf473 // fmin.2d v19, v3, v11
+	WORD $0x4eecf494 // fmin.2d v20, v4, v12
+	WORD $0x4eedf4b5 // fmin.2d v21, v5, v13
+	WORD $0x4eeef4d6 // fmin.2d v22, v6, v14
+	WORD $0x4eeff4f7 // fmin.2d v23, v7, v15
+	WORD $0x4ef4f610 // fmin.2d v16, v16, v20
+	WORD $0x4ef5f631 // fmin.2d v17, v17, v21
+	WORD $0x4ef6f652 // fmin.2d v18, v18, v22
+	WORD $0x4ef7f673 // fmin.2d v19, v19, v23
+	WORD $0x4ef2f610 // fmin.2d v16, v16, v18
+	WORD $0x4ef3f631 // fmin.2d v17, v17, v19
+	WORD $0x4ef1f610 // fmin.2d v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4efef400 // fmin.2d v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4efef610 // fmin.2d v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -15258,24 +15407,24 @@ TEXT fold_fmax_last_t_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADD R2, R10
 	LDP (R10), (R11, R12)
 	MADD R3, R11, R12, R8
-	WORD $0x4e68f400 // fmax.2d v0, v0, v8
-	WORD $0x4e69f421 // fmax.2d v1, v1, v9
-	WORD $0x4e6af442 // fmax.2d v2, v2, v10
-	WORD $0x4e6bf463 // fmax.2d v3, v3, v11
-	WORD $0x4e6cf484 // fmax.2d v4, v4, v12
-	WORD $0x4e6df4a5 // fmax.2d v5, v5, v13
-	WORD $0x4e6ef4c6 // fmax.2d v6, v6, v14
-	WORD $0x4e6ff4e7 // fmax.2d v7, v7, v15
-	WORD $0x4e64f400 // fmax.2d v0, v0, v4
-	WORD $0x4e65f421 // fmax.2d v1, v1, v5
-	WORD $0x4e66f442 // fmax.2d v2, v2, v6
-	WORD $0x4e67f463 // fmax.2d v3, v3, v7
-	WORD $0x4e62f400 // fmax.2d v0, v0, v2
-	WORD $0x4e63f421 // fmax.2d v1, v1, v3
-	WORD $0x4e61f400 // fmax.2d v0, v0, v1
+	WORD $0x4e68f410 // fmax.2d v16, v0, v8
+	WORD $0x4e69f431 // fmax.2d v17, v1, v9
+	WORD $0x4e6af452 // fmax.2d v18, v2, v10
+	WORD $0x4e6bf473 // fmax.2d v19, v3, v11
+	WORD $0x4e6cf494 // fmax.2d v20, v4, v12
+	WORD $0x4e6df4b5 // fmax.2d v21, v5, v13
+	WORD $0x4e6ef4d6 // fmax.2d v22, v6, v14
+	WORD $0x4e6ff4f7 // fmax.2d v23, v7, v15
+	WORD $0x4e74f610 // fmax.2d v16, v16, v20
+	WORD $0x4e75f631 // fmax.2d v17, v17, v21
+	WORD $0x4e76f652 // fmax.2d v18, v18, v22
+	WORD $0x4e77f673 // fmax.2d v19, v19, v23
+	WORD $0x4e72f610 // fmax.2d v16, v16, v18
+	WORD $0x4e73f631 // fmax.2d v17, v17, v19
+	WORD $0x4e71f610 // fmax.2d v16, v16, v17
 	FMOVQ 0(R8), F30
-	WORD $0x4e7ef400 // fmax.2d v0, v0, v30
-	FMOVQ F0, 0(R8)
+	WORD $0x4e7ef610 // fmax.2d v16, v16, v30
+	FMOVQ F16, 0(R8)
 	MOVD R1, R0
 	ADD $1, R3
 	CMP R4, R3
@@ -27740,6 +27889,57 @@ term:
 	BNE line
 	RET
 
+TEXT weigh_within<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+	MOVD 88(R7), R2
+	MOVD 96(R7), R3
+group:
+	FMOVQ (R2), F0
+	FMOVQ 0(R8), F30
+	WORD $0x6e3edc00 // fmul v0, v0, v30
+	WORD $0x4e301c00 // and v0, v0, v16
+	ADD R3, R2
+	ADD R0, R8
+	FMOVQ (R2), F1
+	FMOVQ 0(R8), F30
+	WORD $0x6e3edc21 // fmul v1, v1, v30
+	WORD $0x4e301c21 // and v1, v1, v16
+	ADD R3, R2
+	ADD R0, R8
+	FMOVQ (R2), F2
+	FMOVQ 0(R8), F30
+	WORD $0x6e3edc42 // fmul v2, v2, v30
+	WORD $0x4e301c42 // and v2, v2, v16
+	ADD R3, R2
+	ADD R0, R8
+	FMOVQ (R2), F3
+	FMOVQ 0(R8), F30
+	WORD $0x6e3edc63 // fmul v3, v3, v30
+	WORD $0x4e301c63 // and v3, v3, v16
+	ADD R3, R2
+	ADD R0, R8
+	WORD $0x4e827812 // zip2 v18, v0, v2
+	WORD $0x4e823800 // zip1 v0, v0, v2
+	WORD $0x4e32d400 // fadd v0, v0, v18
+	WORD $0x4e837832 // zip2 v18, v1, v3
+	WORD $0x4e833821 // zip1 v1, v1, v3
+	WORD $0x4e32d421 // fadd v1, v1, v18
+	WORD $0x4e817812 // zip2 v18, v0, v1
+	WORD $0x4e813800 // zip1 v0, v0, v1
+	WORD $0x4e32d400 // fadd v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
+	RET
+
 TEXT weigh_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD 72(R7), R8
 	FMOVQ 0(R8), F3
@@ -27787,6 +27987,39 @@ term:
 	ADD R11, R1
 	SUBS $1, R3
 	BNE line
+	RET
+
+TEXT weigh_within_double<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 72(R7), R8
+	FMOVQ 0(R8), F16
+	MOVD 80(R7), R8
+	FMOVQ 0(R8), F17
+	MOVD 8(R7), R8
+	MOVD 16(R7), R9
+	MOVD 24(R7), R0
+	MOVD 32(R7), R1
+	MOVD 88(R7), R2
+	MOVD 96(R7), R3
+group:
+	FMOVQ (R2), F0
+	FMOVQ 0(R8), F30
+	WORD $0x6e7edc00 // fmul.2d v0, v0, v30
+	WORD $0x4e301c00 // and v0, v0, v16
+	ADD R3, R2
+	ADD R0, R8
+	FMOVQ (R2), F1
+	FMOVQ 0(R8), F30
+	WORD $0x6e7edc21 // fmul.2d v1, v1, v30
+	WORD $0x4e301c21 // and v1, v1, v16
+	ADD R3, R2
+	ADD R0, R8
+	WORD $0x4ec17812 // zip2.2d v18, v0, v1
+	WORD $0x4ec13800 // zip1.2d v0, v0, v1
+	WORD $0x4e72d400 // fadd.2d v0, v0, v18
+	FMOVQ F0, 0(R9)
+	ADD $16, R9
+	SUBS $1, R1
+	BNE group
 	RET
 
 TEXT along_fold_fadd_t<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -29111,42 +29344,44 @@ group:
 	RET
 
 DATA ·lineCodeNEON+0(SB)/8, $weigh<>(SB)
-DATA ·lineCodeNEON+8(SB)/8, $weigh_double<>(SB)
-DATA ·lineCodeNEON+16(SB)/8, $along_fold_fadd_t<>(SB)
-DATA ·lineCodeNEON+24(SB)/8, $within_fold_fadd_t<>(SB)
-DATA ·lineCodeNEON+32(SB)/8, $along_fold_fmul_t<>(SB)
-DATA ·lineCodeNEON+40(SB)/8, $within_fold_fmul_t<>(SB)
-DATA ·lineCodeNEON+48(SB)/8, $along_fold_fmin_t<>(SB)
-DATA ·lineCodeNEON+56(SB)/8, $within_fold_fmin_t<>(SB)
-DATA ·lineCodeNEON+64(SB)/8, $along_fold_fmax_t<>(SB)
-DATA ·lineCodeNEON+72(SB)/8, $within_fold_fmax_t<>(SB)
-DATA ·lineCodeNEON+80(SB)/8, $along_fold_add_t<>(SB)
-DATA ·lineCodeNEON+88(SB)/8, $within_fold_add_t<>(SB)
-DATA ·lineCodeNEON+96(SB)/8, $along_fold_mul_t<>(SB)
-DATA ·lineCodeNEON+104(SB)/8, $within_fold_mul_t<>(SB)
-DATA ·lineCodeNEON+112(SB)/8, $along_fold_and_t<>(SB)
-DATA ·lineCodeNEON+120(SB)/8, $within_fold_and_t<>(SB)
-DATA ·lineCodeNEON+128(SB)/8, $along_fold_or_t<>(SB)
-DATA ·lineCodeNEON+136(SB)/8, $within_fold_or_t<>(SB)
-DATA ·lineCodeNEON+144(SB)/8, $along_fold_xor_t<>(SB)
-DATA ·lineCodeNEON+152(SB)/8, $within_fold_xor_t<>(SB)
-DATA ·lineCodeNEON+160(SB)/8, $along_fold_umin_t<>(SB)
-DATA ·lineCodeNEON+168(SB)/8, $within_fold_umin_t<>(SB)
-DATA ·lineCodeNEON+176(SB)/8, $along_fold_umax_t<>(SB)
-DATA ·lineCodeNEON+184(SB)/8, $within_fold_umax_t<>(SB)
-DATA ·lineCodeNEON+192(SB)/8, $along_fold_smin_t<>(SB)
-DATA ·lineCodeNEON+200(SB)/8, $within_fold_smin_t<>(SB)
-DATA ·lineCodeNEON+208(SB)/8, $along_fold_smax_t<>(SB)
-DATA ·lineCodeNEON+216(SB)/8, $within_fold_smax_t<>(SB)
-DATA ·lineCodeNEON+224(SB)/8, $along_fold_fadd_t_double<>(SB)
-DATA ·lineCodeNEON+232(SB)/8, $within_fold_fadd_t_double<>(SB)
-DATA ·lineCodeNEON+240(SB)/8, $along_fold_fmul_t_double<>(SB)
-DATA ·lineCodeNEON+248(SB)/8, $within_fold_fmul_t_double<>(SB)
-DATA ·lineCodeNEON+256(SB)/8, $along_fold_fmin_t_double<>(SB)
-DATA ·lineCodeNEON+264(SB)/8, $within_fold_fmin_t_double<>(SB)
-DATA ·lineCodeNEON+272(SB)/8, $along_fold_fmax_t_double<>(SB)
-DATA ·lineCodeNEON+280(SB)/8, $within_fold_fmax_t_double<>(SB)
-GLOBL ·lineCodeNEON(SB), RODATA|NOPTR, $288
+DATA ·lineCodeNEON+8(SB)/8, $weigh_within<>(SB)
+DATA ·lineCodeNEON+16(SB)/8, $weigh_double<>(SB)
+DATA ·lineCodeNEON+24(SB)/8, $weigh_within_double<>(SB)
+DATA ·lineCodeNEON+32(SB)/8, $along_fold_fadd_t<>(SB)
+DATA ·lineCodeNEON+40(SB)/8, $within_fold_fadd_t<>(SB)
+DATA ·lineCodeNEON+48(SB)/8, $along_fold_fmul_t<>(SB)
+DATA ·lineCodeNEON+56(SB)/8, $within_fold_fmul_t<>(SB)
+DATA ·lineCodeNEON+64(SB)/8, $along_fold_fmin_t<>(SB)
+DATA ·lineCodeNEON+72(SB)/8, $within_fold_fmin_t<>(SB)
+DATA ·lineCodeNEON+80(SB)/8, $along_fold_fmax_t<>(SB)
+DATA ·lineCodeNEON+88(SB)/8, $within_fold_fmax_t<>(SB)
+DATA ·lineCodeNEON+96(SB)/8, $along_fold_add_t<>(SB)
+DATA ·lineCodeNEON+104(SB)/8, $within_fold_add_t<>(SB)
+DATA ·lineCodeNEON+112(SB)/8, $along_fold_mul_t<>(SB)
+DATA ·lineCodeNEON+120(SB)/8, $within_fold_mul_t<>(SB)
+DATA ·lineCodeNEON+128(SB)/8, $along_fold_and_t<>(SB)
+DATA ·lineCodeNEON+136(SB)/8, $within_fold_and_t<>(SB)
+DATA ·lineCodeNEON+144(SB)/8, $along_fold_or_t<>(SB)
+DATA ·lineCodeNEON+152(SB)/8, $within_fold_or_t<>(SB)
+DATA ·lineCodeNEON+160(SB)/8, $along_fold_xor_t<>(SB)
+DATA ·lineCodeNEON+168(SB)/8, $within_fold_xor_t<>(SB)
+DATA ·lineCodeNEON+176(SB)/8, $along_fold_umin_t<>(SB)
+DATA ·lineCodeNEON+184(SB)/8, $within_fold_umin_t<>(SB)
+DATA ·lineCodeNEON+192(SB)/8, $along_fold_umax_t<>(SB)
+DATA ·lineCodeNEON+200(SB)/8, $within_fold_umax_t<>(SB)
+DATA ·lineCodeNEON+208(SB)/8, $along_fold_smin_t<>(SB)
+DATA ·lineCodeNEON+216(SB)/8, $within_fold_smin_t<>(SB)
+DATA ·lineCodeNEON+224(SB)/8, $along_fold_smax_t<>(SB)
+DATA ·lineCodeNEON+232(SB)/8, $within_fold_smax_t<>(SB)
+DATA ·lineCodeNEON+240(SB)/8, $along_fold_fadd_t_double<>(SB)
+DATA ·lineCodeNEON+248(SB)/8, $within_fold_fadd_t_double<>(SB)
+DATA ·lineCodeNEON+256(SB)/8, $along_fold_fmul_t_double<>(SB)
+DATA ·lineCodeNEON+264(SB)/8, $within_fold_fmul_t_double<>(SB)
+DATA ·lineCodeNEON+272(SB)/8, $along_fold_fmin_t_double<>(SB)
+DATA ·lineCodeNEON+280(SB)/8, $within_fold_fmin_t_double<>(SB)
+DATA ·lineCodeNEON+288(SB)/8, $along_fold_fmax_t_double<>(SB)
+DATA ·lineCodeNEON+296(SB)/8, $within_fold_fmax_t_double<>(SB)
+GLOBL ·lineCodeNEON(SB), RODATA|NOPTR, $304
 
 TEXT ·weighAcrossNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
@@ -29472,347 +29707,349 @@ DATA ·handlersNEON+48(SB)/8, $count_t<>(SB)
 DATA ·handlersNEON+56(SB)/8, $storebytes_t<>(SB)
 DATA ·handlersNEON+64(SB)/8, $storehalves_t<>(SB)
 DATA ·handlersNEON+72(SB)/8, $ask<>(SB)
-DATA ·handlersNEON+80(SB)/8, $jump<>(SB)
-DATA ·handlersNEON+88(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersNEON+96(SB)/8, $jumpifall<>(SB)
-DATA ·handlersNEON+104(SB)/8, $halt<>(SB)
-DATA ·handlersNEON+112(SB)/8, $repeat<>(SB)
-DATA ·handlersNEON+120(SB)/8, $next<>(SB)
-DATA ·handlersNEON+128(SB)/8, $square<>(SB)
-DATA ·handlersNEON+136(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersNEON+144(SB)/8, $gather_t_s<>(SB)
-DATA ·handlersNEON+152(SB)/8, $compress_t<>(SB)
-DATA ·handlersNEON+160(SB)/8, $load_t<>(SB)
-DATA ·handlersNEON+168(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersNEON+176(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersNEON+184(SB)/8, $keepif_t_t<>(SB)
-DATA ·handlersNEON+192(SB)/8, $keepunless_t_t<>(SB)
-DATA ·handlersNEON+200(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersNEON+208(SB)/8, $select_t_t<>(SB)
-DATA ·handlersNEON+216(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersNEON+224(SB)/8, $select_t_s<>(SB)
-DATA ·handlersNEON+232(SB)/8, $load_s<>(SB)
-DATA ·handlersNEON+240(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersNEON+248(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersNEON+256(SB)/8, $keepif_t_s<>(SB)
-DATA ·handlersNEON+264(SB)/8, $keepunless_t_s<>(SB)
-DATA ·handlersNEON+272(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersNEON+280(SB)/8, $select_s_t<>(SB)
-DATA ·handlersNEON+288(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersNEON+296(SB)/8, $select_s_s<>(SB)
-DATA ·handlersNEON+304(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersNEON+312(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersNEON+320(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersNEON+328(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersNEON+336(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersNEON+344(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersNEON+352(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersNEON+360(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersNEON+368(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersNEON+376(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersNEON+384(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersNEON+392(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersNEON+400(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersNEON+408(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersNEON+416(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersNEON+424(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersNEON+432(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersNEON+440(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersNEON+448(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersNEON+456(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersNEON+464(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersNEON+472(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersNEON+480(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersNEON+488(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersNEON+496(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersNEON+504(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersNEON+512(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersNEON+520(SB)/8, $unary_floor<>(SB)
-DATA ·handlersNEON+528(SB)/8, $unary_round<>(SB)
-DATA ·handlersNEON+536(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersNEON+544(SB)/8, $unary_log2<>(SB)
-DATA ·handlersNEON+552(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersNEON+560(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersNEON+568(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersNEON+576(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersNEON+584(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersNEON+592(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersNEON+600(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersNEON+608(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersNEON+616(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersNEON+624(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersNEON+632(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersNEON+640(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersNEON+648(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersNEON+656(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersNEON+664(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersNEON+672(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersNEON+680(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersNEON+688(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersNEON+696(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersNEON+704(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersNEON+712(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersNEON+720(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersNEON+728(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersNEON+736(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersNEON+744(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersNEON+752(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersNEON+760(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersNEON+768(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersNEON+776(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersNEON+784(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersNEON+792(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersNEON+800(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersNEON+808(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersNEON+816(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersNEON+824(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersNEON+832(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersNEON+840(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersNEON+848(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersNEON+856(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersNEON+864(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersNEON+872(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersNEON+880(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersNEON+888(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersNEON+896(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersNEON+904(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersNEON+912(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersNEON+920(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersNEON+928(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersNEON+936(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersNEON+944(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersNEON+952(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersNEON+960(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersNEON+968(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersNEON+976(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersNEON+984(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersNEON+992(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersNEON+1000(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersNEON+1008(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersNEON+1016(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersNEON+1024(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersNEON+1032(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersNEON+1040(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersNEON+1048(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersNEON+1056(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersNEON+1064(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersNEON+1072(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersNEON+1080(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersNEON+1088(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersNEON+1096(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersNEON+1104(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersNEON+1112(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersNEON+1120(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersNEON+1128(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersNEON+1136(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersNEON+1144(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersNEON+1152(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersNEON+1160(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersNEON+1168(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersNEON+1176(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersNEON+1184(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersNEON+1192(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersNEON+1200(SB)/8, $unary_not<>(SB)
-DATA ·handlersNEON+1208(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersNEON+1216(SB)/8, $unary_stof<>(SB)
-DATA ·handlersNEON+1224(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersNEON+1232(SB)/8, $unary_tohalf<>(SB)
-DATA ·handlersNEON+1240(SB)/8, $unary_widen<>(SB)
-DATA ·handlersNEON+1248(SB)/8, $unary_stod<>(SB)
-DATA ·handlersNEON+1256(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersNEON+1264(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersNEON+1272(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersNEON+1280(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersNEON+1288(SB)/8, $unary_power<>(SB)
-DATA ·handlersNEON+1296(SB)/8, $gather_t_s_twice<>(SB)
-DATA ·handlersNEON+1304(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersNEON+1312(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersNEON+1320(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersNEON+1328(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersNEON+1336(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersNEON+1344(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersNEON+1352(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersNEON+1360(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersNEON+1368(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersNEON+1376(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersNEON+1384(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersNEON+1392(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersNEON+1400(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersNEON+1408(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersNEON+1416(SB)/8, $square_double<>(SB)
-DATA ·handlersNEON+1424(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersNEON+1432(SB)/8, $gather_t_s_double<>(SB)
-DATA ·handlersNEON+1440(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersNEON+1448(SB)/8, $load_t_double<>(SB)
-DATA ·handlersNEON+1456(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersNEON+1464(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersNEON+1472(SB)/8, $keepif_t_t_double<>(SB)
-DATA ·handlersNEON+1480(SB)/8, $keepunless_t_t_double<>(SB)
-DATA ·handlersNEON+1488(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersNEON+1496(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersNEON+1504(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersNEON+1512(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersNEON+1520(SB)/8, $load_s_double<>(SB)
-DATA ·handlersNEON+1528(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersNEON+1536(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersNEON+1544(SB)/8, $keepif_t_s_double<>(SB)
-DATA ·handlersNEON+1552(SB)/8, $keepunless_t_s_double<>(SB)
-DATA ·handlersNEON+1560(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersNEON+1568(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersNEON+1576(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersNEON+1584(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersNEON+1592(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersNEON+1600(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersNEON+1608(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersNEON+1616(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersNEON+1624(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersNEON+1632(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersNEON+1640(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersNEON+1648(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersNEON+1656(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersNEON+1664(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersNEON+1672(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersNEON+1680(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersNEON+1688(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1696(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1704(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1712(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1720(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersNEON+1728(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersNEON+1736(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersNEON+1744(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersNEON+1752(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersNEON+1760(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersNEON+1768(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersNEON+1776(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersNEON+1784(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersNEON+1792(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersNEON+1800(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersNEON+1808(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersNEON+1816(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersNEON+1824(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersNEON+1832(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersNEON+1840(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersNEON+1848(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersNEON+1856(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersNEON+1864(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersNEON+1872(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersNEON+1880(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersNEON+1888(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersNEON+1896(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersNEON+1904(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersNEON+1912(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersNEON+1920(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersNEON+1928(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersNEON+1936(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersNEON+1944(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersNEON+1952(SB)/8, $store_last_t<>(SB)
-DATA ·handlersNEON+1960(SB)/8, $fold_fadd_last_t<>(SB)
-DATA ·handlersNEON+1968(SB)/8, $fold_fmul_last_t<>(SB)
-DATA ·handlersNEON+1976(SB)/8, $fold_fmin_last_t<>(SB)
-DATA ·handlersNEON+1984(SB)/8, $fold_fmax_last_t<>(SB)
-DATA ·handlersNEON+1992(SB)/8, $fold_add_last_t<>(SB)
-DATA ·handlersNEON+2000(SB)/8, $fold_mul_last_t<>(SB)
-DATA ·handlersNEON+2008(SB)/8, $fold_and_last_t<>(SB)
-DATA ·handlersNEON+2016(SB)/8, $fold_or_last_t<>(SB)
-DATA ·handlersNEON+2024(SB)/8, $fold_xor_last_t<>(SB)
-DATA ·handlersNEON+2032(SB)/8, $fold_umin_last_t<>(SB)
-DATA ·handlersNEON+2040(SB)/8, $fold_umax_last_t<>(SB)
-DATA ·handlersNEON+2048(SB)/8, $fold_smin_last_t<>(SB)
-DATA ·handlersNEON+2056(SB)/8, $fold_smax_last_t<>(SB)
-DATA ·handlersNEON+2064(SB)/8, $fold_fadd_last_t_double<>(SB)
-DATA ·handlersNEON+2072(SB)/8, $fold_fmul_last_t_double<>(SB)
-DATA ·handlersNEON+2080(SB)/8, $fold_fmin_last_t_double<>(SB)
-DATA ·handlersNEON+2088(SB)/8, $fold_fmax_last_t_double<>(SB)
-DATA ·handlersNEON+2096(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersNEON+2104(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersNEON+2112(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersNEON+2120(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersNEON+2128(SB)/8, $square_uniform<>(SB)
-DATA ·handlersNEON+2136(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersNEON+2144(SB)/8, $squareadd_uniform_s<>(SB)
-DATA ·handlersNEON+2152(SB)/8, $muladd_uniform_s_s<>(SB)
-DATA ·handlersNEON+2160(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersNEON+2168(SB)/8, $binary_fadd_uniform_s<>(SB)
-DATA ·handlersNEON+2176(SB)/8, $binary_fsub_uniform_s<>(SB)
-DATA ·handlersNEON+2184(SB)/8, $reversed_fsub_uniform_s<>(SB)
-DATA ·handlersNEON+2192(SB)/8, $binary_fmul_uniform_s<>(SB)
-DATA ·handlersNEON+2200(SB)/8, $binary_fdiv_uniform_s<>(SB)
-DATA ·handlersNEON+2208(SB)/8, $reversed_fdiv_uniform_s<>(SB)
-DATA ·handlersNEON+2216(SB)/8, $unary_fsqrt_uniform<>(SB)
-DATA ·handlersNEON+2224(SB)/8, $unary_fneg_uniform<>(SB)
-DATA ·handlersNEON+2232(SB)/8, $unary_fabs_uniform<>(SB)
-DATA ·handlersNEON+2240(SB)/8, $binary_fmin_uniform_s<>(SB)
-DATA ·handlersNEON+2248(SB)/8, $binary_fmax_uniform_s<>(SB)
-DATA ·handlersNEON+2256(SB)/8, $unary_floor_uniform<>(SB)
-DATA ·handlersNEON+2264(SB)/8, $unary_round_uniform<>(SB)
-DATA ·handlersNEON+2272(SB)/8, $binary_feq_uniform_s<>(SB)
-DATA ·handlersNEON+2280(SB)/8, $binary_flt_uniform_s<>(SB)
-DATA ·handlersNEON+2288(SB)/8, $reversed_flt_uniform_s<>(SB)
-DATA ·handlersNEON+2296(SB)/8, $binary_fle_uniform_s<>(SB)
-DATA ·handlersNEON+2304(SB)/8, $reversed_fle_uniform_s<>(SB)
-DATA ·handlersNEON+2312(SB)/8, $unary_isnan_uniform<>(SB)
-DATA ·handlersNEON+2320(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersNEON+2328(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2336(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2344(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersNEON+2352(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2360(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2368(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersNEON+2376(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersNEON+2384(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersNEON+2392(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2400(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2408(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2416(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2424(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2432(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2440(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersNEON+2448(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersNEON+2456(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersNEON+2464(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersNEON+2472(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersNEON+2480(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2488(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2496(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2504(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2512(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersNEON+2520(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersNEON+2528(SB)/8, $unary_not_uniform<>(SB)
-DATA ·handlersNEON+2536(SB)/8, $unary_ftos_uniform<>(SB)
-DATA ·handlersNEON+2544(SB)/8, $unary_stof_uniform<>(SB)
-DATA ·handlersNEON+2552(SB)/8, $unary_fromhalf_uniform<>(SB)
-DATA ·handlersNEON+2560(SB)/8, $unary_tohalf_uniform<>(SB)
-DATA ·handlersNEON+2568(SB)/8, $unary_widen_uniform<>(SB)
-DATA ·handlersNEON+2576(SB)/8, $unary_stod_uniform<>(SB)
-DATA ·handlersNEON+2584(SB)/8, $binary_join_uniform_s<>(SB)
-DATA ·handlersNEON+2592(SB)/8, $reversed_join_uniform_s<>(SB)
-DATA ·handlersNEON+2600(SB)/8, $square_uniform_double<>(SB)
-DATA ·handlersNEON+2608(SB)/8, $load_uniform_s_double<>(SB)
-DATA ·handlersNEON+2616(SB)/8, $squareadd_uniform_s_double<>(SB)
-DATA ·handlersNEON+2624(SB)/8, $muladd_uniform_s_s_double<>(SB)
-DATA ·handlersNEON+2632(SB)/8, $select_uniform_s_s_double<>(SB)
-DATA ·handlersNEON+2640(SB)/8, $binary_fadd_uniform_s_double<>(SB)
-DATA ·handlersNEON+2648(SB)/8, $binary_fsub_uniform_s_double<>(SB)
-DATA ·handlersNEON+2656(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
-DATA ·handlersNEON+2664(SB)/8, $binary_fmul_uniform_s_double<>(SB)
-DATA ·handlersNEON+2672(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
-DATA ·handlersNEON+2680(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
-DATA ·handlersNEON+2688(SB)/8, $unary_fsqrt_uniform_double<>(SB)
-DATA ·handlersNEON+2696(SB)/8, $unary_fneg_uniform_double<>(SB)
-DATA ·handlersNEON+2704(SB)/8, $unary_fabs_uniform_double<>(SB)
-DATA ·handlersNEON+2712(SB)/8, $binary_fmin_uniform_s_double<>(SB)
-DATA ·handlersNEON+2720(SB)/8, $binary_fmax_uniform_s_double<>(SB)
-DATA ·handlersNEON+2728(SB)/8, $unary_floor_uniform_double<>(SB)
-DATA ·handlersNEON+2736(SB)/8, $unary_round_uniform_double<>(SB)
-DATA ·handlersNEON+2744(SB)/8, $binary_feq_uniform_s_double<>(SB)
-DATA ·handlersNEON+2752(SB)/8, $binary_flt_uniform_s_double<>(SB)
-DATA ·handlersNEON+2760(SB)/8, $reversed_flt_uniform_s_double<>(SB)
-DATA ·handlersNEON+2768(SB)/8, $binary_fle_uniform_s_double<>(SB)
-DATA ·handlersNEON+2776(SB)/8, $reversed_fle_uniform_s_double<>(SB)
-DATA ·handlersNEON+2784(SB)/8, $unary_isnan_uniform_double<>(SB)
-DATA ·handlersNEON+2792(SB)/8, $unary_ftos_uniform_double<>(SB)
-DATA ·handlersNEON+2800(SB)/8, $unary_narrow_uniform_double<>(SB)
-DATA ·handlersNEON+2808(SB)/8, $unary_low_uniform_double<>(SB)
-DATA ·handlersNEON+2816(SB)/8, $unary_high_uniform_double<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2824
+DATA ·handlersNEON+80(SB)/8, $pickhalves_t_t<>(SB)
+DATA ·handlersNEON+88(SB)/8, $roundhalves_t<>(SB)
+DATA ·handlersNEON+96(SB)/8, $jump<>(SB)
+DATA ·handlersNEON+104(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersNEON+112(SB)/8, $jumpifall<>(SB)
+DATA ·handlersNEON+120(SB)/8, $halt<>(SB)
+DATA ·handlersNEON+128(SB)/8, $repeat<>(SB)
+DATA ·handlersNEON+136(SB)/8, $next<>(SB)
+DATA ·handlersNEON+144(SB)/8, $square<>(SB)
+DATA ·handlersNEON+152(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersNEON+160(SB)/8, $gather_t_s<>(SB)
+DATA ·handlersNEON+168(SB)/8, $compress_t<>(SB)
+DATA ·handlersNEON+176(SB)/8, $load_t<>(SB)
+DATA ·handlersNEON+184(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersNEON+192(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersNEON+200(SB)/8, $keepif_t_t<>(SB)
+DATA ·handlersNEON+208(SB)/8, $keepunless_t_t<>(SB)
+DATA ·handlersNEON+216(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersNEON+224(SB)/8, $select_t_t<>(SB)
+DATA ·handlersNEON+232(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersNEON+240(SB)/8, $select_t_s<>(SB)
+DATA ·handlersNEON+248(SB)/8, $load_s<>(SB)
+DATA ·handlersNEON+256(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersNEON+264(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersNEON+272(SB)/8, $keepif_t_s<>(SB)
+DATA ·handlersNEON+280(SB)/8, $keepunless_t_s<>(SB)
+DATA ·handlersNEON+288(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersNEON+296(SB)/8, $select_s_t<>(SB)
+DATA ·handlersNEON+304(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersNEON+312(SB)/8, $select_s_s<>(SB)
+DATA ·handlersNEON+320(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersNEON+328(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersNEON+336(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersNEON+344(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersNEON+352(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersNEON+360(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersNEON+368(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersNEON+376(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersNEON+384(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersNEON+392(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersNEON+400(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersNEON+408(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersNEON+416(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersNEON+424(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersNEON+432(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersNEON+440(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersNEON+448(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersNEON+456(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersNEON+464(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersNEON+472(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersNEON+480(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersNEON+488(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersNEON+496(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersNEON+504(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersNEON+512(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersNEON+520(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersNEON+528(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersNEON+536(SB)/8, $unary_floor<>(SB)
+DATA ·handlersNEON+544(SB)/8, $unary_round<>(SB)
+DATA ·handlersNEON+552(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersNEON+560(SB)/8, $unary_log2<>(SB)
+DATA ·handlersNEON+568(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersNEON+576(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersNEON+584(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersNEON+592(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersNEON+600(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersNEON+608(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersNEON+616(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersNEON+624(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersNEON+632(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersNEON+640(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersNEON+648(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersNEON+656(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersNEON+664(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersNEON+672(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersNEON+680(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersNEON+688(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersNEON+696(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersNEON+704(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersNEON+712(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersNEON+720(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersNEON+728(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersNEON+736(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersNEON+744(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersNEON+752(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersNEON+760(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersNEON+768(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersNEON+776(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersNEON+784(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersNEON+792(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersNEON+800(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersNEON+808(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersNEON+816(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersNEON+824(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersNEON+832(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersNEON+840(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersNEON+848(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersNEON+856(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersNEON+864(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersNEON+872(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersNEON+880(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersNEON+888(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersNEON+896(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersNEON+904(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersNEON+912(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersNEON+920(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersNEON+928(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersNEON+936(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersNEON+944(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersNEON+952(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersNEON+960(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersNEON+968(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersNEON+976(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersNEON+984(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersNEON+992(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersNEON+1000(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersNEON+1008(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersNEON+1016(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersNEON+1024(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersNEON+1032(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersNEON+1040(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersNEON+1048(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersNEON+1056(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersNEON+1064(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersNEON+1072(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersNEON+1080(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersNEON+1088(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersNEON+1096(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersNEON+1104(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersNEON+1112(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersNEON+1120(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersNEON+1128(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersNEON+1136(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersNEON+1144(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersNEON+1152(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersNEON+1160(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersNEON+1168(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersNEON+1176(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersNEON+1184(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersNEON+1192(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersNEON+1200(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersNEON+1208(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersNEON+1216(SB)/8, $unary_not<>(SB)
+DATA ·handlersNEON+1224(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersNEON+1232(SB)/8, $unary_stof<>(SB)
+DATA ·handlersNEON+1240(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersNEON+1248(SB)/8, $unary_tohalf<>(SB)
+DATA ·handlersNEON+1256(SB)/8, $unary_widen<>(SB)
+DATA ·handlersNEON+1264(SB)/8, $unary_stod<>(SB)
+DATA ·handlersNEON+1272(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersNEON+1280(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersNEON+1288(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersNEON+1296(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersNEON+1304(SB)/8, $unary_power<>(SB)
+DATA ·handlersNEON+1312(SB)/8, $gather_t_s_twice<>(SB)
+DATA ·handlersNEON+1320(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersNEON+1328(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersNEON+1336(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersNEON+1344(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersNEON+1352(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersNEON+1360(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersNEON+1368(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersNEON+1376(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersNEON+1384(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersNEON+1392(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersNEON+1400(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersNEON+1408(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersNEON+1416(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersNEON+1424(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersNEON+1432(SB)/8, $square_double<>(SB)
+DATA ·handlersNEON+1440(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersNEON+1448(SB)/8, $gather_t_s_double<>(SB)
+DATA ·handlersNEON+1456(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersNEON+1464(SB)/8, $load_t_double<>(SB)
+DATA ·handlersNEON+1472(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersNEON+1480(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersNEON+1488(SB)/8, $keepif_t_t_double<>(SB)
+DATA ·handlersNEON+1496(SB)/8, $keepunless_t_t_double<>(SB)
+DATA ·handlersNEON+1504(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersNEON+1512(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersNEON+1520(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersNEON+1528(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersNEON+1536(SB)/8, $load_s_double<>(SB)
+DATA ·handlersNEON+1544(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersNEON+1552(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersNEON+1560(SB)/8, $keepif_t_s_double<>(SB)
+DATA ·handlersNEON+1568(SB)/8, $keepunless_t_s_double<>(SB)
+DATA ·handlersNEON+1576(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersNEON+1584(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersNEON+1592(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersNEON+1600(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersNEON+1608(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersNEON+1616(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersNEON+1624(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersNEON+1632(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersNEON+1640(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersNEON+1648(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersNEON+1656(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersNEON+1664(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersNEON+1672(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersNEON+1680(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersNEON+1688(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersNEON+1696(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersNEON+1704(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1712(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1720(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1728(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1736(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersNEON+1744(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersNEON+1752(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersNEON+1760(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersNEON+1768(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersNEON+1776(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersNEON+1784(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersNEON+1792(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersNEON+1800(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersNEON+1808(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersNEON+1816(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersNEON+1824(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersNEON+1832(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersNEON+1840(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersNEON+1848(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersNEON+1856(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersNEON+1864(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersNEON+1872(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersNEON+1880(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersNEON+1888(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersNEON+1896(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersNEON+1904(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersNEON+1912(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersNEON+1920(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersNEON+1928(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersNEON+1936(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersNEON+1944(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersNEON+1952(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersNEON+1960(SB)/8, $unary_exponent_double<>(SB)
+DATA ·handlersNEON+1968(SB)/8, $store_last_t<>(SB)
+DATA ·handlersNEON+1976(SB)/8, $fold_fadd_last_t<>(SB)
+DATA ·handlersNEON+1984(SB)/8, $fold_fmul_last_t<>(SB)
+DATA ·handlersNEON+1992(SB)/8, $fold_fmin_last_t<>(SB)
+DATA ·handlersNEON+2000(SB)/8, $fold_fmax_last_t<>(SB)
+DATA ·handlersNEON+2008(SB)/8, $fold_add_last_t<>(SB)
+DATA ·handlersNEON+2016(SB)/8, $fold_mul_last_t<>(SB)
+DATA ·handlersNEON+2024(SB)/8, $fold_and_last_t<>(SB)
+DATA ·handlersNEON+2032(SB)/8, $fold_or_last_t<>(SB)
+DATA ·handlersNEON+2040(SB)/8, $fold_xor_last_t<>(SB)
+DATA ·handlersNEON+2048(SB)/8, $fold_umin_last_t<>(SB)
+DATA ·handlersNEON+2056(SB)/8, $fold_umax_last_t<>(SB)
+DATA ·handlersNEON+2064(SB)/8, $fold_smin_last_t<>(SB)
+DATA ·handlersNEON+2072(SB)/8, $fold_smax_last_t<>(SB)
+DATA ·handlersNEON+2080(SB)/8, $fold_fadd_last_t_double<>(SB)
+DATA ·handlersNEON+2088(SB)/8, $fold_fmul_last_t_double<>(SB)
+DATA ·handlersNEON+2096(SB)/8, $fold_fmin_last_t_double<>(SB)
+DATA ·handlersNEON+2104(SB)/8, $fold_fmax_last_t_double<>(SB)
+DATA ·handlersNEON+2112(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersNEON+2120(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersNEON+2128(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersNEON+2136(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersNEON+2144(SB)/8, $square_uniform<>(SB)
+DATA ·handlersNEON+2152(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersNEON+2160(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersNEON+2168(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersNEON+2176(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersNEON+2184(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersNEON+2192(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2200(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2208(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersNEON+2216(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2224(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2232(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersNEON+2240(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersNEON+2248(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersNEON+2256(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersNEON+2264(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersNEON+2272(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersNEON+2280(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersNEON+2288(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersNEON+2296(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2304(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2312(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2320(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2328(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersNEON+2336(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersNEON+2344(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2352(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2360(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersNEON+2368(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2376(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2384(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersNEON+2392(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersNEON+2400(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersNEON+2408(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2416(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2424(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2432(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2440(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2448(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2456(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersNEON+2464(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersNEON+2472(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersNEON+2480(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersNEON+2488(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersNEON+2496(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2504(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2512(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2520(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2528(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersNEON+2536(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersNEON+2544(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersNEON+2552(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersNEON+2560(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersNEON+2568(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersNEON+2576(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersNEON+2584(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersNEON+2592(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersNEON+2600(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersNEON+2608(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersNEON+2616(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersNEON+2624(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersNEON+2632(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2640(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2648(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2656(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2664(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2672(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2680(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersNEON+2688(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2696(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2704(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersNEON+2712(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersNEON+2720(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersNEON+2728(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersNEON+2736(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersNEON+2744(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersNEON+2752(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersNEON+2760(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersNEON+2768(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2776(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2784(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2792(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2800(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersNEON+2808(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersNEON+2816(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersNEON+2824(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersNEON+2832(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2840

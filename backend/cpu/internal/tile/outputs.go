@@ -101,7 +101,7 @@ func (c *compiler) write(k int, v value) {
 	item, isPacked := c.itemOf(k)
 	switch narrow, isNarrow := c.narrowStore(item); {
 	case isPacked && isNarrow:
-		store, c.acc = narrow, nothing
+		store = narrow
 	case isPacked:
 		target = c.operand(c.field(k))
 	case out.Streamed:
@@ -119,7 +119,6 @@ func (c *compiler) write(k int, v value) {
 		land()
 	case Fold:
 		c.emit(handler.Fold, out.Op, c.operand(c.state(k)), nothing)
-		c.acc = nothing
 	case Prefix:
 		c.emit(handler.Prefix, out.Op, c.operand(c.state(k)), nothing)
 		c.emit(store, 0, target, nothing)

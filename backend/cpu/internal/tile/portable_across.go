@@ -30,12 +30,19 @@ func (c *call) acrossLanes(h handler.Handler, in *instruction, acc *words) {
 	case handler.Pick:
 		s := (*handler.Shuffle)(c.address(in.b))
 		shuffle(acc, a, s, 0)
+	case handler.PickHalves:
+		shuffle(acc, a, (*handler.Shuffle)(c.address(in.b)), 0)
+		evaluate(ir.FromHalf.Primitive(), acc, acc, acc)
 	case handler.Pack:
 		pack(a, (*handler.Shuffle)(c.address(in.b)), acc)
 	case handler.StoreBytes:
 		storeNarrow((*[portableWords]uint8)(a)[:], acc)
 	case handler.StoreHalves:
 		storeNarrow((*[portableWords]uint16)(a)[:], acc)
+	case handler.RoundHalves:
+		var halves words
+		evaluate(ir.ToHalf.Primitive(), &halves, acc, acc)
+		storeNarrow((*[portableWords]uint16)(a)[:], &halves)
 	}
 }
 

@@ -3,6 +3,7 @@ package tile
 import (
 	"slices"
 
+	"github.com/millrace-go/millrace/backend/cpu/internal/handler"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -21,7 +22,7 @@ func prepare(spec Spec) Spec {
 		return ok && bits > 0
 	}
 	f := spec.Func
-	spec.Func = b.Func(b.Copy(f, f.Results, ir.Env{
+	spec.Func = b.Func(b.Copy(f, spec.leaveRoundingToStores(), ir.Env{
 		Gather: func(t ir.Type, table int, index ir.Ref) ir.Ref {
 			return b.Gather(t, table, b.Op(ir.UMin, index, b.Param(ir.Word, spec.lastOf(table))))
 		},
@@ -47,6 +48,19 @@ func prepare(spec Spec) Spec {
 		},
 	})...)
 	return spec
+}
+
+// leaveRoundingToStores returns the results, without the conversions to halves that a store can do.
+func (s *Spec) leaveRoundingToStores() []ir.Ref {
+	results := slices.Clone(s.Func.Results)
+	s.rounds = make([]bool, len(results))
+	for _, item := range s.Items {
+		n := &s.Func.Nodes[results[item.First]]
+		if kind, ok := s.narrowStore(item); ok && kind == handler.StoreHalves && n.Op == ir.ToHalf {
+			results[item.First], s.rounds[item.First] = n.Args[0], true
+		}
+	}
+	return results
 }
 
 func unsignedToFloat(b *ir.Builder, x ir.Ref) ir.Ref {

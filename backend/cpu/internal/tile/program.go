@@ -22,6 +22,9 @@ type Spec struct {
 	Asks bool
 	// LaneWords is 1, or 2 if there can be Doubles. A lane then holds any other value in both its words.
 	LaneWords int
+
+	// rounds says which outputs are Floats that are stored as halves. Compile sets it.
+	rounds []bool
 }
 
 // Item joins outputs that write tiles, from the First on. That one then writes an item for each lane: the words
@@ -136,8 +139,13 @@ func (s *Spec) itemOf(output int) (Item, bool) {
 
 // narrowStore returns the instruction that writes an item straight from the accumulator, if there is one.
 func (s *Spec) narrowStore(item Item) (kind handler.Kind, ok bool) {
-	if kind = handler.StoreHalves; item.Bytes == 1 {
+	switch {
+	case item.Bytes == 1:
 		kind = handler.StoreBytes
+	case s.rounds[item.First]:
+		kind = handler.RoundHalves
+	default:
+		kind = handler.StoreHalves
 	}
 	return kind, item.Bytes <= 2 && s.LaneWords == 1 && !s.Outputs[item.First].Streamed
 }

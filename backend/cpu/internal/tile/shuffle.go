@@ -119,6 +119,8 @@ func (p *Program) newPacking(k int) (*handler.Shuffle, []uint32) {
 	}
 	if p.spec.Outputs[item.First].Streamed {
 		s.Streams = 1
+	} else if s.ToStep == s.Parts*s.FromStep {
+		s.Direct = 1
 	}
 	return s, fields
 }

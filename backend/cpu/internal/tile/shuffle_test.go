@@ -60,6 +60,37 @@ func TestLayouts(t *testing.T) {
 	})
 }
 
+func TestHalvesAreConvertedOnTheWay(t *testing.T) {
+	var b ir.Builder
+	tripled := b.Op(ir.FMul, b.Op(ir.FromHalf, b.Param(ir.Word, 0)), b.Float(3))
+	f := b.Func(b.Op(ir.ToHalf, tripled), tripled)
+	eachMachine(func(isa *ISA, laneWords int) {
+		m := Compile(isa, Spec{
+			Func: f, Params: []Param{Picked}, LaneWords: laneWords,
+			Outputs: make([]Output, 2), Items: []Item{{Outputs: 1, Bytes: 2}},
+		}).NewMachine()
+		for _, spacing := range []int{1, 3} {
+			halves := As[uint16](randomBytes(2*spacing*m.Lanes() + 4*isa.VectorWords))
+			for k := range halves {
+				halves[k] &^= 0x4000 // so that it is finite
+			}
+			rounded, floats := make([]uint16, m.Lanes()), make([]float32, isa.TileWords)
+			m.SetPicked(0, As[byte](halves), Layout{Size: 2, Stride: 2 * spacing}, 0, 1, Share{})
+			m.SetOutput(0, As[byte](rounded), 0, 1)
+			m.SetOutput(1, As[byte](floats), 0, 1)
+			m.Refresh()
+			m.Run(1, never{})
+			for lane, got := range rounded {
+				want := 3 * float32(ir.Float.Value(ir.FromHalf.Primitive().Eval(uint64(halves[lane*spacing]), 0)))
+				wantHalf := uint16(ir.ToHalf.Primitive().Eval(ir.Float.Bits(float64(want)), 0))
+				if float := floats[lane*laneWords]; float != want || got != wantHalf {
+					t.Fatalf("%s: lane %d has %v and %#x, want %v and %#x", isa.Name, lane, float, got, want, wantHalf)
+				}
+			}
+		}
+	})
+}
+
 func TestItems(t *testing.T) {
 	const margin = 64
 	r := rand.New(rand.NewPCG(1, 2))

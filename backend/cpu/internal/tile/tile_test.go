@@ -295,7 +295,9 @@ var forms = [][]Param{
 
 func TestEveryHandlerAgreesWithTheEvaluator(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	used := map[handler.Handler]bool{ // in TestItems and TestHalting
+	used := map[handler.Handler]bool{ // in TestItems, TestHalvesAreConvertedOnTheWay and TestHalting
+		{Kind: handler.PickHalves, A: handler.Tile, B: handler.Tile}: true,
+		{Kind: handler.RoundHalves, A: handler.Tile}:                 true,
 		{Kind: handler.Halt}: true,
 		{Kind: handler.Pack, A: handler.Tile, B: handler.Tile}: true,
 		{Kind: handler.StoreBytes, A: handler.Tile}:            true, {Kind: handler.StoreHalves, A: handler.Tile}: true,

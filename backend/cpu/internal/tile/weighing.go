@@ -14,7 +14,7 @@ const WeighingChain = 16
 type Weighted struct {
 	Values, Weights []byte
 	ValueBytes      int
-	// Each line has at least a vector of values.
+	// Lines that are added to each other have at least a vector of values.
 	Lines, Length, LineStep int
 	// WeightLineStep is how far the weights move from line to line. Without Weights, all are 1.
 	WeightLineStep int
