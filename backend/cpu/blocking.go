@@ -119,7 +119,16 @@ func (j *job) packedWidth(b *blocking) int {
 			narrowest /= 2
 		}
 	}
-	return min(max(floorPow2(min(width, widest)), narrowest), j.Cols)
+	return j.evenWidth(max(floorPow2(min(width, widest)), narrowest))
+}
+
+// evenWidth returns that of equal strips of whole panels, which are about so wide. A thin last strip would leave
+// its threads nothing to do but to write into the cache lines of the others.
+func (j *job) evenWidth(width int) int {
+	if width > j.panelLanes() {
+		width = roundedUp(evenPart(j.Cols, width+width/8), j.panelLanes())
+	}
+	return min(width, j.Cols)
 }
 
 func (j *job) bandRows(b *blocking) int {

@@ -96,10 +96,11 @@ func (s *sweeper) spreadFact(fact int, values []uint32, words int, st *stint) {
 
 func (s *sweeper) flattenIndex(in *input, st *stint) {
 	w := s.w
-	if in.stagedLines < st.lines {
-		g := st.grid(w, in.number)
+	g := st.grid(w, in.number)
+	if g.tiles = max(g.tiles, in.counted.tiles); g != in.counted {
+		g.tiles = st.lines
 		g.count(w.stintStage(&in.stage, st, 4*w.laneWords), w.laneWords, 0)
-		in.stagedLines = st.lines
+		in.counted = g
 	}
 	in.counter = [2]uint32{uint32(address(&w.Accesses[in.number], st.origin()))}
 	s.SetCounter(in.number, &in.counter)

@@ -21,6 +21,10 @@ type input struct {
 	// An Index is a counter, plus what each lane adds to it.
 	counter [2]uint32
 	ramp    ramp
+	// shortRamp serves tiles that are not full, since those take turns with full ones.
+	shortRamp ramp
+	// counted is the flattened lines whose addresses the stage holds. They outlast the window.
+	counted grid
 }
 
 type ramp struct {
@@ -134,7 +138,7 @@ func (s *sweeper) bind(in *input, sw *sweep, origin point, tiles int) {
 		if s.axis == banded {
 			s.SetTiles(in.ramp.param, in.ramp.fillBand(w, laneStride, distance(a, sw.vectorStep)), 0, 1)
 		} else {
-			s.SetTiles(in.ramp.param, in.ramp.fill(laneStride, sw.lanes, w.laneWords), 0, 1)
+			s.SetTiles(in.ramp.param, in.rampFor(w, laneStride, sw.lanes), 0, 1)
 		}
 	case s.axis == banded:
 		s.bindBands(in, sw, origin, tiles)
@@ -195,6 +199,14 @@ func staged(block *[]uint32, n int) []uint32 {
 		*block = tile.Aligned(n)
 	}
 	return *block
+}
+
+func (in *input) rampFor(w *worker, stride, lanes int) []uint32 {
+	if lanes == w.lanes {
+		return in.ramp.fill(stride, lanes, w.laneWords)
+	}
+	staged(&in.shortRamp.words, w.tileWords)
+	return in.shortRamp.fill(stride, lanes, w.laneWords)
 }
 
 func (r *ramp) fill(stride, lanes, laneWords int) []uint32 {

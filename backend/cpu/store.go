@@ -10,14 +10,16 @@ import (
 // streamedBytes is the size from which an output is written past the caches, which saves reading it first.
 const streamedBytes = 1 << 25
 
-// store writes the values of all sinks as items: along lines where rows are long and
-// contiguous, and otherwise in strips that are one tile wide.
+// store writes the values of all sinks as items: along lines where rows are contiguous
+// and fill a tile, and otherwise flattened, or in strips that are one tile wide.
 func (j *job) store() {
 	switch {
 	case j.storesFlat():
 		j.storeFlat()
-	case j.Rows > 1 && (j.Cols < 4*j.lanes || j.across || j.transposes):
+	case j.Rows > 1 && (j.Cols < j.lanes || j.across || j.transposes):
 		j.storeStrips()
+	case j.Rows > 1 && j.Cols < j.longestShortLine():
+		j.storeShortLines()
 	case j.Rows == 1 && j.Cols <= leastTaskPoints:
 		j.caller.storeLine(point{}, j.Cols)
 	default:
@@ -32,6 +34,34 @@ func (j *job) storeLines() {
 		first, col := task/across*height, task%across*width
 		for row := first; row < min(first+height, w.Rows); row++ {
 			w.storeLine(point{row: row, col: col}, min(width, w.Cols-col))
+		}
+	})
+}
+
+// streams reports whether the items are too many for the caches.
+func (j *job) streams() bool { return product(j.AllRows, j.RowCols) >= streamedBytes/j.stored[0].Bytes }
+
+// longestShortLine is less where a call for each row can write past the caches.
+func (j *job) longestShortLine() int {
+	if j.streams() {
+		return 4 * j.lanes
+	}
+	return 16 * j.lanes
+}
+
+// storeShortLines goes down a few rows in each call, since a call takes as long as some tiles do.
+// The last tile of a row overlaps the one before.
+func (j *job) storeShortLines() {
+	height := ceilDiv(j.taskPoints(), j.Cols)
+	j.parallel(ceilDiv(j.Rows, height), func(w *worker, task int) {
+		end := min((task+1)*height, w.Rows)
+		sw := sweep{laneStep: nextCol, tileStep: nextRow, lanes: w.lanes}
+		for row := task * height; row < end; row += sw.tiles {
+			sw.tiles = min(stagedTiles, end-row)
+			for col := 0; col < w.Cols; col += w.lanes {
+				sw.origin = point{row: row, col: min(col, w.Cols-w.lanes)}
+				w.storeStrip(alongCols, &sw)
+			}
 		}
 	})
 }
@@ -82,7 +112,7 @@ func (w *worker) storeLine(at point, n int) {
 		return
 	}
 	head, middle, itemBytes := 0, s, w.stored[0].Bytes
-	if product(w.AllRows, w.RowCols) >= streamedBytes/itemBytes && w.Sinks[0].Kind == fuse.Store && n >= 2*w.lanes {
+	if w.streams() && w.Sinks[0].Kind == fuse.Store && n >= 2*w.lanes {
 		middle = w.sweeper(streamedValues, alongCols)
 	}
 	if n >= worthAligning || middle != s {

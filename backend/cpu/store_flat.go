@@ -9,17 +9,22 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// storesFlat leaves to strips the rows that are whole tiles, which need no staging.
+// storesFlat is for rows that would waste much of their last tile. It costs staging, which longer
+// ones repay only by being written past the caches.
 func (j *job) storesFlat() bool {
+	tiles := 2
+	if j.streams() {
+		tiles = 8
+	}
 	hasGaps := func(item storedItem) bool { return 4*j.Outputs[item.sink].Row != j.Cols*item.Bytes }
-	isRagged := j.Cols < 8*j.lanes && j.Cols%j.lanes != 0
+	isRagged := j.Cols < tiles*j.lanes && j.Cols%j.lanes != 0
 	fits := j.Rows > 1 && product(j.Rows, j.Cols) < math.MaxInt32
 	return isRagged && fits && j.mayFlatten(alongCols) && !slices.ContainsFunc(j.stored, hasGaps)
 }
 
 func (j *job) storeFlat() {
 	points, perTask, r := j.Rows*j.Cols, j.taskPoints(), values
-	if product(j.AllRows, j.RowCols) >= streamedBytes/j.stored[0].Bytes {
+	if j.streams() {
 		r = streamedValues
 	}
 	j.parallel(ceilDiv(points, perTask), func(w *worker, task int) {
@@ -48,9 +53,7 @@ func (s *sweeper) storeStint(first, points int) {
 		}
 		s.SetOutput(item.First, items, tileBytes, st.tiles)
 	}
-	if w.hoisted().ofRow != nil {
-		s.spreadHoisted(&st)
-	}
+	s.spreadHoisted(&st)
 	s.runStint(&st)
 	for k := 0; k < len(w.stored) && points < w.lanes; k++ {
 		item := &w.stored[k]
@@ -96,9 +99,12 @@ func (k *kernel) hoist() hoistedBody {
 	}
 }
 
-// spreadHoisted sets the program's own parameters.
+// spreadHoisted sets the program's own parameters, if it has any.
 func (s *sweeper) spreadHoisted(st *stint) {
 	w := s.w
+	if w.hoisted().ofRow == nil {
+		return
+	}
 	ofRow := w.sweeper(hoisting, alongRows)
 	tiles := ceilDiv(st.lines, w.lanes)
 	found, size := w.scratch(ofRow.Outputs()*tiles*w.tileWords), tiles*w.tileWords
