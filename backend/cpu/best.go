@@ -10,9 +10,17 @@ import (
 
 func (j *job) best() {
 	if j.stored[0].Bytes == 8 {
-		j.eachLeaf(bestOfLine[uint64])
+		bestBy[uint64](j)
 	} else {
-		j.eachLeaf(bestOfLine[uint32])
+		bestBy[uint32](j)
+	}
+}
+
+func bestBy[Key sorting.Key](j *job) {
+	if j.sortsForBest() {
+		bestOfShortRows[Key](j)
+	} else {
+		j.eachLeaf(bestOfLine[Key])
 	}
 }
 
@@ -110,9 +118,13 @@ func bestOfLine[Key sorting.Key](w *worker, row, leaf int) {
 		list.Offer(tile.As[Key](keys), payloads)
 	})
 	keys, payloads, order := list.Winners()
-	if w.Stopped() {
-		return
+	if !w.Stopped() {
+		writeWinners(w, row, leaf, keys, payloads, order)
 	}
+}
+
+// writeWinners fills the items of a leaf with the keys and payloads that an order lists.
+func writeWinners[Key sorting.Key](w *worker, row, leaf int, keys []Key, payloads, order []uint32) {
 	items, words := w.table(row, leaf), w.Sinks[0].Words
 	for rank, at := range order {
 		entry{uint64(keys[at]), payloads[at]}.write(items[rank*words:][:words])

@@ -35,6 +35,35 @@ func TestManySmallest(t *testing.T) {
 	}
 }
 
+// These are too many to be stored, so the backend gets them as a Best.
+func TestTheBestOfShortRows(t *testing.T) {
+	const cols, k, period = 37, 5, 1009
+	const rows = 1<<22/cols + 100
+	key := func(row, col int) int { return (row%period + 1) * (col + 3) % 23 }
+	var want []uint32
+	for row := range period {
+		order := make([]uint32, cols)
+		for col := range order {
+			order[col] = uint32(col)
+		}
+		slices.SortStableFunc(order, func(a, b uint32) int { return key(row, int(a)) - key(row, int(b)) })
+		want = append(want, order[:k]...)
+	}
+	want = slices.Repeat(want, rows/period+1)[:rows*k]
+
+	const keys = "(x % period + 1u) * (y + 3u) % 23u"
+	vars := flow.Vars{"period": period}
+	_, ofWords := flow.Cross[uint32](flow.Range(rows), flow.Range(cols), keys, vars).Smallest(k)
+	_, ofDoubles := flow.Cross[float64](flow.Range(rows), flow.Range(cols), "-f64("+keys+")", vars).Largest(k)
+	looped := flow.MustDefine("fn less(x: u32) -> u32 { var a = x; while a >= 23u { a -= 23u; } return a; }")
+	_, ofLoops := flow.Cross[uint32](flow.Range(rows), flow.Range(cols), "less("+keys+" + 23u)", vars, looped).Smallest(k)
+	for name, indices := range map[string]flow.Rows[uint32]{"words": ofWords, "doubles": ofDoubles, "loops": ofLoops} {
+		if got, err := indices.Collect(t.Context()); err != nil || !slices.Equal(got, want) {
+			t.Errorf("the best %s are at the wrong indices (%v)", name, err)
+		}
+	}
+}
+
 func TestTheBestOfAVastCrossAreNotSorted(t *testing.T) {
 	for rows, isSorted := range map[int]bool{1 << 10: true, 1 << 22: false} {
 		_, nearest := flow.Cross[float32](flow.Range(rows), flow.Range(200), "abs(f32(x) - f32(y))").Smallest(3)

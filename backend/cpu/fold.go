@@ -11,13 +11,21 @@ import (
 // An accumulator that does not commute folds along a line if its rows are this long, and fewer than this.
 const leastOrderedCols, fewRows = 1 << 10, 256
 
-// fold prefers the schedules that fold by primitives: weighted sums and readings. The others step the accumulators.
-// Along a line, the lanes share a leaf and are merged at its end. In a strip each lane has a leaf to itself, which
-// keeps the order. In bands each vector has.
+func (j *job) fold() {
+	if length := j.partLength(); length < j.Leaf {
+		j.foldInParts(length)
+	} else {
+		j.foldLeaves()
+	}
+}
+
+// foldLeaves prefers the schedules that fold by primitives: weighted sums and readings. The others step the
+// accumulators. Along a line, the lanes share a leaf and are merged at its end. In a strip each lane has a leaf to
+// itself, which keeps the order. In bands each vector has.
 //
 // The choice depends on the kernel and on the row's length alone, never on how
 // many rows or leaves a window has, since it decides how floats are rounded.
-func (j *job) fold() {
+func (j *job) foldLeaves() {
 	manyShortRows := j.RowCols < 2*j.lanes && j.AllRows >= j.lanes/8 && !j.loopsByRow()
 	stripped := manyShortRows || j.across && j.AllRows >= j.lanes/2
 	switch {

@@ -23,17 +23,19 @@ func (j *job) pairs() {
 
 // multiplies reports whether blocks come first. That decides how a fold rounds, so it depends on no window.
 func (j *job) multiplies() bool {
-	const longestLeaf, manyStrips = 1 << 14, 32
+	const longestLeaf, manyStrips, fewForAHeap = 1 << 14, 32, 6
 	leaf := min(j.Leaf, j.RowCols)
 	switch {
 	case len(j.Term.Results) > 1 || j.scoring.kind != noScores:
 		return false
 	case j.Kind() == fuse.Store:
 		return j.hasBlocks()
-	case leaf < 2*j.lanes || leaf > longestLeaf: // a block holds whole leaves
+	case leaf > longestLeaf: // a block holds whole leaves
 		return false
 	case j.Kind() == fuse.Best:
-		return true
+		return leaf >= 2*j.lanes || j.Items > fewForAHeap
+	case leaf < 2*j.lanes:
+		return false
 	}
 	// In a strip each lane has a row to itself, and none need be merged. But that takes many rows.
 	strips := product(ceilDiv(j.AllRows, j.lanes), ceilDiv(j.RowCols, j.Leaf))

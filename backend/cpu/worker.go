@@ -20,7 +20,9 @@ type worker struct {
 	packer     packer
 	team       sorting.Team
 	shortlist  any // a [sorting.Shortlist] of the kernel's keys
+	ordering   []uint32
 	keepers    []keeper
+	parts      parts
 	bandStates [3]bandStates
 	weigher    weigher
 	// listed holds each fact for the rows at hand, and spread for all their points.
