@@ -59,7 +59,9 @@ func centringOf[T Float](sample flow.Rows[T]) (c centring[T], units flow.Flow[in
 	// With more places than the largest values have, the mean would make all differences round the same way.
 	shortened := fmt.Sprintf("round(ldexp(x, %[1]d - e)) * 0x1p-%[1]d", f.digits)
 	c.mean = rowMeans(sample.Transpose()).Map(shortened, flow.Vars{"e": units})
-	c.rest = rowMeans(sample.Map(centred, flow.Vars{"first": c.first, "second": c.second, "mean": c.mean}).Transpose())
+	// These gaps are below 2, and all 0 in a constant column, so a plain sum does for their mean.
+	gaps := sample.Map(centred, flow.Vars{"first": c.first, "second": c.second, "mean": c.mean})
+	c.rest = gaps.Transpose().Sum().Map("x / n", flow.Vars{"n": rowCount(sample)})
 	return c, units
 }
 
