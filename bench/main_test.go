@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -158,6 +159,18 @@ func TestSizesShrinkWhereMemoryIsShort(t *testing.T) {
 		if got := shrunk(onCPU("sum-float64", 1000, 1), func(bytes int) bool { return bytes <= room }); got.N != want {
 			t.Errorf("%d bytes have room for %d values, want %d", room, got.N, want)
 		}
+	}
+}
+
+func TestPolarsAndDuckDBGiveTheRightAnswers(t *testing.T) {
+	python := pythonWithNumPy(t)
+	if err := exec.Command(python, "-c", "import duckdb, polars").Run(); err != nil {
+		t.Skipf("%s lacks DuckDB or Polars; name another in MILLRACE_PYTHON", python)
+	}
+	out, err := bench(t, "-workloads", "query1,few-groups-int64", "-n", "500", "-threads", "1", "-python", python,
+		"-backends", strings.Join(measure.TablePeers, ","), "-format", "bench")
+	if timed := strings.Count(out, "/n=500/"); err != nil || timed != 2*len(measure.TablePeers) {
+		t.Errorf("got the error %v and\n%s", err, out)
 	}
 }
 

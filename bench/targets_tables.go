@@ -50,22 +50,29 @@ func tableGPUTargets(cores int) []target {
 		against(on("many-groups", 1<<26), torch(1.5)),
 		against(on("search-sorted", 1<<26), torch(1)),
 		against(on("unique", 1<<26), torch(1)),
+		againstTorch(on("normal-sum", 1<<28), torch(2)),
 	)
 }
 
 func interopTargets(cores int) []target {
 	column, file := fitting(onCPU("arrow-sum", 1e7, cores)), fitting(onCPU("npy-sum", 1<<26, cores))
 	reading := onCPU("npy-count", file.N, cores)
-	all := slices.Concat(
+	neverBehind := func(name string, sizes ...int) (targets []target) {
+		for _, n := range sizes {
+			targets = append(targets, against(onCPU(name, n, cores), versus{{"gonum", 0.9}})...)
+		}
+		return targets
+	}
+	return slices.Concat(
 		beside(column, onCPU("sum", column.N, cores), 1/1.1),
 		beside(file, onRunner(reading, "read-buffer"), 1/1.2),
 		beside(file, onRunner(reading, "read-file"), 1/1.2),
 		against(onCPU("dense-mul", 1024, cores), versus{{"gonum", 8}}),
+		neverBehind("dense-mul", 2, 32, 40, 256),
+		neverBehind("dense-mul-transposed", 2, 32, 40, 256),
+		neverBehind("dense-mul-thin", 256, 8192),
+		neverBehind("dense-mul-flat", 256, 8192),
+		neverBehind("dense-mul-deep", 256, 8192),
+		neverBehind("dense-mul-shallow", 64, 256, 2048),
 	)
-	for _, name := range workload.DenseProducts() {
-		for _, n := range []int{8, 32, 128, 512} {
-			all = append(all, against(onCPU(name, n, cores), versus{{"gonum", 0.9}})...)
-		}
-	}
-	return all
 }

@@ -23,14 +23,13 @@ QUERY_1 = f"""
         sum(price * (100 - discount) * (100 + tax)),
         sum(quantity) / count(*), sum(price) / count(*), sum(discount) / count(*), count(*)
     FROM data WHERE shipped <= {LAST_SHIP_DATE} GROUP BY flag, status"""
-SUM_BY_KEY = "SELECT key, sum(value) FROM data GROUP BY key"
+SUM_BY_KEY = "SELECT key, sum(value)::{} FROM data GROUP BY key"  # an integer sum has 128 bits, which are slower to fetch
 
 
 def sample(answer: Any, places: list[int]) -> tuple[int, list[float]]:
     """Sums by key are the keys and then the sums. Query 1 is a row after a row."""
-    is_from_polars = hasattr(answer, "get_columns")
-    columns = [column.to_numpy() for column in (answer.get_columns() if is_from_polars else answer.columns)]
-    order = np.lexsort([columns[1].astype(np.float64), columns[0]])
+    columns = list(answer.values()) if isinstance(answer, dict) else [column.to_numpy() for column in answer.get_columns()]
+    order = np.lexsort([columns[1], columns[0]])
     table = np.stack([column[order].astype(np.float64) for column in columns])
     return on_cpu.sample(table if len(columns) == 2 else table.T, places)
 
@@ -64,12 +63,12 @@ def with_polars(engine: Any, name: str, columns: Columns, threads: int) -> tuple
 def with_duckdb(name: str, columns: Columns, threads: int) -> tuple[Job, str]:
     """Its own table has the statistics by which it picks a perfect hash and leaves out checks for overflow."""
     import duckdb
-    import pyarrow
 
     connection = duckdb.connect(config={"threads": threads, "preserve_insertion_order": False})
-    connection.from_arrow(pyarrow.table(columns)).create("data")
-    connection.execute("PREPARE query AS " + (QUERY_1 if name == "query1" else SUM_BY_KEY))
-    return lambda: connection.execute("EXECUTE query").to_arrow_table(), f"duckdb {duckdb.__version__}"
+    connection.register("arrays", columns).execute("CREATE TABLE data AS FROM arrays").unregister("arrays")
+    query = QUERY_1 if name == "query1" else SUM_BY_KEY.format("BIGINT" if columns["value"].dtype.kind == "i" else "DOUBLE")
+    connection.execute("PREPARE query AS " + query)
+    return lambda: connection.execute("EXECUTE query").fetchnumpy(), f"duckdb {duckdb.__version__}"
 
 
 SET_UPS: dict[str, Callable[[str, Columns, int], tuple[Job, str]]] = {

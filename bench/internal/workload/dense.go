@@ -34,14 +34,6 @@ var denseProducts = []*Workload{
 	}),
 }
 
-// DenseProducts returns their names.
-func DenseProducts() (names []string) {
-	for _, w := range denseProducts {
-		names = append(names, w.Name)
-	}
-	return names
-}
-
 func denseMul(p product) *Workload {
 	w := matMul(p, uniform, 1e-13, native.Implementation{}.Dgemm)
 	w.Name, w.About, w.Loop = p.name, "mat.Dense.Mul of "+p.about+", through our BLAS", nil

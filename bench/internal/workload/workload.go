@@ -43,7 +43,7 @@ type Native func(d Data, threads int) func() Answer
 func All() []*Workload {
 	return slices.Concat(
 		sums, maps, calls, iterations, functions, algebra, sorts, products, searches, clusterings, learning,
-		narrowTypes, trades, keyed, formats, denseProducts, []*Workload{query1, nBody, read},
+		narrowTypes, trades, keyed, formats, denseProducts, []*Workload{query1, noise, nBody, read},
 	)
 }
 
