@@ -42,14 +42,14 @@ type Running struct {
 	Carries *Node
 }
 
-// ScanLeaves returns the running state of r within each leaf of one row.
+// ScanLeaves returns the running state of r within each leaf of each row.
 func (g *Graph) ScanLeaves(r *Reducer, d Domain, leaf int, e Elements, want Running) *Node {
 	a := attributes{sink: Scan, reducer: r, Domain: d, operands: len(e.Operands), leaf: leaf, exclusive: want.Exclusive}
 	in := e.inputs()
 	if want.Carries != nil {
 		a.carried, in = true, append(in, want.Carries)
 	}
-	return g.sink(d.Cols, r.State()[:want.Values], a, in)
+	return g.sink(d.points(), r.State()[:want.Values], a, in)
 }
 
 // Trail is where a scan in one pass starts: see [Sink.Trail].

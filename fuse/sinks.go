@@ -27,6 +27,9 @@ func (p *planner) sinkHome(n *Node) home {
 	if n.carried {
 		h := p.homeOf(n.in[len(n.in)-1], "")
 		t.carries = Write[slot.Int]{Buffer: h.buffer, Offset: h.offset}
+		if n.Rows != slot.One {
+			t.carries.Row = n.Cols.CeilOver(t.leaf).Scaled(h.stride)
+		}
 	}
 	switch {
 	case n.sink == Fold:

@@ -78,7 +78,7 @@ func (j *job) schedule() {
 	case kind == fuse.Store:
 		j.store()
 	case kind == fuse.Scan:
-		j.parallel(j.leaves, (*worker).scan)
+		j.eachLeaf((*worker).scan)
 	case kind == fuse.Roll:
 		j.roll()
 	case kind == fuse.Compact:

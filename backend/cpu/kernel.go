@@ -189,7 +189,7 @@ func (k *kernel) addSink(n, first int) (outputs int) {
 		return len(sink.Acc.Identity)
 	}
 	types := k.Body.ResultTypes()
-	for _, results := range itemsOf(sink) {
+	for _, results := range itemsOf(sink, n == 0) {
 		item := tile.Item{First: first + outputs, Outputs: len(results)}
 		for _, r := range results {
 			item.Bytes += 4 * types[r].Words()
@@ -202,7 +202,7 @@ func (k *kernel) addSink(n, first int) (outputs int) {
 }
 
 // itemsOf groups the Values of a sink. What is compared as a uint64 gets its low word first.
-func itemsOf(sink *fuse.Sink) [][]int {
+func itemsOf(sink *fuse.Sink, isFirst bool) [][]int {
 	backward := slices.Clone(sink.Values)
 	slices.Reverse(backward)
 	switch sink.Kind {
@@ -213,8 +213,8 @@ func itemsOf(sink *fuse.Sink) [][]int {
 	case fuse.Best:
 		return [][]int{backward[1:], backward[:1]}
 	case fuse.Tally:
-		if len(sink.Values) > 1 {
-			return [][]int{sink.Values[:1], sink.Values[1:]}
+		if !isFirst { // whose keys all share
+			return slices.Collect(slices.Chunk(sink.Values[1:], 1))
 		}
 	}
 	return slices.Collect(slices.Chunk(sink.Values, 1))

@@ -3,14 +3,14 @@ package cpu
 import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 
 // scan writes the running states of one leaf.
-func (w *worker) scan(leaf int) {
+func (w *worker) scan(row, leaf int) {
 	sink := &w.Sinks[0]
 	col, n := w.leafSpan(leaf)
-	carry := w.identity
+	at, carry := point{row: row, col: col}, w.identity
 	if sink.Carried {
-		carry = wordsOf(w.Carries.View)[leaf*len(carry):][:len(carry)]
+		carry = wordsOf(w.Carries.View)[row*w.Carries.Row+leaf*len(carry):][:len(carry)]
 	}
-	out := w.output(0, 0)[col*sink.Words:][:n*sink.Words]
+	out := w.output(0, row)[col*sink.Words:][:n*sink.Words]
 	if sink.Exclusive {
 		copy(out, carry[:sink.Words])
 		out, n = out[sink.Words:], n-1
@@ -18,11 +18,11 @@ func (w *worker) scan(leaf int) {
 	switch {
 	case n == 0:
 	case w.updates[0] != nil && sink.Words == len(carry):
-		w.scanInRegisters(point{col: col}, n, carry, out)
+		w.scanInRegisters(at, n, carry, out)
 	case n >= w.lanes && w.chooses():
-		w.scanBySkimming(point{col: col}, n, carry, out)
+		w.scanBySkimming(at, n, carry, out)
 	default:
-		w.scanByGroups(point{col: col}, n, carry, out)
+		w.scanByGroups(at, n, carry, out)
 	}
 }
 

@@ -89,16 +89,19 @@ func withSums[T any](j *job, n int, use func(sums []T)) {
 	block.Release()
 }
 
-// tallyPoints is the keys of some points, and their values for each sink.
-type tallyPoints struct {
-	keys   []uint32
-	values [][]uint32
-}
+// tallyPoints has a column for each item that the kernel stores: the keys, and then the values of each sink.
+type tallyPoints [][]uint32
 
 // add takes in the points from one position up to another.
 func (t tallyTables) add(p tallyPoints, from, to int) {
+	keys, columns := p[0][from:to], p[1:]
 	for n, kind := range t.kinds {
-		kind.add(t.entries[n], p.keys[from:to], p.values[n][from*kind.valueWords:to*kind.valueWords])
+		var values [2][]uint32
+		for k := range kind.values {
+			values[k] = columns[k][from*kind.valueWords : to*kind.valueWords]
+		}
+		kind.add(t.entries[n], keys, values[0], values[1])
+		columns = columns[kind.values:]
 	}
 }
 
@@ -134,14 +137,10 @@ func (w *worker) eachTallied(at point, n, block int, visit func(p tallyPoints, c
 	const mostItemWords = 2
 	size := mostItemWords * (block + w.lanes)
 	s, room := w.sweeper(values, alongCols), asWide[uint64](w.scratch(len(w.stored)*size+1), len(w.stored)*size/2)
-	p := tallyPoints{values: make([][]uint32, len(w.Sinks))}
+	var p tallyPoints
 	for k, item := range w.stored {
-		words := tile.As[uint32](room)[k*size:][:size]
-		if s.aimLine(item.First, words); k == 0 {
-			p.keys = words
-		} else { // the values of a sink follow its keys
-			p.values[item.sink] = words
-		}
+		p = append(p, tile.As[uint32](room)[k*size:][:size])
+		s.aimLine(item.First, p[k])
 	}
 	for done := 0; done < n && !w.Stopped(); done += block {
 		count := min(block, n-done)

@@ -23,8 +23,8 @@ func (j *job) suitsDealing() bool {
 
 // deal is the points of a leaf, block after block and within those by bucket. Keys count from the start of their bucket.
 type deal struct {
-	tallyPoints
-	kinds []*tallyKind
+	points tallyPoints
+	kinds  []*tallyKind
 	// A bucket has 2^shift groups. One more, which nothing reads, takes the points that are left out.
 	buckets, shift int
 	// ends holds, for each block, where the points of each bucket end.
@@ -36,7 +36,7 @@ func (j *job) tallyByDealing(kinds []*tallyKind) bool {
 	d := &deal{kinds: kinds}
 	pointWords, entryWords := 1, 0
 	for _, kind := range kinds {
-		pointWords, entryWords = pointWords+kind.valueWords, entryWords+kind.entryWords
+		pointWords, entryWords = pointWords+kind.values*kind.valueWords, entryWords+kind.entryWords
 	}
 	span := max(min(bucketWords/entryWords, j.Items/(4*j.members)), j.Items/mostBuckets, 1)
 	d.shift = bits.Len(uint(span - 1))
@@ -50,9 +50,9 @@ func (j *job) tallyByDealing(kinds []*tallyKind) bool {
 	}
 	defer memory.Release()
 	words := tile.As[uint32](asWide[uint64](memory.Words, pointWords*points/2))
-	d.keys, d.ends, words = words[:points], memory.Words[pointWords*points+1:], words[points:]
-	for _, kind := range kinds {
-		d.values, words = append(d.values, words[:kind.valueWords*points]), words[kind.valueWords*points:]
+	d.ends = memory.Words[pointWords*points+1:]
+	for _, item := range j.stored {
+		d.points, words = append(d.points, words[:item.Bytes/4*points]), words[item.Bytes/4*points:]
 	}
 	for k := range j.Rows * j.leaves {
 		d.tallyLeaf(j, k/j.leaves, k%j.leaves)
@@ -65,7 +65,7 @@ func (d *deal) tallyLeaf(j *job, row, leaf int) {
 	blocks := ceilDiv(n, dealtBlock)
 	j.parallel(blocks, func(w *worker, block int) {
 		at, count := point{row: row, col: col + block*dealtBlock}, min(dealtBlock, n-block*dealtBlock)
-		w.eachTallied(at, count, dealtBlock, func(p tallyPoints, count int) { d.dealBlock(p, count, block) })
+		w.eachTallied(at, count, dealtBlock, func(p tallyPoints, count int) { d.dealBlock(w.stored, p, count, block) })
 	})
 	j.parallel(d.buckets, func(w *worker, bucket int) {
 		first := bucket << d.shift
@@ -75,7 +75,7 @@ func (d *deal) tallyLeaf(j *job, row, leaf int) {
 				if bucket > 0 {
 					start = ends[bucket-1]
 				}
-				t.add(d.tallyPoints, block*dealtBlock+int(start), block*dealtBlock+int(ends[bucket]))
+				t.add(d.points, block*dealtBlock+int(start), block*dealtBlock+int(ends[bucket]))
 			}
 			t.write(w, row, leaf, first)
 		})
@@ -85,9 +85,9 @@ func (d *deal) tallyLeaf(j *job, row, leaf int) {
 func (d *deal) endsOf(block int) []uint32 { return d.ends[block*(d.buckets+1):][:d.buckets+1] }
 
 // dealBlock is a counting sort. It overwrites each key with the place that it goes to.
-func (d *deal) dealBlock(p tallyPoints, count, block int) {
+func (d *deal) dealBlock(items []storedItem, p tallyPoints, count, block int) {
 	var counters [2 * mostBuckets]uint32
-	next, keys := counters[:d.buckets+1], p.keys[:count]
+	next, keys := counters[:d.buckets+1], p[0][:count]
 	shift, leftOut := uint(d.shift)&31, uint32(d.buckets)
 	for _, key := range keys {
 		next[min(key>>shift, leftOut)]++
@@ -96,7 +96,7 @@ func (d *deal) dealBlock(p tallyPoints, count, block int) {
 	for bucket, size := range next {
 		next[bucket], total = total, total+size
 	}
-	dealt := d.keys[block*dealtBlock:][:dealtBlock]
+	dealt := d.points[0][block*dealtBlock:][:dealtBlock]
 	for k, key := range keys {
 		place := &next[min(key>>shift, leftOut)]
 		dealt[*place], keys[k] = key&(1<<shift-1), *place
@@ -104,13 +104,11 @@ func (d *deal) dealBlock(p tallyPoints, count, block int) {
 	}
 	copy(d.endsOf(block), next)
 
-	for n, kind := range d.kinds {
-		to := d.values[n][block*dealtBlock*kind.valueWords:]
-		switch kind.valueWords {
-		case 1:
-			putAt(to, keys, p.values[n])
-		case 2:
-			putAt(tile.As[uint64](to), keys, tile.As[uint64](p.values[n]))
+	for k := 1; k < len(items); k++ {
+		if items[k].Bytes == 4 {
+			putAt(d.points[k][block*dealtBlock:], keys, p[k])
+		} else {
+			putAt(tile.As[uint64](d.points[k])[block*dealtBlock:], keys, tile.As[uint64](p[k]))
 		}
 	}
 }

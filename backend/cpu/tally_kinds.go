@@ -8,21 +8,31 @@ import (
 
 // tallyKind is what a Tally does with its values. An entry starts as zeros, and the last takes what is left out.
 type tallyKind struct {
-	valueWords, entryWords int
-	add                    func(entries, keys, values []uint32)
-	write                  func(items, entries []uint32)
+	// A point has so many values, each of some words.
+	values, valueWords int
+	entryWords         int
+	add                func(entries, keys, first, second []uint32)
+	write              func(items, entries []uint32)
 }
 
-// kindOf makes one of functions on the types themselves.
+// kindOf makes one for a single value, of functions on the types themselves.
 func kindOf[Value, Entry, Item any](
 	add func(entries []Entry, keys []uint32, values []Value), write func(items []Item, entries []Entry),
 ) *tallyKind {
 	return &tallyKind{
-		valueWords: int(unsafe.Sizeof(*new(Value))) / 4,
-		entryWords: int(unsafe.Sizeof(*new(Entry))) / 4,
-		add:        func(entries, keys, values []uint32) { add(tile.As[Entry](entries), keys, tile.As[Value](values)) },
-		write:      func(items, entries []uint32) { write(tile.As[Item](items), tile.As[Entry](entries)) },
+		values: 1, valueWords: int(unsafe.Sizeof(*new(Value))) / 4, entryWords: int(unsafe.Sizeof(*new(Entry))) / 4,
+		add:   func(entries, keys, values, _ []uint32) { add(tile.As[Entry](entries), keys, tile.As[Value](values)) },
+		write: func(items, entries []uint32) { write(tile.As[Item](items), tile.As[Entry](entries)) },
 	}
+}
+
+// longKind gives each word of an integer a sum of its own.
+func longKind[High int32 | uint32]() *tallyKind {
+	add := func(entries, keys, lows, highs []uint32) {
+		addLongs(tile.As[[2]uint64](entries), keys, lows, tile.As[High](highs))
+	}
+	write := func(items, entries []uint32) { inWords(items, tile.As[uint64](entries)) }
+	return &tallyKind{values: 2, valueWords: 1, entryWords: 4, add: add, write: write}
 }
 
 // The lists have the unsigned kind, and then the signed.
@@ -30,7 +40,7 @@ var (
 	countTally    = &tallyKind{entryWords: 1, add: countKeys, write: asTheyAre}
 	greatestTally = kindOf(raiseWords, asTheyAre)
 	wordTallies   = [...]*tallyKind{kindOf(addWords[uint32], inWords), kindOf(addWords[int32], inWords)}
-	longTallies   = [...]*tallyKind{kindOf(addLongs[uint32], pairsInWords), kindOf(addLongs[int32], pairsInWords)}
+	longTallies   = [...]*tallyKind{longKind[uint32](), longKind[int32]()}
 	floatTally    = kindOf(addFloats, floatSums.roundAll)
 	doubleTally   = kindOf(addDoubles, doubleSums.roundAll)
 )
@@ -43,12 +53,10 @@ func inWords(items []uint32, sums []uint64) {
 	}
 }
 
-func pairsInWords(items []uint32, sums [][2]uint64) { inWords(items, tile.As[uint64](sums)) }
-
 // lastOf is the key of the entry for what is left out.
 func lastOf[Entry any](entries []Entry) uint32 { return uint32(len(entries) - 1) }
 
-func countKeys(counts, keys, _ []uint32) {
+func countKeys(counts, keys, _, _ []uint32) {
 	last := lastOf(counts)
 	for _, key := range keys {
 		counts[min(key, last)]++
@@ -70,19 +78,12 @@ func addWords[W int32 | uint32](sums []uint64, keys []uint32, values []W) {
 	}
 }
 
-// long is an integer of two words.
-type long[High int32 | uint32] struct {
-	low  uint32
-	high High
-}
-
-// addLongs gives each word a sum of its own.
-func addLongs[High int32 | uint32](sums [][2]uint64, keys []uint32, values []long[High]) {
-	last, values := lastOf(sums), values[:len(keys)]
+func addLongs[High int32 | uint32](sums [][2]uint64, keys, lows []uint32, highs []High) {
+	last, lows, highs := lastOf(sums), lows[:len(keys)], highs[:len(keys)]
 	for k, key := range keys {
 		pair := &sums[min(key, last)]
-		pair[0] += uint64(values[k].low)
-		pair[1] += uint64(values[k].high)
+		pair[0] += uint64(lows[k])
+		pair[1] += uint64(highs[k])
 	}
 }
 

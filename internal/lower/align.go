@@ -188,14 +188,15 @@ func (o *operation) paced(supplies []supply, atHand slot.Int) slot.Int {
 // awaitsRows reports whether s takes no rows until it has some number of them, or the last.
 func (s *step) awaitsRows(t *turn) bool { return s.takesBlocks(t) || s.census != nil }
 
-// awaitedRows returns that number. A turn goes over all groups, so it is worth taking only for as many rows.
+// awaitedRows returns that number. A turn goes over all groups, so it is worth taking only for more rows than those.
 func (l *lowering) awaitedRows(s *step, t *turn, pace slot.Int) slot.Int {
+	const rowsPerGroup = 4
 	rows := slot.One
 	if s.takesBlocks(t) {
 		rows = pace
 	}
 	if s.census != nil {
-		rows = rows.Max(l.slot(s.census.distinct.rows).Min(slot.Const(maxBacklog / 2)))
+		rows = rows.Max(l.slot(s.census.distinct.rows).Scaled(rowsPerGroup).Min(slot.Const(maxBacklog / 2)))
 	}
 	return rows
 }

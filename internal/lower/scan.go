@@ -43,23 +43,33 @@ func (o *operation) scan(c chunk) array {
 	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), o.operands(c.in[0]), pending)), c.rows(), slot.One)
 }
 
-// scanRows scans all elements as one flow, which starts afresh in each row.
+// scanRows leaves the rows to a backend that takes them, unless they are short. Otherwise it scans all elements as one
+// flow, which starts afresh in each row.
 func (o *operation) scanRows(x array) array {
-	key := o.opKey()
+	const shortRow = 24
+	g, key, items := o.g, o.opKey(), o.operands(x)
+	if o.l.limits.ScansRows && x.cols.Exceeds(shortRow) {
+		s, r := scanner{l: o.l, arguments: o.opArguments()}, o.l.opReducer(key)
+		running := s.inRows(0, r, items, fuse.Running{Values: key.scannedValues(r)})
+		return matrixOf(g, o.asElements(o.carriedValues(running)), x.rows, x.cols)
+	}
 	key.isKeyed = true
-	items := array{parts: o.operands(x).parts, rows: x.len(), cols: slot.One}
-	items.parts = append(items.parts, perRow(o.g, indices(o.g, x.rows), x.cols))
-	return matrixOf(o.g, o.asElements(o.runningOp(key, items, nil)), x.rows, x.cols)
+	keyed := flowOf(append(items.parts, perRow(g, indices(g, x.rows), x.cols))...)
+	return matrixOf(g, o.asElements(o.runningOp(key, keyed, nil)), x.rows, x.cols)
+}
+
+// scannedValues returns how many values of the states of an op's reducer are of use.
+func (k opKey) scannedValues(r *fuse.Reducer) int {
+	if r.Faults {
+		return len(r.Identity)
+	}
+	return len(k.valueTypes())
 }
 
 // runningOp returns the running value of the user's op, as it is carried. The operands are the columns of items.
 func (o *operation) runningOp(key opKey, items array, pending []queue) *fuse.Node {
-	r, values := o.l.opReducer(key), len(key.valueTypes())
-	if r.Faults {
-		values = len(r.Identity)
-	}
-	s := scanner{l: o.l, arguments: o.opArguments(), pending: pending}
-	return o.carriedValues(s.running(r, items, values))
+	s, r := scanner{l: o.l, arguments: o.opArguments(), pending: pending}, o.l.opReducer(key)
+	return o.carriedValues(s.running(r, items, key.scannedValues(r)))
 }
 
 // running returns the first few values of the running states at the items.
@@ -138,4 +148,17 @@ func (s scanner) level(level int, r *fuse.Reducer, items array, final slot.Int, 
 	}
 	running := l.g.ScanLeaves(r, domain, leaf, e, want)
 	return l.g.Slice(running, all.rows.Minus(items.rows), items.rows)
+}
+
+// inRows is level for each row of a matrix, all of which is at hand.
+func (s scanner) inRows(level int, r *fuse.Reducer, items array, want fuse.Running) *fuse.Node {
+	g := s.l.g
+	whole, leaf := s.schedule(level, r)
+	domain := fuse.Domain{Rows: items.rows, Cols: items.cols, Whole: whole}
+	e := fuse.Elements{Operands: items.parts, Arguments: s.arguments}
+	if items.cols.Exceeds(leaf) {
+		totals := array{[]*fuse.Node{g.FoldLeaves(r, domain, leaf, e)}, items.rows, items.cols.CeilOver(slot.Const(leaf))}
+		want.Carries = s.inRows(level+1, r.Merging(), totals, fuse.Running{Values: len(r.Identity), Exclusive: true})
+	}
+	return g.ScanLeaves(r, domain, leaf, e, want)
 }
