@@ -86,8 +86,8 @@ func runUnderLimit(t *testing.T, resource int) {
 	}
 	sums := make([]float32, 1<<24)
 	leave(t, resource, 190*mebibyte)
-	err := flow.Run(t.Context(), flow.MapTo[float32](few, "f32(x)").SumBy(few, len(sums)).To(&sums))
-	refused("a table of sums in float64", err)
+	err := flow.Run(t.Context(), flow.MapTo[float32](few, "f32(x)").ReduceBy(few, len(sums), "max(a, b)", 0).To(&sums))
+	refused("the cells of a table", err)
 
 	leave(t, resource, 380*mebibyte)
 	_, err = flow.Range(5 * n).On(b).Collect(t.Context())

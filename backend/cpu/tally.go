@@ -19,7 +19,7 @@ func (j *job) tally() {
 		floatSums.sumStrips(j)
 	case kinds[0] == doubleTally && j.suitsStrips():
 		doubleSums.sumStrips(j)
-	case j.suitsDealing() && j.tallyByDealing(kinds):
+	case j.suitsDealing(kinds) && j.tallyByDealing(kinds):
 	default:
 		j.eachLeaf(func(w *worker, row, leaf int) { w.tallyLeaf(kinds, row, leaf) })
 	}
@@ -57,15 +57,18 @@ type tallyTables struct {
 	groups  int
 }
 
+func entryWords(kinds []*tallyKind) (words int) {
+	for _, kind := range kinds {
+		words += kind.entryWords
+	}
+	return words
+}
+
 // withTables lends use tables of zeros. If they cannot be had it stops the job.
 func (j *job) withTables(kinds []*tallyKind, groups int, use func(t tallyTables)) {
-	entryWords := 0
-	for _, kind := range kinds {
-		entryWords += kind.entryWords
-	}
 	// An even length keeps each table aligned, and the gap keeps their entries in different sets of the cache.
 	const gap = 16
-	withSums(j, product(entryWords, groups/2+1)+gap*len(kinds), func(all []uint64) {
+	withSums(j, product(entryWords(kinds), groups/2+1)+gap*len(kinds), func(all []uint64) {
 		t, words := tallyTables{kinds: kinds, groups: groups}, tile.As[uint32](all)
 		for _, kind := range kinds {
 			t.entries = append(t.entries, words[:kind.entryWords*(groups+1)])

@@ -16,9 +16,9 @@ const (
 	bucketWords = 1 << 16
 )
 
-func (j *job) suitsDealing() bool {
-	const fewGroups, manyGroups = 1 << 13, 1 << 22
-	return j.Items > manyGroups || j.Items > fewGroups && 3*j.Rows*j.leaves <= j.members
+func (j *job) suitsDealing(kinds []*tallyKind) bool {
+	const fewGroups, cachedWords = 1 << 13, 1 << 21
+	return j.Items > cachedWords/entryWords(kinds) || j.Items > fewGroups && 3*j.Rows*j.leaves <= j.members
 }
 
 // deal is the points of a leaf, block after block and within those by bucket. Keys count from the start of their bucket.
@@ -34,11 +34,11 @@ type deal struct {
 // tallyByDealing reports false if there is no memory for that.
 func (j *job) tallyByDealing(kinds []*tallyKind) bool {
 	d := &deal{kinds: kinds}
-	pointWords, entryWords := 1, 0
-	for _, kind := range kinds {
-		pointWords, entryWords = pointWords+kind.values*kind.valueWords, entryWords+kind.entryWords
+	pointWords := 0
+	for _, item := range j.stored {
+		pointWords += item.Bytes / 4
 	}
-	span := max(min(bucketWords/entryWords, j.Items/(4*j.members)), j.Items/mostBuckets, 1)
+	span := max(min(bucketWords/entryWords(kinds), j.Items/(4*j.members)), j.Items/mostBuckets, 1)
 	d.shift = bits.Len(uint(span - 1))
 	d.buckets = ceilDiv(j.Items, 1<<d.shift)
 

@@ -1,0 +1,46 @@
+package cpu_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/millrace-go/millrace/backend/cpu"
+	"github.com/millrace-go/millrace/flow"
+)
+
+// One worker tallies each leaf in a table of its own, unless that is very large. Many deal the points out.
+func TestDealtTalliesKeepEachBit(t *testing.T) {
+	type sums struct {
+		Single float32
+		Double float64
+		Word   int32
+		Long   int64
+	}
+	const n = 70_001
+	for _, groups := range []int{9_000, 300_001} {
+		r := rand.New(rand.NewPCG(1, uint64(groups)))
+		values, keys, want := make([]sums, n), make([]uint32, n), make([]sums, groups)
+		singles := make([]float64, groups)
+		for k := range values {
+			// The doubles have few enough digits to add up exactly.
+			v := sums{r.Float32(), float64(r.Int32()), r.Int32N(200) - 100, r.Int64N(1<<40) - 1<<39}
+			values[k], keys[k] = v, uint32(r.IntN(1+r.IntN(groups)))
+			if sum := &want[keys[k]]; v.Word%7 != 0 {
+				singles[keys[k]] += float64(v.Single)
+				*sum = sums{float32(singles[keys[k]]), sum.Double + v.Double, sum.Word + v.Word, sum.Long + v.Long}
+			}
+		}
+		for _, workers := range []int{1, 16} {
+			type row struct {
+				Value sums
+				Key   uint32
+			}
+			rows := flow.Zip[row](values, keys).On(cpu.New(cpu.Options{Workers: workers})).Filter("x.Value.Word % 7 != 0")
+			got, err := flow.MapTo[sums](rows, "x.Value").SumBy(flow.MapTo[uint32](rows, "x.Key"), groups).Collect(t.Context())
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("%d workers give wrong sums of %d groups, or the error %v", workers, groups, err)
+			}
+		}
+	}
+}
