@@ -31,7 +31,8 @@ func readingsOf(steps []step, outputs []int) []reading {
 		s, own := &steps[k], &readings[k]
 		// A chunk rounds as the whole does only if it is told how large that is.
 		own.isWhole = own.isWhole || s.rounds() && !s.HasRows && !s.Is(graph.Streams)
-		own.isWhole = own.isWhole || s.Op == graph.Stencil || s.Op == graph.Label && !s.Is(graph.Streams)
+		own.isWhole = own.isWhole || s.Op == graph.Stencil || s.Op == graph.Scatter
+		own.isWhole = own.isWhole || s.Op == graph.Label && !s.Is(graph.Streams)
 		for _, in := range s.sides() {
 			readings[in].isWhole = readings[in].isWhole || steps[in].Op != graph.Label
 		}

@@ -27,7 +27,7 @@ type census struct {
 	cells int
 	// tickets is the register with that of each row, and ranks the one with the rank that each ticket stands for.
 	tickets, ranks int
-	// The columns of owners and strays are the words of their keys, and then their tickets.
+	// The columns of owners and strays are the words of their keys. Owners have one more, with their cells.
 	owners, strays list
 
 	// distinct holds the words of the keys so far, in order. In a loop, byRank starts with the label of each.
@@ -56,7 +56,7 @@ func (s *scheduler) newCensus(label *step) census {
 	words := keyWords(s.steps[label.In[0]].Type)
 	c := census{known: s.newSlot(), fresh: s.newSlot(), findings: s.newSlots(numFindings)}
 	c.keys, c.distinct, c.byRank = s.newList(words), s.newList(words), s.newList(1)
-	c.owners, c.strays = s.newList(words+1), s.newList(words+1)
+	c.owners, c.strays = s.newList(words+1), s.newList(words)
 	for _, register := range []*int{&c.mask, &c.ranges, &c.cells, &c.tickets, &c.ranks} {
 		*register = s.newRegisters(1)[0]
 	}

@@ -12,11 +12,11 @@ func (b labeller) candidates(t cellTable) (words []*fuse.Node, tickets *fuse.Nod
 	if b.allAreStrays(t) {
 		return b.allRows().words, b.storedTickets(t)
 	}
-	columns := b.l.columnsOf(b.owners)
+	g, owners := b.g, b.l.columnsOf(b.owners)
 	for k, strays := range b.l.columnsOf(b.strays) {
-		columns[k] = b.g.Concat(columns[k], strays)
+		words = append(words, g.Concat(owners[k], strays))
 	}
-	return columns[:len(columns)-1], columns[len(columns)-1]
+	return words, g.Concat(owners[len(words)], g.Iota(t.cells, b.l.slot(b.strays.rows)))
 }
 
 func (b labeller) rank() {
@@ -33,7 +33,7 @@ func (b labeller) rank() {
 	if l.slot(b.strays.rows).Exceeds(0) { // owners differ from each other
 		starts := startsOfRuns(g, words)
 		isFirst = counts.apply(g, "isSet", starts)
-		ranks = counts.apply(g, "previous", scanner{l: l}.running(adding(), flowOf(starts), 1))
+		ranks = counts.apply(g, "previous", l.runningCount(starts))
 	}
 	l.fill(b.distinct, isFirst, words)
 	if !b.needs[0] {
@@ -51,12 +51,7 @@ func (b labeller) rank() {
 }
 
 // ticketRoom returns the size of a table for all tickets.
-func (b labeller) ticketRoom(t cellTable) int {
-	if b.l.slot(b.strays.rows).Is(slot.Zero) {
-		return roomFor(t.cells)
-	}
-	return roomFor(t.cells.Plus(b.rows()))
-}
+func (b labeller) ticketRoom(t cellTable) int { return roomFor(t.cells.Plus(b.l.slot(b.strays.rows))) }
 
 func (b labeller) ticketsAreRanks(t cellTable) bool {
 	return t.isRange && b.l.slot(b.owners.rows).Is(t.cells)

@@ -57,16 +57,17 @@ func (b labeller) table() cellTable {
 	once, sampled := b.finding(foundOnce), b.finding(foundSampled).Max(slot.One)
 	expected := b.finding(foundDistinct).Plus(once.Times(once).Over(b.finding(foundTwice).Plus(slot.One).Scaled(2)))
 	wanted := expected.Scaled(cellsPerKey).Max(slot.Const(fewestCells))
-	room := rows.Min(slot.Const(mostCells))
-	if cells := b.finding(foundCells); !wanted.Min(room.Scaled(2)).Scaled(2).Min(slot.Const(mostCells)).Less(cells) {
+	mostWords := min(2*cmp.Or(b.l.limits.TableRows, mostCells), 2*mostCells)
+	if cells := b.finding(foundCells); !wanted.Min(rows.Scaled(2)).Scaled(2).Min(slot.Const(mostWords/2)).Less(cells) {
 		return cellTable{cells: cells, isRange: true}
 	}
 	rowsPerKey := expected.Times(sampleLen(rows)).Over(sampled) // a mask may leave few
-	if rows.Less(rowsPerKey.Scaled(2)) || expected.Is(slot.Zero) {
+	room := min(mostWords/len(b.distinct.registers), mostCells)
+	if rows.Less(rowsPerKey.Scaled(2)) || expected.Is(slot.Zero) || room < fewRows {
 		return cellTable{}
 	}
-	room = room.Min(slot.Const(2 * cmp.Or(b.l.limits.TableRows, mostCells) / len(b.distinct.registers)))
-	cells := slot.Apply(func(n, _, _ int) int { return floorPow2(n) }, wanted.Scaled(2).Min(room), slot.Zero, slot.Zero)
+	cells := wanted.Scaled(2).Min(rows).Min(slot.Const(room))
+	cells = slot.Apply(func(n, _, _ int) int { return floorPow2(n) }, cells, slot.Zero, slot.Zero)
 	return cellTable{cells: slot.Const(cells.Fix()), claimants: rowsPerKey.Scaled(claimantsPerKey).Max(sampleLen(rows))}
 }
 
@@ -82,7 +83,12 @@ func (r keyRows) sample(g *fuse.Graph, n slot.Int) keyRows {
 		return r
 	}
 	length := r.len().Over(stride)
-	return r.each(func(column *fuse.Node) *fuse.Node { return g.View(column, slot.One, length, fuse.Strides{Col: stride}) })
+	sample := r.each(func(column *fuse.Node) *fuse.Node {
+		return g.View(column, slot.One, length, fuse.Strides{Col: stride})
+	})
+	// As a table, a bare view would make its stride part of the kernel.
+	sample.words = eachOf(sample.words, func(w *fuse.Node) *fuse.Node { return counts.apply(g, "add", w, constant(g, 0)) })
+	return sample
 }
 
 // primeWithin returns the largest odd prime up to n, or 1.

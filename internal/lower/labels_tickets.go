@@ -31,7 +31,7 @@ func (b labeller) claimCells() {
 	b.l.result(g.Zip(owned...), Replace, b.cells)
 }
 
-// issueTickets also finds the owners, and counts the strays.
+// issueTickets also finds the owners, and counts the strays. For now those all get the ticket after the last cell.
 func (b labeller) issueTickets() {
 	l, g := b.l, b.g
 	l.clear(b.owners)
@@ -47,7 +47,7 @@ func (b labeller) issueTickets() {
 	case t.isHashed():
 		tickets = b.ticketsByHash(r, t)
 	default:
-		tickets = r.masked(g, indices(g, r.len()))
+		tickets = r.masked(g, g.Repeat(constant(g, 0), r.len()))
 	}
 	switch {
 	case t.isRange && !b.needs[0]:
@@ -57,7 +57,7 @@ func (b labeller) issueTickets() {
 		l.set(b.strays.rows, r.len())
 	default:
 		l.result(tickets, Replace, b.tickets)
-		isStray := counts.apply(g, "isStray", tickets, word(g, t.cells))
+		isStray := counts.apply(g, "areEqual", tickets, word(g, t.cells))
 		l.set(b.strays.rows, r.len()) // for a rehearsal
 		l.result(g.Fold(counts.reducer("count"), fuse.Line(r.len()), elements(isStray)), Report, b.strays.rows)
 	}
@@ -97,7 +97,7 @@ func (b labeller) ticketsByHash(r keyRows, t cellTable) *fuse.Node {
 		at := counts.apply(g, "wordOfCell", cell, constant(g, width), constant(g, k))
 		owner = append(owner, gatherNearest(g, allWords, at))
 	}
-	return r.masked(g, counts.apply(g, "ticketOf", cell, differences(g, r.words, owner), g.Iota(t.cells, r.len())))
+	return r.masked(g, counts.apply(g, "ticketOf", cell, differences(g, r.words, owner), word(g, t.cells)))
 }
 
 // cellOf returns that of each key, in a hashed table.
@@ -122,13 +122,16 @@ func differences(g *fuse.Graph, a, b []*fuse.Node) *fuse.Node {
 	return all
 }
 
+// findStrays lists them, and numbers their tickets in that order.
 func (b labeller) findStrays() {
-	if b.l.slot(b.strays.rows).Is(slot.Zero) {
+	l, g, t := b.l, b.g, b.table()
+	if l.slot(b.strays.rows).Is(slot.Zero) || b.allAreStrays(t) {
 		return
 	}
-	if t := b.table(); !b.allAreStrays(t) {
-		tickets := b.storedTickets(t)
-		isStray := counts.apply(b.g, "isStray", tickets, word(b.g, t.cells))
-		b.l.fill(b.strays, isStray, append(b.allRows().words, tickets))
+	tickets, first := b.storedTickets(t), word(g, t.cells)
+	l.fill(b.strays, counts.apply(g, "areEqual", tickets, first), b.allRows().words)
+	if b.needs[0] {
+		soFar := l.runningCount(counts.apply(g, "oneIfEqual", tickets, first))
+		l.result(counts.apply(g, "ownTicket", tickets, first, soFar), Replace, b.tickets)
 	}
 }

@@ -35,8 +35,12 @@ fn ownedWord(word: u32, claim: u32, filler: u32) -> u32 { return select(word, fi
 fn areEqual(a: u32, b: u32) -> bool { return a == b; }
 fn wordOfCell(cell: u32, width: u32, word: u32) -> u32 { return cell * width + word; }
 fn differences(a: u32, b: u32, before: u32) -> u32 { return before | (a ^ b); }
-fn ticketOf(cell: u32, differences: u32, own: u32) -> u32 { return select(own, cell, differences == 0u); }
-fn isStray(ticket: u32, cells: u32) -> bool { return ticket >= cells && ticket != none; }
+fn ticketOf(cell: u32, differences: u32, cells: u32) -> u32 { return select(cells, cell, differences == 0u); }
+
+fn ownTicket(ticket: u32, cells: u32, straysSoFar: u32) -> u32 {
+    return select(ticket, cells + straysSoFar - 1u, ticket == cells);
+}
+
 fn unlessNone(label: u32, ticket: u32) -> u32 { return keyIf(label, ticket != none); }
 fn oneIfSet(x: u32) -> u32 { return u32(x != 0u); }
 fn oneIfZero(x: u32) -> u32 { return u32(x == 0u); }
