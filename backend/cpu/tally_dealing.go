@@ -27,8 +27,8 @@ type deal struct {
 	kinds  []*tallyKind
 	// A bucket has 2^shift groups. One more, which nothing reads, takes the points that are left out.
 	buckets, shift int
-	// ends holds, for each block, where the points of each bucket end.
-	ends []uint32
+	// starts holds, for each block, where the points of each bucket start.
+	starts []uint32
 }
 
 // tallyByDealing reports false if there is no memory for that.
@@ -50,7 +50,7 @@ func (j *job) tallyByDealing(kinds []*tallyKind) bool {
 	}
 	defer memory.Release()
 	words := tile.As[uint32](asWide[uint64](memory.Words, pointWords*points/2))
-	d.ends = memory.Words[pointWords*points+1:]
+	d.starts = memory.Words[pointWords*points+1:]
 	for _, item := range j.stored {
 		d.points, words = append(d.points, words[:item.Bytes/4*points]), words[item.Bytes/4*points:]
 	}
@@ -71,23 +71,21 @@ func (d *deal) tallyLeaf(j *job, row, leaf int) {
 		first := bucket << d.shift
 		j.withTables(d.kinds, min(1<<d.shift, j.Items-first), func(t tallyTables) {
 			for block := range blocks {
-				ends, start := d.endsOf(block), uint32(0)
-				if bucket > 0 {
-					start = ends[bucket-1]
-				}
-				t.add(d.points, block*dealtBlock+int(start), block*dealtBlock+int(ends[bucket]))
+				starts := d.startsOf(block)
+				t.add(d.points, block*dealtBlock+int(starts[bucket]), block*dealtBlock+int(starts[bucket+1]))
 			}
 			t.write(w, row, leaf, first)
 		})
 	})
 }
 
-func (d *deal) endsOf(block int) []uint32 { return d.ends[block*(d.buckets+1):][:d.buckets+1] }
+func (d *deal) startsOf(block int) []uint32 { return d.starts[block*(d.buckets+1):][:d.buckets+1] }
 
-// dealBlock is a counting sort. It overwrites each key with the place that it goes to.
+// dealBlock is a counting sort. It finds the order first, so that it writes memory from start to end.
 func (d *deal) dealBlock(items []storedItem, p tallyPoints, count, block int) {
 	var counters [2 * mostBuckets]uint32
-	next, keys := counters[:d.buckets+1], p[0][:count]
+	var room [dealtBlock]uint16
+	next, keys, order := counters[:d.buckets+1], p[0][:count], room[:count]
 	shift, leftOut := uint(d.shift)&31, uint32(d.buckets)
 	for _, key := range keys {
 		next[min(key>>shift, leftOut)]++
@@ -96,26 +94,24 @@ func (d *deal) dealBlock(items []storedItem, p tallyPoints, count, block int) {
 	for bucket, size := range next {
 		next[bucket], total = total, total+size
 	}
-	dealt := d.points[0][block*dealtBlock:][:dealtBlock]
+	copy(d.startsOf(block), next)
 	for k, key := range keys {
 		place := &next[min(key>>shift, leftOut)]
-		dealt[*place], keys[k] = key&(1<<shift-1), *place
+		order[*place], keys[k] = uint16(k), key&(1<<shift-1)
 		*place++
 	}
-	copy(d.endsOf(block), next)
-
-	for k := 1; k < len(items); k++ {
-		if items[k].Bytes == 4 {
-			putAt(d.points[k][block*dealtBlock:], keys, p[k])
+	for k, item := range items {
+		if item.Bytes == 4 {
+			putInOrder(d.points[k][block*dealtBlock:], p[k], order)
 		} else {
-			putAt(tile.As[uint64](d.points[k])[block*dealtBlock:], keys, tile.As[uint64](p[k]))
+			putInOrder(tile.As[uint64](d.points[k])[block*dealtBlock:], tile.As[uint64](p[k]), order)
 		}
 	}
 }
 
-func putAt[T any](to []T, places []uint32, values []T) {
-	values = values[:len(places)]
-	for k, place := range places {
-		to[place] = values[k]
+func putInOrder[T any](to, from []T, order []uint16) {
+	to = to[:len(order)]
+	for k, at := range order {
+		to[k] = from[at]
 	}
 }
