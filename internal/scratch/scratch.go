@@ -59,7 +59,9 @@ func Make(n int) []uint32 {
 	var b strings.Builder
 	b.Grow(4 * n)
 	b.WriteByte(0) // an empty string has no address
-	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.StringData(b.String()))), n)
+	words := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.StringData(b.String()))), n)
+	preferHugePages(words)
+	return words
 }
 
 // Release gives the block back. Its words must not be used again.

@@ -10,3 +10,5 @@ func capacityBytes() uint64 { return min(1<<40, math.MaxInt) }
 func residentBytes() uint64 { return 0 }
 
 func canMap(uint64) bool { return true }
+
+func preferHugePages([]uint32) {}
