@@ -9,7 +9,7 @@ import (
 
 // sortsForBest is also true for longer rows of which much is wanted.
 func (j *job) sortsForBest() bool {
-	const shortRow, colsPerWinner = 128, 3
+	const shortRow, colsPerWinner = 96, 3
 	return j.leaves == 1 && j.Cols <= min(max(shortRow, colsPerWinner*j.Items), j.stintPoints())
 }
 

@@ -35,10 +35,8 @@ func TestManySmallest(t *testing.T) {
 	}
 }
 
-// These are too many to be stored, so the backend gets them as a Best.
 func TestTheBestOfShortRows(t *testing.T) {
-	const cols, k, period = 37, 5, 1009
-	const rows = 1<<22/cols + 100
+	const rows, cols, k, period = 5000, 37, 5, 1009
 	key := func(row, col int) int { return (row%period + 1) * (col + 3) % 23 }
 	var want []uint32
 	for row := range period {
@@ -65,10 +63,8 @@ func TestTheBestOfShortRows(t *testing.T) {
 }
 
 func TestTheBestOfAVastCrossAreNotSorted(t *testing.T) {
-	for rows, isSorted := range map[int]bool{1 << 10: true, 1 << 22: false} {
-		_, nearest := flow.Cross[float32](flow.Range(rows), flow.Range(200), "abs(f32(x) - f32(y))").Smallest(3)
-		if plan := nearest.Explain(); strings.Contains(plan, "sort") != isSorted {
-			t.Errorf("%d rows have this plan:\n%s", rows, plan)
-		}
+	_, nearest := flow.Cross[float32](flow.Range(1<<22), flow.Range(200), "abs(f32(x) - f32(y))").Smallest(3)
+	if plan := nearest.Explain(); strings.Contains(plan, "sort") {
+		t.Errorf("this is the plan:\n%s", plan)
 	}
 }

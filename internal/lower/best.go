@@ -64,7 +64,7 @@ func (l *lowering) selects(k, cols slot.Int, keys []*fuse.Node) bool {
 	case cols.Exceeds(shortRow):
 		return k.Scaled(leastColsPerWinner).Less(cols)
 	}
-	return !l.limits.Shared && !k.Exceeds(fewForAThread)
+	return l.limits.Shared || !k.Exceeds(fewForAThread) // the CPU sorts short rows by itself, a block at a time
 }
 
 // mayStore reports whether keys can be sorted where a Best would do. A sort stores them all, though they may

@@ -51,10 +51,9 @@ func spanOf[K Key](t *Team, keys []K) (lowest, highest K) {
 
 func orderBy[K, Item Key](t *Team, p packing[K], order []uint32, keys []K, items, spare []Item) {
 	t.inChunks(len(keys), func(from, to int) {
-		for from < to {
-			col := from % p.cols
+		for col := from % p.cols; from < to; col = 0 {
 			n := min(p.cols-col, to-from)
-			pack(p, items[from:][:n], keys[from:][:n], col)
+			pack(&p, items[from:][:n], keys[from:][:n], col)
 			from += n
 		}
 	})
@@ -69,9 +68,11 @@ func orderBy[K, Item Key](t *Team, p packing[K], order []uint32, keys []K, items
 	t.inChunks(len(keys), func(from, to int) { unpack(order[from:to], items[from:to], 1<<p.colBits-1) })
 }
 
-func pack[K, Item Key](p packing[K], items []Item, keys []K, firstCol int) {
+func pack[K, Item Key](p *packing[K], items []Item, keys []K, firstCol int) {
+	// On x86 two shifts by a variable would take turns in one register.
+	lowest, dropped, places := p.lowest, p.dropped%64, uint64(1)<<p.colBits
 	for k, key := range keys[:len(items)] {
-		items[k] = Item(uint64(key-p.lowest)>>(p.dropped%64)<<(p.colBits%64)) | Item(firstCol+k)
+		items[k] = Item(uint64(key-lowest)>>dropped*places) | Item(firstCol+k)
 	}
 }
 

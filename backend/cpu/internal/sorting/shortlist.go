@@ -26,8 +26,12 @@ func (s *Shortlist[K]) Start(t *Team, want int) {
 
 // Offer takes the next keys. They lose to earlier ones that are equal.
 func (s *Shortlist[K]) Offer(keys []K, payloads []uint32) {
-	const leastSpare, seenPerTaken = 32, 24
+	const leastSpare, seenPerTaken, leastGroup = 32, 24, 8
+	if s.seen == 0 && len(keys) >= leastGroup*s.want {
+		s.guessBar(keys)
+	}
 	n := len(s.keys)
+	s.seen += len(keys)
 	s.keys, s.payloads = sized(s.keys, n+len(keys)), sized(s.payloads, n+len(keys))
 	switch {
 	case !s.hasBar:
@@ -38,10 +42,23 @@ func (s *Shortlist[K]) Offer(keys []K, payloads []uint32) {
 	default:
 		n += takeFewBelow(s.keys[n:], s.payloads[n:], keys, payloads, s.bar)
 	}
-	s.keys, s.payloads, s.seen = s.keys[:n], s.payloads[:n], s.seen+len(keys)
+	s.keys, s.payloads = s.keys[:n], s.payloads[:n]
 	if n >= 2*s.want+leastSpare {
 		s.cut()
 	}
+}
+
+// guessBar sets one that enough of the first keys pass, and seldom many more: the least of each of so many groups.
+func (s *Shortlist[K]) guessBar(keys []K) {
+	size, highest := len(keys)/s.want&^3, K(0)
+	for group := range slices.Chunk(keys[:size*s.want], size) {
+		least := ^K(0)
+		for k := group; len(k) >= 4; k = k[4:] {
+			least = min(least, min(min(k[0], k[1]), min(k[2], k[3])))
+		}
+		highest = max(highest, least)
+	}
+	s.bar, s.hasBar = highest+1, highest < ^K(0)
 }
 
 func sized[T any](values []T, n int) []T { return slices.Grow(values, max(n-len(values), 0))[:n] }
@@ -93,9 +110,9 @@ func (s *Shortlist[K]) cut() {
 	s.keys, s.payloads, s.bar, s.hasBar = keys[:n], payloads[:n], bar, true
 }
 
-// Winners returns the keys that are wanted, or all if there are fewer, with their payloads and the order of both.
+// Winners returns some keys with their payloads. The order lists those that are wanted, or all if there are fewer.
 func (s *Shortlist[K]) Winners() (keys []K, payloads, order []uint32) {
-	if len(s.keys) > s.want {
+	if len(s.keys) > max(s.want, fewKeys) {
 		s.cut()
 	}
 	n := len(s.keys)
@@ -105,7 +122,7 @@ func (s *Shortlist[K]) Winners() (keys []K, payloads, order []uint32) {
 		s.items = sized(s.items, 2*n)
 		Order(s.team, s.order, s.keys, s.items[:n], s.items[n:], n)
 	}
-	return s.keys, s.payloads, s.order
+	return s.keys, s.payloads, s.order[:min(n, s.want)]
 }
 
 // fewKeys are too few for a vector's worth of runs.
