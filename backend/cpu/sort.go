@@ -19,7 +19,7 @@ func (j *job) sort() {
 	} else {
 		return
 	}
-	if j.Cols <= longestUnshared && j.Rows >= j.members {
+	if j.Cols <= longestUnshared && 2*j.Rows > j.members { // sharing a row takes about twice the work
 		perTask := max(min(j.taskPoints(), 1<<13)/j.Cols, 1)
 		j.parallel(ceilDiv(j.Rows, perTask), func(w *worker, task int) {
 			rows := min(perTask, j.Rows-task*perTask)

@@ -65,7 +65,10 @@ type stageJob struct {
 func (j *job) runStages() {
 	rows := j.RowLeaf
 	if rows == 1 {
-		rows = min(blockRows(j.Cols), floorPow2(j.sharedPoints()/j.Cols))
+		// Starting the stages takes as long as thousands of points, so a thread rather has few blocks than small ones.
+		const worthStarting = 1 << 13
+		points := max(j.sharedPoints(), min(worthStarting, product(j.Rows, j.Cols)/j.members))
+		rows = min(blockRows(j.Cols), floorPow2(points/j.Cols))
 	}
 	j.parallel(ceilDiv(j.Rows, rows), func(w *worker, task int) {
 		w.runBlock(task*rows, min(rows, w.Rows-task*rows))
