@@ -81,7 +81,8 @@ func numberFlows[T float32 | float64 | int64](x flow.Flow[T], n int) []flow.Flow
 	return append(movingFlows(x, n), x.Map("abs(x) * 2"), x.Scan("a + b"), x.Rows(n).Sum(),
 		flow.Pairs(column, last, "x * y").Flat(), flow.Pairs(last, column, "x * y").Flat(),
 		flow.Pairs(column.Skip(max(n-5, 0)), column, "x * y").Flat(),
-		narrow.Sum(), narrow.Cols(1, 6).Map("x + t[i]", flow.Vars{"t": x}).Flat(), narrow.Transpose().Sum().Take(n))
+		narrow.Sum(), narrow.Cols(1, 6).Map("x + t[i]", flow.Vars{"t": x}).Flat(), narrow.Transpose().Sum().Take(n),
+		narrow.Map("x * x").Sum(), narrow.Map("x * t[j]", flow.Vars{"t": x.Skip(max(n-6, 0))}).Sum())
 }
 
 func small[T flow.Scalar](i int) T { return T(i % 7) }

@@ -175,7 +175,7 @@ func (s *rollSpecifier) deliver() {
 	item := s.params(s.acc.Item())
 	s.spec.Items = []tile.Item{{Outputs: len(item), Bytes: 4 * s.Sinks[0].Words}}
 	for _, r := range item {
-		s.output(r, tile.Output{Streamed: s.role == streamedDelivering})
+		s.output(r, tile.Output{Streamed: s.role == streamedDelivering, IsCold: true})
 	}
 	if s.acc.FinishFaults {
 		s.output(s.param(ir.Word, tile.Lanes), tile.Output{Action: tile.Fold, Op: ir.Or})

@@ -203,7 +203,7 @@ func (s *specifier) store(n int, body []ir.Ref, streamed bool) {
 		}
 		s.spec.Items = append(s.spec.Items, item.Item)
 		for _, result := range item.results {
-			s.output(body[result], tile.Output{Streamed: streamed})
+			s.output(body[result], tile.Output{Streamed: streamed, IsCold: s.Sinks[n].Kind == fuse.Store})
 		}
 	}
 }
@@ -232,7 +232,7 @@ func (s *specifier) accumulate(r role, n int, state, element []ir.Ref, counts ir
 		}
 		for k, u := range s.updates[n] {
 			operand := s.copy(acc.Step, []ir.Ref{u.Operand}, slices.Concat(state, element))[0]
-			out := tile.Output{Action: action, Op: u.Op, Streamed: r == streamedPrefixing}
+			out := tile.Output{Action: action, Op: u.Op, Streamed: r == streamedPrefixing, IsCold: true}
 			s.output(s.b.Select(counts, operand, identity[k]), out)
 		}
 	}

@@ -75,14 +75,15 @@ func (k *kernel) asWeightedSum(term *ir.Node) (sum weightedSum, ok bool) {
 	return sum, false
 }
 
-// weighs reports whether the lines of memory are several, and long enough: a vector, where they are added up.
+// weighs reports whether the lines of memory are several. Those that are added to each other need a vector of values.
 func (j *job) weighs() bool {
 	lines, length, shortest := j.AllRows, j.RowCols, 2
 	if j.across {
 		lines, length, shortest = length, lines, j.vectorLanes()
 	}
-	// One long sum is as fast on the machine.
-	isLong := !j.across && len(j.weighted) == 1 && length > j.longestWeighed()
+	// One long sum without weights is as fast on the machine.
+	isPlain := len(j.weighted) == 1 && j.weighted[0].weights == noWeights
+	isLong := !j.across && isPlain && length > j.longestWeighed()
 	return j.weighted != nil && lines > 1 && length >= shortest && !isLong
 }
 
@@ -103,7 +104,13 @@ func (j *job) weigh() {
 		return
 	}
 	const cachedPoints = 1 << 13 // for the sinks after the first
-	rows := max(min(cachedPoints, j.sharedPoints())/min(j.Cols, j.Leaf), 1)
+	const longRows = 8           // share each part of the weights, while it is in the cache
+	length := min(j.Cols, j.Leaf)
+	rows := cachedPoints / length
+	if length > j.longestWeighed() {
+		rows = longRows
+	}
+	rows = max(min(rows, j.sharedPoints()/length), 1)
 	j.parallel(ceilDiv(j.Rows, rows)*j.leaves, func(w *worker, task int) {
 		first := task / w.leaves * rows
 		for n := range w.weighted {

@@ -48,7 +48,7 @@ func (a arm) widen(dst int) {
 }
 
 // prefetchFar is left to the processor, as prefetch is.
-func (a arm) prefetchFar(general) {}
+func (a arm) prefetchFar(general, int) {}
 
 func (a arm) repeat(count general, label string, body func()) {
 	a.label(label)

@@ -101,10 +101,7 @@ func (w *writer) eachVector(h handler.Handler, a, b func(v int) operand) bool {
 		switch h.Kind {
 		case handler.Load, handler.Fetch:
 			w.move(v, a(v))
-			if h.Kind == handler.Fetch && v*w.bytes()%cacheLine == 0 {
-				w.prefetch(v*w.bytes() + prefetchDistance)
-			}
-		case handler.Store:
+		case handler.Store, handler.Put:
 			w.store(a(v), v)
 		case handler.Unary:
 			w.unary(h.Op, v, v)
@@ -133,8 +130,18 @@ func (w *writer) eachVector(h handler.Handler, a, b func(v int) operand) bool {
 		default:
 			return false
 		}
+		if h.Kind == handler.Fetch || h.Kind == handler.Put {
+			w.askAhead(v)
+		}
 	}
 	return true
+}
+
+// askAhead asks for what lies some way after a vector of A, once for each line.
+func (w *writer) askAhead(v int) {
+	if v*w.bytes()%cacheLine == 0 {
+		w.prefetch(v*w.bytes() + prefetchDistance)
+	}
 }
 
 func (w *writer) keep(dst int, mask, yes, no operand) {

@@ -116,7 +116,7 @@ func (b block) addSteps() {
 				b.prefetchBeyond(toB, offset)
 			}
 		}
-		b.prefetchFar(ahead)
+		b.prefetchFar(ahead, 0)
 		b.add(ahead, aheadStep)
 		b.add(toA, panelStep)
 		b.add(rows, depthStep)

@@ -33,8 +33,8 @@ type routineISA interface {
 	// repeatBriefly is for a loop that may have too few turns to repay aligning it.
 	repeatBriefly(count general, label string, body func())
 
-	// prefetchFar asks for a line that will not be needed soon.
-	prefetchFar(at general)
+	// prefetchFar asks for a line that will not be needed soon, some bytes after a place.
+	prefetchFar(at general, offset int)
 	// prefetchBeyond asks for the line that lies a distance and some bytes after A.
 	prefetchBeyond(distance general, offset int)
 	moveFrom(dst int, at general)

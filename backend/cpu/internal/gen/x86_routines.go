@@ -32,7 +32,6 @@ func (x x86) fieldAddress(dst general, offset uintptr) {
 func (x x86) copyGeneral(dst, src general)   { x.line("MOVQ %s, %s", x86Generals[src], x86Generals[dst]) }
 func (x x86) add(dst, src general)           { x.line("ADDQ %s, %s", x86Generals[src], x86Generals[dst]) }
 func (x x86) advance(dst general, bytes int) { x.line("ADDQ $%d, %s", bytes, x86Generals[dst]) }
-func (x x86) prefetchFar(at general)         { x.line("PREFETCHT1 (%s)", x86Generals[at]) }
 func (x x86) moveFrom(dst int, at general)   { x.line("VMOVUPS (%s), %s", x86Generals[at], x.vec(dst)) }
 
 func (x x86) load(dst, at general) { x.line("MOVQ (%s), %s", x86Generals[at], x86Generals[dst]) }
@@ -59,6 +58,10 @@ func (x x86) when(at general, value int, label string, body func()) {
 
 func (x x86) setField(offset uintptr, src general) {
 	x.line("MOVQ %s, %d(R8)", x86Generals[src], offset)
+}
+
+func (x x86) prefetchFar(at general, offset int) {
+	x.line("PREFETCHT1 %d(%s)", offset, x86Generals[at])
 }
 
 func (x x86) prefetchBeyond(distance general, offset int) {

@@ -64,6 +64,7 @@ const (
 	Pick                   // acc = the bytes of A that the [Shuffle] at B names
 	PickHalves             // Pick, and then FromHalf
 	Store                  // A = acc
+	Put                    // Store that also asks for the memory ahead of A
 	Stream                 // A = acc, past the caches if A is aligned
 	Unary                  // acc = Op(acc)
 	Binary                 // acc = acc Op A
@@ -107,10 +108,10 @@ const (
 )
 
 var kindNames = [...]string{
-	"load", "fetch", "ask", "pick", "pickhalves", "store", "stream", "unary", "binary", "reversed", "square", "muladd",
-	"horner", "addmul", "squareadd", "select", "keepif", "keepunless", "update", "gather", "count", "compress",
-	"prefix", "jump", "jumpifnone", "jumpifall", "fold", "storebytes", "storehalves", "roundhalves", "pack", "halt",
-	"repeat", "next",
+	"load", "fetch", "ask", "pick", "pickhalves", "store", "put", "stream", "unary", "binary", "reversed", "square",
+	"muladd", "horner", "addmul", "squareadd", "select", "keepif", "keepunless", "update", "gather", "count",
+	"compress", "prefix", "jump", "jumpifnone", "jumpifall", "fold", "storebytes", "storehalves", "roundhalves",
+	"pack", "halt", "repeat", "next",
 }
 
 // String returns a name that can be an assembly symbol.
@@ -153,7 +154,7 @@ func All() []Handler {
 		{Kind: Fetch, A: Tile}, {Kind: Pick, A: Tile, B: Tile}, {Kind: Pack, A: Tile, B: Tile},
 		{Kind: Store, A: Tile}, {Kind: Stream, A: Tile}, {Kind: Update, A: Tile, B: Tile}, {Kind: Count, A: Tile},
 		{Kind: StoreBytes, A: Tile}, {Kind: StoreHalves, A: Tile}, {Kind: Ask},
-		{Kind: PickHalves, A: Tile, B: Tile}, {Kind: RoundHalves, A: Tile},
+		{Kind: PickHalves, A: Tile, B: Tile}, {Kind: RoundHalves, A: Tile}, {Kind: Put, A: Tile},
 		{Kind: Jump}, {Kind: JumpIfNone}, {Kind: JumpIfAll}, {Kind: Halt}, {Kind: Repeat}, {Kind: Next},
 	}
 	for _, format := range []Format{Single, Twice, Double} {
@@ -172,7 +173,9 @@ func All() []Handler {
 }
 
 // CanBeLast reports whether a handler has a twin that IsLast.
-func (h Handler) CanBeLast() bool { return (h.Kind == Fold || h.Kind == Store) && !h.Uniform }
+func (h Handler) CanBeLast() bool {
+	return (h.Kind == Fold || h.Kind == Store || h.Kind == Put) && !h.Uniform
+}
 
 // wholeTile holds the primitives whose handlers work on several vectors at once.
 var wholeTile = []ir.Op{ir.Exp2, ir.Log2, ir.Power, ir.Exponent}

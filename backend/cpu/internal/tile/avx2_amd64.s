@@ -633,6 +633,26 @@ TEXT roundhalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT put_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS Y0, 0(AX)
+	PREFETCHT0 2048(AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	PREFETCHT0 2112(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	PREFETCHT0 2176(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	PREFETCHT0 2240(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ $16, SI
+	JMP (SI)
+
 TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), SI
 	ADDQ R10, SI
@@ -9447,6 +9467,41 @@ restore:
 	LDMXCSR 48(R8)
 	RET
 
+TEXT put_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS Y0, 0(AX)
+	PREFETCHT0 2048(AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	PREFETCHT0 2112(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	PREFETCHT0 2176(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	PREFETCHT0 2240(AX)
+	VMOVUPS Y7, 224(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
 TEXT fold_fadd_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), R12
 	MOVQ 8(DI)(R12*1), AX
@@ -10991,7 +11046,7 @@ step4:
 	VBROADCASTSS (DI)(DX*2), Y14
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11114,7 +11169,7 @@ step3:
 	VBROADCASTSS (DI)(DX*2), Y14
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11216,7 +11271,7 @@ step2:
 	VFMADD231PS Y6, Y7, Y4
 	VBROADCASTSS (DI)(DX*2), Y7
 	VFMADD231PS Y6, Y7, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11314,7 +11369,7 @@ step1:
 	VFMADD231PS Y6, Y7, Y4
 	VBROADCASTSS (DI)(DX*2), Y7
 	VFMADD231PS Y6, Y7, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11457,7 +11512,7 @@ step4:
 	VFMADD231PS Y15, Y15, Y10
 	VSUBPS Y14, Y13, Y15
 	VFMADD231PS Y15, Y15, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11592,7 +11647,7 @@ step3:
 	VFMADD231PS Y15, Y15, Y10
 	VSUBPS Y14, Y13, Y15
 	VFMADD231PS Y15, Y15, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11700,7 +11755,7 @@ step2:
 	VBROADCASTSS (DI)(DX*2), Y7
 	VSUBPS Y7, Y6, Y8
 	VFMADD231PS Y8, Y8, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11804,7 +11859,7 @@ step1:
 	VBROADCASTSS (DI)(DX*2), Y7
 	VSUBPS Y7, Y6, Y8
 	VFMADD231PS Y8, Y8, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -11907,7 +11962,7 @@ step4:
 	VBROADCASTSS (DI)(DX*2), Y14
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12029,7 +12084,7 @@ step2:
 	VFMADD231PS Y6, Y7, Y4
 	VBROADCASTSS (DI)(DX*2), Y7
 	VFMADD231PS Y6, Y7, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12172,7 +12227,7 @@ step4:
 	VFMADD231PS Y15, Y15, Y10
 	VSUBPS Y14, Y13, Y15
 	VFMADD231PS Y15, Y15, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12300,7 +12355,7 @@ step2:
 	VBROADCASTSS (DI)(DX*2), Y7
 	VSUBPS Y7, Y6, Y8
 	VFMADD231PS Y8, Y8, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12432,7 +12487,7 @@ step4:
 	VBROADCASTSS (DI)(DX*2), Y14
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12573,7 +12628,7 @@ step3:
 	VBROADCASTSS (DI)(DX*2), Y14
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12711,7 +12766,7 @@ step2:
 	VFMADD231PS Y6, Y7, Y4
 	VBROADCASTSS (DI)(DX*2), Y7
 	VFMADD231PS Y6, Y7, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12815,7 +12870,7 @@ step1:
 	VFMADD231PS Y6, Y7, Y4
 	VBROADCASTSS (DI)(DX*2), Y7
 	VFMADD231PS Y6, Y7, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -12985,7 +13040,7 @@ step4:
 	VBROADCASTSD (DI)(DX*2), Y14
 	VFMADD231PD Y12, Y14, Y10
 	VFMADD231PD Y13, Y14, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -13108,7 +13163,7 @@ step3:
 	VBROADCASTSD (DI)(DX*2), Y14
 	VFMADD231PD Y12, Y14, Y10
 	VFMADD231PD Y13, Y14, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -13210,7 +13265,7 @@ step2:
 	VFMADD231PD Y6, Y7, Y4
 	VBROADCASTSD (DI)(DX*2), Y7
 	VFMADD231PD Y6, Y7, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -13308,7 +13363,7 @@ step1:
 	VFMADD231PD Y6, Y7, Y4
 	VBROADCASTSD (DI)(DX*2), Y7
 	VFMADD231PD Y6, Y7, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -13451,7 +13506,7 @@ step4:
 	VFMADD231PD Y15, Y15, Y10
 	VSUBPD Y14, Y13, Y15
 	VFMADD231PD Y15, Y15, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -13586,7 +13641,7 @@ step3:
 	VFMADD231PD Y15, Y15, Y10
 	VSUBPD Y14, Y13, Y15
 	VFMADD231PD Y15, Y15, Y11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -13694,7 +13749,7 @@ step2:
 	VBROADCASTSD (DI)(DX*2), Y7
 	VSUBPD Y7, Y6, Y8
 	VFMADD231PD Y8, Y8, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -13798,7 +13853,7 @@ step1:
 	VBROADCASTSD (DI)(DX*2), Y7
 	VSUBPD Y7, Y6, Y8
 	VFMADD231PD Y8, Y8, Y5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -16305,22 +16360,78 @@ TEXT ·weighAcrossAVX2(SB), NOSPLIT|NOFRAME, $0-8
 	LEAQ constants<>(SB), R11
 	ADDQ $31, R11
 	ANDQ $-32, R11
+	MOVQ 56(R8), AX
+	CMPQ AX, $4
+	JNE other4
 	MOVQ 0(R8), SI
 	MOVQ 24(R8), DI
 	MOVQ 32(R8), DX
 	MOVQ 16(R8), CX
 	MOVQ 48(R8), R9
-	MOVQ 56(R8), R12
-	MOVQ 64(R8), R13
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
 	PCALIGN $32
-vector:
+strip4:
+	MOVQ SI, AX
+	MOVQ 8(R8), BX
+	MOVQ 40(R8), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	PCALIGN $32
+line4:
+	PREFETCHT1 0(R12)
+	PREFETCHT1 64(R12)
+	VBROADCASTSS (BX), Y4
+	VMOVUPS 0(AX), Y15
+	VFMADD231PS Y4, Y15, Y0
+	VMOVUPS 32(AX), Y15
+	VFMADD231PS Y4, Y15, Y1
+	VMOVUPS 64(AX), Y15
+	VFMADD231PS Y4, Y15, Y2
+	VMOVUPS 96(AX), Y15
+	VFMADD231PS Y4, Y15, Y3
+	ADDQ DI, AX
+	ADDQ DX, BX
+	ADDQ R13, R12
+	DECQ R10
+	JNE line4
+	MOVQ 80(R8), AX
+	ADDQ AX, R12
+	MOVQ CX, AX
+	VADDPS 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	VADDPS 32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VADDPS 64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VADDPS 96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	ADDQ $128, CX
+	ADDQ $128, SI
+	DECQ R9
+	JNE strip4
+other4:
+	MOVQ 56(R8), AX
+	CMPQ AX, $1
+	JNE other1
+	MOVQ 0(R8), SI
+	MOVQ 24(R8), DI
+	MOVQ 32(R8), DX
+	MOVQ 16(R8), CX
+	MOVQ 48(R8), R9
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
+	PCALIGN $32
+strip1:
 	MOVQ SI, AX
 	MOVQ 8(R8), BX
 	MOVQ 40(R8), R10
 	VXORPS Y0, Y0, Y0
 	PCALIGN $32
-line:
-	PREFETCHT1 (R12)
+line1:
+	PREFETCHT1 0(R12)
 	VBROADCASTSS (BX), Y1
 	VMOVUPS 0(AX), Y15
 	VFMADD231PS Y1, Y15, Y0
@@ -16328,8 +16439,8 @@ line:
 	ADDQ DX, BX
 	ADDQ R13, R12
 	DECQ R10
-	JNE line
-	MOVQ 72(R8), AX
+	JNE line1
+	MOVQ 80(R8), AX
 	ADDQ AX, R12
 	MOVQ CX, AX
 	VADDPS 0(AX), Y0, Y0
@@ -16337,7 +16448,8 @@ line:
 	ADDQ $32, CX
 	ADDQ $32, SI
 	DECQ R9
-	JNE vector
+	JNE strip1
+other1:
 	VZEROUPPER
 	RET
 
@@ -16346,22 +16458,78 @@ TEXT ·doubleWeighAcrossAVX2(SB), NOSPLIT|NOFRAME, $0-8
 	LEAQ constants<>(SB), R11
 	ADDQ $31, R11
 	ANDQ $-32, R11
+	MOVQ 56(R8), AX
+	CMPQ AX, $4
+	JNE other4
 	MOVQ 0(R8), SI
 	MOVQ 24(R8), DI
 	MOVQ 32(R8), DX
 	MOVQ 16(R8), CX
 	MOVQ 48(R8), R9
-	MOVQ 56(R8), R12
-	MOVQ 64(R8), R13
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
 	PCALIGN $32
-vector:
+strip4:
+	MOVQ SI, AX
+	MOVQ 8(R8), BX
+	MOVQ 40(R8), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	PCALIGN $32
+line4:
+	PREFETCHT1 0(R12)
+	PREFETCHT1 64(R12)
+	VBROADCASTSD (BX), Y4
+	VMOVUPS 0(AX), Y15
+	VFMADD231PD Y4, Y15, Y0
+	VMOVUPS 32(AX), Y15
+	VFMADD231PD Y4, Y15, Y1
+	VMOVUPS 64(AX), Y15
+	VFMADD231PD Y4, Y15, Y2
+	VMOVUPS 96(AX), Y15
+	VFMADD231PD Y4, Y15, Y3
+	ADDQ DI, AX
+	ADDQ DX, BX
+	ADDQ R13, R12
+	DECQ R10
+	JNE line4
+	MOVQ 80(R8), AX
+	ADDQ AX, R12
+	MOVQ CX, AX
+	VADDPD 0(AX), Y0, Y0
+	VMOVUPS Y0, 0(AX)
+	VADDPD 32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VADDPD 64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VADDPD 96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	ADDQ $128, CX
+	ADDQ $128, SI
+	DECQ R9
+	JNE strip4
+other4:
+	MOVQ 56(R8), AX
+	CMPQ AX, $1
+	JNE other1
+	MOVQ 0(R8), SI
+	MOVQ 24(R8), DI
+	MOVQ 32(R8), DX
+	MOVQ 16(R8), CX
+	MOVQ 48(R8), R9
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
+	PCALIGN $32
+strip1:
 	MOVQ SI, AX
 	MOVQ 8(R8), BX
 	MOVQ 40(R8), R10
 	VXORPS Y0, Y0, Y0
 	PCALIGN $32
-line:
-	PREFETCHT1 (R12)
+line1:
+	PREFETCHT1 0(R12)
 	VBROADCASTSD (BX), Y1
 	VMOVUPS 0(AX), Y15
 	VFMADD231PD Y1, Y15, Y0
@@ -16369,8 +16537,8 @@ line:
 	ADDQ DX, BX
 	ADDQ R13, R12
 	DECQ R10
-	JNE line
-	MOVQ 72(R8), AX
+	JNE line1
+	MOVQ 80(R8), AX
 	ADDQ AX, R12
 	MOVQ CX, AX
 	VADDPD 0(AX), Y0, Y0
@@ -16378,7 +16546,8 @@ line:
 	ADDQ $32, CX
 	ADDQ $32, SI
 	DECQ R9
-	JNE vector
+	JNE strip1
+other1:
 	VZEROUPPER
 	RET
 
@@ -16799,347 +16968,349 @@ DATA ·handlersAVX2+64(SB)/8, $storehalves_t<>(SB)
 DATA ·handlersAVX2+72(SB)/8, $ask<>(SB)
 DATA ·handlersAVX2+80(SB)/8, $pickhalves_t_t<>(SB)
 DATA ·handlersAVX2+88(SB)/8, $roundhalves_t<>(SB)
-DATA ·handlersAVX2+96(SB)/8, $jump<>(SB)
-DATA ·handlersAVX2+104(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersAVX2+112(SB)/8, $jumpifall<>(SB)
-DATA ·handlersAVX2+120(SB)/8, $halt<>(SB)
-DATA ·handlersAVX2+128(SB)/8, $repeat<>(SB)
-DATA ·handlersAVX2+136(SB)/8, $next<>(SB)
-DATA ·handlersAVX2+144(SB)/8, $square<>(SB)
-DATA ·handlersAVX2+152(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersAVX2+160(SB)/8, $gather_t_s<>(SB)
-DATA ·handlersAVX2+168(SB)/8, $compress_t<>(SB)
-DATA ·handlersAVX2+176(SB)/8, $load_t<>(SB)
-DATA ·handlersAVX2+184(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersAVX2+192(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersAVX2+200(SB)/8, $keepif_t_t<>(SB)
-DATA ·handlersAVX2+208(SB)/8, $keepunless_t_t<>(SB)
-DATA ·handlersAVX2+216(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersAVX2+224(SB)/8, $select_t_t<>(SB)
-DATA ·handlersAVX2+232(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersAVX2+240(SB)/8, $select_t_s<>(SB)
-DATA ·handlersAVX2+248(SB)/8, $load_s<>(SB)
-DATA ·handlersAVX2+256(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersAVX2+264(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersAVX2+272(SB)/8, $keepif_t_s<>(SB)
-DATA ·handlersAVX2+280(SB)/8, $keepunless_t_s<>(SB)
-DATA ·handlersAVX2+288(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersAVX2+296(SB)/8, $select_s_t<>(SB)
-DATA ·handlersAVX2+304(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersAVX2+312(SB)/8, $select_s_s<>(SB)
-DATA ·handlersAVX2+320(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersAVX2+328(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersAVX2+336(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersAVX2+344(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersAVX2+352(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersAVX2+360(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersAVX2+368(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersAVX2+376(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersAVX2+384(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersAVX2+392(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersAVX2+400(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersAVX2+408(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersAVX2+416(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersAVX2+424(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersAVX2+432(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersAVX2+440(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersAVX2+448(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersAVX2+456(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersAVX2+464(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersAVX2+472(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersAVX2+480(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersAVX2+488(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersAVX2+496(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersAVX2+504(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersAVX2+512(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersAVX2+520(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersAVX2+528(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersAVX2+536(SB)/8, $unary_floor<>(SB)
-DATA ·handlersAVX2+544(SB)/8, $unary_round<>(SB)
-DATA ·handlersAVX2+552(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersAVX2+560(SB)/8, $unary_log2<>(SB)
-DATA ·handlersAVX2+568(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersAVX2+576(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersAVX2+584(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersAVX2+592(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersAVX2+600(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersAVX2+608(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersAVX2+616(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersAVX2+624(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersAVX2+632(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersAVX2+640(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersAVX2+648(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersAVX2+656(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersAVX2+664(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersAVX2+672(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersAVX2+680(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersAVX2+688(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersAVX2+696(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersAVX2+704(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersAVX2+712(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersAVX2+720(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersAVX2+728(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersAVX2+736(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersAVX2+744(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersAVX2+752(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersAVX2+760(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersAVX2+768(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersAVX2+776(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersAVX2+784(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersAVX2+792(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersAVX2+800(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersAVX2+808(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersAVX2+816(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersAVX2+824(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersAVX2+832(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersAVX2+840(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersAVX2+848(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersAVX2+856(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersAVX2+864(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersAVX2+872(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersAVX2+880(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersAVX2+888(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersAVX2+896(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersAVX2+904(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersAVX2+912(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersAVX2+920(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersAVX2+928(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersAVX2+936(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersAVX2+944(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersAVX2+952(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersAVX2+960(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersAVX2+968(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersAVX2+976(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersAVX2+984(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersAVX2+992(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersAVX2+1000(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersAVX2+1008(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersAVX2+1016(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersAVX2+1024(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersAVX2+1032(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersAVX2+1040(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersAVX2+1048(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersAVX2+1056(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersAVX2+1064(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersAVX2+1072(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersAVX2+1080(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersAVX2+1088(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersAVX2+1096(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersAVX2+1104(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersAVX2+1112(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersAVX2+1120(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersAVX2+1128(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersAVX2+1136(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersAVX2+1144(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersAVX2+1152(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersAVX2+1160(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersAVX2+1168(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersAVX2+1176(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersAVX2+1184(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersAVX2+1192(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersAVX2+1200(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersAVX2+1208(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersAVX2+1216(SB)/8, $unary_not<>(SB)
-DATA ·handlersAVX2+1224(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersAVX2+1232(SB)/8, $unary_stof<>(SB)
-DATA ·handlersAVX2+1240(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersAVX2+1248(SB)/8, $unary_tohalf<>(SB)
-DATA ·handlersAVX2+1256(SB)/8, $unary_widen<>(SB)
-DATA ·handlersAVX2+1264(SB)/8, $unary_stod<>(SB)
-DATA ·handlersAVX2+1272(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersAVX2+1280(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersAVX2+1288(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersAVX2+1296(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersAVX2+1304(SB)/8, $unary_power<>(SB)
-DATA ·handlersAVX2+1312(SB)/8, $gather_t_s_twice<>(SB)
-DATA ·handlersAVX2+1320(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersAVX2+1328(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersAVX2+1336(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersAVX2+1344(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersAVX2+1352(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersAVX2+1360(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersAVX2+1368(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersAVX2+1376(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersAVX2+1384(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersAVX2+1392(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersAVX2+1400(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersAVX2+1408(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersAVX2+1416(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersAVX2+1424(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersAVX2+1432(SB)/8, $square_double<>(SB)
-DATA ·handlersAVX2+1440(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersAVX2+1448(SB)/8, $gather_t_s_double<>(SB)
-DATA ·handlersAVX2+1456(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersAVX2+1464(SB)/8, $load_t_double<>(SB)
-DATA ·handlersAVX2+1472(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersAVX2+1480(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersAVX2+1488(SB)/8, $keepif_t_t_double<>(SB)
-DATA ·handlersAVX2+1496(SB)/8, $keepunless_t_t_double<>(SB)
-DATA ·handlersAVX2+1504(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersAVX2+1512(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersAVX2+1520(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersAVX2+1528(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersAVX2+1536(SB)/8, $load_s_double<>(SB)
-DATA ·handlersAVX2+1544(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersAVX2+1552(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersAVX2+1560(SB)/8, $keepif_t_s_double<>(SB)
-DATA ·handlersAVX2+1568(SB)/8, $keepunless_t_s_double<>(SB)
-DATA ·handlersAVX2+1576(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersAVX2+1584(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersAVX2+1592(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersAVX2+1600(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersAVX2+1608(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersAVX2+1616(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersAVX2+1624(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersAVX2+1632(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersAVX2+1640(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersAVX2+1648(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersAVX2+1656(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersAVX2+1664(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersAVX2+1672(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersAVX2+1680(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersAVX2+1688(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersAVX2+1696(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersAVX2+1704(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersAVX2+1712(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersAVX2+1720(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersAVX2+1728(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersAVX2+1736(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersAVX2+1744(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersAVX2+1752(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersAVX2+1760(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersAVX2+1768(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersAVX2+1776(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersAVX2+1784(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersAVX2+1792(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersAVX2+1800(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersAVX2+1808(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersAVX2+1816(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersAVX2+1824(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersAVX2+1832(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersAVX2+1840(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersAVX2+1848(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersAVX2+1856(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersAVX2+1864(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersAVX2+1872(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersAVX2+1880(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersAVX2+1888(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersAVX2+1896(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersAVX2+1904(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersAVX2+1912(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersAVX2+1920(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersAVX2+1928(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersAVX2+1936(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersAVX2+1944(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersAVX2+1952(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersAVX2+1960(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersAVX2+1968(SB)/8, $store_last_t<>(SB)
-DATA ·handlersAVX2+1976(SB)/8, $fold_fadd_last_t<>(SB)
-DATA ·handlersAVX2+1984(SB)/8, $fold_fmul_last_t<>(SB)
-DATA ·handlersAVX2+1992(SB)/8, $fold_fmin_last_t<>(SB)
-DATA ·handlersAVX2+2000(SB)/8, $fold_fmax_last_t<>(SB)
-DATA ·handlersAVX2+2008(SB)/8, $fold_add_last_t<>(SB)
-DATA ·handlersAVX2+2016(SB)/8, $fold_mul_last_t<>(SB)
-DATA ·handlersAVX2+2024(SB)/8, $fold_and_last_t<>(SB)
-DATA ·handlersAVX2+2032(SB)/8, $fold_or_last_t<>(SB)
-DATA ·handlersAVX2+2040(SB)/8, $fold_xor_last_t<>(SB)
-DATA ·handlersAVX2+2048(SB)/8, $fold_umin_last_t<>(SB)
-DATA ·handlersAVX2+2056(SB)/8, $fold_umax_last_t<>(SB)
-DATA ·handlersAVX2+2064(SB)/8, $fold_smin_last_t<>(SB)
-DATA ·handlersAVX2+2072(SB)/8, $fold_smax_last_t<>(SB)
-DATA ·handlersAVX2+2080(SB)/8, $fold_fadd_last_t_double<>(SB)
-DATA ·handlersAVX2+2088(SB)/8, $fold_fmul_last_t_double<>(SB)
-DATA ·handlersAVX2+2096(SB)/8, $fold_fmin_last_t_double<>(SB)
-DATA ·handlersAVX2+2104(SB)/8, $fold_fmax_last_t_double<>(SB)
-DATA ·handlersAVX2+2112(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersAVX2+2120(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersAVX2+2128(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersAVX2+2136(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersAVX2+2144(SB)/8, $square_uniform<>(SB)
-DATA ·handlersAVX2+2152(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersAVX2+2160(SB)/8, $squareadd_uniform_s<>(SB)
-DATA ·handlersAVX2+2168(SB)/8, $muladd_uniform_s_s<>(SB)
-DATA ·handlersAVX2+2176(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersAVX2+2184(SB)/8, $binary_fadd_uniform_s<>(SB)
-DATA ·handlersAVX2+2192(SB)/8, $binary_fsub_uniform_s<>(SB)
-DATA ·handlersAVX2+2200(SB)/8, $reversed_fsub_uniform_s<>(SB)
-DATA ·handlersAVX2+2208(SB)/8, $binary_fmul_uniform_s<>(SB)
-DATA ·handlersAVX2+2216(SB)/8, $binary_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX2+2224(SB)/8, $reversed_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX2+2232(SB)/8, $unary_fsqrt_uniform<>(SB)
-DATA ·handlersAVX2+2240(SB)/8, $unary_fneg_uniform<>(SB)
-DATA ·handlersAVX2+2248(SB)/8, $unary_fabs_uniform<>(SB)
-DATA ·handlersAVX2+2256(SB)/8, $binary_fmin_uniform_s<>(SB)
-DATA ·handlersAVX2+2264(SB)/8, $binary_fmax_uniform_s<>(SB)
-DATA ·handlersAVX2+2272(SB)/8, $unary_floor_uniform<>(SB)
-DATA ·handlersAVX2+2280(SB)/8, $unary_round_uniform<>(SB)
-DATA ·handlersAVX2+2288(SB)/8, $binary_feq_uniform_s<>(SB)
-DATA ·handlersAVX2+2296(SB)/8, $binary_flt_uniform_s<>(SB)
-DATA ·handlersAVX2+2304(SB)/8, $reversed_flt_uniform_s<>(SB)
-DATA ·handlersAVX2+2312(SB)/8, $binary_fle_uniform_s<>(SB)
-DATA ·handlersAVX2+2320(SB)/8, $reversed_fle_uniform_s<>(SB)
-DATA ·handlersAVX2+2328(SB)/8, $unary_isnan_uniform<>(SB)
-DATA ·handlersAVX2+2336(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersAVX2+2344(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersAVX2+2352(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersAVX2+2360(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersAVX2+2368(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX2+2376(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX2+2384(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersAVX2+2392(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersAVX2+2400(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersAVX2+2408(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersAVX2+2416(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersAVX2+2424(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersAVX2+2432(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersAVX2+2440(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersAVX2+2448(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersAVX2+2456(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersAVX2+2464(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersAVX2+2472(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersAVX2+2480(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersAVX2+2488(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersAVX2+2496(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersAVX2+2504(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersAVX2+2512(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersAVX2+2520(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersAVX2+2528(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersAVX2+2536(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersAVX2+2544(SB)/8, $unary_not_uniform<>(SB)
-DATA ·handlersAVX2+2552(SB)/8, $unary_ftos_uniform<>(SB)
-DATA ·handlersAVX2+2560(SB)/8, $unary_stof_uniform<>(SB)
-DATA ·handlersAVX2+2568(SB)/8, $unary_fromhalf_uniform<>(SB)
-DATA ·handlersAVX2+2576(SB)/8, $unary_tohalf_uniform<>(SB)
-DATA ·handlersAVX2+2584(SB)/8, $unary_widen_uniform<>(SB)
-DATA ·handlersAVX2+2592(SB)/8, $unary_stod_uniform<>(SB)
-DATA ·handlersAVX2+2600(SB)/8, $binary_join_uniform_s<>(SB)
-DATA ·handlersAVX2+2608(SB)/8, $reversed_join_uniform_s<>(SB)
-DATA ·handlersAVX2+2616(SB)/8, $square_uniform_double<>(SB)
-DATA ·handlersAVX2+2624(SB)/8, $load_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2632(SB)/8, $squareadd_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2640(SB)/8, $muladd_uniform_s_s_double<>(SB)
-DATA ·handlersAVX2+2648(SB)/8, $select_uniform_s_s_double<>(SB)
-DATA ·handlersAVX2+2656(SB)/8, $binary_fadd_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2664(SB)/8, $binary_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2672(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2680(SB)/8, $binary_fmul_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2688(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2696(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2704(SB)/8, $unary_fsqrt_uniform_double<>(SB)
-DATA ·handlersAVX2+2712(SB)/8, $unary_fneg_uniform_double<>(SB)
-DATA ·handlersAVX2+2720(SB)/8, $unary_fabs_uniform_double<>(SB)
-DATA ·handlersAVX2+2728(SB)/8, $binary_fmin_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2736(SB)/8, $binary_fmax_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2744(SB)/8, $unary_floor_uniform_double<>(SB)
-DATA ·handlersAVX2+2752(SB)/8, $unary_round_uniform_double<>(SB)
-DATA ·handlersAVX2+2760(SB)/8, $binary_feq_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2768(SB)/8, $binary_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2776(SB)/8, $reversed_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2784(SB)/8, $binary_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2792(SB)/8, $reversed_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX2+2800(SB)/8, $unary_isnan_uniform_double<>(SB)
-DATA ·handlersAVX2+2808(SB)/8, $unary_ftos_uniform_double<>(SB)
-DATA ·handlersAVX2+2816(SB)/8, $unary_narrow_uniform_double<>(SB)
-DATA ·handlersAVX2+2824(SB)/8, $unary_low_uniform_double<>(SB)
-DATA ·handlersAVX2+2832(SB)/8, $unary_high_uniform_double<>(SB)
-GLOBL ·handlersAVX2(SB), RODATA|NOPTR, $2840
+DATA ·handlersAVX2+96(SB)/8, $put_t<>(SB)
+DATA ·handlersAVX2+104(SB)/8, $jump<>(SB)
+DATA ·handlersAVX2+112(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersAVX2+120(SB)/8, $jumpifall<>(SB)
+DATA ·handlersAVX2+128(SB)/8, $halt<>(SB)
+DATA ·handlersAVX2+136(SB)/8, $repeat<>(SB)
+DATA ·handlersAVX2+144(SB)/8, $next<>(SB)
+DATA ·handlersAVX2+152(SB)/8, $square<>(SB)
+DATA ·handlersAVX2+160(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersAVX2+168(SB)/8, $gather_t_s<>(SB)
+DATA ·handlersAVX2+176(SB)/8, $compress_t<>(SB)
+DATA ·handlersAVX2+184(SB)/8, $load_t<>(SB)
+DATA ·handlersAVX2+192(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersAVX2+200(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersAVX2+208(SB)/8, $keepif_t_t<>(SB)
+DATA ·handlersAVX2+216(SB)/8, $keepunless_t_t<>(SB)
+DATA ·handlersAVX2+224(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersAVX2+232(SB)/8, $select_t_t<>(SB)
+DATA ·handlersAVX2+240(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersAVX2+248(SB)/8, $select_t_s<>(SB)
+DATA ·handlersAVX2+256(SB)/8, $load_s<>(SB)
+DATA ·handlersAVX2+264(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersAVX2+272(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersAVX2+280(SB)/8, $keepif_t_s<>(SB)
+DATA ·handlersAVX2+288(SB)/8, $keepunless_t_s<>(SB)
+DATA ·handlersAVX2+296(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersAVX2+304(SB)/8, $select_s_t<>(SB)
+DATA ·handlersAVX2+312(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersAVX2+320(SB)/8, $select_s_s<>(SB)
+DATA ·handlersAVX2+328(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersAVX2+336(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersAVX2+344(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersAVX2+352(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersAVX2+360(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersAVX2+368(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersAVX2+376(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersAVX2+384(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersAVX2+392(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersAVX2+400(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersAVX2+408(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersAVX2+416(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersAVX2+424(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersAVX2+432(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersAVX2+440(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersAVX2+448(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersAVX2+456(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersAVX2+464(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersAVX2+472(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersAVX2+480(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersAVX2+488(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersAVX2+496(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersAVX2+504(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersAVX2+512(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersAVX2+520(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersAVX2+528(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersAVX2+536(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersAVX2+544(SB)/8, $unary_floor<>(SB)
+DATA ·handlersAVX2+552(SB)/8, $unary_round<>(SB)
+DATA ·handlersAVX2+560(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersAVX2+568(SB)/8, $unary_log2<>(SB)
+DATA ·handlersAVX2+576(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersAVX2+584(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersAVX2+592(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersAVX2+600(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersAVX2+608(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersAVX2+616(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersAVX2+624(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersAVX2+632(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersAVX2+640(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersAVX2+648(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersAVX2+656(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersAVX2+664(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersAVX2+672(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersAVX2+680(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersAVX2+688(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersAVX2+696(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersAVX2+704(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersAVX2+712(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersAVX2+720(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersAVX2+728(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersAVX2+736(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersAVX2+744(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersAVX2+752(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersAVX2+760(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersAVX2+768(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersAVX2+776(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersAVX2+784(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersAVX2+792(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersAVX2+800(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersAVX2+808(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersAVX2+816(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersAVX2+824(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersAVX2+832(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersAVX2+840(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersAVX2+848(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersAVX2+856(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersAVX2+864(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersAVX2+872(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersAVX2+880(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersAVX2+888(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersAVX2+896(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersAVX2+904(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersAVX2+912(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersAVX2+920(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersAVX2+928(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersAVX2+936(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersAVX2+944(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersAVX2+952(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersAVX2+960(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersAVX2+968(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersAVX2+976(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersAVX2+984(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersAVX2+992(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersAVX2+1000(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersAVX2+1008(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersAVX2+1016(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersAVX2+1024(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersAVX2+1032(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersAVX2+1040(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersAVX2+1048(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersAVX2+1056(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersAVX2+1064(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersAVX2+1072(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersAVX2+1080(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersAVX2+1088(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersAVX2+1096(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersAVX2+1104(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersAVX2+1112(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersAVX2+1120(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersAVX2+1128(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersAVX2+1136(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersAVX2+1144(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersAVX2+1152(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersAVX2+1160(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersAVX2+1168(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersAVX2+1176(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersAVX2+1184(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersAVX2+1192(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersAVX2+1200(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersAVX2+1208(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersAVX2+1216(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersAVX2+1224(SB)/8, $unary_not<>(SB)
+DATA ·handlersAVX2+1232(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersAVX2+1240(SB)/8, $unary_stof<>(SB)
+DATA ·handlersAVX2+1248(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersAVX2+1256(SB)/8, $unary_tohalf<>(SB)
+DATA ·handlersAVX2+1264(SB)/8, $unary_widen<>(SB)
+DATA ·handlersAVX2+1272(SB)/8, $unary_stod<>(SB)
+DATA ·handlersAVX2+1280(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersAVX2+1288(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersAVX2+1296(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersAVX2+1304(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersAVX2+1312(SB)/8, $unary_power<>(SB)
+DATA ·handlersAVX2+1320(SB)/8, $gather_t_s_twice<>(SB)
+DATA ·handlersAVX2+1328(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersAVX2+1336(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersAVX2+1344(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersAVX2+1352(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersAVX2+1360(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersAVX2+1368(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersAVX2+1376(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersAVX2+1384(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersAVX2+1392(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersAVX2+1400(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersAVX2+1408(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersAVX2+1416(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersAVX2+1424(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersAVX2+1432(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersAVX2+1440(SB)/8, $square_double<>(SB)
+DATA ·handlersAVX2+1448(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersAVX2+1456(SB)/8, $gather_t_s_double<>(SB)
+DATA ·handlersAVX2+1464(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersAVX2+1472(SB)/8, $load_t_double<>(SB)
+DATA ·handlersAVX2+1480(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersAVX2+1488(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersAVX2+1496(SB)/8, $keepif_t_t_double<>(SB)
+DATA ·handlersAVX2+1504(SB)/8, $keepunless_t_t_double<>(SB)
+DATA ·handlersAVX2+1512(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersAVX2+1520(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersAVX2+1528(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersAVX2+1536(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersAVX2+1544(SB)/8, $load_s_double<>(SB)
+DATA ·handlersAVX2+1552(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersAVX2+1560(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersAVX2+1568(SB)/8, $keepif_t_s_double<>(SB)
+DATA ·handlersAVX2+1576(SB)/8, $keepunless_t_s_double<>(SB)
+DATA ·handlersAVX2+1584(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersAVX2+1592(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersAVX2+1600(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersAVX2+1608(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersAVX2+1616(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersAVX2+1624(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersAVX2+1632(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersAVX2+1640(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersAVX2+1648(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersAVX2+1656(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersAVX2+1664(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersAVX2+1672(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersAVX2+1680(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersAVX2+1688(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersAVX2+1696(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersAVX2+1704(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersAVX2+1712(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersAVX2+1720(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersAVX2+1728(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersAVX2+1736(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersAVX2+1744(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersAVX2+1752(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersAVX2+1760(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersAVX2+1768(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersAVX2+1776(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersAVX2+1784(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersAVX2+1792(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersAVX2+1800(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersAVX2+1808(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersAVX2+1816(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersAVX2+1824(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersAVX2+1832(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersAVX2+1840(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersAVX2+1848(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersAVX2+1856(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersAVX2+1864(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersAVX2+1872(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersAVX2+1880(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersAVX2+1888(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersAVX2+1896(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersAVX2+1904(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersAVX2+1912(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersAVX2+1920(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersAVX2+1928(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersAVX2+1936(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersAVX2+1944(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersAVX2+1952(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersAVX2+1960(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersAVX2+1968(SB)/8, $unary_exponent_double<>(SB)
+DATA ·handlersAVX2+1976(SB)/8, $store_last_t<>(SB)
+DATA ·handlersAVX2+1984(SB)/8, $put_last_t<>(SB)
+DATA ·handlersAVX2+1992(SB)/8, $fold_fadd_last_t<>(SB)
+DATA ·handlersAVX2+2000(SB)/8, $fold_fmul_last_t<>(SB)
+DATA ·handlersAVX2+2008(SB)/8, $fold_fmin_last_t<>(SB)
+DATA ·handlersAVX2+2016(SB)/8, $fold_fmax_last_t<>(SB)
+DATA ·handlersAVX2+2024(SB)/8, $fold_add_last_t<>(SB)
+DATA ·handlersAVX2+2032(SB)/8, $fold_mul_last_t<>(SB)
+DATA ·handlersAVX2+2040(SB)/8, $fold_and_last_t<>(SB)
+DATA ·handlersAVX2+2048(SB)/8, $fold_or_last_t<>(SB)
+DATA ·handlersAVX2+2056(SB)/8, $fold_xor_last_t<>(SB)
+DATA ·handlersAVX2+2064(SB)/8, $fold_umin_last_t<>(SB)
+DATA ·handlersAVX2+2072(SB)/8, $fold_umax_last_t<>(SB)
+DATA ·handlersAVX2+2080(SB)/8, $fold_smin_last_t<>(SB)
+DATA ·handlersAVX2+2088(SB)/8, $fold_smax_last_t<>(SB)
+DATA ·handlersAVX2+2096(SB)/8, $fold_fadd_last_t_double<>(SB)
+DATA ·handlersAVX2+2104(SB)/8, $fold_fmul_last_t_double<>(SB)
+DATA ·handlersAVX2+2112(SB)/8, $fold_fmin_last_t_double<>(SB)
+DATA ·handlersAVX2+2120(SB)/8, $fold_fmax_last_t_double<>(SB)
+DATA ·handlersAVX2+2128(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersAVX2+2136(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersAVX2+2144(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersAVX2+2152(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersAVX2+2160(SB)/8, $square_uniform<>(SB)
+DATA ·handlersAVX2+2168(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersAVX2+2176(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersAVX2+2184(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersAVX2+2192(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersAVX2+2200(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersAVX2+2208(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersAVX2+2216(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersAVX2+2224(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersAVX2+2232(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX2+2240(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX2+2248(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersAVX2+2256(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersAVX2+2264(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersAVX2+2272(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersAVX2+2280(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersAVX2+2288(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersAVX2+2296(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersAVX2+2304(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersAVX2+2312(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersAVX2+2320(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersAVX2+2328(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersAVX2+2336(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersAVX2+2344(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersAVX2+2352(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersAVX2+2360(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersAVX2+2368(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersAVX2+2376(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersAVX2+2384(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX2+2392(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX2+2400(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersAVX2+2408(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersAVX2+2416(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersAVX2+2424(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersAVX2+2432(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersAVX2+2440(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersAVX2+2448(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersAVX2+2456(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersAVX2+2464(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersAVX2+2472(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersAVX2+2480(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersAVX2+2488(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersAVX2+2496(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersAVX2+2504(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersAVX2+2512(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersAVX2+2520(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersAVX2+2528(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersAVX2+2536(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersAVX2+2544(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersAVX2+2552(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersAVX2+2560(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersAVX2+2568(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersAVX2+2576(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersAVX2+2584(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersAVX2+2592(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersAVX2+2600(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersAVX2+2608(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersAVX2+2616(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersAVX2+2624(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersAVX2+2632(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersAVX2+2640(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2648(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2656(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersAVX2+2664(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersAVX2+2672(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2680(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2688(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2696(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2704(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2712(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2720(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersAVX2+2728(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersAVX2+2736(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersAVX2+2744(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2752(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2760(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersAVX2+2768(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersAVX2+2776(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2784(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2792(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2800(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2808(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX2+2816(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersAVX2+2824(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersAVX2+2832(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersAVX2+2840(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersAVX2+2848(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersAVX2(SB), RODATA|NOPTR, $2856

@@ -948,6 +948,46 @@ TEXT roundhalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	ADDQ $16, SI
 	JMP (SI)
 
+TEXT put_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS Z0, 0(AX)
+	PREFETCHT0 2048(AX)
+	VMOVUPS Z1, 64(AX)
+	PREFETCHT0 2112(AX)
+	VMOVUPS Z2, 128(AX)
+	PREFETCHT0 2176(AX)
+	VMOVUPS Z3, 192(AX)
+	PREFETCHT0 2240(AX)
+	VMOVUPS Z4, 256(AX)
+	PREFETCHT0 2304(AX)
+	VMOVUPS Z5, 320(AX)
+	PREFETCHT0 2368(AX)
+	VMOVUPS Z6, 384(AX)
+	PREFETCHT0 2432(AX)
+	VMOVUPS Z7, 448(AX)
+	PREFETCHT0 2496(AX)
+	VMOVUPS Z8, 512(AX)
+	PREFETCHT0 2560(AX)
+	VMOVUPS Z9, 576(AX)
+	PREFETCHT0 2624(AX)
+	VMOVUPS Z10, 640(AX)
+	PREFETCHT0 2688(AX)
+	VMOVUPS Z11, 704(AX)
+	PREFETCHT0 2752(AX)
+	VMOVUPS Z12, 768(AX)
+	PREFETCHT0 2816(AX)
+	VMOVUPS Z13, 832(AX)
+	PREFETCHT0 2880(AX)
+	VMOVUPS Z14, 896(AX)
+	PREFETCHT0 2944(AX)
+	VMOVUPS Z15, 960(AX)
+	PREFETCHT0 3008(AX)
+	ADDQ $16, SI
+	JMP (SI)
+
 TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), SI
 	ADDQ R10, SI
@@ -16455,6 +16495,61 @@ restore:
 	LDMXCSR 48(R8)
 	RET
 
+TEXT put_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL 8(SI), R12
+	MOVQ 8(DI)(R12*1), AX
+	IMULQ CX, AX
+	ADDQ (DI)(R12*1), AX
+	VMOVUPS Z0, 0(AX)
+	PREFETCHT0 2048(AX)
+	VMOVUPS Z1, 64(AX)
+	PREFETCHT0 2112(AX)
+	VMOVUPS Z2, 128(AX)
+	PREFETCHT0 2176(AX)
+	VMOVUPS Z3, 192(AX)
+	PREFETCHT0 2240(AX)
+	VMOVUPS Z4, 256(AX)
+	PREFETCHT0 2304(AX)
+	VMOVUPS Z5, 320(AX)
+	PREFETCHT0 2368(AX)
+	VMOVUPS Z6, 384(AX)
+	PREFETCHT0 2432(AX)
+	VMOVUPS Z7, 448(AX)
+	PREFETCHT0 2496(AX)
+	VMOVUPS Z8, 512(AX)
+	PREFETCHT0 2560(AX)
+	VMOVUPS Z9, 576(AX)
+	PREFETCHT0 2624(AX)
+	VMOVUPS Z10, 640(AX)
+	PREFETCHT0 2688(AX)
+	VMOVUPS Z11, 704(AX)
+	PREFETCHT0 2752(AX)
+	VMOVUPS Z12, 768(AX)
+	PREFETCHT0 2816(AX)
+	VMOVUPS Z13, 832(AX)
+	PREFETCHT0 2880(AX)
+	VMOVUPS Z14, 896(AX)
+	PREFETCHT0 2944(AX)
+	VMOVUPS Z15, 960(AX)
+	PREFETCHT0 3008(AX)
+	MOVQ R10, SI
+	INCQ CX
+	CMPQ CX, DX
+	JGE pause
+	JMP (SI)
+pause:
+	MOVQ CX, 24(R8)
+	SUBQ R10, SI
+	MOVQ SI, 56(R8)
+	VZEROUPPER
+	CMPB 64(R8), $0
+	JNE restore
+	STMXCSR 68(R8)
+	RET
+restore:
+	LDMXCSR 48(R8)
+	RET
+
 TEXT fold_fadd_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL 8(SI), R12
 	MOVQ 8(DI)(R12*1), AX
@@ -18220,7 +18315,7 @@ step8:
 	VFMADD231PS Z25, Z28, Z21
 	VFMADD231PS Z26, Z28, Z22
 	VFMADD231PS Z27, Z28, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -18391,7 +18486,7 @@ step7:
 	VFMADD231PS Z25, Z28, Z21
 	VFMADD231PS Z26, Z28, Z22
 	VFMADD231PS Z27, Z28, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -18539,7 +18634,7 @@ step6:
 	VFMADD231PS Z18, Z21, Z15
 	VFMADD231PS Z19, Z21, Z16
 	VFMADD231PS Z20, Z21, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -18684,7 +18779,7 @@ step5:
 	VFMADD231PS Z18, Z21, Z15
 	VFMADD231PS Z19, Z21, Z16
 	VFMADD231PS Z20, Z21, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -18806,7 +18901,7 @@ step4:
 	VBROADCASTSS (DI)(DX*2), Z14
 	VFMADD231PS Z12, Z14, Z10
 	VFMADD231PS Z13, Z14, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -18925,7 +19020,7 @@ step3:
 	VBROADCASTSS (DI)(DX*2), Z14
 	VFMADD231PS Z12, Z14, Z10
 	VFMADD231PS Z13, Z14, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -19021,7 +19116,7 @@ step2:
 	VFMADD231PS Z6, Z7, Z4
 	VBROADCASTSS (DI)(DX*2), Z7
 	VFMADD231PS Z6, Z7, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -19114,7 +19209,7 @@ step1:
 	VFMADD231PS Z6, Z7, Z4
 	VBROADCASTSS (DI)(DX*2), Z7
 	VFMADD231PS Z6, Z7, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -19304,7 +19399,7 @@ step8:
 	VFMADD231PS Z29, Z29, Z22
 	VSUBPS Z28, Z27, Z29
 	VFMADD231PS Z29, Z29, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -19499,7 +19594,7 @@ step7:
 	VFMADD231PS Z29, Z29, Z22
 	VSUBPS Z28, Z27, Z29
 	VFMADD231PS Z29, Z29, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -19665,7 +19760,7 @@ step6:
 	VFMADD231PS Z22, Z22, Z16
 	VSUBPS Z21, Z20, Z22
 	VFMADD231PS Z22, Z22, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -19828,7 +19923,7 @@ step5:
 	VFMADD231PS Z22, Z22, Z16
 	VSUBPS Z21, Z20, Z22
 	VFMADD231PS Z22, Z22, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -19962,7 +20057,7 @@ step4:
 	VFMADD231PS Z15, Z15, Z10
 	VSUBPS Z14, Z13, Z15
 	VFMADD231PS Z15, Z15, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -20093,7 +20188,7 @@ step3:
 	VFMADD231PS Z15, Z15, Z10
 	VSUBPS Z14, Z13, Z15
 	VFMADD231PS Z15, Z15, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -20195,7 +20290,7 @@ step2:
 	VBROADCASTSS (DI)(DX*2), Z7
 	VSUBPS Z7, Z6, Z8
 	VFMADD231PS Z8, Z8, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -20294,7 +20389,7 @@ step1:
 	VBROADCASTSS (DI)(DX*2), Z7
 	VSUBPS Z7, Z6, Z8
 	VFMADD231PS Z8, Z8, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -20417,7 +20512,7 @@ step8:
 	VFMADD231PS Z25, Z28, Z21
 	VFMADD231PS Z26, Z28, Z22
 	VFMADD231PS Z27, Z28, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -20605,7 +20700,7 @@ step6:
 	VFMADD231PS Z18, Z21, Z15
 	VFMADD231PS Z19, Z21, Z16
 	VFMADD231PS Z20, Z21, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -20760,7 +20855,7 @@ step4:
 	VBROADCASTSS (DI)(DX*2), Z14
 	VFMADD231PS Z12, Z14, Z10
 	VFMADD231PS Z13, Z14, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -20882,7 +20977,7 @@ step2:
 	VFMADD231PS Z6, Z7, Z4
 	VBROADCASTSS (DI)(DX*2), Z7
 	VFMADD231PS Z6, Z7, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -21063,7 +21158,7 @@ step8:
 	VFMADD231PS Z29, Z29, Z22
 	VSUBPS Z28, Z27, Z29
 	VFMADD231PS Z29, Z29, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -21269,7 +21364,7 @@ step6:
 	VFMADD231PS Z22, Z22, Z16
 	VSUBPS Z21, Z20, Z22
 	VFMADD231PS Z22, Z22, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -21436,7 +21531,7 @@ step4:
 	VFMADD231PS Z15, Z15, Z10
 	VSUBPS Z14, Z13, Z15
 	VFMADD231PS Z15, Z15, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -21564,7 +21659,7 @@ step2:
 	VBROADCASTSS (DI)(DX*2), Z7
 	VSUBPS Z7, Z6, Z8
 	VFMADD231PS Z8, Z8, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -21725,7 +21820,7 @@ step8:
 	VFMADD231PS Z25, Z28, Z21
 	VFMADD231PS Z26, Z28, Z22
 	VFMADD231PS Z27, Z28, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -21944,7 +22039,7 @@ step7:
 	VFMADD231PS Z25, Z28, Z21
 	VFMADD231PS Z26, Z28, Z22
 	VFMADD231PS Z27, Z28, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -22146,7 +22241,7 @@ step6:
 	VFMADD231PS Z18, Z21, Z15
 	VFMADD231PS Z19, Z21, Z16
 	VFMADD231PS Z20, Z21, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -22327,7 +22422,7 @@ step5:
 	VFMADD231PS Z18, Z21, Z15
 	VFMADD231PS Z19, Z21, Z16
 	VFMADD231PS Z20, Z21, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -22491,7 +22586,7 @@ step4:
 	VBROADCASTSS (DI)(DX*2), Z14
 	VFMADD231PS Z12, Z14, Z10
 	VFMADD231PS Z13, Z14, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -22634,7 +22729,7 @@ step3:
 	VBROADCASTSS (DI)(DX*2), Z14
 	VFMADD231PS Z12, Z14, Z10
 	VFMADD231PS Z13, Z14, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -22760,7 +22855,7 @@ step2:
 	VFMADD231PS Z6, Z7, Z4
 	VBROADCASTSS (DI)(DX*2), Z7
 	VFMADD231PS Z6, Z7, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -22865,7 +22960,7 @@ step1:
 	VFMADD231PS Z6, Z7, Z4
 	VBROADCASTSS (DI)(DX*2), Z7
 	VFMADD231PS Z6, Z7, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23064,7 +23159,7 @@ step8:
 	VFMADD231PD Z25, Z28, Z21
 	VFMADD231PD Z26, Z28, Z22
 	VFMADD231PD Z27, Z28, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23235,7 +23330,7 @@ step7:
 	VFMADD231PD Z25, Z28, Z21
 	VFMADD231PD Z26, Z28, Z22
 	VFMADD231PD Z27, Z28, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23383,7 +23478,7 @@ step6:
 	VFMADD231PD Z18, Z21, Z15
 	VFMADD231PD Z19, Z21, Z16
 	VFMADD231PD Z20, Z21, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23528,7 +23623,7 @@ step5:
 	VFMADD231PD Z18, Z21, Z15
 	VFMADD231PD Z19, Z21, Z16
 	VFMADD231PD Z20, Z21, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23650,7 +23745,7 @@ step4:
 	VBROADCASTSD (DI)(DX*2), Z14
 	VFMADD231PD Z12, Z14, Z10
 	VFMADD231PD Z13, Z14, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23769,7 +23864,7 @@ step3:
 	VBROADCASTSD (DI)(DX*2), Z14
 	VFMADD231PD Z12, Z14, Z10
 	VFMADD231PD Z13, Z14, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23865,7 +23960,7 @@ step2:
 	VFMADD231PD Z6, Z7, Z4
 	VBROADCASTSD (DI)(DX*2), Z7
 	VFMADD231PD Z6, Z7, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -23958,7 +24053,7 @@ step1:
 	VFMADD231PD Z6, Z7, Z4
 	VBROADCASTSD (DI)(DX*2), Z7
 	VFMADD231PD Z6, Z7, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -24148,7 +24243,7 @@ step8:
 	VFMADD231PD Z29, Z29, Z22
 	VSUBPD Z28, Z27, Z29
 	VFMADD231PD Z29, Z29, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -24343,7 +24438,7 @@ step7:
 	VFMADD231PD Z29, Z29, Z22
 	VSUBPD Z28, Z27, Z29
 	VFMADD231PD Z29, Z29, Z23
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -24509,7 +24604,7 @@ step6:
 	VFMADD231PD Z22, Z22, Z16
 	VSUBPD Z21, Z20, Z22
 	VFMADD231PD Z22, Z22, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -24672,7 +24767,7 @@ step5:
 	VFMADD231PD Z22, Z22, Z16
 	VSUBPD Z21, Z20, Z22
 	VFMADD231PD Z22, Z22, Z17
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -24806,7 +24901,7 @@ step4:
 	VFMADD231PD Z15, Z15, Z10
 	VSUBPD Z14, Z13, Z15
 	VFMADD231PD Z15, Z15, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -24937,7 +25032,7 @@ step3:
 	VFMADD231PD Z15, Z15, Z10
 	VSUBPD Z14, Z13, Z15
 	VFMADD231PD Z15, Z15, Z11
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -25039,7 +25134,7 @@ step2:
 	VBROADCASTSD (DI)(DX*2), Z7
 	VSUBPD Z7, Z6, Z8
 	VFMADD231PD Z8, Z8, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -25138,7 +25233,7 @@ step1:
 	VBROADCASTSD (DI)(DX*2), Z7
 	VSUBPD Z7, Z6, Z8
 	VFMADD231PD Z8, Z8, Z5
-	PREFETCHT1 (R10)
+	PREFETCHT1 0(R10)
 	ADDQ R12, R10
 	ADDQ R13, AX
 	ADDQ CX, SI
@@ -28613,22 +28708,80 @@ TEXT ·weighAcrossAVX512(SB), NOSPLIT|NOFRAME, $0-8
 	LEAQ constants<>(SB), R11
 	ADDQ $63, R11
 	ANDQ $-64, R11
+	MOVQ 56(R8), AX
+	CMPQ AX, $4
+	JNE other4
 	MOVQ 0(R8), SI
 	MOVQ 24(R8), DI
 	MOVQ 32(R8), DX
 	MOVQ 16(R8), CX
 	MOVQ 48(R8), R9
-	MOVQ 56(R8), R12
-	MOVQ 64(R8), R13
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
 	PCALIGN $32
-vector:
+strip4:
+	MOVQ SI, AX
+	MOVQ 8(R8), BX
+	MOVQ 40(R8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	PCALIGN $32
+line4:
+	PREFETCHT1 0(R12)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	VBROADCASTSS (BX), Z4
+	VMOVUPS 0(AX), Z31
+	VFMADD231PS Z4, Z31, Z0
+	VMOVUPS 64(AX), Z31
+	VFMADD231PS Z4, Z31, Z1
+	VMOVUPS 128(AX), Z31
+	VFMADD231PS Z4, Z31, Z2
+	VMOVUPS 192(AX), Z31
+	VFMADD231PS Z4, Z31, Z3
+	ADDQ DI, AX
+	ADDQ DX, BX
+	ADDQ R13, R12
+	DECQ R10
+	JNE line4
+	MOVQ 80(R8), AX
+	ADDQ AX, R12
+	MOVQ CX, AX
+	VADDPS 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	VADDPS 64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	VADDPS 128(AX), Z2, Z2
+	VMOVUPS Z2, 128(AX)
+	VADDPS 192(AX), Z3, Z3
+	VMOVUPS Z3, 192(AX)
+	ADDQ $256, CX
+	ADDQ $256, SI
+	DECQ R9
+	JNE strip4
+other4:
+	MOVQ 56(R8), AX
+	CMPQ AX, $1
+	JNE other1
+	MOVQ 0(R8), SI
+	MOVQ 24(R8), DI
+	MOVQ 32(R8), DX
+	MOVQ 16(R8), CX
+	MOVQ 48(R8), R9
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
+	PCALIGN $32
+strip1:
 	MOVQ SI, AX
 	MOVQ 8(R8), BX
 	MOVQ 40(R8), R10
 	VXORPS Z0, Z0, Z0
 	PCALIGN $32
-line:
-	PREFETCHT1 (R12)
+line1:
+	PREFETCHT1 0(R12)
 	VBROADCASTSS (BX), Z1
 	VMOVUPS 0(AX), Z31
 	VFMADD231PS Z1, Z31, Z0
@@ -28636,8 +28789,8 @@ line:
 	ADDQ DX, BX
 	ADDQ R13, R12
 	DECQ R10
-	JNE line
-	MOVQ 72(R8), AX
+	JNE line1
+	MOVQ 80(R8), AX
 	ADDQ AX, R12
 	MOVQ CX, AX
 	VADDPS 0(AX), Z0, Z0
@@ -28645,7 +28798,8 @@ line:
 	ADDQ $64, CX
 	ADDQ $64, SI
 	DECQ R9
-	JNE vector
+	JNE strip1
+other1:
 	VZEROUPPER
 	RET
 
@@ -28654,22 +28808,80 @@ TEXT ·doubleWeighAcrossAVX512(SB), NOSPLIT|NOFRAME, $0-8
 	LEAQ constants<>(SB), R11
 	ADDQ $63, R11
 	ANDQ $-64, R11
+	MOVQ 56(R8), AX
+	CMPQ AX, $4
+	JNE other4
 	MOVQ 0(R8), SI
 	MOVQ 24(R8), DI
 	MOVQ 32(R8), DX
 	MOVQ 16(R8), CX
 	MOVQ 48(R8), R9
-	MOVQ 56(R8), R12
-	MOVQ 64(R8), R13
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
 	PCALIGN $32
-vector:
+strip4:
+	MOVQ SI, AX
+	MOVQ 8(R8), BX
+	MOVQ 40(R8), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	PCALIGN $32
+line4:
+	PREFETCHT1 0(R12)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	VBROADCASTSD (BX), Z4
+	VMOVUPS 0(AX), Z31
+	VFMADD231PD Z4, Z31, Z0
+	VMOVUPS 64(AX), Z31
+	VFMADD231PD Z4, Z31, Z1
+	VMOVUPS 128(AX), Z31
+	VFMADD231PD Z4, Z31, Z2
+	VMOVUPS 192(AX), Z31
+	VFMADD231PD Z4, Z31, Z3
+	ADDQ DI, AX
+	ADDQ DX, BX
+	ADDQ R13, R12
+	DECQ R10
+	JNE line4
+	MOVQ 80(R8), AX
+	ADDQ AX, R12
+	MOVQ CX, AX
+	VADDPD 0(AX), Z0, Z0
+	VMOVUPS Z0, 0(AX)
+	VADDPD 64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	VADDPD 128(AX), Z2, Z2
+	VMOVUPS Z2, 128(AX)
+	VADDPD 192(AX), Z3, Z3
+	VMOVUPS Z3, 192(AX)
+	ADDQ $256, CX
+	ADDQ $256, SI
+	DECQ R9
+	JNE strip4
+other4:
+	MOVQ 56(R8), AX
+	CMPQ AX, $1
+	JNE other1
+	MOVQ 0(R8), SI
+	MOVQ 24(R8), DI
+	MOVQ 32(R8), DX
+	MOVQ 16(R8), CX
+	MOVQ 48(R8), R9
+	MOVQ 64(R8), R12
+	MOVQ 72(R8), R13
+	PCALIGN $32
+strip1:
 	MOVQ SI, AX
 	MOVQ 8(R8), BX
 	MOVQ 40(R8), R10
 	VXORPS Z0, Z0, Z0
 	PCALIGN $32
-line:
-	PREFETCHT1 (R12)
+line1:
+	PREFETCHT1 0(R12)
 	VBROADCASTSD (BX), Z1
 	VMOVUPS 0(AX), Z31
 	VFMADD231PD Z1, Z31, Z0
@@ -28677,8 +28889,8 @@ line:
 	ADDQ DX, BX
 	ADDQ R13, R12
 	DECQ R10
-	JNE line
-	MOVQ 72(R8), AX
+	JNE line1
+	MOVQ 80(R8), AX
 	ADDQ AX, R12
 	MOVQ CX, AX
 	VADDPD 0(AX), Z0, Z0
@@ -28686,7 +28898,8 @@ line:
 	ADDQ $64, CX
 	ADDQ $64, SI
 	DECQ R9
-	JNE vector
+	JNE strip1
+other1:
 	VZEROUPPER
 	RET
 
@@ -29330,347 +29543,349 @@ DATA ·handlersAVX512+64(SB)/8, $storehalves_t<>(SB)
 DATA ·handlersAVX512+72(SB)/8, $ask<>(SB)
 DATA ·handlersAVX512+80(SB)/8, $pickhalves_t_t<>(SB)
 DATA ·handlersAVX512+88(SB)/8, $roundhalves_t<>(SB)
-DATA ·handlersAVX512+96(SB)/8, $jump<>(SB)
-DATA ·handlersAVX512+104(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersAVX512+112(SB)/8, $jumpifall<>(SB)
-DATA ·handlersAVX512+120(SB)/8, $halt<>(SB)
-DATA ·handlersAVX512+128(SB)/8, $repeat<>(SB)
-DATA ·handlersAVX512+136(SB)/8, $next<>(SB)
-DATA ·handlersAVX512+144(SB)/8, $square<>(SB)
-DATA ·handlersAVX512+152(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersAVX512+160(SB)/8, $gather_t_s<>(SB)
-DATA ·handlersAVX512+168(SB)/8, $compress_t<>(SB)
-DATA ·handlersAVX512+176(SB)/8, $load_t<>(SB)
-DATA ·handlersAVX512+184(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersAVX512+192(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersAVX512+200(SB)/8, $keepif_t_t<>(SB)
-DATA ·handlersAVX512+208(SB)/8, $keepunless_t_t<>(SB)
-DATA ·handlersAVX512+216(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersAVX512+224(SB)/8, $select_t_t<>(SB)
-DATA ·handlersAVX512+232(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersAVX512+240(SB)/8, $select_t_s<>(SB)
-DATA ·handlersAVX512+248(SB)/8, $load_s<>(SB)
-DATA ·handlersAVX512+256(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersAVX512+264(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersAVX512+272(SB)/8, $keepif_t_s<>(SB)
-DATA ·handlersAVX512+280(SB)/8, $keepunless_t_s<>(SB)
-DATA ·handlersAVX512+288(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersAVX512+296(SB)/8, $select_s_t<>(SB)
-DATA ·handlersAVX512+304(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersAVX512+312(SB)/8, $select_s_s<>(SB)
-DATA ·handlersAVX512+320(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersAVX512+328(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersAVX512+336(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersAVX512+344(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersAVX512+352(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersAVX512+360(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersAVX512+368(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersAVX512+376(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersAVX512+384(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersAVX512+392(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersAVX512+400(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersAVX512+408(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersAVX512+416(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersAVX512+424(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersAVX512+432(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersAVX512+440(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersAVX512+448(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersAVX512+456(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersAVX512+464(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersAVX512+472(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersAVX512+480(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersAVX512+488(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersAVX512+496(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersAVX512+504(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersAVX512+512(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersAVX512+520(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersAVX512+528(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersAVX512+536(SB)/8, $unary_floor<>(SB)
-DATA ·handlersAVX512+544(SB)/8, $unary_round<>(SB)
-DATA ·handlersAVX512+552(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersAVX512+560(SB)/8, $unary_log2<>(SB)
-DATA ·handlersAVX512+568(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersAVX512+576(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersAVX512+584(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersAVX512+592(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersAVX512+600(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersAVX512+608(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersAVX512+616(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersAVX512+624(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersAVX512+632(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersAVX512+640(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersAVX512+648(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersAVX512+656(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersAVX512+664(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersAVX512+672(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersAVX512+680(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersAVX512+688(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersAVX512+696(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersAVX512+704(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersAVX512+712(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersAVX512+720(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersAVX512+728(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersAVX512+736(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersAVX512+744(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersAVX512+752(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersAVX512+760(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersAVX512+768(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersAVX512+776(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersAVX512+784(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersAVX512+792(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersAVX512+800(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersAVX512+808(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersAVX512+816(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersAVX512+824(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersAVX512+832(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersAVX512+840(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersAVX512+848(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersAVX512+856(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersAVX512+864(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersAVX512+872(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersAVX512+880(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersAVX512+888(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersAVX512+896(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersAVX512+904(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersAVX512+912(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersAVX512+920(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersAVX512+928(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersAVX512+936(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersAVX512+944(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersAVX512+952(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersAVX512+960(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersAVX512+968(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersAVX512+976(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersAVX512+984(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersAVX512+992(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersAVX512+1000(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersAVX512+1008(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersAVX512+1016(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersAVX512+1024(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersAVX512+1032(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersAVX512+1040(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersAVX512+1048(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersAVX512+1056(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersAVX512+1064(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersAVX512+1072(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersAVX512+1080(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersAVX512+1088(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersAVX512+1096(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersAVX512+1104(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersAVX512+1112(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersAVX512+1120(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersAVX512+1128(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersAVX512+1136(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersAVX512+1144(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersAVX512+1152(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersAVX512+1160(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersAVX512+1168(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersAVX512+1176(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersAVX512+1184(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersAVX512+1192(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersAVX512+1200(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersAVX512+1208(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersAVX512+1216(SB)/8, $unary_not<>(SB)
-DATA ·handlersAVX512+1224(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersAVX512+1232(SB)/8, $unary_stof<>(SB)
-DATA ·handlersAVX512+1240(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersAVX512+1248(SB)/8, $unary_tohalf<>(SB)
-DATA ·handlersAVX512+1256(SB)/8, $unary_widen<>(SB)
-DATA ·handlersAVX512+1264(SB)/8, $unary_stod<>(SB)
-DATA ·handlersAVX512+1272(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersAVX512+1280(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersAVX512+1288(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersAVX512+1296(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersAVX512+1304(SB)/8, $unary_power<>(SB)
-DATA ·handlersAVX512+1312(SB)/8, $gather_t_s_twice<>(SB)
-DATA ·handlersAVX512+1320(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersAVX512+1328(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersAVX512+1336(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersAVX512+1344(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersAVX512+1352(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersAVX512+1360(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersAVX512+1368(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersAVX512+1376(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersAVX512+1384(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersAVX512+1392(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersAVX512+1400(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersAVX512+1408(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersAVX512+1416(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersAVX512+1424(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersAVX512+1432(SB)/8, $square_double<>(SB)
-DATA ·handlersAVX512+1440(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersAVX512+1448(SB)/8, $gather_t_s_double<>(SB)
-DATA ·handlersAVX512+1456(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersAVX512+1464(SB)/8, $load_t_double<>(SB)
-DATA ·handlersAVX512+1472(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersAVX512+1480(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersAVX512+1488(SB)/8, $keepif_t_t_double<>(SB)
-DATA ·handlersAVX512+1496(SB)/8, $keepunless_t_t_double<>(SB)
-DATA ·handlersAVX512+1504(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersAVX512+1512(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersAVX512+1520(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersAVX512+1528(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersAVX512+1536(SB)/8, $load_s_double<>(SB)
-DATA ·handlersAVX512+1544(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersAVX512+1552(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersAVX512+1560(SB)/8, $keepif_t_s_double<>(SB)
-DATA ·handlersAVX512+1568(SB)/8, $keepunless_t_s_double<>(SB)
-DATA ·handlersAVX512+1576(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersAVX512+1584(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersAVX512+1592(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersAVX512+1600(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersAVX512+1608(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersAVX512+1616(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersAVX512+1624(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersAVX512+1632(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersAVX512+1640(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersAVX512+1648(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersAVX512+1656(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersAVX512+1664(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersAVX512+1672(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersAVX512+1680(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersAVX512+1688(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersAVX512+1696(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersAVX512+1704(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersAVX512+1712(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersAVX512+1720(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersAVX512+1728(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersAVX512+1736(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersAVX512+1744(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersAVX512+1752(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersAVX512+1760(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersAVX512+1768(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersAVX512+1776(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersAVX512+1784(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersAVX512+1792(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersAVX512+1800(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersAVX512+1808(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersAVX512+1816(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersAVX512+1824(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersAVX512+1832(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersAVX512+1840(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersAVX512+1848(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersAVX512+1856(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersAVX512+1864(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersAVX512+1872(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersAVX512+1880(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersAVX512+1888(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersAVX512+1896(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersAVX512+1904(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersAVX512+1912(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersAVX512+1920(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersAVX512+1928(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersAVX512+1936(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersAVX512+1944(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersAVX512+1952(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersAVX512+1960(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersAVX512+1968(SB)/8, $store_last_t<>(SB)
-DATA ·handlersAVX512+1976(SB)/8, $fold_fadd_last_t<>(SB)
-DATA ·handlersAVX512+1984(SB)/8, $fold_fmul_last_t<>(SB)
-DATA ·handlersAVX512+1992(SB)/8, $fold_fmin_last_t<>(SB)
-DATA ·handlersAVX512+2000(SB)/8, $fold_fmax_last_t<>(SB)
-DATA ·handlersAVX512+2008(SB)/8, $fold_add_last_t<>(SB)
-DATA ·handlersAVX512+2016(SB)/8, $fold_mul_last_t<>(SB)
-DATA ·handlersAVX512+2024(SB)/8, $fold_and_last_t<>(SB)
-DATA ·handlersAVX512+2032(SB)/8, $fold_or_last_t<>(SB)
-DATA ·handlersAVX512+2040(SB)/8, $fold_xor_last_t<>(SB)
-DATA ·handlersAVX512+2048(SB)/8, $fold_umin_last_t<>(SB)
-DATA ·handlersAVX512+2056(SB)/8, $fold_umax_last_t<>(SB)
-DATA ·handlersAVX512+2064(SB)/8, $fold_smin_last_t<>(SB)
-DATA ·handlersAVX512+2072(SB)/8, $fold_smax_last_t<>(SB)
-DATA ·handlersAVX512+2080(SB)/8, $fold_fadd_last_t_double<>(SB)
-DATA ·handlersAVX512+2088(SB)/8, $fold_fmul_last_t_double<>(SB)
-DATA ·handlersAVX512+2096(SB)/8, $fold_fmin_last_t_double<>(SB)
-DATA ·handlersAVX512+2104(SB)/8, $fold_fmax_last_t_double<>(SB)
-DATA ·handlersAVX512+2112(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersAVX512+2120(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersAVX512+2128(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersAVX512+2136(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersAVX512+2144(SB)/8, $square_uniform<>(SB)
-DATA ·handlersAVX512+2152(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersAVX512+2160(SB)/8, $squareadd_uniform_s<>(SB)
-DATA ·handlersAVX512+2168(SB)/8, $muladd_uniform_s_s<>(SB)
-DATA ·handlersAVX512+2176(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersAVX512+2184(SB)/8, $binary_fadd_uniform_s<>(SB)
-DATA ·handlersAVX512+2192(SB)/8, $binary_fsub_uniform_s<>(SB)
-DATA ·handlersAVX512+2200(SB)/8, $reversed_fsub_uniform_s<>(SB)
-DATA ·handlersAVX512+2208(SB)/8, $binary_fmul_uniform_s<>(SB)
-DATA ·handlersAVX512+2216(SB)/8, $binary_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX512+2224(SB)/8, $reversed_fdiv_uniform_s<>(SB)
-DATA ·handlersAVX512+2232(SB)/8, $unary_fsqrt_uniform<>(SB)
-DATA ·handlersAVX512+2240(SB)/8, $unary_fneg_uniform<>(SB)
-DATA ·handlersAVX512+2248(SB)/8, $unary_fabs_uniform<>(SB)
-DATA ·handlersAVX512+2256(SB)/8, $binary_fmin_uniform_s<>(SB)
-DATA ·handlersAVX512+2264(SB)/8, $binary_fmax_uniform_s<>(SB)
-DATA ·handlersAVX512+2272(SB)/8, $unary_floor_uniform<>(SB)
-DATA ·handlersAVX512+2280(SB)/8, $unary_round_uniform<>(SB)
-DATA ·handlersAVX512+2288(SB)/8, $binary_feq_uniform_s<>(SB)
-DATA ·handlersAVX512+2296(SB)/8, $binary_flt_uniform_s<>(SB)
-DATA ·handlersAVX512+2304(SB)/8, $reversed_flt_uniform_s<>(SB)
-DATA ·handlersAVX512+2312(SB)/8, $binary_fle_uniform_s<>(SB)
-DATA ·handlersAVX512+2320(SB)/8, $reversed_fle_uniform_s<>(SB)
-DATA ·handlersAVX512+2328(SB)/8, $unary_isnan_uniform<>(SB)
-DATA ·handlersAVX512+2336(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersAVX512+2344(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersAVX512+2352(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersAVX512+2360(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersAVX512+2368(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX512+2376(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersAVX512+2384(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersAVX512+2392(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersAVX512+2400(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersAVX512+2408(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersAVX512+2416(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersAVX512+2424(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersAVX512+2432(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersAVX512+2440(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersAVX512+2448(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersAVX512+2456(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersAVX512+2464(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersAVX512+2472(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersAVX512+2480(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersAVX512+2488(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersAVX512+2496(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersAVX512+2504(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersAVX512+2512(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersAVX512+2520(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersAVX512+2528(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersAVX512+2536(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersAVX512+2544(SB)/8, $unary_not_uniform<>(SB)
-DATA ·handlersAVX512+2552(SB)/8, $unary_ftos_uniform<>(SB)
-DATA ·handlersAVX512+2560(SB)/8, $unary_stof_uniform<>(SB)
-DATA ·handlersAVX512+2568(SB)/8, $unary_fromhalf_uniform<>(SB)
-DATA ·handlersAVX512+2576(SB)/8, $unary_tohalf_uniform<>(SB)
-DATA ·handlersAVX512+2584(SB)/8, $unary_widen_uniform<>(SB)
-DATA ·handlersAVX512+2592(SB)/8, $unary_stod_uniform<>(SB)
-DATA ·handlersAVX512+2600(SB)/8, $binary_join_uniform_s<>(SB)
-DATA ·handlersAVX512+2608(SB)/8, $reversed_join_uniform_s<>(SB)
-DATA ·handlersAVX512+2616(SB)/8, $square_uniform_double<>(SB)
-DATA ·handlersAVX512+2624(SB)/8, $load_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2632(SB)/8, $squareadd_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2640(SB)/8, $muladd_uniform_s_s_double<>(SB)
-DATA ·handlersAVX512+2648(SB)/8, $select_uniform_s_s_double<>(SB)
-DATA ·handlersAVX512+2656(SB)/8, $binary_fadd_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2664(SB)/8, $binary_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2672(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2680(SB)/8, $binary_fmul_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2688(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2696(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2704(SB)/8, $unary_fsqrt_uniform_double<>(SB)
-DATA ·handlersAVX512+2712(SB)/8, $unary_fneg_uniform_double<>(SB)
-DATA ·handlersAVX512+2720(SB)/8, $unary_fabs_uniform_double<>(SB)
-DATA ·handlersAVX512+2728(SB)/8, $binary_fmin_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2736(SB)/8, $binary_fmax_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2744(SB)/8, $unary_floor_uniform_double<>(SB)
-DATA ·handlersAVX512+2752(SB)/8, $unary_round_uniform_double<>(SB)
-DATA ·handlersAVX512+2760(SB)/8, $binary_feq_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2768(SB)/8, $binary_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2776(SB)/8, $reversed_flt_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2784(SB)/8, $binary_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2792(SB)/8, $reversed_fle_uniform_s_double<>(SB)
-DATA ·handlersAVX512+2800(SB)/8, $unary_isnan_uniform_double<>(SB)
-DATA ·handlersAVX512+2808(SB)/8, $unary_ftos_uniform_double<>(SB)
-DATA ·handlersAVX512+2816(SB)/8, $unary_narrow_uniform_double<>(SB)
-DATA ·handlersAVX512+2824(SB)/8, $unary_low_uniform_double<>(SB)
-DATA ·handlersAVX512+2832(SB)/8, $unary_high_uniform_double<>(SB)
-GLOBL ·handlersAVX512(SB), RODATA|NOPTR, $2840
+DATA ·handlersAVX512+96(SB)/8, $put_t<>(SB)
+DATA ·handlersAVX512+104(SB)/8, $jump<>(SB)
+DATA ·handlersAVX512+112(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersAVX512+120(SB)/8, $jumpifall<>(SB)
+DATA ·handlersAVX512+128(SB)/8, $halt<>(SB)
+DATA ·handlersAVX512+136(SB)/8, $repeat<>(SB)
+DATA ·handlersAVX512+144(SB)/8, $next<>(SB)
+DATA ·handlersAVX512+152(SB)/8, $square<>(SB)
+DATA ·handlersAVX512+160(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersAVX512+168(SB)/8, $gather_t_s<>(SB)
+DATA ·handlersAVX512+176(SB)/8, $compress_t<>(SB)
+DATA ·handlersAVX512+184(SB)/8, $load_t<>(SB)
+DATA ·handlersAVX512+192(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersAVX512+200(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersAVX512+208(SB)/8, $keepif_t_t<>(SB)
+DATA ·handlersAVX512+216(SB)/8, $keepunless_t_t<>(SB)
+DATA ·handlersAVX512+224(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersAVX512+232(SB)/8, $select_t_t<>(SB)
+DATA ·handlersAVX512+240(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersAVX512+248(SB)/8, $select_t_s<>(SB)
+DATA ·handlersAVX512+256(SB)/8, $load_s<>(SB)
+DATA ·handlersAVX512+264(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersAVX512+272(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersAVX512+280(SB)/8, $keepif_t_s<>(SB)
+DATA ·handlersAVX512+288(SB)/8, $keepunless_t_s<>(SB)
+DATA ·handlersAVX512+296(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersAVX512+304(SB)/8, $select_s_t<>(SB)
+DATA ·handlersAVX512+312(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersAVX512+320(SB)/8, $select_s_s<>(SB)
+DATA ·handlersAVX512+328(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersAVX512+336(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersAVX512+344(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersAVX512+352(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersAVX512+360(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersAVX512+368(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersAVX512+376(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersAVX512+384(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersAVX512+392(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersAVX512+400(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersAVX512+408(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersAVX512+416(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersAVX512+424(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersAVX512+432(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersAVX512+440(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersAVX512+448(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersAVX512+456(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersAVX512+464(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersAVX512+472(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersAVX512+480(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersAVX512+488(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersAVX512+496(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersAVX512+504(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersAVX512+512(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersAVX512+520(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersAVX512+528(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersAVX512+536(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersAVX512+544(SB)/8, $unary_floor<>(SB)
+DATA ·handlersAVX512+552(SB)/8, $unary_round<>(SB)
+DATA ·handlersAVX512+560(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersAVX512+568(SB)/8, $unary_log2<>(SB)
+DATA ·handlersAVX512+576(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersAVX512+584(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersAVX512+592(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersAVX512+600(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersAVX512+608(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersAVX512+616(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersAVX512+624(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersAVX512+632(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersAVX512+640(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersAVX512+648(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersAVX512+656(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersAVX512+664(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersAVX512+672(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersAVX512+680(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersAVX512+688(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersAVX512+696(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersAVX512+704(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersAVX512+712(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersAVX512+720(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersAVX512+728(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersAVX512+736(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersAVX512+744(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersAVX512+752(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersAVX512+760(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersAVX512+768(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersAVX512+776(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersAVX512+784(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersAVX512+792(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersAVX512+800(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersAVX512+808(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersAVX512+816(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersAVX512+824(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersAVX512+832(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersAVX512+840(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersAVX512+848(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersAVX512+856(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersAVX512+864(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersAVX512+872(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersAVX512+880(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersAVX512+888(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersAVX512+896(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersAVX512+904(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersAVX512+912(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersAVX512+920(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersAVX512+928(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersAVX512+936(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersAVX512+944(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersAVX512+952(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersAVX512+960(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersAVX512+968(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersAVX512+976(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersAVX512+984(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersAVX512+992(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersAVX512+1000(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersAVX512+1008(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersAVX512+1016(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersAVX512+1024(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersAVX512+1032(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersAVX512+1040(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersAVX512+1048(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersAVX512+1056(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersAVX512+1064(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersAVX512+1072(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersAVX512+1080(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersAVX512+1088(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersAVX512+1096(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersAVX512+1104(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersAVX512+1112(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersAVX512+1120(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersAVX512+1128(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersAVX512+1136(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersAVX512+1144(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersAVX512+1152(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersAVX512+1160(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersAVX512+1168(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersAVX512+1176(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersAVX512+1184(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersAVX512+1192(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersAVX512+1200(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersAVX512+1208(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersAVX512+1216(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersAVX512+1224(SB)/8, $unary_not<>(SB)
+DATA ·handlersAVX512+1232(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersAVX512+1240(SB)/8, $unary_stof<>(SB)
+DATA ·handlersAVX512+1248(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersAVX512+1256(SB)/8, $unary_tohalf<>(SB)
+DATA ·handlersAVX512+1264(SB)/8, $unary_widen<>(SB)
+DATA ·handlersAVX512+1272(SB)/8, $unary_stod<>(SB)
+DATA ·handlersAVX512+1280(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersAVX512+1288(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersAVX512+1296(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersAVX512+1304(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersAVX512+1312(SB)/8, $unary_power<>(SB)
+DATA ·handlersAVX512+1320(SB)/8, $gather_t_s_twice<>(SB)
+DATA ·handlersAVX512+1328(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersAVX512+1336(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersAVX512+1344(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersAVX512+1352(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersAVX512+1360(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersAVX512+1368(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersAVX512+1376(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersAVX512+1384(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersAVX512+1392(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersAVX512+1400(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersAVX512+1408(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersAVX512+1416(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersAVX512+1424(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersAVX512+1432(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersAVX512+1440(SB)/8, $square_double<>(SB)
+DATA ·handlersAVX512+1448(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersAVX512+1456(SB)/8, $gather_t_s_double<>(SB)
+DATA ·handlersAVX512+1464(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersAVX512+1472(SB)/8, $load_t_double<>(SB)
+DATA ·handlersAVX512+1480(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersAVX512+1488(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersAVX512+1496(SB)/8, $keepif_t_t_double<>(SB)
+DATA ·handlersAVX512+1504(SB)/8, $keepunless_t_t_double<>(SB)
+DATA ·handlersAVX512+1512(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersAVX512+1520(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersAVX512+1528(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersAVX512+1536(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersAVX512+1544(SB)/8, $load_s_double<>(SB)
+DATA ·handlersAVX512+1552(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersAVX512+1560(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersAVX512+1568(SB)/8, $keepif_t_s_double<>(SB)
+DATA ·handlersAVX512+1576(SB)/8, $keepunless_t_s_double<>(SB)
+DATA ·handlersAVX512+1584(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersAVX512+1592(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersAVX512+1600(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersAVX512+1608(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersAVX512+1616(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersAVX512+1624(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersAVX512+1632(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersAVX512+1640(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersAVX512+1648(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersAVX512+1656(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersAVX512+1664(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersAVX512+1672(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersAVX512+1680(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersAVX512+1688(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersAVX512+1696(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersAVX512+1704(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersAVX512+1712(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersAVX512+1720(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersAVX512+1728(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersAVX512+1736(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersAVX512+1744(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersAVX512+1752(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersAVX512+1760(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersAVX512+1768(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersAVX512+1776(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersAVX512+1784(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersAVX512+1792(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersAVX512+1800(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersAVX512+1808(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersAVX512+1816(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersAVX512+1824(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersAVX512+1832(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersAVX512+1840(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersAVX512+1848(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersAVX512+1856(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersAVX512+1864(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersAVX512+1872(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersAVX512+1880(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersAVX512+1888(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersAVX512+1896(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersAVX512+1904(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersAVX512+1912(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersAVX512+1920(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersAVX512+1928(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersAVX512+1936(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersAVX512+1944(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersAVX512+1952(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersAVX512+1960(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersAVX512+1968(SB)/8, $unary_exponent_double<>(SB)
+DATA ·handlersAVX512+1976(SB)/8, $store_last_t<>(SB)
+DATA ·handlersAVX512+1984(SB)/8, $put_last_t<>(SB)
+DATA ·handlersAVX512+1992(SB)/8, $fold_fadd_last_t<>(SB)
+DATA ·handlersAVX512+2000(SB)/8, $fold_fmul_last_t<>(SB)
+DATA ·handlersAVX512+2008(SB)/8, $fold_fmin_last_t<>(SB)
+DATA ·handlersAVX512+2016(SB)/8, $fold_fmax_last_t<>(SB)
+DATA ·handlersAVX512+2024(SB)/8, $fold_add_last_t<>(SB)
+DATA ·handlersAVX512+2032(SB)/8, $fold_mul_last_t<>(SB)
+DATA ·handlersAVX512+2040(SB)/8, $fold_and_last_t<>(SB)
+DATA ·handlersAVX512+2048(SB)/8, $fold_or_last_t<>(SB)
+DATA ·handlersAVX512+2056(SB)/8, $fold_xor_last_t<>(SB)
+DATA ·handlersAVX512+2064(SB)/8, $fold_umin_last_t<>(SB)
+DATA ·handlersAVX512+2072(SB)/8, $fold_umax_last_t<>(SB)
+DATA ·handlersAVX512+2080(SB)/8, $fold_smin_last_t<>(SB)
+DATA ·handlersAVX512+2088(SB)/8, $fold_smax_last_t<>(SB)
+DATA ·handlersAVX512+2096(SB)/8, $fold_fadd_last_t_double<>(SB)
+DATA ·handlersAVX512+2104(SB)/8, $fold_fmul_last_t_double<>(SB)
+DATA ·handlersAVX512+2112(SB)/8, $fold_fmin_last_t_double<>(SB)
+DATA ·handlersAVX512+2120(SB)/8, $fold_fmax_last_t_double<>(SB)
+DATA ·handlersAVX512+2128(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersAVX512+2136(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersAVX512+2144(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersAVX512+2152(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersAVX512+2160(SB)/8, $square_uniform<>(SB)
+DATA ·handlersAVX512+2168(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersAVX512+2176(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersAVX512+2184(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersAVX512+2192(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersAVX512+2200(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersAVX512+2208(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersAVX512+2216(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersAVX512+2224(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersAVX512+2232(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX512+2240(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersAVX512+2248(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersAVX512+2256(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersAVX512+2264(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersAVX512+2272(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersAVX512+2280(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersAVX512+2288(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersAVX512+2296(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersAVX512+2304(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersAVX512+2312(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersAVX512+2320(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersAVX512+2328(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersAVX512+2336(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersAVX512+2344(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersAVX512+2352(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersAVX512+2360(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersAVX512+2368(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersAVX512+2376(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersAVX512+2384(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX512+2392(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersAVX512+2400(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersAVX512+2408(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersAVX512+2416(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersAVX512+2424(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersAVX512+2432(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersAVX512+2440(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersAVX512+2448(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersAVX512+2456(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersAVX512+2464(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersAVX512+2472(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersAVX512+2480(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersAVX512+2488(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersAVX512+2496(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersAVX512+2504(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersAVX512+2512(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersAVX512+2520(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersAVX512+2528(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersAVX512+2536(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersAVX512+2544(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersAVX512+2552(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersAVX512+2560(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersAVX512+2568(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersAVX512+2576(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersAVX512+2584(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersAVX512+2592(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersAVX512+2600(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersAVX512+2608(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersAVX512+2616(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersAVX512+2624(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersAVX512+2632(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersAVX512+2640(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2648(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2656(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersAVX512+2664(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersAVX512+2672(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2680(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2688(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2696(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2704(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2712(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2720(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersAVX512+2728(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersAVX512+2736(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersAVX512+2744(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2752(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2760(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersAVX512+2768(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersAVX512+2776(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2784(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2792(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2800(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2808(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersAVX512+2816(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersAVX512+2824(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersAVX512+2832(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersAVX512+2840(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersAVX512+2848(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersAVX512(SB), RODATA|NOPTR, $2856

@@ -583,6 +583,31 @@ TEXT roundhalves_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD (R0), R10
 	JMP (R10)
 
+TEXT put_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
+	FMOVQ F8, 128(R8)
+	FMOVQ F9, 144(R8)
+	FMOVQ F10, 160(R8)
+	FMOVQ F11, 176(R8)
+	FMOVQ F12, 192(R8)
+	FMOVQ F13, 208(R8)
+	FMOVQ F14, 224(R8)
+	FMOVQ F15, 240(R8)
+	ADD $16, R0
+	MOVD (R0), R10
+	JMP (R10)
+
 TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R0
 	ADD R1, R0
@@ -14799,6 +14824,39 @@ TEXT unary_exponent_double<>(SB), NOSPLIT|NOFRAME, $0-0
 	JMP (R10)
 
 TEXT store_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVWU 8(R0), R10
+	ADD R2, R10
+	LDP (R10), (R11, R12)
+	MADD R3, R11, R12, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	FMOVQ F4, 64(R8)
+	FMOVQ F5, 80(R8)
+	FMOVQ F6, 96(R8)
+	FMOVQ F7, 112(R8)
+	FMOVQ F8, 128(R8)
+	FMOVQ F9, 144(R8)
+	FMOVQ F10, 160(R8)
+	FMOVQ F11, 176(R8)
+	FMOVQ F12, 192(R8)
+	FMOVQ F13, 208(R8)
+	FMOVQ F14, 224(R8)
+	FMOVQ F15, 240(R8)
+	MOVD R1, R0
+	ADD $1, R3
+	CMP R4, R3
+	BGE pause
+	MOVD (R0), R10
+	JMP (R10)
+pause:
+	MOVD R3, 24(R7)
+	SUB R1, R0
+	MOVD R0, 56(R7)
+	RET
+
+TEXT put_last_t<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVWU 8(R0), R10
 	ADD R2, R10
 	LDP (R10), (R11, R12)
@@ -29386,19 +29444,75 @@ GLOBL ·lineCodeNEON(SB), RODATA|NOPTR, $304
 TEXT ·weighAcrossNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
+	MOVD 56(R7), R8
+	CMP $4, R8
+	BNE other4
 	MOVD 0(R7), R0
 	MOVD 24(R7), R1
 	MOVD 32(R7), R2
 	MOVD 16(R7), R3
 	MOVD 48(R7), R4
-	MOVD 56(R7), R11
-	MOVD 64(R7), R12
-vector:
+	MOVD 64(R7), R11
+	MOVD 72(R7), R12
+strip4:
 	MOVD R0, R8
 	MOVD 8(R7), R9
 	MOVD 40(R7), R5
 	WORD $0x6e201c00 // eor v0, v0, v0
-line:
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+line4:
+	VLD1R (R9), [V4.S4]
+	FMOVQ 0(R8), F30
+	WORD $0x4e3ecc80 // fmla v0, v4, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4e3ecc81 // fmla v1, v4, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4e3ecc82 // fmla v2, v4, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4e3ecc83 // fmla v3, v4, v30
+	ADD R1, R8
+	ADD R2, R9
+	ADD R12, R11
+	SUBS $1, R5
+	BNE line4
+	MOVD 80(R7), R8
+	ADD R8, R11
+	MOVD R3, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e3ed400 // fadd v0, v0, v30
+	FMOVQ F0, 0(R8)
+	FMOVQ 16(R8), F30
+	WORD $0x4e3ed421 // fadd v1, v1, v30
+	FMOVQ F1, 16(R8)
+	FMOVQ 32(R8), F30
+	WORD $0x4e3ed442 // fadd v2, v2, v30
+	FMOVQ F2, 32(R8)
+	FMOVQ 48(R8), F30
+	WORD $0x4e3ed463 // fadd v3, v3, v30
+	FMOVQ F3, 48(R8)
+	ADD $64, R3
+	ADD $64, R0
+	SUBS $1, R4
+	BNE strip4
+other4:
+	MOVD 56(R7), R8
+	CMP $1, R8
+	BNE other1
+	MOVD 0(R7), R0
+	MOVD 24(R7), R1
+	MOVD 32(R7), R2
+	MOVD 16(R7), R3
+	MOVD 48(R7), R4
+	MOVD 64(R7), R11
+	MOVD 72(R7), R12
+strip1:
+	MOVD R0, R8
+	MOVD 8(R7), R9
+	MOVD 40(R7), R5
+	WORD $0x6e201c00 // eor v0, v0, v0
+line1:
 	VLD1R (R9), [V1.S4]
 	FMOVQ 0(R8), F30
 	WORD $0x4e3ecc20 // fmla v0, v1, v30
@@ -29406,8 +29520,8 @@ line:
 	ADD R2, R9
 	ADD R12, R11
 	SUBS $1, R5
-	BNE line
-	MOVD 72(R7), R8
+	BNE line1
+	MOVD 80(R7), R8
 	ADD R8, R11
 	MOVD R3, R8
 	FMOVQ 0(R8), F30
@@ -29416,25 +29530,82 @@ line:
 	ADD $16, R3
 	ADD $16, R0
 	SUBS $1, R4
-	BNE vector
+	BNE strip1
+other1:
 	RET
 
 TEXT ·doubleWeighAcrossNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
+	MOVD 56(R7), R8
+	CMP $4, R8
+	BNE other4
 	MOVD 0(R7), R0
 	MOVD 24(R7), R1
 	MOVD 32(R7), R2
 	MOVD 16(R7), R3
 	MOVD 48(R7), R4
-	MOVD 56(R7), R11
-	MOVD 64(R7), R12
-vector:
+	MOVD 64(R7), R11
+	MOVD 72(R7), R12
+strip4:
 	MOVD R0, R8
 	MOVD 8(R7), R9
 	MOVD 40(R7), R5
 	WORD $0x6e201c00 // eor v0, v0, v0
-line:
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+line4:
+	VLD1R (R9), [V4.D2]
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ecc80 // fmla.2d v0, v4, v30
+	FMOVQ 16(R8), F30
+	WORD $0x4e7ecc81 // fmla.2d v1, v4, v30
+	FMOVQ 32(R8), F30
+	WORD $0x4e7ecc82 // fmla.2d v2, v4, v30
+	FMOVQ 48(R8), F30
+	WORD $0x4e7ecc83 // fmla.2d v3, v4, v30
+	ADD R1, R8
+	ADD R2, R9
+	ADD R12, R11
+	SUBS $1, R5
+	BNE line4
+	MOVD 80(R7), R8
+	ADD R8, R11
+	MOVD R3, R8
+	FMOVQ 0(R8), F30
+	WORD $0x4e7ed400 // fadd.2d v0, v0, v30
+	FMOVQ F0, 0(R8)
+	FMOVQ 16(R8), F30
+	WORD $0x4e7ed421 // fadd.2d v1, v1, v30
+	FMOVQ F1, 16(R8)
+	FMOVQ 32(R8), F30
+	WORD $0x4e7ed442 // fadd.2d v2, v2, v30
+	FMOVQ F2, 32(R8)
+	FMOVQ 48(R8), F30
+	WORD $0x4e7ed463 // fadd.2d v3, v3, v30
+	FMOVQ F3, 48(R8)
+	ADD $64, R3
+	ADD $64, R0
+	SUBS $1, R4
+	BNE strip4
+other4:
+	MOVD 56(R7), R8
+	CMP $1, R8
+	BNE other1
+	MOVD 0(R7), R0
+	MOVD 24(R7), R1
+	MOVD 32(R7), R2
+	MOVD 16(R7), R3
+	MOVD 48(R7), R4
+	MOVD 64(R7), R11
+	MOVD 72(R7), R12
+strip1:
+	MOVD R0, R8
+	MOVD 8(R7), R9
+	MOVD 40(R7), R5
+	WORD $0x6e201c00 // eor v0, v0, v0
+line1:
 	VLD1R (R9), [V1.D2]
 	FMOVQ 0(R8), F30
 	WORD $0x4e7ecc20 // fmla.2d v0, v1, v30
@@ -29442,8 +29613,8 @@ line:
 	ADD R2, R9
 	ADD R12, R11
 	SUBS $1, R5
-	BNE line
-	MOVD 72(R7), R8
+	BNE line1
+	MOVD 80(R7), R8
 	ADD R8, R11
 	MOVD R3, R8
 	FMOVQ 0(R8), F30
@@ -29452,7 +29623,8 @@ line:
 	ADD $16, R3
 	ADD $16, R0
 	SUBS $1, R4
-	BNE vector
+	BNE strip1
+other1:
 	RET
 
 TEXT ·partitionNEON(SB), NOSPLIT|NOFRAME, $0-8
@@ -29709,347 +29881,349 @@ DATA ·handlersNEON+64(SB)/8, $storehalves_t<>(SB)
 DATA ·handlersNEON+72(SB)/8, $ask<>(SB)
 DATA ·handlersNEON+80(SB)/8, $pickhalves_t_t<>(SB)
 DATA ·handlersNEON+88(SB)/8, $roundhalves_t<>(SB)
-DATA ·handlersNEON+96(SB)/8, $jump<>(SB)
-DATA ·handlersNEON+104(SB)/8, $jumpifnone<>(SB)
-DATA ·handlersNEON+112(SB)/8, $jumpifall<>(SB)
-DATA ·handlersNEON+120(SB)/8, $halt<>(SB)
-DATA ·handlersNEON+128(SB)/8, $repeat<>(SB)
-DATA ·handlersNEON+136(SB)/8, $next<>(SB)
-DATA ·handlersNEON+144(SB)/8, $square<>(SB)
-DATA ·handlersNEON+152(SB)/8, $horner_t_s<>(SB)
-DATA ·handlersNEON+160(SB)/8, $gather_t_s<>(SB)
-DATA ·handlersNEON+168(SB)/8, $compress_t<>(SB)
-DATA ·handlersNEON+176(SB)/8, $load_t<>(SB)
-DATA ·handlersNEON+184(SB)/8, $squareadd_t<>(SB)
-DATA ·handlersNEON+192(SB)/8, $addmul_t_t<>(SB)
-DATA ·handlersNEON+200(SB)/8, $keepif_t_t<>(SB)
-DATA ·handlersNEON+208(SB)/8, $keepunless_t_t<>(SB)
-DATA ·handlersNEON+216(SB)/8, $muladd_t_t<>(SB)
-DATA ·handlersNEON+224(SB)/8, $select_t_t<>(SB)
-DATA ·handlersNEON+232(SB)/8, $muladd_t_s<>(SB)
-DATA ·handlersNEON+240(SB)/8, $select_t_s<>(SB)
-DATA ·handlersNEON+248(SB)/8, $load_s<>(SB)
-DATA ·handlersNEON+256(SB)/8, $squareadd_s<>(SB)
-DATA ·handlersNEON+264(SB)/8, $addmul_t_s<>(SB)
-DATA ·handlersNEON+272(SB)/8, $keepif_t_s<>(SB)
-DATA ·handlersNEON+280(SB)/8, $keepunless_t_s<>(SB)
-DATA ·handlersNEON+288(SB)/8, $muladd_s_t<>(SB)
-DATA ·handlersNEON+296(SB)/8, $select_s_t<>(SB)
-DATA ·handlersNEON+304(SB)/8, $muladd_s_s<>(SB)
-DATA ·handlersNEON+312(SB)/8, $select_s_s<>(SB)
-DATA ·handlersNEON+320(SB)/8, $binary_fadd_t<>(SB)
-DATA ·handlersNEON+328(SB)/8, $binary_fadd_s<>(SB)
-DATA ·handlersNEON+336(SB)/8, $fold_fadd_t<>(SB)
-DATA ·handlersNEON+344(SB)/8, $prefix_fadd_t<>(SB)
-DATA ·handlersNEON+352(SB)/8, $binary_fsub_t<>(SB)
-DATA ·handlersNEON+360(SB)/8, $binary_fsub_s<>(SB)
-DATA ·handlersNEON+368(SB)/8, $reversed_fsub_t<>(SB)
-DATA ·handlersNEON+376(SB)/8, $reversed_fsub_s<>(SB)
-DATA ·handlersNEON+384(SB)/8, $binary_fmul_t<>(SB)
-DATA ·handlersNEON+392(SB)/8, $binary_fmul_s<>(SB)
-DATA ·handlersNEON+400(SB)/8, $fold_fmul_t<>(SB)
-DATA ·handlersNEON+408(SB)/8, $prefix_fmul_t<>(SB)
-DATA ·handlersNEON+416(SB)/8, $binary_fdiv_t<>(SB)
-DATA ·handlersNEON+424(SB)/8, $binary_fdiv_s<>(SB)
-DATA ·handlersNEON+432(SB)/8, $reversed_fdiv_t<>(SB)
-DATA ·handlersNEON+440(SB)/8, $reversed_fdiv_s<>(SB)
-DATA ·handlersNEON+448(SB)/8, $unary_fsqrt<>(SB)
-DATA ·handlersNEON+456(SB)/8, $unary_fneg<>(SB)
-DATA ·handlersNEON+464(SB)/8, $unary_fabs<>(SB)
-DATA ·handlersNEON+472(SB)/8, $binary_fmin_t<>(SB)
-DATA ·handlersNEON+480(SB)/8, $binary_fmin_s<>(SB)
-DATA ·handlersNEON+488(SB)/8, $fold_fmin_t<>(SB)
-DATA ·handlersNEON+496(SB)/8, $prefix_fmin_t<>(SB)
-DATA ·handlersNEON+504(SB)/8, $binary_fmax_t<>(SB)
-DATA ·handlersNEON+512(SB)/8, $binary_fmax_s<>(SB)
-DATA ·handlersNEON+520(SB)/8, $fold_fmax_t<>(SB)
-DATA ·handlersNEON+528(SB)/8, $prefix_fmax_t<>(SB)
-DATA ·handlersNEON+536(SB)/8, $unary_floor<>(SB)
-DATA ·handlersNEON+544(SB)/8, $unary_round<>(SB)
-DATA ·handlersNEON+552(SB)/8, $unary_exp2<>(SB)
-DATA ·handlersNEON+560(SB)/8, $unary_log2<>(SB)
-DATA ·handlersNEON+568(SB)/8, $binary_feq_t<>(SB)
-DATA ·handlersNEON+576(SB)/8, $binary_feq_s<>(SB)
-DATA ·handlersNEON+584(SB)/8, $binary_flt_t<>(SB)
-DATA ·handlersNEON+592(SB)/8, $binary_flt_s<>(SB)
-DATA ·handlersNEON+600(SB)/8, $reversed_flt_t<>(SB)
-DATA ·handlersNEON+608(SB)/8, $reversed_flt_s<>(SB)
-DATA ·handlersNEON+616(SB)/8, $binary_fle_t<>(SB)
-DATA ·handlersNEON+624(SB)/8, $binary_fle_s<>(SB)
-DATA ·handlersNEON+632(SB)/8, $reversed_fle_t<>(SB)
-DATA ·handlersNEON+640(SB)/8, $reversed_fle_s<>(SB)
-DATA ·handlersNEON+648(SB)/8, $unary_isnan<>(SB)
-DATA ·handlersNEON+656(SB)/8, $binary_add_t<>(SB)
-DATA ·handlersNEON+664(SB)/8, $binary_add_s<>(SB)
-DATA ·handlersNEON+672(SB)/8, $fold_add_t<>(SB)
-DATA ·handlersNEON+680(SB)/8, $prefix_add_t<>(SB)
-DATA ·handlersNEON+688(SB)/8, $binary_sub_t<>(SB)
-DATA ·handlersNEON+696(SB)/8, $binary_sub_s<>(SB)
-DATA ·handlersNEON+704(SB)/8, $reversed_sub_t<>(SB)
-DATA ·handlersNEON+712(SB)/8, $reversed_sub_s<>(SB)
-DATA ·handlersNEON+720(SB)/8, $binary_mul_t<>(SB)
-DATA ·handlersNEON+728(SB)/8, $binary_mul_s<>(SB)
-DATA ·handlersNEON+736(SB)/8, $fold_mul_t<>(SB)
-DATA ·handlersNEON+744(SB)/8, $prefix_mul_t<>(SB)
-DATA ·handlersNEON+752(SB)/8, $binary_mulhigh_t<>(SB)
-DATA ·handlersNEON+760(SB)/8, $binary_mulhigh_s<>(SB)
-DATA ·handlersNEON+768(SB)/8, $reversed_mulhigh_t<>(SB)
-DATA ·handlersNEON+776(SB)/8, $reversed_mulhigh_s<>(SB)
-DATA ·handlersNEON+784(SB)/8, $binary_and_t<>(SB)
-DATA ·handlersNEON+792(SB)/8, $binary_and_s<>(SB)
-DATA ·handlersNEON+800(SB)/8, $fold_and_t<>(SB)
-DATA ·handlersNEON+808(SB)/8, $prefix_and_t<>(SB)
-DATA ·handlersNEON+816(SB)/8, $binary_or_t<>(SB)
-DATA ·handlersNEON+824(SB)/8, $binary_or_s<>(SB)
-DATA ·handlersNEON+832(SB)/8, $fold_or_t<>(SB)
-DATA ·handlersNEON+840(SB)/8, $prefix_or_t<>(SB)
-DATA ·handlersNEON+848(SB)/8, $binary_xor_t<>(SB)
-DATA ·handlersNEON+856(SB)/8, $binary_xor_s<>(SB)
-DATA ·handlersNEON+864(SB)/8, $fold_xor_t<>(SB)
-DATA ·handlersNEON+872(SB)/8, $prefix_xor_t<>(SB)
-DATA ·handlersNEON+880(SB)/8, $binary_shl_t<>(SB)
-DATA ·handlersNEON+888(SB)/8, $binary_shl_s<>(SB)
-DATA ·handlersNEON+896(SB)/8, $reversed_shl_t<>(SB)
-DATA ·handlersNEON+904(SB)/8, $reversed_shl_s<>(SB)
-DATA ·handlersNEON+912(SB)/8, $binary_ushr_t<>(SB)
-DATA ·handlersNEON+920(SB)/8, $binary_ushr_s<>(SB)
-DATA ·handlersNEON+928(SB)/8, $reversed_ushr_t<>(SB)
-DATA ·handlersNEON+936(SB)/8, $reversed_ushr_s<>(SB)
-DATA ·handlersNEON+944(SB)/8, $binary_sshr_t<>(SB)
-DATA ·handlersNEON+952(SB)/8, $binary_sshr_s<>(SB)
-DATA ·handlersNEON+960(SB)/8, $reversed_sshr_t<>(SB)
-DATA ·handlersNEON+968(SB)/8, $reversed_sshr_s<>(SB)
-DATA ·handlersNEON+976(SB)/8, $binary_umin_t<>(SB)
-DATA ·handlersNEON+984(SB)/8, $binary_umin_s<>(SB)
-DATA ·handlersNEON+992(SB)/8, $fold_umin_t<>(SB)
-DATA ·handlersNEON+1000(SB)/8, $prefix_umin_t<>(SB)
-DATA ·handlersNEON+1008(SB)/8, $binary_umax_t<>(SB)
-DATA ·handlersNEON+1016(SB)/8, $binary_umax_s<>(SB)
-DATA ·handlersNEON+1024(SB)/8, $fold_umax_t<>(SB)
-DATA ·handlersNEON+1032(SB)/8, $prefix_umax_t<>(SB)
-DATA ·handlersNEON+1040(SB)/8, $binary_smin_t<>(SB)
-DATA ·handlersNEON+1048(SB)/8, $binary_smin_s<>(SB)
-DATA ·handlersNEON+1056(SB)/8, $fold_smin_t<>(SB)
-DATA ·handlersNEON+1064(SB)/8, $prefix_smin_t<>(SB)
-DATA ·handlersNEON+1072(SB)/8, $binary_smax_t<>(SB)
-DATA ·handlersNEON+1080(SB)/8, $binary_smax_s<>(SB)
-DATA ·handlersNEON+1088(SB)/8, $fold_smax_t<>(SB)
-DATA ·handlersNEON+1096(SB)/8, $prefix_smax_t<>(SB)
-DATA ·handlersNEON+1104(SB)/8, $binary_eq_t<>(SB)
-DATA ·handlersNEON+1112(SB)/8, $binary_eq_s<>(SB)
-DATA ·handlersNEON+1120(SB)/8, $binary_ult_t<>(SB)
-DATA ·handlersNEON+1128(SB)/8, $binary_ult_s<>(SB)
-DATA ·handlersNEON+1136(SB)/8, $reversed_ult_t<>(SB)
-DATA ·handlersNEON+1144(SB)/8, $reversed_ult_s<>(SB)
-DATA ·handlersNEON+1152(SB)/8, $binary_slt_t<>(SB)
-DATA ·handlersNEON+1160(SB)/8, $binary_slt_s<>(SB)
-DATA ·handlersNEON+1168(SB)/8, $reversed_slt_t<>(SB)
-DATA ·handlersNEON+1176(SB)/8, $reversed_slt_s<>(SB)
-DATA ·handlersNEON+1184(SB)/8, $binary_both_t<>(SB)
-DATA ·handlersNEON+1192(SB)/8, $binary_both_s<>(SB)
-DATA ·handlersNEON+1200(SB)/8, $binary_either_t<>(SB)
-DATA ·handlersNEON+1208(SB)/8, $binary_either_s<>(SB)
-DATA ·handlersNEON+1216(SB)/8, $unary_not<>(SB)
-DATA ·handlersNEON+1224(SB)/8, $unary_ftos<>(SB)
-DATA ·handlersNEON+1232(SB)/8, $unary_stof<>(SB)
-DATA ·handlersNEON+1240(SB)/8, $unary_fromhalf<>(SB)
-DATA ·handlersNEON+1248(SB)/8, $unary_tohalf<>(SB)
-DATA ·handlersNEON+1256(SB)/8, $unary_widen<>(SB)
-DATA ·handlersNEON+1264(SB)/8, $unary_stod<>(SB)
-DATA ·handlersNEON+1272(SB)/8, $binary_join_t<>(SB)
-DATA ·handlersNEON+1280(SB)/8, $binary_join_s<>(SB)
-DATA ·handlersNEON+1288(SB)/8, $reversed_join_t<>(SB)
-DATA ·handlersNEON+1296(SB)/8, $reversed_join_s<>(SB)
-DATA ·handlersNEON+1304(SB)/8, $unary_power<>(SB)
-DATA ·handlersNEON+1312(SB)/8, $gather_t_s_twice<>(SB)
-DATA ·handlersNEON+1320(SB)/8, $compress_t_twice<>(SB)
-DATA ·handlersNEON+1328(SB)/8, $prefix_fadd_t_twice<>(SB)
-DATA ·handlersNEON+1336(SB)/8, $prefix_fmul_t_twice<>(SB)
-DATA ·handlersNEON+1344(SB)/8, $prefix_fmin_t_twice<>(SB)
-DATA ·handlersNEON+1352(SB)/8, $prefix_fmax_t_twice<>(SB)
-DATA ·handlersNEON+1360(SB)/8, $prefix_add_t_twice<>(SB)
-DATA ·handlersNEON+1368(SB)/8, $prefix_mul_t_twice<>(SB)
-DATA ·handlersNEON+1376(SB)/8, $prefix_and_t_twice<>(SB)
-DATA ·handlersNEON+1384(SB)/8, $prefix_or_t_twice<>(SB)
-DATA ·handlersNEON+1392(SB)/8, $prefix_xor_t_twice<>(SB)
-DATA ·handlersNEON+1400(SB)/8, $prefix_umin_t_twice<>(SB)
-DATA ·handlersNEON+1408(SB)/8, $prefix_umax_t_twice<>(SB)
-DATA ·handlersNEON+1416(SB)/8, $prefix_smin_t_twice<>(SB)
-DATA ·handlersNEON+1424(SB)/8, $prefix_smax_t_twice<>(SB)
-DATA ·handlersNEON+1432(SB)/8, $square_double<>(SB)
-DATA ·handlersNEON+1440(SB)/8, $horner_t_s_double<>(SB)
-DATA ·handlersNEON+1448(SB)/8, $gather_t_s_double<>(SB)
-DATA ·handlersNEON+1456(SB)/8, $compress_t_double<>(SB)
-DATA ·handlersNEON+1464(SB)/8, $load_t_double<>(SB)
-DATA ·handlersNEON+1472(SB)/8, $squareadd_t_double<>(SB)
-DATA ·handlersNEON+1480(SB)/8, $addmul_t_t_double<>(SB)
-DATA ·handlersNEON+1488(SB)/8, $keepif_t_t_double<>(SB)
-DATA ·handlersNEON+1496(SB)/8, $keepunless_t_t_double<>(SB)
-DATA ·handlersNEON+1504(SB)/8, $muladd_t_t_double<>(SB)
-DATA ·handlersNEON+1512(SB)/8, $select_t_t_double<>(SB)
-DATA ·handlersNEON+1520(SB)/8, $muladd_t_s_double<>(SB)
-DATA ·handlersNEON+1528(SB)/8, $select_t_s_double<>(SB)
-DATA ·handlersNEON+1536(SB)/8, $load_s_double<>(SB)
-DATA ·handlersNEON+1544(SB)/8, $squareadd_s_double<>(SB)
-DATA ·handlersNEON+1552(SB)/8, $addmul_t_s_double<>(SB)
-DATA ·handlersNEON+1560(SB)/8, $keepif_t_s_double<>(SB)
-DATA ·handlersNEON+1568(SB)/8, $keepunless_t_s_double<>(SB)
-DATA ·handlersNEON+1576(SB)/8, $muladd_s_t_double<>(SB)
-DATA ·handlersNEON+1584(SB)/8, $select_s_t_double<>(SB)
-DATA ·handlersNEON+1592(SB)/8, $muladd_s_s_double<>(SB)
-DATA ·handlersNEON+1600(SB)/8, $select_s_s_double<>(SB)
-DATA ·handlersNEON+1608(SB)/8, $binary_fadd_t_double<>(SB)
-DATA ·handlersNEON+1616(SB)/8, $binary_fadd_s_double<>(SB)
-DATA ·handlersNEON+1624(SB)/8, $fold_fadd_t_double<>(SB)
-DATA ·handlersNEON+1632(SB)/8, $prefix_fadd_t_double<>(SB)
-DATA ·handlersNEON+1640(SB)/8, $binary_fsub_t_double<>(SB)
-DATA ·handlersNEON+1648(SB)/8, $binary_fsub_s_double<>(SB)
-DATA ·handlersNEON+1656(SB)/8, $reversed_fsub_t_double<>(SB)
-DATA ·handlersNEON+1664(SB)/8, $reversed_fsub_s_double<>(SB)
-DATA ·handlersNEON+1672(SB)/8, $binary_fmul_t_double<>(SB)
-DATA ·handlersNEON+1680(SB)/8, $binary_fmul_s_double<>(SB)
-DATA ·handlersNEON+1688(SB)/8, $fold_fmul_t_double<>(SB)
-DATA ·handlersNEON+1696(SB)/8, $prefix_fmul_t_double<>(SB)
-DATA ·handlersNEON+1704(SB)/8, $binary_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1712(SB)/8, $binary_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1720(SB)/8, $reversed_fdiv_t_double<>(SB)
-DATA ·handlersNEON+1728(SB)/8, $reversed_fdiv_s_double<>(SB)
-DATA ·handlersNEON+1736(SB)/8, $unary_fsqrt_double<>(SB)
-DATA ·handlersNEON+1744(SB)/8, $unary_fneg_double<>(SB)
-DATA ·handlersNEON+1752(SB)/8, $unary_fabs_double<>(SB)
-DATA ·handlersNEON+1760(SB)/8, $binary_fmin_t_double<>(SB)
-DATA ·handlersNEON+1768(SB)/8, $binary_fmin_s_double<>(SB)
-DATA ·handlersNEON+1776(SB)/8, $fold_fmin_t_double<>(SB)
-DATA ·handlersNEON+1784(SB)/8, $prefix_fmin_t_double<>(SB)
-DATA ·handlersNEON+1792(SB)/8, $binary_fmax_t_double<>(SB)
-DATA ·handlersNEON+1800(SB)/8, $binary_fmax_s_double<>(SB)
-DATA ·handlersNEON+1808(SB)/8, $fold_fmax_t_double<>(SB)
-DATA ·handlersNEON+1816(SB)/8, $prefix_fmax_t_double<>(SB)
-DATA ·handlersNEON+1824(SB)/8, $unary_floor_double<>(SB)
-DATA ·handlersNEON+1832(SB)/8, $unary_round_double<>(SB)
-DATA ·handlersNEON+1840(SB)/8, $binary_feq_t_double<>(SB)
-DATA ·handlersNEON+1848(SB)/8, $binary_feq_s_double<>(SB)
-DATA ·handlersNEON+1856(SB)/8, $binary_flt_t_double<>(SB)
-DATA ·handlersNEON+1864(SB)/8, $binary_flt_s_double<>(SB)
-DATA ·handlersNEON+1872(SB)/8, $reversed_flt_t_double<>(SB)
-DATA ·handlersNEON+1880(SB)/8, $reversed_flt_s_double<>(SB)
-DATA ·handlersNEON+1888(SB)/8, $binary_fle_t_double<>(SB)
-DATA ·handlersNEON+1896(SB)/8, $binary_fle_s_double<>(SB)
-DATA ·handlersNEON+1904(SB)/8, $reversed_fle_t_double<>(SB)
-DATA ·handlersNEON+1912(SB)/8, $reversed_fle_s_double<>(SB)
-DATA ·handlersNEON+1920(SB)/8, $unary_isnan_double<>(SB)
-DATA ·handlersNEON+1928(SB)/8, $unary_ftos_double<>(SB)
-DATA ·handlersNEON+1936(SB)/8, $unary_narrow_double<>(SB)
-DATA ·handlersNEON+1944(SB)/8, $unary_low_double<>(SB)
-DATA ·handlersNEON+1952(SB)/8, $unary_high_double<>(SB)
-DATA ·handlersNEON+1960(SB)/8, $unary_exponent_double<>(SB)
-DATA ·handlersNEON+1968(SB)/8, $store_last_t<>(SB)
-DATA ·handlersNEON+1976(SB)/8, $fold_fadd_last_t<>(SB)
-DATA ·handlersNEON+1984(SB)/8, $fold_fmul_last_t<>(SB)
-DATA ·handlersNEON+1992(SB)/8, $fold_fmin_last_t<>(SB)
-DATA ·handlersNEON+2000(SB)/8, $fold_fmax_last_t<>(SB)
-DATA ·handlersNEON+2008(SB)/8, $fold_add_last_t<>(SB)
-DATA ·handlersNEON+2016(SB)/8, $fold_mul_last_t<>(SB)
-DATA ·handlersNEON+2024(SB)/8, $fold_and_last_t<>(SB)
-DATA ·handlersNEON+2032(SB)/8, $fold_or_last_t<>(SB)
-DATA ·handlersNEON+2040(SB)/8, $fold_xor_last_t<>(SB)
-DATA ·handlersNEON+2048(SB)/8, $fold_umin_last_t<>(SB)
-DATA ·handlersNEON+2056(SB)/8, $fold_umax_last_t<>(SB)
-DATA ·handlersNEON+2064(SB)/8, $fold_smin_last_t<>(SB)
-DATA ·handlersNEON+2072(SB)/8, $fold_smax_last_t<>(SB)
-DATA ·handlersNEON+2080(SB)/8, $fold_fadd_last_t_double<>(SB)
-DATA ·handlersNEON+2088(SB)/8, $fold_fmul_last_t_double<>(SB)
-DATA ·handlersNEON+2096(SB)/8, $fold_fmin_last_t_double<>(SB)
-DATA ·handlersNEON+2104(SB)/8, $fold_fmax_last_t_double<>(SB)
-DATA ·handlersNEON+2112(SB)/8, $store_uniform_t<>(SB)
-DATA ·handlersNEON+2120(SB)/8, $gather_uniform_t<>(SB)
-DATA ·handlersNEON+2128(SB)/8, $jumpifnone_uniform<>(SB)
-DATA ·handlersNEON+2136(SB)/8, $jumpifall_uniform<>(SB)
-DATA ·handlersNEON+2144(SB)/8, $square_uniform<>(SB)
-DATA ·handlersNEON+2152(SB)/8, $load_uniform_s<>(SB)
-DATA ·handlersNEON+2160(SB)/8, $squareadd_uniform_s<>(SB)
-DATA ·handlersNEON+2168(SB)/8, $muladd_uniform_s_s<>(SB)
-DATA ·handlersNEON+2176(SB)/8, $select_uniform_s_s<>(SB)
-DATA ·handlersNEON+2184(SB)/8, $binary_fadd_uniform_s<>(SB)
-DATA ·handlersNEON+2192(SB)/8, $binary_fsub_uniform_s<>(SB)
-DATA ·handlersNEON+2200(SB)/8, $reversed_fsub_uniform_s<>(SB)
-DATA ·handlersNEON+2208(SB)/8, $binary_fmul_uniform_s<>(SB)
-DATA ·handlersNEON+2216(SB)/8, $binary_fdiv_uniform_s<>(SB)
-DATA ·handlersNEON+2224(SB)/8, $reversed_fdiv_uniform_s<>(SB)
-DATA ·handlersNEON+2232(SB)/8, $unary_fsqrt_uniform<>(SB)
-DATA ·handlersNEON+2240(SB)/8, $unary_fneg_uniform<>(SB)
-DATA ·handlersNEON+2248(SB)/8, $unary_fabs_uniform<>(SB)
-DATA ·handlersNEON+2256(SB)/8, $binary_fmin_uniform_s<>(SB)
-DATA ·handlersNEON+2264(SB)/8, $binary_fmax_uniform_s<>(SB)
-DATA ·handlersNEON+2272(SB)/8, $unary_floor_uniform<>(SB)
-DATA ·handlersNEON+2280(SB)/8, $unary_round_uniform<>(SB)
-DATA ·handlersNEON+2288(SB)/8, $binary_feq_uniform_s<>(SB)
-DATA ·handlersNEON+2296(SB)/8, $binary_flt_uniform_s<>(SB)
-DATA ·handlersNEON+2304(SB)/8, $reversed_flt_uniform_s<>(SB)
-DATA ·handlersNEON+2312(SB)/8, $binary_fle_uniform_s<>(SB)
-DATA ·handlersNEON+2320(SB)/8, $reversed_fle_uniform_s<>(SB)
-DATA ·handlersNEON+2328(SB)/8, $unary_isnan_uniform<>(SB)
-DATA ·handlersNEON+2336(SB)/8, $binary_add_uniform_s<>(SB)
-DATA ·handlersNEON+2344(SB)/8, $binary_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2352(SB)/8, $reversed_sub_uniform_s<>(SB)
-DATA ·handlersNEON+2360(SB)/8, $binary_mul_uniform_s<>(SB)
-DATA ·handlersNEON+2368(SB)/8, $binary_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2376(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
-DATA ·handlersNEON+2384(SB)/8, $binary_and_uniform_s<>(SB)
-DATA ·handlersNEON+2392(SB)/8, $binary_or_uniform_s<>(SB)
-DATA ·handlersNEON+2400(SB)/8, $binary_xor_uniform_s<>(SB)
-DATA ·handlersNEON+2408(SB)/8, $binary_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2416(SB)/8, $reversed_shl_uniform_s<>(SB)
-DATA ·handlersNEON+2424(SB)/8, $binary_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2432(SB)/8, $reversed_ushr_uniform_s<>(SB)
-DATA ·handlersNEON+2440(SB)/8, $binary_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2448(SB)/8, $reversed_sshr_uniform_s<>(SB)
-DATA ·handlersNEON+2456(SB)/8, $binary_umin_uniform_s<>(SB)
-DATA ·handlersNEON+2464(SB)/8, $binary_umax_uniform_s<>(SB)
-DATA ·handlersNEON+2472(SB)/8, $binary_smin_uniform_s<>(SB)
-DATA ·handlersNEON+2480(SB)/8, $binary_smax_uniform_s<>(SB)
-DATA ·handlersNEON+2488(SB)/8, $binary_eq_uniform_s<>(SB)
-DATA ·handlersNEON+2496(SB)/8, $binary_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2504(SB)/8, $reversed_ult_uniform_s<>(SB)
-DATA ·handlersNEON+2512(SB)/8, $binary_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2520(SB)/8, $reversed_slt_uniform_s<>(SB)
-DATA ·handlersNEON+2528(SB)/8, $binary_both_uniform_s<>(SB)
-DATA ·handlersNEON+2536(SB)/8, $binary_either_uniform_s<>(SB)
-DATA ·handlersNEON+2544(SB)/8, $unary_not_uniform<>(SB)
-DATA ·handlersNEON+2552(SB)/8, $unary_ftos_uniform<>(SB)
-DATA ·handlersNEON+2560(SB)/8, $unary_stof_uniform<>(SB)
-DATA ·handlersNEON+2568(SB)/8, $unary_fromhalf_uniform<>(SB)
-DATA ·handlersNEON+2576(SB)/8, $unary_tohalf_uniform<>(SB)
-DATA ·handlersNEON+2584(SB)/8, $unary_widen_uniform<>(SB)
-DATA ·handlersNEON+2592(SB)/8, $unary_stod_uniform<>(SB)
-DATA ·handlersNEON+2600(SB)/8, $binary_join_uniform_s<>(SB)
-DATA ·handlersNEON+2608(SB)/8, $reversed_join_uniform_s<>(SB)
-DATA ·handlersNEON+2616(SB)/8, $square_uniform_double<>(SB)
-DATA ·handlersNEON+2624(SB)/8, $load_uniform_s_double<>(SB)
-DATA ·handlersNEON+2632(SB)/8, $squareadd_uniform_s_double<>(SB)
-DATA ·handlersNEON+2640(SB)/8, $muladd_uniform_s_s_double<>(SB)
-DATA ·handlersNEON+2648(SB)/8, $select_uniform_s_s_double<>(SB)
-DATA ·handlersNEON+2656(SB)/8, $binary_fadd_uniform_s_double<>(SB)
-DATA ·handlersNEON+2664(SB)/8, $binary_fsub_uniform_s_double<>(SB)
-DATA ·handlersNEON+2672(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
-DATA ·handlersNEON+2680(SB)/8, $binary_fmul_uniform_s_double<>(SB)
-DATA ·handlersNEON+2688(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
-DATA ·handlersNEON+2696(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
-DATA ·handlersNEON+2704(SB)/8, $unary_fsqrt_uniform_double<>(SB)
-DATA ·handlersNEON+2712(SB)/8, $unary_fneg_uniform_double<>(SB)
-DATA ·handlersNEON+2720(SB)/8, $unary_fabs_uniform_double<>(SB)
-DATA ·handlersNEON+2728(SB)/8, $binary_fmin_uniform_s_double<>(SB)
-DATA ·handlersNEON+2736(SB)/8, $binary_fmax_uniform_s_double<>(SB)
-DATA ·handlersNEON+2744(SB)/8, $unary_floor_uniform_double<>(SB)
-DATA ·handlersNEON+2752(SB)/8, $unary_round_uniform_double<>(SB)
-DATA ·handlersNEON+2760(SB)/8, $binary_feq_uniform_s_double<>(SB)
-DATA ·handlersNEON+2768(SB)/8, $binary_flt_uniform_s_double<>(SB)
-DATA ·handlersNEON+2776(SB)/8, $reversed_flt_uniform_s_double<>(SB)
-DATA ·handlersNEON+2784(SB)/8, $binary_fle_uniform_s_double<>(SB)
-DATA ·handlersNEON+2792(SB)/8, $reversed_fle_uniform_s_double<>(SB)
-DATA ·handlersNEON+2800(SB)/8, $unary_isnan_uniform_double<>(SB)
-DATA ·handlersNEON+2808(SB)/8, $unary_ftos_uniform_double<>(SB)
-DATA ·handlersNEON+2816(SB)/8, $unary_narrow_uniform_double<>(SB)
-DATA ·handlersNEON+2824(SB)/8, $unary_low_uniform_double<>(SB)
-DATA ·handlersNEON+2832(SB)/8, $unary_high_uniform_double<>(SB)
-GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2840
+DATA ·handlersNEON+96(SB)/8, $put_t<>(SB)
+DATA ·handlersNEON+104(SB)/8, $jump<>(SB)
+DATA ·handlersNEON+112(SB)/8, $jumpifnone<>(SB)
+DATA ·handlersNEON+120(SB)/8, $jumpifall<>(SB)
+DATA ·handlersNEON+128(SB)/8, $halt<>(SB)
+DATA ·handlersNEON+136(SB)/8, $repeat<>(SB)
+DATA ·handlersNEON+144(SB)/8, $next<>(SB)
+DATA ·handlersNEON+152(SB)/8, $square<>(SB)
+DATA ·handlersNEON+160(SB)/8, $horner_t_s<>(SB)
+DATA ·handlersNEON+168(SB)/8, $gather_t_s<>(SB)
+DATA ·handlersNEON+176(SB)/8, $compress_t<>(SB)
+DATA ·handlersNEON+184(SB)/8, $load_t<>(SB)
+DATA ·handlersNEON+192(SB)/8, $squareadd_t<>(SB)
+DATA ·handlersNEON+200(SB)/8, $addmul_t_t<>(SB)
+DATA ·handlersNEON+208(SB)/8, $keepif_t_t<>(SB)
+DATA ·handlersNEON+216(SB)/8, $keepunless_t_t<>(SB)
+DATA ·handlersNEON+224(SB)/8, $muladd_t_t<>(SB)
+DATA ·handlersNEON+232(SB)/8, $select_t_t<>(SB)
+DATA ·handlersNEON+240(SB)/8, $muladd_t_s<>(SB)
+DATA ·handlersNEON+248(SB)/8, $select_t_s<>(SB)
+DATA ·handlersNEON+256(SB)/8, $load_s<>(SB)
+DATA ·handlersNEON+264(SB)/8, $squareadd_s<>(SB)
+DATA ·handlersNEON+272(SB)/8, $addmul_t_s<>(SB)
+DATA ·handlersNEON+280(SB)/8, $keepif_t_s<>(SB)
+DATA ·handlersNEON+288(SB)/8, $keepunless_t_s<>(SB)
+DATA ·handlersNEON+296(SB)/8, $muladd_s_t<>(SB)
+DATA ·handlersNEON+304(SB)/8, $select_s_t<>(SB)
+DATA ·handlersNEON+312(SB)/8, $muladd_s_s<>(SB)
+DATA ·handlersNEON+320(SB)/8, $select_s_s<>(SB)
+DATA ·handlersNEON+328(SB)/8, $binary_fadd_t<>(SB)
+DATA ·handlersNEON+336(SB)/8, $binary_fadd_s<>(SB)
+DATA ·handlersNEON+344(SB)/8, $fold_fadd_t<>(SB)
+DATA ·handlersNEON+352(SB)/8, $prefix_fadd_t<>(SB)
+DATA ·handlersNEON+360(SB)/8, $binary_fsub_t<>(SB)
+DATA ·handlersNEON+368(SB)/8, $binary_fsub_s<>(SB)
+DATA ·handlersNEON+376(SB)/8, $reversed_fsub_t<>(SB)
+DATA ·handlersNEON+384(SB)/8, $reversed_fsub_s<>(SB)
+DATA ·handlersNEON+392(SB)/8, $binary_fmul_t<>(SB)
+DATA ·handlersNEON+400(SB)/8, $binary_fmul_s<>(SB)
+DATA ·handlersNEON+408(SB)/8, $fold_fmul_t<>(SB)
+DATA ·handlersNEON+416(SB)/8, $prefix_fmul_t<>(SB)
+DATA ·handlersNEON+424(SB)/8, $binary_fdiv_t<>(SB)
+DATA ·handlersNEON+432(SB)/8, $binary_fdiv_s<>(SB)
+DATA ·handlersNEON+440(SB)/8, $reversed_fdiv_t<>(SB)
+DATA ·handlersNEON+448(SB)/8, $reversed_fdiv_s<>(SB)
+DATA ·handlersNEON+456(SB)/8, $unary_fsqrt<>(SB)
+DATA ·handlersNEON+464(SB)/8, $unary_fneg<>(SB)
+DATA ·handlersNEON+472(SB)/8, $unary_fabs<>(SB)
+DATA ·handlersNEON+480(SB)/8, $binary_fmin_t<>(SB)
+DATA ·handlersNEON+488(SB)/8, $binary_fmin_s<>(SB)
+DATA ·handlersNEON+496(SB)/8, $fold_fmin_t<>(SB)
+DATA ·handlersNEON+504(SB)/8, $prefix_fmin_t<>(SB)
+DATA ·handlersNEON+512(SB)/8, $binary_fmax_t<>(SB)
+DATA ·handlersNEON+520(SB)/8, $binary_fmax_s<>(SB)
+DATA ·handlersNEON+528(SB)/8, $fold_fmax_t<>(SB)
+DATA ·handlersNEON+536(SB)/8, $prefix_fmax_t<>(SB)
+DATA ·handlersNEON+544(SB)/8, $unary_floor<>(SB)
+DATA ·handlersNEON+552(SB)/8, $unary_round<>(SB)
+DATA ·handlersNEON+560(SB)/8, $unary_exp2<>(SB)
+DATA ·handlersNEON+568(SB)/8, $unary_log2<>(SB)
+DATA ·handlersNEON+576(SB)/8, $binary_feq_t<>(SB)
+DATA ·handlersNEON+584(SB)/8, $binary_feq_s<>(SB)
+DATA ·handlersNEON+592(SB)/8, $binary_flt_t<>(SB)
+DATA ·handlersNEON+600(SB)/8, $binary_flt_s<>(SB)
+DATA ·handlersNEON+608(SB)/8, $reversed_flt_t<>(SB)
+DATA ·handlersNEON+616(SB)/8, $reversed_flt_s<>(SB)
+DATA ·handlersNEON+624(SB)/8, $binary_fle_t<>(SB)
+DATA ·handlersNEON+632(SB)/8, $binary_fle_s<>(SB)
+DATA ·handlersNEON+640(SB)/8, $reversed_fle_t<>(SB)
+DATA ·handlersNEON+648(SB)/8, $reversed_fle_s<>(SB)
+DATA ·handlersNEON+656(SB)/8, $unary_isnan<>(SB)
+DATA ·handlersNEON+664(SB)/8, $binary_add_t<>(SB)
+DATA ·handlersNEON+672(SB)/8, $binary_add_s<>(SB)
+DATA ·handlersNEON+680(SB)/8, $fold_add_t<>(SB)
+DATA ·handlersNEON+688(SB)/8, $prefix_add_t<>(SB)
+DATA ·handlersNEON+696(SB)/8, $binary_sub_t<>(SB)
+DATA ·handlersNEON+704(SB)/8, $binary_sub_s<>(SB)
+DATA ·handlersNEON+712(SB)/8, $reversed_sub_t<>(SB)
+DATA ·handlersNEON+720(SB)/8, $reversed_sub_s<>(SB)
+DATA ·handlersNEON+728(SB)/8, $binary_mul_t<>(SB)
+DATA ·handlersNEON+736(SB)/8, $binary_mul_s<>(SB)
+DATA ·handlersNEON+744(SB)/8, $fold_mul_t<>(SB)
+DATA ·handlersNEON+752(SB)/8, $prefix_mul_t<>(SB)
+DATA ·handlersNEON+760(SB)/8, $binary_mulhigh_t<>(SB)
+DATA ·handlersNEON+768(SB)/8, $binary_mulhigh_s<>(SB)
+DATA ·handlersNEON+776(SB)/8, $reversed_mulhigh_t<>(SB)
+DATA ·handlersNEON+784(SB)/8, $reversed_mulhigh_s<>(SB)
+DATA ·handlersNEON+792(SB)/8, $binary_and_t<>(SB)
+DATA ·handlersNEON+800(SB)/8, $binary_and_s<>(SB)
+DATA ·handlersNEON+808(SB)/8, $fold_and_t<>(SB)
+DATA ·handlersNEON+816(SB)/8, $prefix_and_t<>(SB)
+DATA ·handlersNEON+824(SB)/8, $binary_or_t<>(SB)
+DATA ·handlersNEON+832(SB)/8, $binary_or_s<>(SB)
+DATA ·handlersNEON+840(SB)/8, $fold_or_t<>(SB)
+DATA ·handlersNEON+848(SB)/8, $prefix_or_t<>(SB)
+DATA ·handlersNEON+856(SB)/8, $binary_xor_t<>(SB)
+DATA ·handlersNEON+864(SB)/8, $binary_xor_s<>(SB)
+DATA ·handlersNEON+872(SB)/8, $fold_xor_t<>(SB)
+DATA ·handlersNEON+880(SB)/8, $prefix_xor_t<>(SB)
+DATA ·handlersNEON+888(SB)/8, $binary_shl_t<>(SB)
+DATA ·handlersNEON+896(SB)/8, $binary_shl_s<>(SB)
+DATA ·handlersNEON+904(SB)/8, $reversed_shl_t<>(SB)
+DATA ·handlersNEON+912(SB)/8, $reversed_shl_s<>(SB)
+DATA ·handlersNEON+920(SB)/8, $binary_ushr_t<>(SB)
+DATA ·handlersNEON+928(SB)/8, $binary_ushr_s<>(SB)
+DATA ·handlersNEON+936(SB)/8, $reversed_ushr_t<>(SB)
+DATA ·handlersNEON+944(SB)/8, $reversed_ushr_s<>(SB)
+DATA ·handlersNEON+952(SB)/8, $binary_sshr_t<>(SB)
+DATA ·handlersNEON+960(SB)/8, $binary_sshr_s<>(SB)
+DATA ·handlersNEON+968(SB)/8, $reversed_sshr_t<>(SB)
+DATA ·handlersNEON+976(SB)/8, $reversed_sshr_s<>(SB)
+DATA ·handlersNEON+984(SB)/8, $binary_umin_t<>(SB)
+DATA ·handlersNEON+992(SB)/8, $binary_umin_s<>(SB)
+DATA ·handlersNEON+1000(SB)/8, $fold_umin_t<>(SB)
+DATA ·handlersNEON+1008(SB)/8, $prefix_umin_t<>(SB)
+DATA ·handlersNEON+1016(SB)/8, $binary_umax_t<>(SB)
+DATA ·handlersNEON+1024(SB)/8, $binary_umax_s<>(SB)
+DATA ·handlersNEON+1032(SB)/8, $fold_umax_t<>(SB)
+DATA ·handlersNEON+1040(SB)/8, $prefix_umax_t<>(SB)
+DATA ·handlersNEON+1048(SB)/8, $binary_smin_t<>(SB)
+DATA ·handlersNEON+1056(SB)/8, $binary_smin_s<>(SB)
+DATA ·handlersNEON+1064(SB)/8, $fold_smin_t<>(SB)
+DATA ·handlersNEON+1072(SB)/8, $prefix_smin_t<>(SB)
+DATA ·handlersNEON+1080(SB)/8, $binary_smax_t<>(SB)
+DATA ·handlersNEON+1088(SB)/8, $binary_smax_s<>(SB)
+DATA ·handlersNEON+1096(SB)/8, $fold_smax_t<>(SB)
+DATA ·handlersNEON+1104(SB)/8, $prefix_smax_t<>(SB)
+DATA ·handlersNEON+1112(SB)/8, $binary_eq_t<>(SB)
+DATA ·handlersNEON+1120(SB)/8, $binary_eq_s<>(SB)
+DATA ·handlersNEON+1128(SB)/8, $binary_ult_t<>(SB)
+DATA ·handlersNEON+1136(SB)/8, $binary_ult_s<>(SB)
+DATA ·handlersNEON+1144(SB)/8, $reversed_ult_t<>(SB)
+DATA ·handlersNEON+1152(SB)/8, $reversed_ult_s<>(SB)
+DATA ·handlersNEON+1160(SB)/8, $binary_slt_t<>(SB)
+DATA ·handlersNEON+1168(SB)/8, $binary_slt_s<>(SB)
+DATA ·handlersNEON+1176(SB)/8, $reversed_slt_t<>(SB)
+DATA ·handlersNEON+1184(SB)/8, $reversed_slt_s<>(SB)
+DATA ·handlersNEON+1192(SB)/8, $binary_both_t<>(SB)
+DATA ·handlersNEON+1200(SB)/8, $binary_both_s<>(SB)
+DATA ·handlersNEON+1208(SB)/8, $binary_either_t<>(SB)
+DATA ·handlersNEON+1216(SB)/8, $binary_either_s<>(SB)
+DATA ·handlersNEON+1224(SB)/8, $unary_not<>(SB)
+DATA ·handlersNEON+1232(SB)/8, $unary_ftos<>(SB)
+DATA ·handlersNEON+1240(SB)/8, $unary_stof<>(SB)
+DATA ·handlersNEON+1248(SB)/8, $unary_fromhalf<>(SB)
+DATA ·handlersNEON+1256(SB)/8, $unary_tohalf<>(SB)
+DATA ·handlersNEON+1264(SB)/8, $unary_widen<>(SB)
+DATA ·handlersNEON+1272(SB)/8, $unary_stod<>(SB)
+DATA ·handlersNEON+1280(SB)/8, $binary_join_t<>(SB)
+DATA ·handlersNEON+1288(SB)/8, $binary_join_s<>(SB)
+DATA ·handlersNEON+1296(SB)/8, $reversed_join_t<>(SB)
+DATA ·handlersNEON+1304(SB)/8, $reversed_join_s<>(SB)
+DATA ·handlersNEON+1312(SB)/8, $unary_power<>(SB)
+DATA ·handlersNEON+1320(SB)/8, $gather_t_s_twice<>(SB)
+DATA ·handlersNEON+1328(SB)/8, $compress_t_twice<>(SB)
+DATA ·handlersNEON+1336(SB)/8, $prefix_fadd_t_twice<>(SB)
+DATA ·handlersNEON+1344(SB)/8, $prefix_fmul_t_twice<>(SB)
+DATA ·handlersNEON+1352(SB)/8, $prefix_fmin_t_twice<>(SB)
+DATA ·handlersNEON+1360(SB)/8, $prefix_fmax_t_twice<>(SB)
+DATA ·handlersNEON+1368(SB)/8, $prefix_add_t_twice<>(SB)
+DATA ·handlersNEON+1376(SB)/8, $prefix_mul_t_twice<>(SB)
+DATA ·handlersNEON+1384(SB)/8, $prefix_and_t_twice<>(SB)
+DATA ·handlersNEON+1392(SB)/8, $prefix_or_t_twice<>(SB)
+DATA ·handlersNEON+1400(SB)/8, $prefix_xor_t_twice<>(SB)
+DATA ·handlersNEON+1408(SB)/8, $prefix_umin_t_twice<>(SB)
+DATA ·handlersNEON+1416(SB)/8, $prefix_umax_t_twice<>(SB)
+DATA ·handlersNEON+1424(SB)/8, $prefix_smin_t_twice<>(SB)
+DATA ·handlersNEON+1432(SB)/8, $prefix_smax_t_twice<>(SB)
+DATA ·handlersNEON+1440(SB)/8, $square_double<>(SB)
+DATA ·handlersNEON+1448(SB)/8, $horner_t_s_double<>(SB)
+DATA ·handlersNEON+1456(SB)/8, $gather_t_s_double<>(SB)
+DATA ·handlersNEON+1464(SB)/8, $compress_t_double<>(SB)
+DATA ·handlersNEON+1472(SB)/8, $load_t_double<>(SB)
+DATA ·handlersNEON+1480(SB)/8, $squareadd_t_double<>(SB)
+DATA ·handlersNEON+1488(SB)/8, $addmul_t_t_double<>(SB)
+DATA ·handlersNEON+1496(SB)/8, $keepif_t_t_double<>(SB)
+DATA ·handlersNEON+1504(SB)/8, $keepunless_t_t_double<>(SB)
+DATA ·handlersNEON+1512(SB)/8, $muladd_t_t_double<>(SB)
+DATA ·handlersNEON+1520(SB)/8, $select_t_t_double<>(SB)
+DATA ·handlersNEON+1528(SB)/8, $muladd_t_s_double<>(SB)
+DATA ·handlersNEON+1536(SB)/8, $select_t_s_double<>(SB)
+DATA ·handlersNEON+1544(SB)/8, $load_s_double<>(SB)
+DATA ·handlersNEON+1552(SB)/8, $squareadd_s_double<>(SB)
+DATA ·handlersNEON+1560(SB)/8, $addmul_t_s_double<>(SB)
+DATA ·handlersNEON+1568(SB)/8, $keepif_t_s_double<>(SB)
+DATA ·handlersNEON+1576(SB)/8, $keepunless_t_s_double<>(SB)
+DATA ·handlersNEON+1584(SB)/8, $muladd_s_t_double<>(SB)
+DATA ·handlersNEON+1592(SB)/8, $select_s_t_double<>(SB)
+DATA ·handlersNEON+1600(SB)/8, $muladd_s_s_double<>(SB)
+DATA ·handlersNEON+1608(SB)/8, $select_s_s_double<>(SB)
+DATA ·handlersNEON+1616(SB)/8, $binary_fadd_t_double<>(SB)
+DATA ·handlersNEON+1624(SB)/8, $binary_fadd_s_double<>(SB)
+DATA ·handlersNEON+1632(SB)/8, $fold_fadd_t_double<>(SB)
+DATA ·handlersNEON+1640(SB)/8, $prefix_fadd_t_double<>(SB)
+DATA ·handlersNEON+1648(SB)/8, $binary_fsub_t_double<>(SB)
+DATA ·handlersNEON+1656(SB)/8, $binary_fsub_s_double<>(SB)
+DATA ·handlersNEON+1664(SB)/8, $reversed_fsub_t_double<>(SB)
+DATA ·handlersNEON+1672(SB)/8, $reversed_fsub_s_double<>(SB)
+DATA ·handlersNEON+1680(SB)/8, $binary_fmul_t_double<>(SB)
+DATA ·handlersNEON+1688(SB)/8, $binary_fmul_s_double<>(SB)
+DATA ·handlersNEON+1696(SB)/8, $fold_fmul_t_double<>(SB)
+DATA ·handlersNEON+1704(SB)/8, $prefix_fmul_t_double<>(SB)
+DATA ·handlersNEON+1712(SB)/8, $binary_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1720(SB)/8, $binary_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1728(SB)/8, $reversed_fdiv_t_double<>(SB)
+DATA ·handlersNEON+1736(SB)/8, $reversed_fdiv_s_double<>(SB)
+DATA ·handlersNEON+1744(SB)/8, $unary_fsqrt_double<>(SB)
+DATA ·handlersNEON+1752(SB)/8, $unary_fneg_double<>(SB)
+DATA ·handlersNEON+1760(SB)/8, $unary_fabs_double<>(SB)
+DATA ·handlersNEON+1768(SB)/8, $binary_fmin_t_double<>(SB)
+DATA ·handlersNEON+1776(SB)/8, $binary_fmin_s_double<>(SB)
+DATA ·handlersNEON+1784(SB)/8, $fold_fmin_t_double<>(SB)
+DATA ·handlersNEON+1792(SB)/8, $prefix_fmin_t_double<>(SB)
+DATA ·handlersNEON+1800(SB)/8, $binary_fmax_t_double<>(SB)
+DATA ·handlersNEON+1808(SB)/8, $binary_fmax_s_double<>(SB)
+DATA ·handlersNEON+1816(SB)/8, $fold_fmax_t_double<>(SB)
+DATA ·handlersNEON+1824(SB)/8, $prefix_fmax_t_double<>(SB)
+DATA ·handlersNEON+1832(SB)/8, $unary_floor_double<>(SB)
+DATA ·handlersNEON+1840(SB)/8, $unary_round_double<>(SB)
+DATA ·handlersNEON+1848(SB)/8, $binary_feq_t_double<>(SB)
+DATA ·handlersNEON+1856(SB)/8, $binary_feq_s_double<>(SB)
+DATA ·handlersNEON+1864(SB)/8, $binary_flt_t_double<>(SB)
+DATA ·handlersNEON+1872(SB)/8, $binary_flt_s_double<>(SB)
+DATA ·handlersNEON+1880(SB)/8, $reversed_flt_t_double<>(SB)
+DATA ·handlersNEON+1888(SB)/8, $reversed_flt_s_double<>(SB)
+DATA ·handlersNEON+1896(SB)/8, $binary_fle_t_double<>(SB)
+DATA ·handlersNEON+1904(SB)/8, $binary_fle_s_double<>(SB)
+DATA ·handlersNEON+1912(SB)/8, $reversed_fle_t_double<>(SB)
+DATA ·handlersNEON+1920(SB)/8, $reversed_fle_s_double<>(SB)
+DATA ·handlersNEON+1928(SB)/8, $unary_isnan_double<>(SB)
+DATA ·handlersNEON+1936(SB)/8, $unary_ftos_double<>(SB)
+DATA ·handlersNEON+1944(SB)/8, $unary_narrow_double<>(SB)
+DATA ·handlersNEON+1952(SB)/8, $unary_low_double<>(SB)
+DATA ·handlersNEON+1960(SB)/8, $unary_high_double<>(SB)
+DATA ·handlersNEON+1968(SB)/8, $unary_exponent_double<>(SB)
+DATA ·handlersNEON+1976(SB)/8, $store_last_t<>(SB)
+DATA ·handlersNEON+1984(SB)/8, $put_last_t<>(SB)
+DATA ·handlersNEON+1992(SB)/8, $fold_fadd_last_t<>(SB)
+DATA ·handlersNEON+2000(SB)/8, $fold_fmul_last_t<>(SB)
+DATA ·handlersNEON+2008(SB)/8, $fold_fmin_last_t<>(SB)
+DATA ·handlersNEON+2016(SB)/8, $fold_fmax_last_t<>(SB)
+DATA ·handlersNEON+2024(SB)/8, $fold_add_last_t<>(SB)
+DATA ·handlersNEON+2032(SB)/8, $fold_mul_last_t<>(SB)
+DATA ·handlersNEON+2040(SB)/8, $fold_and_last_t<>(SB)
+DATA ·handlersNEON+2048(SB)/8, $fold_or_last_t<>(SB)
+DATA ·handlersNEON+2056(SB)/8, $fold_xor_last_t<>(SB)
+DATA ·handlersNEON+2064(SB)/8, $fold_umin_last_t<>(SB)
+DATA ·handlersNEON+2072(SB)/8, $fold_umax_last_t<>(SB)
+DATA ·handlersNEON+2080(SB)/8, $fold_smin_last_t<>(SB)
+DATA ·handlersNEON+2088(SB)/8, $fold_smax_last_t<>(SB)
+DATA ·handlersNEON+2096(SB)/8, $fold_fadd_last_t_double<>(SB)
+DATA ·handlersNEON+2104(SB)/8, $fold_fmul_last_t_double<>(SB)
+DATA ·handlersNEON+2112(SB)/8, $fold_fmin_last_t_double<>(SB)
+DATA ·handlersNEON+2120(SB)/8, $fold_fmax_last_t_double<>(SB)
+DATA ·handlersNEON+2128(SB)/8, $store_uniform_t<>(SB)
+DATA ·handlersNEON+2136(SB)/8, $gather_uniform_t<>(SB)
+DATA ·handlersNEON+2144(SB)/8, $jumpifnone_uniform<>(SB)
+DATA ·handlersNEON+2152(SB)/8, $jumpifall_uniform<>(SB)
+DATA ·handlersNEON+2160(SB)/8, $square_uniform<>(SB)
+DATA ·handlersNEON+2168(SB)/8, $load_uniform_s<>(SB)
+DATA ·handlersNEON+2176(SB)/8, $squareadd_uniform_s<>(SB)
+DATA ·handlersNEON+2184(SB)/8, $muladd_uniform_s_s<>(SB)
+DATA ·handlersNEON+2192(SB)/8, $select_uniform_s_s<>(SB)
+DATA ·handlersNEON+2200(SB)/8, $binary_fadd_uniform_s<>(SB)
+DATA ·handlersNEON+2208(SB)/8, $binary_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2216(SB)/8, $reversed_fsub_uniform_s<>(SB)
+DATA ·handlersNEON+2224(SB)/8, $binary_fmul_uniform_s<>(SB)
+DATA ·handlersNEON+2232(SB)/8, $binary_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2240(SB)/8, $reversed_fdiv_uniform_s<>(SB)
+DATA ·handlersNEON+2248(SB)/8, $unary_fsqrt_uniform<>(SB)
+DATA ·handlersNEON+2256(SB)/8, $unary_fneg_uniform<>(SB)
+DATA ·handlersNEON+2264(SB)/8, $unary_fabs_uniform<>(SB)
+DATA ·handlersNEON+2272(SB)/8, $binary_fmin_uniform_s<>(SB)
+DATA ·handlersNEON+2280(SB)/8, $binary_fmax_uniform_s<>(SB)
+DATA ·handlersNEON+2288(SB)/8, $unary_floor_uniform<>(SB)
+DATA ·handlersNEON+2296(SB)/8, $unary_round_uniform<>(SB)
+DATA ·handlersNEON+2304(SB)/8, $binary_feq_uniform_s<>(SB)
+DATA ·handlersNEON+2312(SB)/8, $binary_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2320(SB)/8, $reversed_flt_uniform_s<>(SB)
+DATA ·handlersNEON+2328(SB)/8, $binary_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2336(SB)/8, $reversed_fle_uniform_s<>(SB)
+DATA ·handlersNEON+2344(SB)/8, $unary_isnan_uniform<>(SB)
+DATA ·handlersNEON+2352(SB)/8, $binary_add_uniform_s<>(SB)
+DATA ·handlersNEON+2360(SB)/8, $binary_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2368(SB)/8, $reversed_sub_uniform_s<>(SB)
+DATA ·handlersNEON+2376(SB)/8, $binary_mul_uniform_s<>(SB)
+DATA ·handlersNEON+2384(SB)/8, $binary_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2392(SB)/8, $reversed_mulhigh_uniform_s<>(SB)
+DATA ·handlersNEON+2400(SB)/8, $binary_and_uniform_s<>(SB)
+DATA ·handlersNEON+2408(SB)/8, $binary_or_uniform_s<>(SB)
+DATA ·handlersNEON+2416(SB)/8, $binary_xor_uniform_s<>(SB)
+DATA ·handlersNEON+2424(SB)/8, $binary_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2432(SB)/8, $reversed_shl_uniform_s<>(SB)
+DATA ·handlersNEON+2440(SB)/8, $binary_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2448(SB)/8, $reversed_ushr_uniform_s<>(SB)
+DATA ·handlersNEON+2456(SB)/8, $binary_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2464(SB)/8, $reversed_sshr_uniform_s<>(SB)
+DATA ·handlersNEON+2472(SB)/8, $binary_umin_uniform_s<>(SB)
+DATA ·handlersNEON+2480(SB)/8, $binary_umax_uniform_s<>(SB)
+DATA ·handlersNEON+2488(SB)/8, $binary_smin_uniform_s<>(SB)
+DATA ·handlersNEON+2496(SB)/8, $binary_smax_uniform_s<>(SB)
+DATA ·handlersNEON+2504(SB)/8, $binary_eq_uniform_s<>(SB)
+DATA ·handlersNEON+2512(SB)/8, $binary_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2520(SB)/8, $reversed_ult_uniform_s<>(SB)
+DATA ·handlersNEON+2528(SB)/8, $binary_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2536(SB)/8, $reversed_slt_uniform_s<>(SB)
+DATA ·handlersNEON+2544(SB)/8, $binary_both_uniform_s<>(SB)
+DATA ·handlersNEON+2552(SB)/8, $binary_either_uniform_s<>(SB)
+DATA ·handlersNEON+2560(SB)/8, $unary_not_uniform<>(SB)
+DATA ·handlersNEON+2568(SB)/8, $unary_ftos_uniform<>(SB)
+DATA ·handlersNEON+2576(SB)/8, $unary_stof_uniform<>(SB)
+DATA ·handlersNEON+2584(SB)/8, $unary_fromhalf_uniform<>(SB)
+DATA ·handlersNEON+2592(SB)/8, $unary_tohalf_uniform<>(SB)
+DATA ·handlersNEON+2600(SB)/8, $unary_widen_uniform<>(SB)
+DATA ·handlersNEON+2608(SB)/8, $unary_stod_uniform<>(SB)
+DATA ·handlersNEON+2616(SB)/8, $binary_join_uniform_s<>(SB)
+DATA ·handlersNEON+2624(SB)/8, $reversed_join_uniform_s<>(SB)
+DATA ·handlersNEON+2632(SB)/8, $square_uniform_double<>(SB)
+DATA ·handlersNEON+2640(SB)/8, $load_uniform_s_double<>(SB)
+DATA ·handlersNEON+2648(SB)/8, $squareadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2656(SB)/8, $muladd_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2664(SB)/8, $select_uniform_s_s_double<>(SB)
+DATA ·handlersNEON+2672(SB)/8, $binary_fadd_uniform_s_double<>(SB)
+DATA ·handlersNEON+2680(SB)/8, $binary_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2688(SB)/8, $reversed_fsub_uniform_s_double<>(SB)
+DATA ·handlersNEON+2696(SB)/8, $binary_fmul_uniform_s_double<>(SB)
+DATA ·handlersNEON+2704(SB)/8, $binary_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2712(SB)/8, $reversed_fdiv_uniform_s_double<>(SB)
+DATA ·handlersNEON+2720(SB)/8, $unary_fsqrt_uniform_double<>(SB)
+DATA ·handlersNEON+2728(SB)/8, $unary_fneg_uniform_double<>(SB)
+DATA ·handlersNEON+2736(SB)/8, $unary_fabs_uniform_double<>(SB)
+DATA ·handlersNEON+2744(SB)/8, $binary_fmin_uniform_s_double<>(SB)
+DATA ·handlersNEON+2752(SB)/8, $binary_fmax_uniform_s_double<>(SB)
+DATA ·handlersNEON+2760(SB)/8, $unary_floor_uniform_double<>(SB)
+DATA ·handlersNEON+2768(SB)/8, $unary_round_uniform_double<>(SB)
+DATA ·handlersNEON+2776(SB)/8, $binary_feq_uniform_s_double<>(SB)
+DATA ·handlersNEON+2784(SB)/8, $binary_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2792(SB)/8, $reversed_flt_uniform_s_double<>(SB)
+DATA ·handlersNEON+2800(SB)/8, $binary_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2808(SB)/8, $reversed_fle_uniform_s_double<>(SB)
+DATA ·handlersNEON+2816(SB)/8, $unary_isnan_uniform_double<>(SB)
+DATA ·handlersNEON+2824(SB)/8, $unary_ftos_uniform_double<>(SB)
+DATA ·handlersNEON+2832(SB)/8, $unary_narrow_uniform_double<>(SB)
+DATA ·handlersNEON+2840(SB)/8, $unary_low_uniform_double<>(SB)
+DATA ·handlersNEON+2848(SB)/8, $unary_high_uniform_double<>(SB)
+GLOBL ·handlersNEON(SB), RODATA|NOPTR, $2856

@@ -106,6 +106,8 @@ func (c *compiler) write(k int, v value) {
 		target = c.operand(c.field(k))
 	case out.Streamed:
 		store = handler.Stream
+	case out.IsCold:
+		store = handler.Put
 	}
 	switch out.Action {
 	case Store:

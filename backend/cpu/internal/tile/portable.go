@@ -86,7 +86,7 @@ func eachLane(h handler.Handler, acc, a, b *words) {
 	switch h.Kind {
 	case handler.Load, handler.Fetch:
 		*acc = *a
-	case handler.Store, handler.Stream:
+	case handler.Store, handler.Put, handler.Stream:
 		*a = *acc
 	case handler.Select:
 		choose(acc, acc, a, b)

@@ -53,6 +53,8 @@ type Output struct {
 	Other int
 	// Streamed says that the tiles of a Store or a Prefix will not be read soon.
 	Streamed bool
+	// IsCold says that they may lie in no cache. All later stores would wait for them, so they are asked for ahead.
+	IsCold bool
 }
 
 // Action is a kind of output.

@@ -86,6 +86,7 @@ func floatTrials(t ir.Type) []trial {
 			return b.Select(b.Op(ir.FLt, x, y), z, b.Op(ir.FAdd, x, y))
 		}},
 		{t, Output{Action: Compress}, first},
+		{t, Output{IsCold: true}, first},
 	}
 }
 

@@ -64,20 +64,32 @@ func (r *Routines) WeighAcross(sums []byte, w *Weighted, fetches bool) {
 	a, run := r.aim(w), r.ISA.weighAcross[w.ValueBytes/8]
 	vector, length := 4*r.ISA.VectorWords, w.Length*w.ValueBytes
 	_ = sums[(length+vector-1)/vector*vector-1]
-	a.Sums, a.Vectors, a.Ahead = &sums[0], length/vector, uintptr(unsafe.Pointer(a.From))
-	switch {
-	case fetches && w.LineStep == w.Length: // in the order of memory
-		const leastAhead = 4096
-		a.Ahead, a.AheadStep = a.Ahead+uintptr(max(w.Lines*length, leastAhead)), vector
+	const leastAhead = 4096
+	chain, isDense := w.Lines*a.LineStep, w.LineStep == w.Length
+	switch a.Ahead = uintptr(unsafe.Pointer(a.From)); {
+	case fetches && isDense:
+		a.Ahead += uintptr(max(chain, leastAhead))
 	case fetches:
-		chain := w.Lines * a.LineStep
-		a.Ahead, a.AheadStep, a.AheadVectorStep = a.Ahead+uintptr(chain), a.LineStep, vector-chain
+		a.Ahead += uintptr(chain)
 	}
-	run(a)
-	if length%vector > 0 {
-		a.Ahead += uintptr(a.Vectors * (a.Lines*a.AheadStep + a.AheadVectorStep))
-		a.From, a.Sums, a.Vectors = &w.Values[length-vector], &sums[a.Vectors*vector], 1
+	weigh := func(from, to, width, strips int) {
+		if strips == 0 {
+			return
+		}
+		a.From, a.Sums, a.Width, a.Strips = &w.Values[from], &sums[to], width, strips
+		switch {
+		case fetches && isDense: // in the order of memory
+			a.AheadStep = width * vector
+		case fetches:
+			a.AheadStep, a.AheadStripStep = a.LineStep, width*vector-chain
+		}
 		run(a)
+		a.Ahead += uintptr(strips * (a.Lines*a.AheadStep + a.AheadStripStep))
 	}
+	wide := handler.WeighedVectors * vector
+	inWide, inWhole := length/wide*wide, length/vector*vector
+	weigh(0, 0, handler.WeighedVectors, length/wide)
+	weigh(inWide, inWide, 1, (inWhole-inWide)/vector)
+	weigh(length-vector, inWhole, 1, min(length-inWhole, 1))
 	a.From, a.Weights = nil, nil
 }
