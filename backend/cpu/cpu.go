@@ -88,7 +88,7 @@ func (b *Backend) leaf(s fuse.Shape) int {
 	case s.Sink == fuse.Scan && s.Commutes:
 		return 1 << 10
 	case s.Sink == fuse.Tally && s.Across:
-		return max(1<<14, 1<<bits.Len(uint(8*s.Items)))
+		return stripLeaf(s)
 	case s.Sink == fuse.Tally:
 		return tableLeaf(product(s.Rows, s.Cols), s.Items)
 	case s.Sink == fuse.Fold && !s.Commutes && s.Rows < fewRows && s.Cols >= 1<<20: // skimming is slow to start
@@ -116,9 +116,17 @@ func (b *Backend) leaf(s fuse.Shape) int {
 // tableLeaf makes enough leaves for many threads, unless their tables would cost as much as their points.
 func tableLeaf(points, groups int) int {
 	const leaves, shortest, longest = 64, 1 << 14, 1 << 18
-	above := func(n int) int { return 1 << bits.Len(uint(n)) }
 	return max(min(max(above(points/leaves), above(16*groups), shortest), longest), above(8*groups))
 }
+
+// stripLeaf is tableLeaf for rows that are tallied side by side.
+func stripLeaf(s fuse.Shape) int {
+	const leaves, fewestPoints, longest = 32, 1 << 14, 1 << 14
+	return max(min(above(max(s.Cols/leaves, fewestPoints/s.Rows, 32*s.Items)), longest), above(8*s.Items))
+}
+
+// above returns the next power of two.
+func above(n int) int { return 1 << bits.Len(uint(n)) }
 
 // Name names the instruction set.
 func (b *Backend) Name() string { return "cpu (" + b.isa.Name + ")" }
