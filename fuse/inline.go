@@ -120,7 +120,8 @@ func (l *inliner) element(n *Node, at affine) []ir.Ref {
 	}
 	key := element{n, l.space.trim(at), l.inTerm}
 	refs := l.known[key]
-	if refs == nil {
+	// An earlier task may have loaded what this one writes, and then have had no use for it.
+	if _, isLoaded := l.why[n]; refs == nil || isLoaded && l.computes(n) {
 		refs = l.compute(n, key.at)
 		l.known[key] = refs
 	}
