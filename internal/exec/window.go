@@ -167,7 +167,11 @@ func (r *kernelRunner) bindWrites(b *box) (err error) {
 	if p.Kernel.IsCarried() {
 		carries, states := reach{unit: 4}, fuse.Sink{Kind: fuse.Fold, Words: ir.Words(p.Kernel.Sinks[0].Acc.State())}
 		r.measureItems(&carries, b, &p.Carries, &states)
-		w.Carries.View, err = r.view(r.stores[p.Carries.Buffer], &carries)
+		s := r.stores[p.Carries.Buffer]
+		w.Carries.View, err = r.view(s, &carries)
+		if w.Carries.Row = p.Carries.Row; s.buffer == nil {
+			w.Carries.Row = carries.packing().strides[rows]
+		}
 	}
 	return err
 }
