@@ -3,10 +3,10 @@ package conformance
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"math/bits"
 	"slices"
 
+	"github.com/millrace-go/millrace/conformance/internal/philox"
 	"github.com/millrace-go/millrace/flow"
 )
 
@@ -16,77 +16,38 @@ var randomNumberTests = []test{
 	{"RandomFuses", randomFuses},
 }
 
-const philoxFactor, philoxKeyStep, philoxRounds = 0xd256d193, 0x9e3779b9, 10
-
-// draw is the place of one random number.
-type draw struct {
-	index uint32
-	seed  uint64
-}
-
-// words is Philox2x32-10.
-func (d draw) words() (first, second uint32) {
-	first, second = d.index, uint32(d.seed>>32)
-	for round := range uint32(philoxRounds) {
-		high, low := bits.Mul32(first, philoxFactor)
-		first, second = high^second^(uint32(d.seed)+round*philoxKeyStep), low
-	}
-	return first, second
-}
-
-// drawOf runs Philox backwards with the key 0, to find where it gives two words.
-func drawOf(first, second uint32) draw {
-	inverse := uint32(new(big.Int).ModInverse(big.NewInt(philoxFactor), big.NewInt(1<<32)).Uint64())
-	for round := uint32(philoxRounds); round > 0; round-- {
-		before := second * inverse
-		high, _ := bits.Mul32(before, philoxFactor)
-		first, second = before, first^high^((round-1)*philoxKeyStep)
-	}
-	return draw{first, uint64(second) << 32}
-}
-
-func (d draw) uniform() float32 {
-	first, _ := d.words()
-	return float32(first>>8) / (1 << 24)
-}
-
-func (d draw) normal() float64 {
-	_, second := d.words()
-	return math.Sqrt2 * math.Erfinv(float64(second|1)/(1<<31)-1)
-}
+func drawAt(i int, seed uint64) philox.Draw { return philox.Draw{Index: uint32(i), Seed: seed} }
 
 type generator func(n int, seed uint64) flow.Flow[float32]
 
-func (s *suite) drawn(from generator, d draw) flow.Flow[float32] {
+func (s *suite) drawn(from generator, d philox.Draw) flow.Flow[float32] {
 	if bits.UintSize < 64 {
 		s.Skip("an int cannot count the elements")
 	}
-	return from(int(d.index)+1, d.seed).On(s.backend).Skip(int(d.index))
+	return from(int(d.Index)+1, d.Seed).On(s.backend).Skip(int(d.Index))
 }
-
-const normalTolerance = 3e-6
 
 // randomKnownAnswers has those in the file kat_vectors of Random123.
 func randomKnownAnswers(s *suite) {
-	for d, want := range map[draw][2]uint32{
-		{0, 0}:                           {0xff1dae59, 0x6cd10df2},
-		{0xffffffff, 0xffffffffffffffff}: {0x2c3f628b, 0xab4fd7ad},
-		{0x243f6a88, 0x85a308d313198a2e}: {0xdd7ce038, 0xf62a4c12},
+	for d, want := range map[philox.Draw][2]uint32{
+		{}: {0xff1dae59, 0x6cd10df2},
+		{Index: 0xffffffff, Seed: 0xffffffffffffffff}: {0x2c3f628b, 0xab4fd7ad},
+		{Index: 0x243f6a88, Seed: 0x85a308d313198a2e}: {0xdd7ce038, 0xf62a4c12},
 	} {
-		first, second := d.words()
+		first, second := d.Words()
 		s.equal("the words of plain Go", [2]uint32{first, second}, want)
 		gives(s, s.drawn(flow.Uniform, d), float32(want[0]>>8)/(1<<24))
-		s.nearAll(s.drawn(flow.Normal, d), []float64{d.normal()}, normalTolerance, 0)
+		s.nearAll(s.drawn(flow.Normal, d), []float64{d.Normal()}, philox.NormalTolerance, 0)
 	}
 }
 
 func randomNumbers(s *suite) {
 	for _, n := range []int{0, 1, 65, 4097, 140001} {
 		seed := s.random.Uint64()
-		uniform := generate(n, func(i int) float32 { return draw{uint32(i), seed}.uniform() })
-		normal := generate(n, func(i int) float64 { return draw{uint32(i), seed}.normal() })
+		uniform := generate(n, func(i int) float32 { return drawAt(i, seed).Uniform() })
+		normal := generate(n, func(i int) float64 { return drawAt(i, seed).Normal() })
 		gives(s, flow.Uniform(n, seed).On(s.backend), uniform...)
-		s.nearAll(flow.Normal(n, seed).On(s.backend), normal, normalTolerance, 0)
+		s.nearAll(flow.Normal(n, seed).On(s.backend), normal, philox.NormalTolerance, 0)
 		if n > 1<<16 {
 			same(s, "chunks", inChunks(s, flow.Uniform(n, seed).On(s.backend)), uniform)
 			gives(s, s.stream(uniform, 999).Map("x - y", flow.Vars{"y": flow.Uniform(n, seed)}), make([]float32, n)...)
@@ -103,15 +64,15 @@ func randomNumbers(s *suite) {
 
 // randomTails visits words that no sample would hold: both ends, the middle, and each size of gap from those.
 func randomTails(s *suite) {
-	gives(s, s.drawn(flow.Uniform, drawOf(0, 0)), 0)
-	gives(s, s.drawn(flow.Uniform, drawOf(math.MaxUint32, 0)), 1-0x1p-24)
+	gives(s, s.drawn(flow.Uniform, philox.DrawOf(0, 0)), 0)
+	gives(s, s.drawn(flow.Uniform, philox.DrawOf(math.MaxUint32, 0)), 1-0x1p-24)
 	for shift := range 32 {
 		gap := uint32(1)<<shift - 1
 		for _, word := range []uint32{gap, ^gap, 1<<31 + gap/3} {
-			d := drawOf(0, word)
-			_, second := d.words()
+			d := philox.DrawOf(0, word)
+			_, second := d.Words()
 			s.equal("the word that was aimed at", second, word)
-			s.nearAll(s.drawn(flow.Normal, d), []float64{d.normal()}, normalTolerance, 0)
+			s.nearAll(s.drawn(flow.Normal, d), []float64{d.Normal()}, philox.NormalTolerance, 0)
 		}
 	}
 }
@@ -141,7 +102,7 @@ func randomIsIndependent(s *suite) {
 		shares[i] = float32(math.Erfc(-float64(x)/math.Sqrt2) / 2)
 	}
 	others := map[string][]float32{"the next element": base[1:], "Normal": shares}
-	for _, seed := range []uint64{1, 2, 1 << 31, 1 << 32, 1<<32 + 1, 1 << 63, philoxKeyStep} {
+	for _, seed := range []uint64{1, 2, 1 << 31, 1 << 32, 1<<32 + 1, 1 << 63, philox.KeyStep} {
 		others[fmt.Sprint("the seed ", seed)] = uniform(seed)
 	}
 	for name, other := range others {
@@ -168,7 +129,7 @@ func randomFuses(s *suite) {
 		got := s.floats(xs...).Map("x * u + z", noise).Sum()
 		s.hasKernels(1, got.To(new(float32)))
 		want, magnitude := sum(generate(n, func(i int) float64 {
-			return float64(xs[i])*float64(draw{uint32(i), seed}.uniform()) + draw{uint32(i), seed + 1}.normal()
+			return float64(xs[i])*float64(drawAt(i, seed).Uniform()) + drawAt(i, seed+1).Normal()
 		}))
 		s.near("the sum", get(s, got), want, 1e-6*magnitude)
 	})

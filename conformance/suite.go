@@ -26,7 +26,8 @@ func Run(t *testing.T, b backend.Backend) {
 		messageTests, statisticTests, extremeTests, meetingTests, number64Tests, learning64Tests,
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
 		productTests, searchTests, stageTests, shortRowTests, stencilTests, rollingTests, layoutTests, keyedTests,
-		rowWidthTests, orderTests, randomNumberTests,
+		rowWidthTests, orderTests, randomNumberTests, groupKeyTests, groupValueTests, groupStreamTests,
+		placeTests, rowScanTests,
 	}
 	runGroups(t, b, groups...)
 }

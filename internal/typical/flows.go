@@ -72,6 +72,10 @@ var Flows = []Flow{
 		return arrays(largest).and(runOf[[]uint32](where))
 	}},
 	{"scan", func(in Inputs) Run { return arrays(in.doubled().Scan("a + b")) }},
+	{"scatter", func(in Inputs) Run { return arrays(in.x.Scatter(in.keys, in.doubled())) }},
+	{"noise", func(in Inputs) Run {
+		return values(in.x.Map("x + z", flow.Vars{"z": flow.Normal(in.x.Len(), uint64(in.offset))}).Max())
+	}},
 	{"sort", func(in Inputs) Run { return values(in.doubled().Sort().Take(5).Sum()) }},
 
 	{"bytes", func(in Inputs) Run { return runOf[[]uint8](in.bytes().Map("255 - x")) }},

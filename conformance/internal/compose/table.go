@@ -19,6 +19,7 @@ var table = sync.OnceValue(func() []*operation {
 		onElements[bool](), onElements[[3]float32](), onElements[[3]uint8](), onElements[trade](), onElements[sample](),
 
 		typed[float32](convert[float32](), zipArray[float32]()), typed[uint8](zipArray[uint8]()),
+		typed[float32](randomNumbers()...),
 		typed[int32](convert[int32]()), typed[uint32](convert[uint32]()),
 		typed[float32](dispatch[float32]()), typed[int32](dispatch[int32]()), typed[uint32](dispatch[uint32]()),
 		typed[int16](zipStruct[trade, int16, int64, flags]()),
@@ -37,7 +38,7 @@ func onElements[T any]() []*operation {
 	return slices.Concat(
 		typed[T](slices.Concat(
 			sources[T](), maps[T](), scans[T](), filters[T](), views[T](), orderings[T](), reductions[T](),
-			groupings[T](), rowMaps[T](), rowViews[T](), rowReductions[T](), loops[T](),
+			groupings[T](), keyed[T](), rowMaps[T](), rowViews[T](), rowReductions[T](), loops[T](),
 		)...),
 		// Each type is tied to a few others, and through those to all.
 		casts[float32, T](), casts[int32, T](), casts[uint64, T](), casts[T, uint32](), casts[T, float64](),

@@ -118,6 +118,17 @@ func rowMaps[T any]() []operation {
 				},
 			}
 		}},
+		{name: "Rows.Scan", often: 3, draw: func(d *dice) call {
+			op, k := d.combiner(), d.number()
+			return call{
+				"$x.Scan(" + arguments(op.text, k) + ")",
+				func(x flow.Rows[T]) flow.Rows[T] { return x.Scan(op.text, flow.Vars{"k": k}) },
+				func(o *twin) array {
+					scan := func(row []int64) []int64 { return each(o.scanned(row, op, int64(k)), o.wrap) }
+					return o.eachRow(o.x, o.x.cols, scan)
+				},
+			}
+		}},
 		softmax("Softmax", flow.Rows[T].Softmax, math.Exp),
 		softmax("LogSoftmax", flow.Rows[T].LogSoftmax, func(logarithm float64) float64 { return logarithm }),
 	}
