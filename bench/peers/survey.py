@@ -3,6 +3,7 @@
 import importlib.util
 import inspect
 import json
+import os
 import random
 import time
 from collections.abc import Callable
@@ -58,8 +59,8 @@ def arrays_for(request: Request, xp: Any, device: str) -> list[Any]:
 
 
 def other_arguments(form: Form, request: Request, xp: Any, device: str) -> list[Any]:
-    """A form takes its inputs, and then by name any of xp, the device and the sizes."""
-    known = request["shape"] | {"xp": xp, "device": device}
+    """A form takes its inputs, and then by name any of xp, the device, the threads and the sizes."""
+    known = request["shape"] | {"xp": xp, "device": device, "threads": request["threads"]}
     return [known[name] for name in list(inspect.signature(form).parameters)[len(request["inputs"] or []) :]]
 
 
@@ -73,6 +74,7 @@ def thread_pools(_: str) -> Any:
 
 def set_up(library: str, threads: int) -> tuple[Any, str]:
     """Returns the module of the arrays, and the library's name and version."""
+    os.environ["POLARS_MAX_THREADS"] = str(threads)  # it is read once, so the harness starts a process for each number
     module = importlib.import_module(library)
     thread_pools(library).limit(limits=threads)
     if library == "torch":

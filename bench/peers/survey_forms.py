@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+import survey_groups
 from cases import BANDWIDTH
 
 Table = dict[str, Any]
@@ -179,6 +180,14 @@ def tree_losses(x: Any, y: Any, genes: Any, trees: int, leaves: int, xp: Any) ->
     return xp.log(xp.clip(losses, 0, 1e30))
 
 
+def in_circle(x: Any, y: Any) -> Any:
+    return x * x + y * y < 1
+
+
+def power(x: Any) -> Any:
+    return x @ x / len(x)
+
+
 def chain_tree(x: Any, xp: Any) -> Any:
     return eml(x[:, 0], eml(1.5, eml(x[:, 1], eml(x[:, 2], 1.0, xp), xp), xp), xp)
 
@@ -231,6 +240,7 @@ EITHER: Table = {
     "bounds": lambda x, y, z, xp: xp.stack([x.max(), y.max(), z.max()]),
     "standardise": lambda x, xp: (x - x.mean()) / xp.std(x, correction=1),
     "running-sum": lambda x: x.cumsum(0, dtype=x.dtype),
+    "row-running-sum": lambda m: m.cumsum(1),
     "smoothing": smoothed,
     "row-sum": lambda m: m.sum(1),
     "row-max": lambda m, xp: xp.amax(m, 1),
@@ -330,6 +340,12 @@ def last_by(x: Any, keys: Any, groups: int) -> Any:
     return table
 
 
+def scattered(x: Any, index: Any, values: Any) -> Any:
+    result = x.copy()
+    result[index] = values
+    return result
+
+
 def row_counts(m: Any, bins: int) -> Any:
     cells = m.astype(np.intp) + np.arange(len(m))[:, None] * bins
     return np.bincount(cells.reshape(-1), minlength=len(m) * bins).reshape(-1, bins)
@@ -377,6 +393,10 @@ NEAREST = ("nearest", "nearest-few-queries", "nearest-many")
 NUMPY: Table = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "ramp": lambda n: np.arange(n, dtype=np.float32) * 0.5,
+    "monte-carlo": lambda n: np.count_nonzero(in_circle(*np.random.default_rng(1).random((2, n), np.float32))) / n,
+    "noise-power": lambda n: power(np.random.default_rng(1).standard_normal(n, np.float32)),
+    "scatter": scattered,
+    "row-running-max": lambda m: np.maximum.accumulate(m, 1),
     "reverse": lambda x: x[::-1].copy(),
     "search-sorted": lambda x, table: np.searchsorted(np.sort(table), x),
     "host-rows": softmax,
@@ -426,7 +446,7 @@ NUMPY: Table = {
     "log-density": lambda q, p: log_sum_exp(gaps(q, p) * (-0.5 / BANDWIDTH**2)) - math.log(density_scale(p)),
     "entropy": row_entropies,
     "value-counts": lambda m, alphabet: row_counts(m, alphabet)[:, 0],
-} | {name: lambda q, p, k: smallest(gaps(q, p), k) for name in NEAREST}
+} | {name: lambda q, p, k: smallest(gaps(q, p), k) for name in NEAREST} | survey_groups.NUMPY
 
 
 @cache
@@ -493,4 +513,6 @@ OTHERS: dict[str, Callable[[], Table]] = {
     "sklearn": with_sklearn,
     "pandas": with_pandas,
     "bottleneck": with_bottleneck,
+    "polars": survey_groups.with_polars,
+    "duckdb": survey_groups.with_duckdb,
 }

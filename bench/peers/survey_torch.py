@@ -1,6 +1,7 @@
 """The forms of the survey that are PyTorch's alone. See survey_forms.py."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -8,7 +9,8 @@ from torch.nn import functional
 
 from cases import BANDWIDTH
 from on_gpu import partial_gaps
-from survey_forms import NEAREST, Table, crop, density_scale, gaps, rolled
+from survey_forms import NEAREST, Table, crop, density_scale, gaps, in_circle, power, rolled
+from survey_groups import forms_by, side_by_side
 
 torch.backends.cudnn.allow_tf32 = False  # as it is for products
 
@@ -24,6 +26,33 @@ def sums_by(x: Any, keys: Any, groups: int) -> Any:
 def last_by(x: Any, keys: Any, groups: int) -> Any:
     last = at_keys("amax", torch.arange(len(x), device=x.device), keys, groups, -1)
     return torch.where(last >= 0, x[last], 0)
+
+
+def scattered(x: Any, index: Any, values: Any) -> Any:
+    """PyTorch's own scatter lets any writer win."""
+    last = at_keys("amax", torch.arange(len(index), device=x.device), index, len(x), -1)
+    return torch.where(last >= 0, values[last], x)
+
+
+def by_unique(names: list[str], x: Any, keys: Any) -> Any:
+    _, labels, counts = keys.unique(return_inverse=True, return_counts=True)
+    groups = len(counts)
+    ways: dict[str, Callable[[], Any]] = {
+        "sum": lambda: sums_by(x, labels, groups),
+        "mean": lambda: sums_by(x, labels, groups) / counts,
+        "min": lambda: at_keys("amin", x, labels, groups, math.inf),
+        "max": lambda: at_keys("amax", x, labels, groups, -math.inf),
+        "first": lambda: x[at_keys("amin", torch.arange(len(x), device=x.device), labels, groups, len(x))],
+        "last": lambda: last_by(x, labels, groups),
+        "largest-size": lambda: at_keys("amax", abs(x), labels, groups, 0),
+    }
+    return side_by_side([ways[name]() for name in names], torch)
+
+
+def dense_sums(x: Any, keys: Any) -> Any:
+    """For a user who knows that the keys are small."""
+    counts = keys.bincount()
+    return sums_by(x, keys, len(counts))[counts > 0]
 
 
 def row_counts(m: Any, bins: int) -> Any:
@@ -106,6 +135,9 @@ FUSIBLE: Table = {
     "to-single": lambda x: x.float(),
     "to-double": lambda x: x.double(),
     "ramp": lambda n, device: torch.arange(n, device=device) * 0.5,
+    "monte-carlo": lambda n, device: in_circle(*torch.rand(2, n, device=device)).sum() / n,
+    "noise-power": lambda n, device: power(torch.randn(n, device=device)),
+    "scatter": scattered,
     "reverse": lambda x: x.flip(0),
     "host-rows": lambda m: m.softmax(1),
     "find": first_place,
@@ -142,7 +174,11 @@ COMPILED: Table = {
 }
 
 # These are calls of library kernels, or would take minutes to compile.
-EAGER: Table = {
+EAGER: Table = forms_by(by_unique) | {
+    "dense-group-sum": [lambda x, keys: by_unique(["sum"], x, keys), dense_sums],
+    "group-count": lambda x, keys: keys.unique(return_counts=True)[1],
+    "distinct": lambda x: x.unique(),
+    "row-running-max": lambda m: m.cummax(1).values,
     "axpy": lambda x, y: torch.add(y, x, alpha=3),
     "search-sorted": lambda x, table: torch.searchsorted(table.sort().values, x, out_int32=True),
     "summary": lambda x: torch.stack([*torch.aminmax(x), *reversed(torch.std_mean(x))]),

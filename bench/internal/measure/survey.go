@@ -15,7 +15,7 @@ import (
 
 // SurveyCPUPeers and SurveyGPUPeers are the peers of a survey, unless others are asked for.
 var (
-	SurveyCPUPeers = []string{"torch-cpu", "numpy", "scipy", "sklearn", "pandas", "bottleneck"}
+	SurveyCPUPeers = []string{"torch-cpu", "numpy", "scipy", "sklearn", "pandas", "bottleneck", "polars", "duckdb"}
 	SurveyGPUPeers = []string{"torch", "torch-compile"}
 )
 

@@ -70,8 +70,8 @@ type family struct {
 func families() []family {
 	return []family{
 		{"maps", surveyMaps}, {"host", surveyHost}, {"reductions", surveyReductions}, {"scans", surveyScans},
-		{"order", surveyOrder}, {"keys", surveyKeys}, {"rows", surveyRows}, {"windows", surveyWindows},
-		{"products", surveyProducts}, {"learning", surveyLearning}, {"trees", surveyTrees},
+		{"order", surveyOrder}, {"keys", surveyKeys}, {"groups", surveyGroups}, {"rows", surveyRows},
+		{"windows", surveyWindows}, {"products", surveyProducts}, {"learning", surveyLearning}, {"trees", surveyTrees},
 	}
 }
 

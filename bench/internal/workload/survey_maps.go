@@ -42,15 +42,6 @@ var surveyLib = flow.MustDefine(`
 		var root = 1.0;
 		for (var turn = 0; turn < 8; turn++) { root = (2.0 * root + x / (root * root)) / 3.0; }
 		return root;
-	}
-	fn rank(sorted: ptr<storage, array<f32>>, x: f32) -> u32 {
-		var low = 0u;
-		var high = arrayLength(sorted);
-		while low < high {
-			let middle = (low + high) / 2u;
-			if sorted[middle] < x { low = middle + 1u; } else { high = middle; }
-		}
-		return low;
 	}`)
 
 const threePointMean = `
@@ -116,8 +107,13 @@ var surveyMaps = []sketch{
 	{"newton", steps{costly(4), ranged[float32](0.5, 8).flat}, func(r *Run) error {
 		return leave(r, r.in(0).Map("cube_root(x)", surveyLib))
 	}},
-	{"search-sorted", steps{costly(16), unit.flat, size("table", 8, 1<<20), unit.by("table", "")}, func(r *Run) error {
-		return leave(r, flow.MapTo[uint32](r.in(0), "rank(&table, x)", surveyLib, vars{"table": r.in(1).Sort()}))
+	// Each side has a generator of its own, so these answers agree only as two samples do.
+	{"monte-carlo", steps{costly(2), loosely(0.1)}, func(r *Run) error {
+		x, y := flow.Uniform(r.size("n"), 1).On(r.backend), flow.Uniform(r.size("n"), 2)
+		return get(r, x.Map("f32(x * x + y * y < 1.0)", vars{"y": y}).Mean())
+	}},
+	{"noise-power", steps{loosely(0.1)}, func(r *Run) error {
+		return get(r, flow.Normal(r.size("n"), 1).On(r.backend).Map("x * x").Mean())
 	}},
 	{"iterate", steps{costly(16), size("turns", 4, 32), unit.flat}, func(r *Run) error {
 		return leave(r, flow.Iterate(r.in(0), r.size("turns"), func(x flow.Flow[float32]) flow.Flow[float32] {

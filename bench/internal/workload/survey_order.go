@@ -2,6 +2,8 @@ package workload
 
 import "github.com/millrace-go/millrace/flow"
 
+var anyLong = ranged[int64](-1<<63, 1<<63)
+
 func sorted[T number](in Input) sketch {
 	return sketch{"sort", steps{costly(8), in.flat}, func(r *Run) error { return leave(r, flowOf[T](r, 0).Sort()) }}
 }
@@ -33,9 +35,25 @@ func rowsSorted(form string, low, high int) sketch {
 	}}
 }
 
+func searched[T number](in Input) sketch {
+	shape := steps{costly(16), in.flat, size("table", 8, 1<<20), in.by("table", "")}
+	return sketch{"search-sorted", shape, func(r *Run) error {
+		return leave(r, flowOf[T](r, 1).Sort().SearchSorted(flowOf[T](r, 0)))
+	}}
+}
+
+func scattered[T number]() sketch {
+	in := usual[T]()
+	shape := steps{costly(2), in.flat, size("writes", 1<<8, 1<<26), below("writes", "n"), in.by("writes", "")}
+	return sketch{"scatter", shape, func(r *Run) error {
+		return leave(r, flowOf[T](r, 0).Scatter(r.keys(1), flowOf[T](r, 2)))
+	}}
+}
+
 var surveyOrder = []sketch{
+	searched[float32](unit), searched[int64](anyLong), scattered[float32](), scattered[int64](),
 	sorted[float32](signed), sorted[float64](ranged[float64](-1, 1)),
-	sorted[int32](ranged[int32](-1<<31, 1<<31)), sorted[int64](ranged[int64](-1<<63, 1<<63)),
+	sorted[int32](ranged[int32](-1<<31, 1<<31)), sorted[int64](anyLong),
 	argSorted[float32](signed), argSorted[int64](ranged[int64](0, 1000)),
 	best("largest", singles.Largest), best("smallest", doubles.Smallest),
 	bestOfRows("row-largest", Span{1, 64}, matrix.Largest), bestOfRows("row-smallest", Span{64, 2048}, matrix.Smallest),

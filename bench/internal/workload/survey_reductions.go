@@ -67,11 +67,17 @@ func scanned[T number](form, op string) sketch {
 	}}
 }
 
+func scannedRows[T number](form, op string) sketch {
+	return reshaped(form, usual[T](), func(m flow.Rows[T]) flow.Rows[T] { return m.Scan(op) })
+}
+
 var surveyScans = []sketch{
 	scanned[float32]("running-sum", "a + b"), scanned[float64]("running-sum", "a + b"),
 	scanned[int32]("running-sum", "a + b"), scanned[int64]("running-sum", "a + b"),
 	scanned[float32]("running-max", "max(a, b)"), scanned[int64]("running-max", "max(a, b)"),
 	scanned[float32]("own-scan", largerSize),
+	scannedRows[float32]("row-running-sum", "a + b"), scannedRows[float64]("row-running-sum", "a + b"),
+	scannedRows[float32]("row-running-max", "max(a, b)"),
 	{"drawdown", steps{costly(2), unit.flat}, func(r *Run) error {
 		return get(r, r.in(0).Scan("max(a, b)").Map("x - y", vars{"y": r.in(0)}).Max())
 	}},

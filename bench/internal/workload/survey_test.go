@@ -115,7 +115,7 @@ func checkSurvey(t *testing.T) (imported []*types.Package, used map[*types.Func]
 
 func TestEveryCaseHasAFormInPython(t *testing.T) {
 	var text string
-	for _, name := range []string{"survey_forms.py", "survey_torch.py"} {
+	for _, name := range []string{"survey_forms.py", "survey_groups.py", "survey_torch.py"} {
 		source, err := fs.ReadFile(peers.Files, name)
 		if err != nil {
 			t.Fatal(err)
