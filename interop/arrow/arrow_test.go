@@ -3,6 +3,7 @@ package arrow_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -98,7 +99,7 @@ func TestScaledAmounts(t *testing.T) {
 		return &arrow.Decimal128Type{Precision: precision, Scale: scale}
 	}
 	for _, dataType := range []arrow.DataType{
-		decimal(15, 2), decimal(38, 10), &arrow.Decimal64Type{Precision: 15, Scale: 2},
+		decimal(15, 2), decimal(38, 10), decimal(38, 18), decimal(38, 30), &arrow.Decimal64Type{Precision: 15, Scale: 2},
 		&arrow.Decimal32Type{Precision: 9, Scale: 3}, primitive.Float64,
 	} {
 		gives(t, cents(dataType, `"1.5", null, "-0.07", "104949.57"`), 150, -7, 10494957)
@@ -109,7 +110,10 @@ func TestScaledAmounts(t *testing.T) {
 
 	says(t, cents(decimal(15, 3), `"1.255"`), "1.255, which is not exact")
 	says(t, cents(decimal(38, 2), `"92233720368547758.08"`), "more digits than an int64")
-	says(t, cents(decimal(38, 30), "0"), "too far")
+	says(t, cents(decimal(38, 30), `"-1.000000000000000000000000000001"`), "not exact")
+	says(t, cents(decimal(38, 30), `"1.001"`), "not exact")
+	says(t, cents(decimal(38, 18), `"92233720368547758.08"`), "more digits than an int64")
+	gives(t, cents(decimal(38, 18), `"-92233720368547758.08", "0"`), math.MinInt64, 0)
 	says(t, cents(primitive.Int64, `"92233720368547759"`), "not exact")
 	for _, text := range []string{"0.125", "1e17", `"NaN"`, `"-Inf"`} {
 		says(t, cents(primitive.Float64, text), "not exact")
@@ -118,7 +122,12 @@ func TestScaledAmounts(t *testing.T) {
 
 	tenths, whole := parsed(t, decimal(15, 1), `["1.5"]`), parsed(t, primitive.Int64, "[15]")
 	gives(t, flowarrow.FromArray[int64](tenths, flowarrow.Scaled(2)), 150)
-	gives(t, flowarrow.FromArray[int64](whole, flowarrow.Scaled(2)), 15) // which is neither named nor a decimal
+	gives(t, flowarrow.FromArray[int64](whole, flowarrow.Scaled(2)), 1500)
+	type pair struct{ A, B int64 }
+	fields := []arrow.Field{{Name: "a", Type: primitive.Int64}, {Name: "b", Type: primitive.Int64}}
+	wholes := array.NewRecordBatch(arrow.NewSchema(fields, nil), []arrow.Array{whole, whole}, 1)
+	gives(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2, "b")), pair{15, 1500})
+	says(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2)), "needs the names")
 	says(t, flowarrow.FromArray[int32](tenths, flowarrow.Scaled(2)), "read as int64")
 	says(t, flowarrow.FromArray[int64](tenths, flowarrow.Scaled(19)), "not 19")
 }

@@ -23,7 +23,8 @@ type column struct {
 	codes      []uint32
 }
 
-func newColumn(f field, schema *arrow.Schema, options []Option) (*column, error) {
+// newColumn is told whether the field is all that is read, so that an option which names no column means this one.
+func newColumn(f field, isAlone bool, schema *arrow.Schema, options []Option) (*column, error) {
 	number, err := f.columnIn(schema)
 	if err != nil {
 		return nil, err
@@ -35,7 +36,7 @@ func newColumn(f field, schema *arrow.Schema, options []Option) (*column, error)
 		switch {
 		case o.kind == labelling && (isNamed || isCovered && holdsStrings(c.Type)):
 			c.labels = o.labels
-		case o.kind == scaling && (isNamed || isCovered && arrow.IsDecimal(c.Type.ID())):
+		case o.kind == scaling && (isNamed || isCovered && (isAlone || arrow.IsDecimal(c.Type.ID()))):
 			c.scale = o
 		case (o.kind == dropping || o.kind == filling) && (isNamed || isCovered && !f.isNullable()):
 			c.nulls = o
@@ -135,7 +136,7 @@ func (c *column) memoryOf(a arrow.Array) ([]byte, error) {
 	case *array.Boolean:
 		return recast[byte](unpacked(data.Buffers()[1].Bytes(), data.Offset(), a.Len())), nil
 	case *array.Decimal128:
-		low, err := narrowed(a)
+		low, err := narrowed(a, scaleOf(a))
 		return recast[byte](low), err
 	case *array.Dictionary:
 		if err := c.meet(a.Dictionary()); err != nil {

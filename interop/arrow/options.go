@@ -32,6 +32,7 @@ func DropNulls(columns ...string) Option {
 }
 
 // FillNulls puts a number or a bool in place of each null in the columns, or in all if none is named.
+// The value is one of the field, so under [Scaled] with 2 places 150 stands for 1.5.
 // It is an error if a column has a null and an integer type that cannot hold the value.
 func FillNulls(value any, columns ...string) Option {
 	return Option{kind: filling, columns: slices.Clone(columns), fill: value}
@@ -44,13 +45,14 @@ func Labelled(labels *Labels, columns ...string) Option {
 }
 
 // Scaled reads amounts as int64 with so many decimal places, from 0 to 18: with 2, 1.5 becomes 150. It covers the
-// named columns, or all decimal ones. They can hold decimals of any scale, int32, int64 or float64. A value that
-// would be rounded, or does not fit, is an error.
+// named columns; or the only one that is read; or else all decimal ones, of which there must be some. They can hold
+// decimals of any scale, int32, int64 or float64. A value that would be rounded, or does not fit, is an error.
 func Scaled(places int, columns ...string) Option {
 	return Option{kind: scaling, columns: slices.Clone(columns), places: places}
 }
 
-// Nullable is an element, or a field of one, that says whether it is null. The Value of a null is 0 or false.
+// Nullable is an element, or a field of one, that says whether it is null. The Value of a null is 0 or false,
+// unless a [FillNulls] names its column.
 type Nullable[T any] struct {
 	Value T
 	Valid bool

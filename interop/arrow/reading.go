@@ -35,13 +35,16 @@ func newReading[T any](schema *arrow.Schema, options []Option) (*reading[T], err
 	}
 	r := new(reading[T])
 	for _, f := range fields {
-		c, err := newColumn(f, schema, options)
+		c, err := newColumn(f, len(fields) == 1, schema, options)
 		if err != nil {
 			return nil, err
 		}
 		r.columns = append(r.columns, c)
 	}
 	for _, o := range options {
+		if o.kind == scaling && !slices.ContainsFunc(r.columns, (*column).isScaled) {
+			return nil, errors.New("arrow: no column that is read holds decimals, so Scaled needs the names of its columns")
+		}
 		for _, name := range o.columns {
 			if !slices.ContainsFunc(r.columns, func(c *column) bool { return c.Name == name }) {
 				return nil, fmt.Errorf("arrow: an option names the column %q, which is not read", name)

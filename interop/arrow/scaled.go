@@ -3,9 +3,11 @@ package arrow
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
 // canBeScaled is for the types in which people keep amounts.
@@ -21,27 +23,38 @@ func canBeScaled(t arrow.DataType) bool {
 func scaled(a arrow.Array, places int) ([]int64, error) {
 	switch a := a.(type) {
 	case *array.Int32:
-		return shifted(a, a.Values(), places)
+		return shifted(a, a.Values(), 0, places)
 	case *array.Int64:
-		return shifted(a, a.Values(), places)
+		return shifted(a, a.Values(), 0, places)
 	case *array.Decimal32:
-		return shifted(a, a.Values(), places)
+		return shifted(a, a.Values(), scaleOf(a), places)
 	case *array.Decimal64:
-		return shifted(a, a.Values(), places)
+		return shifted(a, a.Values(), scaleOf(a), places)
 	case *array.Decimal128:
-		low, err := narrowed(a)
+		kept := min(scaleOf(a), places)
+		digits, err := narrowed(a, kept)
 		if err != nil {
 			return nil, err
 		}
-		return shifted(a, low, places)
+		return shifted(a, digits, kept, places)
 	}
 	return rounded(a.(*array.Float64), places)
 }
 
-// narrowed returns the digits of each decimal.
-func narrowed(a *array.Decimal128) ([]int64, error) {
-	low := make([]int64, a.Len())
+func scaleOf(decimals arrow.Array) int {
+	return int(decimals.DataType().(arrow.DecimalType).GetScale())
+}
+
+// narrowed returns the digits of each decimal up to so many places, which are no more than it has.
+func narrowed(a *array.Decimal128, places int) ([]int64, error) {
+	low, zeros := make([]int64, a.Len()), scaleOf(a)-places
 	for row, value := range a.Values() {
+		if zeros > 0 && a.IsValid(row) {
+			var isExact bool
+			if value, isExact = withoutZeros(value, zeros); !isExact {
+				return nil, inexact(a, row, places)
+			}
+		}
 		if low[row] = int64(value.LowBits()); value.HighBits() != low[row]>>63 && a.IsValid(row) {
 			return nil, fmt.Errorf("has the value %s, with more digits than an int64 holds", a.ValueStr(row))
 		}
@@ -49,12 +62,26 @@ func narrowed(a *array.Decimal128) ([]int64, error) {
 	return low, nil
 }
 
-// shifted moves the point in the digits of an array's values.
-func shifted[T ~int32 | ~int64](a arrow.Array, digits []T, places int) ([]int64, error) {
-	shift := places
-	if decimal, ok := a.DataType().(arrow.DecimalType); ok {
-		shift -= int(decimal.GetScale())
+// withoutZeros divides by 10^zeros. Arrow's own division goes through math/big, and allocates for each value.
+func withoutZeros(x decimal128.Num, zeros int) (quotient decimal128.Num, isExact bool) {
+	high, low := uint64(x.Abs().HighBits()), x.Abs().LowBits()
+	for ; zeros > 0; zeros -= mostDigits {
+		unit := uint64(math.Pow10(min(zeros, mostDigits)))
+		var remainder uint64
+		if low, remainder = bits.Div64(high%unit, low, unit); remainder != 0 {
+			return x, false
+		}
+		high /= unit
 	}
+	if quotient = decimal128.New(int64(high), low); x.Sign() < 0 {
+		quotient = quotient.Negate()
+	}
+	return quotient, true
+}
+
+// shifted moves the point in the digits of an array's values, which have scale places.
+func shifted[T ~int32 | ~int64](a arrow.Array, digits []T, scale, places int) ([]int64, error) {
+	shift := places - scale
 	if same, ok := any(digits).([]int64); ok && shift == 0 {
 		return same, nil
 	}

@@ -46,18 +46,20 @@ var badFiles = map[string]string{
 	"\x93NUMPY\x02\x00\xff\xff\xff\xff":   "claims 4294967295 bytes",
 	file(header("'<f4'", "(3,)"), 0)[:30]: "cut short in its header",
 
-	file(header("'<f4'", "(3,)"), 11):                              "takes 12 bytes, and it has 11",
-	file(header("'<f4'", "(3,)"), 16):                              "does not match its size",
-	file(header("'<f4'", "(1000000, 1000000)"), 8):                 "cut short",
-	file(header("'<f4'", "(2000000000, 2000000000, 4, 0)"), 0):     "no file can hold",
-	file(header("'<f4'", "(-1,)"), 8):                              "no file can hold",
-	file(header("'<f4'", "(x,)"), 8):                               "malformed",
-	file(header("'<U3'", "(1,)"), 12):                              "dtype '<U3'",
-	file(header("'|O'", "(1,)"), 8):                                "dtype '|O'",
-	file(header("'<f16'", "(1,)"), 16):                             "dtype '<f16'",
-	file(header("[('a', '<f4')]", "(1,)"), 4):                      "dtype [('a', '<f4')]",
-	file(header("'<c8'", "(1,)"), 8):                               "complex64 cannot be read as float32",
-	file("{'shape': (1,), 'descr': '', 'fortran_order': True}", 4): "malformed",
+	file(header("'<f4'", "(3,)"), 11):                          "takes 12 bytes, and it has 11",
+	file(header("'<f4'", "(3,)"), 16):                          "does not match its size",
+	file(header("'<f4'", "(1000000, 1000000)"), 8):             "cut short",
+	file(header("'<f4'", "(2000000000, 2000000000, 4, 0)"), 0): "no file can hold",
+	file(header("'<f4'", "(-1,)"), 8):                          "no file can hold",
+	file(header("'<f4'", "(x,)"), 8):                           "malformed",
+	file(header("'<U3'", "(1,)"), 12):                          "dtype '<U3'",
+	file(header("'|O'", "(1,)"), 8):                            "dtype '|O'",
+	file(header("'<f16'", "(1,)"), 16):                         "dtype '<f16'",
+	file(header("[('a', '<f4')]", "(1,)"), 4):                  "dtype [('a', '<f4')]",
+	file(header("'<c8'", "(1,)"), 8):                           "complex64 cannot be read as float32",
+	file("{'descr': '<f4', 'fortran_order': True}", 4):         "malformed",
+	file(header("'<f4'", "123"), 8):                            "malformed",
+	file(header("'}'", "(1,)"), 4):                             "malformed",
 }
 
 func TestBadFilesNameTheCause(t *testing.T) {
@@ -83,9 +85,30 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func TestAHeaderWithoutTheLastComma(t *testing.T) {
-	path := saved(t, file("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3)}  ", 24))
-	gives(t, "the row sums", npy.ReadRows[float32](path).Sum(), []float32{0, 0})
+func TestHeadersOfOtherWriters(t *testing.T) {
+	for _, text := range []string{
+		"{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3)}  ",
+		"{'descr': '<f4', 'fortran_order': False, 'shape': (2L, 3L), }",
+		"{'descr':'<f4','fortran_order':False,'shape':(2,3,)}",
+		`{"shape" : (2, 3), "fortran_order" : False, "descr" : "<f4"}`,
+	} {
+		gives(t, text, npy.ReadRows[float32](saved(t, file(text, 24))).Sum(), []float32{0, 0})
+	}
+}
+
+func TestAnyByteButZeroIsTrue(t *testing.T) {
+	path := saved(t, file(header("'|b1'", "(4,)"), 0)+"\x00\x01\x02\xff")
+	gives(t, "as numbers", npy.Read[int32](path), []int32{0, 1, 1, 1})
+	gives(t, "as bools", npy.Read[bool](path), []bool{false, true, true, true})
+}
+
+func TestARelativePathDoesNotLeadToAnotherFile(t *testing.T) {
+	contents := file(header("'<f4'", "(2,)"), 8)
+	t.Chdir(filepath.Dir(saved(t, contents)))
+	x := npy.Read[float32]("x.npy")
+	t.Chdir(filepath.Dir(saved(t, contents)))
+	_, err := x.Sum().Get(t.Context())
+	says(t, err, "changed")
 }
 
 func TestAFileThatChanges(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	npyio "codeberg.org/sbinet/npyio/npy"
 )
@@ -129,16 +130,27 @@ func readHeaderText(r io.Reader) (text []byte, offset int64, err error) {
 	return text, offset, err
 }
 
-// closing matches the end of a header, where not every writer puts the comma that npyio counts on.
-var closing = regexp.MustCompile(`\)\s*,?\s*}\s*$`)
+// entry matches one of a header's three. Its value is a list of fields, a tuple, a string or a word.
+var entry = regexp.MustCompile(`['"](descr|fortran_order|shape)['"]\s*:\s*(\[.*\]|\([^)]*\)|'[^']*'|"[^"]*"|\w+)`)
 
+// parseHeader first spells the entries as NumPy does, which is all that npyio reads. Other writers differ in their
+// order, spaces and quotes, and Python 2 put an L after lengths.
 func parseHeader(text []byte) (h npyio.Header, err error) {
 	defer func() {
-		if recover() != nil { // as npyio does where an entry is out of place
-			err = errors.New("it needs descr, fortran_order and shape, in that order")
+		if recover() != nil { // as npyio does where a value is not of its kind
+			err = errors.New("an entry has the wrong kind of value")
 		}
 	}()
-	r, err := npyio.NewReader(bytes.NewReader(framed(closing.ReplaceAllString(string(text), "), }"), 0)))
+	values := map[string]string{}
+	for _, match := range entry.FindAllStringSubmatch(string(text), -1) {
+		values[match[1]] = strings.ReplaceAll(match[2], `"`, "'")
+	}
+	if len(values) < 3 || !strings.HasPrefix(values["shape"], "(") {
+		return h, errors.New("it needs a descr, a fortran_order and a tuple for its shape")
+	}
+	spelled := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': %s, }",
+		values["descr"], values["fortran_order"], strings.ReplaceAll(values["shape"], "L", ""))
+	r, err := npyio.NewReader(bytes.NewReader(framed(spelled, 0)))
 	if err != nil {
 		return h, err
 	}

@@ -23,12 +23,15 @@ type Array struct {
 	// name is for errors.
 	name string
 	open func() (*contents, error)
+	// file tells it from another that a later pass finds by the same path.
+	file os.FileInfo
 }
 
 // contents is the bytes of a .npy file, from the first on.
 type contents struct {
 	io.Reader
 	io.Closer
+	file os.FileInfo
 	size int64
 	// random is nil where they can only be read in order.
 	random io.ReaderAt
@@ -43,8 +46,11 @@ func (a *Array) Shape() []int { return slices.Clone(a.shape) }
 // Open reads the header of a .npy file.
 func Open(path string) (*Array, error) {
 	return newArray(path, func() (*contents, error) {
-		file, size, err := openFile(path)
-		return &contents{Reader: file, Closer: file, size: size, random: file}, err
+		file, info, err := openFile(path)
+		if err != nil {
+			return nil, err
+		}
+		return &contents{Reader: file, Closer: file, file: info, size: info.Size(), random: file}, nil
 	})
 }
 
@@ -86,7 +92,7 @@ func newArray(name string, open func() (*contents, error)) (*Array, error) {
 	if err != nil {
 		return nil, a.explain(err)
 	}
-	a.header = h
+	a.header, a.file = h, c.file
 	return a, c.Close()
 }
 
@@ -105,44 +111,46 @@ func (a *Array) start() (*contents, header, error) {
 
 func (a *Array) explain(err error) error { return fmt.Errorf("npy: %s: %w", a.name, err) }
 
-func openFile(path string) (*os.File, int64, error) {
+func openFile(path string) (*os.File, os.FileInfo, error) {
 	info, err := os.Stat(path) // first, since opening a pipe would wait for a writer
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, 0, errors.New("it is no regular file")
+		return nil, nil, errors.New("it is no regular file")
 	}
 	file, err := os.Open(path)
-	return file, info.Size(), err
+	return file, info, err
 }
 
-func openZip(path string) (*os.File, *zip.Reader, error) {
-	file, size, err := openFile(path)
+// openZip gives contents of which only the file is set.
+func openZip(path string) (*contents, *zip.Reader, error) {
+	file, info, err := openFile(path)
 	if err != nil {
 		return nil, nil, fmt.Errorf("npy: %s: %w", path, err)
 	}
-	members, err := zip.NewReader(file, size)
+	members, err := zip.NewReader(file, info.Size())
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("npy: %s is no whole .npz file: %w", path, err), file.Close())
 	}
-	return file, members, nil
+	return &contents{Closer: file, file: info}, members, nil
 }
 
 func openMember(path, name string) (*contents, error) {
-	file, members, err := openZip(path)
+	c, members, err := openZip(path)
 	if err != nil {
 		return nil, err
 	}
 	at := slices.IndexFunc(members.File, func(f *zip.File) bool { return f.Name == name })
 	if at < 0 {
-		return nil, errors.Join(errChanged, file.Close())
+		return nil, errors.Join(errChanged, c.Close())
 	}
 	inflated, err := members.File[at].Open()
 	if err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, errors.Join(err, c.Close())
 	}
-	return &contents{Reader: inflated, Closer: file, size: int64(members.File[at].UncompressedSize64)}, nil
+	c.Reader, c.size = inflated, int64(members.File[at].UncompressedSize64)
+	return c, nil
 }
 
 // Read is [Open] and then [Flow].

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"reflect"
 
 	"github.com/millrace-go/millrace/flow"
@@ -101,7 +102,7 @@ func stream[T any](a *Array) flow.Flow[T] {
 			return
 		}
 		defer c.Close() //nolint:errcheck // it was only read
-		if !h.equals(&a.header) {
+		if !os.SameFile(c.file, a.file) || !h.equals(&a.header) {
 			yield(nil, a.explain(errChanged))
 			return
 		}
@@ -117,11 +118,21 @@ func stream[T any](a *Array) flow.Flow[T] {
 			if h.isSwapped {
 				h.dtype.swap(recast[byte](chunk))
 			}
+			if h.dtype.kind == boolean {
+				toZeroOrOne(recast[byte](chunk))
+			}
 			if !yield(chunk, nil) {
 				return
 			}
 		}
 	})
+}
+
+// toZeroOrOne is for bools, of which NumPy takes any byte but 0 as true.
+func toZeroOrOne(bools []byte) {
+	for k, b := range bools {
+		bools[k] = min(b, 1)
+	}
 }
 
 // chunkBytes fit a core's own cache, from which they are copied once more.
