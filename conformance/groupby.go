@@ -280,6 +280,8 @@ func groupByMisuse(s *suite) {
 	} {
 		refuses(s, what, g.Sum().Collect, flow.ErrShape)
 		refuses(s, what, g.Last().Collect, flow.ErrShape)
+		refuses(s, what, g.Keys().Collect, flow.ErrShape)
+		refuses(s, what, g.Count().Collect, flow.ErrShape)
 	}
 	fails(s, flow.GroupBy(x, x.Map("t[x]", flow.Vars{"t": short})).Sum(), flow.ErrIndex)
 	fails(s, flow.GroupBy(x, x).Reduce("a - b"), flow.ErrNotAssociative)

@@ -32,6 +32,15 @@ func (g Groups[T, K]) labels() *graph.Node {
 	return labels
 }
 
+// ofKeys is reduce for a result that needs nothing of the values but that they are as many as the keys.
+func (g Groups[T, K]) ofKeys(r graph.Reduction, result *graph.Type) *graph.Node {
+	values, keys := orUnset(g.values), orUnset(g.keys)
+	if values == keys || values.Rows != graph.Unknown && keys.Rows != graph.Unknown {
+		return g.reduce(r, result)
+	}
+	return g.reduce(r, result, values)
+}
+
 // reduce returns the result of each group, from some values or from the keys alone.
 func (g Groups[T, K]) reduce(r graph.Reduction, result *graph.Type, values ...*graph.Node) *graph.Node {
 	n := reduction(r, result, int32(len(values)+1))
@@ -46,11 +55,11 @@ func (g Groups[T, K]) combine(values *graph.Node, op string, args []Arg) *graph.
 }
 
 // Keys gives the distinct keys, as [Flow.Sort] orders them: ascending, with NaN last. A zero is +0.
-func (g Groups[T, K]) Keys() Flow[K] { return Flow[K]{g.reduce(graph.Distinct, typeOf[K]())} }
+func (g Groups[T, K]) Keys() Flow[K] { return Flow[K]{g.ofKeys(graph.Distinct, typeOf[K]())} }
 
 // Count gives the number of values in each group.
 func (g Groups[T, K]) Count() Flow[int64] {
-	return Flow[int64]{g.reduce(graph.Bincount, graph.I64.Type())}
+	return Flow[int64]{g.ofKeys(graph.Bincount, graph.I64.Type())}
 }
 
 // Sum adds up each group, as [Flow.SumBy] does: integers exactly or with [ErrOverflow], and records field by field.

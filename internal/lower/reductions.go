@@ -47,7 +47,7 @@ func (o *operation) aggregate() aggregate {
 	case graph.Largest:
 		return o.ranking(descending)
 	case graph.Bincount:
-		return o.countingKeys(func(c columns) *fuse.Node { return o.checkedKeys(c, c.in[0]) })
+		return o.countingKeys(func(c columns) *fuse.Node { return o.checkedKeys(c, c.in[len(c.in)-1]) })
 	case graph.Histogram:
 		return o.countingKeys(o.bins)
 	case graph.MeanBy:
