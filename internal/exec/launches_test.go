@@ -54,6 +54,8 @@ var sweeps = map[string]string{
 	"sum-by":              "tally from 2",
 	"largest":             "best from 1",
 	"scan":                "fold from 1, scan from 1",
+	"scatter":             "tally from 1, store from 1",
+	"noise":               "fold from 1",
 	"sort":                "sort from 1",
 	"bytes":               "store from 1",
 	"sum-of-bytes":        "fold from 1",

@@ -52,7 +52,8 @@ func TestWindowsChangeNoBit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			device := fake.New(t, options)
 			for _, f := range typical.Flows {
-				if strings.HasSuffix(f.Name, "sort") && options.ViewWords+options.MemoryWords > 0 { // it needs all at once
+				needsAllAtOnce := strings.HasSuffix(f.Name, "sort") || f.Name == "scatter"
+				if needsAllAtOnce && options.ViewWords+options.MemoryWords > 0 {
 					continue
 				}
 				t.Run(f.Name, func(t *testing.T) {

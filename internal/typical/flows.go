@@ -72,7 +72,9 @@ var Flows = []Flow{
 		return arrays(largest).and(runOf[[]uint32](where))
 	}},
 	{"scan", func(in Inputs) Run { return arrays(in.doubled().Scan("a + b")) }},
-	{"scatter", func(in Inputs) Run { return arrays(in.x.Scatter(in.keys, in.doubled())) }},
+	{"scatter", func(in Inputs) Run { // into a fixed number of places, since a plan has a table for about that many
+		return arrays(in.x.Take(groups).Scatter(in.keys, in.doubled()))
+	}},
 	{"noise", func(in Inputs) Run {
 		return values(in.x.Map("x + z", flow.Vars{"z": flow.Normal(in.x.Len(), uint64(in.offset))}).Max())
 	}},
