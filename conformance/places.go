@@ -67,7 +67,7 @@ func searchSortedInputs(s *suite) {
 	gives(s, found, evens...)
 	is(s, found.Sum(), total(evens))
 	gives(s, table.Filter("x > 5000u").SearchSorted(of[uint32](s, 0, 9999)), 0, 0)
-	s.hasKernels(1, of(s, sorted(xs)...).SearchSorted(of(s, queries...).Map("x + 1u")).Max().To(new(uint32)))
+	s.isOnePass(of(s, sorted(xs)...).SearchSorted(of(s, queries...).Map("x + 1u")).Max().To(new(uint32)))
 	complains(s, "a table that streams", streamOf(s, xs, 9).SearchSorted(table).Collect, "searchsorted needs")
 }
 

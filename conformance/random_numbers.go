@@ -127,12 +127,12 @@ func randomFuses(s *suite) {
 		xs := s.uniform(n, -1, 1)
 		noise := flow.Vars{"u": flow.Uniform(n, seed), "z": flow.Normal(n, seed+1)}
 		got := s.floats(xs...).Map("x * u + z", noise).Sum()
-		s.hasKernels(1, got.To(new(float32)))
+		s.isOnePass(got.To(new(float32)))
 		want, magnitude := sum(generate(n, func(i int) float64 {
 			return float64(xs[i])*float64(drawAt(i, seed).Uniform()) + drawAt(i, seed+1).Normal()
 		}))
 		s.near("the sum", get(s, got), want, 1e-6*magnitude)
 	})
-	s.hasKernels(1, flow.Normal(1<<30, 1).On(s.backend).Sum().To(new(float32)))
-	s.hasKernels(1, flow.Normal(1<<20, 1).On(s.backend).Rows(64).Sum().To(new([]float32)))
+	s.isOnePass(flow.Normal(1<<30, 1).On(s.backend).Sum().To(new(float32)))
+	s.isOnePass(flow.Normal(1<<20, 1).On(s.backend).Rows(64).Sum().To(new([]float32)))
 }

@@ -171,7 +171,7 @@ func crosses(s *suite) {
 			}
 			s.within(got, want, 1e-5, float64(n))
 		}
-		s.hasKernels(1, flow.Cross[[3]float32](x, x, "pull(x, y)", gravity).Sum().KeepTo(new(*flow.Kept[[3]float32])))
+		s.isOnePass(flow.Cross[[3]float32](x, x, "pull(x, y)", gravity).Sum().KeepTo(new(*flow.Kept[[3]float32])))
 	}
 	table := flow.Cross[int64](of[uint8](s, 1, 2), of[int64](s, 10, 20, 1<<40), "i64(x) * y + i64(10 * i + j)")
 	same(s, "Cross", collect(s, table.Flat()), []int64{10, 21, 1<<40 + 2, 30, 51, 1<<41 + 12})
@@ -179,11 +179,11 @@ func crosses(s *suite) {
 	gives(s, flow.Cross[uint32](s.count(2), s.count(0), "x").Sum(), 0, 0)
 }
 
-// hasKernels checks how many passes over data some outputs take.
-func (s *suite) hasKernels(want int, outs ...flow.Output) {
+// isOnePass checks that some outputs take a single pass over their data.
+func (s *suite) isOnePass(outs ...flow.Output) {
 	s.Helper()
-	if text := flow.Explain(outs...); strings.Count(text, "\n// pass ") != want {
-		s.Errorf("want %d kernels:\n%.1500s", want, text)
+	if text := flow.Explain(outs...); strings.Count(text, "\n// pass ") != 1 {
+		s.Errorf("want one pass:\n%.1500s", text)
 	}
 }
 
@@ -218,7 +218,7 @@ func severalResultsAreOneKernel(s *suite) {
 		{orbits.KeepTo(new(*flow.Kept[orbit]))},
 		{steps.Sum().To(new(uint32)), peaks.Max().To(new(uint32))},
 	} {
-		s.hasKernels(1, outs...)
+		s.isOnePass(outs...)
 		if text := flow.Explain(outs...); strings.Count(text, "loop {") != 1 {
 			s.Errorf("want one loop:\n%s", text)
 		}

@@ -65,7 +65,7 @@ func MustDefine(wgslSource string) *Lib {
 	return lib
 }
 
-func (l *Lib) contents() (Vars, *wgsl.Lib, error) { //nolint:unparam // as Arg has it
+func (l *Lib) contents() (Vars, *wgsl.Lib, error) {
 	if l == nil || l.lib == nil {
 		return nil, nil, errors.New("a Lib is nil or zero; make it with Define")
 	}

@@ -44,7 +44,8 @@ func (j *job) partLength() int {
 func (j *job) foldInParts(length int) {
 	whole, leaves, p := j.Window, j.leaves, &j.caller.parts
 	perLeaf := ceilDiv(min(j.Leaf, j.RowCols), length)
-	outputs := append(p.window.Outputs[:0], whole.Outputs...)
+	outputs := p.window.Outputs[:0]
+	outputs = append(outputs, whole.Outputs...)
 	if p.states == nil {
 		p.states = make([]buffer, len(j.Sinks))
 	}

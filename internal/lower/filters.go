@@ -118,9 +118,10 @@ func (r *rewriter) step(old int) masked {
 	if s.Op == graph.Filter { // its condition is false outside the mask
 		return masked{values: inStep[0], mask: inStep[1]}
 	}
-	if s.Op == graph.Label {
+	switch s.Op {
+	case graph.Label:
 		s.census = new(census)
-	} else if s.Op == graph.Reduce {
+	case graph.Reduce:
 		if keys := r.became[s.In[s.InStep-1]].values; r.steps[keys].Op == graph.Label {
 			s.census, sides = r.steps[keys].census, append(sides, keys)
 		}

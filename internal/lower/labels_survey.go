@@ -58,7 +58,7 @@ func (b labeller) table() cellTable {
 	expected := b.finding(foundDistinct).Plus(once.Times(once).Over(b.finding(foundTwice).Plus(slot.One).Scaled(2)))
 	wanted := expected.Scaled(cellsPerKey).Max(slot.Const(fewestCells))
 	mostWords := min(2*cmp.Or(b.l.limits.TableRows, mostCells), 2*mostCells)
-	if cells := b.finding(foundCells); !wanted.Min(rows.Scaled(2)).Scaled(2).Min(slot.Const(mostWords/2)).Less(cells) {
+	if cells := b.finding(foundCells); !wanted.Min(rows.Scaled(2)).Scaled(2).Min(slot.Const(mostWords / 2)).Less(cells) {
 		return cellTable{cells: cells, isRange: true}
 	}
 	rowsPerKey := expected.Times(sampleLen(rows)).Over(sampled) // a mask may leave few
