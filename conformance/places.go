@@ -12,6 +12,7 @@ import (
 // These tests are of the steps that find places in a flow, and that write to them.
 var placeTests = []test{
 	{"SearchSorted", searchSorted}, {"SearchSortedTypes", searchSortedTypes}, {"SearchSortedInputs", searchSortedInputs},
+	{"SearchSortedManyQueries", searchSortedManyQueries},
 	{"Scatter", scatter}, {"ScatterInputs", scatterInputs}, {"ScatterErrors", scatterErrors},
 }
 
@@ -53,6 +54,22 @@ func searchSortedTypes(s *suite) {
 	if s.backend.Limits().Float64 {
 		checkSearch(s, widen(s.tied(n)), plus64(widen(s.tied(n)), 1e-12), byValue[float64](1))
 	}
+}
+
+// searchSortedManyQueries has enough of them for a guide, and tables that spread over its buckets in every way.
+func searchSortedManyQueries(s *suite) {
+	const n, queries = 1500, 140_001
+	long := append(s.longKeys(queries), extremeKeys...)
+	checkSearch(s, s.longKeys(n), long, cmp.Compare)
+	checkSearch(s, append(whole[int64](s, n, -99, 99), extremeKeys...), whole[int64](s, queries, -101, 101), cmp.Compare)
+	checkSearch(s, whole[int64](s, n, -1<<33, 1<<33), whole[int64](s, queries, -1<<34, 1<<34), cmp.Compare)
+	checkSearch(s, slices.Repeat([]int64{7}, n), whole[int64](s, queries, 6, 9), cmp.Compare)
+	checkSearch(s, s.tied(n), s.tied(queries), byValue[float32](1))
+	checkSearch(s, s.uniform(n, -1, 1), s.uniform(queries, -2, 2), cmp.Compare)
+	checkSearch(s, s.trades(n), s.trades(queries), compareTrades)
+
+	unsorted := of(s, s.longKeys(n)...)
+	is(s, unsorted.SearchSorted(of(s, long...)).All("x <= n", flow.Vars{"n": n}), true)
 }
 
 func searchSortedInputs(s *suite) {

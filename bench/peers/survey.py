@@ -74,7 +74,6 @@ def thread_pools(_: str) -> Any:
 
 def set_up(library: str, threads: int) -> tuple[Any, str]:
     """Returns the module of the arrays, and the library's name and version."""
-    os.environ["POLARS_MAX_THREADS"] = str(threads)  # it is read once, so the harness starts a process for each number
     module = importlib.import_module(library)
     thread_pools(library).limit(limits=threads)
     if library == "torch":
@@ -117,6 +116,8 @@ def job_of(form: Form, request: Request, xp: Any, device: str) -> Job:
 def prepare(request: Request) -> tuple[list[Job], str]:
     runner: str = request["runner"]
     device = "cuda" if request["on_gpu"] else "cpu"
+    if runner == "polars":  # it is read once, so the harness starts a process for each number
+        os.environ["POLARS_MAX_THREADS"] = str(request["threads"])
     forms = forms_of(runner, request["form"])
     if not forms:
         return [], ""

@@ -1,9 +1,6 @@
 package lower
 
 import (
-	"math/bits"
-	"slices"
-
 	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/fuse/slot"
 	"github.com/millrace-go/millrace/internal/graph"
@@ -56,44 +53,3 @@ func (o *operation) scatter() array {
 	}
 	return result
 }
-
-func (o *operation) search(c chunk) array {
-	g, sorted := o.g, o.side(0)
-	o.l.check(graph.Indexable, slot.One, sorted.rows)
-	return flowOf(countBelow(g, ascending.keys(g, o.input(), sorted), ascending.keys(g, o.input(), c.in[0])))
-}
-
-// countBelow returns, for each key, how many sorted ones are less. Both are given as words.
-func countBelow(g *fuse.Graph, sorted, keys []*fuse.Node) *fuse.Node {
-	length := sorted[0].Len
-	if length.Is(slot.Zero) {
-		return g.Repeat(constant(g, 0), keys[0].Len)
-	}
-	steps := slot.Apply(func(n, _, _ int) int { return bits.Len(uint(n - 1)) }, length, slot.Zero, slot.Zero)
-	in := append(append(keys[:len(keys):len(keys)], word(g, length)), sorted...)
-	return g.Map(countBelowFn(bisection{len(keys), steps.Fix()}), keys[0].Len, in...)
-}
-
-// bisection names a search among keys of some words.
-type bisection struct{ words, steps int }
-
-// countBelowFn halves the range without a branch. What is left of it is the same for all keys.
-var countBelowFn = memo(func(s bisection) *fuse.Fn {
-	var b ir.Builder
-	key, left := b.Params(0, slices.Repeat(oneWord, s.words)), b.Param(ir.Word, s.words)
-	isBelow := func(at ir.Ref) ir.Ref {
-		is := b.Bool(false)
-		for k := s.words - 1; k >= 0; k-- {
-			word := b.Gather(ir.Word, k, at)
-			is = b.Op(ir.Either, b.Op(ir.ULt, word, key[k]), b.Op(ir.Both, b.Op(ir.Eq, word, key[k]), is))
-		}
-		return is
-	}
-	first := b.Word(0)
-	for range s.steps {
-		half := b.Op(ir.UShr, left, b.Word(1))
-		middle := b.Op(ir.Add, first, half)
-		first, left = b.Select(isBelow(middle), middle, first), b.Op(ir.Sub, left, half)
-	}
-	return fuse.NewFn(b.Func(b.Op(ir.Add, first, asWord(&b, isBelow(first)))), s.words).Unchecked()
-})

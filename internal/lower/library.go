@@ -34,7 +34,7 @@ func libraryOf(s graph.Scalar) library {
 
 func (lib library) files() []string {
 	if lib.isUntyped {
-		return []string{"counts", "borders", "labels"}
+		return []string{"counts", "borders", "labels", "search"}
 	}
 	kind, width := "integer", fmt.Sprint(8*lib.t.Bytes())
 	if lib.t.IsFloat() {

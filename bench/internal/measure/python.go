@@ -48,7 +48,7 @@ type interpreter struct {
 	requests   *json.Encoder
 	replies    *json.Decoder
 	complaints bytes.Buffer
-	// polarsThreads is how many the process may have given to Polars, which keeps them for good.
+	// polarsThreads is how many the process has given to Polars, which keeps them for good, or else 0.
 	polarsThreads int
 }
 
@@ -77,8 +77,10 @@ func (p *interpreter) start() (err error) {
 
 // ask always gives a reply, which says so if the process did not start, died or outlasted ctx.
 func (p *interpreter) ask(ctx context.Context, question request) (got reply) {
-	if strings.HasPrefix(question.Runner, "polars") && question.Threads != p.polarsThreads {
-		p.stop()
+	if strings.HasPrefix(question.Runner, "polars") {
+		if p.polarsThreads != 0 && p.polarsThreads != question.Threads {
+			p.stop()
+		}
 		p.polarsThreads = question.Threads
 	}
 	if p.command == nil {

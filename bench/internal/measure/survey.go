@@ -79,7 +79,8 @@ func (m *Meter) prepare(ctx context.Context, p *interpreter, cases []Case) (Answ
 		ctx, cancel := context.WithTimeoutCause(ctx, longestPreparation, errTooSlow)
 		defer cancel()
 		ask := m.request(c)
-		if ask.Task = task; !strings.HasSuffix(c.Runner, "-compile") { // whose code depends on the threads
+		keepsThreads := strings.HasSuffix(c.Runner, "-compile") || c.Runner == "polars" // in its code or its pool
+		if ask.Task = task; !keepsThreads {
 			ask.Threads = 1
 		}
 		return p.ask(ctx, ask)
