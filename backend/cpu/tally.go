@@ -55,6 +55,8 @@ type tallyTables struct {
 	kinds   []*tallyKind
 	entries [][]uint32
 	groups  int
+	// skipsIntegers says that the sinks with addends are added up elsewhere.
+	skipsIntegers bool
 }
 
 func entryWords(kinds []*tallyKind) (words int) {
@@ -103,7 +105,9 @@ func (t tallyTables) add(p tallyPoints, from, to int) {
 		for k := range kind.values {
 			values[k] = columns[k][from*kind.valueWords : to*kind.valueWords]
 		}
-		kind.add(t.entries[n], keys, values[0], values[1])
+		if !t.skipsIntegers || kind.addends == nil {
+			kind.add(t.entries[n], keys, values[0], values[1])
+		}
 		columns = columns[kind.values:]
 	}
 }
@@ -127,7 +131,11 @@ func (w *worker) table(row, leaf int) []uint32 {
 func (w *worker) tallyLeaf(kinds []*tallyKind, row, leaf int) {
 	col, n := w.leafSpan(leaf)
 	w.withTables(kinds, w.Items, func(t tallyTables) {
-		w.eachTallied(point{row: row, col: col}, n, w.tallyBlock(), func(p tallyPoints, count int) { t.add(p, 0, count) })
+		if at := (point{row: row, col: col}); w.suitsVectors(kinds, n) {
+			w.tallyByVectors(t, at, n)
+		} else {
+			w.eachTallied(at, n, w.tallyBlock(), func(p tallyPoints, count int) { t.add(p, 0, count) })
+		}
 		t.write(w, row, leaf, 0)
 	})
 }
@@ -135,10 +143,15 @@ func (w *worker) tallyLeaf(kinds []*tallyKind, row, leaf int) {
 // tallyBlock is how many points fit the nearest cache with their values.
 func (w *worker) tallyBlock() int { return max(blockPoints/len(w.Sinks)/w.lanes, 2) * w.lanes }
 
-// eachTallied hands visit n points of a row, a block at a time.
-func (w *worker) eachTallied(at point, n, block int, visit func(p tallyPoints, count int)) {
+// columnWords is the room for a column of a block. The gap keeps the columns in different sets of the cache.
+func (w *worker) columnWords(block int) int {
 	const mostItemWords = 2
-	size := mostItemWords * (block + w.lanes)
+	return mostItemWords*(block+w.lanes) + cacheLineWords
+}
+
+// eachTallied hands visit n points of a row, a block at a time. The columns follow each other in memory.
+func (w *worker) eachTallied(at point, n, block int, visit func(p tallyPoints, count int)) {
+	size := w.columnWords(block)
 	s, room := w.sweeper(values, alongCols), asWide[uint64](w.scratch(len(w.stored)*size+1), len(w.stored)*size/2)
 	var p tallyPoints
 	for k, item := range w.stored {

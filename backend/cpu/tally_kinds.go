@@ -13,6 +13,8 @@ type tallyKind struct {
 	entryWords         int
 	add                func(entries, keys, first, second []uint32)
 	write              func(items, entries []uint32)
+	// addends is set where an entry is sums of words, one for each value, or a count.
+	addends []tile.Addend
 }
 
 // kindOf makes one for a single value, of functions on the types themselves.
@@ -27,20 +29,27 @@ func kindOf[Value, Entry, Item any](
 }
 
 // longKind gives each word of an integer a sum of its own.
-func longKind[High int32 | uint32]() *tallyKind {
+func longKind[High int32 | uint32](high tile.Addend) *tallyKind {
 	add := func(entries, keys, lows, highs []uint32) {
 		addLongs(tile.As[[2]uint64](entries), keys, lows, tile.As[High](highs))
 	}
 	write := func(items, entries []uint32) { inWords(items, tile.As[uint64](entries)) }
-	return &tallyKind{values: 2, valueWords: 1, entryWords: 4, add: add, write: write}
+	addends := []tile.Addend{tile.Unsigned, high}
+	return &tallyKind{values: 2, valueWords: 1, entryWords: 4, add: add, write: write, addends: addends}
+}
+
+func wordKind[W int32 | uint32](addend tile.Addend) *tallyKind {
+	kind := kindOf(addWords[W], inWords)
+	kind.addends = []tile.Addend{addend}
+	return kind
 }
 
 // The lists have the unsigned kind, and then the signed.
 var (
-	countTally    = &tallyKind{entryWords: 1, add: countKeys, write: asTheyAre}
+	countTally    = &tallyKind{entryWords: 1, add: countKeys, write: asTheyAre, addends: []tile.Addend{tile.One}}
 	greatestTally = kindOf(raiseWords, asTheyAre)
-	wordTallies   = [...]*tallyKind{kindOf(addWords[uint32], inWords), kindOf(addWords[int32], inWords)}
-	longTallies   = [...]*tallyKind{longKind[uint32](), longKind[int32]()}
+	wordTallies   = [...]*tallyKind{wordKind[uint32](tile.Unsigned), wordKind[int32](tile.Signed)}
+	longTallies   = [...]*tallyKind{longKind[uint32](tile.Unsigned), longKind[int32](tile.Signed)}
 	floatTally    = kindOf(addFloats, floatSums.roundAll)
 	doubleTally   = kindOf(addDoubles, doubleSums.roundAll)
 )

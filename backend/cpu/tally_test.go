@@ -44,3 +44,49 @@ func TestDealtTalliesKeepEachBit(t *testing.T) {
 		}
 	}
 }
+
+// These have enough integers to be added as vectors, and more than any one vector holds.
+func TestManyIntegersByKey(t *testing.T) {
+	type sums struct {
+		Longs    [8]int64
+		Single   float32
+		Unsigned uint64
+		Word     int32
+		Positive uint32
+	}
+	const n = 200_003
+	for _, groups := range []int{1, 6, 500} {
+		r := rand.New(rand.NewPCG(2, uint64(groups)))
+		values, keys := make([]sums, n), make([]uint32, n)
+		want, wantCounts := make([]sums, groups), make([]uint32, groups)
+		for k := range values {
+			v := sums{Single: float32(r.IntN(9)), Unsigned: r.Uint64N(1 << 45), Word: r.Int32N(999) - 500, Positive: 7}
+			for f := range v.Longs {
+				v.Longs[f] = r.Int64N(1<<(10+5*f)) - 1<<(9+5*f)
+			}
+			v.Longs[0] = -1 // both words are as large as they can be
+			values[k], keys[k] = v, uint32(r.IntN(groups))
+			if sum := &want[keys[k]]; v.Word%7 != 0 {
+				for f, long := range v.Longs {
+					sum.Longs[f] += long
+				}
+				sum.Single, sum.Unsigned = sum.Single+v.Single, sum.Unsigned+v.Unsigned
+				sum.Word, sum.Positive = sum.Word+v.Word, sum.Positive+v.Positive
+				wantCounts[keys[k]]++
+			}
+		}
+		type row struct {
+			Value sums
+			Key   uint32
+		}
+		rows := flow.Zip[row](values, keys).On(cpu.New(cpu.Options{})).Filter("x.Value.Word % 7 != 0")
+		kept := flow.MapTo[uint32](rows, "x.Key")
+		var got []sums
+		var counts []uint32
+		err := flow.Run(t.Context(),
+			flow.MapTo[sums](rows, "x.Value").SumBy(kept, groups).To(&got), flow.Bincount(kept, groups).To(&counts))
+		if err != nil || !slices.Equal(got, want) || !slices.Equal(counts, wantCounts) {
+			t.Errorf("%d groups get wrong sums or counts, or the error %v", groups, err)
+		}
+	}
+}

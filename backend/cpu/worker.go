@@ -21,6 +21,7 @@ type worker struct {
 	team       sorting.Team
 	shortlist  any // a [sorting.Shortlist] of the kernel's keys
 	ordering   []uint32
+	wordSums   []uint32
 	keepers    []keeper
 	parts      parts
 	bandStates [3]bandStates

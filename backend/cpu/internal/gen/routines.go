@@ -74,6 +74,7 @@ func writeRoutines(set isa, f *file) {
 	floats.centre()
 	floats.sift()
 	doubles.addLines()
+	floats.addWords()
 	writeLineRoutines(set, f)
 	floats.weighAcross("weighAcross")
 	doubles.weighAcross("doubleWeighAcross")
@@ -215,6 +216,36 @@ func (w *writer) addLines() {
 			w.advance(toB, w.bytes())
 		})
 		w.add(line, fromStep)
+		w.advance(starts, 8)
+	})
+	w.end()
+}
+
+func (w *writer) addWords() {
+	const sums, starts, vectors general = 2, 3, 4
+	const value, high, kept, set, keptHigh = 0, 1, 2, 3, 4
+	var a handler.WordAdding
+	w.begin("addWords")
+	for k, field := range []uintptr{unsafe.Offsetof(a.Kept), unsafe.Offsetof(a.Set), unsafe.Offsetof(a.KeptHigh)} {
+		w.field(toA, field)
+		w.move(kept+k, operand{where: inA})
+	}
+	w.field(toA, unsafe.Offsetof(a.From))
+	w.field(sums, unsafe.Offsetof(a.Sums))
+	w.field(starts, unsafe.Offsetof(a.Starts))
+	w.field(vectors, unsafe.Offsetof(a.Vectors))
+	w.repeat(vectors, "vector", func() {
+		w.load(toB, starts)
+		w.add(toB, sums)
+		w.binary(ir.And, value, reg(kept), operand{where: inA})
+		w.binary(ir.Or, value, reg(value), reg(set))
+		w.binary(ir.SShr, high, reg(value), splat(16))
+		w.binary(ir.And, high, reg(high), reg(keptHigh))
+		for n, addend := range []int{value, high} {
+			w.binary(ir.Add, addend, reg(addend), operand{where: inB, n: n})
+			w.store(operand{where: inB, n: n}, addend)
+		}
+		w.advance(toA, w.bytes())
 		w.advance(starts, 8)
 	})
 	w.end()

@@ -78,6 +78,16 @@ type Transposition struct {
 	Groups, GroupStep int
 }
 
+// WordAdding is some vectors of words, each of which is added to two: as it is, and shifted down by 16 with its sign.
+type WordAdding struct {
+	From, Sums *uint32
+	// Starts holds how many bytes after Sums the two of each vector start.
+	Starts  *int
+	Vectors int
+	// A word is first masked by Kept and then has the bits of Set set. Once shifted, it is masked by KeptHigh.
+	Kept, Set, KeptHigh *uint32
+}
+
 // Adding is some lines of floats, each of which is added to a line of float64s.
 type Adding struct {
 	From     *float32

@@ -27,6 +27,7 @@ func doubleTransposeAVX2(p *handler.Transposition)
 func centreAVX2(p *handler.Centring)
 func siftAVX2(p *handler.Sifting)
 func addLinesAVX2(p *handler.Adding)
+func addWordsAVX2(p *handler.WordAdding)
 func copyLinesAVX2(p *handler.Copying)
 func spreadLinesAVX2(p *handler.Copying)
 func doubleSpreadLinesAVX2(p *handler.Copying)
@@ -43,6 +44,7 @@ var routinesAVX2 = routines{
 	centre:    centreAVX2,
 	sift:      siftAVX2,
 	addLines:  addLinesAVX2,
+	addWords:  addWordsAVX2,
 
 	lines: lineRoutines{
 		copy: copyLinesAVX2, spread: [2]func(*handler.Copying){spreadLinesAVX2, doubleSpreadLinesAVX2},
@@ -65,6 +67,7 @@ func doubleTransposeAVX512(p *handler.Transposition)
 func centreAVX512(p *handler.Centring)
 func siftAVX512(p *handler.Sifting)
 func addLinesAVX512(p *handler.Adding)
+func addWordsAVX512(p *handler.WordAdding)
 func copyLinesAVX512(p *handler.Copying)
 func spreadLinesAVX512(p *handler.Copying)
 func doubleSpreadLinesAVX512(p *handler.Copying)
@@ -81,6 +84,7 @@ var routinesAVX512 = routines{
 	centre:    centreAVX512,
 	sift:      siftAVX512,
 	addLines:  addLinesAVX512,
+	addWords:  addWordsAVX512,
 
 	lines: lineRoutines{
 		copy: copyLinesAVX512, spread: [2]func(*handler.Copying){spreadLinesAVX512, doubleSpreadLinesAVX512},

@@ -25,6 +25,7 @@ func doubleTransposeNEON(p *handler.Transposition)
 func centreNEON(p *handler.Centring)
 func siftNEON(p *handler.Sifting)
 func addLinesNEON(p *handler.Adding)
+func addWordsNEON(p *handler.WordAdding)
 func copyLinesNEON(p *handler.Copying)
 func spreadLinesNEON(p *handler.Copying)
 func doubleSpreadLinesNEON(p *handler.Copying)
@@ -41,6 +42,7 @@ var routinesNEON = routines{
 	centre:    centreNEON,
 	sift:      siftNEON,
 	addLines:  addLinesNEON,
+	addWords:  addWordsNEON,
 
 	lines: lineRoutines{
 		copy: copyLinesNEON, spread: [2]func(*handler.Copying){spreadLinesNEON, doubleSpreadLinesNEON},

@@ -27819,6 +27819,41 @@ vector:
 	BNE line
 	RET
 
+TEXT ·addWordsNEON(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD p+0(FP), R7
+	MOVD $constants<>(SB), R6
+	MOVD 32(R7), R8
+	FMOVQ 0(R8), F2
+	MOVD 40(R7), R8
+	FMOVQ 0(R8), F3
+	MOVD 48(R7), R8
+	FMOVQ 0(R8), F4
+	MOVD 0(R7), R8
+	MOVD 8(R7), R0
+	MOVD 16(R7), R1
+	MOVD 24(R7), R2
+vector:
+	MOVD (R1), R9
+	ADD R0, R9
+	FMOVQ 0(R8), F30
+	WORD $0x4e3e1c40 // and v0, v2, v30
+	WORD $0x4ea31c00 // orr v0, v0, v3
+	FMOVQ 992(R6), F30
+	WORD $0x6ea0bbde // neg v30, v30
+	WORD $0x4ebe4401 // sshl v1, v0, v30
+	WORD $0x4e241c21 // and v1, v1, v4
+	FMOVQ 0(R9), F30
+	WORD $0x4ebe8400 // add v0, v0, v30
+	FMOVQ F0, 0(R9)
+	FMOVQ 16(R9), F30
+	WORD $0x4ebe8421 // add v1, v1, v30
+	FMOVQ F1, 16(R9)
+	ADD $16, R8
+	ADD $8, R1
+	SUBS $1, R2
+	BNE vector
+	RET
+
 TEXT ·copyLinesNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD p+0(FP), R7
 	MOVD $constants<>(SB), R6
@@ -29867,7 +29902,11 @@ DATA constants<>+960(SB)/8, $0x8040201008040201
 DATA constants<>+968(SB)/8, $0x8040201008040201
 DATA constants<>+976(SB)/8, $0x8040201008040201
 DATA constants<>+984(SB)/8, $0x8040201008040201
-GLOBL constants<>(SB), RODATA|NOPTR, $992
+DATA constants<>+992(SB)/8, $0x0000001000000010
+DATA constants<>+1000(SB)/8, $0x0000001000000010
+DATA constants<>+1008(SB)/8, $0x0000001000000010
+DATA constants<>+1016(SB)/8, $0x0000001000000010
+GLOBL constants<>(SB), RODATA|NOPTR, $1024
 
 DATA ·handlersNEON+0(SB)/8, $fetch_t<>(SB)
 DATA ·handlersNEON+8(SB)/8, $pick_t_t<>(SB)

@@ -15,6 +15,7 @@ type routines struct {
 	centre                  func(*handler.Centring)
 	sift                    func(*handler.Sifting)
 	addLines                func(*handler.Adding)      // nil in plain Go
+	addWords                func(*handler.WordAdding)  // nil in plain Go
 	lines                   lineRoutines               // nil in plain Go
 	weighAcross             [2]func(*handler.Weighing) // for Floats and Doubles; nil in plain Go
 	sorting                 sortingRoutines
@@ -28,6 +29,7 @@ type Routines struct {
 	pairs         handler.Pairs
 	centring      handler.Centring
 	adding        handler.Adding
+	wordAdding    handler.WordAdding
 	weighing      handler.Weighing
 	liner         liner
 	partition     handler.Partition

@@ -112,3 +112,21 @@ func TestAddLines(t *testing.T) {
 		}
 	})
 }
+
+func TestWordSumsHoldTheMostPoints(t *testing.T) {
+	onEachISA(t, func(t *testing.T, r *Routines) {
+		if !r.ISA.AddsWords() {
+			t.Skip("plain Go adds each column by itself")
+		}
+		const n, groups = MostWordsSummed, 100 // too many for copies
+		words := slices.Concat(slices.Repeat([]uint32{math.MaxUint32}, n), slices.Repeat([]uint32{1 << 31}, n))
+		table := make([]uint32, r.ISA.WordSumsRoom(groups))
+		sums := r.NewWordSums(table, groups, []int{0, 0, n, n}, []Addend{Unsigned, Signed, Signed, One})
+		sums.Add(slices.Repeat([]uint32{999}, n), words, make([]uint32, n*r.ISA.VectorWords))
+		var got [groups][4]int64
+		sums.Drain(func(column, group int, sum int64) { got[group][column] += sum })
+		if want := [groups][4]int64{groups - 1: {n * math.MaxUint32, -n, n * math.MinInt32, n}}; got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
