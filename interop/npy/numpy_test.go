@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -117,6 +118,17 @@ with open('two.npy', 'wb') as file:
 	}
 	x := npy.Flow[float32](a)
 	gives(t, "two passes", x.Map("peak - x", flow.Vars{"peak": x.Max()}).Take(2), []float32{1000, 999})
+}
+
+func TestALargeFileIsTheSameForAnyNumberOfCores(t *testing.T) {
+	folder := t.TempDir()
+	numpy(t, folder, `np.save('x', np.arange(4_500_001, dtype='>i8'))`)
+	want := counting[int64](4_500_001, 4_500_001)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, cores := range []int{1, 3, 16} {
+		runtime.GOMAXPROCS(cores)
+		gives(t, fmt.Sprint(cores, " cores"), npy.Read[int64](filepath.Join(folder, "x.npy")), want)
+	}
 }
 
 func TestNumPyReadsWhatWeWrite(t *testing.T) {

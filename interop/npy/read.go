@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"reflect"
 
@@ -132,26 +131,6 @@ func stream[T any](a *Array) flow.Flow[T] {
 func toZeroOrOne(bools []byte) {
 	for k, b := range bools {
 		bools[k] = min(b, 1)
-	}
-}
-
-// chunkBytes fit a core's own cache, from which they are copied once more.
-const chunkBytes = 1 << 18
-
-// inOrder gives the elements as they lie in the file.
-func inOrder[T any](c *contents, h *header) iter.Seq2[[]T, error] {
-	return func(yield func([]T, error) bool) {
-		buffer := make([]T, min(h.count, int64(chunkBytes/h.dtype.bytes)))
-		for left := h.count; left > 0; left -= int64(len(buffer)) {
-			buffer = buffer[:min(left, int64(len(buffer)))]
-			if _, err := io.ReadFull(c, recast[byte](buffer)); !yield(buffer, cutShort(err)) {
-				return
-			}
-		}
-		// An archive compares its checksum at the end.
-		if _, err := c.Read(make([]byte, 1)); err != nil && !errors.Is(err, io.EOF) {
-			yield(nil, err)
-		}
 	}
 }
 
