@@ -19,10 +19,14 @@ func (o *operation) combineRoute() (combine combiner, maxRows int) {
 	if end, isEnd := endReducer(f); isEnd {
 		return o.combineByPlace(end), o.l.tableRows()
 	}
+	rank, isExtreme := extremeRank(f)
+	if isExtreme && o.ranksInTally() {
+		return o.combineByTally(rank), defaultMaxRows
+	}
 	if o.l.limits.Combines || o.l.bareReducer(o.opKey()).IsAtomic() {
 		return o.combineInTables, defaultMaxRows
 	}
-	if rank, isExtreme := extremeRank(f); isExtreme {
+	if isExtreme {
 		return o.combineByRank(rank), defaultMaxRows
 	}
 	return o.combineBySorting, sortedRows
@@ -77,6 +81,22 @@ func (o *operation) combineByRank(rank direction) combiner {
 			keys = counts.apply(g, "keyIfEqual", keys, word, gatherNearest(g, words[k], keys))
 		}
 		return g.Zip(lib.apply(g, rank.value, g.Zip(highFirst(words)...)), has)
+	}
+}
+
+// ranksInTally reports whether an extreme is better found by a Tally, whose large tables all threads share.
+func (o *operation) ranksInTally() bool {
+	const manyGroups = 1 << 16
+	return o.l.limits.SharesTallies && o.groups() > manyGroups && ir.Words(o.Expr.Result.Parts()) == 1
+}
+
+// combineByTally is combineByRank for one word.
+func (o *operation) combineByTally(rank direction) combiner {
+	g, lib := o.g, libraryOf(graph.ScalarOf(o.Expr.Result.Scalars()[0]))
+	return func(keys, elements *fuse.Node) *fuse.Node {
+		greatest := g.Greatest(libraryOf(graph.U32).reducer("max"), o.groups(), keys, lib.apply(g, rank.key, elements))
+		has := counts.apply(g, "oneIfSet", tallyCounts(g, fuse.Line(keys.Len), o.groups(), keys))
+		return g.Zip(lib.apply(g, rank.value, greatest), has)
 	}
 }
 

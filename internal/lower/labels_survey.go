@@ -19,7 +19,7 @@ const (
 	// mostRangedWords is the longest key whose range is of interest.
 	mostRangedWords = 16
 	// A table has so many cells for each key that is expected, within bounds. So many rows for each claim one.
-	cellsPerKey, claimantsPerKey = 16, 32
+	cellsPerKey, claimantsPerKey = 16, 8
 	fewestCells, mostCells       = 1 << 14, 1 << 27
 	// mostLabelled leaves a ticket for each cell and each row.
 	mostLabelled = min(4_000_000_000, math.MaxInt/2)

@@ -58,7 +58,11 @@ func orderBy[K, Item Key](t *Team, p packing[K], order []uint32, keys []K, items
 		}
 	})
 	Sort(t, items, spare, p.cols)
-	if p.dropped > 0 {
+	switch {
+	case p.dropped == 0:
+	case len(keys) == p.cols:
+		shareTies(t, p, items, spare, keys)
+	default:
 		s := hire[Item](t)
 		for first := 0; first < len(keys) && !t.Job.Stopped(); first += p.cols {
 			breakTies(s, p, items[first:][:p.cols], spare, keys[first:][:p.cols])
@@ -80,6 +84,24 @@ func unpack[Item Key](cols []uint32, items []Item, mask uint32) {
 	for k, item := range items[:len(cols)] {
 		cols[k] = uint32(item) & mask
 	}
+}
+
+// shareTies is breakTies for one row, which it cuts between runs.
+func shareTies[K, Item Key](t *Team, p packing[K], items, spare []Item, keys []K) {
+	lastCol, chunk, cuts := Item(1)<<p.colBits-1, t.chunkOf(len(items)), []int{0}
+	for cut := chunk; cut < len(items); cut += chunk {
+		rest, isEnd := slices.BinarySearch(items[cut:], items[cut-1]|lastCol)
+		if cut += rest; isEnd {
+			cut++
+		}
+		cuts = append(cuts, cut)
+	}
+	cuts = append(cuts, len(items))
+	t.each(len(cuts)-1, func(k int) {
+		s := hire[Item](t)
+		breakTies(s, p, items[cuts[k]:cuts[k+1]], spare[cuts[k]:cuts[k+1]], keys)
+		s.finish()
+	})
 }
 
 // breakTies sorts each run of items that differ only in their columns again, by the bits that were dropped.

@@ -59,7 +59,7 @@ func (p *planner) planDealing(room int) bool {
 	dealt := p.scratch(lines * lineWords)
 	l := launch{
 		schedule: dealing,
-		variant:  variant{tableWords: s.counters, bestRoom: s.block * words},
+		variant:  variant{tableWords: s.counters, bestRoom: s.block * words, rounds: ceilDiv(s.block, threads*p.run)},
 		groups:   lines * s.blocks,
 		args:     args{piecesAcross: s.buckets, span: s.span, count: s.block, blocksPerRow: s.blocks},
 		own:      []Binding{writing(dealt)},
@@ -86,11 +86,6 @@ func (w *writer) deal() {
 			words = append(words, value)
 		}
 	}
-	eachPoint := func(use func()) {
-		w.block(fmt.Sprintf("for (var col = start + thread * %du; col < end; col += THREADS * %[1]du)", w.run), func() {
-			w.columns(func(spot) { w.block("if "+words[0]+" < u.items", use) })
-		})
-	}
 	w.declare(0)
 	w.storage("dealt", "u32", true)
 	w.line("const DEALT_WORDS = %du;\nconst COUNTERS = %du;", len(words), w.tableWords)
@@ -100,15 +95,34 @@ func (w *writer) deal() {
 		w.line("let start = line %% u.leaves * u.leaf + group %% u.blocks_per_row * u.count;")
 		w.line("let end = min(start + u.count, min((line %% u.leaves + 1u) * u.leaf, u.cols));")
 		w.line("start_counting(thread);")
-		eachPoint(func() { w.line("_ = next_slot(%s);", words[0]) })
+		w.holdPoints(words)
 		w.line("place_buckets(thread);")
-		eachPoint(func() {
-			w.line("let slot = next_slot(%s);", words[0])
-			for k, word := range words {
-				w.line("staged[slot * DEALT_WORDS + %du] = %s;", k, word)
-			}
+		w.repeat("point", w.rounds*w.run, func(point string) {
+			w.block(fmt.Sprintf("if turns[%s] > 0u", point), func() {
+				w.line("let slot = end_of(held[%s][0]) - turns[%[1]s];", point)
+				for k := range words {
+					w.line("staged[slot * DEALT_WORDS + %du] = held[%s][%[1]d];", k, point)
+				}
+			})
 		})
 		w.line("write_block(group, thread);")
+	})
+}
+
+// holdPoints evaluates the thread's points, and keeps the words of each, and its turn in its bucket or else 0.
+func (w *writer) holdPoints(words []string) {
+	w.line("var held: array<array<u32, DEALT_WORDS>, %d>;\nvar turns: array<u32, %[1]d>;", w.rounds*w.run)
+	w.repeat("round", w.rounds, func(round string) {
+		w.line("let col = start + (%s * THREADS + thread) * %du;", round, w.run)
+		w.columns(func(at spot) {
+			w.block("if "+words[0]+" < u.items", func() {
+				point := fmt.Sprintf("%s * %du + %du", round, w.run, at.col)
+				w.line("turns[%s] = next_turn(%s);", point, words[0])
+				for k, word := range words {
+					w.line("held[%s][%d] = %s;", point, k, word)
+				}
+			})
+		})
 	})
 }
 

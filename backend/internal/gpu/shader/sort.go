@@ -150,7 +150,6 @@ func (s *radixSort) pass(shift int, writes layout, start int) {
 	l := launch{
 		schedule: countingDigits,
 		variant:  digits,
-		groups:   s.rows * s.tree.blocks,
 		args:     args{digitShift: shift, start: start, rowStride: s.usedNodes},
 		own:      []Binding{s.from.keys, writing(s.counts)},
 	}
@@ -159,12 +158,24 @@ func (s *radixSort) pass(shift int, writes layout, start int) {
 	if s.reads >= inPairs {
 		l.variant.from = s.reads
 	}
+	l.variant.rounds = s.blocksCountedTogether()
+	l.groups = s.rows * ceilDiv(s.tree.blocks, l.variant.rounds)
 	s.launchFixed(l)
 
-	l.schedule, l.variant.from, l.variant.to = scatteringDigits, s.reads, writes
+	l.schedule, l.groups, l.variant = scatteringDigits, s.rows*s.tree.blocks, digits
+	l.variant.from, l.variant.to = s.reads, writes
 	l.own = []Binding{s.from.keys, s.from.riders, s.counts, writing(s.to.keys), writing(s.to.riders)}
 	s.launchFixed(l).Work = float64(n) * digitCost
 	s.from, s.to, s.reads = s.to, s.from, writes
+}
+
+// blocksCountedTogether leaves enough workgroups to fill a large GPU.
+func (s *radixSort) blocksCountedTogether() int {
+	const manyBlocks, together = 1 << 12, 4
+	if s.tree.blocks >= manyBlocks {
+		return together
+	}
+	return 1
 }
 
 // sortRoom is the words for the counters of all squads, or for a block.

@@ -5,11 +5,10 @@ var<workgroup> seen: array<atomic<u32>, DIGITS>;
 
 fn see(key: u32) { atomicAdd(&seen[digit_of(key)], 1u); }
 
-fn run(group: u32, thread: u32) {
+// count_block returns how many keys of a block have the thread's digit.
+fn count_block(thread: u32, row: u32, block: u32) -> u32 {
   if thread < DIGITS { atomicStore(&seen[thread], 0u); }
   workgroupBarrier();
-  let row = group / u.blocks_per_row;
-  let block = group % u.blocks_per_row;
   let first = block * PER_THREAD * THREADS + thread;
   if (block + 1u) * PER_THREAD * THREADS <= u.cols {
     var own_keys: array<u32, PER_THREAD>;
@@ -19,11 +18,24 @@ fn run(group: u32, thread: u32) {
     for (var col = first; col < u.cols; col += THREADS) { see(key_at(row * u.cols + col)); }
   }
   workgroupBarrier();
-  if thread >= DIGITS { return; }
-  let count = atomicLoad(&seen[thread]);
-  var level = level_of_blocks(row, block);
-  for (var height = 0u; height < u.levels && count > 0u; height++) {
-    atomicAdd(&counts[count_at(level, level.own, thread)], count);
+  if thread >= DIGITS { return 0u; }
+  return atomicLoad(&seen[thread]);
+}
+
+// A workgroup takes some blocks of one family, so that fewer contend for the nodes above.
+fn run(group: u32, thread: u32) {
+  let groups_per_row = (u.blocks_per_row + $ROUNDS - 1u) / $ROUNDS;
+  let row = group / groups_per_row;
+  let first = group % groups_per_row * $ROUNDS;
+  var total = 0u;
+  for (var block = first; block < min(first + $ROUNDS, u.blocks_per_row); block++) {
+    let count = count_block(thread, row, block);
+    if count > 0u { atomicStore(&counts[count_at(level_of_blocks(row, block), block, thread)], count); }
+    total += count;
+  }
+  var level = level_of_blocks(row, first);
+  for (var height = 1u; height < u.levels && total > 0u; height++) {
     level = level_above(level);
+    atomicAdd(&counts[count_at(level, level.own, thread)], total);
   }
 }

@@ -1,4 +1,4 @@
-// A workgroup counts the points of each bucket, and then goes over them again to put each in a slot.
+// A workgroup counts the points of each bucket, which gives each its turn there, and then puts each in a slot.
 const EACH_THREAD = COUNTERS / THREADS;
 
 var<workgroup> slots: array<atomic<u32>, COUNTERS>;
@@ -9,15 +9,16 @@ fn start_counting(thread: u32) {
   workgroupBarrier();
 }
 
-fn next_slot(key: u32) -> u32 { return atomicAdd(&slots[bucket_of(key)], 1u); }
+fn next_turn(key: u32) -> u32 { return atomicAdd(&slots[bucket_of(key)], 1u) + 1u; }
+fn end_of(key: u32) -> u32 { return atomicLoad(&slots[bucket_of(key)]); }
 
-// place_buckets turns the counts into first slots.
+// place_buckets turns the counts into the slots at which the buckets end.
 fn place_buckets(thread: u32) {
   workgroupBarrier();
   var sum = 0u;
   for (var n = 0u; n < EACH_THREAD; n++) { sum += atomicLoad(&slots[thread * EACH_THREAD + n]); }
   sum = block_scan(thread, sum).x;
-  for (var n = 0u; n < EACH_THREAD; n++) { sum += atomicExchange(&slots[thread * EACH_THREAD + n], sum); }
+  for (var n = 0u; n < EACH_THREAD; n++) { sum += atomicAdd(&slots[thread * EACH_THREAD + n], sum); }
   workgroupBarrier();
 }
 
