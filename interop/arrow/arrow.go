@@ -16,13 +16,13 @@ package arrow
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // FromArray returns the flow of an array. Numbers are not copied, unless nulls are filled or marked.
@@ -30,7 +30,7 @@ import (
 // The flow retains the array, so the caller can release it at once. It is released once the
 // collector finds that neither this flow nor one that is built on it is left.
 func FromArray[T any](a arrow.Array, options ...Option) flow.Flow[T] {
-	if isNil(a) {
+	if bridge.IsNil(a) {
 		return flow.Fail[T](errNil)
 	}
 	chunked := arrow.NewChunked(a.DataType(), []arrow.Array{a})
@@ -51,7 +51,7 @@ func FromChunked[T any](c *arrow.Chunked, options ...Option) flow.Flow[T] {
 
 // FromBatch is [FromArray] for a record batch. It retains only the columns that it reads.
 func FromBatch[T any](b arrow.RecordBatch, options ...Option) flow.Flow[T] {
-	if isNil(b) {
+	if bridge.IsNil(b) {
 		return flow.Fail[T](errNil)
 	}
 	table := array.NewTableFromRecords(b.Schema(), []arrow.RecordBatch{b})
@@ -61,7 +61,7 @@ func FromBatch[T any](b arrow.RecordBatch, options ...Option) flow.Flow[T] {
 
 // FromTable is [FromBatch] for a table.
 func FromTable[T any](t arrow.Table, options ...Option) flow.Flow[T] {
-	if isNil(t) {
+	if bridge.IsNil(t) {
 		return flow.Fail[T](errNil)
 	}
 	r, err := newReading[T](t.Schema(), options)
@@ -109,7 +109,7 @@ func RowsFromArray[T any](a arrow.Array) flow.Rows[T] {
 	fail := func(err error) flow.Rows[T] { return flow.Fail[T](err).Rows(1) }
 	lists, ok := a.(*array.FixedSizeList)
 	switch {
-	case isNil(a):
+	case bridge.IsNil(a):
 		return fail(errNil)
 	case !ok:
 		return fail(fmt.Errorf("arrow: a matrix needs lists of a fixed size, not %v", a.DataType()))
@@ -127,8 +127,3 @@ func RowsFromArray[T any](a arrow.Array) flow.Rows[T] {
 var ErrNull = errors.New("null")
 
 var errNil = errors.New("arrow: the data is nil")
-
-func isNil(x any) bool {
-	v := reflect.ValueOf(x)
-	return x == nil || v.Kind() == reflect.Pointer && v.IsNil()
-}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // column reads one field from the batches of a schema.
@@ -115,7 +117,7 @@ func (c *column) read(a arrow.Array) (values reflect.Value, kept []bool, err err
 	values = reflect.MakeSlice(reflect.SliceOf(c.whole), a.Len(), a.Len())
 	pairs := strided{memoryOfSlice(values), int(c.whole.Size())}
 	pairs.copyFrom(strided{memory, size}, size, a.Len())
-	pairs.from(c.validAt()).copyFrom(strided{recast[byte](isValid), 1}, 1, a.Len())
+	pairs.from(c.validAt()).copyFrom(strided{bridge.Recast[byte](isValid), 1}, 1, a.Len())
 	return values, kept, nil
 }
 
@@ -125,19 +127,19 @@ func (c *column) memoryOf(a arrow.Array) ([]byte, error) {
 		return nil, nil
 	}
 	if c.labels != nil {
-		return recast[byte](c.labelled(a)), nil
+		return bridge.Recast[byte](c.labelled(a)), nil
 	}
 	if c.isScaled() {
 		values, err := scaled(a, c.scale.places)
-		return recast[byte](values), err
+		return bridge.Recast[byte](values), err
 	}
 	data := a.Data()
 	switch a := a.(type) {
 	case *array.Boolean:
-		return recast[byte](unpacked(data.Buffers()[1].Bytes(), data.Offset(), a.Len())), nil
+		return bridge.Recast[byte](unpacked(data.Buffers()[1].Bytes(), data.Offset(), a.Len())), nil
 	case *array.Decimal128:
 		low, err := narrowed(a, scaleOf(a))
-		return recast[byte](low), err
+		return bridge.Recast[byte](low), err
 	case *array.Dictionary:
 		if err := c.meet(a.Dictionary()); err != nil {
 			return nil, err

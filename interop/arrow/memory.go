@@ -9,15 +9,10 @@ import (
 	"unsafe"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
-// recast returns the same memory as another type.
-func recast[U, T any](values []T) []U {
-	n := uintptr(len(values)) * unsafe.Sizeof(*new(T)) / unsafe.Sizeof(*new(U))
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(values))), n)
-}
-
-// sliceOf is recast for a type that is known only by reflection.
+// sliceOf is [bridge.Recast] for a type that is known only by reflection.
 func sliceOf(t reflect.Type, memory []byte) reflect.Value {
 	if uintptr(unsafe.Pointer(unsafe.SliceData(memory)))%uintptr(t.Align()) != 0 {
 		memory = append(make([]byte, 0, len(memory)+16), memory...) // which is too large to be packed with others
@@ -38,7 +33,7 @@ func unpacked(bitmap []byte, first, n int) []bool {
 		spread := uint64(bits) * eachByte & ownBit
 		binary.LittleEndian.PutUint64(bools[8*k:], (spread+0x7f*eachByte)>>7&eachByte)
 	}
-	return recast[bool](bools[first%8:][:n])
+	return bridge.Recast[bool](bools[first%8:][:n])
 }
 
 // filled returns a copy of some values, with fill for each that is not valid.
@@ -65,7 +60,7 @@ func bytesOfNumber(number any, t reflect.Type) ([]byte, error) {
 	if t == reflect.TypeFor[flow.Float16]() {
 		single := from.Convert(reflect.TypeFor[float32]()).Interface().(float32)
 		half, err := flow.As[flow.Float16](flow.From([]float32{single})).Collect(context.Background())
-		return recast[byte](half), err
+		return bridge.Recast[byte](half), err
 	}
 	converted := from.Convert(t)
 	to.Index(0).Set(converted)

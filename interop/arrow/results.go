@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // ToArray computes a flow of numbers, bools or [Nullable] ones into an array, in Go's memory. Its type is as, which
@@ -49,7 +50,7 @@ func ToBatch[T any](ctx context.Context, f flow.Flow[T], schema *arrow.Schema) (
 	if err != nil {
 		return nil, err
 	}
-	all := strided{recast[byte](elements), int(reflect.TypeFor[T]().Size())}
+	all := strided{bridge.Recast[byte](elements), int(reflect.TypeFor[T]().Size())}
 	var columns []arrow.Array
 	for k, f := range fields {
 		columns = append(columns, f.arrayOf(all.from(f.offset), len(elements), schema.Field(k).Type))
@@ -90,7 +91,7 @@ func (f *field) arrayOf(items strided, n int, t arrow.DataType) arrow.Array {
 	case f.value.Kind() == reflect.Bool:
 		values = packed(items, n)
 	case items.stride != size:
-		values = recast[byte](make([]uint64, (n*size+7)/8))[:n*size]
+		values = bridge.Recast[byte](make([]uint64, (n*size+7)/8))[:n*size]
 		strided{values, size}.copyFrom(items, size, n)
 	}
 	buffers := []*memory.Buffer{nil, memory.NewBufferBytes(values)}

@@ -11,12 +11,13 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // Stream returns the flow of a reader's batches, which a run reads in bounded memory. A second run is an error:
 // see [Replay]. The flow retains the reader until that run has done with it.
 func Stream[T any](reader array.RecordReader, options ...Option) flow.Flow[T] {
-	if isNil(reader) {
+	if bridge.IsNil(reader) {
 		return flow.Fail[T](errNil)
 	}
 	if _, err := newReading[T](reader.Schema(), options); err != nil {
@@ -43,7 +44,7 @@ func Replay[T any](open func() (array.RecordReader, error), options ...Option) f
 		switch reader, err := open(); {
 		case err != nil:
 			yield(nil, fmt.Errorf("arrow: opening a reader: %w", err))
-		case isNil(reader):
+		case bridge.IsNil(reader):
 			yield(nil, errNil)
 		default:
 			readAll(reader, options, yield)

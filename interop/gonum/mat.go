@@ -5,17 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // FromMatrix returns the rows of a matrix. A *mat.Dense, a slice of one and its transpose are
 // borrowed, as by [flow.From]. Any other is copied.
 func FromMatrix(m mat.Matrix) flow.Rows[float64] {
-	if isNil(m) {
+	if bridge.IsNil(m) {
 		return flow.Fail[float64](errNil).Rows(1)
 	}
 	if rows, cols := m.Dims(); rows == 0 || cols == 0 {
@@ -34,7 +34,7 @@ func FromMatrix(m mat.Matrix) flow.Rows[float64] {
 // FromVector is [FromMatrix] for a vector. A *mat.VecDense is borrowed, also if it is a column of a matrix.
 func FromVector(v mat.Vector) flow.Flow[float64] {
 	switch {
-	case isNil(v):
+	case bridge.IsNil(v):
 		return flow.Fail[float64](errNil)
 	case v.Len() == 0:
 		return flow.From([]float64{})
@@ -52,9 +52,8 @@ func FromVector(v mat.Vector) flow.Flow[float64] {
 
 // ToDense computes a matrix. gonum has none without elements, so that is [flow.ErrEmpty].
 func ToDense(ctx context.Context, r flow.Rows[float64]) (*mat.Dense, error) {
-	rows, cols := r.Dims()
-	if rows < 0 && cols < 0 && r.Err() == nil {
-		return nil, fmt.Errorf("%w: the size of the matrix is not known before it runs; Keep it first", flow.ErrShape)
+	if err := bridge.CheckShape(r); err != nil {
+		return nil, err
 	}
 	data, err := r.Collect(ctx)
 	switch {
@@ -62,10 +61,9 @@ func ToDense(ctx context.Context, r flow.Rows[float64]) (*mat.Dense, error) {
 		return nil, err
 	case len(data) == 0:
 		return nil, errEmpty
-	case cols < 0:
-		cols = len(data) / rows
 	}
-	return mat.NewDense(len(data)/cols, cols, data), nil
+	rows, cols := bridge.Shape(r, int64(len(data)))
+	return mat.NewDense(int(rows), int(cols), data), nil
 }
 
 // ToVector is [ToDense] for a flow.
@@ -84,11 +82,6 @@ var (
 	errNil   = errors.New("gonum: the matrix or vector is nil")
 	errEmpty = fmt.Errorf("gonum: a matrix or vector needs elements: %w", flow.ErrEmpty)
 )
-
-func isNil(x any) bool {
-	v := reflect.ValueOf(x)
-	return x == nil || v.Kind() == reflect.Pointer && v.IsNil()
-}
 
 // general is a matrix as a BLAS has it. Its data can end with the last element of the last row.
 type general[T float32 | float64] struct {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // dtype is a type of NumPy's, apart from its byte order.
@@ -96,11 +96,11 @@ func (d dtype) swap(elements []byte) {
 	}
 	switch each {
 	case 2:
-		replace(recast[uint16](elements), bits.ReverseBytes16)
+		replace(bridge.Recast[uint16](elements), bits.ReverseBytes16)
 	case 4:
-		replace(recast[uint32](elements), bits.ReverseBytes32)
+		replace(bridge.Recast[uint32](elements), bits.ReverseBytes32)
 	case 8:
-		replace(recast[uint64](elements), bits.ReverseBytes64)
+		replace(bridge.Recast[uint64](elements), bits.ReverseBytes64)
 	}
 }
 
@@ -108,10 +108,4 @@ func replace[T any](values []T, with func(T) T) {
 	for k, value := range values {
 		values[k] = with(value)
 	}
-}
-
-// recast returns the same memory as another type.
-func recast[U, T any](values []T) []U {
-	n := uintptr(len(values)) * unsafe.Sizeof(*new(T)) / unsafe.Sizeof(*new(U))
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(values))), n)
 }

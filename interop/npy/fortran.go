@@ -3,6 +3,8 @@ package npy
 import (
 	"io"
 	"iter"
+
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // transposed gives the elements of an array in Fortran order in C order. In the file, each place in a row has a
@@ -24,7 +26,7 @@ func transposed[T any](c *contents, h *header) iter.Seq2[[]T, error] {
 		chunk := make([]T, min(max(chunkBytes/h.dtype.bytes/cols, 1), height)*cols)
 		for first := 0; first < rows; first += height {
 			n := min(height, rows-first)
-			if err := readPieces(file, recast[byte](pieces[:n*cols]), h, first, n); err != nil {
+			if err := readPieces(file, bridge.Recast[byte](pieces[:n*cols]), h, first, n); err != nil {
 				yield(nil, cutShort(err))
 				return
 			}

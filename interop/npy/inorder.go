@@ -7,6 +7,8 @@ import (
 	"iter"
 	"runtime"
 	"sync"
+
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 const (
@@ -30,7 +32,7 @@ func inOrder[T any](c *contents, h *header) iter.Seq2[[]T, error] {
 		buffer := make([]T, min(h.count, int64(bytes/h.dtype.bytes)))
 		for left := h.count; left > 0; left -= int64(len(buffer)) {
 			buffer = buffer[:min(left, int64(len(buffer)))]
-			if _, err := io.ReadFull(from, recast[byte](buffer)); !yield(buffer, cutShort(err)) {
+			if _, err := io.ReadFull(from, bridge.Recast[byte](buffer)); !yield(buffer, cutShort(err)) {
 				return
 			}
 		}

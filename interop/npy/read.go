@@ -9,6 +9,7 @@ import (
 	"reflect"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // Flow returns the elements in C order, as a stream that each pass reads anew. Keep it for a step that needs all of
@@ -115,10 +116,10 @@ func stream[T any](a *Array) flow.Flow[T] {
 				return
 			}
 			if h.isSwapped {
-				h.dtype.swap(recast[byte](chunk))
+				h.dtype.swap(bridge.Recast[byte](chunk))
 			}
 			if h.dtype.kind == boolean {
-				toZeroOrOne(recast[byte](chunk))
+				toZeroOrOne(bridge.Recast[byte](chunk))
 			}
 			if !yield(chunk, nil) {
 				return

@@ -11,6 +11,7 @@ import (
 	"reflect"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
 // Write computes a flow into a .npy file, a chunk at a time. The file is replaced only once all is written,
@@ -56,15 +57,11 @@ func Named[T any](name string, f flow.Flow[T]) Member {
 // NamedRows returns a member with two axes.
 func NamedRows[T any](name string, r flow.Rows[T]) Member {
 	return member(name, r.Flat(), func(count int64) (string, error) {
-		switch rows, cols := r.Dims(); {
-		case rows >= 0 && cols >= 0:
-			return fmt.Sprintf("(%d, %d)", rows, cols), nil
-		case cols > 0:
-			return fmt.Sprintf("(%d, %d)", count/int64(cols), cols), nil
-		case rows > 0:
-			return fmt.Sprintf("(%d, %d)", rows, count/int64(rows)), nil
+		if err := bridge.CheckShape(r); err != nil {
+			return "", err
 		}
-		return "", fmt.Errorf("%w: the size of the matrix is not known before it runs; Keep it first", flow.ErrShape)
+		rows, cols := bridge.Shape(r, count)
+		return fmt.Sprintf("(%d, %d)", rows, cols), nil
 	})
 }
 
@@ -81,7 +78,7 @@ func member[T any](name string, f flow.Flow[T], shapeOf func(count int64) (strin
 		elements, count := io.NewOffsetWriter(file, headerBytes), int64(0)
 		for chunk, err := range f.Chunks(ctx) {
 			if err == nil {
-				_, err = elements.Write(recast[byte](chunk))
+				_, err = elements.Write(bridge.Recast[byte](chunk))
 			}
 			if err != nil {
 				return err
