@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/interop/npy"
@@ -67,6 +68,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		says(t, npy.Read[float32](saved(t, contents)).Err(), want)
 	}
 	says(t, npy.Read[float32](t.TempDir()).Err(), "no regular file")
+	says(t, npy.Read[complex64](saved(t, file(header("'<c8'", "(1,)"), 8))).Err(), "read it as [2]float32")
 	says(t, npy.Flow[float32](nil).Err(), "Open")
 	says(t, npy.ReadRows[float32](saved(t, file(header("'<f4'", "(3, 0)"), 0))).Err(), "no elements")
 	if err := npy.ReadRows[float32](filepath.Join(t.TempDir(), "none")).Err(); !errors.Is(err, os.ErrNotExist) {
@@ -112,12 +114,60 @@ func TestARelativePathDoesNotLeadToAnotherFile(t *testing.T) {
 }
 
 func TestAFileThatChanges(t *testing.T) {
-	path := saved(t, file(header("'<f4'", "(2,)"), 8))
-	x := npy.Read[float32](path)
-	if err := npy.Write(t.Context(), path, flow.From([]int32{1, 2})); err != nil {
+	ctx := t.Context()
+	replace := func(path string) error { return npy.Write(ctx, path, flow.From([]float32{1, 2})) }
+	for name, change := range map[string]func(path string) error{
+		"replaced":       replace,
+		"replaced twice": func(path string) error { return errors.Join(replace(path), replace(path)) },
+		"written in place": func(path string) error {
+			return os.WriteFile(path, []byte(file(header("'<f4'", "(2,)"), 0)+"12345678"), 0o640)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := aged(t, saved(t, file(header("'<f4'", "(2,)"), 8)))
+			x := npy.Read[float32](path)
+			gives(t, "the first pass", x, []float32{0, 0})
+			if err := change(path); err != nil {
+				t.Fatal(err)
+			}
+			_, err := x.Sum().Get(ctx)
+			says(t, err, "changed")
+		})
+	}
+}
+
+// aged dates a file back, since the system's clock for files may not tick during a test.
+func aged(t *testing.T, path string) string {
+	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute)); err != nil {
 		t.Fatal(err)
 	}
-	_, err := x.Sum().Get(t.Context())
+	return path
+}
+
+func TestAFileThatChangesDuringAPass(t *testing.T) {
+	contents := file(header("'<f4'", "(16000000,)"), 64_000_000)
+	path, isWritten := aged(t, saved(t, contents)), false
+	err := npy.Read[float32](path).ForEach(t.Context(), func(float32) error {
+		if isWritten {
+			return nil
+		}
+		isWritten = true
+		return os.Chtimes(path, time.Time{}, time.Now())
+	})
+	says(t, err, "changed")
+}
+
+func TestAnArchiveThatChanges(t *testing.T) {
+	path := saved(t, "")
+	write := func() error { return npy.WriteArchive(t.Context(), path, npy.Named("x", flow.Range(2))) }
+	if err := write(); err != nil {
+		t.Fatal(err)
+	}
+	archive, err := npy.OpenArchive(path)
+	if err := errors.Join(err, write()); err != nil {
+		t.Fatal(err)
+	}
+	_, err = archive.Open("x")
 	says(t, err, "changed")
 }
 

@@ -23,18 +23,35 @@ type Array struct {
 	// name is for errors.
 	name string
 	open func() (*contents, error)
-	// file tells it from another that a later pass finds by the same path.
-	file os.FileInfo
+	// version tells it from what a later pass may find by the same path.
+	version os.FileInfo
 }
 
 // contents is the bytes of a .npy file, from the first on.
 type contents struct {
 	io.Reader
-	io.Closer
-	file os.FileInfo
-	size int64
+	file *os.File
+	// version is what the file was when it was opened.
+	version os.FileInfo
+	size    int64
 	// random is nil where they can only be read in order.
 	random io.ReaderAt
+}
+
+func (c *contents) Close() error { return c.file.Close() }
+
+// checkUnchanged notices that the file has been written in place during a pass.
+func (c *contents) checkUnchanged() error {
+	now, err := c.file.Stat()
+	if err == nil && !isSameVersion(now, c.version) {
+		return errChanged
+	}
+	return err
+}
+
+// isSameVersion needs more than SameFile: numpy.save writes in place, and a new file can get a deleted one's number.
+func isSameVersion(a, b os.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 // DType returns NumPy's name for the type of the elements, such as float32.
@@ -50,29 +67,30 @@ func Open(path string) (*Array, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &contents{Reader: file, Closer: file, file: info, size: info.Size(), random: file}, nil
+		return &contents{Reader: file, file: file, version: info, size: info.Size(), random: file}, nil
 	})
 }
 
 // OpenArchive lists the arrays in a .npz file, compressed or not.
 func OpenArchive(path string) (*Archive, error) {
-	file, members, err := openZip(path)
+	c, members, err := openZip(path)
 	if err != nil {
 		return nil, err
 	}
-	archive := &Archive{path: path}
+	archive := &Archive{path: path, version: c.version}
 	for _, member := range members.File {
 		if name, isArray := strings.CutSuffix(member.Name, ".npy"); isArray {
 			archive.names = append(archive.names, name)
 		}
 	}
-	return archive, file.Close()
+	return archive, c.Close()
 }
 
 // Archive is a .npz file. It holds nothing open, and is safe for concurrent use.
 type Archive struct {
-	path  string
-	names []string
+	path    string
+	names   []string
+	version os.FileInfo
 }
 
 // Names returns those of the arrays, as numpy.load shows them.
@@ -83,7 +101,7 @@ func (a *Archive) Open(name string) (*Array, error) {
 	if !slices.Contains(a.names, name) {
 		return nil, fmt.Errorf("npy: %s has no array %q, but %q", a.path, name, a.names)
 	}
-	return newArray(name+" in "+a.path, func() (*contents, error) { return openMember(a.path, name+".npy") })
+	return newArray(name+" in "+a.path, func() (*contents, error) { return a.openMember(name + ".npy") })
 }
 
 func newArray(name string, open func() (*contents, error)) (*Array, error) {
@@ -92,7 +110,7 @@ func newArray(name string, open func() (*contents, error)) (*Array, error) {
 	if err != nil {
 		return nil, a.explain(err)
 	}
-	a.header, a.file = h, c.file
+	a.header, a.version = h, c.version
 	return a, c.Close()
 }
 
@@ -123,7 +141,7 @@ func openFile(path string) (*os.File, os.FileInfo, error) {
 	return file, info, err
 }
 
-// openZip gives contents of which only the file is set.
+// openZip gives contents of which only the file and its version are set.
 func openZip(path string) (*contents, *zip.Reader, error) {
 	file, info, err := openFile(path)
 	if err != nil {
@@ -133,16 +151,16 @@ func openZip(path string) (*contents, *zip.Reader, error) {
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("npy: %s is no whole .npz file: %w", path, err), file.Close())
 	}
-	return &contents{Closer: file, file: info}, members, nil
+	return &contents{file: file, version: info}, members, nil
 }
 
-func openMember(path, name string) (*contents, error) {
-	c, members, err := openZip(path)
+func (a *Archive) openMember(name string) (*contents, error) {
+	c, members, err := openZip(a.path)
 	if err != nil {
 		return nil, err
 	}
 	at := slices.IndexFunc(members.File, func(f *zip.File) bool { return f.Name == name })
-	if at < 0 {
+	if at < 0 || !isSameVersion(c.version, a.version) {
 		return nil, errors.Join(errChanged, c.Close())
 	}
 	inflated, err := members.File[at].Open()

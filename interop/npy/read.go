@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"reflect"
 
 	"github.com/millrace-go/millrace/flow"
@@ -14,6 +13,9 @@ import (
 
 // Flow returns the elements in C order, as a stream that each pass reads anew. Keep it for a step that needs all of
 // it at once. Numbers are converted to a T of Go or of package flow by the rules of [flow.As].
+//
+// Like any stream it does not know its length, so its Len is -1: use [Array.Shape], or Keep it.
+// A pass is an error if the file has been replaced or written since it was opened.
 //
 // An array of several axes in Fortran order is read in blocks of rows. From an archive it is held whole.
 func Flow[T any](a *Array) flow.Flow[T] {
@@ -26,7 +28,11 @@ func Flow[T any](a *Array) flow.Flow[T] {
 	if converted, ok := convertedFor(a, *new(T)).(flow.Flow[T]); ok {
 		return converted
 	}
-	return flow.Fail[T](a.explain(fmt.Errorf("its %v cannot be read as %v", a.dtype, reflect.TypeFor[T]())))
+	err := fmt.Errorf("its %v cannot be read as %v", a.dtype, reflect.TypeFor[T]())
+	if a.dtype.kind == complexFloat {
+		err = fmt.Errorf("%w; read it as [2]%v", err, dtype{float, a.dtype.bytes / 2})
+	}
+	return flow.Fail[T](a.explain(err))
 }
 
 // convertedFor returns a flow of the type of the example, or nil.
@@ -102,7 +108,7 @@ func stream[T any](a *Array) flow.Flow[T] {
 			return
 		}
 		defer c.Close() //nolint:errcheck // it was only read
-		if !os.SameFile(c.file, a.file) || !h.equals(&a.header) {
+		if !isSameVersion(c.version, a.version) || !h.equals(&a.header) {
 			yield(nil, a.explain(errChanged))
 			return
 		}
@@ -111,6 +117,9 @@ func stream[T any](a *Array) flow.Flow[T] {
 			chunks = transposed[T]
 		}
 		for chunk, err := range chunks(c, &h) {
+			if err == nil {
+				err = c.checkUnchanged()
+			}
 			if err != nil {
 				yield(nil, a.explain(err))
 				return
