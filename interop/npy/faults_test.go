@@ -210,7 +210,11 @@ func TestAFailedWriteLeavesTheFile(t *testing.T) {
 		t.Errorf("a failing flow gives %v", err)
 	}
 	one := npy.Named("x", flow.Range(1))
-	says(t, npy.WriteArchive(ctx, path, one, npy.Named("y", failing)), "y: ")
+	says(t, npy.WriteArchive(ctx, path, one, npy.Named("y", failing).Streamed()), "y: ")
+	says(t, npy.WriteArchive(ctx, path, one, npy.Named("y", flow.Range(1).Map("nothing"))), "y: ")
+	if err := npy.WriteArchive(ctx, path, one, npy.Named("y", failing)); !errors.Is(err, flow.ErrIndex) {
+		t.Errorf("a failing member gives %v", err)
+	}
 	says(t, npy.WriteArchive(ctx, path, one, one), "a name of its own")
 	says(t, npy.Write(ctx, path, flow.From([]flow.BFloat16{0})), "no dtype")
 	contents, _ := os.ReadFile(path)

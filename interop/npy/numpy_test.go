@@ -2,6 +2,7 @@ package npy_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -162,4 +163,33 @@ arrays = np.load('all.npz')
 check(arrays['halves'], x[:5].astype('f2'))
 check(arrays['complex'], np.array([1 + 2j], 'c8'))
 check(arrays['bools'], x[:6].reshape(3, 2) > 3)`)
+}
+
+func TestAnArchiveOfSeveralResultsOfOneStream(t *testing.T) {
+	chunks := make(chan []int64, 1)
+	chunks <- []int64{1, 1, 3}
+	close(chunks)
+	once := flow.Stream(func(yield func([]int64, error) bool) {
+		for chunk := range chunks {
+			if !yield(chunk, nil) {
+				return
+			}
+		}
+	})
+	folder, groups := t.TempDir(), flow.GroupBy(once, once)
+	large := npy.NamedRows("large", flow.Range(3_000_000).Filter("x % 2u == 0u").Rows(3)).Streamed()
+	err := errors.Join(
+		npy.WriteArchive(t.Context(), filepath.Join(folder, "alone.npz"), large),
+		npy.WriteArchive(t.Context(), filepath.Join(folder, "all.npz"), npy.Named("keys", groups.Keys()), large,
+			npy.Named("sums", groups.Sum()), npy.Named("rows", once), npy.Named("other", flow.Range(2))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	numpy(t, folder, `
+arrays = np.load('all.npz')
+want = dict(keys=[1, 3], large=np.arange(0, 3_000_000, 2).reshape(-1, 3), sums=[2, 3], rows=[1, 1, 3], other=[0, 1])
+assert arrays.files == list(want)
+for name in want:
+    np.testing.assert_array_equal(arrays[name], want[name])
+np.testing.assert_array_equal(np.load('alone.npz')['large'], want['large'])`)
 }
