@@ -37,7 +37,7 @@ func (m Member) Streamed() Member {
 // WriteArchive is [Write] for several arrays, into a .npz file as numpy.savez writes it.
 //
 // One [flow.Run] computes the members into memory, so that they can be results of one stream.
-// For a member that is too large for that, see [Member.Streamed].
+// For a member that is too large for that, or is on another backend than the rest, see [Member.Streamed].
 func WriteArchive(ctx context.Context, path string, members ...Member) error {
 	return replaceFile(path, func(file *os.File) error {
 		if err := checkMembers(members); err != nil {
