@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unsafe"
@@ -281,6 +282,34 @@ func TestMemoryIsBorrowedForAsLongAsAFlowNeedsIt(t *testing.T) {
 	for start := time.Now(); allocator.CurrentAlloc() > 0; runtime.GC() {
 		if time.Since(start) > 10*time.Second {
 			t.Fatal("the array is never released")
+		}
+	}
+}
+
+// counted is a reader that counts its references.
+type counted struct {
+	array.RecordReader
+	references atomic.Int32
+}
+
+func (c *counted) Retain()  { c.references.Add(1) }
+func (c *counted) Release() { c.references.Add(-1) }
+
+func TestAStreamReleasesItsReaderOnce(t *testing.T) {
+	for name, use := range map[string]func(flow.Flow[int32]){
+		"no run":       func(flow.Flow[int32]) {},
+		"a failed run": func(x flow.Flow[int32]) { says(t, x.Map("x + nothing"), "nothing") },
+		"a whole run":  func(x flow.Flow[int32]) { gives(t, x, 1, 3, 4, 5) },
+	} {
+		batches, _ := array.NewRecordReader(trades, twoBatches(t))
+		reader := &counted{RecordReader: batches}
+		use(flowarrow.Stream[int32](reader, flowarrow.Column("n"), flowarrow.DropNulls()))
+		for turn := 0; turn < 5 || turn < 5000 && reader.references.Load() > 0; turn++ {
+			runtime.GC()
+			time.Sleep(time.Millisecond)
+		}
+		if left := reader.references.Load(); left != 0 {
+			t.Errorf("%s leaves %d references", name, left)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -15,7 +16,8 @@ import (
 )
 
 // Stream returns the flow of a reader's batches, which a run reads in bounded memory. A second run is an error:
-// see [Replay]. The flow retains the reader until that run has done with it.
+// see [Replay]. The flow retains the reader until that run has done with it or, if none reads it,
+// until the collector finds that the flow is gone.
 func Stream[T any](reader array.RecordReader, options ...Option) flow.Flow[T] {
 	if bridge.IsNil(reader) {
 		return flow.Fail[T](errNil)
@@ -24,14 +26,23 @@ func Stream[T any](reader array.RecordReader, options ...Option) flow.Flow[T] {
 		return flow.Fail[T](err)
 	}
 	reader.Retain()
-	var isUsed atomic.Bool
+	once := &readerOnce{reader: reader}
+	once.ifUnused = runtime.AddCleanup(once, array.RecordReader.Release, reader)
 	return flow.Stream(func(yield func([]T, error) bool) {
-		if isUsed.Swap(true) {
+		if once.isUsed.Swap(true) {
 			yield(nil, errors.New("arrow: an earlier run has read this reader; use Replay to read the data again"))
 			return
 		}
-		readAll(reader, options, yield)
+		once.ifUnused.Stop()
+		readAll(once.reader, options, yield)
 	})
+}
+
+// readerOnce is a reader that either the first run releases, or else the collector.
+type readerOnce struct {
+	reader   array.RecordReader
+	isUsed   atomic.Bool
+	ifUnused runtime.Cleanup
 }
 
 // Replay is [Stream] for data that can be read again, such as a Parquet file. Each pass calls open for a reader
