@@ -5,9 +5,10 @@
 // takes the only column, or the one that [Column] names.
 //
 // A field has the Go type of what Arrow stores, or one that is named after it. That is int64 for timestamps, durations,
-// 64-bit dates and times, and decimals of up to 18 digits, which stay scaled; int32 for their 32-bit forms; flow.Float16
-// for halves; and the type of the codes for a dictionary. [Labelled] gives codes to strings, and [Scaled]
-// one scale to amounts.
+// 64-bit dates and times, and decimals of up to 18 digits, which stay scaled; int32 for their 32-bit forms; and
+// flow.Float16 for halves. A type that says what it counts, such as arrow.Date32 or time.Duration, takes only a column
+// that counts the same. A dictionary of numbers gives its values, and any other its codes. [Labelled] gives codes to
+// strings, and [Scaled] one scale to amounts.
 //
 // A null is never read as a number. A column that has one is an error, unless [DropNulls] or [FillNulls] covers
 // it, or it is read as a [Nullable].
@@ -25,7 +26,8 @@ import (
 	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
-// FromArray returns the flow of an array. Numbers are not copied, unless nulls are filled or marked.
+// FromArray returns the flow of an array. Numbers are not copied, unless nulls are filled or marked,
+// or they are in a dictionary.
 //
 // The flow retains the array, so the caller can release it at once. It is released once the
 // collector finds that neither this flow nor one that is built on it is left.

@@ -88,13 +88,36 @@ func TestTypes(t *testing.T) {
 	says(t, flowarrow.FromArray[int64](parsed(t, &arrow.Decimal128Type{Precision: 38}, `["1"]`)), "decimal(38, 0)")
 	says(t, flowarrow.FromArray[[2]int32](parsed(t, primitive.Int32, "[1]")), "numbers or bools")
 	says(t, flowarrow.FromArray[int32]((*array.Int32)(nil)), "nil")
+	one := parsed(t, primitive.Int32, "[1]")
+	says(t, flowarrow.FromArray[int32](one, flowarrow.Column("n")), "an array has no columns")
+	says(t, flowarrow.FromArray[struct{ N int32 }](one), "an array has no columns")
+}
+
+func TestATypeThatSaysWhatItCounts(t *testing.T) {
+	const other = "does not count what"
+	seconds := parsed(t, fixed.Duration_s, "[5]")
+	says(t, flowarrow.FromArray[arrow.Date32](parsed(t, primitive.Int32, "[19980902]")), other+" arrow.Date32")
+	says(t, flowarrow.FromArray[time.Duration](seconds), other+" time.Duration")
+	says(t, flowarrow.FromArray[flowarrow.Nullable[arrow.Timestamp]](seconds), other+" arrow.Timestamp")
+	gives(t, flowarrow.FromArray[arrow.Duration](seconds), 5)
+
+	minute := flow.From([]time.Duration{time.Minute})
+	_, err := flowarrow.ToArray(t.Context(), minute, fixed.Duration_s)
+	if err == nil || !strings.Contains(err.Error(), "the array of duration[s] "+other) {
+		t.Errorf("nanoseconds as seconds give the error %v", err)
+	}
+	written, err := flowarrow.ToArray(t.Context(), minute, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	gives(t, flowarrow.FromArray[time.Duration](written), time.Minute)
 }
 
 func TestScaledAmounts(t *testing.T) {
 	cents := func(dataType arrow.DataType, text string) flow.Flow[int64] {
 		a := parsed(t, dataType, "[0, "+text+"]")
 		a = array.NewSlice(a, 1, int64(a.Len()))
-		return flowarrow.FromArray[int64](a, flowarrow.Scaled(2, ""), flowarrow.DropNulls())
+		return flowarrow.FromArray[int64](a, flowarrow.Scaled(2), flowarrow.DropNulls())
 	}
 	decimal := func(precision, scale int32) arrow.DataType {
 		return &arrow.Decimal128Type{Precision: precision, Scale: scale}
@@ -128,7 +151,7 @@ func TestScaledAmounts(t *testing.T) {
 	fields := []arrow.Field{{Name: "a", Type: primitive.Int64}, {Name: "b", Type: primitive.Int64}}
 	wholes := array.NewRecordBatch(arrow.NewSchema(fields, nil), []arrow.Array{whole, whole}, 1)
 	gives(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2, "b")), pair{15, 1500})
-	says(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2)), "needs the names")
+	says(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2)), "Scaled suits none")
 	says(t, flowarrow.FromArray[int32](tenths, flowarrow.Scaled(2)), "read as int64")
 	says(t, flowarrow.FromArray[int64](tenths, flowarrow.Scaled(19)), "not 19")
 }

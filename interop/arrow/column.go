@@ -1,7 +1,7 @@
 package arrow
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,77 +17,54 @@ type column struct {
 	field
 	arrow.Field
 	number int
-	// nulls and scale are the options for those, or the zero Option.
-	nulls, scale Option
-	labels       *Labels
+	// holds is the heldType of the column.
+	holds arrow.DataType
+
+	// The options set these.
+	nulls    nullChoice
+	fill     any
+	isScaled bool
+	places   int
+	labels   *Labels
+
 	// dictionary is the latest, and codes holds those of its entries in labels.
 	dictionary arrow.Array
 	codes      []uint32
 }
 
-// newColumn is told whether the field is all that is read, so that an option which names no column means this one.
-func newColumn(f field, isAlone bool, schema *arrow.Schema, options []Option) (*column, error) {
+func newColumn(f field, schema *arrow.Schema) (*column, error) {
 	number, err := f.columnIn(schema)
 	if err != nil {
 		return nil, err
 	}
-	c := &column{field: f, Field: schema.Field(number), number: number}
-	for _, o := range options {
-		isNamed := slices.Contains(o.columns, c.Name)
-		isCovered := isNamed || len(o.columns) == 0
-		switch {
-		case o.kind == labelling && (isNamed || isCovered && holdsStrings(c.Type)):
-			c.labels = o.labels
-		case o.kind == scaling && (isNamed || isCovered && (isAlone || arrow.IsDecimal(c.Type.ID()))):
-			c.scale = o
-		case (o.kind == dropping || o.kind == filling) && (isNamed || isCovered && !f.isNullable()):
-			c.nulls = o
-		}
-	}
-	return c, c.explain(c.checkType())
+	found := schema.Field(number)
+	return &column{field: f, Field: found, number: number, holds: heldType(found.Type)}, nil
 }
+
+// isCoded reports whether the numbers that are read only stand for the values.
+func (c *column) isCoded() bool { return c.holds.ID() == arrow.DICTIONARY || holdsStrings(c.holds) }
+
+// check is for when the options have been set.
+func (c *column) check() error { return c.explain(cmp.Or(c.checkType(), c.checkFill())) }
 
 func (c *column) explain(err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case c.Name == "":
-		return fmt.Errorf("arrow: the array %w", err)
 	}
-	return fmt.Errorf("arrow: column %q %w", c.Name, err)
+	return fmt.Errorf("arrow: %s %w", columnCalled(c.Name), err)
 }
 
-func (c *column) isScaled() bool { return c.scale.kind == scaling }
-
-func (c *column) checkType() error {
-	stored, wanted := storedType(c.Type), naturalType(c.value)
-	isPlain := arrow.IsInteger(stored.ID()) || arrow.IsFloating(stored.ID()) || stored.ID() == arrow.BOOL
-	switch {
-	case c.labels != nil && !holdsStrings(c.Type):
-		return fmt.Errorf("holds %v, and only strings can be Labelled", c.Type)
-	case c.labels != nil && wanted.ID() != arrow.INT32 && wanted.ID() != arrow.UINT32:
-		return fmt.Errorf("is Labelled, so it is read as int32 or uint32, not %v", c.value)
-	case c.isScaled() && !canBeScaled(c.Type):
-		return fmt.Errorf("holds %v, and only decimals up to 128 bits, int32, int64 and float64 are Scaled", c.Type)
-	case c.isScaled() && wanted.ID() != arrow.INT64:
-		return fmt.Errorf("is Scaled, so it is read as int64, not %v", c.value)
-	case c.labels != nil, c.isScaled(), stored.ID() == wanted.ID():
-		return nil
-	case isPlain:
-		return fmt.Errorf("holds %v, so it is read as %v, not %v; convert it afterwards", c.Type, stored, c.value)
-	case holdsStrings(c.Type):
-		return errors.New("holds strings; give them codes with the option Labelled")
-	case c.Type.ID() == arrow.DECIMAL128:
-		return fmt.Errorf("holds %v, which may not fit an int64; the option Scaled checks each value", c.Type)
+// columnCalled is for errors. An array is read and written as a column with no name.
+func columnCalled(name string) string {
+	if name == "" {
+		return "the array"
 	}
-	return fmt.Errorf("holds %v, which is no number that a flow can hold", c.Type)
+	return fmt.Sprintf("column %q", name)
 }
 
 // read returns a slice of the field's type and, if some of its rows are to be dropped, which are not.
 func (c *column) read(a arrow.Array) (values reflect.Value, kept []bool, err error) {
-	if extension, ok := a.(array.ExtensionArray); ok {
-		a = extension.Storage()
-	}
+	a = storageOf(a)
 	memory, err := c.memoryOf(a)
 	if err != nil {
 		return values, nil, err
@@ -95,10 +72,10 @@ func (c *column) read(a arrow.Array) (values reflect.Value, kept []bool, err err
 	size, isValid := int(c.value.Size()), validity(a)
 	switch {
 	case isValid == nil:
-	case c.nulls.kind == dropping:
+	case c.nulls == dropping:
 		kept = isValid
-	case c.nulls.kind == filling:
-		fill, err := bytesOfNumber(c.nulls.fill, c.value)
+	case c.nulls == filling:
+		fill, err := c.bytesOfFill()
 		if err != nil {
 			return values, nil, fmt.Errorf("cannot be filled: %w", err)
 		}
@@ -106,7 +83,7 @@ func (c *column) read(a arrow.Array) (values reflect.Value, kept []bool, err err
 	case c.isNullable():
 		memory = filled(memory, isValid, make([]byte, size))
 	default:
-		return values, nil, fmt.Errorf("has a %w; use DropNulls or FillNulls, or read it as a Nullable", ErrNull)
+		return values, nil, c.nullError()
 	}
 	if !c.isNullable() {
 		return sliceOf(c.value, memory), kept, nil
@@ -121,6 +98,13 @@ func (c *column) read(a arrow.Array) (values reflect.Value, kept []bool, err err
 	return values, kept, nil
 }
 
+func storageOf(a arrow.Array) arrow.Array {
+	if extension, ok := a.(array.ExtensionArray); ok {
+		return extension.Storage()
+	}
+	return a
+}
+
 // memoryOf returns the values as Go holds them. Those of nulls can be anything.
 func (c *column) memoryOf(a arrow.Array) ([]byte, error) {
 	if a.Len() == 0 {
@@ -129,8 +113,11 @@ func (c *column) memoryOf(a arrow.Array) ([]byte, error) {
 	if c.labels != nil {
 		return bridge.Recast[byte](c.labelled(a)), nil
 	}
-	if c.isScaled() {
-		values, err := scaled(a, c.scale.places)
+	if encoded, ok := a.(*array.Dictionary); ok && !c.isCoded() {
+		return c.decoded(encoded)
+	}
+	if c.isScaled {
+		values, err := scaled(a, c.places)
 		return bridge.Recast[byte](values), err
 	}
 	data := a.Data()
@@ -147,68 +134,4 @@ func (c *column) memoryOf(a arrow.Array) ([]byte, error) {
 	}
 	size := int(c.value.Size())
 	return data.Buffers()[1].Bytes()[data.Offset()*size:][:a.Len()*size], nil
-}
-
-// meet checks that a dictionary's codes mean what they did in earlier batches. It may have grown.
-func (c *column) meet(dictionary arrow.Array) error {
-	if c.dictionary != nil {
-		common := int64(min(dictionary.Len(), c.dictionary.Len()))
-		isSame := dictionary.Data() == c.dictionary.Data()
-		if !isSame && !array.SliceEqual(c.dictionary, 0, common, dictionary, 0, common) {
-			return errors.New("has dictionaries whose codes disagree; give it common ones with the option Labelled")
-		}
-		if dictionary.Len() <= c.dictionary.Len() {
-			return nil
-		}
-	}
-	c.remember(dictionary)
-	return nil
-}
-
-// remember takes nil for none.
-func (c *column) remember(dictionary arrow.Array) {
-	if dictionary != nil {
-		dictionary.Retain()
-	}
-	if c.dictionary != nil {
-		c.dictionary.Release()
-	}
-	c.dictionary = dictionary
-}
-
-func (c *column) labelled(a arrow.Array) []uint32 {
-	encoded, ok := a.(*array.Dictionary)
-	if !ok {
-		return c.labels.codesOf(a)
-	}
-	if dictionary := encoded.Dictionary(); c.dictionary == nil || dictionary.Data() != c.dictionary.Data() {
-		c.remember(dictionary)
-		c.codes = c.labels.codesOf(dictionary)
-	}
-	codes, hasNulls := make([]uint32, a.Len()), a.NullN() > 0
-	for row := range codes {
-		if !hasNulls || a.IsValid(row) {
-			codes[row] = c.codes[encoded.GetValueIndex(row)]
-		}
-	}
-	return codes
-}
-
-// validity says which rows are not null. It is nil if none is.
-func validity(a arrow.Array) (isValid []bool) {
-	if a.NullN() > 0 {
-		isValid = unpacked(a.NullBitmapBytes(), a.Data().Offset(), a.Len())
-	}
-	codes, ok := a.(*array.Dictionary)
-	if !ok || codes.Dictionary().NullN() == 0 {
-		return isValid
-	}
-	isValid = make([]bool, a.Len())
-	for row := range isValid {
-		isValid[row] = a.IsValid(row) && codes.Dictionary().IsValid(codes.GetValueIndex(row))
-	}
-	if !slices.Contains(isValid, false) {
-		return nil
-	}
-	return isValid
 }

@@ -78,55 +78,11 @@ func (f *field) columnIn(schema *arrow.Schema) (int, error) {
 		return alike[0], nil
 	case f.name == "":
 		return 0, fmt.Errorf("arrow: name one of the columns %q with the option Column, or read a struct", names)
+	case len(names) == 1 && names[0] == "":
+		return 0, fmt.Errorf("arrow: an array has no columns, such as %q; read it as numbers, "+
+			"or make a record batch of it", f.name)
 	case len(alike) == 0:
 		return 0, fmt.Errorf("arrow: there is no column %q among %q", f.name, names)
 	}
 	return 0, fmt.Errorf("arrow: more than one of the columns %q could be %q", names, f.name)
-}
-
-// naturalType returns the Arrow type that is the same as a Go type, or nil.
-func naturalType(t reflect.Type) arrow.DataType {
-	p := arrow.PrimitiveTypes
-	bySize := func(types ...arrow.DataType) arrow.DataType {
-		for _, each := range types {
-			if each.(arrow.FixedWidthDataType).Bytes() == int(t.Size()) {
-				return each
-			}
-		}
-		return nil
-	}
-	switch zero := reflect.Zero(t); {
-	case t == reflect.TypeFor[flow.BFloat16]():
-	case t == reflect.TypeFor[flow.Float16](), zero.CanFloat():
-		return bySize(arrow.FixedWidthTypes.Float16, p.Float32, p.Float64)
-	case zero.CanInt():
-		return bySize(p.Int8, p.Int16, p.Int32, p.Int64)
-	case zero.CanUint():
-		return bySize(p.Uint8, p.Uint16, p.Uint32, p.Uint64)
-	case t.Kind() == reflect.Bool:
-		return arrow.FixedWidthTypes.Boolean
-	}
-	return nil
-}
-
-// mostDigits is how many an int64 always holds.
-const mostDigits = 18
-
-// storedType returns the type of the numbers that stand for the values of t, or t itself.
-func storedType(t arrow.DataType) arrow.DataType {
-	switch t := t.(type) {
-	case arrow.ExtensionType:
-		return storedType(t.StorageType())
-	case *arrow.DictionaryType:
-		return t.IndexType
-	case *arrow.Date32Type, *arrow.Time32Type, *arrow.MonthIntervalType, *arrow.Decimal32Type:
-		return arrow.PrimitiveTypes.Int32
-	case *arrow.Date64Type, *arrow.Time64Type, *arrow.TimestampType, *arrow.DurationType, *arrow.Decimal64Type:
-		return arrow.PrimitiveTypes.Int64
-	case *arrow.Decimal128Type:
-		if t.Precision <= mostDigits {
-			return arrow.PrimitiveTypes.Int64
-		}
-	}
-	return t
 }

@@ -1,14 +1,10 @@
 package arrow
 
 import (
-	"context"
 	"encoding/binary"
-	"fmt"
 	"reflect"
-	"slices"
 	"unsafe"
 
-	"github.com/millrace-go/millrace/flow"
 	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
@@ -34,44 +30,6 @@ func unpacked(bitmap []byte, first, n int) []bool {
 		binary.LittleEndian.PutUint64(bools[8*k:], (spread+0x7f*eachByte)>>7&eachByte)
 	}
 	return bridge.Recast[bool](bools[first%8:][:n])
-}
-
-// filled returns a copy of some values, with fill for each that is not valid.
-func filled(memory []byte, isValid []bool, fill []byte) []byte {
-	memory = slices.Clone(memory)
-	for row, valid := range isValid {
-		if !valid {
-			copy(memory[row*len(fill):], fill)
-		}
-	}
-	return memory
-}
-
-// bytesOfNumber converts a number or a bool. Only a float may be rounded.
-func bytesOfNumber(number any, t reflect.Type) ([]byte, error) {
-	if half, ok := number.(flow.Float16); ok {
-		number = half.Float32()
-	}
-	refusal := fmt.Errorf("%v cannot hold %#v", t, number)
-	from, to := reflect.ValueOf(number), reflect.MakeSlice(reflect.SliceOf(t), 1, 1)
-	if number == nil || !from.CanConvert(t) {
-		return nil, refusal
-	}
-	if t == reflect.TypeFor[flow.Float16]() {
-		single := from.Convert(reflect.TypeFor[float32]()).Interface().(float32)
-		half, err := flow.As[flow.Float16](flow.From([]float32{single})).Collect(context.Background())
-		return bridge.Recast[byte](half), err
-	}
-	converted := from.Convert(t)
-	to.Index(0).Set(converted)
-	if converted.CanFloat() || converted.Convert(from.Type()).Equal(from) && isNegative(converted) == isNegative(from) {
-		return memoryOfSlice(to), nil
-	}
-	return nil, refusal
-}
-
-func isNegative(v reflect.Value) bool {
-	return v.CanInt() && v.Int() < 0 || v.CanFloat() && v.Float() < 0
 }
 
 // strided is items that lie a stride of bytes apart.

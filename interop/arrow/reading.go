@@ -2,10 +2,8 @@ package arrow
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"reflect"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -22,33 +20,30 @@ func newReading[T any](schema *arrow.Schema, options []Option) (*reading[T], err
 		return nil, err
 	}
 	for _, o := range options {
-		switch {
-		case o.kind == choosing && hasColumns(reflect.TypeFor[T]()):
-			return nil, errors.New("arrow: the fields of a struct name their columns, so it takes no option Column")
-		case o.kind == choosing:
-			fields[0].name, fields[0].isTagged = o.columns[0], true
-		case o.kind == labelling && o.labels == nil:
-			return nil, errors.New("arrow: the Labels of an option are nil")
-		case o.kind == scaling && (o.places < 0 || o.places > mostDigits):
-			return nil, fmt.Errorf("arrow: Scaled takes from 0 to %d decimal places, not %d", mostDigits, o.places)
+		if !o.isChoice {
+			continue
 		}
+		if hasColumns(reflect.TypeFor[T]()) {
+			return nil, errors.New("arrow: the fields of a struct name their columns, so it takes no option Column")
+		}
+		fields[0].name, fields[0].isTagged = o.columns[0], true
 	}
 	r := new(reading[T])
 	for _, f := range fields {
-		c, err := newColumn(f, len(fields) == 1, schema, options)
+		c, err := newColumn(f, schema)
 		if err != nil {
 			return nil, err
 		}
 		r.columns = append(r.columns, c)
 	}
 	for _, o := range options {
-		if o.kind == scaling && !slices.ContainsFunc(r.columns, (*column).isScaled) {
-			return nil, errors.New("arrow: no column that is read holds decimals, so Scaled needs the names of its columns")
+		if err := o.applyTo(r.columns); err != nil {
+			return nil, err
 		}
-		for _, name := range o.columns {
-			if !slices.ContainsFunc(r.columns, func(c *column) bool { return c.Name == name }) {
-				return nil, fmt.Errorf("arrow: an option names the column %q, which is not read", name)
-			}
+	}
+	for _, c := range r.columns {
+		if err := c.check(); err != nil {
+			return nil, err
 		}
 	}
 	return r, nil

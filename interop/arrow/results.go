@@ -15,7 +15,8 @@ import (
 )
 
 // ToArray computes a flow of numbers, bools or [Nullable] ones into an array, in Go's memory. Its type is as, which
-// must store the numbers as they are, as a timestamp does an int64. If that is nil it is the type of the numbers.
+// must store the numbers as they are, as a timestamp does an int64. If that is nil it is the type of the numbers,
+// or a date for arrow.Date32 and arrow.Date64, or nanoseconds for time.Duration.
 func ToArray[T any](ctx context.Context, f flow.Flow[T], as arrow.DataType) (arrow.Array, error) {
 	if hasColumns(reflect.TypeFor[T]()) {
 		return nil, fmt.Errorf("arrow: the fields of %v are the columns of a batch; use ToBatch", reflect.TypeFor[T]())
@@ -62,7 +63,7 @@ func ToBatch[T any](ctx context.Context, f flow.Flow[T], schema *arrow.Schema) (
 func naturalSchema(fields []field) *arrow.Schema {
 	var columns []arrow.Field
 	for _, f := range fields {
-		columns = append(columns, arrow.Field{Name: f.name, Type: naturalType(f.value), Nullable: f.isNullable()})
+		columns = append(columns, arrow.Field{Name: f.name, Type: resultType(f.value), Nullable: f.isNullable()})
 	}
 	return arrow.NewSchema(columns, nil)
 }
@@ -72,13 +73,16 @@ func checkSchema(schema *arrow.Schema, fields []field) error {
 		return fmt.Errorf("arrow: the schema has %d columns, and the elements have %d", schema.NumFields(), len(fields))
 	}
 	for k, column := range schema.Fields() {
-		f, id := &fields[k], column.Type.ID()
+		f, id, called := &fields[k], column.Type.ID(), columnCalled(column.Name)
 		isRecoded := id == arrow.DICTIONARY || id == arrow.DECIMAL128
 		if isRecoded || storedType(column.Type).ID() != naturalType(f.value).ID() {
-			return fmt.Errorf("arrow: column %q of %v does not store %v as it is", column.Name, column.Type, f.value)
+			return fmt.Errorf("arrow: %s of %v does not store %v as it is", called, column.Type, f.value)
+		}
+		if held := heldType(column.Type); !isPlain(held) && !canMean(f.value, held) {
+			return fmt.Errorf("arrow: %s of %v does not count what %v does", called, column.Type, f.value)
 		}
 		if f.isNullable() && !column.Nullable {
-			return fmt.Errorf("arrow: column %q allows no nulls, and is given a Nullable", column.Name)
+			return fmt.Errorf("arrow: %s allows no nulls, and is given a Nullable", called)
 		}
 	}
 	return nil
