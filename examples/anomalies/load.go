@@ -49,10 +49,18 @@ func parse(fields []string) (Reading, error) {
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return Reading{}, fmt.Errorf("%.40q should be a number such as -12.5", fields[1])
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
-		if when, err := time.Parse(layout, strings.Trim(fields[0], " \t\ufeff")); err == nil {
-			return Reading{when.UnixNano(), value}, nil
+	when, err := parseTime(strings.Trim(fields[0], " \t\ufeff"))
+	return Reading{when.UnixMicro(), value}, err
+}
+
+// parseTime takes the forms of ISO 8601 that pandas, databases and spreadsheets write.
+func parseTime(text string) (time.Time, error) {
+	for _, clock := range []string{" 15:04:05", "T15:04:05", "", " 15:04", "T15:04"} {
+		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
+			if when, err := time.Parse(time.DateOnly+clock+zone, text); err == nil {
+				return when, nil
+			}
 		}
 	}
-	return Reading{}, fmt.Errorf("%.40q should be a time such as 2024-01-31 18:00:00", fields[0])
+	return time.Time{}, fmt.Errorf("%.40q should be a time such as 2024-01-31 18:00:00", text)
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-// Reading has its time in nanoseconds since 1970.
+// Reading has its time in microseconds since 1970. Nanoseconds would reach back only to 1678.
 type Reading struct {
 	Time  int64
 	Value float64
@@ -46,8 +46,8 @@ type settings struct {
 func levels(readings flow.Flow[Reading], halfLife time.Duration) flow.Flow[float64] {
 	blends := flow.MapTo[Blend](readings, `
 		let gap = x.Time - all[max(i, 1) - 1].Time;
-		let keep = select(exp2(-f64(gap) / halfLife), 0.0, i == 0);
-		Blend(keep, (1.0 - keep) * x.Value)`, flow.Vars{"all": readings, "halfLife": halfLife})
+		let keep = select(exp2(-f64(gap) * 1e-6 / halfLife), 0.0, i == 0);
+		Blend(keep, (1.0 - keep) * x.Value)`, flow.Vars{"all": readings, "halfLife": halfLife.Seconds()})
 	return flow.MapTo[float64](blends.Scan("Blend(a.Keep * b.Keep, a.Add * b.Keep + b.Add)"), "x.Add")
 }
 
@@ -72,7 +72,7 @@ func sensor(n int) []Reading {
 		if random.IntN(n/8) == 0 {
 			value += 12
 		}
-		readings[k] = Reading{now.UnixNano(), value}
+		readings[k] = Reading{now.UnixMicro(), value}
 	}
 	return readings
 }
@@ -92,7 +92,7 @@ func run(ctx context.Context, file string, s settings) (err error) {
 	}
 	log.Printf("scoring %d readings", len(readings))
 	return find(flow.From(readings), s).ForEach(ctx, func(a Anomaly) error {
-		when := time.Unix(0, a.Reading.Time).UTC().Format(time.DateTime)
+		when := time.UnixMicro(a.Reading.Time).UTC().Format(time.DateTime)
 		_, err := fmt.Printf("%s  %.7g, expected %.7g: %+.1f deviations\n", when, a.Reading.Value, a.Expected, a.Score)
 		return err
 	})
@@ -104,6 +104,9 @@ func main() {
 	flag.DurationVar(&s.halfLife, "half-life", time.Minute, "how soon the level forgets")
 	flag.Float64Var(&s.threshold, "threshold", 6, "how many deviations make an anomaly")
 	flag.Parse()
+	if flag.NArg() > 1 {
+		log.Fatalf("there are the arguments %q; give the flags and then one file", flag.Args())
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, flag.Arg(0), s)
 	stop()

@@ -29,7 +29,7 @@ func plainFind(readings []Reading, s settings) (found []Anomaly) {
 			}
 		}
 		surprises = append(surprises, r.Value-level)
-		keep := math.Exp2(-float64(r.Time-readings[k].Time) / float64(s.halfLife))
+		keep := math.Exp2(-float64(r.Time-readings[k].Time) / float64(s.halfLife.Microseconds()))
 		level = keep*level + (1-keep)*r.Value
 	}
 	return found
@@ -57,7 +57,7 @@ func TestLoad(t *testing.T) {
 	}
 	const lines = "1970-01-01 00:00:01,1.5\r\n , \r1970-01-01T01:00:02+01:00, -2\n"
 	for _, start := range []string{"", "\ufeff", "time,value\n", "\ufeff\"time\",\"value\"\n"} {
-		if got, err := loaded(start + lines); err != nil || !slices.Equal(got, []Reading{{1e9, 1.5}, {2e9, -2}}) {
+		if got, err := loaded(start + lines); err != nil || !slices.Equal(got, []Reading{{1e6, 1.5}, {2e6, -2}}) {
 			t.Errorf("after %q the lines give %v and the error %v", start, got, err)
 		}
 	}
@@ -66,6 +66,23 @@ func TestLoad(t *testing.T) {
 	} {
 		if _, err := loaded(lines + line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives the error %v, want one with %q", line, err, want)
+		}
+	}
+}
+
+func TestTimes(t *testing.T) {
+	newYear := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+	for text, want := range map[string]time.Time{
+		"2024-01-01 00:00:00+00:00":  newYear,
+		"2024-01-01 01:00:00+01":     newYear,
+		"2023-12-31T18:30:00-0530":   newYear,
+		"2024-01-01 00:00":           newYear,
+		"2024-01-01T00:00:00.00025Z": newYear.Add(250 * time.Microsecond),
+		"1659-01-01":                 time.Date(1659, 1, 1, 0, 0, 0, 0, time.UTC),
+		"9999-12-31":                 time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC),
+	} {
+		if got, err := parse([]string{text, "1"}); err != nil || !time.UnixMicro(got.Time).Equal(want) {
+			t.Errorf("%s gives %v and the error %v, want %v", text, time.UnixMicro(got.Time), err, want)
 		}
 	}
 }

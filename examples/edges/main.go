@@ -127,6 +127,9 @@ func run(ctx context.Context, in, out string) error {
 func main() {
 	out := flag.String("o", "picture", "how the names of the files start")
 	flag.Parse()
+	if flag.NArg() > 1 {
+		log.Fatalf("there are the arguments %q; give the flags and then one file", flag.Args())
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, flag.Arg(0), *out)
 	stop()

@@ -94,6 +94,9 @@ func main() {
 	k := flag.Int("k", 5, "how many vectors to find for each query")
 	queries := flag.Int("queries", 3, "how many of the first rows are queries")
 	flag.Parse()
+	if flag.NArg() > 1 {
+		log.Fatalf("there are the arguments %q; give the flags and then one file", flag.Args())
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, flag.Arg(0), *queries, *k)
 	stop()

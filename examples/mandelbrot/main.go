@@ -67,6 +67,9 @@ func main() {
 	width := flag.Int("width", 1200, "of the picture, which is three quarters as high")
 	file := flag.String("o", "mandelbrot.png", "the file to write")
 	flag.Parse()
+	if flag.NArg() > 0 {
+		log.Fatalf("there are the arguments %q; give only flags", flag.Args())
+	}
 	if *width < 2 || *width > 1<<15 {
 		log.Fatalf("the width lies from 2 to %d", 1<<15)
 	}

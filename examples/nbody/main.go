@@ -87,6 +87,9 @@ func main() {
 	n := flag.Uint("n", 4096, "the number of stars")
 	steps := flag.Uint("steps", 400, "the number of steps")
 	flag.Parse()
+	if flag.NArg() > 0 {
+		log.Fatalf("there are the arguments %q; give only flags", flag.Args())
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, int(*n), int(*steps))
 	stop()

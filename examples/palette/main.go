@@ -96,6 +96,9 @@ func main() {
 	colours := flag.Int("k", 12, "the number of colours, up to 256")
 	out := flag.String("o", "palette.png", "the file to write")
 	flag.Parse()
+	if flag.NArg() > 1 {
+		log.Fatalf("there are the arguments %q; give the flags and then one file", flag.Args())
+	}
 	if *colours < 1 || *colours > 256 {
 		log.Fatal("a palette has from 1 to 256 colours")
 	}
