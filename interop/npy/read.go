@@ -117,9 +117,6 @@ func stream[T any](a *Array) flow.Flow[T] {
 			chunks = transposed[T]
 		}
 		for chunk, err := range chunks(c, &h) {
-			if err == nil {
-				err = c.checkUnchanged()
-			}
 			if err != nil {
 				yield(nil, a.explain(err))
 				return
@@ -133,6 +130,9 @@ func stream[T any](a *Array) flow.Flow[T] {
 			if !yield(chunk, nil) {
 				return
 			}
+		}
+		if err := c.checkUnchanged(); err != nil {
+			yield(nil, a.explain(err))
 		}
 	})
 }
