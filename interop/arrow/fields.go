@@ -42,7 +42,8 @@ func fieldsOf[T any]() (fields []field, err error) {
 			f.value = f.whole.Field(0).Type
 		}
 		if naturalType(f.value) == nil {
-			err = fmt.Errorf("arrow: a column holds numbers or bools, and %s is %v", cmp.Or(f.name, "the element"), f.whole)
+			name := cmp.Or(f.name, "the element")
+			err = fmt.Errorf("arrow: a column holds numbers or bools, and %s is %v", name, f.whole)
 		}
 		fields = append(fields, f)
 	}

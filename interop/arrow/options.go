@@ -105,7 +105,7 @@ func (o Option) applyTo(read []*column) error {
 		}
 	}
 	if !isUsed {
-		return fmt.Errorf("arrow: %s suits none of the columns that are read; name its columns, or leave it out", o.name)
+		return fmt.Errorf("arrow: %s suits none of the columns read; name its columns, or leave it out", o.name)
 	}
 	return nil
 }

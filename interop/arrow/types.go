@@ -81,7 +81,7 @@ func (c *column) checkType() error {
 	case isReadable:
 		return nil
 	case holdsStrings(c.holds) && isPlain(stored):
-		return fmt.Errorf("holds strings, whose codes are read as %v, not %v; or use the option Labelled", stored, c.value)
+		return fmt.Errorf("holds strings, whose codes are read as %v, not %v; or use Labelled", stored, c.value)
 	case holdsStrings(c.holds):
 		return errors.New("holds strings; give them codes with the option Labelled")
 	case isPlain(stored):

@@ -198,5 +198,6 @@ func Rows[T any](a *Array) flow.Rows[T] {
 	if _, cols := a.dims(); cols > 0 {
 		return elements.Rows(cols)
 	}
-	return flow.Fail[T](a.explain(fmt.Errorf("%w: rows of the shape %v have no elements", flow.ErrShape, a.shape))).Rows(1)
+	err := fmt.Errorf("%w: rows of the shape %v have no elements", flow.ErrShape, a.shape)
+	return flow.Fail[T](a.explain(err)).Rows(1)
 }
