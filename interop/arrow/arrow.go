@@ -5,9 +5,10 @@
 // takes the only column, or the one that [Column] names.
 //
 // A field has the Go type of what Arrow stores, or one that is named after it. That is int64 for timestamps, durations,
-// 64-bit dates and times, and decimals of up to 18 digits, which stay scaled; int32 for their 32-bit forms; flow.Float16
-// for halves; and the type of the codes for a dictionary. [Labelled] gives codes to strings, and [Scaled]
-// one scale to amounts.
+// 64-bit dates and times, and decimals of up to 18 digits, which stay scaled; int32 for their 32-bit forms; and
+// flow.Float16 for halves. A type that says what it counts, such as arrow.Date32 or time.Duration, takes only a column
+// that counts the same. A dictionary of numbers gives its values, and any other its codes. [Labelled] gives codes to
+// strings, and [Scaled] one scale to amounts.
 //
 // A null is never read as a number. A column that has one is an error, unless [DropNulls] or [FillNulls] covers
 // it, or it is read as a [Nullable].
@@ -16,21 +17,22 @@ package arrow
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
-// FromArray returns the flow of an array. Numbers are not copied, unless nulls are filled or marked.
+// FromArray returns the flow of an array. Numbers are not copied, unless nulls are filled or marked,
+// or they are in a dictionary.
 //
 // The flow retains the array, so the caller can release it at once. It is released once the
 // collector finds that neither this flow nor one that is built on it is left.
 func FromArray[T any](a arrow.Array, options ...Option) flow.Flow[T] {
-	if isNil(a) {
+	if bridge.IsNil(a) {
 		return flow.Fail[T](errNil)
 	}
 	chunked := arrow.NewChunked(a.DataType(), []arrow.Array{a})
@@ -51,7 +53,7 @@ func FromChunked[T any](c *arrow.Chunked, options ...Option) flow.Flow[T] {
 
 // FromBatch is [FromArray] for a record batch. It retains only the columns that it reads.
 func FromBatch[T any](b arrow.RecordBatch, options ...Option) flow.Flow[T] {
-	if isNil(b) {
+	if bridge.IsNil(b) {
 		return flow.Fail[T](errNil)
 	}
 	table := array.NewTableFromRecords(b.Schema(), []arrow.RecordBatch{b})
@@ -61,7 +63,7 @@ func FromBatch[T any](b arrow.RecordBatch, options ...Option) flow.Flow[T] {
 
 // FromTable is [FromBatch] for a table.
 func FromTable[T any](t arrow.Table, options ...Option) flow.Flow[T] {
-	if isNil(t) {
+	if bridge.IsNil(t) {
 		return flow.Fail[T](errNil)
 	}
 	r, err := newReading[T](t.Schema(), options)
@@ -109,7 +111,7 @@ func RowsFromArray[T any](a arrow.Array) flow.Rows[T] {
 	fail := func(err error) flow.Rows[T] { return flow.Fail[T](err).Rows(1) }
 	lists, ok := a.(*array.FixedSizeList)
 	switch {
-	case isNil(a):
+	case bridge.IsNil(a):
 		return fail(errNil)
 	case !ok:
 		return fail(fmt.Errorf("arrow: a matrix needs lists of a fixed size, not %v", a.DataType()))
@@ -127,8 +129,3 @@ func RowsFromArray[T any](a arrow.Array) flow.Rows[T] {
 var ErrNull = errors.New("null")
 
 var errNil = errors.New("arrow: the data is nil")
-
-func isNil(x any) bool {
-	v := reflect.ValueOf(x)
-	return x == nil || v.Kind() == reflect.Pointer && v.IsNil()
-}

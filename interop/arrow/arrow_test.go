@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unsafe"
@@ -87,13 +88,36 @@ func TestTypes(t *testing.T) {
 	says(t, flowarrow.FromArray[int64](parsed(t, &arrow.Decimal128Type{Precision: 38}, `["1"]`)), "decimal(38, 0)")
 	says(t, flowarrow.FromArray[[2]int32](parsed(t, primitive.Int32, "[1]")), "numbers or bools")
 	says(t, flowarrow.FromArray[int32]((*array.Int32)(nil)), "nil")
+	one := parsed(t, primitive.Int32, "[1]")
+	says(t, flowarrow.FromArray[int32](one, flowarrow.Column("n")), "an array has no columns")
+	says(t, flowarrow.FromArray[struct{ N int32 }](one), "an array has no columns")
+}
+
+func TestATypeThatSaysWhatItCounts(t *testing.T) {
+	const other = "does not count what"
+	seconds := parsed(t, fixed.Duration_s, "[5]")
+	says(t, flowarrow.FromArray[arrow.Date32](parsed(t, primitive.Int32, "[19980902]")), other+" arrow.Date32")
+	says(t, flowarrow.FromArray[time.Duration](seconds), other+" time.Duration")
+	says(t, flowarrow.FromArray[flowarrow.Nullable[arrow.Timestamp]](seconds), other+" arrow.Timestamp")
+	gives(t, flowarrow.FromArray[arrow.Duration](seconds), 5)
+
+	minute := flow.From([]time.Duration{time.Minute})
+	_, err := flowarrow.ToArray(t.Context(), minute, fixed.Duration_s)
+	if err == nil || !strings.Contains(err.Error(), "the array of duration[s] "+other) {
+		t.Errorf("nanoseconds as seconds give the error %v", err)
+	}
+	written, err := flowarrow.ToArray(t.Context(), minute, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	gives(t, flowarrow.FromArray[time.Duration](written), time.Minute)
 }
 
 func TestScaledAmounts(t *testing.T) {
 	cents := func(dataType arrow.DataType, text string) flow.Flow[int64] {
 		a := parsed(t, dataType, "[0, "+text+"]")
 		a = array.NewSlice(a, 1, int64(a.Len()))
-		return flowarrow.FromArray[int64](a, flowarrow.Scaled(2, ""), flowarrow.DropNulls())
+		return flowarrow.FromArray[int64](a, flowarrow.Scaled(2), flowarrow.DropNulls())
 	}
 	decimal := func(precision, scale int32) arrow.DataType {
 		return &arrow.Decimal128Type{Precision: precision, Scale: scale}
@@ -127,7 +151,7 @@ func TestScaledAmounts(t *testing.T) {
 	fields := []arrow.Field{{Name: "a", Type: primitive.Int64}, {Name: "b", Type: primitive.Int64}}
 	wholes := array.NewRecordBatch(arrow.NewSchema(fields, nil), []arrow.Array{whole, whole}, 1)
 	gives(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2, "b")), pair{15, 1500})
-	says(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2)), "needs the names")
+	says(t, flowarrow.FromBatch[pair](wholes, flowarrow.Scaled(2)), "Scaled suits none")
 	says(t, flowarrow.FromArray[int32](tenths, flowarrow.Scaled(2)), "read as int64")
 	says(t, flowarrow.FromArray[int64](tenths, flowarrow.Scaled(19)), "not 19")
 }
@@ -281,6 +305,34 @@ func TestMemoryIsBorrowedForAsLongAsAFlowNeedsIt(t *testing.T) {
 	for start := time.Now(); allocator.CurrentAlloc() > 0; runtime.GC() {
 		if time.Since(start) > 10*time.Second {
 			t.Fatal("the array is never released")
+		}
+	}
+}
+
+// counted is a reader that counts its references.
+type counted struct {
+	array.RecordReader
+	references atomic.Int32
+}
+
+func (c *counted) Retain()  { c.references.Add(1) }
+func (c *counted) Release() { c.references.Add(-1) }
+
+func TestAStreamReleasesItsReaderOnce(t *testing.T) {
+	for name, use := range map[string]func(flow.Flow[int32]){
+		"no run":       func(flow.Flow[int32]) {},
+		"a failed run": func(x flow.Flow[int32]) { says(t, x.Map("x + nothing"), "nothing") },
+		"a whole run":  func(x flow.Flow[int32]) { gives(t, x, 1, 3, 4, 5) },
+	} {
+		batches, _ := array.NewRecordReader(trades, twoBatches(t))
+		reader := &counted{RecordReader: batches}
+		use(flowarrow.Stream[int32](reader, flowarrow.Column("n"), flowarrow.DropNulls()))
+		for turn := 0; turn < 5 || turn < 5000 && reader.references.Load() > 0; turn++ {
+			runtime.GC()
+			time.Sleep(time.Millisecond)
+		}
+		if left := reader.references.Load(); left != 0 {
+			t.Errorf("%s leaves %d references", name, left)
 		}
 	}
 }

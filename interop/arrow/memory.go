@@ -1,23 +1,14 @@
 package arrow
 
 import (
-	"context"
 	"encoding/binary"
-	"fmt"
 	"reflect"
-	"slices"
 	"unsafe"
 
-	"github.com/millrace-go/millrace/flow"
+	"github.com/millrace-go/millrace/interop/internal/bridge"
 )
 
-// recast returns the same memory as another type.
-func recast[U, T any](values []T) []U {
-	n := uintptr(len(values)) * unsafe.Sizeof(*new(T)) / unsafe.Sizeof(*new(U))
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(values))), n)
-}
-
-// sliceOf is recast for a type that is known only by reflection.
+// sliceOf is [bridge.Recast] for a type that is known only by reflection.
 func sliceOf(t reflect.Type, memory []byte) reflect.Value {
 	if uintptr(unsafe.Pointer(unsafe.SliceData(memory)))%uintptr(t.Align()) != 0 {
 		memory = append(make([]byte, 0, len(memory)+16), memory...) // which is too large to be packed with others
@@ -38,45 +29,7 @@ func unpacked(bitmap []byte, first, n int) []bool {
 		spread := uint64(bits) * eachByte & ownBit
 		binary.LittleEndian.PutUint64(bools[8*k:], (spread+0x7f*eachByte)>>7&eachByte)
 	}
-	return recast[bool](bools[first%8:][:n])
-}
-
-// filled returns a copy of some values, with fill for each that is not valid.
-func filled(memory []byte, isValid []bool, fill []byte) []byte {
-	memory = slices.Clone(memory)
-	for row, valid := range isValid {
-		if !valid {
-			copy(memory[row*len(fill):], fill)
-		}
-	}
-	return memory
-}
-
-// bytesOfNumber converts a number or a bool. Only a float may be rounded.
-func bytesOfNumber(number any, t reflect.Type) ([]byte, error) {
-	if half, ok := number.(flow.Float16); ok {
-		number = half.Float32()
-	}
-	refusal := fmt.Errorf("%v cannot hold %#v", t, number)
-	from, to := reflect.ValueOf(number), reflect.MakeSlice(reflect.SliceOf(t), 1, 1)
-	if number == nil || !from.CanConvert(t) {
-		return nil, refusal
-	}
-	if t == reflect.TypeFor[flow.Float16]() {
-		single := from.Convert(reflect.TypeFor[float32]()).Interface().(float32)
-		half, err := flow.As[flow.Float16](flow.From([]float32{single})).Collect(context.Background())
-		return recast[byte](half), err
-	}
-	converted := from.Convert(t)
-	to.Index(0).Set(converted)
-	if converted.CanFloat() || converted.Convert(from.Type()).Equal(from) && isNegative(converted) == isNegative(from) {
-		return memoryOfSlice(to), nil
-	}
-	return nil, refusal
-}
-
-func isNegative(v reflect.Value) bool {
-	return v.CanInt() && v.Int() < 0 || v.CanFloat() && v.Float() < 0
+	return bridge.Recast[bool](bools[first%8:][:n])
 }
 
 // strided is items that lie a stride of bytes apart.
