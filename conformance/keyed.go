@@ -66,7 +66,11 @@ func groupsKeepOrder(s *suite) {
 
 func checkReduceBy[T flow.Scalar](s *suite, xs []T, text string, op func(a, b T) T) {
 	s.Helper()
-	const groups = 900
+	checkReduceInto(s, 900, xs, text, op)
+}
+
+func checkReduceInto[T flow.Scalar](s *suite, groups int, xs []T, text string, op func(a, b T) T) {
+	s.Helper()
 	keys := s.skewedKeys(len(xs), groups)
 	got := collect(s, of(s, xs...).ReduceBy(of(s, keys...), groups, text, 7))
 	s.equal(text, got, reducedBy(xs, keys, groups, op, 7))
@@ -90,6 +94,11 @@ func groupsOfEachOp(s *suite) {
 	checkExtremesBy(s, whole[int64](s, n, -1<<60, 1<<60))
 	checkExtremesBy(s, whole[int32](s, n, -1<<31, -1<<31+2)) // many groups have just the identity
 	checkExtremesBy(s, s.longKeys(n))
+	const many = 70_001
+	checkReduceInto(s, many, floats, "min(a, b)", func(a, b float32) float32 { return min(a, b) })
+	checkReduceInto(s, many, floats, "max(a, b)", func(a, b float32) float32 { return max(a, b) })
+	checkReduceInto(s, many, whole[int8](s, n, -128, -126), "max(a, b)", func(a, b int8) int8 { return max(a, b) })
+	checkReduceInto(s, many, whole[uint32](s, n, -1, 2), "min(a, b)", func(a, b uint32) uint32 { return min(a, b) })
 	checkReduceBy(s, words, "a & b", func(a, b uint32) uint32 { return a & b })
 	checkReduceBy(s, whole[uint32](s, n, -1, 2), "a + b", func(a, b uint32) uint32 { return a + b })
 	checkReduceBy(s, words, "a | b", func(a, b uint32) uint32 { return a | b })

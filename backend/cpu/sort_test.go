@@ -17,6 +17,7 @@ func TestSortOnEachISA(t *testing.T) {
 	patterns := map[string]func(i int) uint64{
 		"random":     func(int) uint64 { return r.Uint64() },
 		"few":        func(int) uint64 { return r.Uint64N(5) - 2 },
+		"near":       func(int) uint64 { return r.Uint64N(99)<<57 | r.Uint64N(9) },
 		"largest":    func(int) uint64 { return math.MaxUint64 },
 		"descending": func(i int) uint64 { return -uint64(i) },
 		"skewed":     func(int) uint64 { return r.Uint64() >> r.UintN(64) },

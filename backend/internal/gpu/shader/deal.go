@@ -98,8 +98,8 @@ func (w *writer) deal() {
 		w.holdPoints(words)
 		w.line("place_buckets(thread);")
 		w.repeat("point", w.rounds*w.run, func(point string) {
-			w.block(fmt.Sprintf("if turns[%s] > 0u", point), func() {
-				w.line("let slot = end_of(held[%s][0]) - turns[%[1]s];", point)
+			w.block(fmt.Sprintf("if places[%s] > 0u", point), func() {
+				w.line("let slot = end_of(held[%s][0]) - places[%[1]s];", point)
 				for k := range words {
 					w.line("staged[slot * DEALT_WORDS + %du] = held[%s][%[1]d];", k, point)
 				}
@@ -109,15 +109,15 @@ func (w *writer) deal() {
 	})
 }
 
-// holdPoints evaluates the thread's points, and keeps the words of each, and its turn in its bucket or else 0.
+// holdPoints evaluates the thread's points, and keeps the words of each, and its place in its bucket, from 1, or else 0.
 func (w *writer) holdPoints(words []string) {
-	w.line("var held: array<array<u32, DEALT_WORDS>, %d>;\nvar turns: array<u32, %[1]d>;", w.rounds*w.run)
+	w.line("var held: array<array<u32, DEALT_WORDS>, %d>;\nvar places: array<u32, %[1]d>;", w.rounds*w.run)
 	w.repeat("round", w.rounds, func(round string) {
 		w.line("let col = start + (%s * THREADS + thread) * %du;", round, w.run)
 		w.columns(func(at spot) {
 			w.block("if "+words[0]+" < u.items", func() {
 				point := fmt.Sprintf("%s * %du + %du", round, w.run, at.col)
-				w.line("turns[%s] = next_turn(%s);", point, words[0])
+				w.line("places[%s] = next_place(%s);", point, words[0])
 				for k, word := range words {
 					w.line("held[%s][%d] = %s;", point, k, word)
 				}

@@ -1,4 +1,4 @@
-// A workgroup counts the points of each bucket, which gives each its turn there, and then puts each in a slot.
+// A workgroup counts the points of each bucket, which gives each its place there, and then puts each in a slot.
 const EACH_THREAD = COUNTERS / THREADS;
 
 var<workgroup> slots: array<atomic<u32>, COUNTERS>;
@@ -9,7 +9,7 @@ fn start_counting(thread: u32) {
   workgroupBarrier();
 }
 
-fn next_turn(key: u32) -> u32 { return atomicAdd(&slots[bucket_of(key)], 1u) + 1u; }
+fn next_place(key: u32) -> u32 { return atomicAdd(&slots[bucket_of(key)], 1u) + 1u; }
 fn end_of(key: u32) -> u32 { return atomicLoad(&slots[bucket_of(key)]); }
 
 // place_buckets turns the counts into the slots at which the buckets end.
