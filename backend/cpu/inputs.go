@@ -145,9 +145,13 @@ func (s *sweeper) bind(in *input, sw *sweep, origin point, tiles int) {
 	case in.param == tile.Lanes && laneStride == 1 && sw.lanes == w.lanes: // the commonest
 		s.SetTiles(in.number, wordsOf(w.Views[in.From])[start*w.laneWords:], tileStride*w.laneWords, tiles)
 	case in.param == tile.Lanes && laneStride == 1 && tiles == 1 && !w.pads: // and that of the shortest runs
-		stage := staged(&in.stage, stagedTiles*w.tileWords)
-		copy(stage[:sw.lanes*w.laneWords], wordsOf(w.Views[in.From])[start*w.laneWords:])
-		s.SetTiles(in.number, stage, 0, 1)
+		words := wordsOf(w.Views[in.From])[start*w.laneWords:]
+		if len(words) < w.tileWords {
+			stage := staged(&in.stage, stagedTiles*w.tileWords)
+			copy(stage[:sw.lanes*w.laneWords], words)
+			words = stage
+		}
+		s.SetTiles(in.number, words, 0, 1)
 	default:
 		g := grid{lanes: sw.lanes, tiles: tiles, width: w.lanes, laneStride: laneStride, tileStride: tileStride}
 		s.bindLoad(in, s.routeOf(in, sw, origin, tiles), bytesOf(w.Views[in.From])[start*in.unit:], &g)

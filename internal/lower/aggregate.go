@@ -121,7 +121,7 @@ func (s *step) resultsPerColumn(length slot.Int) slot.Int {
 
 func (o *operation) reduce() array {
 	a := o.aggregate()
-	if o.census != nil {
+	if o.isByLabel() {
 		a = o.byLabel(a)
 	}
 	if o.l.stage.role == finishing && o.isRoot {

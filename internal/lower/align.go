@@ -140,7 +140,7 @@ func (o *operation) align() chunk {
 			rows = slot.Lesser(rows, s.rows)
 		}
 	}
-	if labels := supplies[len(supplies)-1].rows; o.Op == graph.Reduce && o.census != nil && labels.Is(rows) {
+	if labels := supplies[len(supplies)-1].rows; o.Op == graph.Reduce && o.isByLabel() && labels.Is(rows) {
 		rows = labels // which all reductions by them then have in common, so that they can share a pass
 	}
 	var c chunk
@@ -186,7 +186,7 @@ func (o *operation) paced(supplies []supply, atHand slot.Int) slot.Int {
 }
 
 // awaitsRows reports whether s takes no rows until it has some number of them, or the last.
-func (s *step) awaitsRows(t *turn) bool { return s.takesBlocks(t) || s.census != nil }
+func (s *step) awaitsRows(t *turn) bool { return s.takesBlocks(t) || s.isByLabel() }
 
 // awaitedRows returns that number. A turn goes over all groups, so it is worth taking only for more rows than those.
 func (l *lowering) awaitedRows(s *step, t *turn, pace slot.Int) slot.Int {
@@ -195,7 +195,7 @@ func (l *lowering) awaitedRows(s *step, t *turn, pace slot.Int) slot.Int {
 	if s.takesBlocks(t) {
 		rows = pace
 	}
-	if s.census != nil {
+	if s.isByLabel() {
 		rows = rows.Max(l.slot(s.census.distinct.rows).Scaled(rowsPerGroup).Min(slot.Const(maxBacklog / 2)))
 	}
 	return rows

@@ -164,7 +164,7 @@ func (s *step) readsMask() bool {
 	if s.Op == graph.Map {
 		return s.Type == graph.Bool.Type() || s.mayFail()
 	}
-	return s.Op == graph.Label || s.Op == graph.Reduce && s.census == nil
+	return s.Op == graph.Label || s.Op == graph.Reduce && !s.isByLabel()
 }
 
 // commonMask returns the mask that all inputs in step have, if s can work under it.

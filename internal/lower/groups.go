@@ -15,7 +15,7 @@ import (
 
 // groups returns how many a table has.
 func (o *operation) groups() int {
-	if o.census != nil {
+	if o.isByLabel() {
 		return roomFor(o.l.slot(o.census.distinct.rows))
 	}
 	return o.Items
@@ -40,7 +40,7 @@ func greatestBy(g *fuse.Graph, groups slot.Int, keys, words *fuse.Node) *fuse.No
 
 // checkedKeys raises a fault for a key that is no group, and gives masked rows a key that no sink counts.
 func (o *operation) checkedKeys(c columns, keys array) *fuse.Node {
-	if o.census != nil { // labels are such keys already
+	if o.isByLabel() { // labels are such keys already
 		return keys.parts[0]
 	}
 	groups := constant(o.g, o.Items)
@@ -66,7 +66,7 @@ func (l *lowering) runningCount(tallies *fuse.Node) *fuse.Node {
 // countingKeys counts the keys of each column. Counts only grow, so one that overflows on the way does at the end.
 func (o *operation) countingKeys(keys func(c columns) *fuse.Node) aggregate {
 	tally := func(c columns) *fuse.Node { return tallyCounts(o.g, c.domain(), o.groups(), keys(c)) }
-	if o.census != nil {
+	if o.isByLabel() {
 		update := func(c columns) *fuse.Node { return counts.apply(o.g, "longCount", tally(c)) }
 		return aggregate{update: update, merge: o.mergeBy(counts, "longCountMerge")}
 	}
@@ -132,7 +132,7 @@ func (o *operation) combiningBy() aggregate {
 	finish := func(state *fuse.Node, _ count) *fuse.Node {
 		last, types := len(state.Types)-1, f.Result.Parts()
 		values, has := o.asElements(g.Project(state, 0, last)), g.Project(state, last, 1)
-		if o.census != nil { // no group is empty
+		if o.isByLabel() { // no group is empty
 			return values
 		}
 		whenEmpty := o.numbers(types, len(o.Numbers)-ir.Words(types))

@@ -30,6 +30,9 @@ func (l *lowering) labeller(s *step) labeller {
 	return labeller{&operation{step: s, l: l, g: l.g}, s.census}
 }
 
+// needsLabels reports whether more is wanted than the distinct keys.
+func (b labeller) needsLabels() bool { return b.needs[0] }
+
 func (b labeller) isEmpty() bool { return b.l.slot(b.fresh).Is(slot.Zero) }
 
 func (b labeller) rows() slot.Int {

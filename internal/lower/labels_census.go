@@ -34,6 +34,9 @@ type census struct {
 	distinct, byRank list
 }
 
+// isByLabel reports whether a step is a Label, or a Reduce by one.
+func (s *step) isByLabel() bool { return s.census != nil }
+
 // The positions in findings.
 const (
 	foundCells = iota

@@ -36,7 +36,7 @@ func (b labeller) rank() {
 		ranks = counts.apply(g, "previous", l.runningCount(starts))
 	}
 	l.fill(b.distinct, isFirst, words)
-	if !b.needs[0] {
+	if !b.needsLabels() {
 		return
 	}
 	byTicket := ranks
@@ -62,7 +62,7 @@ func (b labeller) sortedWithTickets(words []*fuse.Node, tickets *fuse.Node) ([]*
 	switch {
 	case tickets.IsEmpty():
 		return words, tickets
-	case !b.needs[0] && len(words) <= longestKey:
+	case !b.needsLabels() && len(words) <= longestKey:
 		return g.Split(g.Sort(line, words...)), tickets
 	case len(words) == 1:
 		sorted := g.Split(g.SortBy(line, 32, words[0], tickets))
@@ -98,7 +98,7 @@ func (b labeller) keepLabels(ranksOfKnown *fuse.Node, ranks slot.Int) {
 func (b labeller) labels() array {
 	l, g, fresh := b.l, b.g, b.l.slot(b.fresh)
 	switch {
-	case !b.needs[0]:
+	case !b.needsLabels():
 		return array{[]*fuse.Node{nil}, fresh, slot.One}
 	case b.isEmpty():
 		return flowOf(fuse.Empty(oneWord))

@@ -34,7 +34,7 @@ func hasTickets(known, fresh int) error {
 	return nil
 }
 
-// cellTable describes one.
+// cellTable is the shape of a table of cells.
 type cellTable struct {
 	// cells is their number, which is the constant 0 where a table would not pay.
 	cells   slot.Int
@@ -47,7 +47,7 @@ func (t cellTable) isHashed() bool { return !t.isRange && t.cells != slot.Zero }
 
 func (b labeller) finding(which int) slot.Int { return b.l.slot(b.findings[which]) }
 
-// table returns the one that the findings call for.
+// table returns the table that the findings call for.
 func (b labeller) table() cellTable {
 	rows := b.rows()
 	if b.isEmpty() || !rows.Exceeds(fewRows) {

@@ -50,7 +50,7 @@ func (b labeller) issueTickets() {
 		tickets = r.masked(g, g.Repeat(constant(g, 0), r.len()))
 	}
 	switch {
-	case t.isRange && !b.needs[0]:
+	case t.isRange && !b.needsLabels():
 	case t.isRange:
 		l.result(tickets, Replace, b.tickets)
 	case b.allAreStrays(t):
@@ -130,7 +130,7 @@ func (b labeller) findStrays() {
 	}
 	tickets, first := b.storedTickets(t), word(g, t.cells)
 	l.fill(b.strays, counts.apply(g, "areEqual", tickets, first), b.allRows().words)
-	if b.needs[0] {
+	if b.needsLabels() {
 		soFar := l.runningCount(counts.apply(g, "oneIfEqual", tickets, first))
 		l.result(counts.apply(g, "ownTicket", tickets, first, soFar), Replace, b.tickets)
 	}

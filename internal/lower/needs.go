@@ -118,7 +118,7 @@ func passNeeds(steps []step, s *step) {
 		rest = 3
 	case s.Op == graph.Reduce && s.Reduction == graph.Distinct:
 		rest = len(s.In)
-	case s.Op == graph.Reduce && s.Reduction == graph.Bincount && s.census != nil: // its values only have a length
+	case s.Op == graph.Reduce && s.Reduction == graph.Bincount && s.isByLabel(): // its values only have a length
 		rest = int(s.InStep) - 1
 	case s.Op == graph.Concat:
 		for ; rest < len(s.In); rest++ {

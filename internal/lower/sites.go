@@ -58,7 +58,7 @@ func (s *step) faults() (faults ir.Fault) {
 	}
 	if s.Op == graph.Reduce {
 		faults |= ir.FaultEmpty
-		if s.Reduction.HasKeys() && s.census == nil {
+		if s.Reduction.HasKeys() && !s.isByLabel() {
 			faults |= ir.FaultIndex
 		}
 	}
