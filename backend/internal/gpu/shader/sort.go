@@ -69,11 +69,13 @@ type radixSort struct {
 	usedNodes int
 }
 
+// family is how many children a node of counts can have, as in digits.wgsl.
+const family = 16
+
 // countTree is the shape of the counts for a row. See digits.wgsl.
 type countTree struct{ blocks, levels, nodes int }
 
 func countTreeOf(blocks int) countTree {
-	const family = 16
 	t := countTree{blocks: blocks, levels: 1, nodes: blocks}
 	for nodes := blocks; nodes > family; t.levels++ {
 		nodes = ceilDiv(nodes, family)
@@ -158,8 +160,8 @@ func (s *radixSort) pass(shift int, writes layout, start int) {
 	if s.reads >= inPairs {
 		l.variant.from = s.reads
 	}
-	l.variant.rounds = s.blocksCountedTogether()
-	l.groups = s.rows * ceilDiv(s.tree.blocks, l.variant.rounds)
+	l.args.piecesAcross = s.blocksCountedTogether()
+	l.groups = s.rows * ceilDiv(s.tree.blocks, l.args.piecesAcross)
 	s.launchFixed(l)
 
 	l.schedule, l.groups, l.variant = scatteringDigits, s.rows*s.tree.blocks, digits
@@ -171,11 +173,8 @@ func (s *radixSort) pass(shift int, writes layout, start int) {
 
 // blocksCountedTogether leaves enough workgroups to fill a large GPU.
 func (s *radixSort) blocksCountedTogether() int {
-	const manyBlocks, together = 1 << 12, 4
-	if s.tree.blocks >= manyBlocks {
-		return together
-	}
-	return 1
+	const leastGroups = 256
+	return min(floorPow2(max(s.tree.blocks/leastGroups, 1)), family)
 }
 
 // sortRoom is the words for the counters of all squads, or for a block.

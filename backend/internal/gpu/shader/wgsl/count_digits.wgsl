@@ -22,13 +22,13 @@ fn count_block(thread: u32, row: u32, block: u32) -> u32 {
   return atomicLoad(&seen[thread]);
 }
 
-// A workgroup takes some blocks of one family, so that fewer contend for the nodes above.
+// A workgroup takes u.pieces_across blocks of one family, so that fewer contend for the nodes above.
 fn run(group: u32, thread: u32) {
-  let groups_per_row = (u.blocks_per_row + $ROUNDS - 1u) / $ROUNDS;
+  let groups_per_row = (u.blocks_per_row + u.pieces_across - 1u) / u.pieces_across;
   let row = group / groups_per_row;
-  let first = group % groups_per_row * $ROUNDS;
+  let first = group % groups_per_row * u.pieces_across;
   var total = 0u;
-  for (var block = first; block < min(first + $ROUNDS, u.blocks_per_row); block++) {
+  for (var block = first; block < min(first + u.pieces_across, u.blocks_per_row); block++) {
     let count = count_block(thread, row, block);
     if count > 0u { atomicStore(&counts[count_at(level_of_blocks(row, block), block, thread)], count); }
     total += count;
