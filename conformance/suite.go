@@ -27,7 +27,7 @@ func Run(t *testing.T, b backend.Backend) {
 		elementTests, conversionTests, recordTests, memoryTests, shaderTests, shaderLanguageTests,
 		productTests, searchTests, stageTests, shortRowTests, stencilTests, rollingTests, layoutTests, keyedTests,
 		rowWidthTests, orderTests, randomNumberTests, groupKeyTests, groupValueTests, groupStreamTests,
-		placeTests, rowScanTests,
+		placeTests, rowScanTests, shardTests,
 	}
 	runGroups(t, b, groups...)
 }

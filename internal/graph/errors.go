@@ -21,10 +21,12 @@ var (
 var ErrTwoPasses = errors.New("this needs two passes over a stream, which is read only once; " +
 	"Collect or Keep the stream first, or Read from a file")
 
-// NeedsWhole returns the error for something that cannot be done to a stream.
-func NeedsWhole(what string) error {
-	return fmt.Errorf("%s needs all of its input at once, which a stream does not give; "+
-		"Collect or Keep the stream first", what)
+// NeedsWhole is the error for something that cannot be done to a stream, which it names.
+type NeedsWhole string
+
+func (what NeedsWhole) Error() string {
+	return string(what) + " needs all of its input at once, which a stream does not give; " +
+		"Collect or Keep the stream first"
 }
 
 // Rule returns an error unless two dimensions go together. An Unknown one goes with any other.

@@ -113,7 +113,7 @@ func (op Op) String() string {
 }
 
 // Traits is a set of facts about a node.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -124,6 +124,8 @@ const (
 	Streams                       // the rows come from a Stream
 	Converts                      // a Map that does nothing else
 	Stops                         // an Iterate that ends once its last variable, one bool, is true
+	Pauses                        // a Reduce that gives the words of its state: see [Resumption]
+	Resumes                       // a Reduce that merges two such states, and reads no rows
 )
 
 // Is reports whether f has a trait.

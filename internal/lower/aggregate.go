@@ -15,6 +15,8 @@ type aggregate struct {
 	merge func(earlier, later *fuse.Node) *fuse.Node
 	// finish returns the result. If it is nil, that is the state.
 	finish func(state *fuse.Node, n count) *fuse.Node
+	// after, where a state holds indices, returns it as if some rows had come before. Those are a 64-bit scalar.
+	after func(state, rows *fuse.Node) *fuse.Node
 	// decided, for a search, returns a word that is not 0 once further rows can change nothing.
 	decided func(state *fuse.Node) *fuse.Node
 	// counts says that finish needs the number of rows.
@@ -121,8 +123,14 @@ func (s *step) resultsPerColumn(length slot.Int) slot.Int {
 
 func (o *operation) reduce() array {
 	a := o.aggregate()
+	if o.Is(graph.Pauses) {
+		a.finish = o.wordsOfState
+	}
 	if o.isByLabel() {
 		a = o.byLabel(a)
+	}
+	if o.Is(graph.Resumes) {
+		return o.flowOfResult(a.finished(o.resume(a)))
 	}
 	if o.l.stage.role == finishing && o.isRoot {
 		return o.flowOfResult(o.finishTower(a))
@@ -144,6 +152,9 @@ func (o *operation) reduce() array {
 }
 
 func (o *operation) flowOfResult(result *fuse.Node) array {
+	if o.Is(graph.Pauses) {
+		return array{[]*fuse.Node{result}, result.Len, slot.Const(len(result.Types))}
+	}
 	return array{o.resultParts(result), result.Len, slot.One}
 }
 

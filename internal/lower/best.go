@@ -38,6 +38,10 @@ func (o *operation) ranking(d direction) aggregate {
 		keys, index := split(g.Concat(earlier, later))
 		return o.best(fuse.Line(index.Len), keys, index)
 	}
+	a.after = func(state, rows *fuse.Node) *fuse.Node {
+		keys, index := split(state)
+		return g.Zip(append(keys, counts.checked(g, "indexAfter", ir.FaultOverflow, index, rows))...)
+	}
 	a.finish = func(state *fuse.Node, _ count) *fuse.Node {
 		keys, index := split(state)
 		return g.Zip(d.values(g, t, keys), index)

@@ -101,7 +101,7 @@ func (o *operation) summingBy(from, to graph.Scalar) aggregate {
 	switch {
 	case !from.IsFloat():
 		a = o.finishedBy(o.tallying(lib, "totalOf", "totalMerge"), lib, "totalAs", raises(ir.FaultOverflow))
-	case o.isRoot: // a tower of large tables would take too much memory
+	case o.isRoot || o.isPartial(): // a tower of large tables would take too much memory
 		a = o.tallying(lib, "compensated", "compensatedMerge")
 		a = o.finishedBy(a, lib, "compensatedSum", raises(nothing))
 	}

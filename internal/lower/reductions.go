@@ -65,7 +65,7 @@ func (o *operation) aggregate() aggregate {
 func (o *operation) byField(define func(from, to graph.Scalar) aggregate) aggregate {
 	var each []aggregate
 	for k, f := range o.input().Fields {
-		if result := o.Type.Fields[k]; o.needs.hasField(result) || !o.Type.IsRecord() {
+		if result := o.resultType().Fields[k]; o.isPartial() || !o.Type.IsRecord() || o.needs.hasField(result) {
 			a := define(f.Scalar, result.Scalar)
 			update := a.update
 			a.update = func(c columns) *fuse.Node { return update(c.with(c.in[0].field(o.g, f))) }
@@ -103,7 +103,7 @@ func (o *operation) sideBySide(none columns, each ...aggregate) aggregate {
 
 // statistic computes a float from scalars, in float64 if either they or the result have that type.
 func (o *operation) statistic(define func(library) aggregate) aggregate {
-	g, from, to := o.g, o.input().Fields[0], o.Type.Scalar()
+	g, from, to := o.g, o.input().Fields[0], o.resultType().Scalar()
 	lib := library{t: arithmetic(from.Scalar), float: to}
 	if from.Scalar == graph.F64 || from.IsFloat() && to == graph.F64 {
 		lib = libraryOf(graph.F64)
@@ -278,7 +278,8 @@ func (o *operation) extremeIndex(name string) aggregate {
 		}
 		return index
 	}
-	return aggregate{update: update, merge: o.mergeBy(lib, name+"OfParts"), finish: finish}
+	after := func(state, rows *fuse.Node) *fuse.Node { return lib.apply(g, "placedAfter", state, rows) }
+	return aggregate{update: update, merge: o.mergeBy(lib, name+"OfParts"), finish: finish, after: after}
 }
 
 // searching looks for an element that holds, for Any, or for one that does not.
@@ -301,7 +302,8 @@ func (o *operation) finding() aggregate {
 		return counts.apply(g, "foundAt", o.foldRanked(c, counts, "find"), wide(g, c.first))
 	}
 	decided := func(index *fuse.Node) *fuse.Node { return counts.apply(g, "isFound", index) }
-	return aggregate{update: update, merge: o.mergeBy(counts, "firstFound"), decided: decided}
+	after := func(index, rows *fuse.Node) *fuse.Node { return counts.apply(g, "foundAfter", index, rows) }
+	return aggregate{update: update, merge: o.mergeBy(counts, "firstFound"), decided: decided, after: after}
 }
 
 // resultParts returns those of the finished state of a Reduce. By field, that has just the ones which are needed.

@@ -65,6 +65,7 @@ fn missingEnd(first: u32, found: Found, count: u32) -> Ranked {
 fn indexOf(best: Ranked) -> u32 { return select(best.at, 0u, best.at == none); }
 fn countedFrom(best: Ranked, start: u32) -> Ranked { return Ranked(best.value, max(indexOf(best), start) - start); }
 fn placed(best: Ranked, base: u64) -> Placed { return Placed(best.value, base + u64(indexOf(best))); }
+fn placedAfter(best: Placed, rows: u64) -> Placed { return Placed(best.value, rows + best.at); }
 fn placeOf(best: Placed, count: u64) -> GoodLong { return GoodLong(i64(best.at), isSome(count)); }
 
 fn argMinOfParts(a: Placed, b: Placed) -> Placed {

@@ -33,9 +33,11 @@ fn findStart() -> u32 { return none; }
 fn findStep(first: u32, holds: bool, at: u32) -> u32 { return min(first, select(none, at, holds)); }
 fn findMerge(a: u32, b: u32) -> u32 { return min(a, b); }
 fn foundAt(at: u32, base: u64) -> u64 { return select(base + u64(at), nowhere, at == none); }
+fn foundAfter(at: u64, rows: u64) -> u64 { return select(rows + at, nowhere, at == nowhere); }
 fn isFound(at: u64) -> u32 { return u32(highWord(at) != none); }
 fn firstFound(a: u64, b: u64) -> u64 { return select(a, b, highWord(a) == none); }
 fn narrowIndex(at: u64) -> GoodWord { return GoodWord(u32(at), highWord(at) == 0u); }
+fn indexAfter(at: u32, rows: u64) -> GoodWord { return narrowIndex(rows + u64(at)); }
 
 fn checkedKey(key: u32, groups: u32) -> GoodWord { return GoodWord(key, key < groups); }
 
