@@ -10,7 +10,7 @@ import (
 var rollingTests = []test{
 	{"RollingWidths", rollingWidths}, {"RollingStatistics", rollingStatistics}, {"RollingIsLocal", rollingIsLocal},
 	{"RollingTypes", rollingTypes}, {"RollingOps", rollingOps}, {"RollingInChunks", rollingInChunks},
-	{"RollingLoops", rollingLoops}, {"RollingWideWindows", rollingWideWindows},
+	{"RollingLoops", rollingLoops}, {"RollingWideWindows", rollingWideWindows}, {"RollingOfViews", rollingOfViews},
 }
 
 func eachWindow[T, R any](values []T, width int, f func(window []T) R) []R {
@@ -202,4 +202,19 @@ func rollingWideWindows(s *suite) {
 	want := generate(n-width+1, func(i int) uint32 { return sums[i+width-1] - sums[i] + xs[i] })
 	gives(s, x.Windows(width).Sum(), want...)
 	gives(s, cutInto(s, xs, 1<<18).Windows(width).Sum(), want...)
+	gives(s, x.Windows(width).Skip(3).Take(n/2).Sum(), want[3:][:n/2]...)
+	gives(s, x.Windows(width+5).Cols(2, width+2).Sum(), want[2:len(want)-3]...)
+}
+
+func rollingOfViews(s *suite) {
+	const n, width = 500, 40
+	xs := whole[int32](s, n, -99, 99)
+	want := eachWindow(xs, width, total)
+	for _, x := range []flow.Flow[int32]{of(s, xs...), streamOf(s, xs, 77), of(s, xs...).Filter("x < 99")} {
+		gives(s, x.Windows(width).Skip(3).Sum(), want[3:]...)
+		gives(s, x.Windows(width).Take(1).Sum(), want[0])
+		gives(s, x.Windows(width).Take(0).Sum())
+		gives(s, x.Windows(width).Skip(len(want)).Sum())
+		gives(s, x.Windows(width+5).Skip(1).Cols(2, width+2).Take(n).Sum(), want[3:len(want)-3]...)
+	}
 }

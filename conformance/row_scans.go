@@ -23,6 +23,12 @@ func rowScanShapes(s *suite) {
 		got := collect(s, of(s, maps...).Rows(cols).Scan(affine).Flat())
 		same(s, fmt.Sprint(shape), got, runningInRows(maps, cols, composed))
 	}
+	for _, cols := range []int{2, 3, 100} {
+		const rows = 20_001
+		xs := whole[uint32](s, rows*cols, 0, 9)
+		got := collect(s, of(s, xs...).Rows(cols).Transpose().Scan("a + b").Flat())
+		same(s, fmt.Sprint("down ", cols, " columns"), got, runningInRows(transposed(xs, cols), rows, add))
+	}
 	gives(s, s.count(6).Rows(3).Cols(1, 1).Scan("a + b").Flat())
 }
 

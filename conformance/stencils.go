@@ -12,6 +12,7 @@ import (
 
 var stencilTests = []test{
 	{"StencilBorders", stencilBorders}, {"StencilShapes", stencilShapes}, {"StencilOffsets", stencilOffsets},
+	{"StencilsAtTheMostShifts", stencilsAtTheMostShifts},
 	{"StencilTypes", stencilTypes}, {"StencilFusion", stencilFusion}, {"StencilErrors", stencilErrors},
 }
 
@@ -117,6 +118,29 @@ func stencilOffsets(s *suite) {
 			return at(int(at(0, 1)%400)-200, i-3*j)
 		})
 		gives(s, r.Stencil("at(i32(at(0, 1) % 400u) - 200, i32(i) - 3 * i32(j))", b).Flat(), followed...)
+	}
+}
+
+// stencilsAtTheMostShifts has about as many neighbours as can be read as vectors.
+func stencilsAtTheMostShifts(s *suite) {
+	const rows, cols = 8, 1100
+	xs := whole[uint32](s, rows*cols, 0, 1<<20)
+	r := of(s, xs...).Rows(cols)
+	line := flow.MustDefine(`
+		fn line(taps: i32) -> u32 {
+			var total = 0u;
+			for (var k = 0; k < taps; k++) { total += at(0, k - 256); }
+			return total;
+		}`)
+	for _, taps := range []int{513, 514} {
+		want := stenciled(xs, cols, flow.Zero, func(at func(di, dj int) uint32, _, _ int) uint32 {
+			return total(generate(taps, func(k int) uint32 { return at(0, k-256) }))
+		})
+		gives(s, r.Stencil(fmt.Sprintf("line(%d)", taps), flow.Zero, line).Flat(), want...)
+	}
+	for _, b := range []flow.Border{flow.Clamp, flow.Reflect} {
+		text, plain := weighed([2]int{0, 512}, [2]int{1, -7})
+		gives(s, r.Stencil(text, b).Flat(), stenciled(xs, cols, b, plain)...)
 	}
 }
 

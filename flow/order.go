@@ -81,7 +81,7 @@ func ranking(r graph.Reduction, t *graph.Type, k int) *graph.Node {
 
 func checkK(k int) error {
 	if k < 0 {
-		return shapeError("the best %d", k)
+		return shapeError("Largest and Smallest need a k of at least 0, not %d", k)
 	}
 	return nil
 }

@@ -10,33 +10,55 @@ import (
 // That of Windows takes the flow beneath them, so that its time need not grow with their width.
 func (r Rows[T]) reductionOfWindows(kind graph.Reduction, result *graph.Type) (n, in *graph.Node) {
 	// A few very wide windows are reduced one by one, which a GPU can do in parts.
-	const fewRows, veryWide, mostMaps = 64, 1 << 22, 16
+	const fewRows, veryWide, mostSteps = 64, 1 << 22, 16
 	n, in = r.reduction(kind, result), r.reduced()
 	if r.transposeOf != nil || in.Rows != graph.Unknown && in.Rows <= fewRows && in.Cols > veryWide {
 		return n, in
 	}
-	if line := beneathWindows(in, mostMaps); line != nil {
+	if line := beneathWindows(in, mostSteps); line != nil {
 		n.Traits, n.Items = n.Traits|graph.Slides, in.Cols
 		return n, line
 	}
 	return n, in
 }
 
-// beneathWindows returns the flow that a matrix is the Windows of, or nil. It looks through some maps of the
-// element alone, which are the same before Windows as after.
-func beneathWindows(n *graph.Node, maps int) *graph.Node {
-	switch {
-	case n.Op == graph.Reshape && n.Is(graph.Slides):
+// beneathWindows returns the flow that a matrix is the Windows of, or nil. It looks through some steps.
+func beneathWindows(n *graph.Node, steps int) *graph.Node {
+	if n.Op == graph.Reshape && n.Is(graph.Slides) {
 		return n.In[0]
-	case maps == 0 || n.Op != graph.Map || n.Is(graph.InRows) || n.InStep > 1:
-		return nil
-	case n.Expr.Uses(graph.FromRow) || n.Expr.Uses(graph.FromCol):
+	}
+	if steps == 0 || n.Op != graph.Slice && !mapsElementsAlone(n) {
 		return nil
 	}
-	line := beneathWindows(n.In[0], maps-1)
-	if line == nil {
+	line := beneathWindows(n.In[0], steps-1)
+	switch {
+	case line == nil:
 		return nil
+	case n.Op == graph.Slice:
+		return beneathSlice(n, line)
 	}
 	mapped := &graph.Node{Form: n.Form, Rows: line.Rows, Cols: 1, Data: n.Data, Backend: n.Backend}
 	return mapped.Of(slices.Concat([]*graph.Node{line}, n.In[1:])...)
+}
+
+// mapsElementsAlone reports whether n is a map that is the same before Windows as after.
+func mapsElementsAlone(n *graph.Node) bool {
+	return n.Op == graph.Map && !n.Is(graph.InRows) && n.InStep == 1 &&
+		!n.Expr.Uses(graph.FromRow) && !n.Expr.Uses(graph.FromCol)
+}
+
+// beneathSlice returns the part of a flow whose windows are a slice of its own, or nil.
+func beneathSlice(n, line *graph.Node) *graph.Node {
+	span := n.Data.(graph.Span)
+	windows := span.Count
+	if n.Is(graph.InRows) {
+		windows = n.Rows
+	}
+	switch {
+	case n.Cols < 2 || windows == graph.Unknown || windows == 0:
+		return nil
+	case windows > graph.MaxLen:
+		return slice(line, span.Offset, graph.All).On(n.Backend)
+	}
+	return slice(line, span.Offset, windows+n.Cols-1).On(n.Backend)
 }

@@ -21,7 +21,14 @@ type M = flow.Rows[float32]
 
 // MatMul is the product of an n × k and a k × m matrix, as accurate as a BLAS.
 // NaN is passed on, also where it meets a zero. Other shapes are [flow.ErrShape].
-func MatMul[T Float](a, b flow.Rows[T]) flow.Rows[T] { return flow.Pairs(a, b.Transpose(), "x * y") }
+func MatMul[T Float](a, b flow.Rows[T]) flow.Rows[T] {
+	_, cols := a.Dims()
+	if rows, _ := b.Dims(); min(rows, cols) >= 0 && rows != cols {
+		const text = "%w: the first matrix of MatMul has %d columns, and the second %d rows"
+		return flow.Fail[T](fmt.Errorf(text, flow.ErrShape, cols, rows)).Rows(1)
+	}
+	return flow.Pairs(a, b.Transpose(), "x * y")
+}
 
 // SqDist holds the squared Euclidean distance from each row of x to each row of y.
 func SqDist[T Float](x, y flow.Rows[T]) flow.Rows[T] { return flow.Pairs(x, y, "(x - y) * (x - y)") }

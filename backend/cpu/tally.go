@@ -97,6 +97,9 @@ func withSums[T any](j *job, n int, use func(sums []T)) {
 // tallyPoints has a column for each item that the kernel stores: the keys, and then the values of each sink.
 type tallyPoints [][]uint32
 
+// memory returns all columns, which must follow each other.
+func (p tallyPoints) memory() []uint32 { return p[0][:len(p)*len(p[0])] }
+
 // add takes in the points from one position up to another.
 func (t tallyTables) add(p tallyPoints, from, to int) {
 	keys, columns := p[0][from:to], p[1:]

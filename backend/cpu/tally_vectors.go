@@ -60,7 +60,7 @@ func (w *worker) tallyByVectors(t tallyTables, at point, n int) {
 		w.eachTallied(at.plus(nextCol, done), min(n-done, tile.MostWordsSummed), block, func(p tallyPoints, count int) {
 			t.add(p, 0, count)
 			for _, s := range sums {
-				s.Add(p[0][:count], p[0][:len(p)*len(p[0])], room)
+				s.Add(p[0][:count], p.memory(), room)
 			}
 		})
 		for k, s := range sums {

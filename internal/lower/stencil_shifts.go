@@ -16,6 +16,8 @@ const (
 	mostEdgeChoices   = 1024
 	// fewEdgeChoices cost less than a branch around them.
 	fewEdgeChoices = 8
+	// shiftsPerGather take about as long as gathering one neighbour. A far one needs many, for the edges.
+	shiftsPerGather = 8
 )
 
 // shifting computes the interior of a stencil from shifts of its matrix. Near the ends of a row a shift reaches
@@ -42,23 +44,25 @@ type shifter struct {
 	left, right int
 	// choices holds those made at the edges.
 	choices map[ir.Ref]bool
-	isUnfit bool
+	// neighbours holds those that the expression reads.
+	neighbours map[shift]bool
+	isUnfit    bool
 }
 
 // newShifting returns nil unless the offsets are constants of a moderate size.
 func (s *stencil) newShifting() *shifting {
-	h := &shifter{stencil: s, choices: map[ir.Ref]bool{}}
+	h := &shifter{stencil: s, choices: map[ir.Ref]bool{}, neighbours: map[shift]bool{}}
 	b, body := &h.b, ir.Unrolled(s.body(), mostUnrolledNodes)
 	_, col, cols := s.point(b)
 	h.fromLeft, h.fromRight = col, b.Op(ir.Sub, b.Op(ir.Sub, cols, b.Word(1)), col)
 	results := s.apply(b, body, b.Bool(true), h.anywhere)
-	if h.isUnfit {
-		return nil
-	}
-	if len(h.choices) > fewEdgeChoices {
+	if len(h.choices) > fewEdgeChoices && !h.isUnfit {
 		isNearEdge := b.Op(ir.Either, h.isBelow(h.fromLeft, h.left), h.isBelow(h.fromRight, h.right))
 		nearEdge := s.apply(b, body, isNearEdge, h.anywhere)
 		results = b.If(isNearEdge, nearEdge, s.apply(b, body, b.Op(ir.Not, isNearEdge), h.farFromEdges))
+	}
+	if h.isUnfit || len(h.shifts) > shiftsPerGather*len(h.neighbours) {
+		return nil
 	}
 	h.fn = fuse.NewFn(b.Func(results...), len(s.Expr.Tables))
 	return &h.shifting
@@ -100,6 +104,7 @@ func (h *shifter) farFromEdges(t ir.Type, table int, di, dj ir.Ref) ir.Ref {
 func (h *shifter) anywhere(t ir.Type, table int, di, dj ir.Ref) ir.Ref {
 	down, across := h.offsets(di, dj)
 	h.left, h.right = max(h.left, -across), max(h.right, across)
+	h.neighbours[shift{table, down + across}] = true
 	value := h.operand(t, table, down+across)
 	fromEdge, reach, outward := h.fromRight, across, 1
 	if across < 0 {
