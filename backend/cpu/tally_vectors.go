@@ -45,10 +45,11 @@ func (t tallyTables) summands() (all []summand) {
 
 // tallyByVectors adds n points of a row to the tables.
 func (w *worker) tallyByVectors(t tallyTables, at point, n int) {
-	block, vector, tableWords := w.tallyBlock(), w.isa.VectorWords, w.isa.WordSumsRoom(t.groups+1)
+	const block, roomWords = blockPoints, 1 << 11 // the room stays in the nearest cache
+	vector, tableWords := w.isa.VectorWords, w.isa.WordSumsRoom(t.groups+1)
 	bundles := slices.Collect(slices.Chunk(t.summands(), vector))
-	memory := staged(&w.wordSums, block*vector+len(bundles)*tableWords)
-	room, tables := memory[:block*vector], memory[block*vector:][:len(bundles)*tableWords]
+	memory := staged(&w.wordSums, roomWords+len(bundles)*tableWords)
+	room, tables := memory[:roomWords], memory[roomWords:][:len(bundles)*tableWords]
 	clear(tables)
 	var sums []*tile.WordSums
 	for k, bundle := range bundles {

@@ -61,8 +61,16 @@ func (r *Routines) NewWordSums(table []uint32, groups int, starts []int, addends
 	return s
 }
 
-// Add takes in a point for each key. A key past the last group counts for that. Room has a vector for each point.
+// Add takes in a point for each key. A key past the last group counts for that. It overwrites room, in which
+// each of some points gets a vector.
 func (s *WordSums) Add(keys, words, room []uint32) {
+	points := len(room) / s.r.ISA.VectorWords
+	for done := 0; done < len(keys); done += points {
+		s.addSome(keys[done:min(done+points, len(keys))], words[done:], room)
+	}
+}
+
+func (s *WordSums) addSome(keys, words, room []uint32) {
 	r, vector := s.r, s.r.ISA.VectorWords
 	r.Transpose(room, vector, Lines{Words: words, Starts: s.starts, Length: len(keys), ValueWords: 1})
 
