@@ -29,15 +29,25 @@ func (s *suite) drawn(from generator, d philox.Draw) flow.Flow[float32] {
 
 // randomKnownAnswers has those in the file kat_vectors of Random123.
 func randomKnownAnswers(s *suite) {
-	for d, want := range map[philox.Draw][2]uint32{
+	for b, want := range map[philox.Block][2]uint32{
 		{}: {0xff1dae59, 0x6cd10df2},
-		{Index: 0xffffffff, Seed: 0xffffffffffffffff}: {0x2c3f628b, 0xab4fd7ad},
-		{Index: 0x243f6a88, Seed: 0x85a308d313198a2e}: {0xdd7ce038, 0xf62a4c12},
+		{Counter: 0xffffffff, Seed: 0xffffffffffffffff}: {0x2c3f628b, 0xab4fd7ad},
+		{Counter: 0x243f6a88, Seed: 0x85a308d313198a2e}: {0xdd7ce038, 0xf62a4c12},
 	} {
-		first, second := d.Words()
-		s.equal("the words of plain Go", [2]uint32{first, second}, want)
-		gives(s, s.drawn(flow.Uniform, d), float32(want[0]>>8)/(1<<24))
-		s.nearAll(s.drawn(flow.Normal, d), []float64{d.Normal()}, philox.NormalTolerance, 0)
+		s.equal("the words of plain Go", b.Words(), want)
+		s.checkBlock(b, want)
+	}
+}
+
+// checkBlock checks the two numbers that come from a block, which has some words.
+func (s *suite) checkBlock(b philox.Block, words [2]uint32) {
+	s.Helper()
+	for k, word := range words {
+		if b.IsNormal() {
+			s.nearAll(s.drawn(flow.Normal, b.Draw(k)), []float64{philox.Quantile(word)}, philox.NormalTolerance, 0)
+		} else {
+			gives(s, s.drawn(flow.Uniform, b.Draw(k)), float32(word>>8)/(1<<24))
+		}
 	}
 }
 
@@ -64,15 +74,19 @@ func randomNumbers(s *suite) {
 
 // randomTails visits words that no sample would hold: both ends, the middle, and each size of gap from those.
 func randomTails(s *suite) {
-	gives(s, s.drawn(flow.Uniform, philox.DrawOf(0, 0)), 0)
-	gives(s, s.drawn(flow.Uniform, philox.DrawOf(math.MaxUint32, 0)), 1-0x1p-24)
+	check := func(word uint32, isNormal bool) {
+		other := uint32(0)
+		for philox.BlockOf(word, other).IsNormal() != isNormal {
+			other++
+		}
+		s.checkBlock(philox.BlockOf(word, other), [2]uint32{word, other})
+	}
+	check(0, false)
+	check(math.MaxUint32, false)
 	for shift := range 32 {
 		gap := uint32(1)<<shift - 1
 		for _, word := range []uint32{gap, ^gap, 1<<31 + gap/3} {
-			d := philox.DrawOf(0, word)
-			_, second := d.Words()
-			s.equal("the word that was aimed at", second, word)
-			s.nearAll(s.drawn(flow.Normal, d), []float64{d.Normal()}, philox.NormalTolerance, 0)
+			check(word, true)
 		}
 	}
 }

@@ -19,9 +19,11 @@ fn oneRound(words: vec2u, key: u32, number: u32) -> vec2u {
     return vec2u(product.y ^ (words.y ^ (key + number * 0x9e3779b9u)), product.x);
 }
 
-// randomWords gives two independent words. The key is too short for a seed, so the counter takes the rest.
-fn randomWords(index: u32, seed: u64) -> vec2u {
-    return philox(vec2u(index, u32(seed >> 32u)), u32(seed));
+// randomWord gives two neighbours a word each of one block, which a GPU then computes once. That leaves the counter a
+// bit for the distribution. The key is too short for a seed, so the counter takes the rest.
+fn randomWord(index: u32, distribution: u32, seed: u64) -> u32 {
+    let words = philox(vec2u((index >> 1u) | (distribution << 31u), u32(seed >> 32u)), u32(seed));
+    return select(words.x, words.y, (index & 1u) != 0u);
 }
 
 // uniformOf keeps the 24 bits that a float32 holds, so nothing is rounded.

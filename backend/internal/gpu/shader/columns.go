@@ -168,7 +168,7 @@ func (w *writer) heavyColumns(use func(spot)) {
 
 // hasBulk reports whether a schedule has a loop for runs that lie wholly before end, ahead of that for any runs.
 func (w *writer) hasBulk() bool {
-	return w.isLarge && isLight(w.Kernel) && w.Cost*float64(w.run) <= bulkCost
+	return w.isLarge && isLight(w.Kernel) && (w.Cost*float64(w.run) <= bulkCost || w.Buffers == 0)
 }
 
 // areWhole returns the condition that bulkRuns runs from col, which are stride apart, lie before end.

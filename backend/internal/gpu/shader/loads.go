@@ -78,8 +78,12 @@ func (w *writer) declareInput(k int) {
 
 // isLoadedAhead reports whether an input is loaded for a whole run before any column is computed.
 func (w *writer) isLoadedAhead(k int) bool {
-	return w.Inputs[k].Kind == fuse.Load && w.Inputs[k].Col != fuse.Still && isLight(w.Kernel)
+	return w.countsInRuns(k) || w.Inputs[k].Kind == fuse.Load && w.Inputs[k].Col != fuse.Still && isLight(w.Kernel)
 }
+
+// countsInRuns reports whether an input is an index whose runs are aligned, in a kernel that only computes. The
+// compiler is then shown its low bits, so that neighbours can share what follows from the others.
+func (w *writer) countsInRuns(k int) bool { return w.Inputs[k].Kind == fuse.Index && w.loadsVectors(k) }
 
 // declareRun writes run_k(row, col), which loads a run of columns. Those past the last get any value.
 func (w *writer) declareRun(k int) {
@@ -87,14 +91,16 @@ func (w *writer) declareRun(k int) {
 	result := fmt.Sprintf("array<%s, %d>", w.inputCell(k), w.run)
 	w.block(fmt.Sprintf("fn run%d(row: u32, col: u32) -> %s", k, result), func() {
 		column := func(j int) string { return fmt.Sprintf("input%d(row, min(col + %du, u.cols - 1u), 0u)", k, j) }
-		switch unit := w.Units[in.From]; {
+		switch {
+		case w.countsInRuns(k):
+			column = func(j int) string { return fmt.Sprintf("(input%d(row, col + %du, 0u) | %du)", k, j&^3, j&3) }
 		case w.isBroken(k): // each column is loaded by itself
 		case in.Line != 0:
 			column = w.loadFromLine(k)
 		case w.loadsVectors(k):
-			column = unpacked(unit, w.loadVectors(k))
-		case in.Col == fuse.Unit && unit < 4 && w.run*unit >= 4:
-			column = unpacked(unit, w.loadShiftedWords(k))
+			column = unpacked(w.Units[in.From], w.loadVectors(k))
+		case in.Col == fuse.Unit && w.Units[in.From] < 4 && w.run*w.Units[in.From] >= 4:
+			column = unpacked(w.Units[in.From], w.loadShiftedWords(k))
 		}
 		w.line("return %s(%s);", result, listOf(w.run, column))
 	})

@@ -180,15 +180,16 @@ func (p *planner) launchKernel(l launch, outputs ...backend.Output) *Dispatch {
 	}
 	for k, in := range p.Inputs {
 		a := p.w.Accesses[k]
-		offset := int(a.Offset)
+		offset, unit := int(a.Offset), 4
 		if in.Kind == fuse.Load {
 			_, start := p.bind(p.w.Views[in.From])
-			unit := p.Units[in.From]
+			unit = p.Units[in.From]
 			offset += 4 * start / unit
-			isAligned := p.fillsVectors(unit, offset*unit, int(a.Row)*unit) && l.variant.keepsVectors(k, a, unit)
-			if in.Col == fuse.Unit && isAligned && isLight(p.Kernel) {
-				d.Program.vectorLoads |= 1 << k
-			}
+		}
+		isAligned := p.fillsVectors(unit, offset*unit, int(a.Row)*unit) && l.variant.keepsVectors(k, a, unit)
+		hasRuns := in.Kind == fuse.Load || in.Kind == fuse.Index && p.Buffers == 0
+		if hasRuns && in.Col == fuse.Unit && isAligned && isLight(p.Kernel) {
+			d.Program.vectorLoads |= 1 << k
 		}
 		d.addVector(offset, int(a.Row), int(a.Col), int(a.Depth))
 	}
