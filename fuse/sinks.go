@@ -24,6 +24,12 @@ func (p *planner) sinkHome(n *Node) home {
 		return p.best(n)
 	}
 	t, d := p.sinkTask(n, wholeOf(n))
+	if n.sink == Scan && n.Rows.Exceeds(1) && d.across() { // it takes a row at a time, and a store transposes tiles
+		for _, in := range n.in[:n.operands] {
+			p.cuts.forced[in] = whyLayout
+		}
+		d = p.trial(t)
+	}
 	if n.carried {
 		h := p.homeOf(n.in[len(n.in)-1], "")
 		t.carries = Write[slot.Int]{Buffer: h.buffer, Offset: h.offset}

@@ -241,6 +241,7 @@ EITHER: Table = {
     "standardise": lambda x, xp: (x - x.mean()) / xp.std(x, correction=1),
     "running-sum": lambda x: x.cumsum(0, dtype=x.dtype),
     "row-running-sum": lambda m: m.cumsum(1),
+    "column-running-sum": lambda m: m.cumsum(0),
     "smoothing": smoothed,
     "row-sum": lambda m: m.sum(1),
     "row-max": lambda m, xp: xp.amax(m, 1),

@@ -78,6 +78,7 @@ var surveyScans = []sketch{
 	scanned[float32]("own-scan", largerSize),
 	scannedRows[float32]("row-running-sum", "a + b"), scannedRows[float64]("row-running-sum", "a + b"),
 	scannedRows[float32]("row-running-max", "max(a, b)"),
+	reshaped("column-running-sum", unit, func(m matrix) matrix { return m.Transpose().Scan("a + b").Transpose() }),
 	{"drawdown", steps{costly(2), unit.flat}, func(r *Run) error {
 		return get(r, r.in(0).Scan("max(a, b)").Map("x - y", vars{"y": r.in(0)}).Max())
 	}},
