@@ -22,7 +22,7 @@ const (
 	firstSearched  = 1 << 18
 	mostSearched   = 1 << 28
 	// firstOnDevice is what a device reads from its own memory in the time that any turn takes.
-	firstOnDevice = 1 << 24
+	firstOnDevice = 1 << 25
 	// mostBesideTables is the longest chunk beside a large table of groups, which each turn has to go over.
 	mostBesideTables = 1 << 21
 )
