@@ -133,7 +133,8 @@ func shardsOfRows(s *suite) {
 	got := inShards(s, xs, cols, func(x flow.Flow[float32], r *columns) []flow.Output {
 		m := x.Rows(cols)
 		return []flow.Output{
-			m.Transpose().Sum().To(&r.Sums), m.Transpose().ArgMax().To(&r.Peaks), m.SumBy(m.ArgMax(), cols).To(&r.ByLargest),
+			m.Transpose().Sum().To(&r.Sums), m.Transpose().ArgMax().To(&r.Peaks),
+			m.SumBy(m.ArgMax(), cols).To(&r.ByLargest),
 			m.Map("x - least[i]", flow.Vars{"least": m.Min()}).Flat().Sum().To(&r.Loss),
 		}
 	})

@@ -44,7 +44,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"elements, not 0":              x.Windows(0).Err(),
 		"columns 1 to 3 of 2":          x.Rows(2).Cols(1, 3).Err(),
 		"at least one flow":            flow.Columns[int32]().Err(),
-		"at least 0, not -1":                  negative.Err(),
+		"at least 0, not -1":           negative.Err(),
 		"groups or bins, not 0":        x.Histogram(0, 0, 1).Err(),
 		"groups or bins, not 1000000":  flow.Bincount(keys, 1e9).Err(),
 		"lo below hi":                  x.Rows(2).Histogram(2, 1, math.NaN()).Err(),

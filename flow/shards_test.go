@@ -57,7 +57,8 @@ func TestWhatCannotBeSharded(t *testing.T) {
 	if err := flow.CheckShards(floats.Unique); !errors.Is(err, flow.ErrCannotShard) {
 		t.Errorf("a map that reduces gives %v", err)
 	}
-	if err := flow.CheckShards(func(x floats) floats { return x.Filter("x > 0.0").Rows(2).Softmax().Sort().Flat() }); err != nil {
+	inRows := func(x floats) floats { return x.Filter("x > 0.0").Rows(2).Softmax().Sort().Flat() }
+	if err := flow.CheckShards(inRows); err != nil {
 		t.Errorf("work on rows gives %v", err)
 	}
 }
@@ -104,7 +105,8 @@ func TestAnyOrderOfMergingGivesTheSameBitsInLittleRoom(t *testing.T) {
 		exact := 0.0
 		for first := r.IntN(99); len(partials) < 300; {
 			values := slices.Repeat([]float32{float32(math.Exp(8 * r.Float64()))}, 1+r.IntN(1+r.IntN(40)))
-			partials, exact = append(partials, partial(t, s, first, values...)), exact+float64(values[0])*float64(len(values))
+			partials = append(partials, partial(t, s, first, values...))
+			exact += float64(values[0]) * float64(len(values))
 			if first += len(values); r.IntN(300) < gaps {
 				first += 1 + r.IntN(1000)
 			}
