@@ -1,6 +1,7 @@
 package flowbeam_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/graph/window"
 
 	flowbeam "github.com/millrace-go/millrace/beam"
+	"github.com/millrace-go/millrace/flow"
 )
 
 func TestBatch(t *testing.T) {
@@ -33,6 +35,24 @@ func TestBatch(t *testing.T) {
 			t.Errorf("%v has %d bytes", b, len(b.Data))
 		}
 	}
+}
+
+type sample struct {
+	IsGood bool // with padding after it
+	Place  [2]float32
+}
+
+var greatest = flowbeam.RegisterReduction("greatest", func(x flow.Flow[sample], s *sample) []flow.Output {
+	return []flow.Output{x.Filter("x.IsGood").Reduce("sample(true, max(a.Place, b.Place))").To(s)}
+})
+
+func TestBatchOfRecords(t *testing.T) {
+	j, inf := newJob(t), float32(math.Inf(1))
+	samples := []sample{{true, [2]float32{1, inf}}, {false, [2]float32{9, 9}}, {true, [2]float32{3, 4}}}
+	blocks := must(flowbeam.Batch[sample](j.s, beam.CreateList(j.s, samples), flowbeam.Options{BlockBytes: 24}))
+	got := one[sample](j, must(flowbeam.Reduce(j.s, greatest, blocks)))
+	j.run()
+	equal(t, "the greatest", *got, sample{true, [2]float32{3, inf}})
 }
 
 func TestWhatBatchRefuses(t *testing.T) {

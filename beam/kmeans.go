@@ -15,7 +15,7 @@ type KMeansOptions[T Float] struct {
 	Cols int
 	// Init holds a row for each cluster to start from, such as the centroids that [ml.KMeans] finds in a sample.
 	Init []T
-	// Iterations is how many to do. A pipeline has no loops, so each is a step of its own, and none is left out.
+	// Iterations is how many to do, up to 100. A pipeline has no loops, so it does them all.
 	Iterations int
 }
 
@@ -64,8 +64,8 @@ func KMeans[T Float](s beam.Scope, points beam.PCollection, o KMeansOptions[T]) 
 	})
 }
 
-// mostIterations keeps the graph of a pipeline within what runners take.
-const mostIterations = 1000
+// mostIterations keeps the graph of a pipeline small. Prism takes seconds for that of 100, and over a minute for 1000.
+const mostIterations = 100
 
 func (o KMeansOptions[T]) check() error {
 	if o.Iterations < 1 || o.Iterations > mostIterations {

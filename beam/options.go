@@ -25,7 +25,7 @@ const (
 
 func (o Options) check() error {
 	if o.Cols < 0 || o.Cols > flow.MaxCols || o.BlockBytes < 0 {
-		const rule = "Cols lies from 0 to %d and BlockBytes is not negative, but they are %d and %d"
+		const rule = "in Options, Cols lies from 0 to %d and BlockBytes is not negative, but they are %d and %d"
 		return fmt.Errorf(rule, flow.MaxCols, o.Cols, o.BlockBytes)
 	}
 	return nil

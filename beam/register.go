@@ -30,7 +30,7 @@ func RegisterMapping[T, U any](name string, build func(x flow.Flow[T]) flow.Flow
 }
 
 // RegisterReduction is [RegisterMapping] for a function that builds reductions, as [flow.Shard] takes it.
-// It registers R with Beam, which must be able to encode it.
+// It registers R with Beam, which must be able to encode it: an array must be a field of a struct.
 func RegisterReduction[T, R any](name string, build func(x flow.Flow[T], result *R) []flow.Output) Reduction {
 	if build == nil {
 		return Reduction{name: name, err: errNilFunction}
