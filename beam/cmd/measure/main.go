@@ -71,7 +71,8 @@ func reportGrowth(ctx context.Context, inputs ...input) error {
 		if err != nil {
 			return err
 		}
-		if err := statistics.inBlocksOf(ctx, in, in.bytes/blocks); err != nil {
+		result, err := statistics.inBlocksOf(ctx, in, in.bytes/blocks)
+		if err != nil {
 			return err
 		}
 		after, writtenErr := bytesWritten()
@@ -79,10 +80,21 @@ func reportGrowth(ctx context.Context, inputs ...input) error {
 		if err := errors.Join(writtenErr, peakErr); err != nil {
 			return err
 		}
-		const text = "%s of %d MiB in %d blocks: peak memory %d MiB, %d bytes between runner, worker and launcher\n"
-		fmt.Printf(text, statistics.name, in.bytes>>20, blocks, peak>>20, after-before)
+		fmt.Printf("%s of %d MiB in %d blocks\n", statistics.name, in.bytes>>20, blocks)
+		fmt.Printf("  peak memory      %8d MiB\n", peak>>20)
+		fmt.Printf("  partial results  %8d bytes\n", partialBytes(result))
+		fmt.Printf("  all messages     %8d bytes, with the runner's polling\n", after-before)
 	}
 	return nil
+}
+
+func partialBytes(result beam.PipelineResult) (bytes int64) {
+	for _, counter := range result.Metrics().AllMetrics().Counters() {
+		if counter.Name() == "partial_bytes" {
+			bytes += counter.Result()
+		}
+	}
+	return bytes
 }
 
 // reportTimes takes the start-up of each way to be its time for a tiny input.

@@ -65,19 +65,21 @@ func (w workload) alone(ctx context.Context, in input) error {
 	return w.run(ctx, flow.Read[float32](io.MultiReader(files...)))
 }
 
-func (w workload) inBlocks(ctx context.Context, in input) error { return w.inBlocksOf(ctx, in, 0) }
+func (w workload) inBlocks(ctx context.Context, in input) error {
+	_, err := w.inBlocksOf(ctx, in, 0)
+	return err
+}
 
-func (w workload) inBlocksOf(ctx context.Context, in input, blockBytes int) error {
+func (w workload) inBlocksOf(ctx context.Context, in input, blockBytes int) (beam.PipelineResult, error) {
 	p, s := beam.NewPipelineWithRoot()
 	blocks, err := flowbeam.ReadRaw[float32](s, in.pattern, flowbeam.Options{BlockBytes: blockBytes})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if _, err := flowbeam.Reduce(s, w.reduction, blocks); err != nil {
-		return err
+		return nil, err
 	}
-	_, err = prism.Execute(ctx, p)
-	return err
+	return prism.Execute(ctx, p)
 }
 
 // byElement reads in blocks too, and no element leaves the stage that reads it. That is the best case for this way.
