@@ -49,13 +49,15 @@ func mapsElementsAlone(n *graph.Node) bool {
 
 // beneathSlice returns the part of a flow whose windows are a slice of its own, or nil.
 func beneathSlice(n, line *graph.Node) *graph.Node {
+	// Narrow windows roll as shifts, for which a GPU would compile a kernel for each offset within a vector.
+	const narrow = 32
 	span := n.Data.(graph.Span)
 	windows := span.Count
 	if n.Is(graph.InRows) {
 		windows = n.Rows
 	}
 	switch {
-	case n.Cols < 2 || windows == graph.Unknown || windows == 0:
+	case n.Cols <= narrow || windows == graph.Unknown || windows == 0:
 		return nil
 	case windows > graph.MaxLen:
 		return slice(line, span.Offset, graph.All).On(n.Backend)
