@@ -84,9 +84,9 @@ func runUnderLimit(t *testing.T, resource int) {
 			t.Errorf("%s gives %v", what, err)
 		}
 	}
-	sums := make([]float32, 1<<24)
+	flags := make([]uint32, 1<<24)
 	leave(t, resource, 190*mebibyte)
-	err := flow.Run(t.Context(), flow.MapTo[float32](few, "f32(x)").ReduceBy(few, len(sums), "max(a, b)", 0).To(&sums))
+	err := flow.Run(t.Context(), few.ReduceBy(few, len(flags), "a | b", 0).To(&flags))
 	refused("the cells of a table", err)
 
 	leave(t, resource, 380*mebibyte)

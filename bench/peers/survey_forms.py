@@ -290,6 +290,7 @@ EITHER: Table = {
 EITHER_EAGER: Table = {
     "converge": converged,
     "host-sum": lambda x: x.sum(),
+    "shards": lambda x: x.sum(),
     "convert": lambda x, xp: xp.asarray(x, dtype=xp.float32).sum(),
     "to-half": lambda x, xp: xp.asarray(x, dtype=xp.float16),
     "to-single": lambda x, xp: xp.asarray(x, dtype=xp.float32),

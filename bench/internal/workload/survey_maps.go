@@ -3,6 +3,7 @@ package workload
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"slices"
 
 	"github.com/millrace-go/millrace/flow"
@@ -155,8 +156,32 @@ var hostValues = steps{fromHost, costly(4), unit.flat}
 // visiting is for steps that call Go for each element. Python has nothing like them, so their peer is a Go loop.
 var visiting = steps{fromHost, costly(16), unit.flat, besideLoop(sumLoop(expLogSum[float32]))}
 
+func sumOfShards(x singles, sum *float32) []flow.Output { return []flow.Output{x.Sum().To(sum)} }
+
+// sumInShards takes the halves of its input apart, and merges them.
+func sumInShards(r *Run) error {
+	sharded, err := flow.Shard(sumOfShards)
+	if err != nil {
+		return err
+	}
+	half := r.size("n") / 2
+	first, firstErr := sharded.Partial(r.ctx, 0, r.in(0).Take(half))
+	second, secondErr := sharded.Partial(r.ctx, int64(half), r.in(0).Skip(half))
+	if err := errors.Join(firstErr, secondErr); err != nil {
+		return err
+	}
+	both, err := sharded.Merge(r.ctx, first, second)
+	if err != nil {
+		return err
+	}
+	sum, err := sharded.Finish(r.ctx, both)
+	deliver(r, []float32{sum})
+	return err
+}
+
 var surveyHost = []sketch{
 	{"host-sum", hostValues, func(r *Run) error { return get(r, r.in(0).Sum()) }},
+	{"shards", hostValues, sumInShards},
 	{"host-map", hostValues, func(r *Run) error {
 		values, err := r.in(0).Map(expLogExpr).Collect(r.ctx)
 		deliver(r, values)

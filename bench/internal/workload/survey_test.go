@@ -20,7 +20,7 @@ import (
 
 // computeNothing holds what only describes, or acts on one number or tree in Go.
 var computeNothing = []string{
-	"Err", "Explain", "Backend", "String", "flow.Fail", "flow.Define", "Flow.Holding",
+	"Err", "Explain", "Backend", "String", "flow.Fail", "flow.Define", "flow.CheckShards", "Flow.Holding",
 	"Float16.Float32", "BFloat16.Float32", "Tree.Children", "Tree.Constants", "Tree.Size",
 }
 
