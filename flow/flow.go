@@ -140,17 +140,12 @@ func (f Flow[T]) Rows(cols int) Rows[T] { return Rows[T]{n: reshape(f.node(), co
 
 // Windows is a view whose row i holds the elements i to i+w-1. It has no rows if f is shorter than w.
 // A reduction of each row to one value takes a time that does not grow with w.
-func (f Flow[T]) Windows(w int) Rows[T] {
-	if w < 1 || w > MaxCols {
-		return Rows[T]{n: unless(shapeError("a window has from 1 to %d elements, not %d", MaxCols, w), f.node())}
-	}
-	return Rows[T]{n: reshape(f.node(), w, 1)}
-}
+func (f Flow[T]) Windows(w int) Rows[T] { return Rows[T]{n: reshape(f.node(), w, 1)} }
 
 // reshape starts a row of width elements at every stride elements, which is width or 1.
 func reshape(in *graph.Node, width, stride int) *graph.Node {
 	if width < 1 || width > MaxCols {
-		return unless(shapeError("a row has from 1 to %d elements, not %d", MaxCols, width), in)
+		return unless(shapeError("a row or a window has from 1 to %d elements, not %d", MaxCols, width), in)
 	}
 	elements, rows := known(in.Rows*in.Cols, in.Rows, in.Cols), 0
 	if elements >= width {

@@ -94,7 +94,7 @@ func (g Groups[T, K]) extreme(ofNumbers, ofBools string) Flow[T] {
 		if f.Scalar == graph.Bool {
 			op = ofBools
 		}
-		fields = append(fields, g.combine(selected(g.values, f.First, f.Type()), op, nil))
+		fields = append(fields, g.combine(g.values.Select(f.First, f.Type()), op, nil))
 	}
 	return Flow[T]{zip(g.values.Type, graph.Unknown, 1, fields)}
 }

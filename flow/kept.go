@@ -48,11 +48,8 @@ func (h handles) close() {
 
 // appendColumns adds the outputs that keep a node.
 func appendColumns(wants []exec.Output, n *graph.Node) []exec.Output {
-	if !n.Type.IsRecord() && len(n.Type.Parts) == 1 {
-		return append(wants, exec.Output{Node: n, Want: graph.ToKeep})
-	}
-	for k, part := range n.Type.Parts {
-		wants = append(wants, exec.Output{Node: selected(n, k, part.Stored.Type()), Want: graph.ToKeep})
+	for _, column := range n.Columns() {
+		wants = append(wants, exec.Output{Node: column, Want: graph.ToKeep})
 	}
 	return wants
 }

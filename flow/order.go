@@ -89,5 +89,5 @@ func checkK(k int) error {
 // unranked returns the values and the indices of a ranking.
 func unranked[T any](n *graph.Node) (values, indices *graph.Node) {
 	t := typeOf[T]()
-	return selected(n, 0, t), selected(n, len(t.Parts), graph.U32.Type())
+	return n.Select(0, t), n.Select(len(t.Parts), graph.U32.Type())
 }

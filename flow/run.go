@@ -51,10 +51,7 @@ func refusal(ctx context.Context, n *graph.Node) error {
 func appendWants(wants []exec.Output, outs []Output) (_ []exec.Output, named graph.Backend, err error) {
 	for k := range outs {
 		n := orUnset(outs[k].want.Node)
-		if err = n.Err(); err != nil {
-			return nil, nil, err
-		}
-		if named, err = graph.CommonBackend(named, n.Backend); err != nil {
+		if named, err = n.BackendBeside(named); err != nil {
 			return nil, nil, err
 		}
 		if outs[k].keeper != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/shard"
@@ -31,30 +32,23 @@ type Sharded[T, R any] struct {
 //		return []flow.Output{x.Mean().To(&s.Mean), x.Histogram(64, 0, 1).To(&s.Counts)}
 //	})
 //
-// It must build the same flows whenever it is called. Before a reduction they can do what takes each element or row by
-// itself, and after one anything. A scan, a sort, a window, the index i or a second pass is [ErrCannotShard].
+// It must build the same flows, on the same other data, whenever it is called. Before a reduction they can do what
+// takes each element or row by itself, and after one anything. A scan, a sort, a window, the index i, a second pass or
+// another stream is [ErrCannotShard].
 func Shard[T, R any](build func(x Flow[T], result *R) []Output) (*Sharded[T, R], error) {
 	if build == nil {
 		return nil, errors.New("the function given to Shard is nil")
 	}
-	s := &Sharded[T, R]{build: build}
-	var err error
-	if s.plan, _, err = s.cut(new(R)); err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *Sharded[T, R]) cut(result *R) (*shard.Plan, []Output, error) {
 	placeholder := shard.Placeholder(typeOf[T]())
-	outs := s.build(Flow[T]{placeholder}, result)
-	for _, out := range outs {
-		if out.keeper != nil {
-			return nil, nil, fmt.Errorf("%w: its results go to Go's variables; use To, not KeepTo", ErrCannotShard)
-		}
+	outs := build(Flow[T]{placeholder}, new(R))
+	if slices.ContainsFunc(outs, func(out Output) bool { return out.keeper != nil }) {
+		return nil, fmt.Errorf("%w: its results go to Go's variables; use To, not KeepTo", ErrCannotShard)
 	}
 	plan, err := shard.NewPlan(placeholder, nodesOf(outs), orDefault)
-	return plan, outs, err
+	if err != nil {
+		return nil, err
+	}
+	return &Sharded[T, R]{build, plan}, nil
 }
 
 func nodesOf(outs []Output) (nodes []*graph.Node) {
@@ -89,7 +83,10 @@ func (s *Sharded[T, R]) Finish(ctx context.Context, partials ...[]byte) (R, erro
 	if ctx == nil {
 		return none, errNilContext
 	}
-	plan, outs, err := s.cut(&result)
+	// The outputs point into a result, so each needs its own.
+	placeholder := shard.Placeholder(typeOf[T]())
+	outs := s.build(Flow[T]{placeholder}, &result)
+	plan, err := s.plan.Again(placeholder, nodesOf(outs))
 	if err != nil {
 		return none, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/millrace-go/millrace/flow"
 )
@@ -33,14 +34,17 @@ func partial[R any](t *testing.T, s *flow.Sharded[float32, R], first int, values
 
 func TestWhatCannotBeSharded(t *testing.T) {
 	for reason, build := range map[string]func(x floats) floats{
-		"Sort needs all":  func(x floats) floats { return x.Sort() },
-		"Scan":            func(x floats) floats { return x.Scan("a + b") },
-		"other shards":    func(x floats) floats { return x.Skip(1) },
-		"Concat":          func(x floats) floats { return x.Concat(x) },
-		"neighbours":      func(x floats) floats { return x.Windows(3).Sum() },
-		"index of a row":  func(x floats) floats { return x.Map("x * f32(i)") },
-		"two passes":      func(x floats) floats { return x.Map("x - mean", flow.Vars{"mean": x.Mean()}) },
-		"in step with":    func(x floats) floats { return x.Map("x + y", flow.Vars{"y": []float32{1, 2}}) },
+		"Sort needs all": func(x floats) floats { return x.Sort() },
+		"Scan":           func(x floats) floats { return x.Scan("a + b") },
+		"other shards":   func(x floats) floats { return x.Skip(1) },
+		"Concat":         func(x floats) floats { return x.Concat(x) },
+		"neighbours":     func(x floats) floats { return x.Windows(3).Sum() },
+		"index of a row": func(x floats) floats { return x.Map("x * f32(i)") },
+		"two passes":     func(x floats) floats { return x.Map("x - mean", flow.Vars{"mean": x.Mean()}) },
+		"in step with":   func(x floats) floats { return x.Map("x + y", flow.Vars{"y": []float32{1, 2}}) },
+		"another stream": func(x floats) floats {
+			return x.Map("x - mean", flow.Vars{"mean": flow.Read[float32](strings.NewReader("")).Mean()})
+		},
 		"Transpose needs": func(x floats) floats { return x.Rows(2).Transpose().Flat() },
 	} {
 		_, err := flow.Shard(func(x floats, sum *float32) []flow.Output { return []flow.Output{build(x).Sum().To(sum)} })
@@ -95,6 +99,55 @@ func TestPartialsThatCannotBeUsed(t *testing.T) {
 	refuses("another flow", partial(t, sharded(t, floats.Sum), 0, 1))
 	refuses("twice", good, good)
 	refuses("twice", good, partial(t, s, 1, 5))
+}
+
+func TestTablesOfAnyKindAreInTheMark(t *testing.T) {
+	type padded struct {
+		Flag   uint8
+		Weight float32
+	}
+	kept := func(weight float32) flow.Arg {
+		table, err := flow.From([]float32{weight}).Keep(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = table.Close() })
+		return flow.Vars{"t": table.Flow}
+	}
+	converted := func(weight float32) flow.Arg {
+		return flow.Vars{"t": flow.Convert[float32]([]float64{float64(weight)})}
+	}
+	soil := byte(0)
+	records := func(weight float32) flow.Arg {
+		table := []padded{{Weight: weight}}
+		soil++
+		(*[2]byte)(unsafe.Pointer(&table[0]))[1] = soil
+		return flow.Vars{"t": flow.MapTo[float32](flow.From(table), "x.Weight")}
+	}
+	for name, tableOf := range map[string]func(float32) flow.Arg{"kept": kept, "converted": converted, "padded": records} {
+		weighted := func(weight float32) *flow.Sharded[float32, float32] {
+			table := tableOf(weight)
+			return sharded(t, func(x floats) flow.Value[float32] { return x.Map("x * t[0]", table).Sum() })
+		}
+		doubled := partial(t, weighted(2), 0, 1, 2)
+		if sum, err := weighted(2).Finish(t.Context(), doubled); sum != 6 || err != nil {
+			t.Errorf("an equal %s table gives %v and %v", name, sum, err)
+		}
+		if _, err := weighted(3).Finish(t.Context(), doubled); !errors.Is(err, flow.ErrPartial) {
+			t.Errorf("another %s table gives %v", name, err)
+		}
+	}
+}
+
+func TestAFunctionThatBuildsAnotherFlowIsNoticed(t *testing.T) {
+	calls := 0
+	s := sharded(t, func(x floats) flow.Value[float32] {
+		calls++
+		return x.Map("x * k", flow.Vars{"k": calls}).Sum()
+	})
+	if _, err := s.Finish(t.Context(), partial(t, s, 0, 1)); !errors.Is(err, flow.ErrCannotShard) {
+		t.Errorf("got %v", err)
+	}
 }
 
 // Sums of such different sizes round differently in almost any two trees.

@@ -45,9 +45,3 @@ func zip(t *graph.Type, rows, cols int, in []*graph.Node) *graph.Node {
 	form := graph.Form{Op: graph.Zip, Type: t, InStep: int32(len(in))}
 	return (&graph.Node{Form: form, Rows: rows, Cols: cols}).Of(in...)
 }
-
-// selected returns as many parts of each element as make a t, from the first on.
-func selected(n *graph.Node, first int, t *graph.Type) *graph.Node {
-	form := graph.Form{Op: graph.Select, Items: first, Type: t, InStep: 1}
-	return (&graph.Node{Form: form, Rows: n.Rows, Cols: n.Cols}).Of(n)
-}

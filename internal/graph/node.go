@@ -176,7 +176,7 @@ func (n *Node) Of(in ...*Node) *Node {
 		}
 		if n.Backend == nil {
 			n.Backend = input.Backend
-		} else if _, err := CommonBackend(n.Backend, input.Backend); err != nil {
+		} else if _, err := commonBackend(n.Backend, input.Backend); err != nil {
 			return Fail(err)
 		}
 		if input.Is(Streams) && !n.Summarises() {
@@ -201,10 +201,28 @@ func (n *Node) Of(in ...*Node) *Node {
 // On returns a copy of n that is tied to a backend. Both stand for the same elements.
 // It never returns n itself, so that a source which is made only to be tied stays on the stack.
 func (n *Node) On(b Backend) *Node {
-	if _, err := CommonBackend(n.Backend, b); err != nil {
+	if _, err := commonBackend(n.Backend, b); err != nil {
 		return Fail(err)
 	}
 	return &Node{Form: n.Form, Rows: n.Rows, Cols: n.Cols, In: n.In, Data: n.Data, Backend: b, depth: n.depth}
+}
+
+// Select returns the parts of each element from first on, which make up a type.
+func (n *Node) Select(first int, t *Type) *Node {
+	form := Form{Op: Select, Items: first, Type: t, InStep: 1}
+	return (&Node{Form: form, Rows: n.Rows, Cols: n.Cols}).Of(n)
+}
+
+// Columns returns a node for each part of an element.
+func (n *Node) Columns() []*Node {
+	if !n.Type.IsRecord() && len(n.Type.Parts) == 1 {
+		return []*Node{n}
+	}
+	columns := make([]*Node, len(n.Type.Parts))
+	for k, part := range n.Type.Parts {
+		columns[k] = n.Select(k, part.Stored.Type())
+	}
+	return columns
 }
 
 // Holding returns n with a reference to owner. That lies past the end of In, where only the collector looks.
@@ -214,8 +232,16 @@ func (n *Node) Holding(owner any) *Node {
 	return held
 }
 
-// CommonBackend returns the one that is not nil, or an error if they differ.
-func CommonBackend(a, b Backend) (Backend, error) {
+// BackendBeside returns the backend for a run of n and of nodes that name another, or why there can be none.
+func (n *Node) BackendBeside(named Backend) (Backend, error) {
+	if err := n.Err(); err != nil {
+		return nil, err
+	}
+	return commonBackend(named, n.Backend)
+}
+
+// commonBackend returns the one that is not nil, or an error if they differ.
+func commonBackend(a, b Backend) (Backend, error) {
 	if a == nil {
 		return b, nil
 	}

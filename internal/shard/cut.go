@@ -82,6 +82,8 @@ func (c *cutter) sideOf(n *graph.Node) (side, error) {
 	switch {
 	case standsFor(n, c.placeholder):
 		own = before
+	case n.Op == graph.Stream:
+		return apart, fmt.Errorf("%w: each shard would read another stream anew; Keep or Collect that", ErrCannotShard)
 	case reads[before]:
 		if reason := c.objection(n, reads[after]); reason != "" {
 			return apart, fmt.Errorf("%w: %v %s", ErrCannotShard, n, reason)

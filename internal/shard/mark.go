@@ -1,13 +1,14 @@
 package shard
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"runtime/debug"
 	"sync"
-	"unsafe"
 
+	"github.com/millrace-go/millrace/internal/exec"
 	"github.com/millrace-go/millrace/internal/graph"
 )
 
@@ -26,8 +27,8 @@ var version = sync.OnceValue(func() string {
 	return ""
 })
 
-// markOf takes nodes that each follow their inputs.
-func markOf(nodes, results []*graph.Node) mark {
+// formOf takes nodes that each follow their inputs.
+func formOf(nodes, results []*graph.Node) mark {
 	h, numbers := sha256.New(), map[*graph.Node]int{}
 	refer := func(to []*graph.Node) {
 		for _, n := range to {
@@ -57,17 +58,27 @@ func describe(hash io.Writer, n *graph.Node) {
 	switch data := n.Data.(type) {
 	case graph.Numbers, graph.Span:
 		note(hash, data)
-	case *byte:
-		if !hasPadding(n.Type) { // which could hold anything
-			_, _ = hash.Write(unsafe.Slice(data, n.Rows*n.Cols*n.Type.Size))
-		}
 	}
 }
 
-func hasPadding(t *graph.Type) bool {
-	used := 0
-	for _, p := range t.Parts {
-		used += p.Stored.Bytes()
+// markWithData adds the elements of all sources to the form. It reads them by a run, since they can be kept on a
+// device, and part by part, since the padding of a record can hold anything.
+func (p *Plan) markWithData(nodes []*graph.Node) (mark, error) {
+	h := sha256.New()
+	note(h, p.form)
+	for _, n := range nodes {
+		if n.Op != graph.Source {
+			continue
+		}
+		for _, column := range n.Columns() {
+			err := exec.Chunks(context.Background(), p.backendFor(n.Backend), column, func(memory []byte) bool {
+				_, _ = h.Write(memory)
+				return true
+			})
+			if err != nil {
+				return mark{}, err
+			}
+		}
 	}
-	return used < t.Size
+	return mark(h.Sum(nil)), nil
 }

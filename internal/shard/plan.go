@@ -15,8 +15,9 @@ type Plan struct {
 	placeholder *graph.Node
 	reductions  []reduction
 	// extents holds what the states need beside them: how many rows a reduction has met, or the keys of its groups.
-	extents    []*graph.Node
-	mark       mark
+	extents []*graph.Node
+	// form is the mark of the steps alone, and mark that of the steps and of the data that they read.
+	form, mark mark
 	backendFor Backends
 }
 
@@ -32,23 +33,47 @@ const noExtent = -1
 // Backends returns the backend on which to run nodes that name one, or nil.
 type Backends func(named graph.Backend) backend.Backend
 
-// NewPlan cuts the results, which have been built on the placeholder.
+// NewPlan cuts the results, which have been built on the placeholder. It reads all other data of theirs once.
 func NewPlan(placeholder *graph.Node, results []*graph.Node, backendFor Backends) (*Plan, error) {
+	p, nodes, err := cut(placeholder, results, backendFor)
+	if err != nil {
+		return nil, err
+	}
+	p.mark, err = p.markWithData(nodes)
+	return p, err
+}
+
+// Again is NewPlan for the same flow, built anew.
+func (p *Plan) Again(placeholder *graph.Node, results []*graph.Node) (*Plan, error) {
+	again, _, err := cut(placeholder, results, p.backendFor)
+	if err != nil {
+		return nil, err
+	}
+	if again.form != p.form {
+		return nil, fmt.Errorf("%w: its function has built another flow than at first", ErrCannotShard)
+	}
+	again.mark = p.mark
+	return again, nil
+}
+
+// cut returns a plan that lacks its mark, and all nodes of the results.
+func cut(placeholder *graph.Node, results []*graph.Node, backendFor Backends) (*Plan, []*graph.Node, error) {
 	c := newCutter(placeholder)
 	for _, n := range results {
 		own, err := c.sideOfResult(n)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if own == before {
-			return nil, fmt.Errorf("%w: its result %v is no reduction, and would grow with the shards", ErrCannotShard, n)
+			const reason = "is no reduction, and would grow with the shards"
+			return nil, nil, fmt.Errorf("%w: its result %v %s", ErrCannotShard, n, reason)
 		}
 	}
-	p := &Plan{placeholder: placeholder, mark: markOf(c.nodes, results), backendFor: backendFor}
+	p := &Plan{placeholder: placeholder, form: formOf(c.nodes, results), backendFor: backendFor}
 	for _, n := range c.reductions {
 		p.reductions = append(p.reductions, reduction{n, p.addExtent(n)})
 	}
-	return p, nil
+	return p, c.nodes, nil
 }
 
 func countOf(in *graph.Node) *graph.Node {
@@ -99,12 +124,10 @@ func (p *Plan) run(ctx context.Context, nodes []*graph.Node) (memories [][]byte,
 	var named graph.Backend
 	outputs := make([]exec.Output, len(nodes))
 	for k, n := range nodes {
-		if err = n.Err(); err == nil {
-			named, err = graph.CommonBackend(named, n.Backend)
-		}
-		if outputs[k].Node = n; err != nil {
+		if named, err = n.BackendBeside(named); err != nil {
 			return nil, err
 		}
+		outputs[k].Node = n
 	}
 	if err := exec.Run(ctx, p.backendFor(named), outputs); err != nil {
 		return nil, err

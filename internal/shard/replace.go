@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/internal/graph"
@@ -22,11 +23,8 @@ func (r *replacer) node(old *graph.Node) *graph.Node {
 		n = r.input.On(old.Backend)
 	default:
 		n = old
-		for k, in := range r.inputs(old) {
-			if in != old.In[k] {
-				n = remade(old).Of(r.inputs(old)...)
-				break
-			}
+		if in := r.inputs(old); !slices.Equal(in, old.In) {
+			n = remade(old).Of(in...)
 		}
 	}
 	r.replaced[old] = n

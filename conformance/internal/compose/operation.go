@@ -10,6 +10,8 @@ type operation struct {
 	// often makes it this many times more likely than usual.
 	often  int
 	traits trait
+	// inShards is set for a source that gives all of its slice.
+	inShards sharder
 
 	element element
 	// These follow from the signature of the call.

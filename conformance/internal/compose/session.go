@@ -91,19 +91,26 @@ func counted[T any](s *session, chunks iter.Seq2[[]T, error]) iter.Seq2[[]T, err
 
 func (s *session) run(ctx context.Context) (err error) {
 	s.build(s.steps)
-	for k, r := range s.readings {
-		if err = s.check(ctx, r); err == nil {
-			err = s.checkOpenings(k + 1)
-		}
-		if err != nil {
-			err = fmt.Errorf("reading %d: %w", k+1, err)
-			break
-		}
+	if err = s.checkShards(ctx); err == nil { // first, since a reading can overwrite an input
+		err = s.checkReadings(ctx)
 	}
 	for _, data := range s.toClose {
 		err = errors.Join(err, data.Close())
 	}
 	return err
+}
+
+func (s *session) checkReadings(ctx context.Context) error {
+	for k, r := range s.readings {
+		err := s.check(ctx, r)
+		if err == nil {
+			err = s.checkOpenings(k + 1)
+		}
+		if err != nil {
+			return fmt.Errorf("reading %d: %w", k+1, err)
+		}
+	}
+	return nil
 }
 
 func (s *session) checkOpenings(runs int) error {

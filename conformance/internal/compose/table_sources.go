@@ -26,7 +26,7 @@ func sources[T any]() []operation {
 				func(o *twin) array { return plain()[o.position] },
 			}
 		}},
-		{name: "From", often: 5, draw: func(*dice) call {
+		{name: "From", often: 5, inShards: inShards[T], draw: func(*dice) call {
 			return call{
 				"flow.From($x).On(b)",
 				func(s *session, x []T) flow.Flow[T] { return flow.From(x).On(s.backend) },
@@ -48,14 +48,14 @@ func sources[T any]() []operation {
 				func(o *twin) array { return o.mapped(o.x, func(_, i, _ int64) int64 { return i }) },
 			}
 		}},
-		{name: "Keep", often: 2, traits: detached, draw: func(*dice) call {
+		{name: "Keep", often: 2, traits: detached, inShards: inShards[T], draw: func(*dice) call {
 			return call{"kept(flow.From($x).On(b)).Flow", func(s *session, x []T) flow.Flow[T] {
 				data := kept(flow.From(x).On(s.backend))
 				s.toClose = append(s.toClose, data)
 				return data.Flow
 			}, same}
 		}},
-		{name: "Stream", often: 4, traits: oneShot | detached, draw: func(d *dice) call {
+		{name: "Stream", often: 4, traits: oneShot | detached, inShards: inShards[T], draw: func(d *dice) call {
 			size := oneOf(d.varying, 1, 7, 1000, 4096, 1<<14, 1<<22)
 			size = max(size, d.x.rows/500)
 			return call{
@@ -64,7 +64,7 @@ func sources[T any]() []operation {
 				same,
 			}
 		}},
-		{name: "Read", often: 2, traits: seekable | detached, draw: func(*dice) call {
+		{name: "Read", often: 2, traits: seekable | detached, inShards: inShards[T], draw: func(*dice) call {
 			return call{
 				"flow.Read[$T](encoded($x)).On(b)",
 				func(s *session, x []T) flow.Flow[T] { return flow.Read[T](encoded(x)).On(s.backend) },
