@@ -17,7 +17,8 @@ func runningInRows[T any](values []T, cols int, op func(a, b T) T) []T {
 
 // rowScanShapes has an op that does not commute.
 func rowScanShapes(s *suite) {
-	for _, shape := range [][2]int{{0, 4}, {1, 700}, {700, 1}, {5001, 3}, {300, 33}, {30, 1100}, {2, 70_001}} {
+	shapes := [][2]int{{0, 4}, {1, 700}, {700, 1}, {5001, 3}, {300, 33}, {77, 256}, {30, 1100}, {5, 3000}, {3, 70_001}}
+	for _, shape := range shapes {
 		cols := shape[1]
 		maps := s.affineMaps(shape[0] * cols)
 		got := collect(s, of(s, maps...).Rows(cols).Scan(affine).Flat())

@@ -17,7 +17,7 @@ import (
 // Sinks are any mix of Store and Fold, or several Compact, or several columns of one Scan with a trail,
 // or several Tally of one row and one key where [Limits.SharesTallies] allows, or one of another kind.
 // With a Term they are Store and Fold that commutes, or one Best. A Roll or a Compact has one row, and so has
-// a Scan without [Limits.ScansRows].
+// a Scan with a trail.
 type Kernel struct {
 	// Key is the same for two kernels only if they can share compiled code.
 	Key string

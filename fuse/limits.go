@@ -23,8 +23,6 @@ type Limits struct {
 	Combines bool
 	// SharesTallies says that a kernel can have several [Tally] sinks.
 	SharesTallies bool
-	// ScansRows says that a [Scan] can have many rows.
-	ScansRows bool
 	// LongBest, if not 0, is the largest k of a Best without a Term, in place of [MaxBest].
 	LongBest int
 	// TableRows, if not 0, is how many elements of any number type a step can count on gathering from at once.
@@ -67,6 +65,6 @@ func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes = sameSizes && l.HeldWords == other.HeldWords && l.TableRows == other.TableRows
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
 	sameSinks := l.Joins == other.Joins && l.Combines == other.Combines && l.LongBest == other.LongBest
-	sameSinks = sameSinks && l.SharesTallies == other.SharesTallies && l.ScansRows == other.ScansRows
+	sameSinks = sameSinks && l.SharesTallies == other.SharesTallies
 	return l.Name == other.Name && sameSinks && sameSizes && sameSkills
 }

@@ -67,7 +67,7 @@ func New(o Options) *Backend {
 	b.limits = backend.Limits{
 		Limits: fuse.Limits{
 			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true,
-			Combines: true, SharesTallies: true, ScansRows: true,
+			Combines: true, SharesTallies: true,
 			LongBest: 1 << 16, HeldWords: heldWords, Leaf: b.leaf,
 		},
 		Float64: true, ViewWords: math.MaxInt32, StagedWords: 1 << 21,

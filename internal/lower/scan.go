@@ -43,12 +43,12 @@ func (o *operation) scan(c chunk) array {
 	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), o.operands(c.in[0]), pending)), c.rows(), slot.One)
 }
 
-// scanRows leaves the rows to a backend that takes them, unless they are short. Otherwise it scans all elements as one
-// flow, which starts afresh in each row.
+// scanRows takes each row by itself, unless they are short. Then it scans all elements as one flow, which starts
+// afresh in each row.
 func (o *operation) scanRows(x array) array {
 	const shortRow = 24
 	g, key, items := o.g, o.opKey(), o.operands(x)
-	if o.l.limits.ScansRows && x.cols.Exceeds(shortRow) {
+	if x.cols.Exceeds(shortRow) {
 		s, r := scanner{l: o.l, arguments: o.opArguments()}, o.l.opReducer(key)
 		running := s.inRows(0, r, items, fuse.Running{Values: key.scannedValues(r)})
 		return matrixOf(g, o.asElements(o.carriedValues(running)), x.rows, x.cols)
@@ -160,5 +160,6 @@ func (s scanner) inRows(level int, r *fuse.Reducer, items array, want fuse.Runni
 		totals := array{[]*fuse.Node{g.FoldLeaves(r, domain, leaf, e)}, items.rows, items.cols.CeilOver(slot.Const(leaf))}
 		want.Carries = s.inRows(level+1, r.Merging(), totals, fuse.Running{Values: len(r.Identity), Exclusive: true})
 	}
+	domain.Whole.Cols = items.cols
 	return g.ScanLeaves(r, domain, leaf, e, want)
 }

@@ -26,10 +26,10 @@ func (w *writer) declarePrefixes() exchange {
 	return p.exchange
 }
 
-// declareScanThreads writes scan_threads, which merges the states of all threads before this one.
+// declareScanThreads writes scan_threads, which merges the states of the earlier threads of a leaf.
 func (p prefixer) declareScanThreads() {
 	p.block("fn scan_threads(thread: u32, own: State0) -> State0", func() {
-		p.line("let lane = thread %% %du;\nlet subgroup = thread / %[1]du;", p.lanes)
+		p.line("let lane = %s %% %du;\nlet subgroup = %[1]s / %[2]du;", p.placeInLeaf(), p.lanes)
 		p.line("var total = own;\nvar prefix = start0();")
 		if p.lanes > 1 {
 			p.scanLanes()
@@ -65,7 +65,8 @@ func (p prefixer) scanSubgroups() {
 		}
 	}
 	p.repeat("turn", turns, func(turn string) {
-		p.line("let gap = 1u << (2u * %s);\nlet own_slot = %[1]s %% 2u * %du + subgroup;", turn, p.subgroups)
+		p.line("let gap = 1u << (2u * %s);\nlet own_slot = %[1]s %% 2u * %du + thread / %du;",
+			turn, p.subgroups, p.lanes)
 		for back := 1; back <= others; back++ {
 			p.line("var earlier%d: State0;", back)
 		}

@@ -144,6 +144,8 @@ type variant struct {
 	straddlesRows  bool
 	// hasLedger says that a leaf finds the totals of earlier ones by itself.
 	hasLedger bool
+	// scansInTeams says that a workgroup can have leaves of several rows.
+	scansInTeams bool
 
 	chain      int // the most elements or states that a fold adds one after another
 	rounds     int // in a map, or in the leaf of a scan or a compaction
@@ -186,7 +188,8 @@ func (p *Program) AppendKey(key []byte) []byte {
 	shape, scores := &p.tileShape, &p.scoreShape
 	for _, number := range [...]int{
 		int(p.schedule), p.doublings, p.halvings, int(p.vectorLoads), int(p.vectorStores),
-		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
+		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), bit(p.scansInTeams),
+		p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		int(p.wrappingInputs), bit(p.straddlesRows),
 		shape.threads, shape.rows.threads, shape.rows.quads, shape.cols.threads, shape.cols.quads,
 		shape.slices, shape.block, shape.pad, shape.passed, bit(shape.even), bit(shape.hasWholeTiles), bit(p.readsSums),

@@ -33,7 +33,15 @@ func (w *writer) evaluateRounds(body func(round string, columns func(use func(co
 
 // firstOfRound returns the expression for the first column that the thread has in a round.
 func (w *writer) firstOfRound(leaf, round string) string {
-	return fmt.Sprintf("((%s * %du + %s) * THREADS + thread) * %du", leaf, w.rounds, round, usualRun)
+	return fmt.Sprintf("((%s * %du + %s) * THREADS + %s) * %du", leaf, w.rounds, round, w.placeInLeaf(), usualRun)
+}
+
+// placeInLeaf returns the expression for the thread's number among those that share its leaf.
+func (w *writer) placeInLeaf() string {
+	if w.scansInTeams {
+		return "(thread & (team_size() - 1u))"
+	}
+	return "thread"
 }
 
 func (w *writer) eachRound(body func(round string)) { w.repeat("round", w.rounds, body) }

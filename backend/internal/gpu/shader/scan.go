@@ -11,20 +11,25 @@ func (d Device) scanRounds(words int) int {
 
 func (p *planner) planScan() {
 	sink, w := &p.Sinks[0], p.w
-	l := launch{schedule: scanning, variant: variant{rounds: w.Leaf / roundCols}, groups: p.leaves}
 	if sink.Trail > 0 {
-		p.planOnePass(l)
+		p.planOnePass()
 		return
 	}
+	// A short row takes fewer rounds, and a shorter one only a part of the workgroup.
+	length := min(w.Leaf, w.RowCols)
+	l := team{size: min(ceilPow2(ceilDiv(length, usualRun)), threads)}.launch(p, scanning)
+	l.variant.rounds, l.variant.scansInTeams = ceilDiv(length, roundCols), true
 	if sink.Carried {
 		carries, start := p.bind(w.Carries.View)
-		l.own, l.args.start = []Binding{carries}, start/stateCell(sink.Acc).Words()
+		words := stateCell(sink.Acc).Words()
+		l.own, l.args.start, l.args.rowStride = []Binding{carries}, start/words, w.Carries.Row/words
 	}
 	p.launchKernel(l, w.Outputs...)
 }
 
-func (p *planner) planOnePass(l launch) {
+func (p *planner) planOnePass() {
 	sink, w := &p.Sinks[0], p.w
+	l := launch{schedule: scanning, variant: variant{rounds: w.Leaf / roundCols}, groups: p.leaves}
 	isContinued := w.Trail.Buffer != nil
 	if w.LeavesBefore+p.leaves > 1 || isContinued || sink.WritesTrail {
 		p.openLedger(&l, sizeOfState(sink.Acc).bytes()/4, w.LeavesBefore)
@@ -56,6 +61,9 @@ func (w *writer) scan() {
 	if w.hasCarries() {
 		w.storage(w.carries().name, w.carries().element(), false)
 	}
+	if w.scansInTeams {
+		w.include("team")
+	}
 	w.main(w.scanFromCarry)
 }
 
@@ -64,9 +72,16 @@ func (w *writer) hasCarries() bool { return w.Sinks[0].Carried && w.Sinks[0].Tra
 func (w *writer) carries() array { return array{name: "carries", cell: stateCell(w.Sinks[0].Acc)} }
 
 func (w *writer) scanFromCarry() {
-	w.line("let row = 0u;\nlet end = u.cols;\nlet leaf = group;\nvar carry = start0();")
+	if w.scansInTeams {
+		w.line("let place = place_of(group, thread);\nlet row = min(place.row, u.rows - 1u);")
+		w.line("let end = place.end;\nlet leaf = place.leaf;")
+	} else {
+		w.line("let row = 0u;\nlet end = u.cols;\nlet leaf = group;")
+	}
+	w.line("var carry = start0();")
 	if w.hasCarries() {
-		w.line("let carry_at = u.start + leaf * %du;", sizeOfState(w.Sinks[0].Acc).bytes()/bytesOf(w.carries().cell))
+		cells := sizeOfState(w.Sinks[0].Acc).bytes() / bytesOf(w.carries().cell)
+		w.line("let carry_at = u.start + row * u.row_stride + leaf * %du;", cells)
 		w.line("carry = %s;", w.readState(0, w.carries(), "carry_at"))
 	}
 	w.line("var runs: Runs;\nvar running: %s;", w.forEachColumn("State0"))
@@ -120,7 +135,7 @@ func (w *writer) writeRunning(leaf, running, runs string) {
 
 // writeRunningRun writes the values that sink n takes of the states in a run, which follow `before`.
 func (w *writer) writeRunningRun(n int, state func(j int) string) {
-	w.startRun(n, "0u")
+	w.startRun(n, "row")
 	for j := range w.run {
 		w.unlessGathered(n, j, func() {
 			w.line("let state = merge0(before, %s);", state(j))
