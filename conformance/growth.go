@@ -16,7 +16,7 @@ var growthTests = []test{
 	{"SharedStepsRunOnce", sharedStepsRunOnce}, {"PlanningIsLinear", planningIsLinear},
 	{"CancelInPlanning", cancelInPlanning}, {"LengthsCompileNothing", lengthsCompileNothing},
 	{"OffsetsCompileNothing", offsetsCompileNothing}, {"ChunksStaySmall", chunksStaySmall},
-	{"StateIsNotCopied", stateIsNotCopied},
+	{"StateIsNotCopied", stateIsNotCopied}, {"PickedWindowsAreNotStored", pickedWindowsAreNotStored},
 }
 
 // repeatable is a step that can be applied to its own result, with its twin.
@@ -262,6 +262,19 @@ func chunksStaySmall(s *suite) {
 	}
 	check("one long row", s.count(enough).Rows(enough).Map("x + i").Flat(), func(i int) int { return i })
 	check("kept data", keep(s, s.count(enough)), func(i int) int { return i })
+}
+
+// pickedWindowsAreNotStored has windows that would take 16 GiB, and more elements than a table can have.
+func pickedWindowsAreNotStored(s *suite) {
+	const n, width = 1 << 20, 5000
+	windows, starts := of(s, upTo(n)...).Windows(width), of[uint32](s, 7, n-width-3, 0)
+	s.fitsIn("picking windows", 256, func() {
+		gives(s, windows.Pick(starts).Min(), 7, n-width-3, 0)
+		gives(s, windows.Skip(3).Map("x + 1u").Pick(starts).Max(), width+10, n, width+3)
+		gives(s, windows.Cols(5, 7).Pick(starts).Flat(), 12, 13, n-width+2, n-width+3, 5, 6)
+		fails(s, windows.Skip(4).Pick(starts), flow.ErrIndex)
+		fails(s, windows.Take(7).Pick(starts.Take(1)), flow.ErrIndex)
+	})
 }
 
 func stateIsNotCopied(s *suite) {

@@ -110,6 +110,8 @@ func newRecord(t reflect.Type) *graph.Type {
 			members = append(members, member)
 			fields = append(fields, wgsl.Field{Name: f.Name, Type: member.Type.WGSL, IsEmbedded: f.Anonymous})
 		}
+	case reflect.Complex64, reflect.Complex128:
+		return refuse("", fmt.Sprintf("is complex; use [2]float%d, which is a vector of its two parts", t.Bits()/2))
 	default:
 		return refuse("", fmt.Sprintf("has the type %v, which is no number, bool, array or struct; "+
 			"Zip makes records of the columns that you need", t))

@@ -10,27 +10,41 @@ import (
 // That of Windows takes the flow beneath them, so that its time need not grow with their width.
 func (r Rows[T]) reductionOfWindows(kind graph.Reduction, result *graph.Type) (n, in *graph.Node) {
 	// A few very wide windows are reduced one by one, which a GPU can do in parts.
-	const fewRows, veryWide, mostSteps = 64, 1 << 22, 16
+	const fewRows, veryWide = 64, 1 << 22
+	// Narrow windows roll as shifts, for which a GPU would compile a kernel for each offset within a vector.
+	const narrow = 32
 	n, in = r.reduction(kind, result), r.reduced()
 	if r.transposeOf != nil || in.Rows != graph.Unknown && in.Rows <= fewRows && in.Cols > veryWide {
 		return n, in
 	}
-	if line := beneathWindows(in, mostSteps); line != nil {
+	if line := beneathWindows(in, mostSteps, narrow); line != nil {
 		n.Traits, n.Items = n.Traits|graph.Slides, in.Cols
 		return n, line
 	}
 	return n, in
 }
 
-// beneathWindows returns the flow that a matrix is the Windows of, or nil. It looks through some steps.
-func beneathWindows(n *graph.Node, steps int) *graph.Node {
+// mostSteps is how many a matrix can lie from the Windows that are found beneath it.
+const mostSteps = 16
+
+// asWindows returns a matrix as plain Windows where it can, whose rows are picked without being stored.
+func asWindows(n *graph.Node) *graph.Node {
+	if line := beneathWindows(n, mostSteps, 1); line != nil {
+		return reshape(line, n.Cols, 1)
+	}
+	return n
+}
+
+// beneathWindows returns the flow that a matrix is the Windows of, or nil. It looks through some steps, but through no
+// slice that is narrow.
+func beneathWindows(n *graph.Node, steps, narrow int) *graph.Node {
 	if n.Op == graph.Reshape && n.Is(graph.Slides) {
 		return n.In[0]
 	}
-	if steps == 0 || n.Op != graph.Slice && !mapsElementsAlone(n) {
+	if steps == 0 || !mapsElementsAlone(n) && (n.Op != graph.Slice || n.Cols <= narrow) {
 		return nil
 	}
-	line := beneathWindows(n.In[0], steps-1)
+	line := beneathWindows(n.In[0], steps-1, narrow)
 	switch {
 	case line == nil:
 		return nil
@@ -49,15 +63,13 @@ func mapsElementsAlone(n *graph.Node) bool {
 
 // beneathSlice returns the part of a flow whose windows are a slice of its own, or nil.
 func beneathSlice(n, line *graph.Node) *graph.Node {
-	// Narrow windows roll as shifts, for which a GPU would compile a kernel for each offset within a vector.
-	const narrow = 32
 	span := n.Data.(graph.Span)
 	windows := span.Count
 	if n.Is(graph.InRows) {
 		windows = n.Rows
 	}
 	switch {
-	case n.Cols <= narrow || windows == graph.Unknown || windows == 0:
+	case windows == graph.Unknown || windows == 0:
 		return nil
 	case windows > graph.MaxLen:
 		return slice(line, span.Offset, graph.All).On(n.Backend)

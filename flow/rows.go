@@ -117,7 +117,9 @@ func (r Rows[T]) Take(n int) Rows[T] { return Rows[T]{n: slice(r.node(), 0, n)} 
 func (r Rows[T]) Skip(n int) Rows[T] { return Rows[T]{n: slice(r.node(), n, graph.All)} }
 
 // Pick gives the rows with the given numbers, in that order. A number past the last row is [ErrIndex].
+// A matrix that is computed is stored first, but [Flow.Windows] are read from the flow beneath them.
 func (r Rows[T]) Pick(rows Flow[uint32]) Rows[T] {
-	form := graph.Form{Op: graph.Pick, Type: r.node().Type, InStep: 1}
-	return matrix[T]((&graph.Node{Form: form, Rows: rows.Len(), Cols: r.node().Cols}).Of(rows.node(), r.node()))
+	from := asWindows(r.node())
+	form := graph.Form{Op: graph.Pick, Type: from.Type, InStep: 1}
+	return matrix[T]((&graph.Node{Form: form, Rows: rows.Len(), Cols: from.Cols}).Of(rows.node(), from))
 }

@@ -126,6 +126,16 @@ func (n *Node) isBroadcast() bool {
 	return n.op == opView && !n.isLinearView() && (n.rowStride == slot.Zero || n.colStride == slot.Zero)
 }
 
+// AsTable returns the elements of a rows × cols matrix as a table in which each row is adjacent, and where they lie.
+// That is n itself, unless it is a view whose rows overlap, and which would be many times larger than what it shows.
+func (n *Node) AsTable(rows, cols slot.Int) (*Node, Strides) {
+	isMatrix := n.op == opView && !n.isLinearView() && n.Rows.Is(rows) && n.Cols.Is(cols)
+	if isMatrix && n.colStride.Is(slot.One) && n.rowStride.Less(cols) {
+		return n.in[0], Strides{n.offset, n.rowStride, slot.One}
+	}
+	return n, Strides{Row: cols, Col: slot.One}
+}
+
 // isSmallPart reports whether n is a slice of at most half of something that is computed.
 func (n *Node) isSmallPart() bool {
 	return n.isLinearView() && !n.in[0].isInMemory() && n.colStride.Is(slot.One) && !n.in[0].Len.Less(n.Len.Scaled(2))

@@ -172,7 +172,7 @@ func (n *Node) Of(in ...*Node) *Node {
 			return input
 		}
 		if input.Is(Streams) && k >= int(n.InStep) {
-			return Fail(NeedsWhole("reading by index, or as the second input of Pairs or Cross,"))
+			return Fail(NeedsWhole("reading by index or by Pick, or as the second input of Pairs or Cross,"))
 		}
 		if n.Backend == nil {
 			n.Backend = input.Backend

@@ -117,9 +117,12 @@ func (o *operation) concatChunks() array {
 
 func (o *operation) pick(c chunk) array {
 	g, picks, from := o.g, c.in[0], o.side(0)
-	o.l.check(graph.Indexable, slot.One, from.len())
 	o.l.check(graph.Fits, picks.rows, from.cols)
-	row, col := perRow(g, picks.parts[0], from.cols), perColumn(g, indices(g, from.cols), picks.rows)
-	at := counts.apply(g, "pickedAt", row, col, word(g, from.rows), word(g, from.cols))
-	return from.each(picks.rows, from.cols, func(column *fuse.Node) *fuse.Node { return gather(g, column, at) })
+	row := perRow(g, picks.parts[0], from.cols)
+	return from.each(picks.rows, from.cols, func(column *fuse.Node) *fuse.Node {
+		table, at := column.AsTable(from.rows, from.cols)
+		o.l.check(graph.Indexable, slot.One, table.Len)
+		inRow := perColumn(g, g.Iota(at.Offset, from.cols), picks.rows)
+		return gather(g, table, counts.apply(g, "pickedAt", row, word(g, from.rows), word(g, at.Row), inRow))
+	})
 }
