@@ -122,7 +122,7 @@ func (o *operation) pick(c chunk) array {
 	return from.each(picks.rows, from.cols, func(column *fuse.Node) *fuse.Node {
 		table, at := column.AsTable(from.rows, from.cols)
 		o.l.check(graph.Indexable, slot.One, table.Len)
-		inRow := perColumn(g, g.Iota(at.Offset, from.cols), picks.rows)
-		return gather(g, table, counts.apply(g, "pickedAt", row, word(g, from.rows), word(g, at.Row), inRow))
+		col := perColumn(g, g.Iota(at.Offset, from.cols), picks.rows)
+		return gather(g, table, counts.apply(g, "pickedAt", row, col, word(g, from.rows), word(g, at.Row)))
 	})
 }

@@ -47,9 +47,7 @@ fn checkedKeyIf(key: u32, groups: u32, kept: bool) -> GoodWord {
 
 fn keyIf(key: u32, kept: bool) -> u32 { return select(none, key, kept); }
 fn keyIfEqual(key: u32, a: u32, b: u32) -> u32 { return keyIf(key, a == b); }
-fn pickedAt(row: u32, rows: u32, row_stride: u32, in_row: u32) -> u32 {
-  return select(none, row * row_stride + in_row, row < rows);
-}
+fn pickedAt(row: u32, col: u32, rows: u32, stride: u32) -> u32 { return select(none, row * stride + col, row < rows); }
 fn quotient(a: u32, b: u32) -> u32 { return a / b; }
 
 // A Candidate is a place in a block that may hold winners. The last block of a row can reach past its end.
