@@ -34,7 +34,7 @@ func TestRead(t *testing.T) {
 	}
 	ofMatrices := readNpy(filepath.Join(folder, "*.npy"), 300)
 	ofCube := readNpy(npyFile(t, "<f4", "False", "(5, 2, 3)", values[:30]), 1)
-	ofVector := readNpy(npyFile(t, "<f4", "True", "(30,)", values[:30]), 0)
+	ofVector := readNpy(npyFile(t, "<f4", "True", "(30, 1)", values[:30]), 0)
 
 	readings := []reading{{Sensor: 1, Value: 2}, {Sensor: 3, Value: 4}, {Sensor: 5, Value: 6}, {Sensor: 7, Value: 8}}
 	inRows := flowbeam.Options{Cols: 2, BlockBytes: 24}
@@ -44,7 +44,7 @@ func TestRead(t *testing.T) {
 
 	equal(t, "matrices", joined[float32](t, *ofMatrices, 7), values)
 	equal(t, "three axes", joined[float32](t, *ofCube, 6), values[:30])
-	equal(t, "one axis", joined[float32](t, *ofVector, 1), values[:30])
+	equal(t, "one column", joined[float32](t, *ofVector, 1), values[:30])
 	equal(t, "records", joined[reading](t, *ofRecords, 2), readings)
 	equal(t, "blocks", []int{len(*ofMatrices), len(*ofCube), len(*ofVector), len(*ofRecords)}, []int{7 + 4, 5, 1, 2})
 }

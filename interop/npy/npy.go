@@ -25,7 +25,11 @@ type Array struct {
 	open func() (*contents, error)
 	// version tells it from what a later pass may find by the same path.
 	version os.FileInfo
+	// isMember says that it lies in an archive.
+	isMember bool
 }
+
+var errNoArray = errors.New("npy: an Array is nil or zero; make it with Open")
 
 // contents is the bytes of a .npy file, from the first on.
 type contents struct {
@@ -62,13 +66,14 @@ func (a *Array) Shape() []int { return slices.Clone(a.shape) }
 
 // Open reads the header of a .npy file.
 func Open(path string) (*Array, error) {
-	return newArray(path, func() (*contents, error) {
+	open := func() (*contents, error) {
 		file, info, err := openFile(path)
 		if err != nil {
 			return nil, err
 		}
 		return &contents{Reader: file, file: file, version: info, size: info.Size(), random: file}, nil
-	})
+	}
+	return withHeader(&Array{name: path, open: open})
 }
 
 // OpenArchive lists the arrays in a .npz file, compressed or not.
@@ -101,11 +106,11 @@ func (a *Archive) Open(name string) (*Array, error) {
 	if !slices.Contains(a.names, name) {
 		return nil, fmt.Errorf("npy: %s has no array %q, but %q", a.path, name, a.names)
 	}
-	return newArray(name+" in "+a.path, func() (*contents, error) { return a.openMember(name + ".npy") })
+	open := func() (*contents, error) { return a.openMember(name + ".npy") }
+	return withHeader(&Array{name: name + " in " + a.path, open: open, isMember: true})
 }
 
-func newArray(name string, open func() (*contents, error)) (*Array, error) {
-	a := &Array{name: name, open: open}
+func withHeader(a *Array) (*Array, error) {
 	c, h, err := a.start()
 	if err != nil {
 		return nil, a.explain(err)

@@ -20,7 +20,7 @@ import (
 // An array of several axes in Fortran order is read in blocks of rows. From an archive it is held whole.
 func Flow[T any](a *Array) flow.Flow[T] {
 	if a == nil || a.open == nil {
-		return flow.Fail[T](errors.New("npy: an Array is nil or zero; make it with Open"))
+		return flow.Fail[T](errNoArray)
 	}
 	if d, _ := dtypeOf[T](); d == a.dtype {
 		return stream[T](a)
