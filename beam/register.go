@@ -30,7 +30,7 @@ func RegisterMapping[T, U any](name string, build func(x flow.Flow[T]) flow.Flow
 }
 
 // RegisterReduction is [RegisterMapping] for a function that builds reductions, as [flow.Shard] takes it.
-// It registers R with Beam, which must be able to encode it: an array must be a field of a struct.
+// It registers R with Beam, which must be able to encode it: fields must be exported, and an array must be one.
 func RegisterReduction[T, R any](name string, build func(x flow.Flow[T], result *R) []flow.Output) Reduction {
 	if build == nil {
 		return Reduction{name: name, err: errNilFunction}
@@ -58,6 +58,9 @@ func RegisterReductionWith[T, P, R any](
 	if build == nil {
 		return Template[P, Reduction]{name, errNilFunction}
 	}
+	if err := checkResultFields(reflect.TypeFor[R]()); err != nil {
+		return Template[P, Reduction]{name, err}
+	}
 	err := register(name, func(parameter P) (any, error) {
 		return newReducer(func(x flow.Flow[T], result *R) []flow.Output { return build(x, parameter, result) })
 	})
@@ -81,6 +84,9 @@ type builder func(parameter []byte) (any, error)
 func register[P any](name string, build func(P) (any, error)) error {
 	if beam.Initialized() {
 		return errors.New("it is registered after beam.Init, which a worker never gets past")
+	}
+	if err := checkParameterFields(reflect.TypeFor[P]()); err != nil {
+		return err
 	}
 	var decoding builder = func(encoded []byte) (any, error) {
 		parameter, err := decodeParameter[P](encoded)
