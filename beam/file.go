@@ -26,17 +26,18 @@ func findFiles(pattern string) (files []File, err error) {
 	if strings.Contains(pattern, "://") {
 		return nil, fmt.Errorf("%s is a URL; mount it at the same path here and on each worker", pattern)
 	}
-	if pattern, err = filepath.Abs(pattern); err != nil {
-		return nil, err
-	}
 	paths, err := filepath.Glob(pattern)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", pattern, err)
 	}
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("no file matches %s", pattern)
+		return nil, fmt.Errorf("no file matches %q", pattern)
 	}
 	for _, path := range paths {
+		path, err := filepath.Abs(path) // only now, since the working folder's name is no pattern
+		if err != nil {
+			return nil, err
+		}
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package flowbeam_test
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -47,6 +48,16 @@ func TestRead(t *testing.T) {
 	equal(t, "one column", joined[float32](t, *ofVector, 1), values[:30])
 	equal(t, "records", joined[reading](t, *ofRecords, 2), readings)
 	equal(t, "blocks", []int{len(*ofMatrices), len(*ofCube), len(*ofVector), len(*ofRecords)}, []int{7 + 4, 5, 1, 2})
+}
+
+func TestAPatternWithinAFolderWhoseNameLooksLikeOne(t *testing.T) {
+	j, folder := newJob(t), filepath.Join(t.TempDir(), "run[1]")
+	check(t, os.Mkdir(folder, 0o700))
+	path := writeFile(t, folder, "x.f32", []float32{1})
+	t.Chdir(folder)
+	block := one[flowbeam.Block](j, must(flowbeam.ReadRaw[float32](j.s, "*.f32", flowbeam.Options{})))
+	j.run()
+	equal(t, "path", block.File.Path, path)
 }
 
 func TestFilesThatAreRefused(t *testing.T) {
