@@ -63,7 +63,11 @@ type batchFn struct {
 }
 
 func (fn *batchFn) StartBundle(func(string, Block), func(bundle)) {
-	fn.name, fn.open = rand.Text(), Block{Type: fn.Type}
+	fn.name, fn.open = rand.Text(), fn.emptyAt(0)
+}
+
+func (fn *batchFn) emptyAt(first int64) Block {
+	return Block{First: first, Cols: int64(fn.Cols), Type: fn.Type}
 }
 
 func (fn *batchFn) ProcessElement(element beam.T, emit func(string, Block), _ func(bundle)) error {
@@ -93,7 +97,7 @@ func (fn *batchFn) flush(emit func(string, Block)) {
 	if fn.open.Len > 0 {
 		emit(fn.name, fn.open)
 	}
-	fn.open = Block{First: fn.open.First + fn.open.Len, Type: fn.Type}
+	fn.open = fn.emptyAt(fn.open.First + fn.open.Len)
 }
 
 func (fn *batchFn) FinishBundle(emit func(string, Block), emitBundle func(bundle)) {

@@ -2,8 +2,10 @@ package flowbeam
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -20,6 +22,8 @@ func init() { beam.RegisterType(reflect.TypeFor[Block]()) }
 type Block struct {
 	// First is the position of the first element in the whole input, and Len the number of elements.
 	First, Len int64
+	// Cols is the number of elements in a row, if the file or the [Options] have said so. Otherwise it is 0 or 1.
+	Cols int64
 	// Type names the Go type of the elements.
 	Type string
 	// Data holds the elements as they lie in memory, unless a file does.
@@ -107,6 +111,8 @@ func open[T any](b Block) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("its elements are %q, not %q", b.Type, typeName[T]())
 	case b.Len < 0, b.Len > held/sizeOf[T](), b.File.Path == "" && b.Len*sizeOf[T]() != held:
 		return nil, fmt.Errorf("its length does not match its %d bytes", held)
+	case b.First < 0, b.First > math.MaxInt64-b.Len:
+		return nil, errors.New("its positions do not lie from 0 to 2^63")
 	case b.File.Path != "":
 		return b.File.openAt(b.Offset)
 	}

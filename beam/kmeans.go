@@ -47,6 +47,10 @@ func KMeans[T Float](s beam.Scope, points beam.PCollection, o KMeansOptions[T]) 
 		if err := o.check(); err != nil {
 			return beam.PCollection{}, err
 		}
+		points, err := withCols(s, points, o.Cols)
+		if err != nil {
+			return beam.PCollection{}, err
+		}
 		start := Clusters[T]{Cols: o.Cols, Next: o.Init}
 		template := lloydFor[T]()
 		step := template.With(start)

@@ -141,6 +141,27 @@ func TestNearestOfFewPointsWithNaNFarIntoTheInput(t *testing.T) {
 	equal(t, "rows", got.Index, []int64{far + 1, far, 0})
 }
 
+func TestNearestOfBlocksWithBadPositions(t *testing.T) {
+	for reason, first := range map[string]int64{"two blocks have the position 1": 1, "position -2": -2} {
+		j, two := newJob(t), []float32{1, 2}
+		points := beam.Create(j.s, flowbeam.NewBlock(0, two), flowbeam.NewBlock(first, two))
+		must(flowbeam.Nearest(j.s, points, flowbeam.NearestOptions[float32]{Cols: 1, Queries: two, K: 1}))
+		j.failsWith(reason)
+	}
+}
+
+func TestPointsOfAnotherLengthThanTheRows(t *testing.T) {
+	j, six := newJob(t), uniform[float32](6)
+	ofFile := must(flowbeam.ReadNpy[float32](j.s, npyFile(t, "<f4", "False", "(2, 3)", six), flowbeam.Options{}))
+	must(flowbeam.KMeans(j.s, ofFile, flowbeam.KMeansOptions[float32]{Cols: 2, Init: six, Iterations: 1}))
+	j.failsWith("x.npy", "rows have 3 elements, and Cols is 2")
+
+	j = newJob(t)
+	batched := must(flowbeam.Batch[float32](j.s, beam.Create(j.s, six), flowbeam.Options{Cols: 6}))
+	must(flowbeam.Nearest(j.s, batched, flowbeam.NearestOptions[float32]{Cols: 2, Queries: six, K: 1}))
+	j.failsWith("rows have 6 elements, and Cols is 2")
+}
+
 func TestOptionsThatAreRefused(t *testing.T) {
 	type (
 		kMeans  = flowbeam.KMeansOptions[float64]

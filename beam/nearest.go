@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -16,6 +17,7 @@ func init() {
 	beam.RegisterDoFn(reflect.TypeFor[searchFn[float32]]())
 	beam.RegisterDoFn(reflect.TypeFor[searchFn[float64]]())
 	beam.RegisterDoFn(reflect.TypeFor[chooseFn]())
+	beam.RegisterType(reflect.TypeFor[finding]())
 }
 
 // NearestOptions configures [Nearest].
@@ -40,14 +42,18 @@ type Neighbours struct {
 
 // Nearest finds the rows in some blocks that are nearest to each query. It returns a PCollection of [Neighbours],
 // with one for each query, unless there are no points. Among equals the lower row wins, and NaN comes last.
-// Squares that are too small or large for a T are equal.
+// Squares that are too small or large for a T are equal. Blocks that overlap fail the job.
 func Nearest[T Float](s beam.Scope, points beam.PCollection, o NearestOptions[T]) (beam.PCollection, error) {
 	return transform(s, "Nearest", func(s beam.Scope) (beam.PCollection, error) {
-		if err := cmp.Or(checkMatrix("Queries", o.Queries, o.Cols), checkHolds(points, blockType)); err != nil {
+		if err := checkMatrix("Queries", o.Queries, o.Cols); err != nil {
 			return beam.PCollection{}, err
 		}
 		if o.K < 1 {
 			return beam.PCollection{}, fmt.Errorf("%w: K is at least 1, not %d", flow.ErrShape, o.K)
+		}
+		points, err := withCols(s, points, o.Cols)
+		if err != nil {
+			return beam.PCollection{}, err
 		}
 		// The best k of each column cannot be sharded, and a Reduce for each query would search several times slower.
 		candidates := beam.ParDo(s, &searchFn[T]{Options: o}, points)
@@ -61,10 +67,20 @@ type candidate struct {
 	Index  int64
 }
 
-// searchFn emits for each query a block of its nearest points in one block.
+// span holds the positions from First up to End.
+type span struct{ First, End int64 }
+
+// finding is the nearest points to one query in one block.
+type finding struct {
+	Searched span
+	// Candidates is a block, since Beam encodes bytes much faster than a slice of structs.
+	Candidates Block
+}
+
+// searchFn emits a finding for each query.
 type searchFn[T Float] struct{ Options NearestOptions[T] }
 
-func (fn *searchFn[T]) ProcessElement(ctx context.Context, b Block, emit func(int, Block)) error {
+func (fn *searchFn[T]) ProcessElement(ctx context.Context, b Block, emit func(int, finding)) error {
 	squares, rows, err := fn.search(ctx, b)
 	if err != nil {
 		return b.blame(err)
@@ -77,7 +93,7 @@ func (fn *searchFn[T]) ProcessElement(ctx context.Context, b Block, emit func(in
 			candidates[k] = candidate{SqDist: float64(squares[at]), Index: firstRow + int64(rows[at])}
 		}
 		if len(candidates) > 0 {
-			emit(query, NewBlock(0, candidates))
+			emit(query, finding{span{b.First, b.First + b.Len}, NewBlock(0, candidates)})
 		}
 	}
 	return nil
@@ -97,14 +113,18 @@ func (fn *searchFn[T]) search(ctx context.Context, b Block) (squares []T, rows [
 // chooseFn takes the best of a query's candidates.
 type chooseFn struct{ K int }
 
-func (fn *chooseFn) ProcessElement(ctx context.Context, query int, next func(*Block) bool) (Neighbours, error) {
+func (fn *chooseFn) ProcessElement(ctx context.Context, query int, next func(*finding) bool) (Neighbours, error) {
 	var candidates []candidate
-	for b := (Block{}); next(&b); {
-		some, err := Values[candidate](b)
+	var searched []span
+	for f := (finding{}); next(&f); {
+		some, err := Values[candidate](f.Candidates)
 		if err != nil {
 			return Neighbours{}, err
 		}
-		candidates = append(candidates, some...)
+		candidates, searched = append(candidates, some...), append(searched, f.Searched)
+	}
+	if err := checkApart(searched); err != nil {
+		return Neighbours{}, err
 	}
 	n := Neighbours{Query: query}
 	best, _ := flow.From(candidates).Smallest(fn.K)
@@ -113,4 +133,15 @@ func (fn *chooseFn) ProcessElement(ctx context.Context, query int, next func(*Bl
 		return nil
 	})
 	return n, err
+}
+
+// checkApart refuses blocks that overlap, whose rows would share their indices.
+func checkApart(spans []span) error {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.First, b.First) })
+	for k := 1; k < len(spans); k++ {
+		if spans[k].First < spans[k-1].End {
+			return fmt.Errorf("two blocks have the position %d, so an index would stand for two points", spans[k].First)
+		}
+	}
+	return nil
 }

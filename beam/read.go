@@ -78,7 +78,8 @@ func read[T any](
 			const text = "%w: the rows of %s have %d elements, not %d"
 			return beam.PCollection{}, fmt.Errorf(text, flow.ErrShape, f.Path, l.cols, o.Cols)
 		}
-		wholes = append(wholes, Block{First: first, Len: l.elements, Type: typeName[T](), File: f, Offset: l.offset})
+		whole := Block{First: first, Len: l.elements, Cols: l.cols, Type: typeName[T](), File: f, Offset: l.offset}
+		wholes = append(wholes, whole)
 		first += l.elements
 	}
 	cut := &cutFn{BlockLen: o.blockLen(sizeOf[T](), fileBlockBytes), ElementBytes: sizeOf[T]()}
