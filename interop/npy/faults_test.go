@@ -3,6 +3,7 @@ package npy_test
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -210,7 +211,7 @@ func TestAFailedWriteLeavesTheFile(t *testing.T) {
 		t.Errorf("a failing flow gives %v", err)
 	}
 	one := npy.Named("x", flow.Range(1))
-	says(t, npy.WriteArchive(ctx, path, one, npy.Named("y", failing).Streamed()), "y: ")
+	says(t, npy.WriteArchive(ctx, path, one, npy.NamedFile("y", path)), "y: ")
 	says(t, npy.WriteArchive(ctx, path, one, npy.Named("y", flow.Range(1).Map("nothing"))), "y: ")
 	if err := npy.WriteArchive(ctx, path, one, npy.Named("y", failing)); !errors.Is(err, flow.ErrIndex) {
 		t.Errorf("a failing member gives %v", err)
@@ -221,6 +222,24 @@ func TestAFailedWriteLeavesTheFile(t *testing.T) {
 	if entries, _ := os.ReadDir(filepath.Dir(path)); string(contents) != "before" || len(entries) != 1 {
 		t.Errorf("the file holds %.20q, in a folder with %v", contents, entries)
 	}
+}
+
+func TestAFileAsAMember(t *testing.T) {
+	first := file(header("'|u1'", "(2,)"), 0) + "\x07\x09"
+	path, archive := saved(t, first+first), filepath.Join(t.TempDir(), "x.npz") // as after numpy.save twice
+	member := npy.NamedFile("x", path)
+	if err := npy.WriteArchive(t.Context(), archive, member); err != nil {
+		t.Fatal(err)
+	}
+	gives(t, "the copy", npy.Flow[uint8](memberOf(t, archive, "x")), []uint8{7, 9})
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	says(t, npy.WriteArchive(cancelled, archive, member), context.Canceled.Error())
+	if err := os.Truncate(path, int64(len(first))); err != nil {
+		t.Fatal(err)
+	}
+	says(t, npy.WriteArchive(t.Context(), archive, member), "has changed")
 }
 
 func TestWritingOverTheInputThroughALink(t *testing.T) {

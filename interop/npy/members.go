@@ -3,47 +3,50 @@ package npy
 import (
 	"archive/zip"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/millrace-go/millrace/flow"
 )
 
 // Member is an array with its name, for [WriteArchive].
 type Member struct {
-	name       string
-	result     result
-	isStreamed bool
+	name string
+	// err is what is known to be wrong before a run.
+	err error
+	// prepare returns what a run must compute, and what writes the array after that run.
+	prepare func() ([]flow.Output, writer)
 }
+
+type writer func(context.Context, io.Writer) error
 
 // Named returns a member with one axis.
-func Named[T any](name string, f flow.Flow[T]) Member { return Member{name: name, result: vectorOf(f)} }
+func Named[T any](name string, f flow.Flow[T]) Member { return computed(name, vectorOf(f)) }
 
 // NamedRows returns a member with two axes.
-func NamedRows[T any](name string, r flow.Rows[T]) Member {
-	return Member{name: name, result: matrixOf(r)}
+func NamedRows[T any](name string, r flow.Rows[T]) Member { return computed(name, matrixOf(r)) }
+
+func computed[T any](name string, r result[T]) Member {
+	return Member{name: name, err: r.check(), prepare: r.hold}
 }
 
-// Streamed returns a member that is written in bounded memory, by a run of its own. That run reads its sources anew,
-// so no other member may depend on one that can be read only once, such as a [flow.Stream] of a channel.
-func (m Member) Streamed() Member {
-	m.isStreamed = true
-	return m
+// NamedFile returns a member that is a copy of a .npy file, which is made in bounded memory.
+func NamedFile(name, path string) Member {
+	a, err := Open(path)
+	return Member{name: name, err: err, prepare: func() ([]flow.Output, writer) { return nil, a.copyTo }}
 }
 
 // WriteArchive is [Write] for several arrays, into a .npz file as numpy.savez writes it.
 //
-// One [flow.Run] computes the members into memory, so that they can be results of one stream.
-// For a member that is too large for that, or is on another backend than the rest, see [Member.Streamed].
+// One [flow.Run] computes the members into memory, so that they can be results of one stream. An array that is too
+// large for that, or is on another backend than the rest, goes through [Write] and then [NamedFile].
 func WriteArchive(ctx context.Context, path string, members ...Member) error {
 	return replaceFile(path, func(file *os.File) error {
 		if err := checkMembers(members); err != nil {
 			return err
 		}
-		writers, err := runMembers(ctx, members, filepath.Dir(file.Name()))
+		writers, err := runMembers(ctx, members)
 		if err != nil {
 			return err
 		}
@@ -51,7 +54,7 @@ func WriteArchive(ctx context.Context, path string, members ...Member) error {
 		for k, m := range members {
 			w, err := archive.CreateHeader(&zip.FileHeader{Name: m.name + ".npy", Method: zip.Store})
 			if err == nil {
-				err = writers[k](w)
+				err = writers[k](ctx, w)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
@@ -68,38 +71,43 @@ func checkMembers(members []Member) error {
 			return fmt.Errorf("each array needs a name of its own, and one has %q", m.name)
 		}
 		isTaken[m.name] = true
-		if err := m.result.check(); err != nil {
-			return fmt.Errorf("%s: %w", m.name, err)
+		if m.err != nil {
+			return fmt.Errorf("%s: %w", m.name, m.err)
 		}
 	}
 	return nil
 }
 
-// runMembers computes those that are not streamed, and returns what writes each member.
-func runMembers(ctx context.Context, members []Member, folder string) ([]func(io.Writer) error, error) {
+// runMembers returns what writes each member. It takes one run, since a second would find a channel drained.
+func runMembers(ctx context.Context, members []Member) ([]writer, error) {
 	var outputs []flow.Output
-	var writers []func(io.Writer) error
+	var writers []writer
 	for _, m := range members {
-		if m.isStreamed {
-			writers = append(writers, func(w io.Writer) error { return spooled(ctx, m.result, w, folder) })
-			continue
-		}
-		output, write := m.result.hold()
-		outputs, writers = append(outputs, output), append(writers, write)
+		own, write := m.prepare()
+		outputs, writers = append(outputs, own...), append(writers, write)
 	}
 	return writers, flow.Run(ctx, outputs...)
 }
 
-// spooled goes through a file in a folder, since an archive is written in order.
-func spooled(ctx context.Context, r result, w io.Writer, folder string) (err error) {
-	spool, err := os.CreateTemp(folder, ".npy-*")
+// copyTo writes the header and the elements as they are.
+func (a *Array) copyTo(ctx context.Context, w io.Writer) error {
+	c, h, err := a.restart()
 	if err != nil {
-		return err
+		return a.explain(err)
 	}
-	defer func() { err = errors.Join(err, spool.Close(), os.Remove(spool.Name())) }()
-	if err := r.stream(ctx, spool); err != nil {
-		return err
+	defer c.Close() //nolint:errcheck // it was only read
+	size := h.offset + h.count*int64(h.dtype.bytes)
+	whole := io.NewSectionReader(c.random, 0, size)
+	for left := size; left > 0; left -= chunkBytes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if _, err := io.CopyN(w, whole, min(left, chunkBytes)); err != nil {
+			return a.explain(cutShort(err))
+		}
 	}
-	_, err = io.Copy(w, spool)
-	return err
+	if err := c.checkUnchanged(); err != nil {
+		return a.explain(err)
+	}
+	return nil
 }

@@ -132,6 +132,15 @@ func (a *Array) start() (*contents, header, error) {
 	return c, h, nil
 }
 
+// restart is start for a pass, which must find the array that was opened.
+func (a *Array) restart() (*contents, header, error) {
+	c, h, err := a.start()
+	if err == nil && (!isSameVersion(c.version, a.version) || !h.equals(&a.header)) {
+		return nil, header{}, errors.Join(errChanged, c.Close())
+	}
+	return c, h, err
+}
+
 func (a *Array) explain(err error) error { return fmt.Errorf("npy: %s: %w", a.name, err) }
 
 func openFile(path string) (*os.File, os.FileInfo, error) {

@@ -177,7 +177,11 @@ func TestAnArchiveOfSeveralResultsOfOneStream(t *testing.T) {
 		}
 	})
 	folder, groups := t.TempDir(), flow.GroupBy(once, once)
-	large := npy.NamedRows("large", flow.Range(3_000_000).Filter("x % 2u == 0u").Rows(3)).Streamed()
+	path := filepath.Join(folder, "large.npy")
+	if err := npy.WriteRows(t.Context(), path, flow.Range(3_000_000).Filter("x % 2u == 0u").Rows(3)); err != nil {
+		t.Fatal(err)
+	}
+	large := npy.NamedFile("large", path)
 	err := errors.Join(
 		npy.WriteArchive(t.Context(), filepath.Join(folder, "alone.npz"), large),
 		npy.WriteArchive(t.Context(), filepath.Join(folder, "all.npz"), npy.Named("keys", groups.Keys()), large,
@@ -185,6 +189,8 @@ func TestAnArchiveOfSeveralResultsOfOneStream(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	gives(t, "the rows", npy.Flow[int64](memberOf(t, filepath.Join(folder, "all.npz"), "rows")), []int64{1, 1, 3})
+	gives(t, "the sums", npy.Flow[int64](memberOf(t, filepath.Join(folder, "all.npz"), "sums")), []int64{2, 3})
 	numpy(t, folder, `
 arrays = np.load('all.npz')
 want = dict(keys=[1, 3], large=np.arange(0, 3_000_000, 2).reshape(-1, 3), sums=[2, 3], rows=[1, 1, 3], other=[0, 1])

@@ -102,16 +102,12 @@ func converted[T flow.Scalar](a *Array) any {
 // stream is for a T that lies in memory as the elements do in the file.
 func stream[T any](a *Array) flow.Flow[T] {
 	return flow.Replay(func(yield func([]T, error) bool) {
-		c, h, err := a.start()
+		c, h, err := a.restart()
 		if err != nil {
 			yield(nil, a.explain(err))
 			return
 		}
 		defer c.Close() //nolint:errcheck // it was only read
-		if !isSameVersion(c.version, a.version) || !h.equals(&a.header) {
-			yield(nil, a.explain(errChanged))
-			return
-		}
 		chunks := inOrder[T]
 		if h.isFortran && len(h.shape) > 1 {
 			chunks = transposed[T]

@@ -22,7 +22,7 @@ func WriteRows[T any](ctx context.Context, path string, r flow.Rows[T]) error {
 	return writeFile(ctx, path, matrixOf(r))
 }
 
-func writeFile(ctx context.Context, path string, r result) error {
+func writeFile[T any](ctx context.Context, path string, r result[T]) error {
 	return replaceFile(path, func(file *os.File) error {
 		if err := r.check(); err != nil {
 			return err
@@ -31,35 +31,27 @@ func writeFile(ctx context.Context, path string, r result) error {
 	})
 }
 
-// result is an array that is yet to be computed, whatever its elements are.
-type result interface {
-	// check finds the errors that need no run.
-	check() error
-	// stream fills an empty file, by a run of its own.
-	stream(ctx context.Context, file *os.File) error
-	// hold returns an output for a run, and what writes the array after that run.
-	hold() (flow.Output, func(io.Writer) error)
-}
-
-type resultOf[T any] struct {
+// result is an array that is yet to be computed.
+type result[T any] struct {
 	elements flow.Flow[T]
 	err      error
 	// shape is a tuple of Python's.
 	shape func(count int64) string
 }
 
-func vectorOf[T any](f flow.Flow[T]) result {
-	return resultOf[T]{f, f.Err(), func(count int64) string { return fmt.Sprintf("(%d,)", count) }}
+func vectorOf[T any](f flow.Flow[T]) result[T] {
+	return result[T]{f, f.Err(), func(count int64) string { return fmt.Sprintf("(%d,)", count) }}
 }
 
-func matrixOf[T any](r flow.Rows[T]) result {
-	return resultOf[T]{r.Flat(), bridge.CheckShape(r), func(count int64) string {
+func matrixOf[T any](r flow.Rows[T]) result[T] {
+	return result[T]{r.Flat(), bridge.CheckShape(r), func(count int64) string {
 		rows, cols := bridge.Shape(r, count)
 		return fmt.Sprintf("(%d, %d)", rows, cols)
 	}}
 }
 
-func (r resultOf[T]) check() error {
+// check finds the errors that need no run.
+func (r result[T]) check() error {
 	if _, ok := dtypeOf[T](); !ok && r.err == nil {
 		return fmt.Errorf("NumPy has no dtype for %v; convert it with flow.As or flow.MapTo", reflect.TypeFor[T]())
 	}
@@ -69,14 +61,14 @@ func (r resultOf[T]) check() error {
 // headerBytes holds any header with two axes, and aligns the elements as NumPy does.
 const headerBytes = 128
 
-func (r resultOf[T]) header(count int64) []byte {
+func (r result[T]) header(count int64) []byte {
 	d, _ := dtypeOf[T]()
 	text := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", d.describe(), r.shape(count))
 	return framed(text, headerBytes)
 }
 
-// stream writes the header last, since only running may tell the shape.
-func (r resultOf[T]) stream(ctx context.Context, file *os.File) error {
+// stream fills an empty file, by a run of its own. It writes the header last, since only running may tell the shape.
+func (r result[T]) stream(ctx context.Context, file *os.File) error {
 	elements, count := io.NewOffsetWriter(file, headerBytes), int64(0)
 	for chunk, err := range r.elements.Chunks(ctx) {
 		if err == nil {
@@ -91,9 +83,10 @@ func (r resultOf[T]) stream(ctx context.Context, file *os.File) error {
 	return err
 }
 
-func (r resultOf[T]) hold() (flow.Output, func(io.Writer) error) {
+// hold leaves the elements to a run that others share, and keeps them in memory.
+func (r result[T]) hold() ([]flow.Output, writer) {
 	var all []T
-	return r.elements.To(&all), func(w io.Writer) error {
+	return []flow.Output{r.elements.To(&all)}, func(_ context.Context, w io.Writer) error {
 		if _, err := w.Write(r.header(int64(len(all)))); err != nil {
 			return err
 		}
