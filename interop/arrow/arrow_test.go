@@ -244,9 +244,9 @@ func TestTablesAndReaders(t *testing.T) {
 		})
 	}
 
-	counts := flowarrow.Replay[int32](open, flowarrow.Column("n"), flowarrow.DropNulls())
+	counts := flow.MapTo[int32](flowarrow.Replay[struct{ N int32 }](open, flowarrow.DropNulls()), "x.N")
 	gives(t, counts.Map("peak - x", flow.Vars{"peak": counts.Max()}), 4, 2, 1, 0)
-	says(t, flowarrow.Replay[int32](open, flowarrow.Column("side"), flowarrow.DropNulls()), "codes disagree")
+	says(t, flowarrow.Replay[struct{ Side int32 }](open, flowarrow.DropNulls()), "codes disagree")
 	says(t, flowarrow.Replay[int32](open), "the option Column")
 	says(t, flowarrow.FromBatch[struct{ Cents int64 }](twoBatches(t)[0]), `no column "Cents" among ["side" "note"`)
 
@@ -322,11 +322,11 @@ func TestAStreamReleasesItsReaderOnce(t *testing.T) {
 	for name, use := range map[string]func(flow.Flow[int32]){
 		"no run":       func(flow.Flow[int32]) {},
 		"a failed run": func(x flow.Flow[int32]) { says(t, x.Map("x + nothing"), "nothing") },
-		"a whole run":  func(x flow.Flow[int32]) { gives(t, x, 1, 3, 4, 5) },
+		"a whole run":  func(x flow.Flow[int32]) { gives(t, x, 1, 0, 3, 4, 5) },
 	} {
 		batches, _ := array.NewRecordReader(trades, twoBatches(t))
 		reader := &counted{RecordReader: batches}
-		use(flowarrow.Stream[int32](reader, flowarrow.Column("n"), flowarrow.DropNulls()))
+		use(flowarrow.Stream[int32](reader, flowarrow.Column("n"), flowarrow.FillNulls(0)))
 		for turn := 0; turn < 5 || turn < 5000 && reader.references.Load() > 0; turn++ {
 			runtime.GC()
 			time.Sleep(time.Millisecond)

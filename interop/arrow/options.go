@@ -23,7 +23,7 @@ type Option struct {
 }
 
 // Column names the column to read, for an element that is no struct.
-// For columns whose rows belong together and can be dropped, read a struct: see [DropNulls].
+// Its flow has every row, so that it pairs up with those of other columns: it is an error with [DropNulls].
 func Column(name string) Option {
 	return Option{name: "Column", columns: []string{name}, isChoice: true}
 }
@@ -31,8 +31,8 @@ func Column(name string) Option {
 // DropNulls leaves out each row that has a null in one of the columns. It suits all but those that are read as a
 // [Nullable]. Of several options for the nulls of a column, the last holds.
 //
-// It looks only at the columns of its own flow. Two flows of one table lose different rows, after which their
-// elements no longer pair up. So read all that belongs together as one struct, and take its fields with [flow.MapTo].
+// It is a filter on the columns of its own flow, whose elements then no longer pair up with those of another. So it
+// is an error with [Column]: read all that belongs together as one struct, and take its fields with [flow.MapTo].
 func DropNulls(columns ...string) Option {
 	return Option{
 		name: "DropNulls", columns: slices.Clone(columns),

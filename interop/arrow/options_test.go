@@ -76,7 +76,26 @@ func TestWhichColumnsAnOptionCovers(t *testing.T) {
 	for _, o := range []flowarrow.Option{drop(), fill(0), fill("none"), flowarrow.Labelled(new(flowarrow.Labels))} {
 		says(t, flowarrow.FromBatch[numbers](rows, o), "suits none")
 	}
-	gives(t, flowarrow.FromBatch[maybe](rows, flowarrow.Column("m"), drop()), eight)
+	gives(t, flowarrow.FromArray[maybe](rows.Column(3), drop()), eight)
+}
+
+func TestColumnsCannotLoseDifferentRows(t *testing.T) {
+	rows := batch(t, trades, `[{"n": 1}, {"unit_price": 2.5}, {"n": 3, "unit_price": 3.5}]`)
+	column := func(name string, more ...flowarrow.Option) []flowarrow.Option {
+		return append([]flowarrow.Option{flowarrow.Column(name), flowarrow.DropNulls()}, more...)
+	}
+	counts := flowarrow.FromBatch[int32](rows, column("n")...)
+	prices := flowarrow.FromBatch[float64](rows, column("unit_price")...)
+	says(t, prices.Map("x * f64(n)", flow.Vars{"n": counts}), "cannot take DropNulls with Column")
+	open := func() (array.RecordReader, error) { return array.NewRecordReader(trades, []arrow.RecordBatch{rows}) }
+	says(t, flowarrow.Replay[int32](open, column("n")...), `column "n" cannot take DropNulls`)
+	gives(t, flowarrow.FromBatch[int32](rows, column("n", flowarrow.FillNulls(0))...), 1, 0, 3)
+
+	type sale struct {
+		N         int32
+		UnitPrice float64
+	}
+	gives(t, flowarrow.FromBatch[sale](rows, flowarrow.DropNulls()), sale{3, 3.5})
 }
 
 func TestAFillIsNotRoundedToInfinity(t *testing.T) {

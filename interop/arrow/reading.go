@@ -19,6 +19,7 @@ func newReading[T any](schema *arrow.Schema, options []Option) (*reading[T], err
 	if err != nil {
 		return nil, err
 	}
+	isChosen := false
 	for _, o := range options {
 		if !o.isChoice {
 			continue
@@ -27,6 +28,7 @@ func newReading[T any](schema *arrow.Schema, options []Option) (*reading[T], err
 			return nil, errors.New("arrow: the fields of a struct name their columns, so it takes no option Column")
 		}
 		fields[0].name, fields[0].isTagged = o.columns[0], true
+		isChosen = true
 	}
 	r := new(reading[T])
 	for _, f := range fields {
@@ -42,12 +44,19 @@ func newReading[T any](schema *arrow.Schema, options []Option) (*reading[T], err
 		}
 	}
 	for _, c := range r.columns {
+		if c.nulls == dropping && isChosen {
+			return nil, c.explain(errDropsAlone)
+		}
 		if err := c.check(); err != nil {
 			return nil, err
 		}
 	}
 	return r, nil
 }
+
+// errDropsAlone comes before any null is met, since package flow pairs any two flows that are equally long.
+var errDropsAlone = errors.New("cannot take DropNulls with Column, since its rows would no longer pair up " +
+	"with those of other columns; read all that you need as one struct, even if that has one field")
 
 func (r *reading[T]) close() {
 	for _, c := range r.columns {
