@@ -20,7 +20,8 @@ func offsetOf[T any](t *testing.T, contents string) (int64, error) {
 func inFortranOrder(header string) string { return strings.Replace(header, "False", "True", 1) }
 
 func TestOffset(t *testing.T) {
-	for _, h := range []string{header("'|u1'", "(2, 3)"), header("'>u1'", "(6,)"), inFortranOrder(header("'|u1'", "(6, 1)"))} {
+	oneColumn := inFortranOrder(header("'|u1'", "(6, 1)"))
+	for _, h := range []string{header("'|u1'", "(2, 3)"), header("'>u1'", "(6,)"), oneColumn} {
 		contents := file(h, 6)
 		if offset, err := offsetOf[uint8](t, contents); err != nil || offset != int64(len(contents)-6) {
 			t.Errorf("%s: got %d and %v, want %d", h, offset, err, len(contents)-6)
