@@ -3,6 +3,7 @@ package flowbeam_test
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -34,7 +35,7 @@ func TestRead(t *testing.T) {
 	}
 	ofMatrices := readNpy(filepath.Join(folder, "*.npy"), 300)
 	ofCube := readNpy(npyFile(t, "<f4", "False", "(5, 2, 3)", values[:30]), 1)
-	ofVector := readNpy(npyFile(t, "<f4", "True", "(30,)", values[:30]), 0)
+	ofVector := readNpy(npyFile(t, "<f4", "True", "(30, 1)", values[:30]), 0)
 
 	readings := []reading{{Sensor: 1, Value: 2}, {Sensor: 3, Value: 4}, {Sensor: 5, Value: 6}, {Sensor: 7, Value: 8}}
 	inRows := flowbeam.Options{Cols: 2, BlockBytes: 24}
@@ -44,9 +45,19 @@ func TestRead(t *testing.T) {
 
 	equal(t, "matrices", joined[float32](t, *ofMatrices, 7), values)
 	equal(t, "three axes", joined[float32](t, *ofCube, 6), values[:30])
-	equal(t, "one axis", joined[float32](t, *ofVector, 1), values[:30])
+	equal(t, "one column", joined[float32](t, *ofVector, 1), values[:30])
 	equal(t, "records", joined[reading](t, *ofRecords, 2), readings)
 	equal(t, "blocks", []int{len(*ofMatrices), len(*ofCube), len(*ofVector), len(*ofRecords)}, []int{7 + 4, 5, 1, 2})
+}
+
+func TestAPatternWithinAFolderWhoseNameLooksLikeOne(t *testing.T) {
+	j, folder := newJob(t), filepath.Join(t.TempDir(), "run[1]")
+	check(t, os.Mkdir(folder, 0o700))
+	path := writeFile(t, folder, "x.f32", []float32{1})
+	t.Chdir(folder)
+	block := one[flowbeam.Block](j, must(flowbeam.ReadRaw[float32](j.s, "*.f32", flowbeam.Options{})))
+	j.run()
+	equal(t, "path", block.File.Path, path)
 }
 
 func TestFilesThatAreRefused(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 // An array of several axes in Fortran order is read in blocks of rows. From an archive it is held whole.
 func Flow[T any](a *Array) flow.Flow[T] {
 	if a == nil || a.open == nil {
-		return flow.Fail[T](errors.New("npy: an Array is nil or zero; make it with Open"))
+		return flow.Fail[T](errNoArray)
 	}
 	if d, _ := dtypeOf[T](); d == a.dtype {
 		return stream[T](a)
@@ -102,16 +102,12 @@ func converted[T flow.Scalar](a *Array) any {
 // stream is for a T that lies in memory as the elements do in the file.
 func stream[T any](a *Array) flow.Flow[T] {
 	return flow.Replay(func(yield func([]T, error) bool) {
-		c, h, err := a.start()
+		c, h, err := a.restart()
 		if err != nil {
 			yield(nil, a.explain(err))
 			return
 		}
 		defer c.Close() //nolint:errcheck // it was only read
-		if !isSameVersion(c.version, a.version) || !h.equals(&a.header) {
-			yield(nil, a.explain(errChanged))
-			return
-		}
 		chunks := inOrder[T]
 		if h.isFortran && len(h.shape) > 1 {
 			chunks = transposed[T]
