@@ -2,8 +2,6 @@ package exec
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/millrace-go/millrace/backend"
@@ -120,34 +118,6 @@ func (f *frame) run(b backend.Backend) error {
 }
 
 func (f *frame) hasStreams() bool { return len(f.program.Memories) > len(f.program.Inputs) }
-
-// chooseAndRun does the program on b, or on the backends that b chooses.
-func (f *frame) chooseAndRun(b backend.Backend) error {
-	var chooser backend.Chooser
-	if chooser, f.isChosen = b.(backend.Chooser); !f.isChosen {
-		return f.runOn(b)
-	}
-	limits := chooser.Limits()
-	job, err := f.estimate(limits)
-	if err != nil {
-		return err
-	}
-	chosen, reason := chooser.Choose(*job)
-	if job.NeedsShaders && !chosen.Limits().Shaders {
-		return fmt.Errorf("%w: Dispatch needs a GPU, and %v", errors.ErrUnsupported, reason)
-	}
-	if block := f.program.Block; len(block) == 1 && block[0].Loop == nil && chosen.Limits() == limits {
-		f.rehearsed = f.estimator.plan
-	}
-	err = f.runOn(chosen)
-	if err != nil && f.session.hasFailed && !f.isCommitted && !job.NeedsShaders {
-		if other := chooser.Fallback(chosen, err); other != nil {
-			f.end()
-			return f.runOn(other)
-		}
-	}
-	return err
-}
 
 func (f *frame) resetSlots() {
 	resize(&f.slots, f.program.Slots)

@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/internal/cache"
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/lower"
@@ -34,15 +32,6 @@ type Program struct {
 }
 
 const noOutput = -1
-
-// stagePlan is a plan with the limits that it keeps.
-type stagePlan struct {
-	*lower.Plan
-	limits fuse.Limits
-}
-
-// maxPlans is how many a stage keeps. Lengths call for a handful, and a loop for a few dozen.
-const maxPlans = 64
 
 // programs is bounded by the size of its plans, to some tens of megabytes.
 var programs = cache.New[*Program](1 << 18)
@@ -109,51 +98,6 @@ func (p *Program) refusal(b backend.Backend) error {
 // grow tells the cache that the program has become larger.
 func (p *Program) grow(by int) { programs.Put(p.key, p, int(p.weight.Add(int64(by)))) }
 
-func (p *stagePlan) size() int {
-	const perPlan, formulasPerUnit = 32, 2
-	return perPlan + p.Kernels.Size() + p.Tape.Len()/formulasPerUnit
-}
-
-// plan returns the plan of a stage for the frame's slots, and sets the frame's values to those of its tape.
-func (f *frame) plan(stage *lower.Stage, limits *fuse.Limits) (*lower.Plan, error) {
-	if f.rehearsed != nil {
-		return f.rehearsed, nil
-	}
-	p := f.program
-	var known []stagePlan
-	if list := p.plans[stage.Number].Load(); list != nil {
-		known = *list
-	}
-	for k := range known {
-		if known[k].limits.SharesPlans(limits) && f.replay(known[k].Plan) {
-			return known[k].Plan, nil
-		}
-	}
-
-	ctx, slots := f.ctx, slices.Clone(f.slots)
-	plan, err := unlessCancelled(ctx, func() (*lower.Plan, error) { return stage.Plan(ctx, limits, slots) })
-	if err != nil {
-		return nil, err
-	}
-	list := append([]stagePlan{{plan, *limits}}, known...)
-	growth := list[0].size()
-	if len(list) > maxPlans {
-		growth -= list[maxPlans].size()
-		list = slices.Delete(list, maxPlans, maxPlans+1)
-	}
-	p.plans[stage.Number].Store(&list)
-	p.grow(growth)
-	f.replay(plan)
-	return plan, nil
-}
-
-func (f *frame) replay(plan *lower.Plan) bool {
-	if len(f.values) < plan.Tape.Len() {
-		f.values = make([]int, 2*plan.Tape.Len())
-	}
-	return plan.Tape.Replay(f.slots, f.values)
-}
-
 // listingOf lists outs in memory of its own, which outlasts a run.
 func listingOf(outs []Output) *graph.Listing {
 	listing := new(graph.Listing)
@@ -161,37 +105,4 @@ func listingOf(outs []Output) *graph.Listing {
 		listing.Add(out.Node, out.Want)
 	}
 	return listing
-}
-
-// binding is what a node remembers: its program and, from its second run on, its values.
-// Most flows run only once, and should not pay for the rest.
-type binding struct {
-	program *Program
-	want    graph.Want
-	isBound bool
-	slots   []int
-	data    []any
-	// recording is nil until Get needs it.
-	recording atomic.Pointer[recording]
-}
-
-func remember(n *graph.Node, b *binding) { atomic.StorePointer(&n.Compiled, unsafe.Pointer(b)) }
-
-// remembered returns what a node remembers for a way to want it, or nil.
-func remembered(n *graph.Node, want graph.Want) *binding {
-	if b := (*binding)(atomic.LoadPointer(&n.Compiled)); b != nil && b.want == want {
-		return b
-	}
-	return nil
-}
-
-// bind returns the binding of a node that has run before, with its values.
-func (b *binding) bind(n *graph.Node) *binding {
-	if b.isBound {
-		return b
-	}
-	listing := listingOf([]Output{{Node: n, Want: b.want}})
-	bound := &binding{program: b.program, want: b.want, isBound: true, slots: listing.Slots, data: listing.Data}
-	remember(n, bound)
-	return bound
 }
