@@ -196,24 +196,3 @@ func (p *planner) delayLeaders() {
 		}
 	}
 }
-
-// emitAll adds the passes for all groups. Those of a chain come together, in place of the last.
-func (p *planner) emitAll(groups [][]*task) {
-	chains := map[chainKey][][]*task{}
-	for _, group := range groups {
-		if key := group[0].chain; key != (chainKey{}) {
-			chains[key] = append(chains[key], group)
-		}
-	}
-	for _, group := range groups {
-		switch chain := chains[group[0].chain]; {
-		case p.ctx.Err() != nil:
-		case chain == nil:
-			p.emit(group)
-		case chain[len(chain)-1][0] == group[0] && !p.join(chain):
-			for _, stage := range chain {
-				p.emit(stage)
-			}
-		}
-	}
-}

@@ -1,0 +1,85 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/millrace-go/millrace/wgsl/ir"
+)
+
+// reach is the set of things that a value changes with.
+type reach uint8
+
+const (
+	uniform     reach = 0
+	withData    reach = 1 << (iota - 1) // it reads memory, or moves along the depth
+	withRows                            // it belongs to the left side
+	withColumns                         // it belongs to the right side
+	withBoth    = withRows | withColumns
+)
+
+func reachOf(movesWithRows, movesWithColumns bool) reach {
+	r := withData
+	if movesWithRows {
+		r |= withRows
+	}
+	if movesWithColumns {
+		r |= withColumns
+	}
+	return r
+}
+
+func (r reach) isMixed() bool { return r&withBoth == withBoth }
+
+// expression is a function with the reach of each node.
+type expression struct {
+	*ir.Func
+	reach []reach
+	// given holds that of each of its parameters, or of each of its inputs.
+	given []reach
+}
+
+func newExpression(f *ir.Func, given []reach) expression {
+	e := expression{f, make([]reach, len(f.Nodes)), given}
+	for r, n := range f.Nodes {
+		switch n.Op {
+		case ir.Param, ir.Input:
+			e.reach[r] = given[n.Imm]
+		case ir.Gather:
+			e.reach[r] = withData
+		case ir.Var, ir.Loop: // so that no side or factor has a loop
+			e.reach[r] = withBoth
+		}
+		f.Uses(ir.Ref(r), func(used ir.Ref) { e.reach[r] |= e.reach[used] })
+	}
+	return e
+}
+
+func (e expression) resultType() ir.Type { return e.Nodes[e.Results[0]].Type }
+
+func (e expression) copyTo(b *ir.Builder, r ir.Ref) ir.Ref {
+	return b.Copy(e.Func, []ir.Ref{r}, ir.Env{})[0]
+}
+
+// replacing returns the expression with new values for the results of some primitives.
+func (e expression) replacing(old []ir.Ref, by func(b *ir.Builder, old ir.Ref) ir.Ref) expression {
+	var b ir.Builder
+	copies := b.Copy(e.Func, old, ir.Env{})
+	results := b.Copy(e.Func, e.Results, ir.Env{Op: func(op ir.Op, args ...ir.Ref) ir.Ref {
+		r := b.Op(op, args...)
+		if slices.Contains(copies, r) {
+			return by(&b, r)
+		}
+		return r
+	}})
+	return newExpression(b.Func(results...), e.given)
+}
+
+func (e expression) constant(r ir.Ref) (value float64, ok bool) {
+	n := &e.Nodes[r]
+	return n.Type.Value(n.Imm), n.Op == ir.Const
+}
+
+func (e expression) isZero(r ir.Ref) bool {
+	value, ok := e.constant(r)
+	return ok && value == 0
+}
