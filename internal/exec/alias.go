@@ -6,42 +6,42 @@ import (
 	"unsafe"
 )
 
-// span is the host memory of an input, or of the destination of an output.
-type span struct {
+// region is the host memory of an input, or of the destination of an output.
+type region struct {
 	start, end uintptr
 	output     int
 }
 
-func appendSpan(spans []span, data []byte, output int) []span {
+func appendRegion(regions []region, data []byte, output int) []region {
 	if len(data) == 0 {
-		return spans
+		return regions
 	}
 	start := uintptr(unsafe.Pointer(&data[0]))
-	return append(spans, span{start, start + uintptr(len(data)), output})
+	return append(regions, region{start, start + uintptr(len(data)), output})
 }
 
 // findAliases notes the destinations that must not be written before the run has succeeded.
 func (f *frame) findAliases() {
 	resize(&f.isAliased, len(f.outputs))
-	spans, hasStreams := f.spans[:0], f.hasStreams()
+	regions, hasStreams := f.regions[:0], f.hasStreams()
 	for k := range f.outputs {
 		f.isAliased[k] = false
 		if memory := f.outputs[k].Memory; !f.outputs[k].IsValue {
-			spans = appendSpan(spans, memory[:cap(memory)], k)
+			regions = appendRegion(regions, memory[:cap(memory)], k)
 			f.isAliased[k] = hasStreams // whose chunks can lie anywhere
 		}
 	}
-	if len(spans) == 0 {
+	if len(regions) == 0 {
 		return
 	}
 	for k := range f.program.Inputs {
-		spans = appendSpan(spans, f.inputMemory(&f.program.Inputs[k]), noOutput)
+		regions = appendRegion(regions, f.inputMemory(&f.program.Inputs[k]), noOutput)
 	}
-	f.spans = spans
+	f.regions = regions
 
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	var furthest span
-	for _, s := range spans {
+	slices.SortFunc(regions, func(a, b region) int { return cmp.Compare(a.start, b.start) })
+	var furthest region
+	for _, s := range regions {
 		for _, output := range [2]int{s.output, furthest.output} {
 			if s.start < furthest.end && output != noOutput {
 				f.isAliased[output] = true

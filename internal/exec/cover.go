@@ -38,9 +38,9 @@ func (r *kernelRunner) cover(b *box) error {
 	if err := r.session.ctx.Err(); err != nil {
 		return err
 	}
-	load, widest := r.load(b)
-	if load > 1 {
-		if low, high, ok := r.halve(b); ok && r.helps(b, &low, load) {
+	pressure, widest := r.pressure(b)
+	if pressure > 1 {
+		if low, high, ok := r.halve(b); ok && r.helps(b, &low, pressure) {
 			return r.coverBoth(&low, &high)
 		}
 		if widest > r.session.limits.ViewWords {
@@ -48,7 +48,7 @@ func (r *kernelRunner) cover(b *box) error {
 		}
 	}
 	err := r.runPaced(b)
-	if !lacksMemory(err) || r.session.hasFailed {
+	if !r.session.mayRetry(err) {
 		return err
 	}
 	if err := r.session.wait(); err != nil {
@@ -77,24 +77,24 @@ func (r *kernelRunner) coverBoth(low, high *box) error {
 	return r.cover(high)
 }
 
-// helps is false where the load comes from what every window needs, such as a table.
-func (r *kernelRunner) helps(whole, half *box, load float64) bool {
-	less, _ := r.load(half)
-	return less < load || whole.points() > r.maxPoints
+// helps is false where the pressure comes from what every window needs, such as a table.
+func (r *kernelRunner) helps(whole, half *box, pressure float64) bool {
+	less, _ := r.pressure(half)
+	return less < pressure || whole.points() > r.maxPoints
 }
 
-// load returns the largest share of any limit that a window over b takes, and its longest view.
-func (r *kernelRunner) load(b *box) (load float64, widest int) {
+// pressure returns the largest share of any limit that a window over b takes, and its longest view.
+func (r *kernelRunner) pressure(b *box) (pressure float64, widest int) {
 	k, limits, staged := r.pass.Kernel, r.session.limits, 0
 	if !r.isSmall {
 		staged, widest = r.footprint(b)
 	}
 	longest := max(widest, b[rows].len, b[cols].len, b[depth].len)
-	load = max(float64(longest)/float64(limits.ViewWords), float64(staged)/float64(limits.StagedWords))
+	pressure = max(float64(longest)/float64(limits.ViewWords), float64(staged)/float64(limits.StagedWords))
 	if limits.Work > 0 {
-		load = max(load, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.work())
+		pressure = max(pressure, b.points()*(k.Cost+k.TermCost*float64(b[depth].len))/r.work())
 	}
-	return max(load, b.points()/r.maxPoints), widest
+	return max(pressure, b.points()/r.maxPoints), widest
 }
 
 // work returns how many operations a window may hold. A backend learns nothing of its speed from a paced
@@ -130,7 +130,7 @@ func (r *kernelRunner) footprint(b *box) (staged, widest int) {
 	return staged, widest
 }
 
-// halve cuts b along the axis that lowers its load most.
+// halve cuts b along the axis that lowers its pressure most.
 func (r *kernelRunner) halve(b *box) (low, high box, ok bool) {
 	best := math.Inf(1)
 	for axis, unit := range [3]int{max(r.pass.RowLeaf, 1), r.pass.Leaf, max(r.pass.DepthLeaf, 1)} {
@@ -144,13 +144,13 @@ func (r *kernelRunner) halve(b *box) (low, high box, ok bool) {
 		second[axis].len -= first[axis].len
 
 		// Between equal loads, the shorter spans keep windows square and contiguous.
-		load, _ := r.load(&first)
+		pressure, _ := r.pressure(&first)
 		spans := 0
 		r.measureReads(&first)
 		for _, reach := range r.reads {
 			spans += reach.span
 		}
-		if score := load * (1 + 1e-3*math.Log2(float64(1+spans))); score < best {
+		if score := pressure * (1 + 1e-3*math.Log2(float64(1+spans))); score < best {
 			low, high, ok, best = first, second, true, score
 		}
 	}

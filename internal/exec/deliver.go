@@ -126,12 +126,12 @@ func (f *frame) toKeep(output int) (*store, error) {
 	defer f.drop(from)
 	s := f.newStore(0)
 	s.isPinned = true
-	err := f.insist(from.words, func() error { return f.place(s, from) })
+	err := f.insist(from.words, func() error { return f.placeCopy(s, from) })
 	return s, err
 }
 
-// place puts a copy of from on the backend, as the new store s.
-func (f *frame) place(s, from *store) (err error) {
+// placeCopy puts a copy of from on the backend, as the new store s.
+func (f *frame) placeCopy(s, from *store) (err error) {
 	if from.toUpload(0, from.words) != nil && !f.session.limits.Shared && from.words <= movedWords {
 		if err := f.awaitHost(from); err != nil {
 			return err

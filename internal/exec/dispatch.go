@@ -40,7 +40,7 @@ func (f *frame) doDispatch(d *lower.Dispatch, frees []int) error {
 		if err := graph.FillsBinding(declared, k == d.Result, f.slots[d.Rows], count); err != nil {
 			return misfit{error: err, step: d.Step}
 		}
-		bound, err := f.bind(k, declared, k == d.Result, slices.Contains(frees, b.Registers[0]))
+		bound, err := f.fitBinding(k, declared, k == d.Result, slices.Contains(frees, b.Registers[0]))
 		if err != nil {
 			return err
 		}
@@ -61,8 +61,8 @@ func (f *frame) doDispatch(d *lower.Dispatch, frees []int) error {
 	return nil
 }
 
-// bind makes f.results[k] fit for a binding. isLast says that no later action reads its register.
-func (f *frame) bind(k int, b *wgsl.Binding, isResult, isLast bool) (bound backend.Binding, err error) {
+// fitBinding makes f.results[k] fit for a binding. isLast says that no later action reads its register.
+func (f *frame) fitBinding(k int, b *wgsl.Binding, isResult, isLast bool) (bound backend.Binding, err error) {
 	const ownUses = 2 // by its register, and by the launch
 	s, isChanged := f.results[k], b.IsWritten || isResult
 	isPrivate := isLast && s.users == ownUses && !s.isOnHost && s.host == nil && s.kept == nil
@@ -91,6 +91,6 @@ func (f *frame) copyOf(s *store, room int) (*store, error) {
 		if s.words == 0 {
 			return f.relocate(copied, room)
 		}
-		return f.place(copied, s)
+		return f.placeCopy(copied, s)
 	})
 }

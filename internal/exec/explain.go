@@ -16,7 +16,7 @@ func Explain(b backend.Backend, outs []Output) (string, error) {
 	f := newFrame(context.Background())
 	defer f.release()
 	f.outputs = append(f.outputs, outs...)
-	if err := f.load(); err != nil {
+	if err := f.findProgram(); err != nil {
 		return "", err
 	}
 	e := &explainer{frame: f, shown: map[shownPass]bool{}, uploaded: map[upload]bool{}}

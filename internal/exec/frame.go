@@ -39,7 +39,7 @@ type frame struct {
 	rehearsed *lower.Plan
 	// isAliased says for each output whether its destination may be an input, or that of another.
 	isAliased []bool
-	spans     []span
+	regions   []region
 	// results holds those of the present stage, and then those of the run.
 	results []*store
 	spare   []*store
@@ -71,13 +71,13 @@ func (f *frame) release() {
 	frames.Put(f)
 }
 
-// load finds the program and its values. A single output remembers them.
-func (f *frame) load() (err error) {
+// findProgram finds the program and its values. A single output remembers them.
+func (f *frame) findProgram() (err error) {
 	if len(f.outputs) == 1 {
 		out := &f.outputs[0]
-		if b := remembered(out.Node, out.Want); b != nil {
-			b = b.bind(out.Node)
-			f.program, f.arguments, f.data = b.program, b.slots, b.data
+		if m := remembered(out.Node, out.Want); m != nil {
+			m = m.withValues(out.Node)
+			f.program, f.arguments, f.data = m.program, m.slots, m.data
 			return nil
 		}
 	}
@@ -92,7 +92,7 @@ func (f *frame) load() (err error) {
 	}
 	f.arguments, f.data = f.listing.Slots, f.listing.Data
 	if len(f.outputs) == 1 {
-		remember(f.outputs[0].Node, &f.program.unbound[f.outputs[0].Want])
+		remember(f.outputs[0].Node, &f.program.firstMemos[f.outputs[0].Want])
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func (f *frame) run(b backend.Backend) error {
 	if err := f.ctx.Err(); err != nil {
 		return err
 	}
-	if err := f.load(); err != nil {
+	if err := f.findProgram(); err != nil {
 		return err
 	}
 	f.mayLag, f.hasLagged = f.yield == nil && !f.hasStreams(), false

@@ -45,7 +45,7 @@ func wordsFor(bytes int) int { return (bytes + 3) / 4 }
 
 func (f *frame) newInput(register, bytes int) *store {
 	s := f.newStore(wordsFor(bytes))
-	s.isInput, s.isOnHost = true, true
+	s.isOnHost = true
 	f.registers[register] = s
 	return s
 }

@@ -34,13 +34,14 @@ func (l *lookout) hasEnded(f *frame, turns int) (bool, error) {
 		}
 	}
 	if f.mayLag && l.Lags(&f.session.limits.Limits) {
-		l.plan(turns, time.Now())
+		l.setDue(turns, time.Now())
 	}
 	return false, nil
 }
 
-// plan expects as many turns again. Looks at gaps of g then cost turns/g times lookTime, and g/2 turns are wasted.
-func (l *lookout) plan(turns int, now time.Time) {
+// setDue expects as many turns again.
+// Looks at gaps of g then cost turns/g times lookTime, and g/2 turns are wasted.
+func (l *lookout) setDue(turns int, now time.Time) {
 	gap := 1
 	if turns > 0 {
 		turnTime := max(now.Sub(l.lookedAt)/time.Duration(turns-l.turns), time.Microsecond)

@@ -178,7 +178,7 @@ func (f *frame) appendTo(s, from *store) error {
 		if err == nil {
 			s.extend(from.words)
 		}
-		if !lacksMemory(err) || f.session.hasFailed {
+		if !f.session.mayRetry(err) {
 			return err
 		}
 		if err := f.evict(s); err != nil {

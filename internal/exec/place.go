@@ -71,7 +71,7 @@ func (r *kernelRunner) placeRead(buffer, binding int) error {
 // placeMade makes all words of an input once, and uploads them if there is room.
 func (f *frame) placeMade(s *store) error {
 	err := f.mirror(s)
-	if lacksMemory(err) && !f.session.hasFailed {
+	if f.session.mayRetry(err) {
 		return nil
 	}
 	return err
@@ -81,7 +81,7 @@ func (f *frame) placeMade(s *store) error {
 func (f *frame) mirror(s *store) error {
 	whole := f.newStore(0)
 	defer f.drop(whole)
-	err := f.place(whole, s)
+	err := f.placeCopy(whole, s)
 	if err == nil {
 		s.buffer, s.room, whole.buffer = whole.buffer, s.words, nil
 	}
@@ -128,7 +128,11 @@ func (r *kernelRunner) placeWrite(buffer int) (err error) {
 // evictScattered makes the host gather what even the smallest window finds spread over more than a binding.
 func (r *kernelRunner) evictScattered() error {
 	pass := &r.pass
-	r.measureReads(&box{{0, min(max(pass.RowLeaf, 1), pass.Rows)}, {0, min(pass.Leaf, pass.Cols)}, {0, max(pass.DepthLeaf, 1)}})
+	r.measureReads(&box{
+		rows:  {len: min(max(pass.RowLeaf, 1), pass.Rows)},
+		cols:  {len: min(pass.Leaf, pass.Cols)},
+		depth: {len: max(pass.DepthLeaf, 1)},
+	})
 	for k, reach := range r.reads {
 		s := r.stores[pass.Reads[k].Buffer]
 		switch {

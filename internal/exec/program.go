@@ -24,8 +24,8 @@ type Program struct {
 	// outputAt holds, for each register, the output that nothing else reads it for, or noOutput.
 	outputAt []int
 
-	// unbound holds, for each way to want a single output, what its node remembers after the first run.
-	unbound [graph.InChunks + 1]binding
+	// firstMemos holds, for each way to want a single output, what its node remembers after the first run.
+	firstMemos [graph.InChunks + 1]memo
 
 	key    string
 	weight atomic.Int64
@@ -54,8 +54,8 @@ func compile(ctx context.Context, listing *graph.Listing) (*Program, error) {
 			p.outputAt[out.Registers[0]] = k
 		}
 	}
-	for want := range p.unbound {
-		p.unbound[want].program, p.unbound[want].want = p, graph.Want(want)
+	for want := range p.firstMemos {
+		p.firstMemos[want].program, p.firstMemos[want].want = p, graph.Want(want)
 	}
 	const perProgram = 64
 	p.grow(perProgram + len(g.Steps))

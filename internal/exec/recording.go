@@ -36,16 +36,16 @@ const (
 )
 
 // takeRecording returns the recording for the caller alone, or nil if the run must do without.
-func (b *binding) takeRecording(on backend.Backend) *recording {
-	r := b.recording.Swap(inUse)
+func (m *memo) takeRecording(on backend.Backend) *recording {
+	r := m.recording.Swap(inUse)
 	switch r {
 	case inUse:
 		return nil
 	case nil:
-		r = &recording{backend: on, isSpoilt: !b.isRecordable(on)}
+		r = &recording{backend: on, isSpoilt: !m.isRecordable(on)}
 	}
 	if r.isSpoilt || r.backend != on {
-		b.recording.Store(r)
+		m.recording.Store(r)
 		return nil
 	}
 	return r
@@ -54,20 +54,20 @@ func (b *binding) takeRecording(on backend.Backend) *recording {
 // inUse stands in for a recording that another run has taken.
 var inUse = new(recording)
 
-func (b *binding) isRecordable(on backend.Backend) bool {
+func (m *memo) isRecordable(on backend.Backend) bool {
 	_, chooses := on.(backend.Chooser)
 	isElsewhere := func(data any) bool {
 		memory, isSlice := data.(*byte)
 		return !isSlice || uintptr(unsafe.Pointer(memory))%4 != 0
 	}
-	for _, m := range b.program.Memories {
-		for k := range m.Banks {
-			if !m.IsInPlace(&m.Banks[k], &on.Limits().Limits) {
+	for _, in := range m.program.Memories {
+		for k := range in.Banks {
+			if !in.IsInPlace(&in.Banks[k], &on.Limits().Limits) {
 				return false
 			}
 		}
 	}
-	return on.Limits().Shared && !chooses && !slices.ContainsFunc(b.data, isElsewhere)
+	return on.Limits().Shared && !chooses && !slices.ContainsFunc(m.data, isElsewhere)
 }
 
 func (r *recording) get(ctx context.Context, n *graph.Node) ([2]uint32, error) {

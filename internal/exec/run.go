@@ -46,7 +46,7 @@ func Run(ctx context.Context, b backend.Backend, outs []Output) error {
 // Get is Run for one value. For small work on the CPU it allocates nothing from its third call on.
 func Get(ctx context.Context, b backend.Backend, n *graph.Node) ([2]uint32, error) {
 	if known := remembered(n, graph.OnHost); known != nil {
-		known = known.bind(n)
+		known = known.withValues(n)
 		if r := known.takeRecording(b); r != nil {
 			defer known.recording.Store(r)
 			return r.get(ctx, n)

@@ -134,6 +134,9 @@ func (s *session) optional(err error) error {
 	return s.fatal(err)
 }
 
+// mayRetry reports whether err is a lack of memory that has not ended the run.
+func (s *session) mayRetry(err error) bool { return lacksMemory(err) && !s.hasFailed }
+
 func lacksMemory(err error) bool { return err != nil && errors.Is(err, backend.ErrMemory) }
 
 // copiers returns how many threads may copy host memory: no more than the backend itself would use, if it says.

@@ -47,7 +47,7 @@ func (f *frame) largestMovable() (largest *store) {
 func (f *frame) insist(words int, try func() error) error {
 	for {
 		err := try()
-		if !lacksMemory(err) || f.session.hasFailed {
+		if !f.session.mayRetry(err) {
 			return err
 		}
 		if hasRoom, roomErr := f.makeRoom(); roomErr != nil {

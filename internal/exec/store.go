@@ -32,8 +32,8 @@ type store struct {
 	isOnHost bool
 	// arrival is the count of the session's waits from which fetches into host have landed.
 	arrival int
-	// isInput says that the words are the user's, and isLent that the buffer belongs to kept.
-	isInput, isLent bool
+	// isLent says that the buffer belongs to kept.
+	isLent bool
 	// isPinned says that it must stay on the backend.
 	isPinned bool
 	// output is one more than the number of the output whose memory host is, or 0.

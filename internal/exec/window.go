@@ -30,7 +30,7 @@ func (r *kernelRunner) runWindow(b *box) error {
 	}
 	for n := range w.Outputs {
 		if s := r.stores[p.Writes[n].Buffer]; s.buffer == nil {
-			if err := r.unstage(s, &r.writes[n], w.Outputs[n].View); err != nil {
+			if err := r.stageOut(s, &r.writes[n], w.Outputs[n].View); err != nil {
 				return err
 			}
 		}
@@ -114,10 +114,11 @@ func (r *kernelRunner) view(s *store, part *reach) (backend.View, error) {
 	if s.buffer != nil {
 		return s.view(part.words(part.start, part.span)), nil
 	}
-	return r.stage(s, part)
+	return r.stageIn(s, part)
 }
 
-func (r *kernelRunner) stage(s *store, part *reach) (backend.View, error) {
+// stageIn copies a part of a store on the host to a buffer that lasts for the window.
+func (r *kernelRunner) stageIn(s *store, part *reach) (backend.View, error) {
 	p := part.packing()
 	first, words := part.words(part.start, p.units)
 	switch {
@@ -176,8 +177,8 @@ func (r *kernelRunner) bindWrites(b *box) (err error) {
 	return err
 }
 
-// unstage sends a staged output to its place.
-func (r *kernelRunner) unstage(s *store, part *reach, from backend.View) error {
+// stageOut sends a staged output to its place.
+func (r *kernelRunner) stageOut(s *store, part *reach, from backend.View) error {
 	p := part.tight()
 	if s.overwrites != nil {
 		return p.runs(part.start, func(packed, unpacked int) error {
