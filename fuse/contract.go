@@ -14,13 +14,13 @@ const mostStretch = 0x1p32
 
 // expression returns the function of a Pairs.
 func (n *Node) expression() expression {
-	var given []reach
+	var given []dependence
 	for k, w := range n.walks {
-		r := reachOf(w.Row != slot.Zero, w.Col != slot.Zero)
+		r := dependenceOf(w.Row != slot.Zero, w.Col != slot.Zero)
 		if w == (Walk{}) {
 			r = uniform
 		}
-		given = append(given, slices.Repeat([]reach{r}, len(n.in[k].Types))...)
+		given = append(given, slices.Repeat([]dependence{r}, len(n.in[k].Types))...)
 	}
 	return newExpression(n.fn.f, given)
 }
@@ -50,13 +50,13 @@ func (n *Node) term() *Fn {
 	return n.fn
 }
 
-// reaches returns that of each input.
-func (k *Kernel) reaches() []reach {
-	all := make([]reach, len(k.Inputs))
+// dependences returns that of each input.
+func (k *Kernel) dependences() []dependence {
+	all := make([]dependence, len(k.Inputs))
 	for n, in := range k.Inputs {
 		switch in.Kind {
 		case Load, Index:
-			all[n] = reachOf(in.Row != Still, in.Col != Still)
+			all[n] = dependenceOf(in.Row != Still, in.Col != Still)
 		case TermSum:
 			all[n] = withBoth
 		}
@@ -66,7 +66,7 @@ func (k *Kernel) reaches() []reach {
 }
 
 // addLoneSide is for a single row or column. Its line stands still, and is the side that the depth otherwise lacks.
-func (k *Kernel) addLoneSide(all []reach) {
+func (k *Kernel) addLoneSide(all []dependence) {
 	lacking := withBoth
 	for n, in := range k.Inputs {
 		if in.Depth != Still {
@@ -85,7 +85,7 @@ func (k *Kernel) findContraction(inputs []input, group []*task) {
 	if k.Term == nil {
 		return
 	}
-	f, ok := formOf(newExpression(k.Term, k.reaches()))
+	f, ok := formOf(newExpression(k.Term, k.dependences()))
 	if !ok {
 		return
 	}
@@ -130,12 +130,12 @@ func (k *Kernel) findByteProduct(inputs []input) {
 	if k.Term == nil || len(k.Term.Results) != 1 || k.Term.Nodes[k.Term.Results[0]].Op != ir.Mul {
 		return
 	}
-	e, b := newExpression(k.Term, k.reaches()), &numbers{t: ir.Float}
-	sides := map[reach]Side{}
+	e, b := newExpression(k.Term, k.dependences()), &numbers{t: ir.Float}
+	sides := map[dependence]Side{}
 	for _, factor := range e.Nodes[e.Results[0]].Args[:2] {
 		if g := grainOf(e.Func, factor, grainsOf(inputs)); g == unsignedByte || g == signedByte {
 			value := b.Func(b.Op(ir.SToF, e.copyTo(&b.Builder, factor)))
-			sides[e.reach[factor]&withBoth] = Side{Value: value, IsNarrow: true}
+			sides[e.dependence[factor]&withBoth] = Side{Value: value, IsNarrow: true}
 		}
 	}
 	if left, right := sides[withRows], sides[withColumns]; left.Value != nil && right.Value != nil {

@@ -19,7 +19,7 @@ func (k *Kernel) selection(f form, b *numbers, group []*task) (all gain, ok bool
 	if k.Faults || f.isRegrouped() {
 		return all, false
 	}
-	path := bodyPath{newExpression(k.Body, k.reaches()), k.Inputs, f.kind, f.gain(b)}
+	path := bodyPath{newExpression(k.Body, k.dependences()), k.Inputs, f.kind, f.gain(b)}
 	for n, t := range group {
 		value, prefers := path.selected(t.node, &k.Sinks[n])
 		if prefers == 0 {
@@ -60,7 +60,7 @@ func (p bodyPath) selected(n *Node, s *Sink) (ir.Ref, Preference) {
 	var b ir.Builder
 	key, keyOf := p.copyTo(&b, first), n.in[0].fn
 	for r, node := range slices.Backward(p.Nodes[:first]) {
-		if node.Type == ir.Float && p.reach[r].isMixed() {
+		if node.Type == ir.Float && p.dependence[r].isMixed() {
 			if b.Call(keyOf.f, p.copyTo(&b, ir.Ref(r)))[0] == key {
 				return ir.Ref(r), keyOf.prefers
 			}

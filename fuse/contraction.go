@@ -18,8 +18,8 @@ type Contraction struct {
 	// without its Factor, -1 if large ones, and 0 if that is not known or Factor is 0.
 	//
 	// The sinks then tell apart sums that differ by 2^-20 of their size and by 2^-90, and are below 2^90. A backend may
-	// leave out a point that k others of its row and window beat, where k is 1 for a Fold. It may also write all that is
-	// left for the window's first leaf, and treat the other leaves as empty.
+	// leave out a point that k others of its row and window beat, where k is 1 for a Fold. It may also write all that
+	// is left for the window's first leaf, and treat the other leaves as empty.
 	Direction *ir.Func
 }
 

@@ -1,6 +1,6 @@
 package fuse
 
-// emit adds the pass for a group. One that needs too many buffers is split, or has what it reads packed.
+// emit adds the pass for a group. One that needs too many buffers is split, or has what it reads interleaved.
 func (p *planner) emit(group []*task) {
 	d := p.draft(group)
 	isCompact := d.kernel.Kind() == Compact
@@ -16,7 +16,7 @@ func (p *planner) emit(group []*task) {
 		return
 	}
 	for len(pass.Reads) > room {
-		if !p.pack(d) {
+		if !p.interleave(d) {
 			pass = p.bind(d, group, anywhere)
 			break
 		}
@@ -37,21 +37,21 @@ func (p *planner) addPass(pass Pass) {
 	p.plan.Passes = append(p.plan.Passes, pass)
 }
 
-// emitAll adds the passes for all groups. Those of a chain come together, in place of the last.
+// emitAll adds the passes for all groups. Those of a relay come together, in place of the last.
 func (p *planner) emitAll(groups [][]*task) {
-	chains := map[chainKey][][]*task{}
+	relays := map[relayKey][][]*task{}
 	for _, group := range groups {
-		if key := group[0].chain; key != (chainKey{}) {
-			chains[key] = append(chains[key], group)
+		if key := group[0].relay; key != (relayKey{}) {
+			relays[key] = append(relays[key], group)
 		}
 	}
 	for _, group := range groups {
-		switch chain := chains[group[0].chain]; {
+		switch relay := relays[group[0].relay]; {
 		case p.ctx.Err() != nil:
-		case chain == nil:
+		case relay == nil:
 			p.emit(group)
-		case chain[len(chain)-1][0] == group[0] && !p.join(chain):
-			for _, stage := range chain {
+		case relay[len(relay)-1][0] == group[0] && !p.join(relay):
+			for _, stage := range relay {
 				p.emit(stage)
 			}
 		}

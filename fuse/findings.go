@@ -30,7 +30,8 @@ func (k *Kernel) examine() {
 func (k *Kernel) keysMoveWithRows() bool {
 	var b ir.Builder
 	key := b.Func(b.Copy(k.Body, []ir.Ref{k.Body.Results[k.Sinks[0].Values[0]]}, ir.Env{})...)
-	return slices.ContainsFunc(key.Nodes, func(n ir.Node) bool { return n.Op == ir.Input && k.Inputs[n.Imm].Row != Still })
+	moves := func(n ir.Node) bool { return n.Op == ir.Input && k.Inputs[n.Imm].Row != Still }
+	return slices.ContainsFunc(key.Nodes, moves)
 }
 
 func (k *Kernel) bytesOfCondition() (bytes int) {

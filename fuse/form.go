@@ -38,9 +38,9 @@ func (e expression) scalingOf(r ir.Ref) (s scaling, ok bool) {
 		return scaling{operand: x}, true
 	case n.Op == ir.FSub && e.isZero(x):
 		return scaling{operand: y, negates: true}, true
-	case n.Op == ir.FMul && e.reach[x] == uniform:
+	case n.Op == ir.FMul && e.dependence[x] == uniform:
 		x, y = y, x
-	case n.Op != ir.FMul && n.Op != ir.FDiv || e.reach[y] != uniform:
+	case n.Op != ir.FMul && n.Op != ir.FDiv || e.dependence[y] != uniform:
 		return s, false
 	}
 	value, isConstant := e.constant(y)
@@ -63,7 +63,7 @@ func (e expression) multiply(p *product, r ir.Ref) {
 	if p.roundings > mostRoundings {
 		return
 	}
-	n, isMixed := &e.Nodes[r], e.reach[r].isMixed()
+	n, isMixed := &e.Nodes[r], e.dependence[r].isMixed()
 	if s, ok := e.scalingOf(r); ok && (isMixed || !p.keepsSides) {
 		p.isNegative, p.scales = p.isNegative != s.negates, append(p.scales, s.scales...)
 		if s.rounds {
@@ -102,7 +102,7 @@ func formOf(term expression) (f form, ok bool) {
 	switch {
 	case f.roundings > mostRoundings:
 		return f, false
-	case !slices.ContainsFunc(f.factors, func(r ir.Ref) bool { return term.reach[r].isMixed() }):
+	case !slices.ContainsFunc(f.factors, func(r ir.Ref) bool { return term.dependence[r].isMixed() }):
 		return f.asDotProduct()
 	case len(f.factors) == 2:
 		return f.asSquaredDifference()
@@ -115,9 +115,9 @@ func formOf(term expression) (f form, ok bool) {
 }
 
 func (f form) asDotProduct() (form, bool) {
-	var all reach
+	var all dependence
 	for _, r := range f.factors {
-		if all |= f.reach[r]; f.reach[r]&withColumns != 0 {
+		if all |= f.dependence[r]; f.dependence[r]&withColumns != 0 {
 			f.right = append(f.right, r)
 		} else {
 			f.left = append(f.left, r)

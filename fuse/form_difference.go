@@ -47,10 +47,10 @@ func (e expression) differenceOf(r ir.Ref) (d difference, ok bool) {
 	x, xIsNegative := e.unsigned(n.Args[0], false)
 	y, yIsNegative := e.unsigned(n.Args[1], n.Op == ir.FSub)
 	d = difference{sides{x, y, xIsNegative == yIsNegative}, xIsNegative}
-	if e.reach[y]&withRows != 0 {
+	if e.dependence[y]&withRows != 0 {
 		d.left, d.right, d.isNegative = y, x, yIsNegative
 	}
-	return d, e.reach[d.left]&withBoth == withRows && e.reach[d.right]&withBoth == withColumns
+	return d, e.dependence[d.left]&withBoth == withRows && e.dependence[d.right]&withBoth == withColumns
 }
 
 // unsigned moves a negation from a node to its sign.

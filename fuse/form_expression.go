@@ -6,50 +6,50 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// reach is the set of things that a value changes with.
-type reach uint8
+// dependence is the set of things that a value changes with.
+type dependence uint8
 
 const (
-	uniform     reach = 0
-	withData    reach = 1 << (iota - 1) // it reads memory, or moves along the depth
-	withRows                            // it belongs to the left side
-	withColumns                         // it belongs to the right side
+	uniform     dependence = 0
+	withData    dependence = 1 << (iota - 1) // it reads memory, or moves along the depth
+	withRows                                 // it belongs to the left side
+	withColumns                              // it belongs to the right side
 	withBoth    = withRows | withColumns
 )
 
-func reachOf(movesWithRows, movesWithColumns bool) reach {
-	r := withData
+func dependenceOf(movesWithRows, movesWithColumns bool) dependence {
+	d := withData
 	if movesWithRows {
-		r |= withRows
+		d |= withRows
 	}
 	if movesWithColumns {
-		r |= withColumns
+		d |= withColumns
 	}
-	return r
+	return d
 }
 
-func (r reach) isMixed() bool { return r&withBoth == withBoth }
+func (d dependence) isMixed() bool { return d&withBoth == withBoth }
 
-// expression is a function with the reach of each node.
+// expression is a function with the dependence of each node.
 type expression struct {
 	*ir.Func
-	reach []reach
+	dependence []dependence
 	// given holds that of each of its parameters, or of each of its inputs.
-	given []reach
+	given []dependence
 }
 
-func newExpression(f *ir.Func, given []reach) expression {
-	e := expression{f, make([]reach, len(f.Nodes)), given}
+func newExpression(f *ir.Func, given []dependence) expression {
+	e := expression{f, make([]dependence, len(f.Nodes)), given}
 	for r, n := range f.Nodes {
 		switch n.Op {
 		case ir.Param, ir.Input:
-			e.reach[r] = given[n.Imm]
+			e.dependence[r] = given[n.Imm]
 		case ir.Gather:
-			e.reach[r] = withData
+			e.dependence[r] = withData
 		case ir.Var, ir.Loop: // so that no side or factor has a loop
-			e.reach[r] = withBoth
+			e.dependence[r] = withBoth
 		}
-		f.Uses(ir.Ref(r), func(used ir.Ref) { e.reach[r] |= e.reach[used] })
+		f.Uses(ir.Ref(r), func(used ir.Ref) { e.dependence[r] |= e.dependence[used] })
 	}
 	return e
 }

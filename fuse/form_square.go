@@ -15,14 +15,14 @@ type powers struct{ left, right int }
 // expansion multiplies out an expression of constants and of one value from each side.
 type expansion struct {
 	expression
-	values map[reach]ir.Ref // by side
+	values map[dependence]ir.Ref // by side
 	known  map[ir.Ref]quadratic
 	failed bool
 }
 
 // completingSquare returns e with c × (left ± right)² in place of a sum that is this, multiplied out.
 func (e expression) completingSquare(sum ir.Ref) (expression, bool) {
-	x := expansion{expression: e, values: map[reach]ir.Ref{}, known: map[ir.Ref]quadratic{}}
+	x := expansion{expression: e, values: map[dependence]ir.Ref{}, known: map[ir.Ref]quadratic{}}
 	q := x.expand(sum)
 	c, cross := q[powers{left: 2}], q[powers{left: 1, right: 1}]
 	isSquare := len(q) == 3 && q[powers{right: 2}] == c && math.Abs(cross) == math.Abs(2*c)
@@ -49,7 +49,7 @@ func (x *expansion) expand(r ir.Ref) quadratic {
 }
 
 func (x *expansion) compute(r ir.Ref) quadratic {
-	n, isMixed := &x.Nodes[r], x.reach[r].isMixed()
+	n, isMixed := &x.Nodes[r], x.dependence[r].isMixed()
 	switch {
 	case n.Op == ir.Const:
 		return quadratic{{}: n.Type.Value(n.Imm)}
@@ -62,7 +62,7 @@ func (x *expansion) compute(r ir.Ref) quadratic {
 	case n.Op == ir.FSub && isMixed:
 		return x.expand(n.Args[0]).plus(-1, x.expand(n.Args[1]))
 	}
-	side := x.reach[r] & withBoth
+	side := x.dependence[r] & withBoth
 	if _, isTaken := x.values[side]; isTaken || isMixed || side == 0 {
 		x.failed = true
 	}

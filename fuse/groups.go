@@ -21,15 +21,15 @@ type groupKey struct {
 	leaf              slot.Int
 	alone             *task
 	// These are zero for a task that is no stage.
-	chain chainKey
+	relay relayKey
 	stage int
 	span  Span
 }
 
 func (p *planner) groupKeyOf(t *task) groupKey {
 	key := groupKey{rows: t.Rows, cols: t.Cols, depth: t.depth, level: t.level, segment: t.segment}
-	if t.chain != (chainKey{}) {
-		key.chain, key.stage, key.span = t.chain, t.stage, t.span
+	if t.relay != (relayKey{}) {
+		key.relay, key.stage, key.span = t.relay, t.stage, t.span
 	}
 	switch kind := t.sink.Kind; {
 	case kind == Compact && p.cuts.forced[t.node.in[0]] == "":

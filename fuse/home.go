@@ -130,7 +130,7 @@ func (p *planner) store(n *Node, pieces []piece, buffer, bytes int, why string) 
 		if t.sink.Bytes > 0 && !fillsWords(part.cols, bytes) {
 			t.sink.Span = Joined
 		}
-		p.add(t, p.trial(t))
+		p.add(t, p.draftAlone(t))
 	}
 }
 
@@ -165,7 +165,7 @@ func (p *planner) canJoin(n *Node, part piece, bytes int) bool {
 	}
 	t := p.newTask(Store, n, part)
 	t.sink.Bytes = bytes
-	d := p.trial(t)
+	d := p.draftAlone(t)
 	isAcross := func(in input) bool { return in.followsBothAxes() && in.at.row.Less(in.at.col) }
 	return 2*len(d.inputs) <= MaxJoinedInputs && !slices.ContainsFunc(d.inputs, isAcross) // a Double may become two
 }

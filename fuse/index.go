@@ -83,18 +83,18 @@ func (s space) repeats(a affine) bool {
 }
 
 // affineOf recognises an index that is computed from Index inputs and constants alone.
-func (l *inliner) affineOf(r ir.Ref, reach int) (a affine, ok bool) {
+func (l *inliner) affineOf(r ir.Ref, levels int) (a affine, ok bool) {
 	n := l.b.Node(r)
 	switch {
 	case n.Op == ir.Const:
 		return affine{offset: slot.Const(int(n.Imm))}, n.Imm <= math.MaxInt32
 	case n.Op == ir.Input:
 		return l.inputs[n.Imm].at, l.inputs[n.Imm].kind == Index
-	case reach == 0 || n.Op != ir.Add && n.Op != ir.Sub && n.Op != ir.Mul:
+	case levels == 0 || n.Op != ir.Add && n.Op != ir.Sub && n.Op != ir.Mul:
 		return a, false
 	}
-	x, xOK := l.affineOf(n.Args[0], reach-1)
-	y, yOK := l.affineOf(n.Args[1], reach-1)
+	x, xOK := l.affineOf(n.Args[0], levels-1)
+	y, yOK := l.affineOf(n.Args[1], levels-1)
 	switch {
 	case !xOK || !yOK:
 		return a, false

@@ -232,7 +232,7 @@ func (l *inliner) call(n *Node, fn *Fn, args []ir.Ref, locate func(table int, in
 		if locate != nil {
 			index = locate(table, index)
 		}
-		return l.gather(tables[table], index, n.site.Table(table), fn.unchecked)
+		return l.gather(tables[table], index, n.site.ofTable(table), fn.unchecked)
 	}
 	guard := func(value, faults ir.Ref) ir.Ref { return l.b.Guard(value, l.marked(faults, n.site.Mark())) }
 	return l.b.Copy(fn.f, fn.f.Results, ir.Env{Params: args, Gather: gather, Guard: guard, Op: l.op})
@@ -240,12 +240,12 @@ func (l *inliner) call(n *Node, fn *Fn, args []ir.Ref, locate func(table int, in
 
 // gather reads in step where it can: then the table need not be stored, nor be on a device all at once.
 func (l *inliner) gather(table *Node, index ir.Ref, site Site, unchecked bool) ir.Ref {
-	const reach = 6
+	const levels = 6 // of arithmetic in the index
 	t := table.Types[0]
 	if table.IsEmpty() {
 		return l.b.Guard(l.b.Const(t, 0), l.fault(ir.FaultIndex|site.Mark()))
 	}
-	if at, ok := l.affineOf(index, reach); ok && l.space.last(at).Less(table.Len) {
+	if at, ok := l.affineOf(index, levels); ok && l.space.last(at).Less(table.Len) {
 		if !l.inTerm || at.row == slot.Zero || at.col == slot.Zero {
 			return l.element(table, at)[0]
 		}

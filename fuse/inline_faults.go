@@ -60,7 +60,7 @@ func (l *inliner) anyOf(n *Node, faults ir.Ref) ir.Ref {
 	}
 	marks := possible&^faultKinds | n.site.Mark()
 	for table := range n.fn.tables {
-		marks |= n.site.Table(table).Mark()
+		marks |= n.site.ofTable(table).Mark()
 	}
 	return l.marked(all, marks)
 }

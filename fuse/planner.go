@@ -38,7 +38,7 @@ type bufferNotes struct {
 // task is one sink on one domain.
 type task struct {
 	Domain
-	staging
+	standing
 	sink Sink
 	// node is what is stored, or the sink node whose inputs are read.
 	node *Node
@@ -112,8 +112,8 @@ func (p *planner) newTask(kind SinkKind, n *Node, part piece) *task {
 	return &task{Domain: part.domain(), sink: Sink{Kind: kind}, node: n, start: part.start, segment: segment}
 }
 
-// trial drafts t by itself, to learn what it reads and costs.
-func (p *planner) trial(t *task) *draft {
+// draftAlone drafts t by itself, to learn what it reads and costs.
+func (p *planner) draftAlone(t *task) *draft {
 	d := p.draft([]*task{t})
 	t.depth = d.depth
 	return d
@@ -139,7 +139,7 @@ func (p *planner) add(t *task, d *draft) {
 	}
 	t.merges = t.merges || onlyFinishes && !longest.Less(t.points())
 
-	t.staging = p.stagingOf(t, d)
+	t.standing = p.standingOf(t, d)
 
 	written := &p.buffers[t.write.Buffer]
 	if written.onlyWriter = t; written.level > 0 {

@@ -28,7 +28,7 @@ func (p *planner) sinkHome(n *Node) home {
 		for _, in := range n.in[:n.operands] {
 			p.cuts.forced[in] = whyLayout
 		}
-		d = p.trial(t)
+		d = p.draftAlone(t)
 	}
 	if n.carried {
 		h := p.homeOf(n.in[len(n.in)-1], "")
@@ -56,7 +56,7 @@ func (p *planner) sinkTask(n *Node, part piece) (*task, *draft) {
 	}
 	t.Whole, t.items = n.Whole, n.items
 	t.merges = t.segment == noSegment || n.reducer != nil && n.reducer.takesStates
-	d := p.trial(t)
+	d := p.draftAlone(t)
 	switch {
 	case n.leaf > 0:
 		t.leaf = slot.Const(n.leaf)

@@ -6,8 +6,8 @@ import "github.com/millrace-go/millrace/wgsl/ir"
 // is followed by one for each of its tables.
 type Site int
 
-// Table returns the site of the indices into a table.
-func (s Site) Table(table int) Site { return s + 1 + Site(table) }
+// ofTable returns the site of the indices into a table.
+func (s Site) ofTable(table int) Site { return s + 1 + Site(table) }
 
 // Mark returns the bit that a kernel raises beside a fault at s. Sites that lie far apart can share one.
 func (s Site) Mark() ir.Fault {

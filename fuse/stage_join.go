@@ -20,13 +20,13 @@ type joiner struct {
 	all   []Sink
 }
 
-// join adds one pass for the groups of a chain. It reports false if they are too much for a kernel.
-func (p *planner) join(chain [][]*task) bool {
-	j, ok := p.newJoiner(chain)
+// join adds one pass for the groups of a relay. It reports false if they are too much for a kernel.
+func (p *planner) join(relay [][]*task) bool {
+	j, ok := p.newJoiner(relay)
 	if !ok {
 		return false
 	}
-	for _, group := range chain {
+	for _, group := range relay {
 		stage := p.bind(p.draft(group), group, nearby)
 		if !j.add(&stage, group[0].span) {
 			return false
@@ -50,9 +50,9 @@ func (p *planner) join(chain [][]*task) bool {
 	return true
 }
 
-// newJoiner numbers the sinks. One is written unless only the chain reads it.
-func (p *planner) newJoiner(chain [][]*task) (j *joiner, ok bool) {
-	tasks := slices.Concat(chain...)
+// newJoiner numbers the sinks. One is written unless only the relay reads it.
+func (p *planner) newJoiner(relay [][]*task) (j *joiner, ok bool) {
+	tasks := slices.Concat(relay...)
 	matrix := tasks[0].matrix
 	j = &joiner{sinks: map[int]int{}, all: make([]Sink, len(tasks))}
 	j.pass = Pass{

@@ -13,26 +13,27 @@ import (
 // maxStageCost is the most operations at a point of a kernel with stages. One with more does not wait for memory.
 const maxStageCost = 320
 
-// staging is the place of a task among stages.
-type staging struct {
+// standing is the place of a task among stages.
+type standing struct {
 	// matrix is that whose rows the task goes through, or zero if it can be no stage.
 	matrix Extent
 	span   Span
 	// leaders are the tasks that it follows, and awaited the other buffers that it reads.
 	leaders []*task
 	awaited []int
-	// chain, unless it is zero, names the tasks that may share its kernel.
-	chain chainKey
+	// relay, unless it is zero, names the tasks that may share its kernel.
+	relay relayKey
 	stage int
 }
 
-type chainKey struct {
+// relayKey names a relay: the tasks that go through the rows of one matrix, each handing on to the next.
+type relayKey struct {
 	matrix Extent
 	level  int
 }
 
-// stagingOf is for a task whose inputs have their homes.
-func (p *planner) stagingOf(t *task, d *draft) (s staging) {
+// standingOf is for a task whose inputs have their homes.
+func (p *planner) standingOf(t *task, d *draft) (s standing) {
 	s.matrix, s.span = p.matrixOf(t, d)
 	reads := d.reads()
 	for _, in := range reads {
@@ -81,11 +82,11 @@ func (in input) followsBothAxes() bool {
 	return in.kind == Load && in.at.row != slot.Zero && in.at.col != slot.Zero
 }
 
-func (s *staging) mayFollow(leader *task) bool {
+func (s *standing) mayFollow(leader *task) bool {
 	switch {
 	case s.matrix == Extent{} || !leader.givesItemPerRow():
 		return false
-	case s.leaders != nil: // all must be of one chain
+	case s.leaders != nil: // all must be of one relay
 		return s.matrix == leader.matrix
 	}
 	return s.matrix.Rows.Is(leader.matrix.Rows) && (s.span == OncePerRow || s.matrix.Cols.Is(leader.matrix.Cols))
@@ -103,7 +104,7 @@ func (t *task) givesItemPerRow() bool {
 	return t.span == OncePerRow || t.sink.Kind == Fold && !t.cutsRows()
 }
 
-func (s *staging) isOwnRow(in input) bool {
+func (s *standing) isOwnRow(in input) bool {
 	own := affine{col: slot.One}
 	if s.span == AlongRows {
 		own = affine{row: slot.One}
@@ -119,7 +120,7 @@ func (p *planner) isStageAcross(t *task, d *draft) bool {
 	for _, in := range d.reads() {
 		p.homeOf(in.node, d.why[in.node])
 	}
-	return p.ctx.Err() == nil && p.stagingOf(t, d).leaders != nil
+	return p.ctx.Err() == nil && p.standingOf(t, d).leaders != nil
 }
 
 // findStages gives the tasks new levels, if that lets some pass over a matrix follow another.
@@ -129,19 +130,19 @@ func (p *planner) findStages() {
 	}
 	p.levelEarliest()
 	p.delayLeaders()
-	hasStages := map[chainKey]bool{}
+	hasStages := map[relayKey]bool{}
 	for _, t := range p.tasks {
 		for _, leader := range t.leaders {
 			if leader.level == t.level {
 				t.stage = max(t.stage, leader.stage+1)
-				hasStages[chainKey{t.matrix, t.level}] = true
+				hasStages[relayKey{t.matrix, t.level}] = true
 			}
 		}
 	}
 	for _, t := range p.tasks {
 		isUnled := t.span == AcrossRows && t.leaders == nil // its leaf was not chosen for a stage
-		if key := (chainKey{t.matrix, t.level}); hasStages[key] && !isUnled && !t.cutsRows() {
-			t.chain = key
+		if key := (relayKey{t.matrix, t.level}); hasStages[key] && !isUnled && !t.cutsRows() {
+			t.relay = key
 		}
 	}
 }

@@ -43,8 +43,10 @@ func Verify(p *Plan, limits *Limits) error {
 	}
 	for k := range p.Passes {
 		pass := &p.Passes[k]
-		problems := []string{pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass), pass.finishProblem(limits)}
-		problems = append(problems, pass.stageProblem(limits))
+		problems := []string{
+			pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass),
+			pass.finishProblem(limits), pass.stageProblem(limits),
+		}
 		if slices.ContainsFunc(pass.Reads, func(r Read[slot.Int]) bool { return !isReady(r.Buffer, k) }) ||
 			pass.Kernel.IsCarried() && !isReady(pass.Carries.Buffer, k) {
 			problems = append(problems, "it reads a buffer that is not complete")
@@ -97,7 +99,7 @@ func (k *Kernel) problem(limits *Limits) string {
 }
 
 func (k *Kernel) contractionProblem() string {
-	c, given := k.Contraction, k.reaches()
+	c, given := k.Contraction, k.dependences()
 	if k.Term == nil || len(k.Term.Results) != 1 {
 		return "a contraction has no term of one value"
 	}
@@ -105,9 +107,9 @@ func (k *Kernel) contractionProblem() string {
 	if c.Kind == ByteProduct {
 		types = []ir.Type{ir.Float}
 	}
-	staysWithin := func(f *ir.Func, allowed reach) bool {
+	staysWithin := func(f *ir.Func, allowed dependence) bool {
 		hasType := f != nil && slices.Equal(f.ResultTypes(), types)
-		return hasType && newExpression(f, given).reach[f.Results[0]]&^allowed == 0
+		return hasType && newExpression(f, given).dependence[f.Results[0]]&^allowed == 0
 	}
 	switch {
 	case k.Term.ResultTypes()[0].IsFloat() == (c.Kind == ByteProduct):

@@ -7,9 +7,9 @@ import (
 	"github.com/millrace-go/millrace/fuse/slot"
 )
 
-// pack copies some of the buffers that d reads into one, element by element.
+// interleave copies some of the buffers that d reads into one, element by element.
 // It reports false if d reads only one.
-func (p *planner) pack(d *draft) bool {
+func (p *planner) interleave(d *draft) bool {
 	p.widen(d)
 	var members []*Node
 	seen := map[int]bool{}
@@ -25,11 +25,11 @@ func (p *planner) pack(d *draft) bool {
 	slices.SortStableFunc(members, narrowAndShortFirst)
 	members = members[:min(len(members), p.limits.Buffers-1)]
 
-	packed := p.copyNow(p.zip(members))
+	copied := p.copyNow(p.zip(members))
 	if p.ctx.Err() != nil {
 		return false
 	}
-	p.moveInto(packed, members, d)
+	p.moveInto(copied, members, d)
 	return true
 }
 
@@ -96,8 +96,8 @@ func (p *planner) zip(members []*Node) *Node {
 	return p.graph.Zip(padded...)
 }
 
-// moveInto points the reads of d at the packed copy of their buffers.
-func (p *planner) moveInto(packed home, members []*Node, d *draft) {
+// moveInto points the reads of d at the interleaved copy of their buffers.
+func (p *planner) moveInto(copied home, members []*Node, d *draft) {
 	type place struct{ first, width int } // in an element of the copy
 	places, first := map[int]place{}, 0
 	for _, m := range members {
@@ -109,8 +109,8 @@ func (p *planner) moveInto(packed home, members []*Node, d *draft) {
 		h := p.homes[in.node]
 		if to, isMoved := places[h.buffer]; isMoved {
 			element, word := h.offset.Over(slot.Const(to.width)), h.offset.Mod(slot.Const(to.width))
-			offset := element.Scaled(packed.stride).Plus(word).Plus(slot.Const(to.first))
-			p.homes[in.node] = home{buffer: packed.buffer, offset: offset, stride: h.stride / to.width * packed.stride}
+			offset := element.Scaled(copied.stride).Plus(word).Plus(slot.Const(to.first))
+			p.homes[in.node] = home{buffer: copied.buffer, offset: offset, stride: h.stride / to.width * copied.stride}
 		}
 	}
 }
