@@ -128,7 +128,7 @@ func (l *lowerer) invoke(m module, d *syntax.Stmt, generic *typ, args []*value, 
 func (l *lowerer) functionBody(params []*value) {
 	d := l.function
 	for k, p := range d.Params {
-		l.scope.declare(p, binding{value: unfixed(params[k])})
+		l.scope.declare(p, meaning{value: unfixed(params[k])})
 	}
 	l.statements(d.Body)
 	if l.reached && d.Type != nil {

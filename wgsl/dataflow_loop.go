@@ -27,11 +27,11 @@ func (l dataFlow) loop(s *syntax.Stmt) {
 	open := l.b.Open(irTypes(initial))
 	l.place(carried, withRefs(initial, open.Vars))
 
-	outer, turnsBefore := l.frame, l.turns
+	outer, turnsBefore := l.activation, l.turns
 	l.region, l.turns = l.newRegion(l.running()), 0
 	next, endings := l.turn(s, count)
 	entered, innerTurns := l.entered, l.turns
-	l.frame, l.turns = outer, turnsBefore
+	l.activation, l.turns = outer, turnsBefore
 
 	end := l.ending(endings, count, s.Pos)
 	control := ir.Control{Init: initial.refs(), Cond: end.when, Else: pick(next, carried).refs()}

@@ -66,10 +66,10 @@ func (l *lowerer) inExpression() bool { return l.given != nil && len(l.open) == 
 
 // givenScope returns a scope for the expression's lets, which may hide given names.
 func (l *lowerer) givenScope() *scope {
-	names := map[string]binding{}
+	names := map[string]meaning{}
 	for k, n := range l.given.Names {
 		if k < l.given.Own || !l.module.isOverride(n.Name) {
-			names[n.Name] = binding{given: k}
+			names[n.Name] = meaning{given: k}
 		}
 	}
 	return &scope{parent: &scope{parent: &l.privates, names: names}}

@@ -13,7 +13,7 @@ func (l *lowerer) declarePrivates(stmts []*syntax.Stmt) {
 	declare := func(e *syntax.Expr) {
 		d := l.module[e.Text]
 		if _, done := l.privates.find(e.Text); !done && e.Kind == syntax.Name && d != nil && d.Kind == syntax.Var {
-			l.privates.declare(d, binding{value: l.target.newVariable(l.privateStart(d)), isVar: true})
+			l.privates.declare(d, meaning{value: l.target.newVariable(l.privateStart(d)), isVar: true})
 		}
 	}
 	l.walkWithCallees(stmts, func(s *syntax.Stmt) {

@@ -57,7 +57,10 @@ func checkShaderWith(source string, overrides map[string]any) (shader *Shader, e
 	s, decls := newStructured(source, overrides, false)
 	s.copiesCallees = true // which makes the limits those of the inlined shader
 	m := s.lowerModule(decls, source)
-	shader = &Shader{WorkgroupSize: m.WorkgroupSize, Needs: featuresOf(m), id: libCount.Add(1), source: source, module: m}
+	shader = &Shader{
+		WorkgroupSize: m.WorkgroupSize, Needs: featuresOf(m),
+		id: libCount.Add(1), source: source, module: m,
+	}
 	for _, v := range m.Variables {
 		if v.Space == code.Workgroup {
 			shader.WorkgroupBytes += code.RoundUp(v.Type.Size, 16) // as WebGPU counts

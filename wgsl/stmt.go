@@ -21,9 +21,9 @@ func (l *lowerer) statement(s *syntax.Stmt) {
 	l.spend(1, s.Pos)
 	switch s.Kind {
 	case syntax.Let, syntax.Const:
-		l.scope.declare(s, binding{value: l.initialValue(s)})
+		l.scope.declare(s, meaning{value: l.initialValue(s)})
 	case syntax.Var:
-		l.scope.declare(s, binding{value: l.target.newVariable(l.initialValue(s)), isVar: true})
+		l.scope.declare(s, meaning{value: l.target.newVariable(l.initialValue(s)), isVar: true})
 	case syntax.Assign:
 		l.assign(s)
 	case syntax.Evaluate:

@@ -106,7 +106,7 @@ func (s *structured) takeAny(kind syntax.StmtKind, first int) bool {
 }
 
 func (s *structured) loop(stmt *syntax.Stmt) {
-	outer, first := s.frame, len(s.exits)
+	outer, first := s.activation, len(s.exits)
 	defer s.nested()()
 	in := &code.Instruction{Op: code.Loop, Blocks: make([]code.Block, 2), Pos: stmt.Pos}
 	in.IsRolled = stmt.Attribute("rolled") != nil

@@ -41,7 +41,7 @@ func newStructured(source string, overrides map[string]any, isTrusted bool) (*st
 	for _, d := range decls {
 		switch d.Kind {
 		case syntax.Var:
-			s.privates.declare(d, binding{value: s.globalVariable(d), isVar: true})
+			s.privates.declare(d, meaning{value: s.globalVariable(d), isVar: true})
 		case syntax.Assert:
 			s.statement(d)
 		}
