@@ -159,6 +159,7 @@ func pairCodes(x, y flow.Flow[int32]) flow.Flow[int32] {
 	byY := y.ArgSort()
 	vars := flow.Vars{"xs": x, "ys": y, "byY": byY}
 	vars["order"] = flow.MapTo[int32](byY, "xs[x]", vars).ArgSort().Map("byY[x]", vars)
-	const isNew = "let here = order[i]; let before = order[max(i, 1u) - 1u]; i32(xs[here] != xs[before] || ys[here] != ys[before])"
+	const isNew = "let here = order[i]; let before = order[max(i, 1u) - 1u]; " +
+		"i32(xs[here] != xs[before] || ys[here] != ys[before])"
 	return x.Map(isNew, vars).Scan("a + b")
 }

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 
 	"github.com/millrace-go/millrace/backend"
@@ -55,7 +54,10 @@ func Open(o Options) (*Backend, error) {
 
 func newBackend(o Options, g gpu, integrated bool, gpuErr error) (*Backend, error) {
 	host := cpu.New(o.CPU)
-	b := &Backend{cpu: &guarded{Backend: host}, gpu: g, model: newModel(host, integrated), logger: cmp.Or(o.Logger, slog.Default())}
+	b := &Backend{
+		cpu: &guarded{Backend: host}, gpu: g,
+		model: newModel(host, integrated), logger: cmp.Or(o.Logger, slog.Default()),
+	}
 	if gpuErr != nil {
 		b.giveUpGPU(fixedReason("the GPU could not be opened: " + gpuErr.Error()))
 		b.logger.Info("millrace: all work goes to the CPU", "reason", gpuErr)
@@ -146,38 +148,4 @@ func (b *Backend) Close() error {
 		return nil
 	}
 	return b.gpu.Close()
-}
-
-// guarded is a CPU backend that can be closed.
-type guarded struct {
-	*cpu.Backend
-	gate backend.Gate
-}
-
-type guardedQueue struct {
-	backend.Queue
-	gate *backend.Gate
-}
-
-var guardedQueues = sync.Pool{New: func() any { return new(guardedQueue) }}
-
-func (g *guarded) Begin(ctx context.Context) (backend.Queue, error) {
-	if !g.gate.Enter() {
-		return nil, fmt.Errorf("the auto backend is %w", backend.ErrClosed)
-	}
-	q, err := g.Backend.Begin(ctx)
-	if err != nil {
-		g.gate.Leave()
-		return nil, err
-	}
-	guard := guardedQueues.Get().(*guardedQueue)
-	guard.Queue, guard.gate = q, &g.gate
-	return guard, nil
-}
-
-func (q *guardedQueue) End() {
-	q.Queue.End()
-	q.gate.Leave()
-	q.Queue, q.gate = nil, nil
-	guardedQueues.Put(q)
 }

@@ -12,7 +12,8 @@ type rates struct{ operations, termOperations, sortedWords, bytes float64 }
 
 // seconds takes computing to overlap with memory traffic.
 func (r *rates) seconds(job *backend.Job) float64 {
-	return max(job.Operations/r.operations+job.TermOperations/r.termOperations, job.TrafficBytes/r.bytes) + job.SortedWords/r.sortedWords
+	computing := job.Operations/r.operations + job.TermOperations/r.termOperations
+	return max(computing, job.TrafficBytes/r.bytes) + job.SortedWords/r.sortedWords
 }
 
 // model estimates times from fixed rates, which were fitted on a server with an NVIDIA H100, through Vulkan.
@@ -61,7 +62,12 @@ func (m *model) estimate(job backend.Job) estimate {
 	withReuse := job
 	withReuse.TrafficBytes += reuses * job.KeepBytes
 	threads := min(m.workers, max(job.Leaves, 1))
-	all := rates{threads * m.core.operations, m.workers * m.core.termOperations, m.workers * m.core.sortedWords, min(threads*m.core.bytes, hostBytes)}
+	all := rates{
+		operations:     threads * m.core.operations,
+		termOperations: m.workers * m.core.termOperations,
+		sortedWords:    m.workers * m.core.sortedWords,
+		bytes:          min(threads*m.core.bytes, hostBytes),
+	}
 	e := estimate{job: job}
 	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(&withReuse), threadsStart+all.seconds(&withReuse))
 	e.gpu = gpuStart + float64(job.Kernels)*gpuKernel + m.gpu.seconds(&withReuse) + (job.InBytes+job.OutBytes)/busBytes
@@ -75,6 +81,7 @@ func (m *model) estimate(job backend.Job) estimate {
 }
 
 func (e estimate) String() string {
-	return fmt.Sprintf("%.3g operations, with %.3g bytes to move to or from a GPU and %.3g to keep for reuse, should take %.3g s on the CPU and %.3g s on the GPU",
+	return fmt.Sprintf("%.3g operations, with %.3g bytes to move to or from a GPU and %.3g to keep for reuse, "+
+		"should take %.3g s on the CPU and %.3g s on the GPU",
 		e.job.Operations+e.job.TermOperations, e.job.InBytes+e.job.OutBytes, e.job.KeepBytes, e.cpu, e.gpu)
 }

@@ -122,7 +122,7 @@ func checkLoads(k *fuse.Kernel, w *backend.Window) error {
 	beyond := (&fuse.Bound{Kernel: k, Items: w.Items}).Beyond()
 	for n, in := range k.Inputs {
 		a := w.Accesses[n]
-		last := int(a.Col)*beyond + int(a.Offset) + int(a.Row)*(w.Rows-1) + int(a.Col)*(w.Cols-1) + int(a.Depth)*max(w.Depth-1, 0)
+		last := int(a.Offset) + int(a.Row)*(w.Rows-1) + int(a.Col)*(w.Cols-1+beyond) + int(a.Depth)*max(w.Depth-1, 0)
 		switch {
 		case in.Kind != fuse.Load:
 		case (last+1)*k.Units[in.From] > 4*w.Views[in.From].Len:
