@@ -14,7 +14,15 @@ const (
 	root    = "../.."
 )
 
-// mayImport says what each part of the module can import beside itself. A part includes the packages beneath it that are not listed.
+// The parts of the GPU backends, as entries in a list.
+const (
+	engine = "backend/internal/gpu "
+	driver = "backend/internal/gpu/driver "
+	shader = "backend/internal/gpu/shader "
+)
+
+// mayImport says what each part of the module can import beside itself.
+// A part includes the packages beneath it that are not listed.
 var mayImport = map[string]string{
 	"wgsl":             "",
 	"internal/graph":   "wgsl internal/cache",
@@ -22,9 +30,8 @@ var mayImport = map[string]string{
 	"internal/lower":   "fuse internal/graph wgsl",
 	"backend":          "fuse wgsl",
 	"backend/cpu":      "backend backend/internal/screen fuse wgsl internal/cache internal/crew internal/scratch",
-	"backend/internal": "backend fuse wgsl internal/cache internal/crew",
-	"backend/wgpu":     "backend/internal",
-	"backend/vulkan":   "backend/internal",
+	"backend/wgpu":     engine + driver + "backend/internal/gpu/driver/webgpu",
+	"backend/vulkan":   engine + driver + "backend/internal/gpu/driver/vulkan",
 	"backend/auto":     "backend backend/cpu backend/vulkan backend/wgpu",
 	"internal/exec":    "backend internal/lower fuse internal/graph wgsl internal/cache internal/crew internal/scratch",
 	"internal/shard":   "internal/exec backend internal/graph wgsl",
@@ -37,6 +44,14 @@ var mayImport = map[string]string{
 	"internal/fake":    "backend/cpu backend fuse wgsl internal/scratch",
 	"internal/typical": "flow backend",
 	"internal":         "",
+
+	"backend/internal":                   "",
+	"backend/internal/gpu/shader":        "backend backend/internal/screen fuse wgsl",
+	"backend/internal/gpu/driver":        shader,
+	"backend/internal/gpu/driver/vulkan": driver + shader + "wgsl internal/cache",
+	"backend/internal/gpu/driver/webgpu": driver + shader + "internal/cache",
+	"backend/internal/gpu":               driver + shader + "backend fuse wgsl internal/cache internal/crew",
+	"backend/internal/gputest":           engine,
 }
 
 func goList(t *testing.T, args ...string) []string {
