@@ -21,15 +21,15 @@ type groupKey struct {
 	leaf              slot.Int
 	alone             *task
 	// These are zero for a task that is no stage.
-	chain chainKey
+	relay relayKey
 	stage int
 	span  Span
 }
 
 func (p *planner) groupKeyOf(t *task) groupKey {
 	key := groupKey{rows: t.Rows, cols: t.Cols, depth: t.depth, level: t.level, segment: t.segment}
-	if t.chain != (chainKey{}) {
-		key.chain, key.stage, key.span = t.chain, t.stage, t.span
+	if t.relay != (relayKey{}) {
+		key.relay, key.stage, key.span = t.relay, t.stage, t.span
 	}
 	switch kind := t.sink.Kind; {
 	case kind == Compact && p.cuts.forced[t.node.in[0]] == "":
@@ -84,41 +84,4 @@ func (p *planner) mayJoin(group []*task, t *task) bool {
 		}
 	}
 	return len(group) < min(maxSinks, p.limits.Buffers-1)
-}
-
-// emit adds the pass for a group. One that needs too many buffers is split, or has what it reads packed.
-func (p *planner) emit(group []*task) {
-	d := p.draft(group)
-	isCompact := d.kernel.Kind() == Compact
-	room := p.limits.Buffers - len(group)
-	if isCompact || d.kernel.IsCarried() {
-		room--
-	}
-	pass := p.bind(d, group, nearby)
-	if len(pass.Reads) > room && len(group) > 1 && !isCompact {
-		group[len(group)/2].why = whyBuffers
-		p.emit(group[:len(group)/2])
-		p.emit(group[len(group)/2:])
-		return
-	}
-	for len(pass.Reads) > room {
-		if !p.pack(d) {
-			pass = p.bind(d, group, anywhere)
-			break
-		}
-		pass = p.bind(d, group, nearby)
-	}
-	if len(pass.Reads) > room { // one buffer can still be bound for each unit, both for loads and as a table
-		p.readAsWords(d)
-		pass = p.bind(d, group, anywhere)
-	}
-	p.addPass(pass)
-}
-
-func (p *planner) addPass(pass Pass) {
-	if same := p.kernels[pass.Kernel.Key]; same != nil {
-		pass.Kernel = same
-	}
-	p.kernels[pass.Kernel.Key] = pass.Kernel
-	p.plan.Passes = append(p.plan.Passes, pass)
 }

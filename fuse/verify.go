@@ -15,46 +15,6 @@ import (
 // ErrInvalid means that millrace has made a graph or a plan that breaks its own rules.
 var ErrInvalid = errors.New("a fault in millrace itself; please report it")
 
-func verifyNodes(nodes []*Node) error {
-	for _, n := range nodes {
-		if problem := n.problem(); problem != "" {
-			return fmt.Errorf("%w: in a node of %v elements, %s", ErrInvalid, n.Len, problem)
-		}
-	}
-	return nil
-}
-
-func (n *Node) problem() string {
-	if slices.ContainsFunc(n.in, (*Node).IsCompact) {
-		return "an input is a compaction"
-	}
-	points := n.Len.Peek()
-	switch n.op {
-	case opView:
-		at := Access[slot.Int]{Offset: n.offset, Row: n.rowStride, Col: n.colStride}
-		if !liesWithin(at, [3]slot.Int{n.Rows, n.Cols, slot.One}, n.in[0].Len.Peek()) {
-			return "the view reaches outside its input"
-		}
-		return ""
-	case opPairs:
-		for k, w := range n.walks {
-			at := Access[slot.Int]{Row: w.Row, Col: w.Col, Depth: w.Depth}
-			if !liesWithin(at, [3]slot.Int{n.Rows, n.Cols, n.depth}, n.in[k].Len.Peek()) {
-				return "a walk reaches outside its operand"
-			}
-		}
-		return ""
-	case opSink:
-		points = n.Rows.Peek()*n.Cols.Peek() + beyond(n.sink, n.items)
-	}
-	for _, operand := range n.in[:n.operands] {
-		if length := operand.Len.Peek(); length != points && length != 1 {
-			return fmt.Sprintf("an operand has %d", length)
-		}
-	}
-	return ""
-}
-
 func liesWithin(a Access[slot.Int], points [3]slot.Int, length int) bool {
 	last := a.Offset.Peek()
 	for axis, step := range [3]slot.Int{a.Row, a.Col, a.Depth} {
@@ -83,8 +43,10 @@ func Verify(p *Plan, limits *Limits) error {
 	}
 	for k := range p.Passes {
 		pass := &p.Passes[k]
-		problems := []string{pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass), pass.finishProblem(limits)}
-		problems = append(problems, pass.stageProblem(limits))
+		problems := []string{
+			pass.Kernel.problem(limits), p.readProblem(pass), p.writeProblem(pass),
+			pass.finishProblem(limits), pass.stageProblem(limits),
+		}
 		if slices.ContainsFunc(pass.Reads, func(r Read[slot.Int]) bool { return !isReady(r.Buffer, k) }) ||
 			pass.Kernel.IsCarried() && !isReady(pass.Carries.Buffer, k) {
 			problems = append(problems, "it reads a buffer that is not complete")
@@ -137,7 +99,7 @@ func (k *Kernel) problem(limits *Limits) string {
 }
 
 func (k *Kernel) contractionProblem() string {
-	c, given := k.Contraction, k.reaches()
+	c, given := k.Contraction, k.dependences()
 	if k.Term == nil || len(k.Term.Results) != 1 {
 		return "a contraction has no term of one value"
 	}
@@ -145,9 +107,9 @@ func (k *Kernel) contractionProblem() string {
 	if c.Kind == ByteProduct {
 		types = []ir.Type{ir.Float}
 	}
-	staysWithin := func(f *ir.Func, allowed reach) bool {
+	staysWithin := func(f *ir.Func, allowed dependence) bool {
 		hasType := f != nil && slices.Equal(f.ResultTypes(), types)
-		return hasType && newExpression(f, given).reach[f.Results[0]]&^allowed == 0
+		return hasType && newExpression(f, given).dependence[f.Results[0]]&^allowed == 0
 	}
 	switch {
 	case k.Term.ResultTypes()[0].IsFloat() == (c.Kind == ByteProduct):

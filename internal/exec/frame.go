@@ -2,8 +2,6 @@ package exec
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/millrace-go/millrace/backend"
@@ -41,7 +39,7 @@ type frame struct {
 	rehearsed *lower.Plan
 	// isAliased says for each output whether its destination may be an input, or that of another.
 	isAliased []bool
-	spans     []span
+	regions   []region
 	// results holds those of the present stage, and then those of the run.
 	results []*store
 	spare   []*store
@@ -73,13 +71,13 @@ func (f *frame) release() {
 	frames.Put(f)
 }
 
-// load finds the program and its values. A single output remembers them.
-func (f *frame) load() (err error) {
+// findProgram finds the program and its values. A single output remembers them.
+func (f *frame) findProgram() (err error) {
 	if len(f.outputs) == 1 {
 		out := &f.outputs[0]
-		if b := remembered(out.Node, out.Want); b != nil {
-			b = b.bind(out.Node)
-			f.program, f.arguments, f.data = b.program, b.slots, b.data
+		if m := remembered(out.Node, out.Want); m != nil {
+			m = m.withValues(out.Node)
+			f.program, f.arguments, f.data = m.program, m.slots, m.data
 			return nil
 		}
 	}
@@ -94,7 +92,7 @@ func (f *frame) load() (err error) {
 	}
 	f.arguments, f.data = f.listing.Slots, f.listing.Data
 	if len(f.outputs) == 1 {
-		remember(f.outputs[0].Node, &f.program.unbound[f.outputs[0].Want])
+		remember(f.outputs[0].Node, &f.program.firstMemos[f.outputs[0].Want])
 	}
 	return nil
 }
@@ -103,7 +101,7 @@ func (f *frame) run(b backend.Backend) error {
 	if err := f.ctx.Err(); err != nil {
 		return err
 	}
-	if err := f.load(); err != nil {
+	if err := f.findProgram(); err != nil {
 		return err
 	}
 	f.mayLag, f.hasLagged = f.yield == nil && !f.hasStreams(), false
@@ -120,34 +118,6 @@ func (f *frame) run(b backend.Backend) error {
 }
 
 func (f *frame) hasStreams() bool { return len(f.program.Memories) > len(f.program.Inputs) }
-
-// chooseAndRun does the program on b, or on the backends that b chooses.
-func (f *frame) chooseAndRun(b backend.Backend) error {
-	var chooser backend.Chooser
-	if chooser, f.isChosen = b.(backend.Chooser); !f.isChosen {
-		return f.runOn(b)
-	}
-	limits := chooser.Limits()
-	job, err := f.estimate(limits)
-	if err != nil {
-		return err
-	}
-	chosen, reason := chooser.Choose(*job)
-	if job.NeedsShaders && !chosen.Limits().Shaders {
-		return fmt.Errorf("%w: Dispatch needs a GPU, and %v", errors.ErrUnsupported, reason)
-	}
-	if block := f.program.Block; len(block) == 1 && block[0].Loop == nil && chosen.Limits() == limits {
-		f.rehearsed = f.estimator.plan
-	}
-	err = f.runOn(chosen)
-	if err != nil && f.session.hasFailed && !f.isCommitted && !job.NeedsShaders {
-		if other := chooser.Fallback(chosen, err); other != nil {
-			f.end()
-			return f.runOn(other)
-		}
-	}
-	return err
-}
 
 func (f *frame) resetSlots() {
 	resize(&f.slots, f.program.Slots)
