@@ -47,10 +47,13 @@ func parse(args []string, complaints io.Writer) (o options, err error) {
 	flags.BoolVar(&o.list, "list", false, "list the workloads and the trials")
 	flags.StringVar(&o.workloads, "workloads", "", "workloads, separated by commas, or all (default: the main ones)")
 	flags.StringVar(&o.sizes, "n", "", "sizes, such as 1000,1e6,2^24 (default: each workload's own)")
-	flags.StringVar(&o.backends, "backends", "", "any of cpu, cpu-avx2 and the like, vulkan, wgpu, gpu for the better\n"+
-		"of those, auto, loop (default: cpu, gpu if there is one, loop)")
-	flags.StringVar(&o.threads, "threads", fmt.Sprint(runtime.GOMAXPROCS(0)), "numbers of CPU threads; the Go loop always has one")
-	flags.BoolVar(&o.host, "host", false, "leave inputs and results in Go slices, so that GPU times include the transfers")
+	flags.StringVar(&o.backends, "backends", "",
+		"any of cpu, cpu-avx2 and the like, vulkan, wgpu, gpu for the better\n"+
+			"of those, auto, loop (default: cpu, gpu if there is one, loop)")
+	flags.StringVar(&o.threads, "threads", fmt.Sprint(runtime.GOMAXPROCS(0)),
+		"numbers of CPU threads; the Go loop always has one")
+	flags.BoolVar(&o.host, "host", false,
+		"leave inputs and results in Go slices, so that GPU times include the transfers")
 	flags.StringVar(&o.expr, "expr", "", "time the sum of this expression in x, at many sizes")
 	flags.BoolVar(&o.peers, "peers", false, "also run the peers: Go libraries, and NumPy, PyTorch and others in Python")
 	flags.StringVar(&o.python, "python", "python3", "the interpreter for the peers")

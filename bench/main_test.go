@@ -73,11 +73,17 @@ func TestAWrongAnswerIsRefused(t *testing.T) {
 func TestOutputs(t *testing.T) {
 	charts := t.TempDir()
 	for want, args := range map[string][]string{
-		"BenchmarkFlow/work=sum/n=1024/on=cpu/threads=1": {"-workloads", "sum", "-n", "2^10", "-threads", "1", "-format", "bench"},
-		"skipped numpy":  {"-workloads", "sum", "-n", "10,100,1e3", "-peers", "-python", "no-such-python", "-svg", charts, "-backends", "cpu,loop"},
+		"BenchmarkFlow/work=sum/n=1024/on=cpu/threads=1": {
+			"-workloads", "sum", "-n", "2^10", "-threads", "1", "-format", "bench",
+		},
+		"skipped numpy": {
+			"-workloads", "sum", "-n", "10,100,1e3", "-peers", "-python", "no-such-python",
+			"-svg", charts, "-backends", "cpu,loop",
+		},
 		"expr      100 ": {"-expr", "sin(x) * f32(i)", "-n", "100"},
 	} {
-		if out, err := bench(t, append([]string{"-backends", "cpu"}, args...)...); err != nil || !strings.Contains(out, want) {
+		out, err := bench(t, append([]string{"-backends", "cpu"}, args...)...)
+		if err != nil || !strings.Contains(out, want) {
 			t.Errorf("%v gives the error %v and\n%s", args, err, out)
 		}
 	}
@@ -176,8 +182,10 @@ func TestPolarsAndDuckDBGiveTheRightAnswers(t *testing.T) {
 
 func TestBadFlags(t *testing.T) {
 	for want, args := range map[string][]string{
-		"no workload": {"-workloads", "x"}, "whole number": {"-n", "1.5"}, "no format": {"-format", "x"}, "no trial": {"-trials", "x"},
-		"write pow": {"-expr", "x ** 2"}, "takes sizes": {"-workloads", "matmul", "-n", "1e6"}, "targets are": {"-targets", "x"},
+		"no workload": {"-workloads", "x"}, "whole number": {"-n", "1.5"},
+		"no format": {"-format", "x"}, "no trial": {"-trials", "x"},
+		"write pow": {"-expr", "x ** 2"}, "takes sizes": {"-workloads", "matmul", "-n", "1e6"},
+		"targets are": {"-targets", "x"},
 	} {
 		if _, err := bench(t, args...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gives the error %v", args, err)

@@ -68,7 +68,9 @@ func (o options) plan(meter *measure.Meter) (targets []target, cases []measure.C
 		if define == nil {
 			return nil, nil, fmt.Errorf("the targets are %s, not %q", targetNames(), o.targets)
 		}
-		targets = slices.DeleteFunc(define(runtime.GOMAXPROCS(0)), func(t target) bool { return !slices.Contains(chosen, workload.Named(t.ours.Workload)) })
+		targets = slices.DeleteFunc(define(runtime.GOMAXPROCS(0)), func(t target) bool {
+			return !slices.Contains(chosen, workload.Named(t.ours.Workload))
+		})
 		for k := range targets {
 			targets[k].cardBandwidth = o.cardBandwidth
 		}
@@ -113,7 +115,8 @@ func (o options) casesFor(w *workload.Workload) (cases []measure.Case, err error
 			return nil, err
 		}
 		for _, runner := range runners {
-			cases = append(cases, o.variants(measure.Case{Workload: w.Name, N: n, Runner: runner, Threads: 1, Host: true}, threads)...)
+			c := measure.Case{Workload: w.Name, N: n, Runner: runner, Threads: 1, Host: true}
+			cases = append(cases, o.variants(c, threads)...)
 		}
 	}
 	return cases, nil

@@ -35,7 +35,8 @@ func filter(s *suite) {
 	some := x.Filter("key == 1u", keys).Filter("x > 2.0")
 	gives(s, some.Map("x + f32(i)"), 5, 8, 11)
 	gives(s, some.Map("x + y", flow.Vars{"y": []float32{1, 2, 3}}), 6, 9, 12)
-	gives(s, x.Filter("key == 1u", keys).Map("x * f32(y)", flow.Vars{"y": s.count(5).Filter("key == 1u", keys)}), 0, 14, 3, 36)
+	places := s.count(5).Filter("key == 1u", keys)
+	gives(s, x.Filter("key == 1u", keys).Map("x * f32(y)", flow.Vars{"y": places}), 0, 14, 3, 36)
 	fails(s, some.Map("x + y", flow.Vars{"y": x}), flow.ErrShape)
 	is(s, some.ArgMax(), 2)
 	is(s, some.Min(), 5)
@@ -46,12 +47,14 @@ func filter(s *suite) {
 
 func views(s *suite) {
 	xs := whole[uint32](s, 3000, 0, 1000)
-	for _, x := range []flow.Flow[uint32]{of(s, xs...), keep(s, of(s, xs...)), of(s, xs...).Map("x + 1u").Map("x - 1u")} {
+	computed := of(s, xs...).Map("x + 1u").Map("x - 1u")
+	for _, x := range []flow.Flow[uint32]{of(s, xs...), keep(s, of(s, xs...)), computed} {
 		gives(s, x.Skip(1).Take(2001), xs[1:2002]...)
 		gives(s, x.Skip(5000))
 		gives(s, x.Take(5000), xs...)
 		joined, want := x.Skip(7).Concat(x.Take(3), s.count(2), x), slices.Concat(xs[7:], xs[:3], []uint32{0, 1}, xs)
-		gives(s, joined.Skip(2990).Map("x + i").Take(20), generate(20, func(i int) uint32 { return want[2990+i] + uint32(i) })...)
+		shifted := generate(20, func(i int) uint32 { return want[2990+i] + uint32(i) })
+		gives(s, joined.Skip(2990).Map("x + i").Take(20), shifted...)
 		gives(s, joined.Scan("a + b"), running(want, func(a, b uint32) uint32 { return a + b })...)
 		is(s, joined.ArgMax(), slices.Index(want, slices.Max(want)))
 		gives(s, x.Windows(3).Sum(), generate(2998, func(i int) uint32 { return xs[i] + xs[i+1] + xs[i+2] })...)
@@ -63,7 +66,9 @@ func gathers(s *suite) {
 	table := s.uniform(5000, 0, 1)
 	at := whole[uint32](s, 70001, 0, 5000)
 	want := generate(len(at), func(i int) float32 { return table[at[i]] })
-	for _, t := range []any{table, keep(s, s.floats(table...)), s.floats(table...).Map("-x").Map("-x * one", flow.Vars{"one": 1}), s.floats(append([]float32{9}, table...)...).Skip(1)} {
+	computed := s.floats(table...).Map("-x").Map("-x * one", flow.Vars{"one": 1})
+	skipped := s.floats(append([]float32{9}, table...)...).Skip(1)
+	for _, t := range []any{table, keep(s, s.floats(table...)), computed, skipped} {
 		gives(s, flow.MapTo[float32](of(s, at...), "t[x]", flow.Vars{"t": t}), want...)
 	}
 	x, t := of[int32](s, 0, 2, 3, -1), flow.Vars{"t": []int32{10, 20, 30}, "none": []int32{}}
@@ -81,7 +86,8 @@ func gathers(s *suite) {
 func scan(s *suite) {
 	for _, n := range append(lengths, 5000003) {
 		xs := s.uniform(n, 0, 1)
-		s.nearAll(s.floats(xs...).Scan("a + b"), running(widen(xs), func(a, b float64) float64 { return a + b }), 1e-5, 0)
+		sums := running(widen(xs), func(a, b float64) float64 { return a + b })
+		s.nearAll(s.floats(xs...).Scan("a + b"), sums, 1e-5, 0)
 		words := whole[int32](s, n, -1e9, 1e9)
 		gives(s, of(s, words...).Scan("min(a, b)"), running(words, func(a, b int32) int32 { return min(a, b) })...)
 	}
@@ -137,9 +143,13 @@ func histogram(s *suite) {
 }
 
 func groups(s *suite) {
-	for _, c := range []struct{ n, groups, used int }{{5, 2, 2}, {300001, 2, 2}, {300001, 1000, 1}, {70000, 5000, 5000}, {50000, 1 << 20, 1 << 20}} {
-		keys, xs, words, maps := whole[uint32](s, c.n, 0, int64(c.used)), s.uniform(c.n, 0, 1), whole[int32](s, c.n, -9000, 7000), s.affineMaps(c.n)
-		counts, sums, exact, chained := make([]uint32, c.groups), make([]float64, c.groups), make([]int32, c.groups), make([]uint32, c.groups)
+	for _, c := range []struct{ n, groups, used int }{
+		{5, 2, 2}, {300001, 2, 2}, {300001, 1000, 1}, {70000, 5000, 5000}, {50000, 1 << 20, 1 << 20},
+	} {
+		keys, xs := whole[uint32](s, c.n, 0, int64(c.used)), s.uniform(c.n, 0, 1)
+		words, maps := whole[int32](s, c.n, -9000, 7000), s.affineMaps(c.n)
+		counts, sums := make([]uint32, c.groups), make([]float64, c.groups)
+		exact, chained := make([]int32, c.groups), make([]uint32, c.groups)
 		for i, key := range keys {
 			xs[i] *= float32(math.Pow(10, float64(key%40)-20))
 			chained[key] = []uint32{composed(chained[key], maps[i]), maps[i]}[flag(counts[key] == 0)]
@@ -198,7 +208,8 @@ func picked[T any](values []T, at []uint32) []T {
 
 // tied returns floats with many equal ones, both zeros, infinities and NaNs of both signs.
 func (s *suite) tied(n int) []float32 {
-	xs, specials := s.uniform(n, -1000, 1000), []float32{nan, -nan, inf, -inf, 0, float32(math.Copysign(0, -1)), 1, 1, 1, 1}
+	xs := s.uniform(n, -1000, 1000)
+	specials := []float32{nan, -nan, inf, -inf, 0, float32(math.Copysign(0, -1)), 1, 1, 1, 1}
 	for range n / 8 {
 		xs[s.random.IntN(n)] = specials[s.random.IntN(len(specials))]
 	}
@@ -219,7 +230,8 @@ func sortFlows(s *suite) {
 
 func checkBest[T flow.Scalar](s *suite, xs []T, ks ...int) {
 	s.Helper()
-	for sign, take := range map[int]func(int) (flow.Flow[T], flow.Flow[uint32]){1: of(s, xs...).Smallest, -1: of(s, xs...).Largest} {
+	bySign := map[int]func(int) (flow.Flow[T], flow.Flow[uint32]){1: of(s, xs...).Smallest, -1: of(s, xs...).Largest}
+	for sign, take := range bySign {
 		order := ranking(xs, sign)
 		for _, k := range ks {
 			values, indices := take(k)

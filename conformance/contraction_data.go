@@ -243,7 +243,8 @@ func (s *suite) keepsBounds(what string, f flow.Flow[float32], want []bound) {
 	}
 	for n, b := range want {
 		if !b.admits(float64(got[n])) {
-			s.Errorf("%s: element %d of %d is %.9g, want %.9g within %.2g", what, n, len(got), got[n], b.want, b.allowed)
+			s.Errorf("%s: element %d of %d is %.9g, want %.9g within %.2g",
+				what, n, len(got), got[n], b.want, b.allowed)
 			return
 		}
 	}

@@ -11,7 +11,8 @@ import (
 // Products whose every element counts. The shapes are ragged, and just large enough for matrix units.
 
 var productTests = []test{
-	{"ContractionProducts", hostileProducts}, {"ContractionSpellings", spellings}, {"ContractionViews", productsOfViews},
+	{"ContractionProducts", hostileProducts}, {"ContractionSpellings", spellings},
+	{"ContractionViews", productsOfViews},
 	{"ContractionTypes", productsOfTypes}, {"ContractionDepths", deepProducts}, {"ContractionFusion", fusedProducts},
 	{"ContractionWindows", productsInWindows}, {"ContractionBytes", integerProductsOfBytes},
 }
@@ -58,7 +59,8 @@ func startingWith(values ...float32) change {
 
 func spellings(s *suite) {
 	o, weights := s.productOperands(), s.uniform(productDepth, 1, 2)
-	o.change(func(x float32, _, _ int) float32 { return 1000 + x }, func(y float32, _, _ int) float32 { return 1000 - y })
+	o.change(func(x float32, _, _ int) float32 { return 1000 + x },
+		func(y float32, _, _ int) float32 { return 1000 - y })
 	scaled := func(term reference, factor float64) reference {
 		return func(x, y float64, k int) float64 { return factor * term(x, y, k) }
 	}
@@ -83,7 +85,8 @@ func spellings(s *suite) {
 			return gapSquared(float64(float32(x)*weights[k]), float64(float32(y)*weights[k]), k)
 		}},
 	} {
-		s.keepsBounds(fmt.Sprint(c.text, " with s = ", c.vars["s"]), o.pairs(s, c.text, c.vars).Flat(), o.bounds(c.term))
+		what := fmt.Sprint(c.text, " with s = ", c.vars["s"])
+		s.keepsBounds(what, o.pairs(s, c.text, c.vars).Flat(), o.bounds(c.term))
 	}
 }
 

@@ -49,7 +49,8 @@ func largest(k int) search  { return bestOf("Largest", k, -1, flow.Rows[float32]
 type bestMethod func(flow.Rows[float32], int) (flow.Rows[float32], flow.Rows[uint32])
 
 func bestOf(name string, k int, sign float64, best bestMethod) search {
-	return search{fmt.Sprintf("%s(%d)", name, k), k, sign, false, func(r flow.Rows[float32], to *winners) []flow.Output {
+	label := fmt.Sprintf("%s(%d)", name, k)
+	return search{label, k, sign, false, func(r flow.Rows[float32], to *winners) []flow.Output {
 		values, columns := best(r, k)
 		return []flow.Output{values.To(&to.Values), columns.To(&to.Columns)}
 	}}

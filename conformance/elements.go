@@ -257,7 +257,8 @@ func (k scalarKind[T]) statistics(s *suite, values []T) {
 	}
 	means := []float64{get(s, x.Mean64()), get(s, streamOf(s, values, 999).Mean64())}
 	s.within(means, []float64{mean, mean}, 1e-15, magnitude)
-	s.within([]float64{get(s, x.Variance64()), get(s, x.StdDev64())}, []float64{variance, math.Sqrt(variance)}, 1e-13, 0)
+	spreads := []float64{get(s, x.Variance64()), get(s, x.StdDev64())}
+	s.within(spreads, []float64{variance, math.Sqrt(variance)}, 1e-13, 0)
 	s.within([]float64{get(s, x.Quantile64(q))}, []float64{0.75*below + 0.25*above}, 1e-13, 0)
 	mean, variance, magnitude = k.moments(values[:3])
 	s.within(collect(s, x.Rows(3).Mean64().Take(1)), []float64{mean}, 1e-14, magnitude)

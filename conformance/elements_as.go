@@ -11,7 +11,9 @@ import (
 	"github.com/millrace-go/millrace/flow"
 )
 
-var conversionTests = []test{{"As", asEachType}, {"EveryHalf", everyHalf}, {"HalvesAreRoundedOnce", halvesAreRoundedOnce}}
+var conversionTests = []test{
+	{"As", asEachType}, {"EveryHalf", everyHalf}, {"HalvesAreRoundedOnce", halvesAreRoundedOnce},
+}
 
 // format says which numbers a scalar holds.
 type format[T flow.Scalar] struct {

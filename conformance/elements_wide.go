@@ -110,10 +110,12 @@ func narrowResultsMustFit(s *suite) {
 		"does not fit uint8; Sum64":                 pixels.Sum().To(new(uint8)),
 		`Scan("a + b")`:                             pixels.Scan("a + b").To(new([]uint8)),
 		`Reduce("a + b")`:                           pixels.Reduce("a + b").To(new(uint8)),
-		"does not fit Float16":                      flow.As[flow.Float16](pixels).Map("x * 1e3").To(new([]flow.Float16)),
 		"As[int8], an element does not fit":         flow.As[int8](pixels).To(new([]int8)),
+
+		"does not fit Float16": flow.As[flow.Float16](pixels).Map("x * 1e3").To(new([]flow.Float16)),
 	} {
-		if err := flow.Run(s.Context(), result); !errors.Is(err, flow.ErrOverflow) || !strings.Contains(err.Error(), says) {
+		err := flow.Run(s.Context(), result)
+		if !errors.Is(err, flow.ErrOverflow) || !strings.Contains(err.Error(), says) {
 			s.Errorf("got the error %v, want an overflow with %q", err, says)
 		}
 	}

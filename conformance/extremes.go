@@ -81,7 +81,8 @@ func logSoftmax(row []float64) []float64 {
 
 func softmax(s *suite) {
 	gives(s, s.floats(-1e9, -1e9, -1e9, -1e9).Rows(4).Softmax().Flat(), 0.25, 0.25, 0.25, 0.25)
-	gives(s, s.floats(-inf, 3, 3e38, -3e38, nan, 1, -inf, -inf).Rows(2).Softmax().Flat(), 0, 1, 1, 0, nan, nan, nan, nan)
+	extreme := s.floats(-inf, 3, 3e38, -3e38, nan, 1, -inf, -inf).Rows(2)
+	gives(s, extreme.Softmax().Flat(), 0, 1, 1, 0, nan, nan, nan, nan)
 	s.nearAll(s.floats(0, -20).Rows(2).LogSoftmax().Flat(), []float64{-math.Exp(-20), -20}, 1e-5, 0)
 	gives(s, s.floats(1, 2).Rows(2).Cols(0, 0).Softmax().Flat())
 	if of[int32](s, 1, 2).Rows(2).Softmax().Err() == nil {
@@ -253,7 +254,8 @@ func kMeansAtAnyScale(s *suite) {
 	s.equal("beside a far point", []any{m.Centroids, m.Inertia}, []any{[]float32{0.5, 10.5, 1e30}, 1.0})
 	gives(s, m.Assign(x), 0, 0, 1, 1, 2)
 	m = s.cluster(s.floats(0, 0x1p-90, 0x5p-90, 1).Rows(1), ml.KMeansOptions{K: 3})
-	s.equal("beside a point at 1", []any{sorted(m.Centroids), m.Inertia}, []any{[]float32{0x1p-91, 0x5p-90, 1}, 0x1p-181})
+	centroids := []float32{0x1p-91, 0x5p-90, 1}
+	s.equal("beside a point at 1", []any{sorted(m.Centroids), m.Inertia}, []any{centroids, 0x1p-181})
 	if _, err := ml.KMeans(s.Context(), s.floats(0, 1e-9, 5e-9, 3e38).Rows(1), ml.KMeansOptions{K: 3}); err == nil {
 		s.Error("distances that all underflow give no error")
 	}
@@ -311,7 +313,8 @@ func (s *suite) checkOutlierScore(points []float32, cols, k int) {
 
 func neighboursAtAnyScale(s *suite) {
 	for _, exponent := range []int{-125, -83, -42, 0, 62, 67, 124} {
-		s.checkNearest(timesPowerOfTwo([]float32{8, 1}, exponent), timesPowerOfTwo([]float32{0, 10, 3, 7}, exponent), 1, 3)
+		queries := timesPowerOfTwo([]float32{8, 1}, exponent)
+		s.checkNearest(queries, timesPowerOfTwo([]float32{0, 10, 3, 7}, exponent), 1, 3)
 	}
 	everySize := []float32{3e38, 1e25, 2, 3e-30, 1e-30, 0, 1e30, 1, 1e-12}
 	s.checkNearest([]float32{0, 2.5e-30}, everySize, 1, 20)

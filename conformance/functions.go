@@ -198,10 +198,12 @@ func shaderIdioms(s *suite) {
 			let p = abs(fract(c.xxx + K.xyz) * 6. - K.www);
 			return c.z * mix(K.xxx, clamp(p - K.xxx, vec3(0.), vec3(1.)), c.y);
 		}
-		fn rotate(angle: f32) -> mat2x2<f32> { let s = sin(angle); let c = cos(angle); return mat2x2<f32>(c, s, -s, c); }
+		fn rotate(angle: f32) -> mat2x2<f32> { let s = sin(angle); let c = cos(angle); ` +
+		`return mat2x2<f32>(c, s, -s, c); }
 		fn fbm(at: vec2f) -> f32 {
 			var p = at; var value = 0.0; var amplitude: f32 = .5;
-			for (var i: i32 = 0; i < 4; i = i + 1) { value += amplitude * sin(p.x); p *= rotate(pi) * 2.; amplitude *= .5; }
+			for (var i: i32 = 0; i < 4; i = i + 1) { ` +
+		`value += amplitude * sin(p.x); p *= rotate(pi) * 2.; amplitude *= .5; }
 			return value;
 		}
 		fn escape(c: vec2f) -> u32 {
@@ -219,16 +221,20 @@ func shaderIdioms(s *suite) {
 		return word>>22 ^ word
 	})
 	gives(s, s.count(5000).Map("pcg(x)", lib), hashes...)
-	gives(s, s.count(5000).Map("pcg(x)", lib).Scan("bigger(a, b)", lib), running(hashes, func(a, b uint32) uint32 { return max(a, b) })...)
-	s.nearAll(s.floats(0, 1.0/12, 0.5).Map("dot(hsv2rgb(vec3(x, 1, 1)), vec3(1, 10, 100))", lib), []float64{1, 6, 110}, 1e-5, 0)
-	s.nearAll(s.floats(0.3).Map("fbm(vec2(x, 0))", lib), []float64{math.Sin(0.3)/2 - math.Sin(0.6)/4 + math.Sin(1.2)/8 - math.Sin(2.4)/16}, 1e-5, 0)
+	highest := running(hashes, func(a, b uint32) uint32 { return max(a, b) })
+	gives(s, s.count(5000).Map("pcg(x)", lib).Scan("bigger(a, b)", lib), highest...)
+	colours := s.floats(0, 1.0/12, 0.5).Map("dot(hsv2rgb(vec3(x, 1, 1)), vec3(1, 10, 100))", lib)
+	s.nearAll(colours, []float64{1, 6, 110}, 1e-5, 0)
+	octaves := math.Sin(0.3)/2 - math.Sin(0.6)/4 + math.Sin(1.2)/8 - math.Sin(2.4)/16
+	s.nearAll(s.floats(0.3).Map("fbm(vec2(x, 0))", lib), []float64{octaves}, 1e-5, 0)
 	gives(s, flow.MapTo[uint32](s.floats(-1, 0, 0.5, 1, 3), "escape(vec2(x, 0))", lib), 256, 256, 5, 3, 1)
 }
 
 func endlessLoops(s *suite) {
 	lib := s.define(`
 		fn spin(x: u32) -> u32 { var n = x; while n % 2u == 1u { n += 2u; } return n; }
-		fn nested(x: u32) -> u32 { var n = 0u; for (var a = 0; a < 60000; a++) { for (var b = 0; b < 60000; b++) { n = n * 3u + x; } } return n; }
+		fn nested(x: u32) -> u32 { var n = 0u; ` +
+		`for (var a = 0; a < 60000; a++) { for (var b = 0; b < 60000; b++) { n = n * 3u + x; } } return n; }
 		fn walk(x: u32) -> u32 { var n = 0u; for (var k = 0u; k < x; k++) { n = n * 3u + k; } return n; }`)
 	x := s.count(100)
 	fails(s, x.Map("spin(x)", lib), flow.ErrLoop)
@@ -241,13 +247,15 @@ func endlessLoops(s *suite) {
 	for k := range uint32(200000) {
 		want = want*3 + k
 	}
-	if got, err := of[uint32](s, 200000).Map("walk(x)", lib).Max().Get(s.Context()); got != want && !errors.Is(err, flow.ErrLoop) {
+	longWalk := of[uint32](s, 200000).Map("walk(x)", lib).Max()
+	if got, err := longWalk.Get(s.Context()); got != want && !errors.Is(err, flow.ErrLoop) {
 		s.Errorf("200000 turns gave %d and the error %v, want %d", got, err, want)
 	}
 
 	ctx, cancel := context.WithTimeout(s.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, err := s.count(1<<30).Map("walk(x % 2u + 5000u)", lib).Max().Get(ctx); !errors.Is(err, context.DeadlineExceeded) {
+	slow := s.count(1<<30).Map("walk(x % 2u + 5000u)", lib).Max()
+	if _, err := slow.Get(ctx); !errors.Is(err, context.DeadlineExceeded) {
 		s.Errorf("a run of hours ended with %v", err)
 	}
 	is(s, x.Max(), 99)

@@ -9,7 +9,8 @@ import (
 
 var fusionTests = []test{
 	{"LongChain", longChain}, {"Diamonds", diamonds}, {"ManyInputs", manyInputs}, {"ManyOutputs", manyOutputs},
-	{"Stencils", stencils}, {"ManyConcats", manyConcats}, {"LazyScalars", lazyScalars}, {"ValuesNeverRecompile", valuesNeverRecompile},
+	{"Stencils", stencils}, {"ManyConcats", manyConcats}, {"LazyScalars", lazyScalars},
+	{"ValuesNeverRecompile", valuesNeverRecompile},
 }
 
 func longChain(s *suite) {

@@ -98,7 +98,8 @@ func groupByMeans(s *suite) {
 		s.within(collect(s, longs.Mean64()), []float64{1.5, math.MaxInt64}, 1e-14, 0)
 		doubles := flow.GroupBy(of(s, 1e308, 1e308, 1e308, 1e-300, 3e-300), by)
 		s.within(collect(s, doubles.Mean64()), []float64{2e-300, 1e308}, 1e-14, 0)
-		s.within(collect(s, flow.GroupBy(s.floats(1, 1, 2, 1<<24, 1), by).Mean64()), []float64{1<<23 + 0.5, 4.0 / 3}, 1e-14, 0)
+		singles := flow.GroupBy(s.floats(1, 1, 2, 1<<24, 1), by)
+		s.within(collect(s, singles.Mean64()), []float64{1<<23 + 0.5, 4.0 / 3}, 1e-14, 0)
 	}
 }
 
@@ -144,7 +145,8 @@ func groupByRecords(s *suite) {
 func groupByOverflow(s *suite) {
 	const most = math.MaxInt64
 	by := of[int64](s, 1<<40, 1<<40, 1<<40, 0, 0)
-	same(s, "Sum", collect(s, flow.GroupBy(of[int64](s, most, most, -most, -most, -1), by).Sum()), []int64{-most - 1, most})
+	cancelling := flow.GroupBy(of[int64](s, most, most, -most, -most, -1), by)
+	same(s, "Sum", collect(s, cancelling.Sum()), []int64{-most - 1, most})
 	fails(s, flow.GroupBy(of[int64](s, most, 1, 0, 0, 0), by).Sum(), flow.ErrOverflow)
 	fails(s, flow.GroupBy(of[int64](s, 0, 0, 0, -most, -2), by).Sum(), flow.ErrOverflow)
 	fails(s, flow.GroupBy(of[uint32](s, 0, 0, 0, 1<<31, 1<<31), by).Sum(), flow.ErrOverflow)

@@ -33,12 +33,14 @@ func matrices(s *suite) {
 			column[i] -= mean
 		}
 	}
-	s.nearAll(ml.Covariance(s.floats(xs...).Rows(cols)).Flat(), paired(columns, columns, rows, func(x, y float64) float64 { return x * y / (rows - 1) }), 1e-4, 0.1)
+	covariances := paired(columns, columns, rows, func(x, y float64) float64 { return x * y / (rows - 1) })
+	s.nearAll(ml.Covariance(s.floats(xs...).Rows(cols)).Flat(), covariances, 1e-4, 0.1)
 
 	line := s.floats(0, 1, 3, 10).Rows(1)
 	gives(s, ml.OutlierScore(line, 2), 2, 1.5, 2.5, 8)
 	bell := func(z float64) float64 { return math.Exp(-z*z/8) / (2 * math.Sqrt(2*math.Pi)) }
-	s.nearAll(ml.KernelDensity(s.floats(1).Rows(1), line, 2), []float64{(bell(1) + bell(0) + bell(2) + bell(9)) / 4}, 1e-5, 0)
+	density := (bell(1) + bell(0) + bell(2) + bell(9)) / 4
+	s.nearAll(ml.KernelDensity(s.floats(1).Rows(1), line, 2), []float64{density}, 1e-5, 0)
 	s.nearAll(ml.LogKernelDensity(s.floats(110).Rows(1), line, 2), []float64{-1250 + math.Log(bell(0)/4)}, 1e-5, 0)
 
 	dependent := flow.Columns(s.floats(1, 2, 4, 9), s.floats(0.3, 0.6, 1.2, 2.7))
@@ -58,7 +60,8 @@ func kMeans(s *suite) {
 	model := s.cluster(s.floats(0, 1, 10, 11).Rows(1), ml.KMeansOptions{K: 3, Init: []float32{0, 10, 1000}})
 	s.equal("after refilling", []float64{model.Inertia, float64(model.InUse)}, []float64{0.5, 3})
 	model = s.cluster(s.floats(2, 2, 2, 7, 7, 7).Rows(1), ml.KMeansOptions{K: 3})
-	s.equal("with two distinct points", []any{model.Inertia, model.InUse, model.Converged, model.Iterations}, []any{0.0, 2, true, 1})
+	outcome := []any{model.Inertia, model.InUse, model.Converged, model.Iterations}
+	s.equal("with two distinct points", outcome, []any{0.0, 2, true, 1})
 
 	const blobs = 5
 	xs := s.uniform(2*3000, -1, 1)
@@ -74,7 +77,8 @@ func kMeans(s *suite) {
 
 	ctx, cancel := context.WithCancel(s.Context())
 	defer cancel()
-	if _, err := ml.KMeans(ctx, x, ml.KMeansOptions{K: 9, Progress: func(ml.Progress) { cancel() }}); !errors.Is(err, context.Canceled) {
+	cancelling := ml.KMeansOptions{K: 9, Progress: func(ml.Progress) { cancel() }}
+	if _, err := ml.KMeans(ctx, x, cancelling); !errors.Is(err, context.Canceled) {
 		s.Errorf("cancelling gives the error %v", err)
 	}
 	for _, bad := range [][]float32{{1, nan, 3}, {1, inf, 3}, {1}} {
@@ -111,7 +115,9 @@ func digits(s *suite) {
 	s.check(err)
 	s.near("the first entropy", float32(entropies[0]), 2.1064024, 1e-5)
 	s.near("the mean entropy", float32(rowSum(entropies)/1797), 1.9142710, 1e-5)
-	information, err := ml.MutualInformation(s.Context(), asIntegers(x.Cols(21, 22).Flat()), asIntegers(s.floats(data.Labels...)), ml.PlugIn)
+	pixel := asIntegers(x.Cols(21, 22).Flat())
+	labels := asIntegers(s.floats(data.Labels...))
+	information, err := ml.MutualInformation(s.Context(), pixel, labels, ml.PlugIn)
 	s.check(err)
 	s.near("the mutual information", float32(information), 0.4633502, 1e-5)
 }
@@ -119,7 +125,8 @@ func digits(s *suite) {
 func iris(s *suite) {
 	data := dataset.Iris(s)
 	x := s.floats(data.Values...).Rows(data.Cols)
-	model := s.cluster(x, ml.KMeansOptions{K: 3, Init: slices.Concat(data.Values[:4], data.Values[200:204], data.Values[400:404])})
+	starts := slices.Concat(data.Values[:4], data.Values[200:204], data.Values[400:404])
+	model := s.cluster(x, ml.KMeansOptions{K: 3, Init: starts})
 	s.near("inertia", float32(model.Inertia), 78.85144, 1e-3)
 	s.equal("sizes", model.Sizes, []int{50, 62, 38})
 	s.nearAll(ml.Covariance(x).Take(1).Flat(), []float64{0.68569349, -0.04243402, 1.27431542, 0.51627068}, 1e-5, 0.1)

@@ -22,7 +22,8 @@ const smallestNormal = 0x1p-126
 func (s *suite) wholeRange(n int) []float32 {
 	xs := []float32{0, float32(math.Copysign(0, -1)), nan}
 	for _, x := range []float32{
-		inf, math.MaxFloat32, smallestNormal, 0.5, 1, 1.5, 2, 2.5, 3, 4.5, 44, 50, 88.5, 89.3, 100, 1e-6, 1e6, 1e10, 1e30,
+		inf, math.MaxFloat32, smallestNormal, 0.5, 1, 1.5, 2, 2.5, 3, 4.5, 44, 50, 88.5, 89.3, 100,
+		1e-6, 1e6, 1e10, 1e30,
 		1.000001, 0.999999, math.Pi, math.Pi / 2, 9, 127.9, 252.898209, 7.729179e28,
 	} {
 		xs = append(xs, x, -x)
@@ -53,7 +54,8 @@ func unaryBuiltins(s *suite) {
 		"sign":     func(x float64) float64 { return min(max(x*1e300, -1), 1) },
 	}
 	approximate := map[string]func(float64) float64{
-		"acos": math.Acos, "acosh": math.Acosh, "asin": math.Asin, "asinh": math.Asinh, "atan": math.Atan, "atanh": math.Atanh,
+		"acos": math.Acos, "acosh": math.Acosh, "asin": math.Asin, "asinh": math.Asinh,
+		"atan": math.Atan, "atanh": math.Atanh,
 		"cos": math.Cos, "cosh": math.Cosh, "erf": math.Erf, "erfc": math.Erfc, "exp": math.Exp, "exp2": math.Exp2,
 		"expm1": math.Expm1, "log": math.Log, "log10": math.Log10, "log1p": math.Log1p, "log2": math.Log2,
 		"sin": math.Sin, "sinh": math.Sinh, "sqrt": math.Sqrt, "tan": math.Tan, "tanh": math.Tanh, "length": math.Abs,
@@ -141,7 +143,10 @@ func exactDivision(s *suite) {
 }
 
 func integers(s *suite) {
-	edges := []uint32{0, 1, 2, 3, 7, 31, 32, 33, 1<<31 - 1, 1 << 31, 1<<31 + 1, math.MaxUint32 - 6, math.MaxUint32 - 2, math.MaxUint32}
+	edges := []uint32{
+		0, 1, 2, 3, 7, 31, 32, 33, 1<<31 - 1, 1 << 31, 1<<31 + 1,
+		math.MaxUint32 - 6, math.MaxUint32 - 2, math.MaxUint32,
+	}
 	anySize := func(int) uint32 { return s.random.Uint32() >> s.random.IntN(32) }
 	xs, ys := generate(20000, anySize), generate(20000, anySize)
 	for _, x := range edges {
@@ -149,13 +154,19 @@ func integers(s *suite) {
 	}
 	nonzero := func(y uint32) uint32 { return max(y, 1) }
 	for expr, want := range map[string]func(x, y uint32) uint32{
-		"x / y":                                  func(x, y uint32) uint32 { return x / nonzero(y) },
-		"x % y":                                  func(x, y uint32) uint32 { return x % nonzero(y) },
-		"x / 7u + x % 16u":                       func(x, _ uint32) uint32 { return x/7 + x%16 },
-		"u32(i32(x) / i32(y))":                   func(x, y uint32) uint32 { return uint32(int32(x) / int32(nonzero(y))) },
-		"u32(i32(x) % i32(y))":                   func(x, y uint32) uint32 { return uint32(int32(x) % int32(nonzero(y))) },
-		"(x * y - x + 3u) ^ (~x | y)":            func(x, y uint32) uint32 { return (x*y - x + 3) ^ (^x | y) },
-		"(x << y) + (x >> y) + u32(i32(x) >> y)": func(x, y uint32) uint32 { return x<<(y%32) + x>>(y%32) + uint32(int32(x)>>(y%32)) },
+		"x / y":            func(x, y uint32) uint32 { return x / nonzero(y) },
+		"x % y":            func(x, y uint32) uint32 { return x % nonzero(y) },
+		"x / 7u + x % 16u": func(x, _ uint32) uint32 { return x/7 + x%16 },
+		"u32(i32(x) / i32(y))": func(x, y uint32) uint32 {
+			return uint32(int32(x) / int32(nonzero(y)))
+		},
+		"u32(i32(x) % i32(y))": func(x, y uint32) uint32 {
+			return uint32(int32(x) % int32(nonzero(y)))
+		},
+		"(x * y - x + 3u) ^ (~x | y)": func(x, y uint32) uint32 { return (x*y - x + 3) ^ (^x | y) },
+		"(x << y) + (x >> y) + u32(i32(x) >> y)": func(x, y uint32) uint32 {
+			return x<<(y%32) + x>>(y%32) + uint32(int32(x)>>(y%32))
+		},
 		"min(x, y) + 3u * u32(max(i32(x), i32(y))) + u32(abs(i32(x)))": func(x, y uint32) uint32 {
 			return min(x, y) + 3*uint32(max(int32(x), int32(y))) + uint32(max(int32(x), -int32(x)))
 		},
@@ -165,9 +176,11 @@ func integers(s *suite) {
 		"countOneBits(x) + 64u * countLeadingZeros(x) + 4096u * countTrailingZeros(x)": func(x, _ uint32) uint32 {
 			return uint32(bits.OnesCount32(x) + 64*bits.LeadingZeros32(x) + 4096*bits.TrailingZeros32(x))
 		},
-		"reverseBits(x)":                   func(x, _ uint32) uint32 { return bits.Reverse32(x) },
-		"firstTrailingBit(x)":              func(x, _ uint32) uint32 { return uint32(bits.Len32(x&-x) - 1) },
-		"u32(firstLeadingBit(i32(x)))":     func(x, _ uint32) uint32 { return uint32(bits.Len32(x^uint32(int32(x)>>31)) - 1) },
+		"reverseBits(x)":      func(x, _ uint32) uint32 { return bits.Reverse32(x) },
+		"firstTrailingBit(x)": func(x, _ uint32) uint32 { return uint32(bits.Len32(x&-x) - 1) },
+		"u32(firstLeadingBit(i32(x)))": func(x, _ uint32) uint32 {
+			return uint32(bits.Len32(x^uint32(int32(x)>>31)) - 1)
+		},
 		"extractBits(x, y % 40u, 9u)":      func(x, y uint32) uint32 { return x >> (y % 40) & 511 },
 		"u32(extractBits(i32(x), 4u, 8u))": func(x, _ uint32) uint32 { return uint32(int8(x >> 4)) },
 		"insertBits(x, y, 8u, 16u)":        func(x, y uint32) uint32 { return x&0xff0000ff | y&0xffff<<8 },
@@ -190,11 +203,14 @@ func flag(holds bool) uint32 {
 
 func conversions(s *suite) {
 	x := s.floats(3e9, -3e9, -1, 1.9, -1.9, nan, inf, -inf, 5e9, 2147483648)
-	gives(s, flow.MapTo[int32](x, "i32(x)"), 2147483520, math.MinInt32, -1, 1, -1, 0, 2147483520, math.MinInt32, 2147483520, 2147483520)
+	gives(s, flow.MapTo[int32](x, "i32(x)"),
+		2147483520, math.MinInt32, -1, 1, -1, 0, 2147483520, math.MinInt32, 2147483520, 2147483520)
 	gives(s, flow.MapTo[uint32](x, "u32(x)"), 3e9, 0, 0, 1, 0, 0, 4294967040, 0, 4294967040, 1<<31)
 	words := whole[uint32](s, 5000, 0, 1<<32)
-	gives(s, flow.MapTo[float32](of(s, words...), "f32(x)"), generate(len(words), func(i int) float32 { return float32(words[i]) })...)
-	gives(s, flow.MapTo[float32](of(s, words...), "f32(i32(x))"), generate(len(words), func(i int) float32 { return float32(int32(words[i])) })...)
+	unsigned := generate(len(words), func(i int) float32 { return float32(words[i]) })
+	gives(s, flow.MapTo[float32](of(s, words...), "f32(x)"), unsigned...)
+	signed := generate(len(words), func(i int) float32 { return float32(int32(words[i])) })
+	gives(s, flow.MapTo[float32](of(s, words...), "f32(i32(x))"), signed...)
 
 	gives(s, flow.Convert[float32]([]float64{0.1, math.Inf(1), math.NaN()}).On(s.backend), 0.1, inf, nan)
 	gives(s, flow.Convert[int32]([]byte{1, 255}).On(s.backend).Map("-x"), -1, -255)
@@ -206,8 +222,9 @@ func conversions(s *suite) {
 func notANumber(s *suite) {
 	x, y := s.floats(nan, 1, nan, 1, 2), flow.Vars{"y": []float32{1, nan, nan, 1, 1}}
 	for expr, want := range map[string][]uint32{
-		"x != x": {1, 0, 1, 0, 0}, "x == y": {0, 0, 0, 1, 0}, "x != y": {1, 1, 1, 0, 1}, "x < y || x > y": {0, 0, 0, 0, 1},
-		"!(x < y)": {1, 1, 1, 1, 1}, "!(x >= y)": {1, 1, 1, 0, 0}, "x <= y": {0, 0, 0, 1, 0}, "x < 5.0 || x >= 5.0": {0, 1, 0, 1, 1},
+		"x != x": {1, 0, 1, 0, 0}, "x == y": {0, 0, 0, 1, 0}, "x != y": {1, 1, 1, 0, 1},
+		"!(x < y)": {1, 1, 1, 1, 1}, "!(x >= y)": {1, 1, 1, 0, 0}, "x <= y": {0, 0, 0, 1, 0},
+		"x < y || x > y": {0, 0, 0, 0, 1}, "x < 5.0 || x >= 5.0": {0, 1, 0, 1, 1},
 		"isNan(x * 0.0)": {1, 0, 1, 0, 0}, "isNan(x - x)": {1, 0, 1, 0, 0}, "isInf(1.0 / (x - 1.0))": {0, 1, 0, 1, 0},
 	} {
 		s.equal(expr, collect(s, flow.MapTo[uint32](x, "u32("+expr+")", y)), want)
@@ -215,8 +232,10 @@ func notANumber(s *suite) {
 	gives(s, x.Map("select(y, x, x < y)", y), 1, nan, nan, 1, 1)
 	gives(s, x.Map("select(x, y, x > y)", y), nan, 1, nan, 1, 1)
 	gives(s, x.Map("select(x, 1.5, x < 1.5)"), nan, 1.5, nan, 1.5, 2)
-	gives(s, x.Map("relu(x)", s.define("fn relu(x: f32) -> f32 { if x < 0.0 { return 0.0; } return x; }")), nan, 1, nan, 1, 2)
-	gives(s, x.Map("relu(x)", s.define("fn relu(x: f32) -> f32 { let y = x * 2.0; if y < 0.0 { return 0.0; } return y; }")), nan, 2, nan, 2, 4)
+	plain := s.define("fn relu(x: f32) -> f32 { if x < 0.0 { return 0.0; } return x; }")
+	gives(s, x.Map("relu(x)", plain), nan, 1, nan, 1, 2)
+	doubling := s.define("fn relu(x: f32) -> f32 { let y = x * 2.0; if y < 0.0 { return 0.0; } return y; }")
+	gives(s, x.Map("relu(x)", doubling), nan, 2, nan, 2, 4)
 	gives(s, x.Map("rounded(x + 1e8) - 1e8"), nan, 0, nan, 0, 0)
 
 	const places = 300
@@ -244,7 +263,8 @@ func constants(s *suite) {
 	for _, special := range []float32{inf, -inf, nan, math.MaxFloat32} {
 		gives(s, s.floats(1).Map("x * v", flow.Vars{"v": special}), special)
 	}
-	gives(s, s.floats(1).Map("x + std + target * filter + mod + main", flow.Vars{"std": 1, "target": 2, "filter": 3, "mod": 4, "main": 5}), 17)
+	reserved := flow.Vars{"std": 1, "target": 2, "filter": 3, "mod": 4, "main": 5}
+	gives(s, s.floats(1).Map("x + std + target * filter + mod + main", reserved), 17)
 }
 
 func goIntegers(s *suite) {

@@ -30,40 +30,52 @@ func narrow(values []float64) []float32 {
 
 // Small integers make every sum exact, so that ties are real.
 func pairShapes(s *suite) {
-	for _, shape := range [][3]int{{1, 1, 1}, {1, 300, 5}, {300, 1, 5}, {7, 9, 3}, {500, 5, 2}, {130, 257, 8}, {70, 130, 37}, {20, 9000, 3}, {3, 4, 20001}, {40, 33, 2500}} {
+	for _, shape := range [][3]int{
+		{1, 1, 1}, {1, 300, 5}, {300, 1, 5}, {7, 9, 3}, {500, 5, 2}, {130, 257, 8},
+		{70, 130, 37}, {20, 9000, 3}, {3, 4, 20001}, {40, 33, 2500},
+	} {
 		n, m, depth := shape[0], shape[1], shape[2]
 		as, bs := whole[float32](s, n*depth, -4, 5), whole[float32](s, m*depth, -4, 5)
 		a := s.floats(as...).Rows(depth)
 		for _, b := range layouts(s, bs, depth) {
-			gives(s, flow.Pairs(a, b, "x * y").Flat(), narrow(paired(widen(as), widen(bs), depth, func(x, y float64) float64 { return x * y }))...)
+			products := paired(widen(as), widen(bs), depth, func(x, y float64) float64 { return x * y })
+			gives(s, flow.Pairs(a, b, "x * y").Flat(), narrow(products)...)
 		}
 		want := paired(widen(as), widen(bs), depth, func(x, y float64) float64 { return (x - y) * (x - y) })
 		gaps := flow.Pairs(a, s.floats(bs...).Rows(depth), squaredGap)
-		gives(s, gaps.ArgMin(), eachRow(want, m, func(row []float64) uint32 { return uint32(slices.Index(row, slices.Min(row))) })...)
+		gives(s, gaps.ArgMin(), eachRow(want, m, func(row []float64) uint32 {
+			return uint32(slices.Index(row, slices.Min(row)))
+		})...)
 		s.nearAll(gaps.Transpose().Sum(), eachRow(transposed(want, m), n, rowSum), 1e-5, 0)
 		s.nearAll(gaps.Map("-0.01 * x").LogSumExp(), eachRow(want, m, func(row []float64) float64 {
 			return logSumExp(generate(m, func(j int) float64 { return -0.01 * row[j] }))
 		}), 1e-5, 1)
 		_, nearest := gaps.Smallest(4)
-		gives(s, nearest.Flat(), slices.Concat(eachRow(narrow(want), m, func(row []float32) []uint32 { return ranking(row, 1)[:min(4, m)] })...)...)
+		ranked := eachRow(narrow(want), m, func(row []float32) []uint32 { return ranking(row, 1)[:min(4, m)] })
+		gives(s, nearest.Flat(), slices.Concat(ranked...)...)
 	}
 }
 
 // Many short rows have a schedule of their own.
 func narrowPairs(s *suite) {
 	s.needsTime()
-	for _, shape := range [][3]int{{140001, 3, 1}, {131075, 70, 3}, {70001, 131, 8}, {131073, 17, 13}, {1500, 12001, 2}} {
+	for _, shape := range [][3]int{
+		{140001, 3, 1}, {131075, 70, 3}, {70001, 131, 8}, {131073, 17, 13}, {1500, 12001, 2},
+	} {
 		n, m, depth := shape[0], shape[1], shape[2]
 		as, bs := whole[float32](s, n*depth, -40, 50), whole[float32](s, m*depth, -40, 50)
 		want := paired(widen(as), widen(bs), depth, func(x, y float64) float64 { return (x - y) * (x - y) })
 		for _, b := range layouts(s, bs, depth) {
 			gaps := flow.Pairs(s.floats(as...).Rows(depth), b, squaredGap)
-			gives(s, gaps.ArgMin(), eachRow(want, m, func(row []float64) uint32 { return uint32(slices.Index(row, slices.Min(row))) })...)
+			gives(s, gaps.ArgMin(), eachRow(want, m, func(row []float64) uint32 {
+				return uint32(slices.Index(row, slices.Min(row)))
+			})...)
 		}
 	}
 
 	const n, m, depth = 131100, 5, 6
-	as, bs, weights := whole[int32](s, n*depth, -900, 900), whole[int32](s, m*depth, -900, 900), whole[int32](s, depth, 0, 5)
+	as, bs := whole[int32](s, n*depth, -900, 900), whole[int32](s, m*depth, -900, 900)
+	weights := whole[int32](s, depth, 0, 5)
 	a, b := of(s, as...).Rows(depth), of(s, bs...).Rows(depth)
 	want := generate(n*m, func(at int) (total float64) {
 		for k := range depth {
@@ -72,13 +84,15 @@ func narrowPairs(s *suite) {
 		return total
 	})
 	vars := flow.Vars{"w": weights}
-	s.nearAll(flow.MapTo[float32](flow.Pairs(a, b, "w[k] * (x - y) + i32(i) - 2 * i32(j) + i32(k)", vars).Max(), "f32(x)"), eachRow(want, m, slices.Max), 0, 0)
+	highest := flow.Pairs(a, b, "w[k] * (x - y) + i32(i) - 2 * i32(j) + i32(k)", vars).Max()
+	s.nearAll(flow.MapTo[float32](highest, "f32(x)"), eachRow(want, m, slices.Max), 0, 0)
 	fails(s, flow.Pairs(a, b, "w[k + j]", vars).Max(), flow.ErrIndex)
 }
 
 func pairTerms(s *suite) {
 	const n, m, depth = 90, 140, 11
-	as, bs, weights := whole[int32](s, n*depth, -900, 900), whole[int32](s, m*depth, -900, 900), whole[int32](s, depth, 0, 5)
+	as, bs := whole[int32](s, n*depth, -900, 900), whole[int32](s, m*depth, -900, 900)
+	weights := whole[int32](s, depth, 0, 5)
 	a, b := of(s, as...).Rows(depth), of(s, bs...).Rows(depth)
 	want := generate(n*m, func(at int) (total int32) {
 		for k := range depth {
@@ -87,7 +101,8 @@ func pairTerms(s *suite) {
 		}
 		return total
 	})
-	gives(s, flow.Pairs(a, b, "w[k] * abs(x - y) + i32(i) - 2 * i32(j) + i32(k) + w[(i + j) % 11u]", flow.Vars{"w": weights}).Flat(), want...)
+	const text = "w[k] * abs(x - y) + i32(i) - 2 * i32(j) + i32(k) + w[(i + j) % 11u]"
+	gives(s, flow.Pairs(a, b, text, flow.Vars{"w": weights}).Flat(), want...)
 	fails(s, flow.Pairs(a, b, "w[k + j]", flow.Vars{"w": weights}), flow.ErrIndex)
 	fails(s, flow.Pairs(a, b, "2000000000"), flow.ErrOverflow)
 	fails(s, flow.Pairs(a, b.Cols(0, 3), "x * y"), flow.ErrShape)
@@ -107,7 +122,8 @@ func pairTerms(s *suite) {
 	s.equal("a product into a slice that held NaN", stale, []float32{6})
 	gives(s, flow.Pairs(s.floats(0).Rows(1), s.floats(nan).Rows(1), "x * y").Flat(), nan)
 	for _, queries := range []int{1, 64} {
-		values, indices := flow.Pairs(s.floats(slices.Repeat([]float32{10000}, queries)...).Rows(1), s.floats(10003, 10001, 10002).Rows(1), squaredGap).Smallest(3)
+		far := s.floats(slices.Repeat([]float32{10000}, queries)...).Rows(1)
+		values, indices := flow.Pairs(far, s.floats(10003, 10001, 10002).Rows(1), squaredGap).Smallest(3)
 		gives(s, values.Flat(), slices.Repeat([]float32{1, 4, 9}, queries)...)
 		gives(s, indices.Flat(), slices.Repeat([]uint32{1, 2, 0}, queries)...)
 	}

@@ -11,8 +11,8 @@ import (
 
 // These tests are of the steps that find places in a flow, and that write to them.
 var placeTests = []test{
-	{"SearchSorted", searchSorted}, {"SearchSortedTypes", searchSortedTypes}, {"SearchSortedInputs", searchSortedInputs},
-	{"SearchSortedManyQueries", searchSortedManyQueries},
+	{"SearchSorted", searchSorted}, {"SearchSortedTypes", searchSortedTypes},
+	{"SearchSortedInputs", searchSortedInputs}, {"SearchSortedManyQueries", searchSortedManyQueries},
 	{"Scatter", scatter}, {"ScatterInputs", scatterInputs}, {"ScatterErrors", scatterErrors},
 }
 
@@ -61,7 +61,8 @@ func searchSortedManyQueries(s *suite) {
 	const n, queries = 1500, 140_001
 	long := append(s.longKeys(queries), extremeKeys...)
 	checkSearch(s, s.longKeys(n), long, cmp.Compare)
-	checkSearch(s, append(whole[int64](s, n, -99, 99), extremeKeys...), whole[int64](s, queries, -101, 101), cmp.Compare)
+	crowded := append(whole[int64](s, n, -99, 99), extremeKeys...)
+	checkSearch(s, crowded, whole[int64](s, queries, -101, 101), cmp.Compare)
 	checkSearch(s, whole[int64](s, n, -1<<33, 1<<33), whole[int64](s, queries, -1<<34, 1<<34), cmp.Compare)
 	checkSearch(s, slices.Repeat([]int64{7}, n), whole[int64](s, queries, 6, 9), cmp.Compare)
 	checkSearch(s, s.tied(n), s.tied(queries), byValue[float32](1))

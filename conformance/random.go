@@ -42,7 +42,8 @@ func (s *suite) term(depth int) term {
 		{"u32(f32(%s & 255u) * 3.0 + f32(%s & 63u) * 0.5)", func(a, b uint32) uint32 { return a&255*3 + b&63/2 }},
 	}
 	op := ops[s.random.IntN(len(ops))]
-	return term{fmt.Sprintf(op.form, a.text, b.text), func(v *variables) uint32 { return op.eval(a.value(v), b.value(v)) }}
+	text := fmt.Sprintf(op.form, a.text, b.text)
+	return term{text, func(v *variables) uint32 { return op.eval(a.value(v), b.value(v)) }}
 }
 
 // model is a flow with what it should give.
@@ -64,7 +65,8 @@ func (s *suite) randomStep(m model) model {
 			return t.value(&variables{m.want[i], uint32(i), 9})
 		}))
 	case 1:
-		return then("Filter", m.Filter("x % 7u != k", flow.Vars{"k": k}), kept(m.want, func(x uint32) bool { return x%7 != uint32(k) }))
+		others := kept(m.want, func(x uint32) bool { return x%7 != uint32(k) })
+		return then("Filter", m.Filter("x % 7u != k", flow.Vars{"k": k}), others)
 	case 2:
 		return then("Scan", m.Scan("a + b"), running(m.want, func(a, b uint32) uint32 { return a + b }))
 	case 3:
@@ -78,9 +80,11 @@ func (s *suite) randomStep(m model) model {
 	case 7:
 		return then("RowMax", rows.Max(), eachRow(whole, k, slices.Max))
 	case 8:
-		return then("Windows", m.Windows(k).Min(), generate(max(n-k+1, 0), func(i int) uint32 { return slices.Min(m.want[i:][:k]) }))
+		lows := generate(max(n-k+1, 0), func(i int) uint32 { return slices.Min(m.want[i:][:k]) })
+		return then("Windows", m.Windows(k).Min(), lows)
 	case 9:
-		return then("Gather", m.Map("t[x % n] + i", flow.Vars{"t": m.Flow, "n": m.Count()}), generate(n, func(i int) uint32 {
+		gathered := m.Map("t[x % n] + i", flow.Vars{"t": m.Flow, "n": m.Count()})
+		return then("Gather", gathered, generate(n, func(i int) uint32 {
 			return m.want[m.want[i]%uint32(n)] + uint32(i)
 		}))
 	case 10:
@@ -93,7 +97,8 @@ func (s *suite) randomStep(m model) model {
 		values, _ := m.Largest(50 * k)
 		return then("Largest", values, picked(m.want, ranking(m.want, -1)[:min(50*k, n)]))
 	}
-	return then("Zip", m.Map("x * 3u + y", flow.Vars{"y": m.Map("x >> 3u")}), generate(n, func(i int) uint32 { return m.want[i]*3 + m.want[i]>>3 }))
+	zipped := m.Map("x * 3u + y", flow.Vars{"y": m.Map("x >> 3u")})
+	return then("Zip", zipped, generate(n, func(i int) uint32 { return m.want[i]*3 + m.want[i]>>3 }))
 }
 
 func randomPipelines(s *suite) {

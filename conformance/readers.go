@@ -185,7 +185,8 @@ func readsDoNotShareAReader(s *suite) {
 		complains(s, "two flows of "+what, s.read(r).Concat(s.read(r)).Count().Get, "the same reader")
 		returns(s, "one flow of "+what, s.read(r).Count().Get, 1000)
 	}
-	returns(s, "two readers", s.read(bytes.NewReader(content)).Concat(s.read(bytes.NewReader(content))).Count().Get, 2000)
+	both := s.read(bytes.NewReader(content)).Concat(s.read(bytes.NewReader(content)))
+	returns(s, "two readers", both.Count().Get, 2000)
 }
 
 func readRefusesHeaders(s *suite) {

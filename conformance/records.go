@@ -29,7 +29,9 @@ type trade struct {
 func (s *suite) trades(n int) []trade {
 	return generate(n, func(int) trade {
 		r := s.random
-		return trade{int8(r.IntN(3) - 1), r.Int64N(5) << 40, r.IntN(2) == 0, float32(r.IntN(400)) / 4, uint16(r.IntN(9))}
+		return trade{
+			int8(r.IntN(3) - 1), r.Int64N(5) << 40, r.IntN(2) == 0, float32(r.IntN(400)) / 4, uint16(r.IntN(9)),
+		}
 	})
 }
 
@@ -77,7 +79,8 @@ func recordsByField(s *suite) {
 		fails(s, x.Take(0).Max(), flow.ErrEmpty)
 	}
 	x := of(s, values...)
-	same(s, "row sums", collect(s, x.Rows(2).Sum()), []tally{{1<<40 - 5, 4, [2]float32{1.5, 2}}, {8, 11, [2]float32{2, 1}}})
+	rowSums := []tally{{1<<40 - 5, 4, [2]float32{1.5, 2}}, {8, 11, [2]float32{2, 1}}}
+	same(s, "row sums", collect(s, x.Rows(2).Sum()), rowSums)
 	vars := flow.Vars{"most": x.Max(), "unit": tally{Cents: -1, Sizes: 2}}
 	gives(s, flow.MapTo[int64](x.Skip(2), "x.Cents * unit.Cents + i64(most.Sizes * unit.Sizes)", vars), 11, 17)
 	fails(s, of(s, tally{Sizes: math.MaxUint16}, tally{Sizes: 1}).Sum(), flow.ErrOverflow)
@@ -130,7 +133,8 @@ func zips(s *suite) {
 	streamed := flow.Zip[order](prices, streamOf(s, counts, 2), keep(s, of(s, places...)))
 	same(s, "a Zip with a stream", collect(s, streamed.Filter("x.Count > 4")), want[1:])
 	large := prices.Filter("x > 1")
-	same(s, "a Zip of filters", collect(s, flow.Zip[[2]float32](large, large.Map("-x"))), [][2]float32{{2, -2}, {3, -3}})
+	zipped := flow.Zip[[2]float32](large, large.Map("-x"))
+	same(s, "a Zip of filters", collect(s, zipped), [][2]float32{{2, -2}, {3, -3}})
 	fails(s, flow.Zip[order](large, counts, places), flow.ErrShape)
 	fails(s, flow.Zip[order](prices, counts[1:], places), flow.ErrShape)
 	fails(s, flow.Zip[order](prices, counts), flow.ErrShape)

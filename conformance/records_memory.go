@@ -91,7 +91,9 @@ func onlyNeededFieldsAreUploaded(s *suite) {
 		before := s.backend.Stats().BytesUploaded
 		x = x.Filter("x.Price > 50").Skip(1).Scan("priced(b.Price, max(a.Time, b.Time))")
 		if name != "a stream" {
-			x = flow.Iterate(x, 2, func(x flow.Flow[priced]) flow.Flow[priced] { return x.Map("priced(-x.Price, x.Time + 1)") })
+			x = flow.Iterate(x, 2, func(x flow.Flow[priced]) flow.Flow[priced] {
+				return x.Map("priced(-x.Price, x.Time + 1)")
+			})
 		}
 		gives(s, flow.MapTo[float32](x, "x.Price"), dear[1:]...)
 		if uploaded := s.backend.Stats().BytesUploaded - before; uploaded > 4*n+1000 {
@@ -112,7 +114,8 @@ func readRecords(s *suite) {
 	s.check(err)
 	same(s, "records", collect(s, flow.Read[sample](iotest.HalfReader(bytes.NewReader(file))).On(s.backend)), samples)
 	same(s, "bytes", collect(s, flow.Read[uint8](bytes.NewReader(file)).On(s.backend)), file)
-	same(s, "bools", collect(s, flow.Read[bool](bytes.NewReader([]byte{0, 1, 2})).On(s.backend)), []bool{false, true, true})
+	flags := flow.Read[bool](bytes.NewReader([]byte{0, 1, 2})).On(s.backend)
+	same(s, "bools", collect(s, flags), []bool{false, true, true})
 	fails(s, flow.Read[sample](bytes.NewReader(file[:30])).On(s.backend), io.ErrUnexpectedEOF)
 }
 

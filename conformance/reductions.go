@@ -25,8 +25,10 @@ func raggedLengths(s *suite) {
 			argMin, argMax, count                int
 			doubled                              []float32
 		}
-		s.check(flow.Run(s.Context(), x.Map("2.0 * x + 1.0").Sum().To(&got.sum), x.Min().To(&got.lowest), x.Max().To(&got.highest),
-			x.Mean().To(&got.mean), x.Variance().To(&got.variance), x.ArgMin().To(&got.argMin), x.ArgMax().To(&got.argMax),
+		s.check(flow.Run(s.Context(),
+			x.Map("2.0 * x + 1.0").Sum().To(&got.sum), x.Min().To(&got.lowest), x.Max().To(&got.highest),
+			x.Mean().To(&got.mean), x.Variance().To(&got.variance),
+			x.ArgMin().To(&got.argMin), x.ArgMax().To(&got.argMax),
 			x.Count().To(&got.count), x.Map("x + x").To(&got.doubled)))
 
 		what := fmt.Sprintf("of %d: ", n)
@@ -35,7 +37,8 @@ func raggedLengths(s *suite) {
 		s.near(what+"mean", got.mean, total/float64(n), 1e-6*magnitude/float64(n))
 		s.near(what+"variance", got.variance, variance(widen(xs)), 1e-4*variance(widen(xs)))
 		s.equal(what+"extremes", []float32{got.lowest, got.highest}, []float32{slices.Min(xs), slices.Max(xs)})
-		s.equal(what+"indices", []int{got.argMin, got.argMax, got.count}, []int{slices.Index(xs, slices.Min(xs)), slices.Index(xs, slices.Max(xs)), n})
+		s.equal(what+"indices", []int{got.argMin, got.argMax, got.count},
+			[]int{slices.Index(xs, slices.Min(xs)), slices.Index(xs, slices.Max(xs)), n})
 		if !slices.Equal(got.doubled, generate(n, func(i int) float32 { return 2 * xs[i] })) {
 			s.Error(what + "the map is wrong")
 		}
@@ -99,7 +102,8 @@ func sumsDoNotDrift(s *suite) {
 	tenths := flow.MapTo[float32](s.count(1e6), "v", flow.Vars{"v": 0.1})
 	s.near("a million tenths", get(s, tenths.Sum()), 1e6*float64(float32(0.1)), 0.1)
 	s.near("with a user's op", get(s, tenths.Reduce("max(a, 0.0) + b")), 1e6*float64(float32(0.1)), 0.1)
-	s.nearAll(tenths.Scan("a + b"), generate(1e6, func(i int) float64 { return float64(i+1) * float64(float32(0.1)) }), 1e-5, 0)
+	sums := generate(1e6, func(i int) float64 { return float64(i+1) * float64(float32(0.1)) })
+	s.nearAll(tenths.Scan("a + b"), sums, 1e-5, 0)
 	s.needsTime()
 	s.near("2^25 ones", get(s, flow.MapTo[float32](s.count(1<<25), "1.0").Sum()), 1<<25, 33)
 }

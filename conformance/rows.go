@@ -14,7 +14,9 @@ var rowTests = []test{
 	{"OnlyElementsFail", onlyElementsFail}, {"KeptScansOfRecords", keptScansOfRecords}, {"ManyRowsFold", manyRowsFold},
 }
 
-var shapes = [][2]int{{1, 1}, {1, 700}, {700, 1}, {3, 5}, {5001, 4}, {300, 33}, {70, 256}, {130, 1100}, {3, 140001}, {40000, 3}}
+var shapes = [][2]int{
+	{1, 1}, {1, 700}, {700, 1}, {3, 5}, {5001, 4}, {300, 33}, {70, 256}, {130, 1100}, {3, 140001}, {40000, 3},
+}
 
 func eachRow[T, R any](values []T, cols int, f func(row []T) R) []R {
 	return generate(len(values)/cols, func(i int) R { return f(values[i*cols:][:cols]) })
@@ -27,7 +29,8 @@ func transposed[T any](values []T, cols int) []T {
 
 // layouts returns a matrix as it lies, and as the transpose of its transpose in memory.
 func layouts[T flow.Scalar](s *suite, values []T, cols int) []flow.Rows[T] {
-	return []flow.Rows[T]{of(s, values...).Rows(cols), of(s, transposed(values, cols)...).Rows(len(values) / cols).Transpose()}
+	byColumn := of(s, transposed(values, cols)...).Rows(len(values) / cols)
+	return []flow.Rows[T]{of(s, values...).Rows(cols), byColumn.Transpose()}
 }
 
 func logSumExp(row []float64) float64 {
@@ -51,10 +54,14 @@ func rowReductions(s *suite) {
 			s.nearAll(r.Sum(), eachRow(widen(xs), cols, rowSum), 1e-5, 0)
 			s.nearAll(r.Variance(), eachRow(widen(xs), cols, variance), 1e-4, 0)
 			s.nearAll(r.LogSumExp(), eachRow(widen(xs), cols, logSumExp), 1e-6, 0)
-			gives(s, r.ArgMax(), eachRow(xs, cols, func(row []float32) uint32 { return uint32(slices.Index(row, slices.Max(row))) })...)
+			gives(s, r.ArgMax(), eachRow(xs, cols, func(row []float32) uint32 {
+				return uint32(slices.Index(row, slices.Max(row)))
+			})...)
 		}
 		for _, r := range layouts(s, maps, cols) {
-			gives(s, r.Reduce(affine), eachRow(maps, cols, func(row []uint32) uint32 { return running(row, composed)[cols-1] })...)
+			gives(s, r.Reduce(affine), eachRow(maps, cols, func(row []uint32) uint32 {
+				return running(row, composed)[cols-1]
+			})...)
 		}
 	}
 	r := s.floats(1, 3, nan, 2, -inf, -inf, inf, 0).Rows(2)
@@ -70,14 +77,18 @@ func rowReductions(s *suite) {
 func rowMaps(s *suite) {
 	for _, shape := range shapes {
 		rows, cols := shape[0], shape[1]
-		xs, perRow, perCol := whole[uint32](s, rows*cols, 0, 100), whole[uint32](s, rows, 0, 100), whole[uint32](s, cols, 0, 100)
-		want := generate(len(xs), func(n int) uint32 { return 2*xs[n] + perRow[n/cols]*perCol[n%cols] + uint32(n/cols+7*(n%cols)) })
+		xs := whole[uint32](s, rows*cols, 0, 100)
+		perRow, perCol := whole[uint32](s, rows, 0, 100), whole[uint32](s, cols, 0, 100)
+		want := generate(len(xs), func(n int) uint32 {
+			return 2*xs[n] + perRow[n/cols]*perCol[n%cols] + uint32(n/cols+7*(n%cols))
+		})
 		both := layouts(s, xs, cols)
 		for _, r := range both {
 			mapped := r.Map("x + y + u[i] * v[j] + i + 7u * j", flow.Vars{"u": perRow, "v": perCol, "y": both[0]})
 			gives(s, mapped.Flat(), want...)
 			is(s, mapped.Flat().ArgMax(), slices.Index(want, slices.Max(want)))
-			gives(s, r.MapRows("x[0] + x[i % n]", flow.Vars{"n": uint32(cols)}), generate(rows, func(i int) uint32 { return xs[i*cols] + xs[i*cols+i%cols] })...)
+			sums := generate(rows, func(i int) uint32 { return xs[i*cols] + xs[i*cols+i%cols] })
+			gives(s, r.MapRows("x[0] + x[i % n]", flow.Vars{"n": uint32(cols)}), sums...)
 		}
 	}
 	r := s.floats(3, 4, 6, 8).Rows(2)
@@ -125,7 +136,10 @@ func rowOrder(s *suite) {
 			gives(s, indices.Flat(), slices.Concat(want...)...)
 		}
 		values, _ := r.Largest(2)
-		gives(s, values.Flat(), slices.Concat(eachRow(xs, cols, func(row []float32) []float32 { return picked(row, ranking(row, -1)[:min(2, cols)]) })...)...)
+		largest := eachRow(xs, cols, func(row []float32) []float32 {
+			return picked(row, ranking(row, -1)[:min(2, cols)])
+		})
+		gives(s, values.Flat(), slices.Concat(largest...)...)
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 var runTests = []test{
-	{"Aliasing", aliasing}, {"KeptData", keptData}, {"Cancelled", cancelled}, {"Goroutines", goroutines}, {"NothingIsLeftHeld", nothingLeftHeld},
+	{"Aliasing", aliasing}, {"KeptData", keptData}, {"Cancelled", cancelled}, {"Goroutines", goroutines},
+	{"NothingIsLeftHeld", nothingLeftHeld},
 }
 
 func aliasing(s *suite) {
@@ -19,12 +20,14 @@ func aliasing(s *suite) {
 	xs := generate(n, func(i int) uint32 { return uint32(i) })
 	x, start := of(s, xs...), &xs[0]
 	var highest uint32
-	s.check(flow.Run(s.Context(), x.Map("t[last - i]", flow.Vars{"t": xs, "last": n - 1}).To(&xs), x.Take(5).Max().To(&highest)))
+	backwards := x.Map("t[last - i]", flow.Vars{"t": xs, "last": n - 1})
+	s.check(flow.Run(s.Context(), backwards.To(&xs), x.Take(5).Max().To(&highest)))
 	s.equal("reversed in place", []uint32{xs[0], xs[n-1], highest, flag(&xs[0] == start)}, []uint32{n - 1, 0, 4, 1})
 	is(s, x.ArgMin(), n-1) // a slice is read anew
 
 	before := slices.Clone(xs)
-	if err := flow.Run(s.Context(), x.Map("t[i + 1u]", flow.Vars{"t": xs}).To(&xs)); !errors.Is(err, flow.ErrIndex) || !slices.Equal(xs, before) {
+	pastTheEnd := x.Map("t[i + 1u]", flow.Vars{"t": xs})
+	if err := flow.Run(s.Context(), pastTheEnd.To(&xs)); !errors.Is(err, flow.ErrIndex) || !slices.Equal(xs, before) {
 		s.Errorf("after the error %v the input has changed: %v", err, !slices.Equal(xs, before))
 	}
 	s.check(flow.Run(s.Context(), x.Filter("x < 3u").To(&xs)))
@@ -37,7 +40,8 @@ func aliasing(s *suite) {
 	guarded := slices.Repeat([]float32{-1}, 1002)
 	part := guarded[1:1:1001]
 	s.check(flow.Run(s.Context(), flow.MapTo[float32](s.count(1000), "1.0").To(&part)))
-	s.equal("around the destination", []float32{guarded[0], guarded[1], guarded[1000], guarded[1001]}, []float32{-1, 1, 1, -1})
+	edges := []float32{guarded[0], guarded[1], guarded[1000], guarded[1001]}
+	s.equal("around the destination", edges, []float32{-1, 1, 1, -1})
 }
 
 func keptData(s *suite) {

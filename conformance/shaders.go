@@ -94,14 +94,19 @@ func shaderLayouts(s *suite) {
 			let b = bodies[id.x];
 			out[id.x] = Moved(b.age * settings.gain + bonus[b.kind], b.at + settings.shift);
 		}`)
-	bodies := generate(1001, func(i int) body { return body{uint8(i % 3), [3]float32{float32(i), 1, -2}, int16(7 - i)} })
+	bodies := generate(1001, func(i int) body {
+		return body{uint8(i % 3), [3]float32{float32(i), 1, -2}, int16(7 - i)}
+	})
 	want := generate(len(bodies), func(i int) moved {
 		return moved{int32(3*(7-i) + 100*(i%3)), [3]float32{float32(i) + 0.5, 3, 2}}
 	})
 	given := settings{3, [3]float32{0.5, 2, 4}}
 	for _, vars := range []flow.Vars{
 		{"bodies": bodies, "settings": given, "bonus": [3]int32{0, 100, 200}},
-		{"bodies": keep(s, of(s, bodies...)), "settings": of(s, given).Max(), "bonus": of[int16](s, 0, 1, 2).Map("100 * x")},
+		{
+			"bodies": keep(s, of(s, bodies...)), "settings": of(s, given).Max(),
+			"bonus": of[int16](s, 0, 1, 2).Map("100 * x"),
+		},
 	} {
 		result := flow.Dispatch[moved](shader, groupsOf64(len(bodies)), len(bodies), vars).On(s.backend)
 		s.equal("records", collect(s, result), want)
@@ -199,12 +204,14 @@ func shaderFaults(s *suite) {
 	shader := s.shader(reversal)
 	for _, outLen := range []int{0, 3} {
 		short := flow.Dispatch[float32](shader, groupsOf64(4), outLen, flow.Vars{"xs": s.floats(1, 2, 3, 4), "gain": 1})
-		if _, err := short.Collect(s.Context()); !errors.Is(err, flow.ErrIndex) || !strings.Contains(err.Error(), "Dispatch") {
+		_, err := short.Collect(s.Context())
+		if !errors.Is(err, flow.ErrIndex) || !strings.Contains(err.Error(), "Dispatch") {
 			s.Errorf("got the error %v for a write past the end", err)
 		}
 	}
 	few := s.floats(1, 2, 3).Filter("x > 1.0")
-	fails(s, flow.Dispatch[float32](shader, groupsOf64(2), 3, flow.Vars{"xs": few, "gain": 1, "out": few}), flow.ErrShape)
+	withOut := flow.Vars{"xs": few, "gain": 1, "out": few}
+	fails(s, flow.Dispatch[float32](shader, groupsOf64(2), 3, withOut), flow.ErrShape)
 
 	fails(s, flow.Dispatch[float32](shader, groupsOf64(2), 1<<30, flow.Vars{"xs": few, "gain": 1}), flow.ErrMemory)
 
@@ -238,9 +245,10 @@ func shaderMisuse(s *suite) {
 		"out is array<f32>, whose elements are not u": flow.Dispatch[uint32](shader, one, 1, valid).Err(),
 		"whose elements are not Float16":              flow.Dispatch[flow.Float16](shader, one, 1, valid).Err(),
 		"an axis that is not used has 1":              flow.Dispatch[float32](shader, [3]int{1}, 1, valid).Err(),
-		"2^40 in all":                                 flow.Dispatch[float32](shader, [3]int{1 << 20, 1 << 20, 1}, 1, valid).Err(),
-		"an outLen of -1":                             flow.Dispatch[float32](shader, one, -1, valid).Err(),
-		"make it with DefineShader":                   flow.Dispatch[float32](nil, one, 1, valid).Err(),
+		"2^40 in all": flow.Dispatch[float32](
+			shader, [3]int{1 << 20, 1 << 20, 1}, 1, valid).Err(),
+		"an outLen of -1":           flow.Dispatch[float32](shader, one, -1, valid).Err(),
+		"make it with DefineShader": flow.Dispatch[float32](nil, one, 1, valid).Err(),
 	}
 	sized, err := flow.DefineShader(`struct Size { width: u32, height: u32 }
 		@group(0) @binding(0) var<uniform> size: Size;

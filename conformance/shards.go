@@ -173,7 +173,8 @@ func shardsOfGroups(s *suite) {
 		keys := flow.MapTo[uint16](open, "x.Size")
 		prices := flow.GroupBy(flow.MapTo[float32](open, "x.Price"), keys)
 		return []flow.Output{
-			prices.Keys().To(&r.Keys), prices.Count().To(&r.Counts), prices.Mean().To(&r.Means), prices.Min().To(&r.Lows),
+			prices.Keys().To(&r.Keys), prices.Count().To(&r.Counts),
+			prices.Mean().To(&r.Means), prices.Min().To(&r.Lows),
 			flow.GroupBy(flow.MapTo[amounts](open, "amounts(x.Price, x.Time)"), keys).Sum().To(&r.Sums),
 			flow.GroupBy(open, keys).Last().To(&r.Lasts), flow.MapTo[int8](x, "x.Side").Unique().To(&r.Sides),
 		}

@@ -40,10 +40,14 @@ func streamSteps(s *suite) {
 	even := kept(xs, func(x uint32) bool { return x%2 == 0 })
 	total, _ := sum(widen(xs))
 
-	gives(s, x.Map("x + i + y - z", flow.Vars{"y": other, "z": maps}), generate(n, func(i int) uint32 { return xs[i] + uint32(i) })...)
-	gives(s, x.Filter("x % 2u == 0u").Map("x + i"), generate(len(even), func(i int) uint32 { return even[i] + uint32(i) })...)
-	gives(s, x.Skip(1).Map("x - y", flow.Vars{"y": x.Take(n - 1)}), generate(n-1, func(i int) uint32 { return xs[i+1] - xs[i] })...)
-	gives(s, s.count(2).Concat(x.Skip(50000).Take(30000), other), slices.Concat([]uint32{0, 1}, xs[50000:80000], maps)...)
+	withPlaces := generate(n, func(i int) uint32 { return xs[i] + uint32(i) })
+	gives(s, x.Map("x + i + y - z", flow.Vars{"y": other, "z": maps}), withPlaces...)
+	evenWithPlaces := generate(len(even), func(i int) uint32 { return even[i] + uint32(i) })
+	gives(s, x.Filter("x % 2u == 0u").Map("x + i"), evenWithPlaces...)
+	steps := generate(n-1, func(i int) uint32 { return xs[i+1] - xs[i] })
+	gives(s, x.Skip(1).Map("x - y", flow.Vars{"y": x.Take(n - 1)}), steps...)
+	joined := slices.Concat([]uint32{0, 1}, xs[50000:80000], maps)
+	gives(s, s.count(2).Concat(x.Skip(50000).Take(30000), other), joined...)
 	gives(s, other.Scan(affine), running(maps, composed)...)
 	gives(s, keep(s, x), xs...)
 	is(s, other.Reduce(affine), running(maps, composed)[n-1])
@@ -59,7 +63,8 @@ func streamSteps(s *suite) {
 
 	var sum int64
 	var least uint32
-	s.check(flow.Run(s.Context(), flow.Sum64(x).To(&sum), x.Map("x + top", flow.Vars{"top": other.Map("7u").Max()}).Min().To(&least)))
+	raised := x.Map("x + top", flow.Vars{"top": other.Map("7u").Max()})
+	s.check(flow.Run(s.Context(), flow.Sum64(x).To(&sum), raised.Min().To(&least)))
 	s.equal("results that share a stream", []int64{sum, int64(least)}, []int64{int64(total), int64(slices.Min(xs) + 7)})
 }
 
@@ -69,7 +74,8 @@ func streamRows(s *suite) {
 	r, sums := s.stream(xs, 1000).Rows(cols), eachRow(widen(xs), cols, rowSum)
 	s.nearAll(r.Sum(), sums, 0, 0)
 	s.nearAll(r.Transpose().Sum(), eachRow(transposed(widen(xs), cols), rows, rowSum), 0, 0)
-	s.nearAll(r.Map("x - total[i] + f32(i)", flow.Vars{"total": r.Sum()}).Flat(), generate(len(xs), func(n int) float64 {
+	centred := r.Map("x - total[i] + f32(i)", flow.Vars{"total": r.Sum()})
+	s.nearAll(centred.Flat(), generate(len(xs), func(n int) float64 {
 		return float64(xs[n]) - sums[n/cols] + float64(n/cols)
 	}), 0, 0)
 	s.nearAll(flow.Pairs(r, s.floats(1, 1, 1, 1, 1, 1, 1).Rows(cols), "x * y").Flat(), sums, 0, 0)
@@ -138,7 +144,8 @@ func reader(s *suite) {
 	encoded, err := binary.Append(nil, binary.LittleEndian, xs)
 	s.check(err)
 	gives(s, flow.Read[float32](bytes.NewReader(encoded)).On(s.backend), xs...)
-	gives(s, flow.Read[float32](iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(encoded[:40])))).On(s.backend), xs[:10]...)
+	trickle := iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(encoded[:40])))
+	gives(s, flow.Read[float32](trickle).On(s.backend), xs[:10]...)
 	fails(s, flow.Read[float32](bytes.NewReader(encoded[:41])).On(s.backend).Sum(), io.ErrUnexpectedEOF)
 	fails(s, flow.Read[float32](iotest.TimeoutReader(bytes.NewReader(encoded))).On(s.backend), iotest.ErrTimeout)
 }
@@ -150,7 +157,9 @@ func chunks(s *suite) {
 		x, x.Map("x - least", flow.Vars{"least": x.Min()}).Sort(), x.Map("min(x, 1u)").Scan("a + b"),
 		s.count(2 * n).Filter("x % 2u == 0u").Map("i"), x.Take(5).Concat(x.Map("min(x, 1u)").Scan("a + b").Skip(5)),
 	} {
-		got, err := flow.Fold(s.Context(), f, []uint32(nil), func(all []uint32, x uint32) []uint32 { return append(all, x) })
+		got, err := flow.Fold(s.Context(), f, []uint32(nil), func(all []uint32, x uint32) []uint32 {
+			return append(all, x)
+		})
 		s.check(err)
 		if !slices.Equal(got, generate(n, func(i int) uint32 { return uint32(i) })) {
 			s.Errorf("the chunks of this are wrong:\n%.300s", f.Explain())

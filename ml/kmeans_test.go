@@ -20,7 +20,8 @@ import (
 func TestKMeansDoesNotDependOnWorkers(t *testing.T) {
 	var models []*ml.KMeansModel
 	for _, workers := range []int{1, 2, 8} {
-		x := flow.MapTo[float32](flow.Range(16*100000).On(cpu.New(cpu.Options{Workers: workers})), "sin(f32(x * x))").Rows(16)
+		places := flow.Range(16 * 100000).On(cpu.New(cpu.Options{Workers: workers}))
+		x := flow.MapTo[float32](places, "sin(f32(x * x))").Rows(16)
 		model, err := ml.KMeans(t.Context(), x, ml.KMeansOptions{K: 12, MaxIter: 3, Seed: 5})
 		if err != nil {
 			t.Fatal(err)

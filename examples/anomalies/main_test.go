@@ -24,7 +24,8 @@ func plainFind(readings []Reading, s settings) (found []Anomaly) {
 			for _, surprise := range surprises[k-s.window:] {
 				squares += (surprise - mean) * (surprise - mean)
 			}
-			if score := (r.Value - level - mean) / math.Sqrt(squares/float64(s.window-1)); math.Abs(score) > s.threshold {
+			score := (r.Value - level - mean) / math.Sqrt(squares/float64(s.window-1))
+			if math.Abs(score) > s.threshold {
 				found = append(found, Anomaly{r, level + mean, score})
 			}
 		}

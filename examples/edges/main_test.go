@@ -39,7 +39,8 @@ func TestEachPixel(t *testing.T) {
 			grey := 0.299*float64(p[0]) + 0.587*float64(p[1]) + 0.114*float64(p[2])
 			down, across = down+grey*float64(dy*(2-dx*dx)), across+grey*float64(dx*(2-dy*dy))
 		}
-		if got, want := lines.GrayAt(x, y).Y, min(math.Hypot(down, across), 255); math.Abs(float64(got)+0.5-want) > 0.501 {
+		got, want := lines.GrayAt(x, y).Y, min(math.Hypot(down, across), 255)
+		if math.Abs(float64(got)+0.5-want) > 0.501 {
 			t.Fatalf("the edge at %d, %d is %d, want %v", x, y, got, want)
 		}
 	}

@@ -48,7 +48,8 @@ func draw(ctx context.Context, width, height int, file string) error {
 	defer backend.Close() //nolint:errcheck // it is always nil
 
 	size := flow.Vars{"width": width, "height": height}
-	pixels, err := flow.Range(width*height).On(backend).Map("colour(escape(point(x, vec2u(width, height))))", fractal, size).Collect(ctx)
+	places := flow.Range(width * height).On(backend)
+	pixels, err := places.Map("colour(escape(point(x, vec2u(width, height))))", fractal, size).Collect(ctx)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,8 @@ func step(stars flow.Flow[Star]) flow.Flow[Star] {
 
 func energy(stars flow.Flow[Star]) flow.Value[float32] {
 	depths := flow.Cross[float32](stars, stars, "select(y.Mass * closeness(y.At - x.At), 0.0, i == j)", physics).Sum()
-	return flow.MapTo[float32](stars, "0.5 * x.Mass * (dot(x.Velocity, x.Velocity) - depth)", flow.Vars{"depth": depths}).Sum()
+	const each = "0.5 * x.Mass * (dot(x.Velocity, x.Velocity) - depth)"
+	return flow.MapTo[float32](stars, each, flow.Vars{"depth": depths}).Sum()
 }
 
 func run(ctx context.Context, n, steps int) error {

@@ -123,8 +123,9 @@ func TestScaledAmounts(t *testing.T) {
 		return &arrow.Decimal128Type{Precision: precision, Scale: scale}
 	}
 	for _, dataType := range []arrow.DataType{
-		decimal(15, 2), decimal(38, 10), decimal(38, 18), decimal(38, 30), &arrow.Decimal64Type{Precision: 15, Scale: 2},
-		&arrow.Decimal32Type{Precision: 9, Scale: 3}, primitive.Float64,
+		decimal(15, 2), decimal(38, 10), decimal(38, 18), decimal(38, 30),
+		&arrow.Decimal64Type{Precision: 15, Scale: 2}, &arrow.Decimal32Type{Precision: 9, Scale: 3},
+		primitive.Float64,
 	} {
 		gives(t, cents(dataType, `"1.5", null, "-0.07", "104949.57"`), 150, -7, 10494957)
 	}
@@ -190,8 +191,10 @@ func TestNullsAtEveryOffset(t *testing.T) {
 		says(t, flowarrow.FromArray[int32](whole, flowarrow.FillNulls(fill)), "cannot hold")
 	}
 	gives(t, flowarrow.FromArray[flow.Float16](parsed(t, fixed.Float16, "[null]"), flowarrow.FillNulls(1)), 0x3c00)
-	gives(t, flowarrow.FromArray[bool](parsed(t, fixed.Boolean, "[null, false]"), flowarrow.FillNulls(true)), true, false)
-	nullEntry := array.NewDictionaryArray(words, parsed(t, primitive.Int32, "[1, 0]"), parsed(t, words.ValueType, `["a", null]`))
+	flags := parsed(t, fixed.Boolean, "[null, false]")
+	gives(t, flowarrow.FromArray[bool](flags, flowarrow.FillNulls(true)), true, false)
+	entries := parsed(t, words.ValueType, `["a", null]`)
+	nullEntry := array.NewDictionaryArray(words, parsed(t, primitive.Int32, "[1, 0]"), entries)
 	gives(t, flowarrow.FromArray[int32](nullEntry, flowarrow.DropNulls()), 0)
 }
 
@@ -212,7 +215,8 @@ func twoBatches(t *testing.T) []arrow.RecordBatch {
 	return []arrow.RecordBatch{
 		batch(t, trades, `[{"side": "buy", "n": 1, "unit_price": 1.5}, {"side": "sell", "unit_price": 2.5}]`),
 		batch(t, trades, `[]`),
-		batch(t, trades, `[{"side": "sell", "n": 3, "unit_price": 3.5}, {"side": "buy", "n": 4}, {"n": 5, "unit_price": 1}]`),
+		batch(t, trades,
+			`[{"side": "sell", "n": 3, "unit_price": 3.5}, {"side": "buy", "n": 4}, {"n": 5, "unit_price": 1}]`),
 	}
 }
 
@@ -227,7 +231,9 @@ func TestTablesAndReaders(t *testing.T) {
 			defer reader.Release()
 			return flowarrow.Stream[trade](reader, options...)
 		},
-		"replay": func(options ...flowarrow.Option) flow.Flow[trade] { return flowarrow.Replay[trade](open, options...) },
+		"replay": func(options ...flowarrow.Option) flow.Flow[trade] {
+			return flowarrow.Replay[trade](open, options...)
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var sides flowarrow.Labels
@@ -254,7 +260,9 @@ func TestTablesAndReaders(t *testing.T) {
 	once := flowarrow.Stream[int32](reader, flowarrow.Column("n"), flowarrow.FillNulls(0))
 	gives(t, once, 1, 0, 3, 4, 5)
 	says(t, once, "an earlier run")
-	failing := array.ReaderFromIter(trades, func(yield func(arrow.RecordBatch, error) bool) { yield(nil, errors.New("torn")) })
+	failing := array.ReaderFromIter(trades, func(yield func(arrow.RecordBatch, error) bool) {
+		yield(nil, errors.New("torn"))
+	})
 	says(t, flowarrow.Stream[int32](failing, flowarrow.Column("n")), "torn")
 }
 
@@ -348,7 +356,8 @@ func TestResults(t *testing.T) {
 		{Name: "Flag", Type: fixed.Boolean}, {Name: "day", Type: fixed.Date32},
 		{Name: "Price", Type: primitive.Float64, Nullable: true},
 	}, nil)
-	want := batch(t, schema, `[{"Flag": true, "day": "1970-01-02", "Price": 1.5}, {"Flag": false, "day": "1970-01-03"}]`)
+	want := batch(t, schema,
+		`[{"Flag": true, "day": "1970-01-02", "Price": 1.5}, {"Flag": false, "day": "1970-01-03"}]`)
 	if got, err := flowarrow.ToBatch(t.Context(), rows, schema); err != nil || !array.RecordEqual(got, want) {
 		t.Errorf("got %v and the error %v", got, err)
 	}

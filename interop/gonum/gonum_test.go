@@ -30,7 +30,9 @@ func TestGonumsOwnTests(t *testing.T) {
 	testblas.DtrsmTest(t, impl)
 }
 
-type gemm[T any] func(tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)
+type gemm[T any] func(
+	tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int,
+)
 
 // compare uses small whole numbers, whose sums are exact in any order. The gaps between rows hold NaN.
 func compare[T float32 | float64](t *testing.T, ours, theirs gemm[T]) {
@@ -95,8 +97,9 @@ func TestMatricesGoThereAndBack(t *testing.T) {
 	corner := whole.Slice(33, 40, 25, 29)
 	for name, m := range map[string]mat.Matrix{
 		"dense": whole, "strided": corner, "transposed": corner.T(), "one row": whole.Slice(3, 4, 2, 9),
-		"symmetric": mat.NewSymDense(2, []float64{1, 2, 0, 3}), "triangular": mat.NewTriDense(2, mat.Upper, []float64{1, 2, 9, 3}).T(),
-		"a vector": whole.ColView(29),
+		"symmetric":  mat.NewSymDense(2, []float64{1, 2, 0, 3}),
+		"triangular": mat.NewTriDense(2, mat.Upper, []float64{1, 2, 9, 3}).T(),
+		"a vector":   whole.ColView(29),
 	} {
 		got, err := gonum.ToDense(t.Context(), gonum.FromMatrix(m))
 		if err != nil || !mat.Equal(got, m) {
@@ -104,7 +107,8 @@ func TestMatricesGoThereAndBack(t *testing.T) {
 		}
 	}
 	for name, v := range map[string]mat.Vector{
-		"a row": whole.RowView(39), "a column": whole.ColView(29), "transposed": mat.NewVecDense(2, []float64{1, 2}).TVec(),
+		"a row": whole.RowView(39), "a column": whole.ColView(29),
+		"transposed": mat.NewVecDense(2, []float64{1, 2}).TVec(),
 	} {
 		got, err := gonum.ToVector(t.Context(), gonum.FromVector(v))
 		if err != nil || !mat.Equal(got, mat.VecDenseCopyOf(v)) {

@@ -12,7 +12,9 @@ import (
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
-		"1": "1", "1.0": "1.0", "-2": "-2.0", "1e-20": "1e-20", "\ufeff eml (x12 ,\r\n eml(1,0.5) )\n": "eml(x12, eml(1, 0.5))",
+		"1": "1", "1.0": "1.0", "-2": "-2.0", "1e-20": "1e-20",
+		"\ufeff eml (x12 ,\r\n eml(1,0.5) )\n": "eml(x12, eml(1, 0.5))",
+
 		"":            `eml: at byte 0, before "": expected eml, 1, a finite float32, or a column such as x0`,
 		"eml(x, 1)":   `eml: at byte 4, before "x, 1)": expected eml, 1, a finite float32, or a column such as x0`,
 		"eml(1e99,1)": `eml: at byte 4, before "1e99,1)": expected eml, 1, a finite float32, or a column such as x0`,
@@ -42,7 +44,8 @@ func TestLimits(t *testing.T) {
 	if !errors.Is(huge.Flow(x).Err(), errTooLarge) || !errors.Is(parsing, errTooLarge) || huge.Constants() != nil {
 		t.Errorf("large trees give %v and %v", huge.Flow(x).Err(), parsing)
 	}
-	if got, err := deep.Eval(t.Context(), x); err != nil || !slices.Equal(got, []float32{1}) { // exp(0) - log(1), again and again
+	// exp(0) - log(1), again and again
+	if got, err := deep.Eval(t.Context(), x); err != nil || !slices.Equal(got, []float32{1}) {
 		t.Errorf("the deepest tree gives %v and the error %v", got, err)
 	}
 	if err := Column(1).Flow(x).Err(); !errors.Is(err, flow.ErrIndex) {

@@ -23,11 +23,14 @@ import (
 // Charts writes the charts that the results allow: speed against the Go loop, speed
 // against PyTorch, and for each workload with several sizes its time by size.
 func Charts(folder string, results []measure.Result) error {
-	results = slices.DeleteFunc(slices.Clone(results), func(r measure.Result) bool { return !r.Timed() || r.Workload == "read" })
+	results = slices.DeleteFunc(slices.Clone(results), func(r measure.Result) bool {
+		return !r.Timed() || r.Workload == "read"
+	})
 	errs := []error{
 		os.MkdirAll(folder, 0o755),
 		speedups(filepath.Join(folder, "versus-loop.svg"), "a hand-written Go loop", results, "loop"),
-		speedups(filepath.Join(folder, "versus-torch.svg"), "the fastest PyTorch or CuPy form measured", results, measure.GPUPeers...),
+		speedups(filepath.Join(folder, "versus-torch.svg"), "the fastest PyTorch or CuPy form measured",
+			results, measure.GPUPeers...),
 	}
 	for k, r := range results {
 		if slices.IndexFunc(results, func(other measure.Result) bool { return other.Workload == r.Workload }) == k {
@@ -119,7 +122,8 @@ func bySize(file, name string, results []measure.Result) error {
 	var lines []any
 	for _, r := range results {
 		if label := Label(r.Case); r.Workload == name {
-			if series[label] = append(series[label], plotter.XY{X: float64(r.N), Y: r.Median}); len(series[label]) == 3 {
+			series[label] = append(series[label], plotter.XY{X: float64(r.N), Y: r.Median})
+			if len(series[label]) == 3 {
 				lines = append(lines, label, nil)
 			}
 		}

@@ -77,7 +77,8 @@ func ratios(results []measure.Result, r measure.Result) (speedup, share string) 
 	if r.OnGPU() && !r.Host {
 		reader = "gpu"
 	}
-	if read, ok := find(results, func(c measure.Case) bool { return c.Workload == "read" && c.Runner == reader }); ok && r.Bytes > 0 {
+	isRead := func(c measure.Case) bool { return c.Workload == "read" && c.Runner == reader }
+	if read, ok := find(results, isRead); ok && r.Bytes > 0 {
 		share = fmt.Sprintf("%.0f%%", 100*float64(r.Bytes)/r.Median/(float64(read.Bytes)/read.Median))
 	}
 	return speedup, share
@@ -110,7 +111,8 @@ func table(out io.Writer, results []measure.Result) error {
 			}
 		}
 	}
-	note("steady is the median; bandwidth is the input read each second, as a share of the workload \"read\"; held is beyond the inputs")
+	note("steady is the median; bandwidth is the input read each second, " +
+		"as a share of the workload \"read\"; held is beyond the inputs")
 	aligned := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := fmt.Fprintf(aligned, "%s\n%s\n\n", &rows, strings.Join(notes, "\n")); err != nil {
 		return err

@@ -25,11 +25,14 @@ var (
 	period = []float32{0.25, 0.5, 0.75, 1}
 	bodies = []body{
 		{"light", "2.0 * x + 1.0", func(x float64) float64 { return 2*x + 1 }},
-		{"heavy", "let a = pow(sin(x) + 2.0, cos(x)); let b = erfc(tanh(a) * x); atan2(log1p(a), b) + asinh(a * b)", func(x float64) float64 {
-			a := math.Pow(math.Sin(x)+2, math.Cos(x))
-			b := math.Erfc(math.Tanh(a) * x)
-			return math.Atan2(math.Log1p(a), b) + math.Asinh(a*b)
-		}},
+		{
+			"heavy", "let a = pow(sin(x) + 2.0, cos(x)); let b = erfc(tanh(a) * x); atan2(log1p(a), b) + asinh(a * b)",
+			func(x float64) float64 {
+				a := math.Pow(math.Sin(x)+2, math.Cos(x))
+				b := math.Erfc(math.Tanh(a) * x)
+				return math.Atan2(math.Log1p(a), b) + math.Asinh(a*b)
+			},
+		},
 	}
 )
 
@@ -52,7 +55,9 @@ func choices(ctx context.Context, gpu backend.Backend) (string, error) {
 				onCPU, onGPU, chosen := 1e6*seconds[0], 1e6*seconds[1], 1e6*seconds[2]
 				ratio := chosen / min(onCPU, onGPU)
 				worst = max(worst, ratio)
-				lines = append(lines, fmt.Sprintf("%.0e, %s, %s: %.1f %.1f %.1f = %.2f×", float64(n), place, bodies[k].name, onCPU, onGPU, chosen, ratio))
+				line := fmt.Sprintf("%.0e, %s, %s: %.1f %.1f %.1f = %.2f×",
+					float64(n), place, bodies[k].name, onCPU, onGPU, chosen, ratio)
+				lines = append(lines, line)
 			}
 		}
 	}
@@ -60,7 +65,9 @@ func choices(ctx context.Context, gpu backend.Backend) (string, error) {
 }
 
 // timeBodies returns, for each body, the time of its sum over xs on each backend.
-func timeBodies(ctx context.Context, backends []backend.Backend, xs []float32, keep bool) (times [][]float64, err error) {
+func timeBodies(
+	ctx context.Context, backends []backend.Backend, xs []float32, keep bool,
+) (times [][]float64, err error) {
 	var inputs []flow.Flow[float32]
 	for _, b := range backends {
 		x := flow.From(xs).On(b)
@@ -84,7 +91,8 @@ func timeBodies(ctx context.Context, backends []backend.Backend, xs []float32, k
 	return times, nil
 }
 
-// timeInTurns returns the least time for each input. They take turns, so that a machine whose speed drifts treats all alike.
+// timeInTurns returns the least time for each input. They take turns, so that a machine whose speed drifts treats
+// all alike.
 func (b body) timeInTurns(ctx context.Context, inputs []flow.Flow[float32]) ([]float64, error) {
 	const fewestTurns, patience, burst = 3, 600 * time.Millisecond, 3 * time.Millisecond
 	want := 0.0

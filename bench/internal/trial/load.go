@@ -47,20 +47,28 @@ func longJob(ctx context.Context, b backend.Backend) (string, error) {
 	})
 	stopped, err := fastest(1, func() error { return job(brief, periods) })
 	late := stopped - patience.Seconds()
-	return fmt.Sprintf("a job of %.1f s was right; a small job beside it took %.0f ms; a cancel took %.1f ms", seconds, 1000*<-small, 1000*late),
-		errors.Join(unless(errors.Is(err, context.DeadlineExceeded), "the cancel gave %v", err), unless(late < 0.1, "the cancel was slow"), job(ctx, 1))
+	seen := fmt.Sprintf("a job of %.1f s was right; a small job beside it took %.0f ms; a cancel took %.1f ms",
+		seconds, 1000*<-small, 1000*late)
+	return seen, errors.Join(unless(errors.Is(err, context.DeadlineExceeded), "the cancel gave %v", err),
+		unless(late < 0.1, "the cancel was slow"), job(ctx, 1))
 }
 
 func manyRuns(ctx context.Context, b backend.Backend) (string, error) {
-	return soak(ctx, b, 100000, func(x flow.Flow[float32], k int) flow.Flow[float32] { return x.Map("x + k", flow.Vars{"k": k}) })
+	return soak(ctx, b, 100000, func(x flow.Flow[float32], k int) flow.Flow[float32] {
+		return x.Map("x + k", flow.Vars{"k": k})
+	})
 }
 
 func manyExpressions(ctx context.Context, b backend.Backend) (string, error) {
-	return soak(ctx, b, 10000, func(x flow.Flow[float32], k int) flow.Flow[float32] { return x.Map(fmt.Sprintf("x + %d.0", k)) })
+	return soak(ctx, b, 10000, func(x flow.Flow[float32], k int) flow.Flow[float32] {
+		return x.Map(fmt.Sprintf("x + %d.0", k))
+	})
 }
 
 // soak compares the memory at the end with that in the middle, when the caches have filled.
-func soak(ctx context.Context, b backend.Backend, count int, add func(x flow.Flow[float32], k int) flow.Flow[float32]) (string, error) {
+func soak(
+	ctx context.Context, b backend.Backend, count int, add func(x flow.Flow[float32], k int) flow.Flow[float32],
+) (string, error) {
 	zeros := flow.From(make([]float32, 1000)).On(b)
 	var process, device []float64
 	for k := range count {

@@ -42,7 +42,8 @@ func Run(ctx context.Context, out io.Writer, names, runners []string) error {
 	}
 	for _, t := range All {
 		for _, runner := range runners {
-			if !slices.Contains(names, t.Name) && names[0] != "all" || runner == "loop" || t.Name == "auto" && runner != "gpu" {
+			isAsked := slices.Contains(names, t.Name) || names[0] == "all"
+			if !isAsked || runner == "loop" || t.Name == "auto" && runner != "gpu" {
 				continue
 			}
 			b, closeIt, err := measure.Open(runner, 0)
@@ -52,9 +53,11 @@ func Run(ctx context.Context, out io.Writer, names, runners []string) error {
 			seen, err := t.run(ctx, b)
 			verdict := "holds"
 			if err != nil {
-				verdict, errs = "FAILS: "+err.Error(), append(errs, fmt.Errorf("the trial %s fails on %s", t.Name, runner))
+				verdict = "FAILS: " + err.Error()
+				errs = append(errs, fmt.Errorf("the trial %s fails on %s", t.Name, runner))
 			}
-			_, err = fmt.Fprintf(out, "%s on %s %s\n  %s\n", t.Name, b.Name(), verdict, strings.ReplaceAll(seen, "\n", "\n  "))
+			indented := strings.ReplaceAll(seen, "\n", "\n  ")
+			_, err = fmt.Fprintf(out, "%s on %s %s\n  %s\n", t.Name, b.Name(), verdict, indented)
 			errs = append(errs, err, closeIt())
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // algebra holds filters, scans, groups, order and rows.
 var algebra = slices.Concat([]*Workload{
 	{
-		Name: "query6", About: "TPC-H query 6 in shape: three conditions and a sum of products over n rows", Main: true, Size: 1e7,
+		Name: "query6", About: "TPC-H query 6 in shape: three conditions and a sum of products over n rows",
+		Main: true, Size: 1e7,
 		Inputs: func(n int) []Input {
 			return []Input{
 				{Seed: 1, Rows: n, Low: 900, High: 105000},
@@ -30,7 +31,8 @@ var algebra = slices.Concat([]*Workload{
 			return func() Answer { return List[float64]{revenue(d, 0, d.N)} }
 		},
 		Want: func(d Data) Reference {
-			return listed(within(2e-6), sumRanges(d.N, runtime.NumCPU(), func(lo, hi int) float64 { return revenue(d, lo, hi) }))
+			part := func(lo, hi int) float64 { return revenue(d, lo, hi) }
+			return listed(within(2e-6), sumRanges(d.N, runtime.NumCPU(), part))
 		},
 	},
 	{
@@ -179,7 +181,8 @@ func histogram(name, kind string, bins int, inputs func(int) []Input, main bool)
 		},
 		Want: func(d Data) Reference {
 			totals := make([]float64, bins)
-			for _, part := range split(d.N, runtime.NumCPU(), func(lo, hi int) []uint32 { return count(d.Values[0][lo:hi]) }) {
+			countPart := func(lo, hi int) []uint32 { return count(d.Values[0][lo:hi]) }
+			for _, part := range split(d.N, runtime.NumCPU(), countPart) {
 				for bin, n := range part {
 					totals[bin] += float64(n)
 				}
@@ -226,7 +229,9 @@ func matrixSums(name, about string, size int, shape func(n int) (rows, cols int)
 		},
 		Want: func(d Data) Reference {
 			sums := columnSums(d, make([]float64, d.Inputs[0].Cols))
-			return sampled(len(sums), manyProbes, within(1e-5), func(j int) (float64, float64) { return sums[j], sums[j] })
+			return sampled(len(sums), manyProbes, within(1e-5), func(j int) (float64, float64) {
+				return sums[j], sums[j]
+			})
 		},
 	}
 	return []*Workload{byRow, byColumn}

@@ -26,7 +26,8 @@ func Expression(text string) (*Workload, error) {
 				evaluator, params := ir.NewEvaluator(expr.Func), make([]uint64, len(expr.Params))
 				return func(i int) float64 {
 					for k, p := range expr.Params {
-						params[k] = [...]uint64{ir.True, uint64(math.Float32bits(d.Values[0][i])), uint64(i)}[p.Name-wgsl.Wanted]
+						x := uint64(math.Float32bits(d.Values[0][i]))
+						params[k] = [...]uint64{ir.True, x, uint64(i)}[p.Name-wgsl.Wanted]
 					}
 					return ir.Float.Value(evaluator.Eval(params...)[0])
 				}
@@ -35,7 +36,8 @@ func Expression(text string) (*Workload, error) {
 	}, nil
 }
 
-// read measures memory bandwidth. On the host that is done without millrace, by a vectorised search for a byte that is not there.
+// read measures memory bandwidth. On the host that is done without millrace, by a vectorised search for a byte that is
+// not there.
 var read = &Workload{
 	Name: "read", About: "one pass over n equal values", Size: 3e7,
 	Inputs:    vector(0.3, 0.3),
@@ -48,7 +50,9 @@ var read = &Workload{
 func searchBytes(d Data, threads int) func() Answer {
 	memory := unsafe.Slice((*byte)(unsafe.Pointer(&d.Values[0][0])), 4*d.N)
 	return func() Answer {
-		found := sumRanges(len(memory), threads, func(lo, hi int) float64 { return float64(1 + bytes.IndexByte(memory[lo:hi], 0xff)) })
+		found := sumRanges(len(memory), threads, func(lo, hi int) float64 {
+			return float64(1 + bytes.IndexByte(memory[lo:hi], 0xff))
+		})
 		return List[float64]{float64(d.Values[0][0]) + found}
 	}
 }

@@ -24,19 +24,22 @@ var functions = []*Workload{
 		Want:   sumOf[float32](2e-6, ease[float64]),
 	},
 	{
-		Name: "mandelbrot", About: "escape counts of n × n pixels, up to 256 turns", Main: true, Size: 1024, MaxSize: 1 << 15,
+		Name: "mandelbrot", About: "escape counts of n × n pixels, up to 256 turns",
+		Main: true, Size: 1024, MaxSize: 1 << 15,
 		Inputs: noInputs,
 		Flow: func(r *Run) error {
 			side := r.data.N
 			vars := flow.Vars{"side": side, "pitch": 3 / float64(side)}
 			pixels := flow.Range(side * side).On(r.backend)
-			return store(r, pixels.Map("escape(vec2f(f32(x % side), f32(x / side)) * pitch - vec2f(2.0, 1.5))", library(), vars))
+			const text = "escape(vec2f(f32(x % side), f32(x / side)) * pitch - vec2f(2.0, 1.5))"
+			return store(r, pixels.Map(text, library(), vars))
 		},
 		Loop: mandelbrotLoop,
 		Want: wantMandelbrot,
 	},
 	{
-		Name: "pi", About: "how many of n hashed points fall in a quarter circle", Main: true, Size: 1e7, MaxSize: 1 << 32,
+		Name: "pi", About: "how many of n hashed points fall in a quarter circle",
+		Main: true, Size: 1e7, MaxSize: 1 << 32,
 		Inputs: noInputs,
 		Flow: func(r *Run) error {
 			return get(r, flow.Range(r.data.N).On(r.backend).Filter("inCircle(x)", library()).Count())

@@ -73,8 +73,9 @@ func sparseKeys(n, distinct int) Input {
 // sumByKey has values from 0 to high. Its answer is the keys in order, and then their sums.
 func sumByKey[T float | int64](name string, groups int, high, tolerance float64) *Workload {
 	return &Workload{
-		Name:   nameFor[T](name),
-		About:  fmt.Sprintf("sums of n values by a sparse int64 key, in up to %d groups; the Go loop has a map", groups),
+		Name: nameFor[T](name),
+		About: fmt.Sprintf("sums of n values by a sparse int64 key, in up to %d groups; the Go loop has a map",
+			groups),
 		Size:   1e7,
 		Inputs: func(n int) []Input { return append(vectorOf[T](0, high)(n), sparseKeys(n, groups)) },
 		Flow: func(r *Run) error {

@@ -10,7 +10,8 @@ import (
 // learning holds the workloads of package ml, but for products, searches and k-means.
 var learning = []*Workload{
 	{
-		Name: "density", About: "the kernel density of n points in 3 dimensions, at n queries", Size: 2000, MaxSize: 1 << 20,
+		Name: "density", About: "the kernel density of n points in 3 dimensions, at n queries",
+		Size: 2000, MaxSize: 1 << 20,
 		Inputs: func(n int) []Input { return []Input{unitCube.shaped(1, n, 3), unitCube.shaped(2, n, 3)} },
 		Flow:   func(r *Run) error { return store(r, ml.KernelDensity(r.matrix(0), r.matrix(1), bandwidth)) },
 		Loop: arrayLoop(func(d Data, out []float32) []float32 {
@@ -20,7 +21,9 @@ var learning = []*Workload{
 			return out
 		}),
 		Want: func(d Data) Reference {
-			return sampled(d.N, 256, within(3e-5), func(query int) (float64, float64) { return density(d, query), density(d, query) })
+			return sampled(d.N, 256, within(3e-5), func(query int) (float64, float64) {
+				return density(d, query), density(d, query)
+			})
 		},
 	},
 	{
@@ -46,7 +49,8 @@ var learning = []*Workload{
 		},
 	},
 	{
-		Name: "eml", About: "the loss of an expression tree of 31 nodes, over n rows of 8 columns", Main: true, Size: 1e5, MaxSize: 1 << 27,
+		Name: "eml", About: "the loss of an expression tree of 31 nodes, over n rows of 8 columns",
+		Main: true, Size: 1e5, MaxSize: 1 << 27,
 		Inputs: func(n int) []Input {
 			return []Input{{Seed: 1, Rows: n, Cols: 8, Low: 0.5, High: 1.5}, {Seed: 2, Rows: n, High: 1}}
 		},
@@ -102,7 +106,8 @@ type walked struct {
 	built       eml.Tree
 }
 
-// tree is a chain to the right, which keeps its values in range. Every fourth leaf is a constant. It has a twin in peers/cases.py.
+// tree is a chain to the right, which keeps its values in range. Every fourth leaf is a constant. It has a twin
+// in peers/cases.py.
 var tree = func() (t *walked) {
 	for k := range 16 {
 		leaf := &walked{column: k % 8, built: eml.Column(k % 8)}

@@ -79,7 +79,9 @@ func nearestTen(name string, c cloud, queries int) *Workload {
 				}
 				return probes
 			})
-			return Reference{Len: 2 * count, Probes: probes, Tolerance: searchTolerance, indices: indicesIn(d, count, k)}
+			return Reference{
+				Len: 2 * count, Probes: probes, Tolerance: searchTolerance, indices: indicesIn(d, count, k),
+			}
 		},
 	}
 }
