@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/millrace-go/millrace/internal/graph"
 	"github.com/millrace-go/millrace/internal/shard"
@@ -41,14 +40,30 @@ func Shard[T, R any](build func(x Flow[T], result *R) []Output) (*Sharded[T, R],
 	}
 	placeholder := shard.Placeholder(typeOf[T]())
 	outs := build(Flow[T]{placeholder}, new(R))
-	if slices.ContainsFunc(outs, func(out Output) bool { return out.keeper != nil }) {
-		return nil, fmt.Errorf("%w: its results go to Go's variables; use To, not KeepTo", ErrCannotShard)
+	if err := checkDestinations(outs, build(Flow[T]{placeholder}, new(R))); err != nil {
+		return nil, err
 	}
 	plan, err := shard.NewPlan(placeholder, nodesOf(outs), orDefault)
 	if err != nil {
 		return nil, err
 	}
 	return &Sharded[T, R]{build, plan}, nil
+}
+
+// checkDestinations takes the outputs for two results. A variable that both name is part of neither.
+func checkDestinations(outs, others []Output) error {
+	if len(outs) == 0 {
+		return fmt.Errorf("%w: its function returns no outputs", ErrCannotShard)
+	}
+	for k, out := range outs {
+		switch {
+		case out.keeper != nil:
+			return fmt.Errorf("%w: its results go to Go's variables; use To, not KeepTo", ErrCannotShard)
+		case out.to != nil && k < len(others) && out.to == others[k].to:
+			return fmt.Errorf("%w: output %d goes to a variable outside the result", ErrCannotShard, k)
+		}
+	}
+	return nil
 }
 
 func nodesOf(outs []Output) (nodes []*graph.Node) {

@@ -58,6 +58,15 @@ func TestWhatCannotBeSharded(t *testing.T) {
 	if !errors.Is(err, flow.ErrCannotShard) {
 		t.Errorf("a result that is no reduction gives %v", err)
 	}
+	var outside float32
+	for reason, build := range map[string]func(floats, *float32) []flow.Output{
+		"no outputs": func(floats, *float32) []flow.Output { return nil },
+		"outside":    func(x floats, _ *float32) []flow.Output { return []flow.Output{x.Sum().To(&outside)} },
+	} {
+		if _, err := flow.Shard(build); !errors.Is(err, flow.ErrCannotShard) || !strings.Contains(err.Error(), reason) {
+			t.Errorf("got %v, want an error with %q", err, reason)
+		}
+	}
 	if err := flow.CheckShards(floats.Unique); !errors.Is(err, flow.ErrCannotShard) {
 		t.Errorf("a map that reduces gives %v", err)
 	}

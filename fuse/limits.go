@@ -10,8 +10,10 @@ type Limits struct {
 	// Nodes is the size at which a kernel's body is split.
 	Nodes int
 	// Shared says that the backend works in host memory, so that it reads the user's data where that lies.
-	// It is told of a [ByteProduct].
 	Shared bool
+	// FewThreads says that it has a few fast threads, as a CPU does, and not thousands. That only chooses among ways
+	// to the same result, for which it must have Doubles. It is told of a [ByteProduct].
+	FewThreads bool
 	// Finishes says that the backend applies the Finish of an [Accumulator], which saves it a launch.
 	Finishes bool
 	// Matrices says that the backend has matrix units, and packs the operands of a [Contraction] for them. It is
@@ -54,7 +56,7 @@ type Shape struct {
 }
 
 // multipliesBytes reports whether the backend is told of a [ByteProduct].
-func (l *Limits) multipliesBytes() bool { return l.Matrices || l.Shared }
+func (l *Limits) multipliesBytes() bool { return l.Matrices || l.FewThreads }
 
 // Points returns the size of the domain, which need not fit an int.
 func (s Shape) Points() float64 { return float64(s.Rows) * float64(s.Cols) }
@@ -64,6 +66,7 @@ func (l *Limits) SharesPlans(other *Limits) bool {
 	sameSizes := l.Buffers == other.Buffers && l.Nodes == other.Nodes && l.Trail == other.Trail
 	sameSizes = sameSizes && l.HeldWords == other.HeldWords && l.TableRows == other.TableRows
 	sameSkills := l.Shared == other.Shared && l.Finishes == other.Finishes && l.Matrices == other.Matrices
+	sameSkills = sameSkills && l.FewThreads == other.FewThreads
 	sameSinks := l.Joins == other.Joins && l.Combines == other.Combines && l.LongBest == other.LongBest
 	sameSinks = sameSinks && l.SharesTallies == other.SharesTallies
 	return l.Name == other.Name && sameSinks && sameSizes && sameSkills

@@ -9,12 +9,22 @@ import (
 // combine gives each leaf a table of its own. A state whose values each take one exact primitive is updated
 // in its cell. Any other is merged by the machine, in pairs.
 func (j *job) combine() {
+	ofLeaf, ofBucket := combineLeaf[uint32], combineBucket[uint32]
 	if j.laneWords == 2 {
-		j.eachLeaf(combineLeaf[uint64])
-	} else {
-		j.eachLeaf(combineLeaf[uint32])
+		ofLeaf, ofBucket = combineLeaf[uint64], combineBucket[uint64]
+	}
+	// The buckets decide which pairs meet. That can change bits, which the number of threads must not.
+	threads := 16
+	if j.updatesCells() {
+		threads = j.members
+	}
+	if !j.byDealing(j.cellWords(), threads, ofBucket) {
+		j.eachLeaf(ofLeaf)
 	}
 }
+
+// cellWords returns those of the cells of one group.
+func (k *kernel) cellWords() int { return 2 * k.laneWords * len(k.state) }
 
 // updatesCells reports which of those a Combine does.
 func (k *kernel) updatesCells() bool { return k.updates[0] != nil && !k.rounds }
@@ -30,9 +40,10 @@ func (c *cell[L]) isFull() bool { return c.visits%2 == 1 }
 // cellTable has, for each value of the state, a cell for each group and one for the points that are left out.
 type cellTable[L laneBits] [][]cell[L]
 
-// combiner reduces one leaf.
+// combiner reduces one leaf, or one bucket of it.
 type combiner[L laneBits] struct {
 	*worker
+	groups int
 	// tiers are tables, each of which holds earlier elements than the one before: see [combiner.retire].
 	tiers    []cellTable[L]
 	borrowed []*scratch.Block
@@ -43,7 +54,7 @@ type combiner[L laneBits] struct {
 }
 
 func combineLeaf[L laneBits](w *worker, row, leaf int) {
-	c := newCombiner[L](w)
+	c := newCombiner[L](w, w.Items)
 	defer c.release()
 	if !c.addTier() {
 		return
@@ -57,18 +68,47 @@ func combineLeaf[L laneBits](w *worker, row, leaf int) {
 	for done := 0; done < n && !w.Stopped(); done += blockPoints {
 		count := min(blockPoints, n-done)
 		s.line(point{row: row, col: col + done}, count)
-		if w.updatesCells() {
-			c.update(count)
-		} else {
-			c.merge(count)
-		}
+		c.takeIn(count)
 	}
 	c.joinTiers()
-	c.write(w.table(row, leaf))
+	c.write(w.table(row, leaf), 0)
 }
 
-func newCombiner[L laneBits](w *worker) *combiner[L] {
-	c, size := &combiner[L]{worker: w}, blockPoints+w.lanes
+func combineBucket[L laneBits](w *worker, b bucket) {
+	c := newCombiner[L](w, b.groups)
+	defer c.release()
+	if !c.addTier() {
+		return
+	}
+	count := 0
+	for from, to := range b.spans {
+		for from < to && !w.Stopped() {
+			n := copy(c.keys[count:blockPoints], tile.As[L](b.points[0])[from:to])
+			for v, lanes := range c.values {
+				copy(lanes[count:], tile.As[L](b.points[1+v])[from:from+n])
+			}
+			if from, count = from+n, count+n; count == blockPoints {
+				c.takeIn(count)
+				count = 0
+			}
+		}
+	}
+	c.takeIn(count)
+	c.joinTiers()
+	c.write(w.table(b.row, b.leaf), b.first)
+}
+
+// takeIn adds the first n elements to the cells.
+func (c *combiner[L]) takeIn(n int) {
+	if c.updatesCells() {
+		c.update(n)
+	} else {
+		c.merge(n)
+	}
+}
+
+func newCombiner[L laneBits](w *worker, groups int) *combiner[L] {
+	c, size := &combiner[L]{worker: w, groups: groups}, blockPoints+w.lanes
 	room := tile.As[L](w.scratch(3 * (1 + len(w.state)) * size * w.laneWords))
 	next := func() (lanes []L) {
 		lanes, room = room[:size], room[size:]
@@ -83,8 +123,8 @@ func newCombiner[L laneBits](w *worker) *combiner[L] {
 
 // addTier stops the job if there is no memory for one.
 func (c *combiner[L]) addTier() (ok bool) {
-	groups := c.Items + 1
-	block, err := borrow(product(2*c.laneWords*len(c.state), groups+1))
+	groups := c.groups + 1
+	block, err := borrow(product(c.cellWords(), groups+1))
 	if err != nil {
 		c.fail(err)
 		return false
@@ -110,14 +150,16 @@ func (c *combiner[L]) release() {
 	}
 }
 
-func (c *combiner[L]) write(items []uint32) {
+// write gives the items of a leaf, from some group on.
+func (c *combiner[L]) write(items []uint32, firstGroup int) {
 	words := c.Sinks[0].Words
-	c.inChunks(c.Items, func(from, to int) {
+	items = items[firstGroup*words:]
+	c.inChunks(c.groups, func(from, to int) {
 		for v, cells := range c.tiers[0] {
 			first, last := 1+c.state[v].word, c.state[v].word+c.state[v].words
 			identity := c.state[v].identity.Bits(2)
 			for group := from; group < to; group++ {
-				item, key, value := items[group*words:], uint32(group), uint64(cells[group].value)
+				item, key, value := items[group*words:], uint32(firstGroup+group), uint64(cells[group].value)
 				if !cells[group].isFull() {
 					key, value = fuse.NoGroup, identity
 				}

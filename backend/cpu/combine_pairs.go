@@ -101,9 +101,9 @@ func (c *combiner[L]) take(table cellTable[L], group, at int) {
 // joinTiers merges all into the first.
 func (c *combiner[L]) joinTiers() {
 	for tier := len(c.tiers) - 1; tier > 0; tier-- {
-		for first := 0; first < c.Items && !c.Stopped(); first += blockPoints {
+		for first := 0; first < c.groups && !c.Stopped(); first += blockPoints {
 			n, cells := 0, c.tiers[tier][0]
-			for group := first; group < min(first+blockPoints, c.Items); group++ {
+			for group := first; group < min(first+blockPoints, c.groups); group++ {
 				if cells[group].isFull() {
 					c.take(c.tiers[tier], group, n)
 					n++

@@ -66,7 +66,7 @@ func New(o Options) *Backend {
 	}
 	b.limits = backend.Limits{
 		Limits: fuse.Limits{
-			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true,
+			Name: b.Name(), Buffers: 256, Nodes: 2000, Shared: true, FewThreads: true,
 			Combines: true, SharesTallies: true,
 			LongBest: 1 << 16, HeldWords: heldWords, Leaf: b.leaf,
 		},

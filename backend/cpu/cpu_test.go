@@ -35,11 +35,12 @@ func checkWorkers[T float32 | float64](t *testing.T) {
 	xs := normal(3 << 20)
 	results := func(workers int) []T {
 		x := flow.As[T](flow.From(xs)).On(cpu.New(cpu.Options{Workers: workers})).Map("x * 1.1 + 0.3")
-		parts, scalars, variance := make([][]T, 6), make([]T, 1), float32(0)
+		parts, scalars, variance := make([][]T, 7), make([]T, 1), float32(0)
 		err := flow.Run(t.Context(), x.Sum().To(&scalars[0]), x.Variance().To(&variance),
 			x.Scan("a + b").To(&parts[0]), x.SumBy(flow.Range(len(xs)).Map("x % 5u"), 5).To(&parts[1]),
 			x.Rows(96).Transpose().Sum().To(&parts[2]), x.Filter("x > 0.0").To(&parts[3]),
 			x.ReduceBy(flow.Range(len(xs)).Map("x % 5u"), 5, "a + b", 0).To(&parts[5]),
+			x.ReduceBy(flow.Range(len(xs)).Map("x % 70001u"), 70001, "a + b", 0).To(&parts[6]),
 			flow.Pairs(x.Rows(96), x.Rows(96).Take(30), "x * y").Sum().To(&parts[4]))
 		if err != nil {
 			t.Fatal(err)

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/millrace-go/millrace/backend"
-	"github.com/millrace-go/millrace/fuse"
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
@@ -35,11 +34,11 @@ type job struct {
 func (j *job) run(k *kernel, caller *worker, w *backend.Window) error {
 	j.kernel, j.caller, j.Window, j.leaves = k, caller, w, ceilDiv(w.Cols, w.Leaf)
 	j.members, j.isHopeful = j.worthwhileThreads(), j.mayHope()
-	j.schedule()
+	j.attempt()
 	if j.isHopeful && k.hasMetSubnormal.Load() {
 		j.isHopeful = false
 		j.faults.Store(0)
-		j.schedule()
+		j.attempt()
 	}
 	caller.leaveWindow()
 	j.Window = nil
@@ -64,34 +63,11 @@ func (j *job) ExpectsNoSubnormals() bool { return j.isHopeful }
 // MetSubnormal is for [tile.Job].
 func (j *job) MetSubnormal() { j.hasMetSubnormal.Store(true) }
 
-func (j *job) schedule() {
+func (j *job) attempt() {
 	if j.isLarge {
 		defer catchAbandoned()
 	}
-	switch kind := j.Sinks[0].Kind; {
-	case j.stages != nil:
-		j.runStages()
-	case j.Term != nil:
-		j.pairs()
-	case j.folds:
-		j.fold()
-	case kind == fuse.Store:
-		j.store()
-	case kind == fuse.Scan:
-		j.eachLeaf((*worker).scan)
-	case kind == fuse.Roll:
-		j.roll()
-	case kind == fuse.Compact:
-		j.compact()
-	case kind == fuse.Tally:
-		j.tally()
-	case kind == fuse.Combine:
-		j.combine()
-	case kind == fuse.Best:
-		j.best()
-	default:
-		j.sort()
-	}
+	j.schedule(j)
 }
 
 // fail stops the job, for any thread, and makes run return err.

@@ -14,7 +14,8 @@ import (
 // kernel holds the programs of a kernel, each compiled when a schedule first needs it.
 type kernel struct {
 	*fuse.Kernel
-	isa *tile.ISA
+	isa      *tile.ISA
+	schedule func(*job)
 	// A tile has tileWords, which are lanes of laneWords each: two if the kernel has Doubles, and otherwise one.
 	tileWords, lanes, laneWords int
 
@@ -40,7 +41,9 @@ type kernel struct {
 	// updated lists those that fold by an Update.
 	updated []stateValue
 	// stored lists what the sinks without an accumulator are given for each point.
-	stored      []storedItem
+	stored []storedItem
+	// keyedWords is for a Tally or a Combine: see [kernel.wordsOfKeyed].
+	keyedWords  []int
 	contraction *contraction
 	// body is what runs on the sums of a Term with one result, or nil if just those are stored.
 	body     *kernel
@@ -146,6 +149,7 @@ func (r role) raisesFaults() bool { return r < hoisting || reading <= r && r < c
 
 func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	k := &kernel{Kernel: source, isa: isa, tileWords: isa.TileWords, laneWords: 1, commutes: true}
+	k.schedule = scheduleFor(k)
 	if source.Stages != nil {
 		k.addStages()
 		return k
@@ -163,8 +167,9 @@ func newKernel(isa *tile.ISA, source *fuse.Kernel) *kernel {
 	for n := range k.Sinks {
 		outputs += k.addSink(n, outputs)
 	}
+	k.keyedWords = k.wordsOfKeyed()
 	k.onlyFolds = !slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Kind != fuse.Fold })
-	k.sharesKeys = k.Sinks[0].Kind == fuse.Tally && k.across && source.RowsShareKeys()
+	k.sharesKeys = k.Kind() == fuse.Tally && k.across && source.RowsShareKeys()
 	k.contraction, k.weighted = contractionOf(k), k.weightedSums()
 	if k.Term != nil && len(k.Term.Results) == 1 && !k.storesSums() {
 		k.body = newKernel(isa, source.BodyAlone(k.laneWords))

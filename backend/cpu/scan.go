@@ -2,8 +2,10 @@ package cpu
 
 import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 
-// scan writes the running states of one leaf.
-func (w *worker) scan(row, leaf int) {
+func (j *job) scan() { j.eachLeaf((*worker).scanLeaf) }
+
+// scanLeaf writes the running states of one leaf.
+func (w *worker) scanLeaf(row, leaf int) {
 	sink := &w.Sinks[0]
 	col, n := w.leafSpan(leaf)
 	at, carry := point{row: row, col: col}, w.identity

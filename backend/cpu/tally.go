@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
@@ -19,7 +20,7 @@ func (j *job) tally() {
 		floatSums.sumStrips(j)
 	case kinds[0] == doubleTally && j.suitsStrips():
 		doubleSums.sumStrips(j)
-	case j.suitsDealing(kinds) && j.tallyByDealing(kinds):
+	case j.byDealing(entryWords(kinds), j.members, func(w *worker, b bucket) { w.tallyBucket(kinds, b) }):
 	default:
 		j.eachLeaf(func(w *worker, row, leaf int) { w.tallyLeaf(kinds, row, leaf) })
 	}
@@ -94,14 +95,8 @@ func withSums[T any](j *job, n int, use func(sums []T)) {
 	block.Release()
 }
 
-// tallyPoints has a column for each item that the kernel stores: the keys, and then the values of each sink.
-type tallyPoints [][]uint32
-
-// memory returns all columns, which must follow each other.
-func (p tallyPoints) memory() []uint32 { return p[0][:len(p)*len(p[0])] }
-
 // add takes in the points from one position up to another.
-func (t tallyTables) add(p tallyPoints, from, to int) {
+func (t tallyTables) add(p keyedPoints, from, to int) {
 	keys, columns := p[0][from:to], p[1:]
 	for n, kind := range t.kinds {
 		var values [2][]uint32
@@ -114,6 +109,23 @@ func (t tallyTables) add(p tallyPoints, from, to int) {
 		columns = columns[kind.values:]
 	}
 }
+
+// addUnlessLeftOut takes in the first n points. It skips runs that are left out, each of which would wait for the last.
+func (t tallyTables) addUnlessLeftOut(p keyedPoints, n int) {
+	const run = len(leftOutRun)
+	from := 0
+	for at := 0; at+run <= n; at += run {
+		if keys := p[0][at:]; keys[0] == fuse.NoGroup && [run]uint32(keys) == leftOutRun {
+			if from < at {
+				t.add(p, from, at)
+			}
+			from = at + run
+		}
+	}
+	t.add(p, from, n)
+}
+
+var leftOutRun = [16]uint32(slices.Repeat([]uint32{fuse.NoGroup}, 16))
 
 // write gives the items of a leaf, from some group on.
 func (t tallyTables) write(w *worker, row, leaf, first int) {
@@ -137,33 +149,20 @@ func (w *worker) tallyLeaf(kinds []*tallyKind, row, leaf int) {
 		if at := (point{row: row, col: col}); w.suitsVectors(kinds, n) {
 			w.tallyByVectors(t, at, n)
 		} else {
-			w.eachTallied(at, n, w.tallyBlock(), func(p tallyPoints, count int) { t.add(p, 0, count) })
+			w.eachKeyed(at, n, w.tallyBlock(), t.addUnlessLeftOut)
 		}
 		t.write(w, row, leaf, 0)
 	})
 }
 
+func (w *worker) tallyBucket(kinds []*tallyKind, b bucket) {
+	w.withTables(kinds, b.groups, func(t tallyTables) {
+		for from, to := range b.spans {
+			t.add(b.points, from, to)
+		}
+		t.write(w, b.row, b.leaf, b.first)
+	})
+}
+
 // tallyBlock is how many points fit the nearest cache with their values.
 func (w *worker) tallyBlock() int { return max(blockPoints/len(w.Sinks)/w.lanes, 2) * w.lanes }
-
-// columnWords is the room for a column of a block. The gap keeps the columns in different sets of the cache.
-func (w *worker) columnWords(block int) int {
-	const mostItemWords = 2
-	return mostItemWords*(block+w.lanes) + cacheLineWords
-}
-
-// eachTallied hands visit n points of a row, a block at a time. The columns follow each other in memory.
-func (w *worker) eachTallied(at point, n, block int, visit func(p tallyPoints, count int)) {
-	size := w.columnWords(block)
-	s, room := w.sweeper(values, alongCols), asWide[uint64](w.scratch(len(w.stored)*size+1), len(w.stored)*size/2)
-	var p tallyPoints
-	for k, item := range w.stored {
-		p = append(p, tile.As[uint32](room)[k*size:][:size])
-		s.aimLine(item.First, p[k])
-	}
-	for done := 0; done < n && !w.Stopped(); done += block {
-		count := min(block, n-done)
-		s.line(at.plus(nextCol, done), count)
-		visit(p, count)
-	}
-}

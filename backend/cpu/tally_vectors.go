@@ -58,7 +58,7 @@ func (w *worker) tallyByVectors(t tallyTables, at point, n int) {
 
 	t.skipsIntegers = true
 	for done := 0; done < n; done += tile.MostWordsSummed {
-		w.eachTallied(at.plus(nextCol, done), min(n-done, tile.MostWordsSummed), block, func(p tallyPoints, count int) {
+		w.eachKeyed(at.plus(nextCol, done), min(n-done, tile.MostWordsSummed), block, func(p keyedPoints, count int) {
 			t.add(p, 0, count)
 			for _, s := range sums {
 				s.Add(p[0][:count], p.memory(), room)

@@ -10,7 +10,8 @@ import (
 // worthwhileThreads returns how many pay for the window.
 func (j *job) worthwhileThreads() int {
 	const tinyOperations = 1 << 13 // spares small runs the estimate
-	if j.isStage || float64(j.Rows)*float64(j.Cols)*j.pointCost() < tinyOperations {
+	// The table of a Tally can take longer than its points.
+	if j.isStage || float64(j.Rows)*(float64(j.Cols)*j.pointCost()+float64(j.Items)) < tinyOperations {
 		return 1
 	}
 	return crew.Members(j.nanoseconds(), j.backend.Workers())

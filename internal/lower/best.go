@@ -68,7 +68,7 @@ func (l *lowering) selects(k, cols slot.Int, keys []*fuse.Node) bool {
 	case cols.Exceeds(shortRow):
 		return k.Scaled(leastColsPerWinner).Less(cols)
 	}
-	return l.limits.Shared || !k.Exceeds(fewForAThread) // the CPU sorts short rows by itself, a block at a time
+	return l.limits.FewThreads || !k.Exceeds(fewForAThread) // the CPU sorts short rows by itself, a block at a time
 }
 
 // mayStore reports whether keys can be sorted where a Best would do. A sort stores them all, though they may
@@ -103,7 +103,7 @@ func (o *operation) blockFor(cols slot.Int, keys []*fuse.Node) int {
 	}
 	shortest := 8
 	if o.l.selects(slot.Const(o.Items), cols, keys) {
-		if o.l.limits.Shared { // its leaves are long, so that few keys pass their bars
+		if o.l.limits.FewThreads { // its leaves are long, so that few keys pass their bars
 			return 0
 		}
 		shortest = 32

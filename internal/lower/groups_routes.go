@@ -19,14 +19,10 @@ func (o *operation) combineRoute() (combine combiner, maxRows int) {
 	if end, isEnd := endReducer(f); isEnd {
 		return o.combineByPlace(end), o.l.tableRows()
 	}
-	rank, isExtreme := extremeRank(f)
-	if isExtreme && o.ranksInTally() {
-		return o.combineByTally(rank), defaultMaxRows
-	}
 	if o.l.limits.Combines || o.l.bareReducer(o.opKey()).IsAtomic() {
 		return o.combineInTables, defaultMaxRows
 	}
-	if isExtreme {
+	if rank, isExtreme := extremeRank(f); isExtreme {
 		return o.combineByRank(rank), defaultMaxRows
 	}
 	return o.combineBySorting, sortedRows
@@ -84,22 +80,6 @@ func (o *operation) combineByRank(rank direction) combiner {
 	}
 }
 
-// ranksInTally reports whether an extreme is better found by a Tally, whose large tables all threads share.
-func (o *operation) ranksInTally() bool {
-	const manyGroups = 1 << 16
-	return o.l.limits.SharesTallies && o.groups() > manyGroups && ir.Words(o.Expr.Result.Parts()) == 1
-}
-
-// combineByTally is combineByRank for one word.
-func (o *operation) combineByTally(rank direction) combiner {
-	g, lib := o.g, libraryOf(graph.ScalarOf(o.Expr.Result.Scalars()[0]))
-	return func(keys, elements *fuse.Node) *fuse.Node {
-		greatest := g.Greatest(libraryOf(graph.U32).reducer("max"), o.groups(), keys, lib.apply(g, rank.key, elements))
-		has := counts.apply(g, "oneIfSet", tallyCounts(g, fuse.Line(keys.Len), o.groups(), keys))
-		return g.Zip(lib.apply(g, rank.value, greatest), has)
-	}
-}
-
 // combineByPlace takes the first or the last element of each group.
 func (o *operation) combineByPlace(end *fuse.Reducer) combiner {
 	g := o.g
@@ -119,7 +99,7 @@ func (o *operation) combineBySorting(keys, elements *fuse.Node) *fuse.Node {
 
 // sumsBySorting reports whether the tables of a tally of floats would be many times larger than its input.
 func (o *operation) sumsBySorting(c columns) bool {
-	return !o.l.limits.Shared && o.groups() > sortedRows && c.in[0].cols.Is(slot.One) && c.rows().Exceeds(4*sortedRows)
+	return !o.l.limits.FewThreads && o.groups() > sortedRows && c.in[0].cols.Is(slot.One) && c.rows().Exceeds(4*sortedRows)
 }
 
 func (o *operation) sumBySorting(lib library, keys, values *fuse.Node) *fuse.Node {

@@ -74,7 +74,7 @@ func (o *operation) depthLeaf(cells, depth slot.Int) slot.Int {
 	const longSum, fewCells, shortLeaf = 2048, 1 << 16, 1024
 	switch {
 	case !depth.Exceeds(longSum):
-	case !o.l.limits.Shared:
+	case !o.l.limits.FewThreads:
 		return leafForGPU(cells, depth)
 	case !cells.Exceeds(fewCells - 1):
 		return slot.Const(shortLeaf)

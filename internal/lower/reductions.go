@@ -56,8 +56,10 @@ func (o *operation) aggregate() aggregate {
 		return o.distinctKeys()
 	case graph.CombineBy:
 		return o.combiningBy()
+	case graph.Combine:
+		return o.combining()
 	}
-	return o.combining()
+	panic("lower: no aggregate for " + o.Reduction.String())
 }
 
 // byField reduces each field that is needed by itself. Each aggregate that define returns for a scalar and that
@@ -222,7 +224,7 @@ func (o *operation) multiplying(from, to graph.Scalar) aggregate {
 	}
 	lib := libraryOf(from)
 	a := o.finishedFold("product", "product", raises(fault))(lib)
-	if lib.t == graph.F32 && o.l.limits.Shared {
+	if lib.t == graph.F32 && o.l.limits.FewThreads {
 		wide := o.folding(lib, "wideProduct").update
 		a.update = func(c columns) *fuse.Node { return lib.apply(o.g, "productOfWide", wide(c)) }
 	}

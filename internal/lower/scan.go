@@ -43,12 +43,12 @@ func (o *operation) scan(c chunk) array {
 	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), o.operands(c.in[0]), pending)), c.rows(), slot.One)
 }
 
-// scanRows takes each row by itself, unless they are short. Then it scans all elements as one flow, which starts
-// afresh in each row.
+// scanRows takes each row by itself, unless they are too short for a CPU's vectors. Then it scans all elements
+// as one flow, which starts afresh in each row.
 func (o *operation) scanRows(x array) array {
 	const shortRow = 24
 	g, key, items := o.g, o.opKey(), o.operands(x)
-	if x.cols.Exceeds(shortRow) {
+	if !o.l.limits.FewThreads || x.cols.Exceeds(shortRow) {
 		s, r := scanner{l: o.l, arguments: o.opArguments()}, o.l.opReducer(key)
 		running := s.inRows(0, r, items, fuse.Running{Values: key.scannedValues(r)})
 		return matrixOf(g, o.asElements(o.carriedValues(running)), x.rows, x.cols)

@@ -143,12 +143,6 @@ func (s *step) isTake() bool {
 
 // rounds reports whether the bits of s depend on how its input is cut into parts.
 func (s *step) rounds() bool {
-	if s.Op != graph.Reduce && s.Op != graph.Pairs || !s.Type.Has(graph.Scalar.IsFloat) {
-		return false
-	}
-	switch s.Reduction {
-	case graph.Min, graph.Max, graph.Smallest, graph.Largest, graph.Distinct:
-		return false
-	}
-	return true
+	computes := s.Op == graph.Pairs || s.Op == graph.Reduce && !s.Reduction.Chooses()
+	return computes && s.Type.Has(graph.Scalar.IsFloat)
 }

@@ -99,6 +99,7 @@ func testEachSchedule(t *testing.T, open opener) {
 	}
 	xs, left, right, few := many[:100000], many[:2400], many[2400:4000], many[:32]
 	long := slices.Repeat(many, 5) // more than a chunk
+	twoMillion := slices.Concat(long, long)[:1<<21+5000]
 	sieved := slices.Repeat(xs, sievedLength(b)/len(xs)+1)
 	rising, falling := make([]uint32, 180000), make([]uint32, 180000)
 	for i := range rising {
@@ -147,6 +148,7 @@ func testEachSchedule(t *testing.T, open opener) {
 		{"best of a long row", leastOfAll, least(5)(xs)},
 		{"best of short rows", leastOfRows.Flat(), eachRow(xs, 100, least(3))},
 		{"sort of a long row", on(long[:300000]).Sort(), sorted(long[:300000])},
+		{"sort of many blocks", on(twoMillion).Sort(), sorted(twoMillion)},
 		{"order of long keys", flow.As[uint64](on(rising)).Map("~x").ArgSort(), falling},
 		{"sort of some runs", on(xs).Sort(), sorted(xs)},
 		{"sort of one block", on(xs[:4000]).Rows(2000).Sort().Flat(), eachRow(xs[:4000], 2000, sorted)},

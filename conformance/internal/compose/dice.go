@@ -68,6 +68,9 @@ func (d *dice) width() int {
 
 func (d *dice) groups() int { return d.size(1, 2, 3, 5, 16, 100, 300, 5000) }
 
+// manyGroups is groups, or else so many that points are dealt out to buckets.
+func (d *dice) manyGroups() int { return d.size(d.groups(), d.groups(), d.groups(), 9000, 70_000) }
+
 // others is how many rows or elements each one is paired with.
 func (d *dice) others() int { return d.size(1, 2, 5, 33, 200) }
 

@@ -167,7 +167,7 @@ func groupings[T any]() []operation {
 			}
 		}},
 		{name: "Bincount", traits: summarises, draw: func(d *dice) call {
-			groups := d.groups()
+			groups := d.manyGroups()
 			by := d.keying(groups)
 			return call{
 				fmt.Sprintf("flow.Bincount(%s, %d)", by.source("$x"), groups),
@@ -181,7 +181,7 @@ func groupings[T any]() []operation {
 		sumBy[T, flow.Flow[T]]("SumBy"),
 		sumBy[T, flow.Rows[T]]("Rows.SumBy"),
 		{name: "ReduceBy", often: 2, traits: summarises, draw: func(d *dice) call {
-			op, k, groups, whenEmpty := d.combiner(), d.number(), d.groups(), drawConstant[T](d)
+			op, k, groups, whenEmpty := d.combiner(), d.number(), d.manyGroups(), drawConstant[T](d)
 			by := d.keying(groups)
 			return call{
 				fmt.Sprintf(`$x.ReduceBy(%s, %d, %q, %s, flow.Vars{"k": %d})`,

@@ -61,9 +61,9 @@ const (
 
 // Limits returns what the planner needs to know.
 func (d Device) Limits() fuse.Limits {
-	name := "wgpu"
+	name := "gpu"
 	if d.Software {
-		name = "wgpu in software"
+		name = "gpu in software"
 	}
 	limits := fuse.Limits{
 		Name: name, Buffers: d.StorageBuffers - ownBindings, Nodes: 1200, Finishes: true, Joins: true, Leaf: d.leaf,

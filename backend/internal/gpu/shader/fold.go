@@ -26,9 +26,6 @@ func chainOf(k *fuse.Kernel) int {
 
 func (p *planner) planFold() {
 	const fewGroups, fewNodes = 32, 8
-	if p.planHeldFold() {
-		return
-	}
 	t, chain := p.teamFor(maxPerThread), chainOf(p.Kernel)
 	switch {
 	case p.suitsBands():

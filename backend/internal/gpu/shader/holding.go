@@ -50,7 +50,10 @@ func isAcross(s fuse.Sink) bool { return s.Span == fuse.AcrossRows }
 
 func isStore(s fuse.Sink) bool { return s.Kind == fuse.Store }
 
-func (p *planner) planStages() {
+func (p *planner) planStages() bool {
+	if p.Stages == nil {
+		return false
+	}
 	each := p.columnsToHold()
 	switch {
 	case slices.ContainsFunc(p.Sinks, isAcross):
@@ -59,6 +62,7 @@ func (p *planner) planStages() {
 		each = max(each/2, usualRun)
 	}
 	p.launchStages(p.teamToHold(p.w.Cols, each), p.runToHold())
+	return true
 }
 
 // columnsToHold returns those that a thread should have.

@@ -41,13 +41,7 @@ func (p *planner) plan() error {
 	if err := checkWidth(k); err != nil {
 		return err
 	}
-	switch {
-	case k.Stages != nil:
-		p.planStages()
-	case p.planScreen(), p.planProduct(), p.planSweep(), p.planTiles():
-	default:
-		p.planSinks()
-	}
+	p.choose()
 	for _, words := range p.job.Scratch {
 		if 4*words > p.BindingBytes {
 			return fmt.Errorf("%w: a step needs %d bytes at once, and the largest binding has %d",
@@ -55,30 +49,6 @@ func (p *planner) plan() error {
 		}
 	}
 	return nil
-}
-
-// planSinks chooses the schedule by the sinks alone.
-func (p *planner) planSinks() {
-	switch kind := p.Sinks[0].Kind; {
-	case hasFold(p.Kernel):
-		p.planFold()
-	case kind == fuse.Store:
-		p.planStore()
-	case kind == fuse.Scan:
-		p.planScan()
-	case kind == fuse.Compact && p.suitsSieve():
-		p.planSieve()
-	case kind == fuse.Roll:
-		p.planRoll()
-	case kind == fuse.Compact:
-		p.planCompact()
-	case kind == fuse.Tally, kind == fuse.Combine:
-		p.planTally()
-	case kind == fuse.Best:
-		p.planBest()
-	default:
-		p.planSort()
-	}
 }
 
 func checkWidth(k *fuse.Kernel) error {
@@ -104,15 +74,6 @@ func (p *planner) isLarge() bool   { return p.w.AllRows*p.w.RowCols > smallDomai
 func (p *planner) points() float64 { return float64(p.w.Rows) * float64(p.w.Cols) }
 
 func (p *planner) work() float64 { return p.points() * (p.Cost + p.TermCost*float64(p.w.Depth)) }
-
-func hasFold(k *fuse.Kernel) bool {
-	for _, s := range k.Sinks {
-		if s.Kind == fuse.Fold {
-			return true
-		}
-	}
-	return false
-}
 
 func (p *planner) scratch(words int) Binding {
 	words = ceilDiv(words, Granule) * Granule

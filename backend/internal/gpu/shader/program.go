@@ -59,6 +59,7 @@ const (
 	summingBlocks
 	scanningBlocks
 	countingDigits
+	startingRuns
 	scatteringDigits
 	gatheringHighs
 	sortingRuns
@@ -111,7 +112,8 @@ var schedules = [...]struct {
 	summingBlocks:    {"summing blocks", fixed("block_scan", "sum_blocks")},
 	scanningBlocks:   {"scanning blocks", fixed("block_scan", "scan_blocks")},
 	countingDigits:   {"counting digits", fixed("layouts", "digits", "count_digits")},
-	scatteringDigits: {"scattering digits", fixed("layouts", "digits", "block_scan", "scatter_digits")},
+	startingRuns:     {"starting runs", fixed("digits", "block_scan", "start_of_run", "start_runs")},
+	scatteringDigits: {"scattering digits", fixed("layouts", "digits", "block_scan", "start_of_run", "scatter_digits")},
 	gatheringHighs:   {"gathering high words", fixed("gather_highs")},
 	sortingRuns:      {"sorting runs", fixed("order", "network", "write_item", "sort_runs")},
 	mergingRuns:      {"merging runs", fixed("order", "write_item", "merge_runs")},
@@ -144,8 +146,6 @@ type variant struct {
 	straddlesRows  bool
 	// hasLedger says that a leaf finds the totals of earlier ones by itself.
 	hasLedger bool
-	// scansInTeams says that a workgroup can have leaves of several rows.
-	scansInTeams bool
 
 	chain      int // the most elements or states that a fold adds one after another
 	rounds     int // in a map, or in the leaf of a scan or a compaction
@@ -176,6 +176,8 @@ type variant struct {
 
 	digitBits, keysPerThread int // of a sort
 	from, to                 layout
+	// hasStarts says that the counts of its blocks have become the starts of their runs.
+	hasStarts bool
 }
 
 func (v *variant) groupSize() int { return threads << v.doublings >> v.halvings }
@@ -188,8 +190,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 	shape, scores := &p.tileShape, &p.scoreShape
 	for _, number := range [...]int{
 		int(p.schedule), p.doublings, p.halvings, int(p.vectorLoads), int(p.vectorStores),
-		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), bit(p.scansInTeams),
-		p.run, p.band, p.chain, p.rounds, p.sweptDepth,
+		bit(p.isLarge), bit(p.hasLines), bit(p.hasLedger), p.run, p.band, p.chain, p.rounds, p.sweptDepth,
 		int(p.wrappingInputs), bit(p.straddlesRows),
 		shape.threads, shape.rows.threads, shape.rows.quads, shape.cols.threads, shape.cols.quads,
 		shape.slices, shape.block, shape.pad, shape.passed, bit(shape.even), bit(shape.hasWholeTiles), bit(p.readsSums),
@@ -197,7 +198,7 @@ func (p *Program) AppendKey(key []byte) []byte {
 		p.holding.teamShift, p.holding.runs,
 		p.rollShape.rest, bit(p.rollShape.ofStates), bit(p.rollShape.isWide), int(p.patchLoads), p.patchPoints,
 		int(p.tallyKind), p.tallyPhase, p.tableWords, p.bestWords, p.bestRoom, p.columnWord, p.writtenWords,
-		p.digitBits, p.keysPerThread, int(p.from), int(p.to),
+		p.digitBits, p.keysPerThread, bit(p.hasStarts), int(p.from), int(p.to),
 	} {
 		key = binary.AppendUvarint(key, uint64(number))
 	}

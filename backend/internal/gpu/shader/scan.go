@@ -11,14 +11,10 @@ func (d Device) scanRounds(words int) int {
 
 func (p *planner) planScan() {
 	sink, w := &p.Sinks[0], p.w
-	if sink.Trail > 0 {
-		p.planOnePass()
-		return
-	}
 	// A short row takes fewer rounds, and a shorter one only a part of the workgroup.
 	length := min(w.Leaf, w.RowCols)
 	l := team{size: min(ceilPow2(ceilDiv(length, usualRun)), threads)}.launch(p, scanning)
-	l.variant.rounds, l.variant.scansInTeams = ceilDiv(length, roundCols), true
+	l.variant.rounds = ceilDiv(length, roundCols)
 	if sink.Carried {
 		carries, start := p.bind(w.Carries.View)
 		words := stateCell(sink.Acc).Words()
@@ -27,8 +23,11 @@ func (p *planner) planScan() {
 	p.launchKernel(l, w.Outputs...)
 }
 
-func (p *planner) planOnePass() {
+func (p *planner) planOnePass() bool {
 	sink, w := &p.Sinks[0], p.w
+	if sink.Trail == 0 {
+		return false
+	}
 	l := launch{schedule: scanning, variant: variant{rounds: w.Leaf / roundCols}, groups: p.leaves}
 	isContinued := w.Trail.Buffer != nil
 	if w.LeavesBefore+p.leaves > 1 || isContinued || sink.WritesTrail {
@@ -46,6 +45,7 @@ func (p *planner) planOnePass() {
 	if isContinued {
 		p.moveTrail(writingTrail, l, w.Trail)
 	}
+	return true
 }
 
 // scan has each thread scan its own runs, and then merge in what comes before them: the `carry` of the leaf,
@@ -61,9 +61,7 @@ func (w *writer) scan() {
 	if w.hasCarries() {
 		w.storage(w.carries().name, w.carries().element(), false)
 	}
-	if w.scansInTeams {
-		w.include("team")
-	}
+	w.include("team")
 	w.main(w.scanFromCarry)
 }
 
@@ -72,13 +70,8 @@ func (w *writer) hasCarries() bool { return w.Sinks[0].Carried && w.Sinks[0].Tra
 func (w *writer) carries() array { return array{name: "carries", cell: stateCell(w.Sinks[0].Acc)} }
 
 func (w *writer) scanFromCarry() {
-	if w.scansInTeams {
-		w.line("let place = place_of(group, thread);\nlet row = min(place.row, u.rows - 1u);")
-		w.line("let end = place.end;\nlet leaf = place.leaf;")
-	} else {
-		w.line("let row = 0u;\nlet end = u.cols;\nlet leaf = group;")
-	}
-	w.line("var carry = start0();")
+	w.line("let place = place_of(group, thread);\nlet row = min(place.row, u.rows - 1u);")
+	w.line("let end = place.end;\nlet leaf = place.leaf;\nvar carry = start0();")
 	if w.hasCarries() {
 		cells := sizeOfState(w.Sinks[0].Acc).bytes() / bytesOf(w.carries().cell)
 		w.line("let carry_at = u.start + row * u.row_stride + leaf * %du;", cells)

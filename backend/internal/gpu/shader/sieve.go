@@ -46,7 +46,10 @@ func (p *planner) suitsSieve() bool {
 	return words <= sieveWords && 4*words <= p.ConditionBytes()
 }
 
-func (p *planner) planSieve() {
+func (p *planner) planSieve() bool {
+	if !p.suitsSieve() {
+		return false
+	}
 	_, words := keptValues(p.Kernel)
 	l := launch{schedule: sieving, variant: variant{rounds: sieveWords / ceilPow2(words)}}
 	p.leaves = ceilDiv(p.w.Cols, l.variant.rounds*roundCols)
@@ -54,6 +57,7 @@ func (p *planner) planSieve() {
 	l.own, l.args.start = []Binding{writing(count)}, start
 	p.openLedger(&l, 1, 0)
 	p.launchKernel(l, p.w.Outputs...)
+	return true
 }
 
 // sifter writes a sieve.

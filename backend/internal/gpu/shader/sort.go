@@ -5,6 +5,8 @@ import "github.com/millrace-go/millrace/backend"
 const (
 	// manyKeys repay a shader that is faster, and takes longer to compile.
 	manyKeys = 1 << 20
+	// manyBlocks in a row repay a dispatch that finds where their runs start.
+	manyBlocks = 1 << 9
 	// digitCost is about as many operations as take the time of sorting a key by one digit.
 	digitCost = 64
 )
@@ -43,12 +45,12 @@ type sorted struct{ keys, riders Binding }
 // besideBlock is more than the bytes of workgroup memory that a pass needs beside its counters, or its block.
 const besideBlock = 4 << 10
 
-// digitsFor makes a block as large as its counters, whose memory it takes over. In a long row it is twice
-// that, which gives longer runs to write and fewer counts to scan.
-func (p *planner) digitsFor() variant {
+// digitsFor makes a block as large as its counters, whose memory it takes over. In a long row with riders
+// it is twice that, which gives longer runs to write.
+func (p *planner) digitsFor(hasRiders bool) variant {
 	const longRow = 1 << 22
 	switch {
-	case p.WorkgroupBytes >= 32<<10+besideBlock && p.w.Cols >= longRow:
+	case p.WorkgroupBytes >= 32<<10+besideBlock && p.w.Cols >= longRow && hasRiders:
 		return variant{digitBits: 8, keysPerThread: 32}
 	case p.WorkgroupBytes >= 16<<10+besideBlock && p.w.Cols > threads*8:
 		return variant{digitBits: 8, keysPerThread: 16}
@@ -59,7 +61,8 @@ func (p *planner) digitsFor() variant {
 // radixSort sorts some rows as long as the window's by one digit after another, from the last.
 type radixSort struct {
 	*planner
-	rows int
+	rows   int
+	digits variant
 	// The next pass reads from, which has the layout reads, and writes to.
 	from, to sorted
 	reads    layout
@@ -86,13 +89,13 @@ func countTreeOf(blocks int) countTree {
 
 // startRadixSort takes values to overwrite, unless their layout is lowsAlone.
 func (p *planner) startRadixSort(rows, keyBits int, values Binding, first layout, hasRiders bool) *radixSort {
-	n, digits := rows*p.w.Cols, p.digitsFor()
+	n, digits := rows*p.w.Cols, p.digitsFor(hasRiders)
 	riders := 1 // an array that is not wanted is bound to a word, and never touched
 	if hasRiders {
 		riders = n
 	}
 	passes := ceilDiv(keyBits, 32) * ceilDiv(min(keyBits, 32), digits.digitBits)
-	s := &radixSort{planner: p, rows: rows, reads: first}
+	s := &radixSort{planner: p, rows: rows, digits: digits, reads: first}
 	s.from, s.to = sorted{values, p.scratch(riders)}, sorted{p.scratch(n), p.scratch(riders)}
 	s.tree = countTreeOf(ceilDiv(p.w.Cols, threads*digits.keysPerThread))
 	s.counts = p.scratch(passes * rows * s.tree.nodes << digits.digitBits)
@@ -118,7 +121,7 @@ func (p *planner) planDigits(values Binding) {
 	case lowsAlone: // the high words are fetched once the low ones are done with
 		s.pass(0, apart, 0)
 		s.to.keys = p.scratch(n)
-		s.passes(p.digitsFor().digitBits, 32, apart)
+		s.passes(s.digits.digitBits, 32, apart)
 		own := []Binding{values, s.from.riders, writing(s.from.keys)}
 		p.launchFixed(launch{schedule: gatheringHighs, groups: ceilDiv(n, threads), own: own})
 	case lowsInPairs: // they have ridden along
@@ -131,14 +134,14 @@ func (p *planner) planDigits(values Binding) {
 
 // passes sorts by the digits from one bit up to another.
 func (s *radixSort) passes(from, to int, writes layout) {
-	for shift := from; shift < to; shift += s.digitsFor().digitBits {
+	for shift := from; shift < to; shift += s.digits.digitBits {
 		s.pass(shift, writes, 0)
 	}
 }
 
 // finish sorts by the low bits of the keys, and writes out from the word start on.
 func (s *radixSort) finish(bits int, between, last layout, out Binding, start int) {
-	digitBits := s.digitsFor().digitBits
+	digitBits := s.digits.digitBits
 	lastShift := (bits - 1) / digitBits * digitBits
 	s.passes(0, lastShift, between)
 	s.to.keys = out
@@ -147,7 +150,7 @@ func (s *radixSort) finish(bits int, between, last layout, out Binding, start in
 
 // pass counts the digits of every block, and moves each block's keys.
 func (s *radixSort) pass(shift int, writes layout, start int) {
-	n, digits := s.rows*s.w.Cols, s.digitsFor()
+	n, digits := s.rows*s.w.Cols, s.digits
 	digits.isLarge = n >= manyKeys
 	l := launch{
 		schedule: countingDigits,
@@ -164,8 +167,15 @@ func (s *radixSort) pass(shift int, writes layout, start int) {
 	l.groups = s.rows * ceilDiv(s.tree.blocks, l.args.piecesAcross)
 	s.launchFixed(l)
 
+	hasStarts := s.tree.blocks >= manyBlocks
+	if hasStarts {
+		l.schedule, l.groups, l.variant = startingRuns, s.rows*ceilDiv(s.tree.blocks, family), digits
+		l.own = []Binding{writing(s.counts)}
+		s.launchFixed(l)
+	}
+
 	l.schedule, l.groups, l.variant = scatteringDigits, s.rows*s.tree.blocks, digits
-	l.variant.from, l.variant.to = s.reads, writes
+	l.variant.from, l.variant.to, l.variant.hasStarts = s.reads, writes, hasStarts
 	l.own = []Binding{s.from.keys, s.from.riders, s.counts, writing(s.to.keys), writing(s.to.riders)}
 	s.launchFixed(l).Work = float64(n) * digitCost
 	s.from, s.to, s.reads = s.to, s.from, writes

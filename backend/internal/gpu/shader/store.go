@@ -35,9 +35,6 @@ func (w *writer) eachSpread(body func()) {
 }
 
 func (p *planner) planStore() {
-	if p.Sinks[0].Span != fuse.Joined && p.planTranspose() {
-		return
-	}
 	p.widenRun()
 	p.shortenRun()
 	if p.planMap() {

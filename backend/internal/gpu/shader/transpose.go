@@ -25,6 +25,9 @@ func patchRoom(points int) int { return points + points/2 }
 
 // planTranspose reports false if the kernel has no such loads, or too many.
 func (p *planner) planTranspose() bool {
+	if p.Sinks[0].Span == fuse.Joined {
+		return false
+	}
 	v, bytes := variant{patchPoints: largestPatch}, 0
 	for k, in := range p.Inputs {
 		a := &p.w.Accesses[k]

@@ -58,6 +58,7 @@ func (w *writer) include(names ...string) {
 		"$SORT_ROOM", fmt.Sprint(w.sortRoom(), "u"),
 		"$DIGITS", fmt.Sprint(1<<w.digitBits, "u"),
 		"$IS_LARGE", fmt.Sprint(w.isLarge),
+		"$HAS_STARTS", fmt.Sprint(w.hasStarts),
 		"$ROUNDS", fmt.Sprint(w.rounds, "u"),
 		"$SUBGROUPS", fmt.Sprint(threads/w.device.lanes(), "u"),
 		"$FROM", fmt.Sprint(w.from, "u"),
