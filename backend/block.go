@@ -14,7 +14,7 @@ type Block struct {
 }
 
 // SetWindow makes w the window of a stage on the block, and reuses its memory. Alone is the stage's kernel.
-func (b *Block) SetWindow(w *Window, stage *fuse.Stage, alone *fuse.Kernel) {
+func (b *Block) SetWindow(w *Window, stage *fuse.RowStage, alone *fuse.Kernel) {
 	whole := b.Whole
 	w.Rows, w.Cols = stage.Span.Extent(b.Rows, whole.Cols)
 	w.AllRows, w.RowCols = stage.Span.Extent(whole.AllRows, whole.RowCols)

@@ -47,7 +47,7 @@ type Kernel struct {
 
 	// Stages, if not nil, says in which order the sinks are fed. The leaf is then the whole row, there is no Term
 	// and no loop, and Faults says only that some stage has them.
-	Stages []Stage
+	Stages []RowStage
 	// Unwritten holds the sinks whose items only later stages read.
 	Unwritten []Sink
 
@@ -107,8 +107,8 @@ type Input struct {
 	// Row, Col and Depth say how the address of a Load or an Index moves along each axis.
 	Row, Col, Depth Stride
 
-	// Trails says that another Load reads the same memory, at a constant number of columns ahead.
-	Trails bool
+	// IsBehind says that another Load reads the same memory, at a constant number of columns ahead.
+	IsBehind bool
 	// Loads that lie a few columns apart have the same Line, which is otherwise 0. Shift counts from the first of them.
 	Line, Shift int
 }

@@ -68,7 +68,7 @@ func (p *Pass) findShifts() {
 		slices.SortFunc(loads, func(a, b int) int { return cmp.Compare(shifts[a], shifts[b]) })
 		for n := 1; n < len(loads); n++ {
 			before, in := &inputs[loads[n-1]], &inputs[loads[n]]
-			before.Trails = true
+			before.IsBehind = true
 			if gap := shifts[loads[n]] - shifts[loads[n-1]]; gap <= maxLineGap {
 				before.Line = cmp.Or(before.Line, 1+loads[n-1])
 				in.Line, in.Shift = before.Line, before.Shift+gap

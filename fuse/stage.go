@@ -6,11 +6,11 @@ import (
 	"github.com/millrace-go/millrace/wgsl/ir"
 )
 
-// Stage is a part of a kernel that holds whole rows. For each row the stages run one after another, and each can
+// RowStage is a part of a kernel that holds whole rows. For each row the stages run one after another, and each can
 // read what earlier ones have made of that row. So the row comes from memory once, as in a softmax.
 //
 // A stage does what a kernel with just its sinks would do, on the domain that its Span gives.
-type Stage struct {
+type RowStage struct {
 	Span Span
 	// Sinks are positions in [Kernel.AllSinks]. They are Stores and Folds, and have the stage's Span.
 	Sinks []int
@@ -54,7 +54,7 @@ func (s Span) Extent(rows, cols int) (int, int) {
 func (k *Kernel) AllSinks() []Sink { return slices.Concat(k.Sinks, k.Unwritten) }
 
 // Body returns that of k, with zeros for the results of other stages.
-func (s *Stage) Body(k *Kernel) *ir.Func {
+func (s *RowStage) Body(k *Kernel) *ir.Func {
 	sinks, isOwn := k.AllSinks(), map[int]bool{s.Faults: true}
 	for _, n := range s.Sinks {
 		for _, position := range sinks[n].Values {

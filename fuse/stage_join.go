@@ -104,7 +104,7 @@ func (j *joiner) add(stage *Pass, span Span) bool {
 
 	first := len(j.results)
 	j.results = append(j.results, j.b.Copy(own.Body, own.Body.Results, ir.Env{})...)
-	added := Stage{Span: span, Faults: NoFaults}
+	added := RowStage{Span: span, Faults: NoFaults}
 	if own.Faults {
 		k.Faults, added.Faults = true, len(j.results)-1
 	}

@@ -45,7 +45,7 @@ func (s *Sink) suits(span Span) bool {
 	return s.Kind == Fold && s.Span == span && (span == AlongRows || span == AcrossRows && s.Acc.Commutes)
 }
 
-func (k *Kernel) holdsAllFor(stage *Stage, isDone map[int]bool) bool {
+func (k *Kernel) holdsAllFor(stage *RowStage, isDone map[int]bool) bool {
 	sinks := k.AllSinks()
 	return !slices.ContainsFunc(stage.Body(k).Nodes, func(n ir.Node) bool {
 		if n.Op != ir.Input || k.Inputs[n.Imm].Kind != Held {

@@ -137,9 +137,9 @@ func (env Env) resultAdvice(got *typ, result *syntax.Expr) string {
 	advice := fmt.Sprintf("; wrap it in %s(...)", want)
 	switch {
 	case want.kind == structKind && got.kind != structKind && IsName(want.constructorName()):
-		return fmt.Sprintf("; construct it from its fields, with %s(...)", want.constructorName())
+		advice = fmt.Sprintf("; construct it from its fields, with %s(...)", want.constructorName())
 	case want.kind == structKind && got.kind != structKind:
-		return "; declare a struct with its fields in a library, and construct that"
+		advice = "; declare a struct with its fields in a library, and construct that"
 	case !got.isScalar() || !want.isScalar():
 		return conversionAdvice(got, want)
 	case want == boolean:

@@ -78,7 +78,7 @@ func (s *specifier) overwrite(param, r ir.Ref) {
 }
 
 func (s *specifier) declareInputs(r role, a axis) {
-	hasShifts := slices.ContainsFunc(s.Inputs, func(in fuse.Input) bool { return in.Trails })
+	hasShifts := slices.ContainsFunc(s.Inputs, func(in fuse.Input) bool { return in.IsBehind })
 	for k := range s.Inputs {
 		in, kind := &s.Inputs[k], tile.Lanes
 		switch {
@@ -96,7 +96,7 @@ func (s *specifier) declareInputs(r role, a axis) {
 		case s.along(in, a) == fuse.Strided, s.Units[in.From] != 4*s.laneWords:
 			kind = tile.Picked
 		}
-		if hasShifts && in.Kind == fuse.Load && kind == tile.Lanes && !in.Trails {
+		if hasShifts && in.Kind == fuse.Load && kind == tile.Lanes && !in.IsBehind {
 			s.spec.Fetched = append(s.spec.Fetched, k)
 		}
 		s.inputs = append(s.inputs, s.param(in.Type, kind))

@@ -86,6 +86,8 @@ func misfitOf(n *graph.Node) string {
 		return "a result does not fit " + t.Name
 	case t.Size == 8:
 		return "the exact result does not fit " + t.Name
+	case n.Op == graph.Reduce && (n.Reduction == graph.Histogram || n.Reduction == graph.Bincount):
+		return "a count does not fit " + t.Name
 	case isSum && !t.Scalar().IsFloat():
 		return fmt.Sprintf("the exact result does not fit %s; Sum64 has room for it", t.Name)
 	}

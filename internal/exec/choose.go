@@ -22,7 +22,7 @@ func (f *frame) chooseAndRun(b backend.Backend) error {
 	if job.NeedsShaders && !chosen.Limits().Shaders {
 		return fmt.Errorf("%w: Dispatch needs a GPU, and %v", errors.ErrUnsupported, reason)
 	}
-	if block := f.program.Block; len(block) == 1 && block[0].Loop == nil && chosen.Limits() == limits {
+	if actions := f.program.Actions; len(actions) == 1 && actions[0].Loop == nil && chosen.Limits() == limits {
 		f.rehearsed = f.estimator.plan
 	}
 	err = f.runOn(chosen)

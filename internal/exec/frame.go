@@ -152,7 +152,7 @@ func (f *frame) runOn(b backend.Backend) error {
 		}
 	}
 	f.findAliases()
-	if err := f.doBlock(f.program.Block); err != nil {
+	if err := f.doActions(f.program.Actions); err != nil {
 		return err
 	}
 	if f.yield != nil {
@@ -175,9 +175,9 @@ func (f *frame) end() {
 	f.session, f.rehearsed, f.estimator.plan = session{}, nil, nil
 }
 
-func (f *frame) doBlock(block lower.Block) (err error) {
-	for k := range block {
-		action := &block[k]
+func (f *frame) doActions(actions lower.Actions) (err error) {
+	for k := range actions {
+		action := &actions[k]
 		switch {
 		case action.Loop != nil:
 			err = f.doLoop(action.Loop)

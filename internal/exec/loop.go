@@ -56,7 +56,7 @@ func (f *frame) doTurn(loop *lower.Loop, readers []*reader) (goesOn bool, err er
 			return false, err
 		}
 	}
-	if err := f.doBlock(loop.Body); err != nil {
+	if err := f.doActions(loop.Body); err != nil {
 		return false, err
 	}
 	if loop.HandsOut {

@@ -15,10 +15,10 @@ import (
 	"github.com/millrace-go/millrace/internal/lower"
 )
 
-// Program is a compiled graph: a schedule, and the plans that its stages have needed so far.
+// Program is a compiled graph: a script, and the plans that its stages have needed so far.
 // It holds no data, and is safe for concurrent use.
 type Program struct {
-	*lower.Schedule
+	*lower.Script
 	// plans holds a list for each stage, the newest first.
 	plans []atomic.Pointer[[]stagePlan]
 	// outputAt holds, for each register, the output that nothing else reads it for, or noOutput.
@@ -42,14 +42,14 @@ func compile(ctx context.Context, listing *graph.Listing) (*Program, error) {
 		return p, nil
 	}
 	g := listing.Graph()
-	schedule, err := unlessCancelled(ctx, func() (*lower.Schedule, error) { return lower.NewSchedule(ctx, g) })
+	script, err := unlessCancelled(ctx, func() (*lower.Script, error) { return lower.NewScript(ctx, g) })
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Schedule: schedule, key: string(listing.Key())}
-	p.plans = make([]atomic.Pointer[[]stagePlan], schedule.Stages)
-	p.outputAt = slices.Repeat([]int{noOutput}, schedule.Registers)
-	for k, out := range slices.Backward(schedule.Outputs) {
+	p := &Program{Script: script, key: string(listing.Key())}
+	p.plans = make([]atomic.Pointer[[]stagePlan], script.Stages)
+	p.outputAt = slices.Repeat([]int{noOutput}, script.Registers)
+	for k, out := range slices.Backward(script.Outputs) {
 		if out.IsLast || out.Want == graph.ToKeep {
 			p.outputAt[out.Registers[0]] = k
 		}

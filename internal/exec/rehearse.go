@@ -39,12 +39,12 @@ const (
 
 func (r *rehearsal) run() error {
 	r.frame.resetSlots()
-	return r.block(r.frame.program.Block, 1)
+	return r.actions(r.frame.program.Actions, 1)
 }
 
-func (r *rehearsal) block(block lower.Block, times float64) (err error) {
-	for k := 0; k < len(block) && err == nil; k++ {
-		switch action := &block[k]; {
+func (r *rehearsal) actions(actions lower.Actions, times float64) (err error) {
+	for k := 0; k < len(actions) && err == nil; k++ {
+		switch action := &actions[k]; {
 		case action.Loop != nil:
 			err = r.loop(action.Loop, times)
 		case action.Dispatch != nil:
@@ -99,7 +99,7 @@ func (r *rehearsal) loop(loop *lower.Loop, times float64) error {
 			}
 			earlierLen = length
 		}
-		if err := r.block(loop.Body, times*float64(alike)); err != nil {
+		if err := r.actions(loop.Body, times*float64(alike)); err != nil {
 			return err
 		}
 	}

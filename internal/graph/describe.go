@@ -24,6 +24,8 @@ func (n *Node) call() string {
 		name = "Sum64"
 	case n.IsByLabel():
 		name = "GroupBy." + n.Reduction.nameInGroups()
+	case n.Op == Reduce && n.Is(Slides):
+		name = "Windows." + n.Reduction.String()
 	case n.Op == Reduce:
 		name = n.Reduction.String()
 	case n.Is(Converts):
@@ -34,6 +36,10 @@ func (n *Node) call() string {
 		name = "the condition "
 	case n.Op == Reshape && n.Is(Slides):
 		name = "Windows"
+	case n.Op == Slice && n.Is(InRows):
+		name = "Cols"
+	case n.Op == Slice:
+		name = "Skip or Take"
 	case n.Op == Reshape:
 		name = "Rows"
 	}

@@ -14,45 +14,45 @@ var analyses = []func(steps []step, outputs []int) error{
 	markNeeds, markChunked, markScopes, checkConcats, markLevels,
 }
 
-// reading says how the steps that follow one read it.
-type reading struct {
+// demand says how the steps that follow one read it.
+type demand struct {
 	// isWhole says that some step needs all of it at once.
 	isWhole bool
 	// isSkipped says that some rows may be left out at its start, and isWidened that rows are read many times.
 	isSkipped, isWidened bool
 }
 
-func readingsOf(steps []step, outputs []int) []reading {
-	readings := make([]reading, len(steps))
+func demandsOf(steps []step, outputs []int) []demand {
+	demands := make([]demand, len(steps))
 	for _, k := range outputs {
-		readings[k].isWhole = true
+		demands[k].isWhole = true
 	}
 	for k := range slices.Backward(steps) {
-		s, own := &steps[k], &readings[k]
+		s, own := &steps[k], &demands[k]
 		// A chunk rounds as the whole does only if it is told how large that is.
 		own.isWhole = own.isWhole || s.rounds() && !s.HasRows && !s.Is(graph.Streams)
 		own.isWhole = own.isWhole || s.Op == graph.Stencil || s.Op == graph.Scatter
 		own.isWhole = own.isWhole || s.Op == graph.Label && !s.Is(graph.Streams)
 		for _, in := range s.sides() {
-			readings[in].isWhole = readings[in].isWhole || steps[in].Op != graph.Label
+			demands[in].isWhole = demands[in].isWhole || steps[in].Op != graph.Label
 		}
 		for _, in := range s.inStep() {
-			input := &readings[in]
+			input := &demands[in]
 			input.isWhole = input.isWhole || (own.isWhole || s.Summarises()) && !s.isRoot
 			input.isSkipped = input.isSkipped || own.isSkipped || s.Offset != graph.NoSlot && !s.Is(graph.InRows)
 			input.isWidened = input.isWidened || own.isWidened || s.widens()
 		}
 	}
-	return readings
+	return demands
 }
 
 // markChunked finds the steps that run in chunks. One in memory does not if something needs it
 // whole anyway, or if a loop can read it at any offset: a view, or a light map that is partly skipped.
 func markChunked(steps []step, outputs []int) error {
 	const mostLazyMaps = 2 // the planner could materialise more, in each turn
-	readings, lazyMaps := readingsOf(steps, outputs), make([]int, len(steps))
+	demands, lazyMaps := demandsOf(steps, outputs), make([]int, len(steps))
 	for k := range steps {
-		s, own := &steps[k], readings[k]
+		s, own := &steps[k], demands[k]
 		isSequential := s.isHeavy() || s.Op == graph.Filter || s.IsPairwise()
 		for _, in := range s.inStep() {
 			isSequential = isSequential || steps[in].isChunked

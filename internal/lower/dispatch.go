@@ -29,5 +29,5 @@ func (b *builder) addDispatch(k int) {
 	}
 	b.hold(k, Place{Registers: d.Registers, Rows: s.Rows})
 	b.actions = append(b.actions, Action{Dispatch: d})
-	b.schedule.Dispatches = append(b.schedule.Dispatches, d)
+	b.script.Dispatches = append(b.script.Dispatches, d)
 }

@@ -53,9 +53,9 @@ type list struct {
 	rows      int
 }
 
-func (s *scheduler) newList(columns int) list { return list{s.newRegisters(columns), s.newSlot()} }
+func (s *scripter) newList(columns int) list { return list{s.newRegisters(columns), s.newSlot()} }
 
-func (s *scheduler) newCensus(label *step) census {
+func (s *scripter) newCensus(label *step) census {
 	words := keyWords(s.steps[label.In[0]].Type)
 	c := census{known: s.newSlot(), fresh: s.newSlot(), findings: s.newSlots(numFindings)}
 	c.keys, c.distinct, c.byRank = s.newList(words), s.newList(words), s.newList(1)

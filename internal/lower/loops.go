@@ -132,7 +132,7 @@ func (b *builder) sharingChunks(roots []int) (groups [][]int) {
 
 func (b *builder) addChunkLoop(roots []int) {
 	t := &turn{Loop: &Loop{Turns: graph.NoSlot}, roots: roots, members: b.members(roots), carries: map[int]*carry{}}
-	firstSlot, firstRegister := b.schedule.Slots, b.schedule.Registers
+	firstSlot, firstRegister := b.script.Slots, b.script.Registers
 	t.More, t.Pace, t.grown = b.newSlot(), b.newSlot(), b.newSlot()
 	for _, k := range t.members {
 		t.carries[k] = b.newCarry(k)
@@ -141,7 +141,7 @@ func (b *builder) addChunkLoop(roots []int) {
 		}
 	}
 	var state []int
-	for register := firstRegister; register < b.schedule.Registers; register++ {
+	for register := firstRegister; register < b.script.Registers; register++ {
 		state = append(state, register)
 	}
 	for _, k := range t.members {
@@ -158,7 +158,7 @@ func (b *builder) addChunkLoop(roots []int) {
 			summaries = append(summaries, k)
 		}
 	}
-	for counter := firstSlot; counter < b.schedule.Slots; counter++ {
+	for counter := firstSlot; counter < b.script.Slots; counter++ {
 		t.Counters = append(t.Counters, counter)
 	}
 

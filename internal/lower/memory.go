@@ -59,7 +59,7 @@ func (m *Memory) NeededBytes() (bytes float64) {
 	return bytes
 }
 
-func (s *scheduler) newMemory(from *step) *Memory {
+func (s *scripter) newMemory(from *step) *Memory {
 	m := &Memory{Data: from.Data, Size: from.Type.Size, isOnBackend: from.Op == graph.Dispatch}
 	var sizes []int
 	for k, part := range from.Type.Parts {

@@ -47,30 +47,30 @@ func flatten(list []any, v reflect.Value, values []int) []any {
 	return append(list, v.Interface())
 }
 
-// memory holds schedules and plans as the executor does, and compares each plan that it would reuse with a fresh one.
+// memory holds scripts and plans as the executor does, and compares each plan that it would reuse with a fresh one.
 type memory struct {
-	t         *testing.T
-	schedules map[string]*lower.Schedule
-	plans     map[*lower.Stage][]*lower.Plan
-	reuses    int
+	t       *testing.T
+	scripts map[string]*lower.Script
+	plans   map[*lower.Stage][]*lower.Plan
+	reuses  int
 }
 
 func newMemory(t *testing.T) *memory {
-	return &memory{t: t, schedules: map[string]*lower.Schedule{}, plans: map[*lower.Stage][]*lower.Plan{}}
+	return &memory{t: t, scripts: map[string]*lower.Script{}, plans: map[*lower.Stage][]*lower.Plan{}}
 }
 
 func (m *memory) run(r typical.Run, w walk) {
 	listing := list(r.Outputs...)
 	key := string(listing.Key())
-	if m.schedules[key] == nil {
-		schedule, err := lower.NewSchedule(m.t.Context(), listing.Graph())
+	if m.scripts[key] == nil {
+		script, err := lower.NewScript(m.t.Context(), listing.Graph())
 		if err != nil {
 			m.t.Fatal(err)
 		}
-		m.schedules[key] = schedule
+		m.scripts[key] = script
 	}
 	w.ctx, w.visit = m.t.Context(), m.visit
-	if err := w.through(m.schedules[key], listing); err != nil {
+	if err := w.through(m.scripts[key], listing); err != nil {
 		m.t.Fatalf("for the slots %v: %v", listing.Slots, err)
 	}
 }
@@ -137,8 +137,8 @@ func TestNewLengthsAndOffsetsNeedNoNewPlan(t *testing.T) {
 				n := shortest + random.IntN(longest-shortest) | 1 // so that it is never that of the matrix
 				m.run(f.Build(data.Inputs(device, n, 1+random.IntN(1000))), walk{streamRows: n})
 			}
-			if len(m.schedules) != 1 {
-				t.Errorf("there are %d schedules", len(m.schedules))
+			if len(m.scripts) != 1 {
+				t.Errorf("there are %d scripts", len(m.scripts))
 			}
 			for stage, plans := range m.plans {
 				if len(plans) > mostPlans {

@@ -19,7 +19,7 @@ type Site struct {
 const NoTable = -1
 
 // addSites numbers those of a step, if it has any.
-func (s *Schedule) addSites(from *step) {
+func (s *Script) addSites(from *step) {
 	faults, tables := from.faults(), 0
 	if from.Expr != nil {
 		tables = len(from.Expr.Tables)

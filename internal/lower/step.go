@@ -10,7 +10,7 @@ import (
 // step is a step of the graph, with what the passes over it have found.
 type step struct {
 	graph.Step
-	// origin is its position in the graph, and site the first of its places in the schedule's Sites.
+	// origin is its position in the graph, and site the first of its places in the script's Sites.
 	origin int
 	site   fuse.Site
 	// isMasked says that its last input in step holds, for each row, whether that is really there.

@@ -25,7 +25,7 @@ func list(outs ...flow.Output) *graph.Listing {
 	return listing
 }
 
-// walk goes through a schedule as a run does. It plans each stage afresh, and has no data.
+// walk goes through a script as a run does. It plans each stage afresh, and has no data.
 type walk struct {
 	ctx   context.Context
 	slots []int
@@ -37,29 +37,29 @@ type walk struct {
 	visit func(stage *lower.Stage, plan *lower.Plan, slots, values []int)
 }
 
-func (w *walk) through(schedule *lower.Schedule, listing *graph.Listing) error {
-	w.slots = make([]int, schedule.Slots)
+func (w *walk) through(script *lower.Script, listing *graph.Listing) error {
+	w.slots = make([]int, script.Slots)
 	copy(w.slots, listing.Slots)
 	if w.part == nil {
 		w.part = func(most int) int { return most }
 	}
-	return w.block(schedule.Block)
+	return w.actions(script.Actions)
 }
 
 func (w *walk) compile(listing *graph.Listing) error {
-	schedule, err := lower.NewSchedule(w.ctx, listing.Graph())
+	script, err := lower.NewScript(w.ctx, listing.Graph())
 	if err != nil {
 		return err
 	}
-	return w.through(schedule, listing)
+	return w.through(script, listing)
 }
 
-func (w *walk) block(block lower.Block) (err error) {
-	for k := 0; k < len(block) && err == nil; k++ {
-		if loop := block[k].Loop; loop != nil {
+func (w *walk) actions(actions lower.Actions) (err error) {
+	for k := 0; k < len(actions) && err == nil; k++ {
+		if loop := actions[k].Loop; loop != nil {
 			err = w.loop(loop)
 		} else {
-			err = w.stage(block[k].Stage)
+			err = w.stage(actions[k].Stage)
 		}
 	}
 	return err
@@ -115,7 +115,7 @@ func (w *walk) loop(loop *lower.Loop) error {
 				w.slots[feed.Ended] = 1
 			}
 		}
-		if err := w.block(loop.Body); err != nil {
+		if err := w.actions(loop.Body); err != nil {
 			return err
 		}
 	}

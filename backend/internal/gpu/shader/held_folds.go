@@ -40,13 +40,13 @@ func (p *planner) planHeldFold() bool {
 
 // asOneStage returns k, which has only folds, as a kernel with stages.
 func asOneStage(k fuse.Kernel) *fuse.Kernel {
-	stage := fuse.Stage{Faults: fuse.NoFaults}
+	stage := fuse.RowStage{Faults: fuse.NoFaults}
 	for n := range k.Sinks {
 		stage.Sinks = append(stage.Sinks, n)
 	}
 	if k.Faults {
 		stage.Faults = len(k.Body.Results) - 1
 	}
-	k.Stages = []fuse.Stage{stage}
+	k.Stages = []fuse.RowStage{stage}
 	return &k
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/millrace-go/millrace/internal/graph"
 )
 
-// scheduler cuts the steps into stages and loops.
-type scheduler struct {
-	ctx      context.Context
-	steps    []step
-	schedule *Schedule
+// scripter cuts the steps into stages and loops.
+type scripter struct {
+	ctx    context.Context
+	steps  []step
+	script *Script
 	// stored holds the steps that the stages so far have left in registers.
 	stored map[int]*holding
 	// finals holds the step for a variable after its loop, by the Iterate and the number of the variable.
@@ -38,19 +38,19 @@ func (h *holding) read() Place {
 
 // builder makes one block.
 type builder struct {
-	*scheduler
+	*scripter
 	scope int
 	// turn is set if the block is the body of a loop over chunks.
 	turn    *turn
-	actions Block
+	actions Actions
 	// waiting counts, for each step, its users that no stage has lowered yet.
 	waiting  map[int]int
 	lowered  map[int]bool
 	holdings []*holding
 }
 
-// NewSchedule returns the schedule for a graph, or the reason why there is none.
-func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
+// NewScript returns the script for a graph, or the reason why there is none.
+func NewScript(ctx context.Context, g *graph.Graph) (*Script, error) {
 	steps, outputs := rewrite(g)
 	for _, analyse := range analyses {
 		if err := ctx.Err(); err != nil {
@@ -60,8 +60,8 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 			return nil, err
 		}
 	}
-	s := &scheduler{ctx: ctx, steps: steps, stored: map[int]*holding{}, finals: finalsOf(steps)}
-	s.schedule = &Schedule{Slots: g.Slots}
+	s := &scripter{ctx: ctx, steps: steps, stored: map[int]*holding{}, finals: finalsOf(steps)}
+	s.script = &Script{Slots: g.Slots}
 	for k := range steps {
 		s.declare(&steps[k])
 	}
@@ -75,19 +75,19 @@ func NewSchedule(ctx context.Context, g *graph.Graph) (*Schedule, error) {
 	for k, out := range g.Outputs {
 		h := s.stored[outputs[k]]
 		h.owner = nil
-		s.schedule.Outputs = append(s.schedule.Outputs, Output{Place: h.Place, Want: out.Want, IsLast: !h.isRead})
+		s.script.Outputs = append(s.script.Outputs, Output{Place: h.Place, Want: out.Want, IsLast: !h.isRead})
 	}
-	s.schedule.Block = b.finish()
-	return s.schedule, nil
+	s.script.Actions = b.finish()
+	return s.script, nil
 }
 
-// declare adds to the schedule what a run must know of a step before it starts.
-func (s *scheduler) declare(from *step) {
-	s.schedule.addSites(from)
-	s.schedule.NeedsFloat64 = s.schedule.NeedsFloat64 || from.needsFloat64()
+// declare adds to the script what a run must know of a step before it starts.
+func (s *scripter) declare(from *step) {
+	s.script.addSites(from)
+	s.script.NeedsFloat64 = s.script.NeedsFloat64 || from.needsFloat64()
 	if from.Op == graph.Source || from.Op == graph.Stream {
 		from.memory = s.newMemory(from)
-		s.schedule.Memories = append(s.schedule.Memories, from.memory)
+		s.script.Memories = append(s.script.Memories, from.memory)
 	}
 	if from.Op == graph.Label {
 		*from.census = s.newCensus(from)
@@ -96,32 +96,32 @@ func (s *scheduler) declare(from *step) {
 		from.memory = s.newMemory(from)
 	}
 	if from.Op == graph.Source {
-		s.schedule.Inputs = append(s.schedule.Inputs, Input{from.memory, from.Rows, from.Width})
+		s.script.Inputs = append(s.script.Inputs, Input{from.memory, from.Rows, from.Width})
 	}
 }
 
-func (s *scheduler) newSlot() int {
-	s.schedule.Slots++
-	return s.schedule.Slots - 1
+func (s *scripter) newSlot() int {
+	s.script.Slots++
+	return s.script.Slots - 1
 }
 
 // newSlots returns some that follow each other.
-func (s *scheduler) newSlots(n int) (slots []int) {
+func (s *scripter) newSlots(n int) (slots []int) {
 	for range n {
 		slots = append(slots, s.newSlot())
 	}
 	return slots
 }
 
-func (s *scheduler) newRegisters(n int) (registers []int) {
+func (s *scripter) newRegisters(n int) (registers []int) {
 	for range n {
-		registers = append(registers, s.schedule.Registers)
-		s.schedule.Registers++
+		registers = append(registers, s.script.Registers)
+		s.script.Registers++
 	}
 	return registers
 }
 
-func (s *scheduler) newPlace(of *step) Place {
+func (s *scripter) newPlace(of *step) Place {
 	columns, isWhole := len(of.Type.Parts), of.isStoredWhole()
 	if isWhole {
 		columns = 1
@@ -130,7 +130,7 @@ func (s *scheduler) newPlace(of *step) Place {
 }
 
 // needed returns some steps with all that they depend on, in order. It does not look beneath those that are stored.
-func (s *scheduler) needed(results []int) []int {
+func (s *scripter) needed(results []int) []int {
 	seen := map[int]bool{}
 	for pending := slices.Clone(results); len(pending) > 0; {
 		k := pending[len(pending)-1]
@@ -143,8 +143,8 @@ func (s *scheduler) needed(results []int) []int {
 	return slices.Sorted(maps.Keys(seen))
 }
 
-func (s *scheduler) newBuilder(scope int, t *turn, results []int) *builder {
-	b := &builder{scheduler: s, scope: scope, turn: t, waiting: map[int]int{}, lowered: map[int]bool{}}
+func (s *scripter) newBuilder(scope int, t *turn, results []int) *builder {
+	b := &builder{scripter: s, scope: scope, turn: t, waiting: map[int]int{}, lowered: map[int]bool{}}
 	for _, k := range s.needed(results) {
 		if s.stored[k] == nil {
 			for _, in := range s.steps[k].In {
@@ -226,8 +226,8 @@ func (b *builder) hold(k int, place Place) {
 
 // newStage returns a stage that lowers some steps, and stores nothing yet.
 func (b *builder) newStage(results []int, r role) *Stage {
-	stage := &Stage{Number: b.schedule.Stages, steps: b.steps, turn: b.turn, role: r, loads: map[int]Place{}}
-	b.schedule.Stages++
+	stage := &Stage{Number: b.script.Stages, steps: b.steps, turn: b.turn, role: r, loads: map[int]Place{}}
+	b.script.Stages++
 	stage.order = b.needed(results)
 	for _, k := range stage.order {
 		if h := b.stored[k]; h != nil {
@@ -302,7 +302,7 @@ func (b *builder) worthStoring(stage *Stage, results []int) (worth []int) {
 }
 
 // finish returns the block, with what each action frees.
-func (b *builder) finish() Block {
+func (b *builder) finish() Actions {
 	for _, h := range b.holdings {
 		if h.owner != nil && h.lastRead < len(b.actions) {
 			action := &b.actions[h.lastRead]

@@ -1,6 +1,6 @@
 // Package lower turns a graph into plans of kernels. It runs nothing, and only when a cache misses.
 //
-// [NewSchedule] cuts the graph into stages and loops. A stage ends where a length becomes known
+// [NewScript] cuts the graph into stages and loops. A stage ends where a length becomes known
 // only by running, which is after a filter. [Stage.Plan] then writes each operation of a stage as
 // nodes of package fuse, with its arithmetic in the WGSL of the library directory.
 //
@@ -13,9 +13,9 @@ import (
 	"github.com/millrace-go/millrace/internal/graph"
 )
 
-// Schedule is what a run does, on any backend. It is immutable.
-type Schedule struct {
-	Block   Block
+// Script is what a run does, on any backend. It is immutable.
+type Script struct {
+	Actions Actions
 	Inputs  []Input
 	Outputs []Output
 	// Memories holds those of the inputs and of all feeds.
@@ -53,8 +53,8 @@ type Place struct {
 	isWhole bool
 }
 
-// Block is a list of actions, which are done in order.
-type Block []Action
+// Actions are done in order.
+type Actions []Action
 
 // Action is a Stage, a Loop or a Dispatch.
 type Action struct {
@@ -67,7 +67,7 @@ type Action struct {
 
 // Stage computes some steps in shared passes, and stores them. Its plan can depend on the slots.
 type Stage struct {
-	// Number counts the stages of a schedule from 0.
+	// Number counts the stages of a script from 0.
 	Number int
 
 	steps []step // all of the graph
@@ -108,7 +108,7 @@ type Loop struct {
 	// Pace is the slot in which Control leaves how many rows a chunk has, or how many turns the Body takes at once.
 	Pace  int
 	Feeds []Feed
-	Body  Block
+	Body  Actions
 	// Turns is the slot with their number, for an Iterate. It is graph.NoSlot for a loop over chunks.
 	// Begun is the slot that counts them.
 	Turns, Begun int
@@ -116,7 +116,7 @@ type Loop struct {
 	State []Place
 	// Stop is nil unless an Iterate can end early.
 	Stop *Stop
-	// HandsOut says that each turn leaves a chunk in the place of the schedule's only output.
+	// HandsOut says that each turn leaves a chunk in the place of the script's only output.
 	HandsOut bool
 	// grown is the slot with the words that chunks have grown to. mayHasten says that nothing can tell how long they are.
 	grown     int
