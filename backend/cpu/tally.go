@@ -1,7 +1,7 @@
 package cpu
 
 import (
-	"slices"
+	"math"
 	"unsafe"
 
 	"github.com/millrace-go/millrace/backend/cpu/internal/tile"
@@ -112,10 +112,10 @@ func (t tallyTables) add(p keyedPoints, from, to int) {
 
 // addUnlessLeftOut takes in the first n points. It skips runs that are left out, each of which would wait for the last.
 func (t tallyTables) addUnlessLeftOut(p keyedPoints, n int) {
-	const run = len(leftOutRun)
-	from := 0
-	for at := 0; at+run <= n; at += run {
-		if keys := p[0][at:]; keys[0] == fuse.NoGroup && [run]uint32(keys) == leftOutRun {
+	const run = 16
+	from, runs := 0, tile.As[[run / 2]uint64](p[0][:n])
+	for k := range runs {
+		if at := k * run; areLeftOut(&runs[k]) {
 			if from < at {
 				t.add(p, from, at)
 			}
@@ -125,7 +125,10 @@ func (t tallyTables) addUnlessLeftOut(p keyedPoints, n int) {
 	t.add(p, from, n)
 }
 
-var leftOutRun = [16]uint32(slices.Repeat([]uint32{fuse.NoGroup}, 16))
+// areLeftOut takes keys in pairs. [fuse.NoGroup] has all bits set.
+func areLeftOut(p *[8]uint64) bool {
+	return p[0] == math.MaxUint64 && p[1]&p[2]&p[3]&p[4]&p[5]&p[6]&p[7] == math.MaxUint64
+}
 
 // write gives the items of a leaf, from some group on.
 func (t tallyTables) write(w *worker, row, leaf, first int) {
