@@ -159,6 +159,8 @@ func operatorOrder(s *suite) {
 		is(s, of(s, maps...).Reduce(affine), want[n-1])
 		gives(s, of(s, maps...).Scan(affine), want...)
 	}
+	long := s.affineMaps(1<<21 + 13) // which a GPU reads in longer runs
+	is(s, of(s, long...).Reduce(affine), composedAll(long))
 	x := s.count(1000)
 	is(s, x.Reduce("min(a + b, most)", flow.Vars{"most": x.Max()}), 999)
 	is(s, x.Map("x % 3u").Reduce("plus[a * 3u + b]", flow.Vars{"plus": []uint32{0, 1, 2, 1, 2, 0, 2, 0, 1}}), 0)

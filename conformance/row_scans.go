@@ -17,7 +17,8 @@ func runningInRows[T any](values []T, cols int, op func(a, b T) T) []T {
 
 // rowScanShapes has an op that does not commute.
 func rowScanShapes(s *suite) {
-	shapes := [][2]int{{0, 4}, {1, 700}, {700, 1}, {5001, 3}, {300, 33}, {77, 256}, {30, 1100}, {5, 3000}, {3, 70_001}}
+	shapes := [][2]int{{0, 4}, {1, 700}, {700, 1}, {5001, 3}, {300, 33}, {3, 100}, {77, 256}, {30, 1100}, {5, 3000}}
+	shapes = append(shapes, [2]int{3, 70_001})
 	for _, shape := range shapes {
 		cols := shape[1]
 		maps := s.affineMaps(shape[0] * cols)
@@ -34,7 +35,15 @@ func rowScanShapes(s *suite) {
 }
 
 func rowScanTypes(s *suite) {
-	const rows, cols = 9, 301
+	for _, cols := range []int{7, 301} {
+		rowScansOfWidth(s, cols)
+	}
+	gives(s, of[uint8](s, 200, 55, 200, 55).Rows(2).Scan("a + b").Flat(), 200, 255, 200, 255)
+	fails(s, of[uint8](s, 200, 55, 200, 56).Rows(2).Scan("a + b"), flow.ErrOverflow)
+}
+
+func rowScansOfWidth(s *suite, cols int) {
+	rows := 2709 / cols
 	// What is special in one row must not reach the next.
 	xs := withRare(s, s.uniform(rows*cols, 0, 1), nan, inf, 1e30)
 	sums := runningInRows(widen(xs), cols, func(a, b float64) float64 { return a + b })
@@ -46,9 +55,6 @@ func rowScanTypes(s *suite) {
 	trades := s.trades(rows * cols)
 	dearest := runningInRows(trades, cols, func(a, b trade) trade { return []trade{a, b}[flag(b.Price > a.Price)] })
 	same(s, "records", collect(s, of(s, trades...).Rows(cols).Scan("select(a, b, b.Price > a.Price)").Flat()), dearest)
-
-	gives(s, of[uint8](s, 200, 55, 200, 55).Rows(2).Scan("a + b").Flat(), 200, 255, 200, 255)
-	fails(s, of[uint8](s, 200, 55, 200, 56).Rows(2).Scan("a + b"), flow.ErrOverflow)
 }
 
 func rowScanInputs(s *suite) {

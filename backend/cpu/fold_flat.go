@@ -7,8 +7,7 @@ import "github.com/millrace-go/millrace/fuse"
 
 func (j *job) foldsAcrossFlat() bool {
 	const fewestLines = 64
-	// A domain that is scheduled as one row can have any number.
-	isNarrow := j.AllRows > 1 && j.AllRows <= j.lanes && j.RowCols >= fewestLines
+	isNarrow := j.AllRows <= j.lanes && j.RowCols >= fewestLines
 	if j.weighs() {
 		isNarrow = isNarrow && j.AllRows < 2*j.vectorLanes()
 	}

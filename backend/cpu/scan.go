@@ -2,7 +2,13 @@ package cpu
 
 import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 
-func (j *job) scan() { j.eachLeaf((*worker).scanLeaf) }
+func (j *job) scan() {
+	if j.scansShortRows() {
+		j.scanShortRows()
+	} else {
+		j.eachLeaf((*worker).scanLeaf)
+	}
+}
 
 // scanLeaf writes the running states of one leaf.
 func (w *worker) scanLeaf(row, leaf int) {

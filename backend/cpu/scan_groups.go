@@ -6,8 +6,6 @@ import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 // lanes. Transposed, a round is a tile for each member of the groups, and merging those in turn scans all groups at
 // once. What is left is a scan of one tile of totals.
 
-const groupPoints = 16
-
 // stateArray holds tiles of states. Each value of those has size words: a tile that stands before the first, and
 // then the tiles.
 type stateArray struct {
@@ -21,12 +19,13 @@ type groupScan struct {
 	// line and members have a tile for each point of a group, and the others one tile.
 	line, members        stateArray
 	totals, spare, carry stateArray
+	groupPoints          int
 	// points and groups are those of this round.
 	points, groups int
 }
 
-func (w *worker) startGroups(carry []uint32) groupScan {
-	s, values := groupScan{worker: w}, len(w.state)
+func (w *worker) startGroups(groupPoints int, carry []uint32) groupScan {
+	s, values := groupScan{worker: w, groupPoints: groupPoints}, len(w.state)
 	long, short := (1+groupPoints)*w.tileWords, 2*w.tileWords
 	block := w.scratch(values * (2*long + 3*short))
 	take := func(size int) (a stateArray) {
@@ -44,13 +43,14 @@ func (w *worker) startGroups(carry []uint32) groupScan {
 }
 
 func (w *worker) scanByGroups(at point, n int, carry, out []uint32) {
-	s := w.startGroups(carry)
+	const groupPoints = 16
+	s := w.startGroups(groupPoints, carry)
 	for done := 0; done < n && !w.Stopped(); done += s.points {
 		s.runGroups(at.plus(nextCol, done), n-done)
 		s.merge(s.spare, 1, s.at(s.carry, 0), s.at(s.totals, 1))
 		before := s.at(s.spare, 0)
 		before.step = 0
-		s.merge(s.members, groupPoints, before, s.at(s.line, 0))
+		s.merge(s.members, s.groupPoints, before, s.at(s.line, 0))
 		s.carryOn()
 		s.deliver(out[done*w.Sinks[0].Words:])
 	}
@@ -59,8 +59,8 @@ func (w *worker) scanByGroups(at point, n int, carry, out []uint32) {
 // runGroups starts a round. It leaves the running states within each group in line, and those of whole groups in
 // totals.
 func (s *groupScan) runGroups(first point, left int) {
-	s.points = min(left, groupPoints*s.lanes)
-	s.groups = ceilDiv(s.points, groupPoints)
+	s.points = min(left, s.groupPoints*s.lanes)
+	s.groups = ceilDiv(s.points, s.groupPoints)
 	lanes := s.groups
 	if s.pads {
 		lanes = s.lanes
@@ -70,20 +70,20 @@ func (s *groupScan) runGroups(first point, left int) {
 		m.aimLine(k, s.tiles(s.line, k))
 	}
 	m.line(first, s.points)
-	groups := tile.Lines{Starts: s.packer.evenStarts(lanes, groupPoints*s.laneWords), Length: groupPoints}
+	groups := tile.Lines{Starts: s.packer.evenStarts(lanes, s.groupPoints*s.laneWords), Length: s.groupPoints}
 	for k, v := range s.state {
 		groups.Words, groups.ValueWords = s.tiles(s.line, k), s.laneWords
-		tile.FillPairs(groups.Words[s.points*s.laneWords:lanes*groupPoints*s.laneWords], v.identity)
+		tile.FillPairs(groups.Words[s.points*s.laneWords:lanes*s.groupPoints*s.laneWords], v.identity)
 		s.packer.Transpose(s.tiles(s.members, k), s.tileWords, groups)
 	}
-	s.merge(s.line, groupPoints, s.at(s.line, s.lanes), s.at(s.members, 0))
+	s.merge(s.line, s.groupPoints, s.at(s.line, s.lanes), s.at(s.members, 0))
 	s.scanTotals()
 }
 
 // scanTotals merges neighbours into ever wider windows, until each reaches back to the first group.
 func (s *groupScan) scanTotals() {
 	for k := range s.state {
-		copy(s.tiles(s.totals, k), s.tiles(s.line, k)[(groupPoints-1)*s.tileWords:])
+		copy(s.tiles(s.totals, k), s.tiles(s.line, k)[(s.groupPoints-1)*s.tileWords:])
 	}
 	for width := 1; width < s.groups; width *= 2 {
 		s.merge(s.spare, 1, s.at(s.totals, width), s.at(s.totals, 0))
@@ -94,17 +94,17 @@ func (s *groupScan) scanTotals() {
 // carryOn puts the last state of a round into every lane of the carry.
 func (s *groupScan) carryOn() {
 	for k := range s.state {
-		tile.FillPairs(s.tiles(s.carry, k), tile.PairAt(s.tiles(s.members, k)[groupPoints*s.tileWords-s.laneWords:]))
+		tile.FillPairs(s.tiles(s.carry, k), tile.PairAt(s.tiles(s.members, k)[s.groupPoints*s.tileWords-s.laneWords:]))
 	}
 }
 
 // deliver writes the items of the round's members, in the order of its points.
 func (s *groupScan) deliver(out []uint32) {
 	m, words := s.sweeper(packing, alongCols), s.Sinks[0].Words
-	members := tile.Lines{Starts: s.packer.evenStarts(groupPoints, s.tileWords), Length: s.groups}
+	members := tile.Lines{Starts: s.packer.evenStarts(s.groupPoints, s.tileWords), Length: s.groups}
 	for k := range m.Outputs() {
 		members.Words, members.ValueWords = s.tiles(s.members, k), s.laneWords
-		s.packer.Transpose(s.tiles(s.line, k), groupPoints*s.laneWords, members)
+		s.packer.Transpose(s.tiles(s.line, k), s.groupPoints*s.laneWords, members)
 	}
 	pack := func(to []uint32, first, tiles int) {
 		for k := range m.Outputs() {

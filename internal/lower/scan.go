@@ -43,19 +43,11 @@ func (o *operation) scan(c chunk) array {
 	return matrixOf(o.g, o.asElements(o.runningOp(o.opKey(), o.operands(c.in[0]), pending)), c.rows(), slot.One)
 }
 
-// scanRows takes each row by itself, unless they are too short for a CPU's vectors. Then it scans all elements
-// as one flow, which starts afresh in each row.
 func (o *operation) scanRows(x array) array {
-	const shortRow = 24
-	g, key, items := o.g, o.opKey(), o.operands(x)
-	if !o.l.limits.FewThreads || x.cols.Exceeds(shortRow) {
-		s, r := scanner{l: o.l, arguments: o.opArguments()}, o.l.opReducer(key)
-		running := s.inRows(0, r, items, fuse.Running{Values: key.scannedValues(r)})
-		return matrixOf(g, o.asElements(o.carriedValues(running)), x.rows, x.cols)
-	}
-	key.isKeyed = true
-	keyed := flowOf(append(items.parts, perRow(g, indices(g, x.rows), x.cols))...)
-	return matrixOf(g, o.asElements(o.runningOp(key, keyed, nil)), x.rows, x.cols)
+	s, key := scanner{l: o.l, arguments: o.opArguments()}, o.opKey()
+	r := o.l.opReducer(key)
+	running := s.inRows(0, r, o.operands(x), o.fullRows(x.rows), fuse.Running{Values: key.scannedValues(r)})
+	return matrixOf(o.g, o.asElements(o.carriedValues(running)), x.rows, x.cols)
 }
 
 // scannedValues returns how many values of the states of an op's reducer are of use.
@@ -150,16 +142,16 @@ func (s scanner) level(level int, r *fuse.Reducer, items array, final slot.Int, 
 	return l.g.Slice(running, all.rows.Minus(items.rows), items.rows)
 }
 
-// inRows is level for each row of a matrix, all of which is at hand.
-func (s scanner) inRows(level int, r *fuse.Reducer, items array, want fuse.Running) *fuse.Node {
+// inRows is level for each row of a matrix, all of which is at hand. It is scheduled for the full rows.
+func (s scanner) inRows(level int, r *fuse.Reducer, items array, full slot.Int, want fuse.Running) *fuse.Node {
 	g := s.l.g
-	whole, leaf := s.schedule(level, r)
-	domain := fuse.Domain{Rows: items.rows, Cols: items.cols, Whole: whole}
+	_, leaf := s.schedule(level, r)
+	domain := fuse.Domain{Rows: items.rows, Cols: items.cols, Whole: fuse.Extent{Rows: full, Cols: items.cols}}
 	e := fuse.Elements{Operands: items.parts, Arguments: s.arguments}
 	if items.cols.Exceeds(leaf) {
 		totals := array{[]*fuse.Node{g.FoldLeaves(r, domain, leaf, e)}, items.rows, items.cols.CeilOver(slot.Const(leaf))}
-		want.Carries = s.inRows(level+1, r.Merging(), totals, fuse.Running{Values: len(r.Identity), Exclusive: true})
+		before := fuse.Running{Values: len(r.Identity), Exclusive: true}
+		want.Carries = s.inRows(level+1, r.Merging(), totals, full, before)
 	}
-	domain.Whole.Cols = items.cols
 	return g.ScanLeaves(r, domain, leaf, e, want)
 }

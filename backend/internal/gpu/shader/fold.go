@@ -32,6 +32,9 @@ func (p *planner) planFold() {
 		t, p.band, chain = p.bandTeam(), bandRows, fuse.MaxChain
 	case chain > shortChain:
 		p.widenRun()
+		if p.readsApart() {
+			p.run = max(p.run, 2*usualRun)
+		}
 	case p.loadsSeveralDoubles(): // whose runs would take so many registers that few threads fit
 		p.run = 1
 	}
@@ -53,6 +56,17 @@ func (p *planner) planFold() {
 		p.widen(&l, t, fuse.MaxChain)
 	}
 	p.launchKernel(l, p.w.Outputs...)
+}
+
+// readsApart reports whether the threads of a long fold each read a stretch of their own, to keep the order.
+// A run of one vector would then use half of each sector of memory that it fetches.
+func (p *planner) readsApart() bool {
+	const longLine = 1 << 21
+	return !commutes(p.Kernel) && isLight(p.Kernel) && p.w.AllRows == 1 && p.w.RowCols >= longLine
+}
+
+func commutes(k *fuse.Kernel) bool {
+	return !slices.ContainsFunc(k.Sinks, func(s fuse.Sink) bool { return s.Kind == fuse.Fold && !s.Acc.Commutes })
 }
 
 func (p *planner) loadsSeveralDoubles() bool {
@@ -90,8 +104,7 @@ func (w *writer) fold() {
 	w.declare(len(w.Sinks))
 	w.include("team")
 	slots := w.declareExchange(w.groupSize(), w.device.WorkgroupBytes)
-	commutes := true
-	w.eachFold(func(_ int, acc *fuse.Accumulator) { commutes = commutes && acc.Commutes })
+	commutes := commutes(w.Kernel)
 
 	w.main(func() {
 		w.line("let place = place_of(group, thread);\nlet row = place.row;")
