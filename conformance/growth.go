@@ -272,6 +272,8 @@ func pickedWindowsAreNotStored(s *suite) {
 		gives(s, windows.Pick(starts).Min(), 7, n-width-3, 0)
 		gives(s, windows.Skip(3).Map("x + 1u").Pick(starts).Max(), width+10, n, width+3)
 		gives(s, windows.Cols(5, 7).Pick(starts).Flat(), 12, 13, n-width+2, n-width+3, 5, 6)
+		ofUnknownLength := of(s, upTo(n)...).Filter("x != 0u").Windows(width)
+		gives(s, ofUnknownLength.Cols(1, width).Pick(starts).Min(), 9, n-width-1, 2)
 		fails(s, windows.Skip(4).Pick(starts), flow.ErrIndex)
 		fails(s, windows.Take(7).Pick(starts.Take(1)), flow.ErrIndex)
 	})

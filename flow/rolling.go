@@ -39,7 +39,7 @@ func asWindows(n *graph.Node) *graph.Node {
 // slice that is narrow.
 func beneathWindows(n *graph.Node, steps, narrow int) *graph.Node {
 	if n.Op == graph.Reshape && n.Is(graph.Slides) {
-		return n.In[0]
+		return onBackendOf(n, n.In[0])
 	}
 	if steps == 0 || !mapsElementsAlone(n) && (n.Op != graph.Slice || n.Cols <= narrow) {
 		return nil
@@ -53,6 +53,14 @@ func beneathWindows(n *graph.Node, steps, narrow int) *graph.Node {
 	}
 	mapped := &graph.Node{Form: n.Form, Rows: line.Rows, Cols: 1, Data: n.Data, Backend: n.Backend}
 	return mapped.Of(slices.Concat([]*graph.Node{line}, n.In[1:])...)
+}
+
+// onBackendOf returns an input of n, tied to the backend that n names.
+func onBackendOf(n, input *graph.Node) *graph.Node {
+	if input.Backend == n.Backend {
+		return input
+	}
+	return input.On(n.Backend)
 }
 
 // mapsElementsAlone reports whether n is a map that is the same before Windows as after.

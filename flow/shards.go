@@ -33,7 +33,7 @@ type Sharded[T, R any] struct {
 //
 // It must build the same flows, on the same other data, whenever it is called. Before a reduction they can do what
 // takes each element or row by itself, and after one anything. A scan, a sort, a window, the index i, a second pass or
-// another stream is [ErrCannotShard].
+// another stream is [ErrCannotShard]. Shard reads that other data once, also from a GPU, to mark the partial results.
 func Shard[T, R any](build func(x Flow[T], result *R) []Output) (*Sharded[T, R], error) {
 	if build == nil {
 		return nil, errors.New("the function given to Shard is nil")

@@ -13,13 +13,16 @@ func (j *job) combine() {
 	if j.laneWords == 2 {
 		ofLeaf, ofBucket = combineLeaf[uint64], combineBucket[uint64]
 	}
-	// The buckets decide which pairs meet. That can change bits, which the number of threads must not.
-	threads := 16
+	// The buckets decide which pairs meet. That can change bits, which threads and lack of memory must not.
+	const typicalThreads = 16
+	use := tableUse{j.cellWords(), typicalThreads}
 	if j.updatesCells() {
-		threads = j.members
+		use.threads = j.members
 	}
-	if !j.byDealing(j.cellWords(), threads, ofBucket) {
+	if !j.suitsDealing(use) {
 		j.eachLeaf(ofLeaf)
+	} else if err := j.byDealing(use, ofBucket); err != nil {
+		j.fail(err)
 	}
 }
 

@@ -43,15 +43,18 @@ func (b bucket) spans(yield func(from, to int) bool) {
 	}
 }
 
-// byDealing reduces each bucket, for tables with entries of some words and for some threads.
-// It reports false if that does not pay, or if there is no memory for it.
-func (j *job) byDealing(entryWords, threads int, reduce func(w *worker, b bucket)) bool {
+// tableUse is the words in the entry of a group, and the threads that are to share the work.
+type tableUse struct{ entryWords, threads int }
+
+func (j *job) suitsDealing(use tableUse) bool {
 	const fewGroups, cachedWords = 1 << 13, 1 << 21
-	lacksLeaves := product(j.AllRows, ceilDiv(j.RowCols, j.Leaf)) <= threads/3
-	if j.Items <= cachedWords/entryWords && (j.Items <= fewGroups || !lacksLeaves) {
-		return false
-	}
-	span := max(min(bucketWords/entryWords, j.Items/(4*threads)), j.Items/mostBuckets, 1)
+	lacksLeaves := product(j.AllRows, ceilDiv(j.RowCols, j.Leaf)) <= use.threads/3
+	return j.Items > cachedWords/use.entryWords || j.Items > fewGroups && lacksLeaves
+}
+
+// byDealing reduces each bucket, unless there is no memory for that.
+func (j *job) byDealing(use tableUse, reduce func(w *worker, b bucket)) error {
+	span := max(min(bucketWords/use.entryWords, j.Items/(4*use.threads)), j.Items/mostBuckets, 1)
 	d := &deal{shift: bits.Len(uint(span - 1))}
 	d.buckets = ceilDiv(j.Items, 1<<d.shift)
 
@@ -63,7 +66,7 @@ func (j *job) byDealing(entryWords, threads int, reduce func(w *worker, b bucket
 	points := blocks * dealtBlock
 	memory, err := borrow(product(blocks, pointWords*dealtBlock+d.buckets+2))
 	if err != nil {
-		return false
+		return err
 	}
 	defer memory.Release()
 	room := tile.As[uint32](asWide[uint64](memory.Words, pointWords*points/2))
@@ -74,7 +77,7 @@ func (j *job) byDealing(entryWords, threads int, reduce func(w *worker, b bucket
 	for k := range j.Rows * j.leaves {
 		d.reduceLeaf(j, k/j.leaves, k%j.leaves, reduce)
 	}
-	return true
+	return nil
 }
 
 func (d *deal) reduceLeaf(j *job, row, leaf int, reduce func(w *worker, b bucket)) {

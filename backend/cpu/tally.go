@@ -15,12 +15,13 @@ func (j *job) tally() {
 	for n := range j.Sinks {
 		kinds = append(kinds, j.tallyKindOf(&j.Sinks[n]))
 	}
+	use := tableUse{entryWords(kinds), j.members}
 	switch {
 	case kinds[0] == floatTally && j.suitsStrips():
 		floatSums.sumStrips(j)
 	case kinds[0] == doubleTally && j.suitsStrips():
 		doubleSums.sumStrips(j)
-	case j.byDealing(entryWords(kinds), j.members, func(w *worker, b bucket) { w.tallyBucket(kinds, b) }):
+	case j.suitsDealing(use) && j.byDealing(use, func(w *worker, b bucket) { w.tallyBucket(kinds, b) }) == nil:
 	default:
 		j.eachLeaf(func(w *worker, row, leaf int) { w.tallyLeaf(kinds, row, leaf) })
 	}

@@ -39,7 +39,11 @@ func (o *operation) sliceColumns(x array, offset, count slot.Int) array {
 	if x.cols.Less(end) { // the check fails
 		offset, count = slot.Zero, slot.Zero
 	}
-	return x.view(o.g, x.rows, count, fuse.Strides{Offset: offset, Row: x.cols, Col: slot.One})
+	return x.each(x.rows, count, func(column *fuse.Node) *fuse.Node {
+		table, at := column.AsTable(x.rows, x.cols)
+		at.Offset = at.Offset.Plus(offset)
+		return o.g.View(table, x.rows, count, at)
+	})
 }
 
 // elementSupply returns the input as a flow. Of one in memory a turn sees a chunk, and some elements more.

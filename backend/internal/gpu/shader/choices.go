@@ -57,4 +57,5 @@ func (p *planner) planSinks() {
 			return
 		}
 	}
+	panic("shader: no schedule suits a kernel")
 }

@@ -127,8 +127,9 @@ func (d Device) leaf(s fuse.Shape) int {
 	default: // a thread should have enough to repay its merges
 		perThread = max(perThread, min(floorPow2(points>>16), maxPerThread/4))
 	}
-	const shortRow = 1 << 14                                                               // which takes a workgroup less time than another dispatch does
-	if !s.Across && (s.Rows >= fewRows || s.Cols <= shortRow) && s.Cols <= d.heldWords() { // a row can then be a stage
+	// A row that is one leaf can be a stage. A short one takes a workgroup less time than another dispatch does.
+	const shortRow = 1 << 14
+	if !s.Across && (s.Rows >= fewRows || s.Cols <= shortRow) && s.Cols <= d.heldWords() {
 		perThread = max(perThread, ceilPow2(s.Cols)/threads)
 	}
 	return widestTeam(s.Across, s.Rows) * min(perThread, affordable)
