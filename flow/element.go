@@ -104,7 +104,8 @@ func newRecord(t reflect.Type) *graph.Type {
 				continue
 			}
 			if !f.IsExported() {
-				return refuse(f.Name, "is not exported; copy the fields that you need to a type of your own, or use Zip")
+				return refuse(f.Name,
+					"is not exported; copy the fields that you need to a type of your own, or use Zip")
 			}
 			member := graph.Member{Name: "." + f.Name, Type: elementType(f.Type), Offset: int(f.Offset)}
 			members = append(members, member)

@@ -19,6 +19,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	for range flow.MaxSteps + 1 {
 		long = long.Skip(0)
 	}
+	tall := flow.Range(1 << 24).Rows(1)
 	for want, err := range map[string]error{
 		"the lengths 4 and 2":          x.Map("x + f32(y)", flow.Vars{"y": keys}).Sum().Err(),
 		"have the lengths 4 and 2":     x.SumBy(keys, 2).Err(),
@@ -55,7 +56,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"a Read is nil":                flow.Read[int32](nil).Err(),
 		"KeepTo is nil":                flow.Run(t.Context(), x.To(nil)),
 		"has no data":                  flow.Run(t.Context(), flow.Output{}),
-		"can hold":                     flow.Run(t.Context(), flow.Pairs(flow.Range(1<<24).Rows(1), flow.Range(1<<24).Rows(1), "x").To(new([]uint32))),
+		"can hold":                     flow.Run(t.Context(), flow.Pairs(tall, tall, "x").To(new([]uint32))),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
@@ -70,7 +71,8 @@ func TestTheFirstErrorIsCarried(t *testing.T) {
 		t.Error(err)
 	}
 	own := errors.New("own")
-	if _, err := flow.From([]float32{1}).Map("x + y", flow.Vars{"y": flow.Fail[float32](own)}).Collect(t.Context()); !errors.Is(err, own) {
+	failed := flow.From([]float32{1}).Map("x + y", flow.Vars{"y": flow.Fail[float32](own)})
+	if _, err := failed.Collect(t.Context()); !errors.Is(err, own) {
 		t.Error(err)
 	}
 }

@@ -32,7 +32,8 @@ func ExampleMapTo() {
 
 func ExampleVars() {
 	x := flow.From([]float32{2, 4, 6})
-	scores := x.Map("weight * (x - mean) / sd", flow.Vars{"mean": x.Mean(), "sd": x.StdDev(), "weight": []float32{1, 2, 3}})
+	vars := flow.Vars{"mean": x.Mean(), "sd": x.StdDev(), "weight": []float32{1, 2, 3}}
+	scores := x.Map("weight * (x - mean) / sd", vars)
 	fmt.Println(scores.Collect(ctx))
 	// Output:
 	// [-1 0 3] <nil>

@@ -47,7 +47,8 @@ func TestWhatCannotBeSharded(t *testing.T) {
 		},
 		"Transpose needs": func(x floats) floats { return x.Rows(2).Transpose().Flat() },
 	} {
-		_, err := flow.Shard(func(x floats, sum *float32) []flow.Output { return []flow.Output{build(x).Sum().To(sum)} })
+		outputs := func(x floats, sum *float32) []flow.Output { return []flow.Output{build(x).Sum().To(sum)} }
+		_, err := flow.Shard(outputs)
 		for _, err := range []error{err, flow.CheckShards(build)} {
 			if !errors.Is(err, flow.ErrCannotShard) || !strings.Contains(err.Error(), reason) {
 				t.Errorf("got %v, want an error with %q", err, reason)
@@ -133,7 +134,8 @@ func TestTablesOfAnyKindAreInTheMark(t *testing.T) {
 		(*[2]byte)(unsafe.Pointer(&table[0]))[1] = soil
 		return flow.Vars{"t": flow.MapTo[float32](flow.From(table), "x.Weight")}
 	}
-	for name, tableOf := range map[string]func(float32) flow.Arg{"kept": kept, "converted": converted, "padded": records} {
+	tables := map[string]func(float32) flow.Arg{"kept": kept, "converted": converted, "padded": records}
+	for name, tableOf := range tables {
 		weighted := func(weight float32) *flow.Sharded[float32, float32] {
 			table := tableOf(weight)
 			return sharded(t, func(x floats) flow.Value[float32] { return x.Map("x * t[0]", table).Sum() })

@@ -18,7 +18,8 @@ func (w *worker) askAfter(first point, rows, cols int) {
 	}
 	for k := range w.Inputs {
 		in, a := &w.Inputs[k], &w.Accesses[k]
-		if in.Kind != fuse.Load || a.Col == 0 || rows > 1 && int(a.Row) > 2*cols*int(a.Col) || w.Rows > 1 && a.Row == 0 {
+		if in.Kind != fuse.Load || a.Col == 0 || rows > 1 && int(a.Row) > 2*cols*int(a.Col) ||
+			w.Rows > 1 && a.Row == 0 {
 			continue
 		}
 		start := uintptr(unsafe.Pointer(&w.loadedAt(k, first)[0]))

@@ -54,7 +54,8 @@ func TestTheBestOfShortRows(t *testing.T) {
 	_, ofWords := flow.Cross[uint32](flow.Range(rows), flow.Range(cols), keys, vars).Smallest(k)
 	_, ofDoubles := flow.Cross[float64](flow.Range(rows), flow.Range(cols), "-f64("+keys+")", vars).Largest(k)
 	looped := flow.MustDefine("fn less(x: u32) -> u32 { var a = x; while a >= 23u { a -= 23u; } return a; }")
-	_, ofLoops := flow.Cross[uint32](flow.Range(rows), flow.Range(cols), "less("+keys+" + 23u)", vars, looped).Smallest(k)
+	loopedKeys := "less(" + keys + " + 23u)"
+	_, ofLoops := flow.Cross[uint32](flow.Range(rows), flow.Range(cols), loopedKeys, vars, looped).Smallest(k)
 	for name, indices := range map[string]flow.Rows[uint32]{"words": ofWords, "doubles": ofDoubles, "loops": ofLoops} {
 		if got, err := indices.Collect(t.Context()); err != nil || !slices.Equal(got, want) {
 			t.Errorf("the best %s are at the wrong indices (%v)", name, err)

@@ -7,7 +7,8 @@ import (
 )
 
 // A large table has long leaves, which are too few for the threads, and it misses the cache. So the points of each
-// block are dealt out to buckets, which are runs of groups. A thread then reduces a bucket from its part of every block.
+// block are dealt out to buckets, which are runs of groups. A thread then reduces a bucket from its part of every
+// block.
 
 const (
 	// dealtBlock is the points in a block, and mostBuckets leaves each bucket a few lines of the cache in it.
@@ -16,7 +17,8 @@ const (
 	bucketWords = 1 << 16
 )
 
-// deal is the points of a leaf, block after block and within those by bucket. Keys count from the start of their bucket.
+// deal is the points of a leaf, block after block and within those by bucket. Keys count from the start of their
+// bucket.
 type deal struct {
 	points keyedPoints
 	// A bucket has 2^shift groups. One more, which nothing reads, takes the points that are left out.

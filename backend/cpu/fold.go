@@ -172,7 +172,8 @@ func (w *worker) foldLine(row, leaf int) {
 // cutLine returns the sweeps over the whole tiles of n points and over the rest, and which lanes of that count.
 // Where it can, the last tile overlaps the one before, so that it need not be staged.
 func (j *job) cutLine(first point, n int) (whole, rest sweep, counts []uint32) {
-	whole.origin, whole.laneStep.col, whole.tileStep.col, whole.lanes, whole.tiles = first, 1, j.lanes, j.lanes, n/j.lanes
+	whole.origin = first
+	whole.laneStep.col, whole.tileStep.col, whole.lanes, whole.tiles = 1, j.lanes, j.lanes, n/j.lanes
 	if left := n & (j.lanes - 1); left > 0 {
 		rest.laneStep.col, rest.tileStep.col, rest.lanes, rest.tiles = 1, j.lanes, min(n, j.lanes), 1
 		rest.origin.row, rest.origin.col = first.row, first.col+n-rest.lanes

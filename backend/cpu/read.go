@@ -103,7 +103,8 @@ func (w *worker) readRows(at leafRows, fold func(w *worker, turn int, at leafRow
 }
 
 func (w *worker) isInDoubt(rows int) bool {
-	return slices.ContainsFunc(w.readings().doubts, func(fact int) bool { return slices.Max(w.listed[fact][:rows]) != 0 })
+	isRaised := func(fact int) bool { return slices.Max(w.listed[fact][:rows]) != 0 }
+	return slices.ContainsFunc(w.readings().doubts, isRaised)
 }
 
 func (w *worker) foldFlat(turn int, at leafRows) {

@@ -247,7 +247,8 @@ func (s *sweeper) isStaged(sw *sweep, tiles int) bool {
 func (s *sweeper) runOnce(sw *sweep, first, tiles int) {
 	w, origin := s.w, sw.origin.plus(sw.tileStep, first)
 	if w.Term != nil {
-		w.sumTerms(s.axis, sweep{origin: origin, laneStep: sw.laneStep, tileStep: sw.tileStep, lanes: sw.lanes, tiles: tiles})
+		part := sweep{origin: origin, laneStep: sw.laneStep, tileStep: sw.tileStep, lanes: sw.lanes, tiles: tiles}
+		w.sumTerms(s.axis, part)
 	}
 	for k := range s.inputs {
 		s.bind(&s.inputs[k], sw, origin, tiles)

@@ -52,7 +52,8 @@ func truth(holds bool) int {
 	return 0
 }
 
-// tallyTables has a table for each sink, with an entry for each of some groups and one for the points that are left out.
+// tallyTables has a table for each sink, with an entry for each of some groups and one for the points that are
+// left out.
 type tallyTables struct {
 	kinds   []*tallyKind
 	entries [][]uint32

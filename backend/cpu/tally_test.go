@@ -36,8 +36,10 @@ func TestDealtTalliesKeepEachBit(t *testing.T) {
 				Value sums
 				Key   uint32
 			}
-			rows := flow.Zip[row](values, keys).On(cpu.New(cpu.Options{Workers: workers})).Filter("x.Value.Word % 7 != 0")
-			got, err := flow.MapTo[sums](rows, "x.Value").SumBy(flow.MapTo[uint32](rows, "x.Key"), groups).Collect(t.Context())
+			backend := cpu.New(cpu.Options{Workers: workers})
+			rows := flow.Zip[row](values, keys).On(backend).Filter("x.Value.Word % 7 != 0")
+			totals := flow.MapTo[sums](rows, "x.Value").SumBy(flow.MapTo[uint32](rows, "x.Key"), groups)
+			got, err := totals.Collect(t.Context())
 			if err != nil || !slices.Equal(got, want) {
 				t.Errorf("%d workers give wrong sums of %d groups, or the error %v", workers, groups, err)
 			}

@@ -36,7 +36,8 @@ func (t tallyTables) summands() (all []summand) {
 		}
 		sums := tile.As[int64](t.entries[n])
 		for k, addend := range kind.addends {
-			all = append(all, summand{addend, column + k, func(group int, sum int64) { sums[group*kind.values+k] += sum }})
+			add := func(group int, sum int64) { sums[group*kind.values+k] += sum }
+			all = append(all, summand{addend, column + k, add})
 		}
 		column += kind.values
 	}

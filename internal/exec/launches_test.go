@@ -132,8 +132,8 @@ func stated(t *testing.T, text, words string) int {
 // overstated holds the flows that move less than Explain allows. It counts the whole of an input
 // of which they read a part, and twice a result that is asked for twice.
 var overstated = []string{
-	"views", "concat", "computed-table", "moving-mean", "row-map", "stream-scan", "same-sum-twice", "cross", "int64-sort",
-	"gradient",
+	"views", "concat", "computed-table", "moving-mean", "row-map", "stream-scan", "same-sum-twice", "cross",
+	"int64-sort", "gradient",
 }
 
 func TestExplainAgreesWithTheCounts(t *testing.T) {

@@ -47,7 +47,8 @@ func Associative(op *Expr, numbers []uint32) error {
 	if example == "" {
 		return nil
 	}
-	return fmt.Errorf("%w: for %.60q, %s; an op is applied in any grouping, so put what it does to one element in a Map",
+	return fmt.Errorf(
+		"%w: for %.60q, %s; an op is applied in any grouping, so put what it does to one element in a Map",
 		ErrNotAssociative, op.Text, example)
 }
 

@@ -53,7 +53,8 @@ func FillsBinding(b *wgsl.Binding, isResult bool, outLen, elements int) error {
 	case isResult && differ(outLen, elements):
 		return fmt.Errorf("%w: %q in Vars has %d elements, and outLen is %d", ErrShape, b.Name, elements, outLen)
 	case b.Count != 0 && differ(b.Count, elements):
-		return fmt.Errorf("%w: the binding %s is %s, and cannot have %d elements", ErrShape, b.Name, b.Declared, elements)
+		return fmt.Errorf("%w: the binding %s is %s, and cannot have %d elements",
+			ErrShape, b.Name, b.Declared, elements)
 	}
 	return nil
 }

@@ -119,7 +119,8 @@ func TestSpellingsOfAContraction(t *testing.T) {
 		"0 × dot product":       {"huge * x * y", "zero * x * y"},
 		"1 × squared difference": {
 			"(x - y) * (x - y)", "let d = x - y; d * d", "(y - x) * (y - x)", "pow(x - y, 2.0)", "sq(x - y)",
-			"abs(x - y) * abs(y - x)", "sq(abs(x - y))", "(x + y) * (y + x)", "sq(-x + y)", "sq(x * table[k] - y * 3.0)",
+			"abs(x - y) * abs(y - x)", "sq(abs(x - y))", "(x + y) * (y + x)", "sq(-x + y)",
+			"sq(x * table[k] - y * 3.0)",
 			"x * x - 2.0 * x * y + y * y", "x * x + y * y + y * x * 2.0", "x * (x - y) - y * (x - y)",
 			"sq(sqrt(x)) + sq(sqrt(y)) - 2.0 * sqrt(x) * sqrt(y)",
 		},
@@ -208,12 +209,14 @@ func TestDirectionsThroughMaps(t *testing.T) {
 	gaps := ml.SqDist(o.points(20), o.points(40))
 	for want, maps := range map[string][]string{
 		"1 × squared difference, direction 1": {
-			"x", "3.0 * x", "x / 7.0", "sqrt(x)", "sqrt(max(x, 0.0))", "0.5 * sqrt(4.0 * x)", "abs(x * scale)", "-x * scale",
+			"x", "3.0 * x", "x / 7.0", "sqrt(x)", "sqrt(max(x, 0.0))", "0.5 * sqrt(4.0 * x)",
+			"abs(x * scale)", "-x * scale",
 		},
 		"1 × squared difference, direction -1": {"-x", "x * scale", "x / scale", "-sqrt(x)", "rounded(x * 3.0) * -5.0"},
 		"1 × squared difference": {
-			"x + 1.0", "exp(x)", "x * x", "1.0 / x", "x * f32(j)", "x * norms[j]", "x / norms[i]", "sqrt(-x)", "min(x, 9.0)",
-			"sqrt(x * scale)", "sqrt(sqrt(x))", "3.0 * sqrt(x)", "x / 3.0 / 5.0 / 7.0", "x * 2.0 + 0.0 * norms[i + j / 2u]",
+			"x + 1.0", "exp(x)", "x * x", "1.0 / x", "x * f32(j)", "x * norms[j]", "x / norms[i]", "sqrt(-x)",
+			"min(x, 9.0)", "sqrt(x * scale)", "sqrt(sqrt(x))", "3.0 * sqrt(x)", "x / 3.0 / 5.0 / 7.0",
+			"x * 2.0 + 0.0 * norms[i + j / 2u]",
 		},
 		"0 × squared difference": {"x * huge", "x * zero", "x * huge / huge"},
 	} {

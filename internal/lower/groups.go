@@ -138,5 +138,6 @@ func (o *operation) combiningBy() aggregate {
 		whenEmpty := o.numbers(types, len(o.Numbers)-ir.Words(types))
 		return g.Map(orElseFn(typeList(types)), state.Len, values, has, whenEmpty)
 	}
-	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: max(maxRows, min(o.groups(), defaultMaxRows))}
+	maxRows = max(maxRows, min(o.groups(), defaultMaxRows))
+	return aggregate{update: update, merge: o.mergeByOp(maybe), finish: finish, maxRows: maxRows}
 }

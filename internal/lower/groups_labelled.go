@@ -13,7 +13,8 @@ func (o *operation) byLabel(inner aggregate) aggregate {
 		if earlier.Len.Is(later.Len) {
 			return inner.merge(earlier, later)
 		}
-		common, added := g.Slice(later, slot.Zero, earlier.Len), g.Slice(later, earlier.Len, later.Len.Minus(earlier.Len))
+		common := g.Slice(later, slot.Zero, earlier.Len)
+		added := g.Slice(later, earlier.Len, later.Len.Minus(earlier.Len))
 		return g.Concat(inner.merge(earlier, common), added)
 	}
 	a.finish = func(state *fuse.Node, n count) *fuse.Node {

@@ -99,7 +99,8 @@ func (o *operation) combineBySorting(keys, elements *fuse.Node) *fuse.Node {
 
 // sumsBySorting reports whether the tables of a tally of floats would be many times larger than its input.
 func (o *operation) sumsBySorting(c columns) bool {
-	return !o.l.limits.FewThreads && o.groups() > sortedRows && c.in[0].cols.Is(slot.One) && c.rows().Exceeds(4*sortedRows)
+	return !o.l.limits.FewThreads && o.groups() > sortedRows &&
+		c.in[0].cols.Is(slot.One) && c.rows().Exceeds(4*sortedRows)
 }
 
 func (o *operation) sumBySorting(lib library, keys, values *fuse.Node) *fuse.Node {

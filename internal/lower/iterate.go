@@ -30,7 +30,8 @@ type iteration struct {
 }
 
 const (
-	// fusedTurns is how many light turns share their passes. The rest go one by one, so that no count needs a new kernel.
+	// fusedTurns is how many light turns share their passes. The rest go one by one, so that no count needs
+	// a new kernel.
 	fusedTurns = 8
 	// A turn is light with this many operations, and with a reduction only for so many elements.
 	mostLightOperations = 64

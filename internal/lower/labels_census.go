@@ -86,7 +86,8 @@ func (b *builder) addLabel(k int) {
 		b.actions = append(b.actions, Action{Stage: stage})
 	}
 	last := &b.actions[len(b.actions)-1]
-	last.Frees = slices.Concat(c.keys.registers, c.owners.registers, c.strays.registers, []int{c.mask, c.ranges, c.cells})
+	singles := []int{c.mask, c.ranges, c.cells}
+	last.Frees = slices.Concat(c.keys.registers, c.owners.registers, c.strays.registers, singles)
 
 	lasting := []int{c.tickets, c.ranks}
 	if !s.isChunked {

@@ -58,8 +58,9 @@ func (b labeller) table() cellTable {
 	expected := b.finding(foundDistinct).Plus(once.Times(once).Over(b.finding(foundTwice).Plus(slot.One).Scaled(2)))
 	wanted := expected.Scaled(cellsPerKey).Max(slot.Const(fewestCells))
 	mostWords := min(2*cmp.Or(b.l.limits.TableRows, mostCells), 2*mostCells)
-	if cells := b.finding(foundCells); !wanted.Min(rows.Scaled(2)).Scaled(2).Min(slot.Const(mostWords / 2)).Less(cells) {
-		return cellTable{cells: cells, isRange: true}
+	inRange := b.finding(foundCells)
+	if !wanted.Min(rows.Scaled(2)).Scaled(2).Min(slot.Const(mostWords / 2)).Less(inRange) {
+		return cellTable{cells: inRange, isRange: true}
 	}
 	rowsPerKey := expected.Times(sampleLen(rows)).Over(sampled) // a mask may leave few
 	room := min(mostWords/len(b.distinct.registers), mostCells)
@@ -87,7 +88,8 @@ func (r keyRows) sample(g *fuse.Graph, n slot.Int) keyRows {
 		return g.View(column, slot.One, length, fuse.Strides{Col: stride})
 	})
 	// As a table, a bare view would make its stride part of the kernel.
-	sample.words = eachOf(sample.words, func(w *fuse.Node) *fuse.Node { return counts.apply(g, "add", w, constant(g, 0)) })
+	plusZero := func(w *fuse.Node) *fuse.Node { return counts.apply(g, "add", w, constant(g, 0)) }
+	sample.words = eachOf(sample.words, plusZero)
 	return sample
 }
 
@@ -171,7 +173,8 @@ func (b labeller) findRanges(words []*fuse.Node) (cells *fuse.Node) {
 	for _, f := range b.fieldRanges() {
 		var key *fuse.Node
 		key, words = f.take(g, words)
-		least, most := g.Fold(f.lib.reducer("min"), line, elements(key)), g.Fold(f.lib.reducer("max"), line, elements(key))
+		least := g.Fold(f.lib.reducer("min"), line, elements(key))
+		most := g.Fold(f.lib.reducer("max"), line, elements(key))
 		span := f.lib.apply(g, "spanOf", least, most)
 		stored, cells = append(stored, least, span), counts.apply(g, "boundedProduct", span, cells)
 	}

@@ -115,7 +115,8 @@ func (o *operation) fixedArg(a graph.Arg) *fuse.Node {
 	case a.From == graph.FromWide:
 		in := o.side(a.Position)
 		long := o.g.Zip(o.column(in, 0, ir.Word), o.column(in, 1, ir.Word))
-		return o.g.Project(libraryOf(graph.ScalarOf(a.Type)).checked(o.g, "ofSigned", ir.FaultOverflow, long), a.Part, 1)
+		narrowed := libraryOf(graph.ScalarOf(a.Type)).checked(o.g, "ofSigned", ir.FaultOverflow, long)
+		return o.g.Project(narrowed, a.Part, 1)
 	case a.Part == wgsl.Length:
 		return o.length(o.side(a.Position).len())
 	}

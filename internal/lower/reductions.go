@@ -114,7 +114,8 @@ func (o *operation) statistic(define func(library) aggregate) aggregate {
 	a := inner
 	a.update = func(c columns) *fuse.Node {
 		x := c.in[0].field(g, from)
-		return inner.update(c.with(matrixOf(g, convert(g, x.values(g), arithmetic(from.Scalar), lib.t), x.rows, x.cols)))
+		converted := convert(g, x.values(g), arithmetic(from.Scalar), lib.t)
+		return inner.update(c.with(matrixOf(g, converted, x.rows, x.cols)))
 	}
 	a.finish = func(state *fuse.Node, n count) *fuse.Node { return rounded(g, inner.finished(state, n), lib.float, to) }
 	return a

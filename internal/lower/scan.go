@@ -149,7 +149,8 @@ func (s scanner) inRows(level int, r *fuse.Reducer, items array, full slot.Int, 
 	domain := fuse.Domain{Rows: items.rows, Cols: items.cols, Whole: fuse.Extent{Rows: full, Cols: items.cols}}
 	e := fuse.Elements{Operands: items.parts, Arguments: s.arguments}
 	if items.cols.Exceeds(leaf) {
-		totals := array{[]*fuse.Node{g.FoldLeaves(r, domain, leaf, e)}, items.rows, items.cols.CeilOver(slot.Const(leaf))}
+		folded := g.FoldLeaves(r, domain, leaf, e)
+		totals := array{[]*fuse.Node{folded}, items.rows, items.cols.CeilOver(slot.Const(leaf))}
 		before := fuse.Running{Values: len(r.Identity), Exclusive: true}
 		want.Carries = s.inRows(level+1, r.Merging(), totals, full, before)
 	}

@@ -118,7 +118,8 @@ type Loop struct {
 	Stop *Stop
 	// HandsOut says that each turn leaves a chunk in the place of the script's only output.
 	HandsOut bool
-	// grown is the slot with the words that chunks have grown to. mayHasten says that nothing can tell how long they are.
+	// grown is the slot with the words that chunks have grown to.
+	// mayHasten says that nothing can tell how long they are.
 	grown     int
 	mayHasten bool
 }

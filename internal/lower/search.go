@@ -62,7 +62,8 @@ func countBelowByGuide(g *fuse.Graph, sorted, keys []*fuse.Node) *fuse.Node {
 
 	guide := countBelow(g, []*fuse.Node{bucketOf(sorted)}, []*fuse.Node{indices(g, count.Plus(slot.One))})
 	bucket := bucketOf(keys)
-	first, end := gatherNearest(g, guide, bucket), gatherNearest(g, guide, counts.apply(g, "add", bucket, constant(g, 1)))
+	first := gatherNearest(g, guide, bucket)
+	end := gatherNearest(g, guide, counts.apply(g, "add", bucket, constant(g, 1)))
 	in := slices.Concat(keys, []*fuse.Node{first, end}, sorted)
 	return g.Map(countBelowWithinFn(bisection{len(keys), bitsFor(length.Plus(slot.One)).Fix()}), keys[0].Len, in...)
 }

@@ -79,7 +79,8 @@ func TestImports(t *testing.T) {
 		part := partOf(paths[0])
 		allowed := strings.Fields(mayImport[part])
 		for _, path := range paths[1:] {
-			isAllowed := partOf(path) == part || slices.Contains(allowed, partOf(path)) || slices.Contains(allowed, strings.TrimPrefix(path, module))
+			isAllowed := partOf(path) == part || slices.Contains(allowed, partOf(path)) ||
+				slices.Contains(allowed, strings.TrimPrefix(path, module))
 			if strings.HasPrefix(path, module) && !isAllowed {
 				t.Errorf("%s imports %s", paths[0], path)
 			}

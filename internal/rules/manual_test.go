@@ -63,12 +63,15 @@ func pages(t *testing.T) map[string]string {
 
 func TestCodeInTheManualCompiles(t *testing.T) {
 	exports := map[string]string{}
-	for _, line := range goList(t, "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./backend/auto", "./backend/wgpu", "./ml/...", "./interop/...", "log") {
+	listed := goList(t, "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}",
+		"./backend/auto", "./backend/wgpu", "./ml/...", "./interop/...", "log")
+	for _, line := range listed {
 		path, file, _ := strings.Cut(line, " ")
 		exports[path] = file
 	}
 	files := token.NewFileSet()
-	packages := importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	open := func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) }
+	packages := importer.ForCompiler(files, "gc", open)
 	blocks := 0
 	for name, text := range pages(t) {
 		for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
@@ -113,7 +116,8 @@ func compile(files *token.FileSet, packages types.Importer, code string) error {
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	for name, text := range pages(t) {
 		for _, found := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), found[1])); err != nil && strings.Contains(found[1], ".") && !strings.ContainsAny(found[1], " \"") {
+			_, err := os.Stat(filepath.Join(filepath.Dir(name), found[1]))
+			if err != nil && strings.Contains(found[1], ".") && !strings.ContainsAny(found[1], " \"") {
 				t.Errorf("%s: %v", name, err)
 			}
 		}

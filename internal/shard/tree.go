@@ -121,7 +121,8 @@ func (p *Plan) piecesOf(partials [][]byte) (all []piece, err error) {
 	slices.SortFunc(all, func(a, b piece) int { return cmp.Compare(a.first, b.first) })
 	for k := 1; k < len(all); k++ {
 		if all[k].first < all[k-1].end {
-			return nil, fmt.Errorf("%w: two shards have the position %d, which would count twice", ErrPartial, all[k].first)
+			return nil, fmt.Errorf("%w: two shards have the position %d, which would count twice",
+				ErrPartial, all[k].first)
 		}
 	}
 	return all, nil

@@ -189,7 +189,8 @@ func TestMatrixUnitsThatFailTheirTrialAreNotUsed(t *testing.T) {
 	openWithMatrixUnits(t, Options{})
 	for name, fault := range map[string]*strings.Replacer{
 		"orders a fragment anew": strings.NewReplacer("return words.xzyw;", "return words;"),
-		"drops subnormals":       strings.NewReplacer("f16(values[k])", "f16(values[k] * step(0x1p-14f, abs(values[k])))"),
+		"drops subnormals": strings.NewReplacer(
+			"f16(values[k])", "f16(values[k] * step(0x1p-14f, abs(values[k])))"),
 	} {
 		b := openerOf(t, func() ([]driver.Adapter, error) {
 			adapters, err := drivers["vulkan"]()

@@ -35,7 +35,8 @@ func everything(t *testing.T, b *Backend, xs []float32) []float32 {
 	largest, _ := z.Largest(20)
 	var all []float32
 	for _, f := range []flow.Flow[float32]{
-		z.Scan("a + b").Rows(4096).Max(), z.Filter("x > 0.0").Map("x * f32(i % 3u)"), largest, rows.Transpose().Variance(),
+		z.Scan("a + b").Rows(4096).Max(), z.Filter("x > 0.0").Map("x * f32(i % 3u)"), largest,
+		rows.Transpose().Variance(),
 		x.Rows(len(xs) / 16).Transpose().Flat().Rows(1024).Sum(), z.SumBy(flow.MapTo[uint32](x, "u32(x * 9.0)"), 9),
 		rows.Sort().Cols(0, 2).Flat(), flow.Pairs(rows, rows.Take(20), "(x - y) * (x - y)").Sum(),
 	} {

@@ -210,7 +210,8 @@ func (r *Routines) foldAlong(f *Folded, first, lines int) {
 	r.ISA.lines.run(a)
 }
 
-// foldWithin folds the first vector of some rows, with their weights if there are any. It reads a whole number of groups.
+// foldWithin folds the first vector of some rows, with their weights if there are any. It reads a whole number of
+// groups.
 func (r *Routines) foldWithin(totals []uint32, f *Folded, vectors, weights Matrix, count int) {
 	if count == 0 {
 		return

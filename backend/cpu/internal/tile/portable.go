@@ -74,7 +74,8 @@ func runPortable(c *call) {
 				return
 			}
 		case handler.Gather, handler.Count, handler.Compress, handler.Fold, handler.Prefix,
-			handler.Pick, handler.PickHalves, handler.Pack, handler.StoreBytes, handler.StoreHalves, handler.RoundHalves:
+			handler.Pick, handler.PickHalves, handler.Pack,
+			handler.StoreBytes, handler.StoreHalves, handler.RoundHalves:
 			c.acrossLanes(h, in, acc)
 		default:
 			eachLane(h, acc, c.lanes(h.A, h.Format, in.a, &spareA), c.lanes(h.B, h.Format, in.b, &spareB))

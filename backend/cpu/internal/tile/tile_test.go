@@ -145,7 +145,8 @@ func trials() []trial {
 		{t: ir.Word, build: func(b *ir.Builder, x, y, z ir.Ref) ir.Ref {
 			return b.Select(b.Op(ir.ULt, x, y), y, z)
 		}},
-		{t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)}, {t: ir.Word, build: nearTheStart},
+		{t: ir.Word, build: unevenArms(true)}, {t: ir.Word, build: unevenArms(false)},
+		{t: ir.Word, build: nearTheStart},
 	})
 	for op := range ir.NumOps {
 		for _, t := range []ir.Type{ir.Word, ir.Float, ir.Bool, ir.Double} {
@@ -301,7 +302,8 @@ func TestEveryHandlerAgreesWithTheEvaluator(t *testing.T) {
 		{Kind: handler.RoundHalves, A: handler.Tile}:                 true,
 		{Kind: handler.Halt}: true,
 		{Kind: handler.Pack, A: handler.Tile, B: handler.Tile}: true,
-		{Kind: handler.StoreBytes, A: handler.Tile}:            true, {Kind: handler.StoreHalves, A: handler.Tile}: true,
+		{Kind: handler.StoreBytes, A: handler.Tile}:            true,
+		{Kind: handler.StoreHalves, A: handler.Tile}:           true,
 	}
 	check := func(c trial, spec Spec) {
 		in := [][]uint64{c.inputs(r, spec.Func), c.inputs(r, spec.Func), c.inputs(r, spec.Func)}

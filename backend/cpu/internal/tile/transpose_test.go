@@ -7,7 +7,8 @@ import (
 
 func TestTransposeOfAnyShape(t *testing.T) {
 	for _, isa := range ISAs() {
-		for _, shape := range [][3]int{{1, 1, 1}, {8, 8, 1}, {27, 17, 1}, {3, 40, 1}, {37, 5, 1}, {4, 4, 2}, {11, 22, 2}} {
+		shapes := [][3]int{{1, 1, 1}, {8, 8, 1}, {27, 17, 1}, {3, 40, 1}, {37, 5, 1}, {4, 4, 2}, {11, 22, 2}}
+		for _, shape := range shapes {
 			rows, cols, words := shape[0], shape[1], shape[2]
 			src := Matrix{make([]uint32, rows*(cols*words+3)), cols*words + 3}
 			dst := Matrix{make([]uint32, cols*(rows*words+1)), rows*words + 1}

@@ -109,7 +109,8 @@ func (w *writer) deal() {
 	})
 }
 
-// holdPoints evaluates the thread's points, and keeps the words of each, and its place in its bucket, from 1, or else 0.
+// holdPoints evaluates the thread's points, and keeps the words of each, and its place in its bucket, from 1,
+// or else 0.
 func (w *writer) holdPoints(words []string) {
 	w.line("var held: array<array<u32, DEALT_WORDS>, %d>;\nvar places: array<u32, %[1]d>;", w.rounds*w.run)
 	w.repeat("round", w.rounds, func(round string) {

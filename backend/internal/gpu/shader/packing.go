@@ -126,7 +126,8 @@ func (w *writer) packer(file string, declareMore func()) {
 
 	side, name, fragment, line, count := w.Contraction.Right, "col", "ColFragment", "line", "u.cols"
 	if w.packsRows {
-		side, name, fragment, line, count = w.Contraction.Left, "row", "RowFragment", "first_row() + line", "row_count()"
+		side, name, fragment = w.Contraction.Left, "row", "RowFragment"
+		line, count = "first_row() + line", "row_count()"
 	}
 	w.line("const IS_ROWS = %t;\nconst PIECES = %du;", w.packsRows, w.pieces)
 	w.line("const LINES_ARE_ADJACENT = %t;", w.areLinesAdjacent(side))

@@ -112,7 +112,8 @@ func (w *writer) quadAlongDepth(k int, depth string) string {
 	if w.loadsVectors(k) && w.Inputs[k].Depth == fuse.Unit {
 		return fmt.Sprintf("vector%d(row, col, %s)", k, depth)
 	}
-	return vectorOf(w.inputCell(k), func(j int) string { return fmt.Sprintf("input%d(row, col, %s + %du)", k, depth, j) })
+	cell := func(j int) string { return fmt.Sprintf("input%d(row, col, %s + %du)", k, depth, j) }
+	return vectorOf(w.inputCell(k), cell)
 }
 
 // foldCandidates merges where others step, since the list is in no order.

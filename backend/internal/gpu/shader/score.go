@@ -84,7 +84,8 @@ func (s scorer) sumScores() {
 		turn(s.cols)
 		return
 	}
-	s.block(fmt.Sprintf("@rolled for (var step = %du; step <= steps_in_part(); step += %[1]du)", s.shape.slots), func() {
+	loop := fmt.Sprintf("@rolled for (var step = %du; step <= steps_in_part(); step += %[1]du)", s.shape.slots)
+	s.block(loop, func() {
 		s.line("let is_last = step == steps_in_part();\nlet ahead = select(step, 0u, is_last);")
 		s.line("row_at = ahead * %s + top * LANES + lane;", s.rows.stride())
 		s.line("col_at = ahead * %s + select(left, %s, is_last) * LANES + lane;", s.cols.stride(), next)
@@ -96,7 +97,8 @@ func (s scorer) sumScores() {
 func (s scorer) keepLowest(i, j int) {
 	for k := range 8 {
 		s.block("", func() {
-			s.line("let score = bitcast<f32>((bitcast<u32>(scores%d_%d[%d]) & ~MARK) | (left - first + %[2]du));", i, j, k)
+			s.line("let score = bitcast<f32>((bitcast<u32>(scores%d_%d[%d]) & ~MARK) | (left - first + %[2]du));",
+				i, j, k)
 			low := func(rank int) string { return fmt.Sprintf("low%d_%d[%d]", rank, i, k) }
 			for rank := s.shape.kept - 1; rank > 0; rank-- {
 				s.line("%s = min(%[1]s, max(%s, score));", low(rank), low(rank-1))

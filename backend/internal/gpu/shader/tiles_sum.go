@@ -82,7 +82,8 @@ func (t *tiler) fetch(left, firstDepth, condition string) {
 		for j := range 4 {
 			switch {
 			case !t.loadsVectors(k):
-				cells := vectorOf(t.inputCell(k), func(n int) string { return read("input", line(j, n, 1), deep(j, 1)) })
+				cell := func(n int) string { return read("input", line(j, n, 1), deep(j, 1)) }
+				cells := vectorOf(t.inputCell(k), cell)
 				t.line("%s[%d] = %s;", patch, j, cells)
 			case t.Inputs[k].Depth == fuse.Unit:
 				t.line("%s[%d] = %s;", patch, j, read("vector", line(0, j, 1), deep(0, 4)))

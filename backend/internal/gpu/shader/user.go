@@ -50,7 +50,8 @@ func (d Device) Refusal(l *backend.Launch, hasFloat64 bool) error {
 	case s.Needs.Subgroups && d.SubgroupSize == 0:
 		cause = "uses subgroups, which takes backend/vulkan and a GPU that has them"
 	case size[0]*size[1]*size[2] > d.Threads || size[2] > mostLayers:
-		cause = fmt.Sprintf("has workgroups of %v, and the most is %d threads, with %d along z", size, d.Threads, mostLayers)
+		cause = fmt.Sprintf("has workgroups of %v, and the most is %d threads, with %d along z",
+			size, d.Threads, mostLayers)
 	case s.WorkgroupBytes > d.WorkgroupBytes:
 		cause = fmt.Sprintf("has %d bytes of workgroup memory, and the most is %d", s.WorkgroupBytes, d.WorkgroupBytes)
 	case buffers >= d.StorageBuffers: // one is for the faults
