@@ -38,7 +38,7 @@ func (w *writer) firstOfRound(leaf, round string) string {
 
 // placeInLeaf returns the expression for the thread's number among those that share its leaf.
 func (w *writer) placeInLeaf() string {
-	if !w.hasLedger { // a workgroup can then have leaves of several rows
+	if !w.hasLedger { // the leaves are then given to teams
 		return "(thread & (team_size() - 1u))"
 	}
 	return "thread"

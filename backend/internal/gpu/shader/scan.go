@@ -28,7 +28,8 @@ func (p *planner) planOnePass() bool {
 	if sink.Trail == 0 {
 		return false
 	}
-	l := launch{schedule: scanning, variant: variant{rounds: w.Leaf / roundCols}, groups: p.leaves}
+	l := team{size: threads}.launch(p, scanning) // as it stays for a lone leaf, which needs no ledger
+	l.variant.rounds = w.Leaf / roundCols
 	isContinued := w.Trail.Buffer != nil
 	if w.LeavesBefore+p.leaves > 1 || isContinued || sink.WritesTrail {
 		p.openLedger(&l, sizeOfState(sink.Acc).bytes()/4, w.LeavesBefore)
