@@ -119,9 +119,14 @@ func (r *kernelRunner) footprint(b *box) (staged, widest int) {
 		}
 		widest = max(widest, reach.length(units))
 	}
+	// Each window of a compaction is a round trip and a move of what it has kept. So it may take room for all at once,
+	// if that is in proportion to what it reads.
+	const widening = 4
+	widestRead := widest
 	for n, out := range r.writes {
-		size := out.span
-		if s := r.stores[p.Writes[n].Buffer]; s.buffer == nil && !s.isPinned {
+		s, size := r.stores[p.Writes[n].Buffer], out.span
+		takesRoom := s.isPinned || r.kind == fuse.Compact && !s.isOnHost && size/widening <= widestRead
+		if s.buffer == nil && !takesRoom {
 			size = out.dense()
 			staged += size
 		}

@@ -257,3 +257,22 @@ func TestTurnsOfSeveralVariablesAreFused(t *testing.T) {
 		t.Errorf("eight turns take %d launches", launches)
 	}
 }
+
+func TestAFilterOfKeptDataIsOneWindow(t *testing.T) {
+	const n = 1 << 16
+	windows := 0
+	b := fake.New(t, fake.Options{StagedWords: n / 8, OnLaunch: func(k *fuse.Kernel, _ *backend.Window) {
+		if k.Kind() == fuse.Compact {
+			windows++
+		}
+	}})
+	kept, err := flow.As[uint8](flow.Range(n).Map("x % 4u")).On(b).Keep(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer kept.Close() //nolint:errcheck // it is always nil
+	last, err := kept.Filter("x > 0u").Map("u32(i == 49151u)").ArgMax().Get(t.Context())
+	if last != n/4*3-1 || err != nil || windows != 1 {
+		t.Errorf("got %d and %v in %d windows", last, err, windows)
+	}
+}

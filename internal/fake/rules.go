@@ -59,7 +59,7 @@ func (d *Device) checkDomain(k *fuse.Kernel, w *backend.Window) error {
 		return fmt.Errorf("the window is %d × %d × %d, with a leaf of %d", w.Rows, w.Cols, w.Depth, w.Leaf)
 	case len(w.Views) != k.Buffers || len(w.Accesses) != len(k.Inputs) || len(w.Outputs) != len(k.Sinks):
 		return errors.New("the window does not have a view, an access and an output for each of the kernel's")
-	case (kind == fuse.Scan || kind == fuse.Compact) && w.Rows > 1:
+	case (k.Sinks[0].Trail > 0 || kind == fuse.Compact) && w.Rows > 1:
 		return fmt.Errorf("a %v has %d rows", kind, w.Rows)
 	case (kind == fuse.Compact || kind == fuse.Sort) && w.Rows*w.Cols > d.limits.ViewWords:
 		return fmt.Errorf("a %v has %d points, and the limit is %d", kind, w.Rows*w.Cols, d.limits.ViewWords)
