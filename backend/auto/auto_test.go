@@ -137,3 +137,16 @@ func TestNoGPUIsLogged(t *testing.T) {
 		t.Errorf("a shader gives the error %v", err)
 	}
 }
+
+func TestKeptDataThatFitsTheCachesStaysWithManyCores(t *testing.T) {
+	b, err := newBackend(Options{CPU: cpu.Options{Workers: 16}}, fake.New(t, fake.Options{}), false, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n, want := range map[int]string{1e6: " on cpu", 1e7: " on fake"} {
+		sum := keep(t, flow.From(make([]float32, n)).On(b)).Map("2.0 * x + 1.0").Sum()
+		if head, _, _ := strings.Cut(flow.Explain(sum.To(new(float32))), "\n"); !strings.Contains(head, want) {
+			t.Errorf("a light pass over %d kept elements is %q, want it%s", n, head, want)
+		}
+	}
+}

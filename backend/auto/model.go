@@ -24,6 +24,8 @@ type model struct {
 
 const (
 	hostBytes    = 150e9 // for all cores together
+	cachedBytes  = 1e6   // that a core holds, and reads without regard to the others
+	mostCaches   = 16    // so that what is kept for its sake is small enough to be mirrored on the GPU
 	busBytes     = 30e9
 	gpuStart     = 30e-6
 	uploadStart  = 20e-6
@@ -62,11 +64,17 @@ func (m *model) estimate(job backend.Job) estimate {
 	withReuse := job
 	withReuse.TrafficBytes += reuses * job.KeepBytes
 	threads := min(m.workers, max(job.Leaves, 1))
+	if job.KeepBytes > 0 { // the passes that follow have leaves of their own
+		threads = m.workers
+	}
 	all := rates{
 		operations:     threads * m.core.operations,
 		termOperations: m.workers * m.core.termOperations,
 		sortedWords:    m.workers * m.core.sortedWords,
 		bytes:          min(threads*m.core.bytes, hostBytes),
+	}
+	if max(job.TrafficBytes, job.KeepBytes) <= min(threads, mostCaches)*cachedBytes {
+		all.bytes = threads * m.core.bytes
 	}
 	e := estimate{job: job}
 	e.cpu = float64(job.Kernels)*cpuKernel + min(m.core.seconds(&withReuse), threadsStart+all.seconds(&withReuse))

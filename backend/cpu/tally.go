@@ -116,6 +116,9 @@ func (t tallyTables) add(p keyedPoints, from, to int) {
 func (t tallyTables) addUnlessLeftOut(p keyedPoints, n int) {
 	const run = 16
 	from, runs := 0, tile.As[[run / 2]uint64](p[0][:n])
+	if p[0][0]&p[0][n/2] != fuse.NoGroup { // there are then few such runs, and looking for them would not pay
+		runs = nil
+	}
 	for k := range runs {
 		if at := k * run; areLeftOut(&runs[k]) {
 			if from < at {
