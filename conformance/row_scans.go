@@ -17,7 +17,7 @@ func runningInRows[T any](values []T, cols int, op func(a, b T) T) []T {
 
 // rowScanShapes has an op that does not commute.
 func rowScanShapes(s *suite) {
-	shapes := [][2]int{{0, 4}, {1, 700}, {700, 1}, {5001, 3}, {300, 33}, {3, 100}, {77, 256}, {30, 1100}, {5, 3000}}
+	shapes := [][2]int{{0, 4}, {1, 700}, {700, 1}, {5001, 3}, {300, 33}, {131, 100}, {77, 256}, {30, 1100}, {5, 3000}}
 	shapes = append(shapes, [2]int{3, 70_001})
 	for _, shape := range shapes {
 		cols := shape[1]

@@ -5,7 +5,8 @@ import "github.com/millrace-go/millrace/backend/cpu/internal/tile"
 // scansShortRows reports whether each row is one group, so that a lane scans it from start to end.
 func (j *job) scansShortRows() bool {
 	const longest = 100
-	return j.RowCols <= longest && !j.Sinks[0].Exclusive && !j.Sinks[0].Carried
+	fillsLanes := j.AllRows >= j.RowCols // well enough to beat starting each row by itself
+	return j.RowCols <= longest && fillsLanes && !j.Sinks[0].Exclusive && !j.Sinks[0].Carried
 }
 
 func (j *job) scanShortRows() {
